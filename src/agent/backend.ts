@@ -1,0 +1,61 @@
+// The seam between the loop and whatever runs an agent.
+import type { Usage } from "../domain/cost.ts";
+import type { AgentEvent, Billing } from "../domain/event.ts";
+import type { Role } from "../domain/role.ts";
+import type { ToolCall } from "../domain/tool.ts";
+import type { Verdict } from "../domain/verdict.ts";
+
+export interface Backend {
+  name: "api" | "claude";
+  billing: Billing;
+  /** Rejects with the signal's reason when the host aborts, after ending everything that the run started. */
+  run(request: RunRequest, host: RunHost): Promise<RunResult>;
+}
+
+/** Plain data, so that a run could happen on another machine. */
+export interface RunRequest {
+  role: Role;
+  model: string;
+  /** The project's governing docs. With the role's prompt and tools, the same bytes for every story. */
+  docs: string;
+  /** The first user message, which starts with the `Role:` and `Story:` lines. */
+  brief: string;
+  story?: string;
+  worktree: string;
+  /** A folder for files that are not part of the work, such as the whole of a truncated output. */
+  scratch: string;
+  /** Behind explore_codebase. */
+  explorer: { role: Role; model: string };
+}
+
+export type RunResult =
+  | { kind: "verdict"; verdict: Verdict }
+  /** The agent stopped without a verdict although it was reminded once. `text` is the last thing it said. */
+  | { kind: "silent"; text: string }
+  /** The model declined the work, and so did every fallback model. */
+  | { kind: "refused"; text: string }
+  /** The provider cannot be used: bad credentials, or trouble that outlasted the back-off and the fallbacks. */
+  | { kind: "unavailable"; reason: string };
+
+export type Permission = { allowed: true } | { allowed: false; message: string };
+
+/** What the loop offers a run. Limits, permissions and pausing all live behind it, the same for every back end. */
+export interface RunHost {
+  signal: AbortSignal;
+  /** Also tells the idle watchdog that the agent is alive. */
+  emit(event: AgentEvent): void;
+  /** Tells the idle watchdog that the agent is alive when there is nothing to show, as while it writes a long input. */
+  alive(): void;
+  /** Appends one entry to the run's transcript.jsonl. */
+  record(entry: unknown): void;
+  /** Call before each model request. Counts a turn, waits out a pause, and rejects once a limit is reached. */
+  beforeCall(): Promise<void>;
+  /** Call after each model response, sub-agents' and summaries' too. */
+  spend(model: string, usage: Usage): void;
+  /** Call before every tool call. Waits out a pause, and for the operator if the policy asks. */
+  authorize(call: ToolCall, withdrawn?: AbortSignal): Promise<Permission>;
+  /** Shows a countdown with the clocks stopped. Ends early if the operator resumes, and rejects on abort. */
+  waitForProvider(ms: number, reason: string): Promise<void>;
+  /** Registers the receiver of what the operator says to the running agent. */
+  onSteer(listener: (text: string) => void): void;
+}

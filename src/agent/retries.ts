@@ -1,0 +1,80 @@
+// What to do about provider trouble, the same on every back end: wait, fall back to another model, or give up.
+import type { RunHost } from "./backend.ts";
+
+/** Classified from status codes and typed fields only, never from words in an agent's output. */
+export interface Fault {
+  /**
+   * `fatal`: bad credentials or the like, which no retry mends. `model`: this model cannot serve the request.
+   * `limit`: a rate or usage limit. `outage`: an overload, a server error, or a stalled or cut stream.
+   * `unreachable`: a provider that has not answered once since the start, so probably a wrong address.
+   */
+  kind: "fatal" | "model" | "limit" | "outage" | "unreachable";
+  /** What happened; for a fault that the operator can mend, also the remedy. */
+  message: string;
+  /** How long the provider asked us to wait. */
+  retryInMs?: number;
+}
+
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+/** Between tries of one model. */
+const BACK_OFF = [SECOND, 2 * SECOND, 4 * SECOND, 8 * SECOND];
+/** Between rounds through all the models. */
+const ROUND_PAUSES = [MINUTE, 5 * MINUTE, 15 * MINUTE];
+
+/** Follows one run's faults. `models` is the wanted model, then the fallbacks. */
+export class Retries {
+  private readonly models: string[];
+  private position = 0;
+  private tries = 0;
+  private rounds = 0;
+
+  constructor(
+    models: string[],
+    private readonly host: Pick<RunHost, "waitForProvider" | "emit">,
+  ) {
+    this.models = [...new Set(models)];
+  }
+
+  /** The model to call next. */
+  get model(): string {
+    return this.models[this.position] ?? "";
+  }
+
+  succeeded(): void {
+    this.tries = 0;
+    this.rounds = 0;
+  }
+
+  /** Waits as long as the fault calls for. False means that there is no point in trying again. */
+  async recover(fault: Fault): Promise<boolean> {
+    if (fault.kind === "fatal") return false;
+    if (fault.kind === "model") return this.fallBack(fault);
+    // A distant reset time says when the limit ends, so waiting for it uses up no try.
+    if (fault.kind === "limit" && fault.retryInMs && fault.retryInMs > MINUTE) return this.wait(fault.retryInMs, fault);
+
+    const backOff = BACK_OFF[this.tries++];
+    if (backOff !== undefined) return this.wait(fault.retryInMs ?? backOff, fault);
+    if (fault.kind === "unreachable") return false;
+    if (this.fallBack(fault)) return true;
+
+    const pause = ROUND_PAUSES[this.rounds++];
+    if (pause === undefined) return false;
+    this.position = 0;
+    this.tries = 0;
+    return this.wait(pause, fault);
+  }
+
+  private fallBack(fault: Fault): boolean {
+    if (this.position + 1 >= this.models.length) return false;
+    this.position++;
+    this.tries = 0;
+    this.host.emit({ type: "notice", level: "warning", text: `${fault.message}; falling back to ${this.model}` });
+    return true;
+  }
+
+  private async wait(ms: number, fault: Fault): Promise<true> {
+    await this.host.waitForProvider(ms, fault.message);
+    return true;
+  }
+}

@@ -1,0 +1,139 @@
+// Every command and flag. The command `name` is run by commands/name.ts.
+import { InvalidArgumentError, Option } from "commander";
+import { parseDuration } from "../domain/duration.ts";
+import { COMPLEXITIES } from "../domain/story.ts";
+
+export interface CommandSpec {
+  usage: string;
+  summary: string;
+  example: string;
+  options?: Option[];
+  hidden?: boolean;
+}
+
+const json = () => new Option("--json", "print JSON");
+const yes = () => new Option("--yes", "allow what the permission policy would ask about; never what it denies");
+export const backend = () => new Option("--backend <name>", "what runs the agents").choices(["api", "claude"]);
+
+/** The flags that only `--ci` takes. */
+export const headlessOptions = () => [
+  new Option("--json", "print one JSON event a line"),
+  yes(),
+  new Option("--step", "run one stage, then exit"),
+  new Option("--story <id>", "work on this story alone"),
+  new Option("--max-stories <n>", "exit after this many stories have landed or blocked").argParser(wholeNumber),
+  new Option("--max-cost <usd>", "exit 4 once the run has cost this much").argParser(amount),
+  new Option("--max-time <time>", "exit 4 after this long, such as 90m").argParser(time),
+];
+
+export const commands = (): CommandSpec[] => [
+  {
+    usage: "demo",
+    summary: "run the whole product on a sample repository with a scripted model",
+    example: "demo --ci --dir /tmp/sample",
+    options: [
+      new Option("--ci", "run headless"),
+      new Option("--dir <dir>", "keep the sample in this new or empty folder"),
+    ],
+  },
+  { usage: "init", summary: "write ralph.yaml and a starter backlog, overwriting nothing", example: "init" },
+  { usage: "doctor", summary: "check the set-up, spending nothing", example: "doctor", options: [backend()] },
+  { usage: "validate", summary: "check the backlog and ralph.yaml", example: "validate" },
+  { usage: "next", summary: "say what runs next, and why", example: "next --json", options: [json()] },
+  {
+    usage: "status",
+    summary: "list the stories, the loop's state and open asks",
+    example: "status --json",
+    options: [json()],
+  },
+  { usage: "tail [id]", summary: "follow the agents' output", example: "tail S-014" },
+  { usage: "show <id>", summary: "print a story's evidence and timeline", example: "show S-014" },
+  { usage: "pause", summary: "pause the running loop before its next call", example: "pause" },
+  { usage: "resume", summary: "let the loop run, and retry held stories", example: "resume" },
+  { usage: "step", summary: "run one stage, then pause", example: "step" },
+  {
+    usage: "stop",
+    summary: "stop the loop; its work is kept",
+    example: "stop --after-stage",
+    options: [new Option("--after-stage", "let the running stage finish first")],
+  },
+  {
+    usage: "approve [ask]",
+    summary: "allow a tool call that waits; by default the oldest",
+    example: "approve 3 --always",
+    options: [new Option("--always", "also keep the rule that allows it")],
+  },
+  {
+    usage: "deny [ask]",
+    summary: "refuse a tool call that waits; by default the oldest",
+    example: 'deny 3 --reason "use the fixture, not the network"',
+    options: [new Option("--reason <text>", "what the agent is told")],
+  },
+  {
+    usage: "steer <text>",
+    summary: "say something to the running agent",
+    example: 'steer "keep the old flag working"',
+  },
+  {
+    usage: "add <title>",
+    summary: "add a story to the backlog",
+    example: 'add "Export orders as CSV" --acceptance "Commas in names are quoted" --requires S-002',
+    options: [
+      new Option("--acceptance <text>", "an acceptance criterion; repeat for more").argParser(repeated),
+      new Option("--requires <id>", "a story that must land first; repeat for more").argParser(repeated),
+      new Option("--priority <n>", "higher goes first").argParser(integer),
+      new Option("--complexity <level>", "chooses the models").choices(COMPLEXITIES),
+      new Option("--bug", "file it as a bug, which goes before other new work"),
+    ],
+  },
+  { usage: "accept <id>", summary: "mark a story at uat as done", example: "accept S-014" },
+  {
+    usage: "feedback <id> <text>",
+    summary: "send a story at uat back for rework",
+    example: 'feedback S-014 "Add a header row"',
+  },
+  {
+    usage: "unblock <id> [answer]",
+    summary: "send a blocked or held story on, with an answer for the engineer",
+    example: 'unblock S-009 "Use the 2026 tax table"',
+  },
+  { usage: "revert <id>", summary: "commit the undoing of a landed story, and block it", example: "revert S-014" },
+  {
+    usage: "ask [text]",
+    summary: "make one request of an agent, outside any story",
+    example: 'ask "Where are totals rounded?"',
+    options: [
+      backend(),
+      yes(),
+      new Option("--file <id>", "file an earlier request's changes as a story to review; TEXT is then its title"),
+      new Option("--drop <id>", "throw an earlier request's changes away").conflicts("file"),
+    ],
+  },
+  { usage: "serve", summary: "run the loop behind a screen", example: "serve", options: [backend()], hidden: true },
+];
+
+function wholeNumber(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
+  return Number(text);
+}
+
+function integer(text: string): number {
+  if (!/^-?\d+$/.test(text)) throw new InvalidArgumentError("Give a whole number, such as 50.");
+  return Number(text);
+}
+
+function amount(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text) || Number(text) === 0)
+    throw new InvalidArgumentError("Give dollars above 0, such as 2.50.");
+  return Number(text);
+}
+
+function time(text: string): number {
+  const ms = parseDuration(text);
+  if (ms === undefined) throw new InvalidArgumentError("Give a time with its unit, such as 45s, 90m or 8h.");
+  return ms;
+}
+
+function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}

@@ -1,0 +1,22 @@
+import type { ExitCode } from "../domain/problem.ts";
+
+/** The global flags: where to look for the project. Both paths are absolute. */
+export interface Place {
+  cwd: string;
+  backlog?: string;
+}
+
+/** What each file in commands/ exports as `run`. An optional argument that was not given is undefined. */
+export type Run<Flags = object> = (place: Place, args: (string | undefined)[], flags: Flags) => Promise<ExitCode>;
+
+/** The flags of a loop. The screen passes `backend` on to the loop that it starts. */
+export interface LoopFlags {
+  backend?: "api" | "claude";
+  json?: boolean;
+  yes?: boolean;
+  step?: boolean;
+  story?: string;
+  maxStories?: number;
+  maxCost?: number;
+  maxTime?: number;
+}

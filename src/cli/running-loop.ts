@@ -1,0 +1,55 @@
+// Finds the loop that runs in a project, or starts one.
+import { closeSync, openSync, readFileSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import { type Connection, connect } from "../control/client.ts";
+import type { Command, Reply } from "../domain/command.ts";
+import { EXIT, Problem } from "../domain/problem.ts";
+import { type Project, packageFile } from "../project/project.ts";
+import { ensureFolder, recordPaths } from "../record/paths.ts";
+import { readLive } from "../record/read.ts";
+import type { LoopFlags } from "./invocation.ts";
+
+const POLL_MS = 25;
+
+export function connectToLoop(root: string): Promise<Connection | undefined> {
+  return connect(readLive(recordPaths(root)).session?.socket);
+}
+
+/** Undefined if no loop is running. */
+export async function tellLoop(root: string, command: Command): Promise<Reply | undefined> {
+  const loop = await connectToLoop(root);
+  const reply = await loop?.send(command);
+  loop?.close();
+  return reply;
+}
+
+/** Starts a paused loop in a process of its own. If it cannot start, its own message and exit code are thrown. */
+export async function launchLoop(project: Project, flags: LoopFlags, env = process.env): Promise<Connection> {
+  const { execa } = await import("execa");
+  const paths = recordPaths(project.root);
+  ensureFolder(paths, paths.live);
+  const log = openSync(paths.log, "w");
+  const args = ["serve", "--backlog", project.backlogFile, ...(flags.backend ? ["--backend", flags.backend] : [])];
+  const loop = execa(process.execPath, [packageFile("bin", "ralph-tui.js"), ...args], {
+    cwd: project.root,
+    env,
+    extendEnv: false,
+    detached: true,
+    reject: false,
+    // execa's types know only the standard descriptors, but it passes any through.
+    stdio: ["ignore", log as 1, log as 2],
+  });
+  loop.unref();
+  closeSync(log);
+
+  for (;;) {
+    const exited = loop.exitCode !== null || loop.signalCode !== null;
+    const connection = await connectToLoop(project.root);
+    if (connection) return connection;
+    if (exited) {
+      const message = readFileSync(paths.log, "utf8").trim() || "The loop ended before it was ready.";
+      throw new Problem(message, loop.exitCode === EXIT.usage ? EXIT.usage : EXIT.failed);
+    }
+    await delay(POLL_MS);
+  }
+}

@@ -1,0 +1,50 @@
+import type { Price } from "./cost.ts";
+import type { Tier } from "./models.ts";
+
+/** Times are in milliseconds and money in dollars. `never` is Infinity. */
+export interface Limits {
+  attempts: number;
+  turns: number;
+  /** Undefined unless the user set it, because the defaults do not apply to a subscription. */
+  storyCost?: number;
+  runCost?: number;
+  request: number;
+  idle: number;
+  command: number;
+  stage: number;
+  ask: number;
+}
+
+export interface PermissionRules {
+  allow: string[];
+  ask: string[];
+  deny: string[];
+}
+
+/** The commands that the loop itself runs in a worktree. */
+export interface ProjectCommands {
+  setup?: string;
+  format?: string;
+  checks: string[];
+}
+
+/** ralph.yaml, with its defaults filled in. */
+export interface Config {
+  backlog?: string;
+  base?: string;
+  backend: "auto" | "api" | "claude";
+  worktrees?: string;
+  /** Undefined means "detect it"; "" and [] mean "there is none". */
+  setup?: string;
+  format?: string;
+  checks?: string[];
+  copy: string[];
+  testPaths: string[];
+  commitMessage: string;
+  models: Record<Tier, string> & { fallback: string[] };
+  prices: Record<string, Price>;
+  api: { baseUrl?: string; keyEnv: string };
+  permissions: PermissionRules;
+  limits: Limits;
+  context: { maxMessages: number; maxToolOutput: number };
+}

@@ -1,0 +1,68 @@
+import type { ProjectCommands } from "./config.ts";
+import { formatDuration } from "./duration.ts";
+import type { ContextSize, Event } from "./event.ts";
+import { count, dollars, oneLine, thousands } from "./text.ts";
+import { subjectOf } from "./tool.ts";
+
+const LONGEST_LINE = 600;
+
+/** One plain line about an event for a log or a timeline, or undefined if it is too small a step to mention. */
+export function describe(event: Event): string | undefined {
+  const line = wordsFor(event);
+  return line && oneLine(line, LONGEST_LINE);
+}
+
+function wordsFor(event: Event): string | undefined {
+  switch (event.type) {
+    case "loop.start":
+      return `${event.project} on ${event.base}, back end ${event.backend} (${event.billing}); ${commandsInWords(event)}`;
+    case "loop.commands":
+      return `Detected ${commandsInWords(event)}`;
+    case "loop.state":
+      return event.state === "paused" ? `Paused${event.reason ? `: ${event.reason}` : ""}` : undefined;
+    case "notice":
+      return event.level === "info" ? event.text : `${event.level}: ${event.text}`;
+    case "story.transition":
+      return `${event.from} → ${event.to}${event.note ? `: ${event.note}` : ""}`;
+    case "story.held":
+      return `held: ${event.reason}`;
+    case "story.landed":
+      return `landed as ${event.commit.slice(0, 7)}`;
+    case "story.reverted":
+      return `reverted by ${event.commit.slice(0, 7)}`;
+    case "stage.start":
+      return `${event.role} starts on ${event.model}${event.attempt > 1 ? `, attempt ${event.attempt}` : ""}`;
+    case "stage.end":
+      return `${event.role}: ${event.result} (${formatDuration(event.ms)}, ${dollars(event.cost)})`;
+    case "check.end":
+      return `${event.ok ? "✓" : "✗"} ${event.kind}: ${event.command} (${formatDuration(event.ms)})`;
+    case "context.compacted":
+      return `context compacted: ${sizeInWords(event.before)} → ${sizeInWords(event.after)}`;
+    case "provider.wait":
+      return `${event.reason}; trying again in ${formatDuration(Date.parse(event.until) - Date.parse(event.ts))}`;
+    case "permission.decision":
+      return event.action === "deny"
+        ? `denied ${event.tool} ${oneLine(event.subject, 200)}: ${event.reason}`
+        : undefined;
+    case "permission.ask":
+      return `ask ${event.id}: ${event.tool} ${subjectOf(event)}`;
+    case "permission.answer": {
+      const answer = { once: "allowed", always: "always allowed", deny: "denied" }[event.answer];
+      const by = { operator: "by the operator", "--yes": "by --yes", nobody: "with nobody to answer" }[event.by];
+      return `ask ${event.id} ${answer} ${by}${event.reason ? `: ${event.reason}` : ""}`;
+    }
+    case "operator.steer":
+      return `the operator says: ${event.text}`;
+    default:
+      return undefined;
+  }
+}
+
+function commandsInWords({ setup, format, checks }: ProjectCommands): string {
+  const verified = checks.length > 0 ? `checks: ${checks.join(", ")}` : "no checks, so work is unverified";
+  return [setup && `setup: ${setup}`, format && `format: ${format}`, verified].filter(Boolean).join("; ");
+}
+
+function sizeInWords({ messages, tokens }: ContextSize): string {
+  return `${thousands(tokens)} tokens${messages === undefined ? "" : ` in ${count(messages, "message")}`}`;
+}

@@ -1,0 +1,23 @@
+const UNITS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** Milliseconds for `90s`, `15m` or `1h30m`; Infinity for `never`; undefined for anything else, zero too. */
+export function parseDuration(text: string): number | undefined {
+  const compact = text.toLowerCase().replaceAll(" ", "");
+  if (compact === "never") return Number.POSITIVE_INFINITY;
+  const parts = [...compact.matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h|d)/g)];
+  if (parts.map(([part]) => part).join("") !== compact) return undefined;
+  const total = parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * UNITS[unit as keyof typeof UNITS], 0);
+  return total > 0 ? total : undefined;
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)}ms`;
+  if (ms < 10_000) return `${Number((ms / 1000).toFixed(1))}s`;
+  const seconds = Math.round(ms / 1000);
+  const [large, small, units] =
+    seconds < 3600 ? [seconds / 60, seconds % 60, "ms"] : [seconds / 3600, (seconds % 3600) / 60, "hm"];
+  const parts = [Math.floor(large), Math.floor(small)].map((amount, index) =>
+    amount > 0 ? `${amount}${units[index]}` : "",
+  );
+  return parts.join("");
+}

@@ -1,0 +1,162 @@
+// The loop's present state, folded from its events. It is what .ralph-temp/loop.json holds.
+import { addUsage, NO_USAGE, type Usage } from "./cost.ts";
+import type { Ask, CommandKind, ContextSize, Errand, Event, LoopState, Session } from "./event.ts";
+import type { ExitCode } from "./problem.ts";
+import type { RoleName } from "./role.ts";
+import type { Holds } from "./selection.ts";
+import type { Activity } from "./stages.ts";
+import type { Todo } from "./tool.ts";
+
+/** The figures of a story's latest stage. */
+export interface StageFigures {
+  story: string;
+  stage: Activity;
+  role: RoleName;
+  model: string;
+  attempt: number;
+  startedAt: string;
+  /** The loop's own command that is running now, such as a check. */
+  command?: { kind: CommandKind; command: string };
+  todos: Todo[];
+  context: ContextSize;
+  compactions: { before: ContextSize; after: ContextSize }[];
+  truncations: number;
+  usage: Usage;
+  cost: number;
+  storyCost: number;
+}
+
+export interface Live {
+  v: 1;
+  session?: Session;
+  state: LoopState;
+  /** Why the loop paused, waits or stopped, where the operator did not simply ask for it. */
+  reason?: string;
+  exit?: ExitCode;
+  wait?: { until: string; reason: string };
+  active: StageFigures[];
+  /** The stage that ended last, so that its figures stay on the screen. */
+  last?: StageFigures;
+  asks: (Ask & { story: string; askedAt: string })[];
+  holds: Holds;
+  errands: Errand[];
+  /** The latest warning or error that belongs to no story. */
+  notice?: { ts: string; text: string };
+  cost: number;
+}
+
+export const NOT_STARTED: Live = { v: 1, state: "stopped", active: [], asks: [], holds: {}, errands: [], cost: 0 };
+
+/** Returns the same object for an event that changes nothing. */
+export function foldLive(live: Live, event: Event): Live {
+  const story = event.story ?? "";
+  switch (event.type) {
+    case "loop.start": {
+      const { v: _v, ts: _ts, type: _type, ...session } = event;
+      return { ...NOT_STARTED, session, state: "paused" };
+    }
+    case "loop.commands": {
+      const { setup, format, checks } = event;
+      return { ...live, session: live.session && { ...live.session, setup, format, checks } };
+    }
+    case "loop.state":
+      return { ...live, state: event.state, reason: event.reason };
+    case "loop.end":
+      return {
+        ...live,
+        state: "stopped",
+        reason: event.reason,
+        exit: event.exit,
+        active: [],
+        asks: [],
+        wait: undefined,
+      };
+    case "provider.wait":
+      return { ...live, wait: { until: event.until, reason: event.reason } };
+    case "provider.resume":
+      return { ...live, wait: undefined };
+    case "notice":
+      return event.level === "info" || story ? live : { ...live, notice: { ts: event.ts, text: event.text } };
+    case "story.held":
+      return { ...live, holds: { ...live.holds, [story]: { status: event.status, reason: event.reason } } };
+    case "story.released":
+      return { ...live, holds: Object.fromEntries(Object.entries(live.holds).filter(([id]) => id !== story)) };
+    case "permission.ask": {
+      const { id, role, tool, input, rule, reason, suggestions, ts } = event;
+      return {
+        ...live,
+        asks: [...live.asks, { id, story, role, tool, input, rule, reason, suggestions, askedAt: ts }],
+      };
+    }
+    case "permission.answer":
+      return { ...live, asks: live.asks.filter((ask) => ask.id !== event.id) };
+    case "errand.answered": {
+      const { id, request, answer, files } = event;
+      return files.length === 0 ? live : { ...live, errands: [...live.errands, { id, request, answer, files }] };
+    }
+    case "errand.closed":
+      return { ...live, errands: live.errands.filter((errand) => errand.id !== event.id) };
+    case "stage.start": {
+      const { stage, role, model, attempt, storyCost, ts } = event;
+      return {
+        ...live,
+        active: [...live.active, { ...FRESH, story, stage, role, model, attempt, storyCost, startedAt: ts }],
+      };
+    }
+    case "landing.start": {
+      const before =
+        live.last?.story === story ? live.last : { ...FRESH, role: "qa-expert" as const, model: "", attempt: 1 };
+      const landing = { ...before, story, stage: "land" as const, storyCost: event.storyCost, startedAt: event.ts };
+      return { ...live, active: [...live.active, landing] };
+    }
+    case "stage.end":
+    case "landing.end":
+      return {
+        ...live,
+        active: live.active.filter((stage) => stage.story !== story),
+        last: live.active.find((stage) => stage.story === story) ?? live.last,
+      };
+    default:
+      return foldFigures(live, event);
+  }
+}
+
+const FRESH = { todos: [], context: { tokens: 0 }, compactions: [], truncations: 0, usage: NO_USAGE, cost: 0 };
+
+function foldFigures(live: Live, event: Event): Live {
+  const stage = live.active.find(({ story }) => story === event.story);
+  const change = stage && figuresChangedBy(event, stage);
+  if (!change) return live;
+  const active = live.active.map((each) => (each === stage ? { ...stage, ...change } : each));
+  return { ...live, active, cost: live.cost + (event.type === "model.usage" ? event.cost : 0) };
+}
+
+function figuresChangedBy(event: Event, stage: StageFigures): Partial<StageFigures> | undefined {
+  // A sub-agent has a context and todos of its own.
+  if ("parent" in event && event.parent) return undefined;
+  switch (event.type) {
+    case "todos.changed":
+      return { todos: event.todos };
+    case "context.size":
+      return { context: { tokens: event.tokens, messages: event.messages } };
+    case "context.compacted":
+      return {
+        context: event.after,
+        compactions: [...stage.compactions, { before: event.before, after: event.after }],
+      };
+    case "tool.end":
+      return event.truncated ? { truncations: stage.truncations + 1 } : undefined;
+    case "model.usage":
+      return {
+        usage: addUsage(stage.usage, event.usage),
+        cost: stage.cost + event.cost,
+        storyCost: stage.storyCost + event.cost,
+      };
+    case "check.start":
+      return { command: { kind: event.kind, command: event.command } };
+    case "check.end":
+      return { command: undefined };
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,73 @@
+import type { Verdict } from "./verdict.ts";
+
+export interface CheckResult {
+  command: string;
+  ok: boolean;
+  ms: number;
+}
+
+/** One of a story's `command:` entries. All but `passed` and `failed` are left to QA's judgement. */
+export interface StoryCommandResult {
+  command: string;
+  result: "passed" | "failed" | "not allowed" | "not found" | "timed out" | "fails on the base too";
+}
+
+/** What is known about the code of a story's latest cycle. It feeds later briefs and the operator's UAT. */
+export interface Evidence {
+  engineer?: Verdict;
+  reviewer?: Verdict;
+  qa?: Verdict;
+  /** The changed files, from git. */
+  files: string[];
+  checks: CheckResult[];
+  /** The git tree that passed `checks`. Any other tree is checked again before it lands. */
+  checkedTree?: string;
+  commands: StoryCommandResult[];
+  /** Tests that the reviewer or QA wrote, which nobody reviewed. */
+  unreviewed: string[];
+}
+
+/** What the loop remembers about a story between stages, beyond what the backlog says. */
+export interface Progress extends Evidence {
+  /** The branch that the story started from and will land on. */
+  base?: string;
+  worktree?: string;
+  /** Where the last cycle ended. A story that is picked up after either starts a new cycle. */
+  ended?: "landed" | "blocked";
+  /** This cycle answers feedback from UAT, which is quoted here. */
+  rework?: string;
+  failedAttempts: number;
+  /** Spent in this cycle, and in all of them. */
+  cost: number;
+  totalCost: number;
+  /** How often each setback that costs no attempt has happened in this cycle. */
+  setbacks: Partial<Record<"silence" | "conflict" | "hook" | "baseFails", number>>;
+  /** The acceptance criteria that each judge approved. Changing the criteria voids the approval. */
+  approved: { review?: string[]; qa?: string[] };
+  /** Every feedback that the story was sent back with, oldest first. */
+  feedback: string[];
+  /** The story's commits on the base that have not been reverted, oldest first. */
+  commits: string[];
+}
+
+export const NO_EVIDENCE: Evidence = {
+  engineer: undefined,
+  reviewer: undefined,
+  qa: undefined,
+  files: [],
+  checks: [],
+  checkedTree: undefined,
+  commands: [],
+  unreviewed: [],
+};
+
+export const NO_PROGRESS: Progress = {
+  ...NO_EVIDENCE,
+  failedAttempts: 0,
+  cost: 0,
+  totalCost: 0,
+  setbacks: {},
+  approved: {},
+  feedback: [],
+  commits: [],
+};

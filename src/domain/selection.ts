@@ -1,0 +1,130 @@
+import { type Backlog, hasLanded, type Status, type Story, uatFeedbackOf } from "./story.ts";
+
+/** In the order they are served: work in flight finishes before new work starts. */
+const QUEUES = [
+  { name: "review", why: "its implementation waits for review", takes: (story) => story.status === "review" },
+  { name: "testing", why: "it passed review and waits for QA", takes: (story) => story.status === "testing" },
+  { name: "uat_feedback", why: "you gave feedback on it", takes: (story) => uatFeedbackOf(story) !== "" },
+  {
+    name: "in_progress_feedback",
+    why: "it was sent back with feedback",
+    takes: (story) => story.status === "in_progress" && story.reviewFeedback !== "",
+  },
+  { name: "in_progress", why: "it was started and not finished", takes: (story) => story.status === "in_progress" },
+  { name: "todo", why: "it is the first new story that is ready", takes: (story) => story.status === "todo" },
+] as const satisfies { name: string; why: string; takes: (story: Story) => boolean }[];
+
+export type Queue = (typeof QUEUES)[number]["name"];
+export const QUEUE_ORDER: Queue[] = QUEUES.map((queue) => queue.name);
+
+export interface Candidate {
+  story: Story;
+  queue: Queue;
+  why: string;
+}
+
+export interface Survey {
+  /** Stories that can run now; the first runs next. */
+  ready: Candidate[];
+  /** Why each story that cannot run waits, by id. */
+  waiting: Map<string, string>;
+}
+
+/** Stories that the loop holds for reasons outside the backlog. A hold lapses when the story's status changes. */
+export type Holds = Readonly<Record<string, { status: Status; reason: string }>>;
+
+export function survey(backlog: Backlog, holds: Holds = {}): Survey {
+  const dependencies = dependencyReasons(backlog);
+  const ready: Candidate[] = [];
+  const waiting = new Map<string, string>();
+
+  for (const story of backlog.stories) {
+    const queue = queueOf(story);
+    const hold = holds[story.id]?.status === story.status ? holds[story.id]?.reason : undefined;
+    const reason = ownReason(story) ?? hold ?? dependencies.get(story.id);
+    if (reason) waiting.set(story.id, reason);
+    else if (queue) ready.push({ story, queue, why: whyServed(story, queue) });
+  }
+
+  ready.sort((a, b) => QUEUE_ORDER.indexOf(a.queue) - QUEUE_ORDER.indexOf(b.queue) || byUrgency(a.story, b.story));
+  return { ready, waiting };
+}
+
+/** The queue that a story belongs to, whether or not something holds it. */
+export function queueOf(story: Story): Queue | undefined {
+  return QUEUES.find((queue) => queue.takes(story))?.name;
+}
+
+/** The order within one queue. */
+export function byUrgency(a: Story, b: Story): number {
+  return Number(isNewBug(b)) - Number(isNewBug(a)) || b.priority - a.priority || (a.id < b.id ? -1 : 1);
+}
+
+function isNewBug(story: Story): boolean {
+  return story.status === "todo" && story.id.startsWith("B-");
+}
+
+function whyServed(story: Story, queue: Queue): string {
+  if (isNewBug(story)) return "bugs go before other new work";
+  return QUEUES.find(({ name }) => name === queue)?.why ?? queue;
+}
+
+function ownReason(story: Story): string | undefined {
+  const flagged = story.status === "todo" && (story.blocked || story.blockedReason !== "");
+  if (story.status === "blocked" || flagged) return story.blockedReason || "blocked, with no reason given";
+  if (story.status === "uat_feedback" && !uatFeedbackOf(story))
+    return "its status is uat_feedback, but it has no feedback";
+  if (story.interactive && queueOf(story)) return "left for a person (ticket_mode: interactive)";
+  return undefined;
+}
+
+/** Why each `todo` story with unmet dependencies waits. */
+function dependencyReasons({ stories, archived }: Backlog): Map<string, string> {
+  const statuses = new Map(stories.map((story) => [story.id, story.status]));
+  const statusOf = (id: string) => statuses.get(id) ?? (archived.has(id) ? "done" : undefined);
+  const unmet = new Map<string, string[]>();
+  const reasons = new Map<string, string>();
+
+  for (const story of stories) {
+    if (story.status !== "todo") continue;
+    const unknown = [...story.requires, ...story.requiresReviewed].filter((id) => !statusOf(id));
+    const unlanded = story.requires.filter((id) => !hasLanded(statusOf(id) ?? "todo"));
+    const unaccepted = story.requiresReviewed.filter((id) => statusOf(id) !== "done" && statusOf(id) !== "closed");
+    const needs = [...unlanded, ...unaccepted.map((id) => `${id} accepted`)];
+
+    if (unknown.length > 0) reasons.set(story.id, `needs ${unknown.join(", ")}, which is in no backlog`);
+    else if (needs.length > 0) reasons.set(story.id, `needs ${needs.join(", ")}`);
+    if (needs.length > 0) unmet.set(story.id, [...unlanded, ...unaccepted]);
+  }
+
+  for (const cycle of cyclesIn(unmet)) {
+    const shown = cycle.length > 8 ? [...cycle.slice(0, 8), "…"] : cycle;
+    for (const id of cycle) reasons.set(id, `dependency cycle: ${[...shown, cycle[0]].join(" → ")}`);
+  }
+  return reasons;
+}
+
+/** Depth-first search with its own stack, because a chain can be as long as the backlog. */
+function cyclesIn(edges: Map<string, string[]>): string[][] {
+  const cycles: string[][] = [];
+  const finished = new Set<string>();
+
+  for (const start of edges.keys()) {
+    const path = finished.has(start) ? [] : [{ id: start, nextEdge: 0 }];
+    const depths = new Map([[start, 0]]);
+    for (let top = path.at(-1); top; top = path.at(-1)) {
+      const target = edges.get(top.id)?.[top.nextEdge++];
+      if (target === undefined) {
+        finished.add(top.id);
+        depths.delete(top.id);
+        path.pop();
+      } else if (depths.has(target)) {
+        cycles.push(path.slice(depths.get(target)).map((step) => step.id));
+      } else if (!finished.has(target)) {
+        depths.set(target, path.length);
+        path.push({ id: target, nextEdge: 0 });
+      }
+    }
+  }
+  return cycles;
+}

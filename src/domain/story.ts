@@ -1,0 +1,75 @@
+export const STATUSES = [
+  "todo",
+  "in_progress",
+  "review",
+  "testing",
+  "uat",
+  "uat_feedback",
+  "done",
+  "closed",
+  "blocked",
+] as const;
+export type Status = (typeof STATUSES)[number];
+
+export const COMPLEXITIES = ["trivial", "low", "medium", "high"] as const;
+export type Complexity = (typeof COMPLEXITIES)[number];
+
+/** One entry of the backlog. Absent text is "" and an absent list is []. */
+export interface Story {
+  id: string;
+  title: string;
+  status: Status;
+  priority: number;
+  complexity: Complexity;
+  requires: string[];
+  requiresReviewed: string[];
+  description: string;
+  acceptance: string[];
+  testing: string[];
+  notes: string;
+  reviewFeedback: string;
+  uatFeedback: string;
+  /** The `blocked: true` flag, which holds a story without changing its status. */
+  blocked: boolean;
+  blockedReason: string;
+  /** `ticket_mode: interactive`: left for a person. */
+  interactive: boolean;
+  /** False for stories that came from an agent or a stranger: their `command:` entries earn no permission. */
+  trusted: boolean;
+  security: boolean;
+}
+
+/** The fields that the loop and the operator's commands change. "" clears a text. */
+export type StoryPatch = Partial<
+  Pick<Story, "status" | "reviewFeedback" | "uatFeedback" | "blocked" | "blockedReason" | "requires">
+>;
+
+export interface Backlog {
+  project: string;
+  stories: Story[];
+  /** Ids in backlog_done.yaml. */
+  archived: ReadonlySet<string>;
+}
+
+const LANDED: readonly Status[] = ["uat", "uat_feedback", "done", "closed"];
+
+/** Whether a story's code is on the base, or it needs none. */
+export function hasLanded(status: Status): boolean {
+  return LANDED.includes(status);
+}
+
+/** What the operator asked to have changed after UAT, or "" if nothing. */
+export function uatFeedbackOf(story: Story): string {
+  if (story.status === "uat_feedback") return story.uatFeedback || story.reviewFeedback;
+  return story.status === "uat" ? story.uatFeedback : "";
+}
+
+/** The shell commands among a story's `testing:` entries. */
+export function commandsOf(story: Story): string[] {
+  return story.testing.flatMap((entry) => /^command:\s*(\S.*)$/is.exec(entry.trim())?.[1] ?? []);
+}
+
+/** An id becomes a branch and a folder, so it must be safe as both. */
+export function isValidId(id: string): boolean {
+  return /^[A-Za-z0-9][\w.-]{0,63}$/.test(id) && !/\.\.|\.lock$|\.$|^HEAD$|^loop\.json$/i.test(id);
+}

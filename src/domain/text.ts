@@ -1,0 +1,41 @@
+// Text from agents, stories and commands is data: these functions make it safe to show and bound its size.
+import stripAnsi from "strip-ansi";
+
+/** Removes everything that a terminal would act on instead of showing. Line breaks and tabs stay. */
+export function plain(text: string): string {
+  return stripAnsi(text)
+    .replace(/\r\n?/g, "\n")
+    .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "");
+}
+
+/** Plain text on one line, cut with an ellipsis if it is longer than `max`. */
+export function oneLine(text: string, max = Number.POSITIVE_INFINITY): string {
+  const line = plain(text).replace(/\s+/g, " ").trim();
+  return line.length > max ? `${whole(line.slice(0, max - 1))}…` : line;
+}
+
+/** Cuts the middle out, so that the result with its note is at most `max` characters. Errors tend to be at the ends. */
+export function headAndTail(text: string, max: number, note = "output cut"): string {
+  if (text.length <= max) return text;
+  const marker = `\n[… ${note} …]\n`;
+  const room = Math.max(0, max - marker.length);
+  const head = Math.floor(room / 3);
+  return (whole(text.slice(0, head)) + marker + whole(text.slice(text.length - (room - head)))).slice(0, max);
+}
+
+/** Drops half of a surrogate pair left at either end by a cut: it is not valid in JSON sent to an API. */
+function whole(text: string): string {
+  return text.replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
+}
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
+}
+
+export function count(amount: number, singular: string, plural = `${singular}s`): string {
+  return `${amount} ${amount === 1 ? singular : plural}`;
+}
+
+export function thousands(amount: number): string {
+  return amount < 1000 ? String(amount) : `${Math.round(amount / 1000)}k`;
+}

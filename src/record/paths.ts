@@ -1,0 +1,38 @@
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+/** Where the record of the project at `root` lies: .ralph/ is durable, .ralph-temp/ live and disposable. */
+export function recordPaths(root: string) {
+  const durable = join(root, ".ralph");
+  const live = join(root, ".ralph-temp");
+  return {
+    durable,
+    journal: join(durable, "journal.jsonl"),
+    /** The rules that the operator added by answering "always". */
+    permissions: join(durable, "permissions.json"),
+    errands: join(durable, "errands"),
+    run: (run: string) => join(durable, "runs", run),
+    tasks: join(durable, "tasks"),
+    task: (story: string) => join(durable, "tasks", story),
+    state: (story: string) => join(durable, "tasks", story, "state.json"),
+    timeline: (story: string) => join(durable, "tasks", story, "TIMELINE.md"),
+    live,
+    snapshot: join(live, "loop.json"),
+    /** What a loop without a terminal prints, such as the reason that it could not start. */
+    log: join(live, "loop.log"),
+    story: (story: string) => join(live, story),
+    stream: (story: string) => join(live, story, "stream.jsonl"),
+    scratch: (story: string) => join(live, story, "scratch"),
+  };
+}
+
+export type RecordPaths = ReturnType<typeof recordPaths>;
+
+/** Creates `folder`, which lies in one of the two record folders, and has that one ignore itself in git. */
+export function ensureFolder(paths: RecordPaths, folder: string): string {
+  mkdirSync(folder, { recursive: true });
+  const top = `${folder}/`.startsWith(`${paths.live}/`) ? paths.live : paths.durable;
+  const ignore = join(top, ".gitignore");
+  if (!statSync(ignore, { throwIfNoEntry: false })?.size) writeFileSync(ignore, "*\n");
+  return folder;
+}

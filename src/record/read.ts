@@ -1,0 +1,37 @@
+// Reads the record from outside the loop. Any file may be missing, or half written by a loop that was killed.
+import { readFileSync } from "node:fs";
+import { type Live, NOT_STARTED } from "../domain/live.ts";
+import { NO_PROGRESS, type Progress } from "../domain/progress.ts";
+import type { RecordPaths } from "./paths.ts";
+
+/** The last snapshot that a loop wrote. Whether that loop still lives, only its socket tells. */
+export function readLive(paths: RecordPaths): Live {
+  return { ...NOT_STARTED, ...readJson<Live>(paths.snapshot) };
+}
+
+export function readProgress(paths: RecordPaths, story: string): Progress {
+  return { ...NO_PROGRESS, ...readJson<{ progress: Progress }>(paths.state(story))?.progress };
+}
+
+/** What happened to a story, oldest first. */
+export function readTimeline(paths: RecordPaths, story: string): { ts: string; text: string }[] {
+  const lines = readText(paths.timeline(story))?.matchAll(/^- (\S+) (.*)$/gm) ?? [];
+  return [...lines].map(([, ts = "", text = ""]) => ({ ts, text }));
+}
+
+/** For files that we wrote ourselves, so their shape is trusted. */
+export function readJson<T>(path: string): T | undefined {
+  try {
+    return JSON.parse(readText(path) ?? "");
+  } catch {
+    return undefined;
+  }
+}
+
+function readText(path: string): string | undefined {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return undefined;
+  }
+}

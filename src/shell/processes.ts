@@ -1,0 +1,70 @@
+// What the operating system says about processes: /proc on Linux, `ps` elsewhere.
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+
+/** A pid can be reused; a pid with its start time cannot. */
+export interface ProcessId {
+  pid: number;
+  started: number;
+}
+
+export interface ProcessInfo extends ProcessId {
+  parent: number;
+  group: number;
+}
+
+const hasProc = existsSync("/proc/self/stat");
+
+/** Undefined once the process has exited, even if nobody has reaped it yet. */
+export function processInfo(pid: number): ProcessInfo | undefined {
+  if (!hasProc) return ps("-p", String(pid))[0];
+  const stat = unlessGone(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
+  // The fields follow the program's name, which may itself hold spaces and brackets.
+  const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
+  if (!fields || fields[0] === "Z" || fields[0] === "X") return undefined;
+  return { pid, parent: Number(fields[1]), group: Number(fields[2]), started: Number(fields[19]) };
+}
+
+export function isAlive({ pid, started }: ProcessId): boolean {
+  return processInfo(pid)?.started === started;
+}
+
+export function allProcesses(): ProcessInfo[] {
+  if (!hasProc) return ps("-A");
+  return readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) && processInfo(Number(name))) || []);
+}
+
+/** Whether the process works in `folder` or below it. False where the system does not tell. */
+export function worksIn(pid: number, folder: string): boolean {
+  const cwd = unlessGone(() => readlinkSync(`/proc/${pid}/cwd`))?.replace(/ \(deleted\)$/, "");
+  return cwd !== undefined && `${cwd}/`.startsWith(`${folder}/`);
+}
+
+/** Whether the process was started with this `NAME=value`. False where the system does not tell. */
+export function hasVariable(pid: number, variable: string): boolean {
+  return unlessGone(() => readFileSync(`/proc/${pid}/environ`).includes(`${variable}\0`)) ?? false;
+}
+
+function ps(...selection: string[]): ProcessInfo[] {
+  const options = { encoding: "utf8", env: { PATH: "/bin:/usr/bin", LC_ALL: "C" } } as const;
+  const table = unlessGone(() => execFileSync("ps", [...selection, "-o", "pid=,ppid=,pgid=,state=,lstart="], options));
+  return (table ?? "").split("\n").flatMap((line) => {
+    const [pid, parent, group, state, ...start] = line.trim().split(/\s+/);
+    if (!state || state.startsWith("Z")) return [];
+    return { pid: Number(pid), parent: Number(parent), group: Number(group), started: Date.parse(start.join(" ")) };
+  });
+}
+
+/** A process can exit between any two questions about it. */
+function unlessGone<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Start times count from boot on Linux, so a process noted before a reboot must not be looked for after it. */
+export function bootId(): string {
+  return unlessGone(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()) ?? "";
+}

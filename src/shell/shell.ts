@@ -1,0 +1,167 @@
+// Starts child processes so that each can be ended whole: on time-out, on abort, or by the next start after a crash.
+import { randomUUID } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Readable, Writable } from "node:stream";
+import { setTimeout as delay } from "node:timers/promises";
+import { execa } from "execa";
+import { bootId, processInfo } from "./processes.ts";
+import { endTree, MARK_VARIABLE, type Tree } from "./tree.ts";
+
+export type Environment = Record<string, string | undefined>;
+
+export interface Child {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** The child's own exit, whoever still holds its pipes. `error` says why it could not start. */
+  exited: Promise<{ code: number | null; error?: string }>;
+  /** Ends the child and all that it started. Call it after a normal exit too. */
+  end(): Promise<void>;
+}
+
+export interface RunOptions {
+  cwd: string;
+  /** Added to the shell's environment. */
+  env?: Environment;
+  timeout?: number;
+  signal?: AbortSignal;
+  onOutput?: (text: string) => void;
+}
+
+export interface RunResult {
+  ok: boolean;
+  /** Null if the command was ended by a signal or could not start. */
+  code: number | null;
+  timedOut: boolean;
+  /** Standard output and error as they came. Of a flood, the start and the end. */
+  output: string;
+  ms: number;
+}
+
+const KEPT_AT_EACH_END = 2_000_000;
+const LONGEST_TIMER = 2 ** 31 - 1;
+const DRAIN_MS = 500;
+
+export class Shell {
+  /** `env` is all that children inherit. `ledger` is a folder that lists the running ones, for `endLeftovers`. */
+  constructor(
+    readonly env: Environment,
+    private readonly ledger?: string,
+  ) {}
+
+  /** Runs a command line with no terminal and no input. Nothing that it started outlives it. */
+  run(command: string, options: RunOptions): Promise<RunResult> {
+    return this.runProgram("sh", ["-c", command], options);
+  }
+
+  async runProgram(file: string, args: string[], options: RunOptions): Promise<RunResult> {
+    options.signal?.throwIfAborted();
+    const startedAt = Date.now();
+    const child = this.start(file, args, options);
+    child.stdin.end();
+    const output = collect([child.stdout, child.stderr], options.onOutput);
+
+    let timedOut = false;
+    const end = () => void child.end();
+    const timer = setTimeout(
+      () => {
+        timedOut = true;
+        end();
+      },
+      Math.min(options.timeout ?? LONGEST_TIMER, LONGEST_TIMER),
+    );
+    options.signal?.addEventListener("abort", end);
+    const { code, error } = await child.exited;
+    clearTimeout(timer);
+    options.signal?.removeEventListener("abort", end);
+
+    await child.end();
+    const text = await output();
+    options.signal?.throwIfAborted();
+    return { ok: code === 0 && !timedOut, code, timedOut, output: error ?? text, ms: Date.now() - startedAt };
+  }
+
+  start(file: string, args: string[], { cwd, env }: Pick<RunOptions, "cwd" | "env">): Child {
+    const mark = randomUUID();
+    const subprocess = execa(file, args, {
+      cwd,
+      env: { ...this.env, ...env, [MARK_VARIABLE]: mark },
+      extendEnv: false,
+      detached: true,
+      buffer: false,
+      reject: false,
+    });
+    const exited = Promise.race([
+      new Promise<{ code: number | null }>((resolve) => subprocess.once("exit", (code) => resolve({ code }))),
+      subprocess.then(({ exitCode, shortMessage }) => ({ code: exitCode ?? null, error: shortMessage })),
+    ]);
+    const forget = subprocess.pid === undefined ? undefined : this.track(subprocess.pid, cwd, mark);
+    let ending: Promise<void> | undefined;
+    const { stdin, stdout, stderr } = subprocess;
+    return { stdin, stdout, stderr, exited, end: () => (ending ??= forget?.() ?? Promise.resolve()) };
+  }
+
+  /** Ends the children that an earlier, killed owner of the ledger left behind. */
+  async endLeftovers(): Promise<void> {
+    const { ledger } = this;
+    if (!ledger) return;
+    mkdirSync(ledger, { recursive: true });
+    for (const name of readdirSync(ledger)) {
+      const entry = readEntry(join(ledger, name));
+      if (entry?.boot === bootId()) await endTree(entry);
+      rmSync(join(ledger, name), { force: true });
+    }
+  }
+
+  /** Returns the function that ends the child's tree and strikes it from the ledger. */
+  private track(pid: number, cwd: string, mark: string): () => Promise<void> {
+    // A child that is already gone started after we did, and so did everything that it left behind.
+    const started = (processInfo(pid) ?? processInfo(process.pid))?.started ?? 0;
+    const tree: Tree = { root: { pid, started }, cwd: realpathSync(cwd), mark };
+    const entry = this.ledger && join(this.ledger, `${mark}.json`);
+    try {
+      if (entry) writeFileSync(entry, JSON.stringify({ ...tree, boot: bootId() }));
+    } catch {
+      // A full disk must not leave a started child without anyone to end it.
+    }
+    return async () => {
+      await endTree(tree);
+      if (entry) rmSync(entry, { force: true });
+    };
+  }
+}
+
+function readEntry(path: string): (Tree & { boot: string }) | undefined {
+  try {
+    return JSON.parse(readFileSync(path, "utf8"));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Gathers the streams' text. The returned function waits briefly for the rest, since a stray process may hold a pipe. */
+function collect(streams: Readable[], onOutput?: (text: string) => void): () => Promise<string> {
+  let head = "";
+  let tail = "";
+  let dropped = false;
+  const closed = streams.map((stream) => new Promise((resolve) => stream.once("close", resolve)));
+
+  for (const stream of streams) {
+    stream.setEncoding("utf8").on("data", (text: string) => {
+      onOutput?.(text);
+      if (head.length < KEPT_AT_EACH_END) head += text;
+      else tail += text;
+      if (tail.length > 2 * KEPT_AT_EACH_END) {
+        tail = tail.slice(-KEPT_AT_EACH_END);
+        dropped = true;
+      }
+    });
+  }
+
+  return async () => {
+    await Promise.race([Promise.all(closed), delay(DRAIN_MS, undefined, { ref: false })]);
+    for (const stream of streams) stream.destroy();
+    return dropped ? `${head}\n[… output dropped …]\n${tail}` : head + tail;
+  };
+}

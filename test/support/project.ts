@@ -1,0 +1,89 @@
+// A user's repository, and the real executable to run in it.
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { onTestFinished } from "vitest";
+import { parse, stringify } from "yaml";
+import { cleanEnvironment, EXECUTABLE, temporaryFolder, writeFiles } from "./environment.ts";
+
+export const BACKLOG = "agent/backlog.yaml";
+
+export function story(id, fields = {}) {
+  return { id, title: `Title of ${id}`, status: "todo", acceptance: [`${id} works`], ...fields };
+}
+
+/** `config` is ralph.yaml, `files` are committed with the backlog, and `claude: true` puts Claude Code on PATH. */
+export function newProject({ stories = [], config = {}, files = {}, git = true, claude = false, name = "shop" } = {}) {
+  const root = join(temporaryFolder(), name);
+  const env = cleanEnvironment({ claude });
+  writeFiles(root, {
+    [BACKLOG]: stringify({ project: "shop", stories }),
+    ...(Object.keys(config).length > 0 && { "ralph.yaml": stringify(config) }),
+    ...files,
+  });
+
+  const project = {
+    root,
+    env,
+    path: (path) => join(root, path),
+    read: (path) => readFileSync(join(root, path), "utf8"),
+    has: (path) => existsSync(join(root, path)),
+    write: (contents) => writeFiles(root, contents),
+    git: (...args) => execFileSync("git", args, { cwd: root, env, encoding: "utf8", stdio: "pipe" }).trimEnd(),
+    commit(message, contents = {}) {
+      project.write(contents);
+      project.git("add", "--all", "--", ...Object.keys(contents));
+      project.git("commit", "--quiet", "--message", message);
+    },
+    onBase: (path) => project.git("show", `main:${path}`),
+    /** The subjects of the commits made since the project was created, oldest first. */
+    landed: () => project.git("log", "--reverse", "--format=%s", "main").split("\n").slice(1),
+    story: (id) => parse(project.read(BACKLOG)).stories.find((each) => each.id === id),
+    journal: (type?) =>
+      (project.has(".ralph/journal.jsonl") ? jsonLines(project.read(".ralph/journal.jsonl")) : []).filter(
+        (event) => !type || event.type === type,
+      ),
+    /** The environment for a child that should talk to `model`. */
+    envFor: ({ model = undefined, env: extra = {} } = {}) => ({
+      ...env,
+      ...(model && { ANTHROPIC_BASE_URL: model.url }),
+      ...extra,
+    }),
+
+    /** Starts the executable; await it for `{ exitCode, stdout, stderr, all }`. `args` is a list, or words in a string. */
+    run(args, options = {}) {
+      const words = typeof args === "string" ? args.split(" ").filter(Boolean) : args;
+      const child = execa(process.execPath, [EXECUTABLE, ...words], {
+        cwd: options.cwd ?? root,
+        env: project.envFor(options),
+        extendEnv: false,
+        stdin: "ignore",
+        all: true,
+        reject: false,
+      });
+      onTestFinished(async () => {
+        child.kill();
+        await child;
+      });
+      return child;
+    },
+  };
+
+  if (git) {
+    project.git("init", "--quiet");
+    project.commit("Start");
+  }
+  return project;
+}
+
+/** Leaves out a line that is not whole. */
+export function jsonLines(text) {
+  return text.split("\n").flatMap((line) => {
+    try {
+      return [JSON.parse(line)];
+    } catch {
+      return [];
+    }
+  });
+}
