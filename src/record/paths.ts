@@ -10,9 +10,11 @@ export function recordPaths(root: string) {
     journal: join(durable, "journal.jsonl"),
     /** The rules that the operator added by answering "always". */
     permissions: join(durable, "permissions.json"),
+    /** The commit that is being fast-forwarded to, while that is unfinished. */
+    landing: join(durable, "landing.json"),
     errands: join(durable, "errands"),
+    errand: (id: string) => join(durable, "errands", `${id}.json`),
     run: (run: string) => join(durable, "runs", run),
-    tasks: join(durable, "tasks"),
     task: (story: string) => join(durable, "tasks", story),
     state: (story: string) => join(durable, "tasks", story, "state.json"),
     timeline: (story: string) => join(durable, "tasks", story, "TIMELINE.md"),

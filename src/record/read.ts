@@ -1,7 +1,7 @@
 // Reads the record from outside the loop. Any file may be missing, or half written by a loop that was killed.
 import { readFileSync } from "node:fs";
 import { type Live, NOT_STARTED } from "../domain/live.ts";
-import { NO_PROGRESS, type Progress } from "../domain/progress.ts";
+import { NO_PROGRESS, type Progress, type StoryState } from "../domain/progress.ts";
 import type { RecordPaths } from "./paths.ts";
 
 /** The last snapshot that a loop wrote. Whether that loop still lives, only its socket tells. */
@@ -9,8 +9,13 @@ export function readLive(paths: RecordPaths): Live {
   return { ...NOT_STARTED, ...readJson<Live>(paths.snapshot) };
 }
 
+export function readState(paths: RecordPaths, story: string): StoryState {
+  const state = readJson<StoryState>(paths.state(story));
+  return { ...state, progress: { ...NO_PROGRESS, ...state?.progress } };
+}
+
 export function readProgress(paths: RecordPaths, story: string): Progress {
-  return { ...NO_PROGRESS, ...readJson<{ progress: Progress }>(paths.state(story))?.progress };
+  return readState(paths, story).progress;
 }
 
 /** What happened to a story, oldest first. */

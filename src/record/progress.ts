@@ -1,0 +1,24 @@
+// Writes a story's state.json: its progress, and what a crash must not make the loop forget.
+import { dirname } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { NO_PROGRESS, type StoryState } from "../domain/progress.ts";
+import { ensureFolder, type RecordPaths } from "./paths.ts";
+import { readState } from "./read.ts";
+
+/** On disk when this returns, unless `fsync` is false. */
+export function writeDurably(paths: RecordPaths, file: string, value: unknown, fsync = true): void {
+  ensureFolder(paths, dirname(file));
+  writeFileAtomic.sync(file, `${JSON.stringify(value, null, 2)}\n`, { fsync });
+}
+
+export function writeState(paths: RecordPaths, story: string, state: StoryState, fsync = true): void {
+  writeDurably(paths, paths.state(story), { v: 1, ...state }, fsync);
+}
+
+/** Lets a story that has landed be built again, which the loop otherwise takes for an editor's stale buffer. */
+export function forgetLanding(paths: RecordPaths, story: string): void {
+  const state = readState(paths, story);
+  if (state.progress.ended !== "landed") return;
+  const { totalCost, commits } = state.progress;
+  writeState(paths, story, { progress: { ...NO_PROGRESS, totalCost, commits } });
+}
