@@ -1,0 +1,75 @@
+// What a back end needs for a run, without the loop.
+import { execFileSync } from "node:child_process";
+import { DEFAULT_MODELS } from "../../src/domain/models.ts";
+import { TOOL_NAMES } from "../../src/domain/tool.ts";
+import { cleanEnvironment, temporaryFolder, writeFiles } from "./environment.ts";
+
+/** A `RunHost` that allows everything, never waits, and keeps what it is told. `overrides` replace its methods. */
+export function recordingHost({ authorize = (_call, _withdrawn) => ({ allowed: true }), ...overrides } = {}) {
+  const controller = new AbortController();
+  const listeners = [];
+  const host = {
+    events: [],
+    transcript: [],
+    /** Each is `{ model, usage }`. */
+    spent: [],
+    /** Each is `{ ms, reason }`. */
+    waits: [],
+    /** Every call that `authorize` was asked about. */
+    authorized: [],
+    turns: 0,
+    signsOfLife: 0,
+    eventsOf: (type) => host.events.filter((event) => event.type === type),
+    abort: (reason = new Error("aborted by the test")) => controller.abort(reason),
+    steer(text) {
+      for (const listener of listeners) listener(text);
+    },
+
+    signal: controller.signal,
+    emit: (event) => void host.events.push(event),
+    alive: () => void host.signsOfLife++,
+    record: (entry) => void host.transcript.push(structuredClone(entry)),
+    spend: (model, usage) => void host.spent.push({ model, usage }),
+    onSteer: (listener) => void listeners.push(listener),
+    async beforeCall() {
+      controller.signal.throwIfAborted();
+      host.turns++;
+    },
+    async authorize(call, withdrawn) {
+      host.authorized.push(call);
+      return authorize(call, withdrawn);
+    },
+    async waitForProvider(ms, reason) {
+      controller.signal.throwIfAborted();
+      host.waits.push({ ms, reason });
+    },
+    ...overrides,
+  };
+  return host;
+}
+
+export function role(name, tools = TOOL_NAMES.filter((tool) => tool !== "submit_verdict")) {
+  return { name, description: `The ${name} of the tests`, prompt: `You are the ${name}.`, tools };
+}
+
+/** A `RunRequest` whose worktree is a new repository with `files` committed. `role` is a name or a whole `Role`. */
+export function runRequest({ role: who = "fullstack-developer", story = "S-001", files = {}, ...fields } = {}) {
+  const worktree = temporaryFolder();
+  const env = cleanEnvironment();
+  writeFiles(worktree, files);
+  for (const args of ["init", "add --all", "commit --allow-empty --message Start"])
+    execFileSync("git", args.split(" "), { cwd: worktree, env, stdio: "pipe" });
+
+  const agent = typeof who === "string" ? role(who) : who;
+  return {
+    role: agent,
+    model: DEFAULT_MODELS.sonnet,
+    docs: "",
+    brief: `Role: ${agent.name}\nStory: ${story}\n\nMake it work.`,
+    story,
+    worktree,
+    scratch: temporaryFolder(),
+    explorer: { role: role("explore", ["read_file", "list_files", "search_files"]), model: DEFAULT_MODELS.haiku },
+    ...fields,
+  };
+}
