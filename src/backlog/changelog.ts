@@ -1,0 +1,99 @@
+// A story's entry in CHANGELOG.md: the heading `### <id>: <title>` and a summary, first under `## Unreleased`.
+import { oneLine, plain } from "../domain/text.ts";
+
+export interface ChangelogEntry {
+  id: string;
+  title: string;
+  summary: string;
+}
+
+/** `line` counts from 0. */
+interface Heading {
+  line: number;
+  level: number;
+  text: string;
+}
+
+const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,})/;
+const LINK_DEFINITION = /^\[[^\]]+\]:\s/;
+
+export function withEntry(text: string, { id, title, summary }: ChangelogEntry): string {
+  const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
+  const lines = linesOf(withoutEntry(text, id));
+  const headings = headingsOf(lines);
+  const unreleased = headings.find(({ level, text }) => level === 2 && /^\[?unreleased\b/i.test(text));
+  const blocks = [
+    lines.every(isBlank) ? "# Changelog" : "",
+    unreleased ? "" : "## Unreleased",
+    `### ${id}: ${withoutMarkup(oneLine(title))}`,
+    inert(summary),
+  ].filter(Boolean);
+
+  // An entry runs to the next heading, so it goes in just before one: the user's own lines must not become part of it.
+  const next = unreleased
+    ? headings.find(({ line, level }) => line > unreleased.line && level <= 3)
+    : headings.find(({ level, text }, index) => level === 2 || (level === 1 && index > 0 && /\d/.test(text)));
+  const at = next?.line ?? endOfProse(lines, unreleased?.line ?? 0);
+  const [before, after] = [lines.slice(0, at).join(""), lines.slice(at).join("")];
+  const gap = at === 0 || isBlank(lines[at - 1] ?? "") ? "" : before.endsWith("\n") ? "\n" : "\n\n";
+  const added = `${gap}${blocks.join("\n\n")}\n${after === "" ? "" : "\n"}`.replaceAll("\n", lineEnd);
+  return at === 0 && after.startsWith("\ufeff") ? `\ufeff${added}${after.slice(1)}` : before + added + after;
+}
+
+export function withoutEntry(text: string, id: string): string {
+  const lines = linesOf(text);
+  const headings = headingsOf(lines);
+  const entry = headings.find(({ level, text }) => level === 3 && text.startsWith(`${id}:`));
+  if (!entry) return text;
+  const end =
+    headings.find(({ line, level }) => line > entry.line && level <= 3)?.line ?? endOfProse(lines, entry.line);
+  const isLast = end === lines.length && isBlank(lines[entry.line - 1] ?? "x");
+  return withoutEntry(lines.slice(0, entry.line - Number(isLast)).join("") + lines.slice(end).join(""), id);
+}
+
+/** A summary may use emphasis, code spans and lists, but nothing that shapes the document around it. */
+function inert(summary: string): string {
+  return withoutMarkup(plain(summary).replace(/[\u2028\u2029]/g, "\n"))
+    .trim()
+    .split("\n")
+    .map((line) =>
+      line.trimEnd().replace(/^((?:[\s>]|[-+*]\s|\d+[.)]\s)*)(#{1,6}(?:\s|$)|```|~~~|[-=]+$|\[[^\]]+\]:)/, "$1\\$2"),
+    )
+    .join("\n");
+}
+
+/** Escapes HTML outside code spans. */
+function withoutMarkup(text: string): string {
+  return text.replace(/(?<![\\`])`[^`\n]+`(?!`)|<(?=[a-z!/?])/gi, (match) => (match === "<" ? "&lt;" : match));
+}
+
+/** Each with its own line end. */
+function linesOf(text: string): string[] {
+  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+}
+
+function headingsOf(lines: string[]): Heading[] {
+  const headings: Heading[] = [];
+  let fence: string | undefined;
+  for (const [line, content] of lines.entries()) {
+    const marker = FENCE.exec(content)?.[1];
+    const [, hashes, text = ""] = /^\ufeff? {0,3}(#{1,6})[ \t]+(.*)/.exec(content) ?? [];
+    const underline = /^(?:(=+)|-{2,})\s*$/.exec(lines[line + 1] ?? "");
+    if (fence) fence = marker?.startsWith(fence) ? undefined : fence;
+    else if (marker) fence = marker;
+    else if (hashes) headings.push({ line, level: hashes.length, text });
+    else if (underline && /^\ufeff?[\w[]/.test(content) && isBlank(lines[line - 1] ?? ""))
+      headings.push({ line, level: underline[1] ? 1 : 2, text: content.trim() });
+  }
+  return headings;
+}
+
+/** Link definitions close a file in the Keep a Changelog style. */
+function endOfProse(lines: string[], from: number): number {
+  const links = lines.findIndex((line, index) => index > from && LINK_DEFINITION.test(line));
+  return links < 0 ? lines.length : links;
+}
+
+function isBlank(line: string): boolean {
+  return line.trim() === "";
+}

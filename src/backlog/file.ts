@@ -1,0 +1,129 @@
+import { basename, dirname, extname, join } from "node:path";
+import { Problem } from "../domain/problem.ts";
+import type { Backlog, Story, StoryPatch } from "../domain/story.ts";
+import { oneLine } from "../domain/text.ts";
+import { parseDocument } from "../yaml/document.ts";
+import { decode, readBytes, shownPath } from "../yaml/source.ts";
+import { nearest } from "../yaml/suggest.ts";
+import { entriesFor, type NewStory, nextId } from "./draft.ts";
+import { replaceFile } from "./lock.ts";
+import { parseArchive } from "./parse.ts";
+import { appended, patched, type Version, versionOf } from "./rewrite.ts";
+import { warningsOf } from "./warnings.ts";
+
+export type { NewStory };
+
+const NO_ARCHIVE = Buffer.alloc(0);
+
+/** The operator's backlog and its archive. Every call sees the files as they are now. */
+export class BacklogFile {
+  readonly #versions = new LastParse((bytes) => versionOf(this.path, bytes));
+  readonly #archives = new LastParse((bytes) => parseArchive(parseDocument(decode(archivePathOf(this.path), bytes))));
+  #last?: Backlog;
+
+  constructor(readonly path: string) {}
+
+  /** The same object for as long as both files are unchanged. */
+  read(): Backlog {
+    return this.#backlogOf(this.#version());
+  }
+
+  /** `change` sees the story as it is under the lock, and may throw. It is called again if the file changes under it. */
+  async update(id: string, change: (story: Story) => StoryPatch | undefined): Promise<{ before: Story; after: Story }> {
+    return this.#write((version) => {
+      const before = storyIn(this.#backlogOf(version), id);
+      const next = patched(version, before, change(before) ?? {});
+      return [next, { before, after: next.stories[version.stories.indexOf(before)] ?? before }];
+    });
+  }
+
+  async add(draft: NewStory): Promise<Story> {
+    return this.#write((version) => {
+      const id = nextId(this.#backlogOf(version), draft.prefix ?? "S");
+      const next = appended(version, id, entriesFor(id, draft));
+      return [next, next.stories.at(-1) as Story];
+    });
+  }
+
+  /** The bytes that `update` would write. */
+  preview(id: string, patch: StoryPatch): Buffer {
+    const version = this.#version();
+    return patched(version, storyIn(this.#backlogOf(version), id), patch).bytes;
+  }
+
+  /** Each with its position. */
+  warnings(): string[] {
+    const version = this.#version();
+    return warningsOf(version.document, this.#backlogOf(version));
+  }
+
+  #write<T>(rewrite: (version: Version) => [Version, T]): Promise<T> {
+    // Parsing first keeps the lock short, and reports a missing or broken file as what it is.
+    this.read();
+    return replaceFile(this.path, () => {
+      const version = this.#version();
+      const [next, result] = rewrite(version);
+      this.#versions.remember(next.bytes, next);
+      return { result, from: version.bytes, to: next.bytes };
+    });
+  }
+
+  #version(): Version {
+    const bytes = readBytes(this.path);
+    if (bytes) return this.#versions.of(bytes);
+    throw new Problem(`${shownPath(this.path)} does not exist. Restore it, or run \`ralph-tui init\` to start one.`);
+  }
+
+  #backlogOf({ project, stories }: Version): Backlog {
+    const archived = this.#archives.of(readBytes(archivePathOf(this.path)) ?? NO_ARCHIVE);
+    if (this.#last?.stories !== stories || this.#last.archived !== archived) {
+      const folder = dirname(this.path).replace(/(\/\.claude-sandbox)?\/agent$/, "");
+      this.#last = { project: project || basename(folder), stories, archived };
+    }
+    return this.#last;
+  }
+}
+
+/** Compares content, not times and sizes: two saves within one clock tick can share both. */
+class LastParse<T> {
+  #last?: { bytes: Buffer; outcome: T | Problem };
+
+  constructor(private readonly parse: (bytes: Buffer) => T) {}
+
+  of(bytes: Buffer): T {
+    const outcome = this.#last?.bytes.equals(bytes) ? this.#last.outcome : this.#attempt(bytes);
+    this.remember(bytes, outcome);
+    if (outcome instanceof Problem) throw outcome;
+    return outcome;
+  }
+
+  remember(bytes: Buffer, outcome: T | Problem): void {
+    this.#last = { bytes, outcome };
+  }
+
+  #attempt(bytes: Buffer): T | Problem {
+    try {
+      return this.parse(bytes);
+    } catch (error) {
+      if (error instanceof Problem) return error;
+      throw error;
+    }
+  }
+}
+
+export function storyIn({ stories, archived }: Backlog, id: string): Story {
+  const story = stories.find((each) => each.id === id);
+  if (story) return story;
+  if (archived.has(id)) throw new Problem(`${id} is finished and archived. To change it, move it back to the backlog.`);
+  const meant = nearest(
+    id,
+    stories.map((each) => each.id),
+  );
+  const remedy = meant ? `Did you mean "${meant}"?` : "`ralph-tui status` lists the stories.";
+  throw new Problem(`The backlog has no story "${oneLine(id, 70)}". ${remedy}`);
+}
+
+/** backlog.yaml has backlog_done.yaml beside it. */
+export function archivePathOf(path: string): string {
+  return join(dirname(path), `${basename(path, extname(path))}_done${extname(path)}`);
+}

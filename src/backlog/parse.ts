@@ -1,0 +1,174 @@
+// What a backlog's YAML means.
+import { COMPLEXITIES, isValidId, STATUSES, type Story } from "../domain/story.ts";
+import { oneLine } from "../domain/text.ts";
+import { type Document, folded, isMapping, offsetOf, type Path, type Value } from "../yaml/document.ts";
+import {
+  check,
+  type Fault,
+  fields,
+  flag,
+  keyword,
+  listOf,
+  number,
+  orBlank,
+  problemWith,
+  prose,
+  proseOf,
+  scalar,
+} from "../yaml/schema.ts";
+import { positionIn } from "../yaml/source.ts";
+import { nearest } from "../yaml/suggest.ts";
+
+const ID_RULE = 'An id names a branch and a folder: use up to 64 letters, digits, "-", "_" and ".", such as S-001.';
+
+const ids = listOf(scalar("List ids, such as [S-001, S-002].", (text) => text.split(/[\s,;]+/).filter(Boolean)));
+
+export const STORY_FIELDS = {
+  id: scalar(ID_RULE, (text) => (isValidId(text) ? text : undefined)),
+  title: scalar("Give it one line of text, in quotes.", (text) => text || undefined),
+  status: orBlank(keyword(STATUSES).optional()),
+  done: orBlank(flag.default(false)),
+  priority: orBlank(number("Give a number, such as 50; higher goes first.").default(0)),
+  complexity: orBlank(keyword(COMPLEXITIES).default("medium")),
+  requires: ids,
+  requires_reviewed: ids,
+  description: prose,
+  acceptance: listOf(prose),
+  testing: listOf(prose),
+  notes: prose,
+  review_feedback: prose,
+  uat_feedback: prose,
+  blocked: orBlank(flag.default(false)),
+  blocked_reason: prose,
+  ticket_mode: prose,
+  trusted: orBlank(flag.default(true)),
+  security: orBlank(flag.default(false)),
+};
+
+const story = fields(STORY_FIELDS, "ignore").transform(
+  (entry): Story => ({
+    id: entry.id,
+    title: entry.title,
+    status: entry.status ?? (entry.done ? "done" : "todo"),
+    priority: entry.priority,
+    complexity: entry.complexity,
+    requires: entry.requires.flat(),
+    requiresReviewed: entry.requires_reviewed.flat(),
+    description: entry.description,
+    acceptance: entry.acceptance,
+    testing: entry.testing,
+    notes: entry.notes,
+    reviewFeedback: entry.review_feedback,
+    uatFeedback: entry.uat_feedback,
+    blocked: entry.blocked,
+    blockedReason: entry.blocked_reason,
+    interactive: folded(entry.ticket_mode) === "interactive",
+    trusted: entry.trusted,
+    security: entry.security,
+  }),
+);
+
+const backlog = fields({ stories: listOf(story), project: prose }, "ignore");
+
+/** The archive is history: only its ids matter, and real ones repeat. */
+const archive = fields({ stories: listOf(fields({ id: prose }, "ignore")) }, "ignore");
+
+export interface Parsed {
+  document: Document;
+  project: string;
+  stories: Story[];
+}
+
+export function parseBacklog(document: Document): Parsed {
+  requireStoriesKey(document);
+  const { project, stories } = check(document, backlog, namerOf(document));
+  const faults = [...repeatedIds(document), ...misspeltStatuses(document)];
+  if (faults.length > 0) throw problemWith(document, faults);
+  return { document, project: oneLine(project), stories };
+}
+
+export function parseArchive(document: Document): Set<string> {
+  if (document.value === null) return new Set();
+  requireStoriesKey(document);
+  return new Set(check(document, archive, namerOf(document)).stories.map(({ id }) => id.trim()));
+}
+
+/** The items of `stories` as they were written, the empty ones too. */
+export function entriesOf({ value }: Document): Value[] {
+  const stories = fieldOf(value, "stories") ?? [];
+  return Array.isArray(stories) ? stories : [stories];
+}
+
+export function fieldOf(entry: Value | undefined, key: string): Value | undefined {
+  if (!isMapping(entry)) return undefined;
+  return entry[key] ?? Object.entries(entry).find(([spelling]) => folded(spelling) === folded(key))?.[1];
+}
+
+export function idOf(entry: Value | undefined): string {
+  return proseOf(fieldOf(entry, "id")).trim();
+}
+
+/** The `done: true` of files from before there was a status. */
+export function saysDone(entry: Value | undefined): boolean {
+  return flag.safeParse(fieldOf(entry, "done")).data === true;
+}
+
+/** A file without the key is never read as "no stories": it is half saved, or in some other format. */
+function requireStoriesKey(document: Document): void {
+  const { value } = document;
+  if (fieldOf(value, "stories") !== undefined) return;
+  const keys = isMapping(value) ? Object.keys(value) : [];
+  const meant = nearest("stories", keys) ?? keys.find((key) => Array.isArray(fieldOf(value, key)));
+  const fault: Fault = meant
+    ? {
+        path: [meant],
+        part: "key",
+        message: `The key "stories" is missing. Rename "${oneLine(meant, 40)}" to "stories".`,
+      }
+    : {
+        path: [],
+        message: `${value === null ? "The file is empty" : 'The key "stories" is missing'}. Put the list of stories under "stories:", or write "stories: []".`,
+      };
+  throw problemWith(document, [fault]);
+}
+
+function namerOf(document: Document): (path: Path) => [string, Path] {
+  return (path) => {
+    const [, index, ...field] = path;
+    if (typeof index !== "number") return ["The file", path];
+    const id = idOf(entriesOf(document)[index]);
+    return [isValidId(id) ? id : `Story ${index + 1}`, field];
+  };
+}
+
+/** Letter case does not tell ids apart, because it does not tell branches apart on macOS. */
+function repeatedIds(document: Document): Fault[] {
+  const firsts = new Map<string, number>();
+  let firstRepeat = true;
+  return entriesOf(document).flatMap((entry, index) => {
+    const id = idOf(entry);
+    const first = firsts.get(id.toLowerCase());
+    if (first === undefined) firsts.set(id.toLowerCase(), index);
+    if (first === undefined || id === "") return [];
+    const where = firstRepeat
+      ? positionIn(document.source, offsetOf(document, ["stories", first, "id"]))
+      : "an earlier line";
+    firstRepeat = false;
+    return {
+      path: ["stories", index, "id"],
+      message: `The id ${id} is already used at ${where}. Give this story another.`,
+    };
+  });
+}
+
+/** Other unknown keys are the user's own, but `staus: done` would have a finished story built again. */
+function misspeltStatuses(document: Document): Fault[] {
+  const statuses = STATUSES.map(folded);
+  return entriesOf(document).flatMap((entry, index) => {
+    if (!isMapping(entry) || fieldOf(entry, "status") !== undefined) return [];
+    const key = nearest("status", Object.keys(entry));
+    if (!key || !statuses.includes(folded(proseOf(entry[key])))) return [];
+    const message = `${idOf(entry)} has the key "${oneLine(key)}" and no status. Did you mean "status"?`;
+    return { path: ["stories", index, key], part: "key" as const, message };
+  });
+}

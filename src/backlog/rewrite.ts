@@ -1,0 +1,117 @@
+// Makes a backlog's next bytes, and proves that they say what was meant before anyone writes them.
+import { isDeepStrictEqual } from "node:util";
+import { isMap, isSeq, type ParsedNode } from "yaml";
+import { EXIT, Problem } from "../domain/problem.ts";
+import type { Story, StoryPatch } from "../domain/story.ts";
+import { type Document, entryOf, parseDocument, resolved } from "../yaml/document.ts";
+import type { Writable } from "../yaml/render.ts";
+import { proseOf } from "../yaml/schema.ts";
+import { decode, type Edit, edited } from "../yaml/source.ts";
+import { appendMapping, clearKey, overrideAlias, setKey } from "../yaml/splice.ts";
+import { entriesOf, fieldOf, idOf, type Parsed, parseBacklog, saysDone } from "./parse.ts";
+
+export interface Version extends Parsed {
+  bytes: Buffer;
+}
+
+const KEYS = {
+  status: "status",
+  blocked: "blocked",
+  blockedReason: "blocked_reason",
+  reviewFeedback: "review_feedback",
+  uatFeedback: "uat_feedback",
+  requires: "requires",
+} as const satisfies Record<keyof StoryPatch, string>;
+const FIELDS = Object.keys(KEYS) as (keyof StoryPatch)[];
+
+/** A new key goes near the top of its story, where it is seen. */
+const NEIGHBOURS = ["status", "title", "id"];
+
+export function versionOf(path: string, bytes: Buffer): Version {
+  return { bytes, ...parseBacklog(parseDocument(decode(path, bytes))) };
+}
+
+/** The same version if the patch changes nothing. */
+export function patched(version: Version, target: Story, patch: StoryPatch): Version {
+  const wanted = version.stories.map((story) => (story.id === target.id ? withPatch(story, patch) : story));
+  // The first round changes the target. Stories that merged it in have then changed too; the second pins them.
+  let next = version;
+  for (let round = 0; round < 2; round++) {
+    const edits = editsTowards(next, wanted);
+    if (edits.length > 0) next = reread(next, edits, target.id);
+  }
+  if (!isDeepStrictEqual(next.stories, wanted)) throw unsafe(version, target.id);
+  return next;
+}
+
+export function appended(version: Version, id: string, entries: [string, Writable][]): Version {
+  const { document } = version;
+  const list = isMap(document.root) ? entryOf(document.root, "stories") : undefined;
+  if (!isMap(document.root) || !list) throw unsafe(version, id);
+  const next = reread(version, appendMapping(document, document.root, list, entries), id);
+
+  const added = entriesOf(next.document).at(-1);
+  const readsBack = entries.every(
+    ([key, value]) =>
+      JSON.stringify(fieldOf(added, key)) === JSON.stringify(typeof value === "object" ? value : String(value)),
+  );
+  if (!readsBack || !isDeepStrictEqual(next.stories.slice(0, -1), version.stories)) throw unsafe(version, id);
+  return next;
+}
+
+function withPatch(story: Story, patch: StoryPatch): Story {
+  const given = FIELDS.flatMap((field) => {
+    const value = patch[field];
+    return value === undefined ? [] : [[field, typeof value === "string" ? proseOf(value) : value]];
+  });
+  return { ...story, ...Object.fromEntries(given) };
+}
+
+function editsTowards({ document, stories }: Version, wanted: Story[]): Edit[] {
+  return stories.flatMap((story, index) => {
+    const goal = wanted[index] ?? story;
+    const changed = FIELDS.filter((field) => !isDeepStrictEqual(story[field], goal[field]));
+    return changed.length > 0 ? storyEdits(document, goal, changed) : [];
+  });
+}
+
+function storyEdits(document: Document, goal: Story, changed: (keyof StoryPatch)[]): Edit[] {
+  const index = entriesOf(document).findIndex((entry) => idOf(entry) === goal.id);
+  const entry = entriesOf(document)[index];
+  const has = (key: string) => fieldOf(entry, key) !== undefined;
+  const values = changed.map((field): [string, Writable] => [KEYS[field], goal[field]]);
+  const isDone = goal.status === "done" || goal.status === "closed";
+  if (changed.includes("status") && has("done") && isDone !== saysDone(entry)) values.push(["done", isDone]);
+
+  const node = nodeAt(document, index);
+  if (!node) return [];
+  if (!isMap(node)) return overrideAlias(node, values);
+  return values.flatMap(([key, value]) => {
+    // Files with a `blocked` flag carry `blocked_reason: ""` beside it on every story.
+    const stays = key === "blocked_reason" && has("blocked") && has("done");
+    return value === "" && !stays
+      ? clearKey(document, node, key, NEIGHBOURS)
+      : setKey(document, node, [key, value], NEIGHBOURS);
+  });
+}
+
+function nodeAt(document: Document, index: number): ParsedNode | undefined {
+  const list = isMap(document.root) ? resolved(document, entryOf(document.root, "stories")?.value) : undefined;
+  return isSeq(list) ? list.items[index] : list;
+}
+
+function reread(version: Version, edits: Edit[], id: string): Version {
+  const { source } = version.document;
+  try {
+    return versionOf(source.name, edited(source, edits));
+  } catch (error) {
+    throw error instanceof Problem ? unsafe(version, id, ` The result would be: ${error.message}`) : error;
+  }
+}
+
+function unsafe({ document }: Version, id: string, detail = ""): Problem {
+  return new Problem(
+    `${document.source.name}: ${id} cannot be written safely as the file is laid out, so nothing was changed. Write its stories as a plain list of "key: value" lines, or make the change by hand.${detail}`,
+    EXIT.usage,
+  );
+}

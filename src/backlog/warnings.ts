@@ -1,0 +1,58 @@
+// What is valid in a backlog, but probably not what its writer meant.
+import { survey } from "../domain/selection.ts";
+import { type Backlog, hasLanded } from "../domain/story.ts";
+import { oneLine } from "../domain/text.ts";
+import { type Document, folded, isMapping, type Value } from "../yaml/document.ts";
+import { type Fault, placed } from "../yaml/schema.ts";
+import { nearest } from "../yaml/suggest.ts";
+import { entriesOf, fieldOf, idOf, STORY_FIELDS, saysDone } from "./parse.ts";
+
+/** What other tools call our keys. */
+const SYNONYMS = new Map([
+  ["dependson", "requires"],
+  ["dependencies", "requires"],
+  ["blockedby", "requires"],
+  ["acceptancecriteria", "acceptance"],
+  ["feedback", "uat_feedback"],
+]);
+
+export function warningsOf(document: Document, backlog: Backlog): string[] {
+  const stories = new Map(backlog.stories.map((story) => [story.id, story]));
+  // Other reasons to wait would hide a cycle, so they are lifted.
+  const unhindered = backlog.stories.map((story) =>
+    hasLanded(story.status)
+      ? story
+      : { ...story, status: "todo" as const, blocked: false, blockedReason: "", interactive: false },
+  );
+  const { waiting } = survey({ ...backlog, stories: unhindered });
+
+  const faults = entriesOf(document).flatMap((entry, index): Fault[] => {
+    const story = stories.get(idOf(entry));
+    if (!story || story.status === "done" || story.status === "closed") return [];
+    const unknown = (ids: string[]) => ids.filter((id) => !stories.has(id) && !backlog.archived.has(id));
+    const missing = (id: string) => `needs ${oneLine(id, 70)}, which is in no backlog. Correct the id, or remove it.`;
+    const reason = waiting.get(story.id) ?? "";
+    const findings = [
+      ...unknown(story.requires).map((id) => ["requires", missing(id)]),
+      ...unknown(story.requiresReviewed).map((id) => ["requires_reviewed", missing(id)]),
+      ...(reason.startsWith("dependency cycle") ? [["requires", `is in a ${reason}. Remove one of these links.`]] : []),
+      ...(saysDone(entry) ? [["done", `has done: true, but its status, ${story.status}, is what counts.`]] : []),
+      ...strayKeys(entry),
+    ];
+    return findings.map(([key = "", text]) => ({
+      path: ["stories", index, key],
+      part: "key",
+      message: `warning: ${story.id} ${text}`,
+    }));
+  });
+  return placed(document, faults);
+}
+
+function strayKeys(entry: Value): string[][] {
+  const known = Object.keys(STORY_FIELDS);
+  return Object.keys(isMapping(entry) ? entry : {}).flatMap((key) => {
+    const meant = SYNONYMS.get(folded(key)) ?? nearest(key, known);
+    if (!meant || known.map(folded).includes(folded(key)) || fieldOf(entry, meant) !== undefined) return [];
+    return [[key, `has the key "${oneLine(key)}", which is ignored. Did you mean "${meant}"?`]];
+  });
+}

@@ -1,0 +1,25 @@
+import { BacklogFile } from "../../backlog/file.ts";
+import { EXIT } from "../../domain/problem.ts";
+import { survey } from "../../domain/selection.ts";
+import { count, oneLine } from "../../domain/text.ts";
+import { openProject } from "../../project/locate.ts";
+import type { Run } from "../invocation.ts";
+import { liveNow, printJson } from "../looking.ts";
+
+export const run: Run<{ json?: boolean }> = async (place, _args, { json }) => {
+  const project = openProject(place);
+  const backlog = new BacklogFile(project.backlogFile).read();
+  const { ready, waiting } = survey(backlog, (await liveNow(project.root)).holds);
+  const [next] = ready;
+
+  if (json) printJson({ id: next?.story.id ?? null, queue: next?.queue ?? "none" });
+  else if (next) console.log(`${next.story.id} ${oneLine(next.story.title)}\nQueue ${next.queue}: ${next.why}.`);
+  else {
+    const atUat = backlog.stories.filter(({ id, status }) => status === "uat" && !waiting.has(id)).length;
+    console.log("Nothing is ready to run.");
+    for (const [id, reason] of waiting) console.log(`${id} waits: ${oneLine(reason, 200)}`);
+    if (atUat > 0) console.log(`${count(atUat, "story", "stories")} at uat: use \`ralph-tui accept\` or \`feedback\`.`);
+    else if (waiting.size === 0) console.log("Add a story with `ralph-tui add TITLE`.");
+  }
+  return EXIT.ok;
+};

@@ -1,0 +1,67 @@
+import { BacklogFile } from "../../backlog/file.ts";
+import type { Live } from "../../domain/live.ts";
+import { EXIT } from "../../domain/problem.ts";
+import { type Survey, survey } from "../../domain/selection.ts";
+import type { Backlog, Status } from "../../domain/story.ts";
+import { count, oneLine } from "../../domain/text.ts";
+import { subjectOf } from "../../domain/tool.ts";
+import { openProject } from "../../project/locate.ts";
+import type { Run } from "../invocation.ts";
+import { liveNow, printJson } from "../looking.ts";
+
+const ORDER: Status[] = [
+  "review",
+  "testing",
+  "uat_feedback",
+  "in_progress",
+  "todo",
+  "blocked",
+  "uat",
+  "done",
+  "closed",
+];
+
+export const run: Run<{ json?: boolean }> = async (place, _args, { json }) => {
+  const project = openProject(place);
+  const backlog = new BacklogFile(project.backlogFile).read();
+  const live = await liveNow(project.root);
+  const surveyed = survey(backlog, live.holds);
+
+  if (json) {
+    printJson({
+      loop: live.state,
+      stories: backlog.stories.map(({ id, title, status, priority }) => {
+        return { id, title, status, priority, waiting: surveyed.waiting.get(id) ?? null };
+      }),
+      asks: live.asks.map(({ id, story, tool, input }) => ({ id, story, tool, input })),
+    });
+  } else {
+    const sections = [[headline(backlog, live)], storyLines(backlog, surveyed), askLines(live)];
+    console.log(sections.flatMap((lines) => lines.join("\n") || []).join("\n\n"));
+  }
+  return EXIT.ok;
+};
+
+function headline({ project, stories }: Backlog, { state, reason, wait }: Live): string {
+  const why = wait?.reason ?? reason;
+  return oneLine(
+    `${project}: ${count(stories.length, "story", "stories")}. The loop is ${state}${why ? `: ${why}` : "."}`,
+  );
+}
+
+/** What can run comes first, in the order that it will. */
+function storyLines({ stories }: Backlog, { ready, waiting }: Survey): string[] {
+  const others = stories.toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));
+  const idWidth = stories.reduce((widest, { id }) => Math.max(widest, id.length), 0);
+  const statusWidth = stories.reduce((widest, { status }) => Math.max(widest, status.length), 0);
+  return [...new Set([...ready.map(({ story }) => story), ...others])].map(({ id, status, title }) => {
+    const reason = waiting.get(id);
+    const note = reason ? `  (${oneLine(reason, 300)})` : "";
+    return `${id.padEnd(idWidth)}  ${status.padEnd(statusWidth)}  ${oneLine(title, 100)}${note}`;
+  });
+}
+
+function askLines({ asks }: Live): string[] {
+  const lines = asks.map((ask) => oneLine(`Ask ${ask.id} from ${ask.story}: ${ask.tool} ${subjectOf(ask)}`));
+  return lines.length > 0 ? [...lines, "Answer with `ralph-tui approve [ASK]` or `ralph-tui deny [ASK]`."] : [];
+}

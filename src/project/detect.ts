@@ -1,0 +1,63 @@
+// Works out a project's commands from its files. A command that might not work, or not end, is left out.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Config, ProjectCommands } from "../domain/config.ts";
+import { type Folder, TOOLCHAINS, viaMake } from "./toolchains.ts";
+
+/** When a file of one of these names changes, setup runs again. */
+export const LOCK_FILES: string[] = [
+  ...[
+    "package.json",
+    "package-lock.json",
+    "npm-shrinkwrap.json",
+    "pnpm-lock.yaml",
+    "yarn.lock",
+    "bun.lock",
+    "bun.lockb",
+  ],
+  ...["pyproject.toml", "uv.lock", "poetry.lock", "setup.py", "setup.cfg", "Pipfile.lock"],
+  ...["requirements.txt", "requirements-dev.txt", "requirements-test.txt", "dev-requirements.txt"],
+  ...["go.mod", "go.sum", "Cargo.toml", "Cargo.lock", "Gemfile", "Gemfile.lock", "composer.json", "composer.lock"],
+];
+
+export function detectCommands(path: string): ProjectCommands {
+  const folder = folderAt(path);
+  const found = TOOLCHAINS.flatMap((detect) => detect(folder) ?? []);
+  const make = viaMake(folder);
+  const all = (kind: "setup" | "format") => found.flatMap((commands) => commands[kind] ?? []).join(" && ") || undefined;
+  const checks = found.flatMap((commands) => commands.checks);
+  // Beside a language's own files, a Makefile often wraps containers or an activated environment: it only fills gaps.
+  return {
+    setup: all("setup"),
+    format: all("format") ?? make.format,
+    checks: checks.length > 0 ? checks : make.checks,
+  };
+}
+
+/** ralph.yaml wins key by key. */
+export function commandsFor(config: Config, folder: string): ProjectCommands {
+  const detected = detectCommands(folder);
+  return {
+    setup: (config.setup ?? detected.setup) || undefined,
+    format: (config.format ?? detected.format) || undefined,
+    checks: config.checks ?? detected.checks,
+  };
+}
+
+function folderAt(path: string): Folder {
+  const list = (name: string) => attempt(() => readdirSync(join(path, name))) ?? [];
+  const read = (name: string) => attempt(() => readFileSync(join(path, name), "utf8").replace(/^\ufeff/, "")) ?? "";
+  const names = list(".");
+  const ignored = read(".gitignore")
+    .split("\n")
+    .map((line) => line.trim().replace(/^(\*\*)?\/|\/\*{0,2}$/g, ""));
+  return { list, read, has: (name) => names.includes(name), ignores: (name) => ignored.includes(name) };
+}
+
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,93 @@
+// Finds the project from wherever a command was started.
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import type { Config } from "../domain/config.ts";
+import { Problem } from "../domain/problem.ts";
+import { CONFIG_FILE, readConfig } from "./config.ts";
+import type { Project } from "./project.ts";
+
+interface Place {
+  cwd: string;
+  backlog?: string;
+}
+
+const USUAL_PLACES = ["agent/backlog.yaml", "backlog.yaml", ".claude-sandbox/agent/backlog.yaml"] as const;
+
+/** The top of the checkout; without git, the folder that ralph.yaml or the backlog belongs to; else the working one. */
+export function findRoot({ cwd, backlog }: Place): string {
+  if (!backlog) return rootAbove(real(cwd));
+  const file = inRealFolder(resolve(cwd, backlog));
+  const here = rootAbove(real(cwd));
+  // A project may keep its backlog outside its own tree. Naming that file must not lead to another project.
+  if (configuredBacklog(here) === file) return here;
+  const folders = upFrom(dirname(file));
+  return folders.find(holds(".git")) ?? folders.find(holds(CONFIG_FILE)) ?? ownerOf(dirname(file));
+}
+
+export function openProject(place: Place): Project {
+  const root = findRoot(place);
+  const config = readConfig(root);
+  const backlogFile = backlogPath(place, root, config);
+  if (existsSync(backlogFile)) return { root, backlogFile, config };
+
+  const init = "run `ralph-tui init` to start one";
+  if (place.backlog) throw new Problem(`--backlog: ${backlogFile} does not exist. Check the path, or ${init}.`);
+  if (config.backlog)
+    throw new Problem(`${CONFIG_FILE} names the backlog ${backlogFile}, which does not exist. Mend that, or ${init}.`);
+  throw new Problem(
+    `No backlog was found in ${root}; it is looked for at ${USUAL_PLACES.join(", ")}. Name yours with --backlog FILE, or ${init}.`,
+  );
+}
+
+/** Where the backlog is, or where a new one belongs. */
+export function backlogPath({ cwd, backlog }: Place, root: string, config: Config): string {
+  if (backlog) return inRealFolder(resolve(cwd, backlog));
+  if (config.backlog) return inRealFolder(resolve(root, config.backlog));
+  const folders = upFrom(real(cwd));
+  const candidates = folders.slice(0, folders.indexOf(root) + 1).flatMap(placesIn);
+  return candidates.find(existsSync) ?? join(root, USUAL_PLACES[0]);
+}
+
+function rootAbove(start: string): string {
+  const folders = upFrom(start);
+  const checkout = folders.find(holds(".git"));
+  if (checkout) return checkout;
+  const nearest = folders.find((folder) => holds(CONFIG_FILE)(folder) || placesIn(folder).some(existsSync));
+  if (!nearest) return start;
+  return holds(CONFIG_FILE)(nearest) ? nearest : ownerOf(nearest);
+}
+
+function configuredBacklog(root: string): string | undefined {
+  try {
+    const { backlog } = readConfig(root);
+    return backlog && inRealFolder(resolve(root, backlog));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The project that a backlog's folder belongs to. */
+function ownerOf(folder: string): string {
+  return folder.replace(/(\/\.claude-sandbox(\/agent)?|\/agent)$/, "") || "/";
+}
+
+function placesIn(folder: string): string[] {
+  return USUAL_PLACES.map((place) => join(folder, place));
+}
+
+function holds(name: string): (folder: string) => boolean {
+  return (folder) => existsSync(join(folder, name));
+}
+
+function upFrom(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...upFrom(dirname(folder))];
+}
+
+/** The file itself may be a link, and stays one: it belongs to the project that holds the link. */
+function inRealFolder(file: string): string {
+  return join(real(dirname(file)), basename(file));
+}
+
+function real(path: string): string {
+  return existsSync(path) ? realpathSync(path) : inRealFolder(path);
+}

@@ -1,0 +1,56 @@
+// The files that `init` makes from templates/.
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import type { ProjectCommands } from "../domain/config.ts";
+import { codeOf, EXIT, messageOf, Problem } from "../domain/problem.ts";
+import { block, inline } from "../yaml/render.ts";
+import { CONFIG_FILE } from "./config.ts";
+import { type Project, packageFile } from "./project.ts";
+
+/** Writes those of ralph.yaml and the backlog that do not exist. */
+export function writeStarterFiles(
+  { root, backlogFile }: Project,
+  { setup, format, checks }: ProjectCommands,
+): { path: string; isNew: boolean }[] {
+  const backlog = relative(root, backlogFile);
+  const config = filled(CONFIG_FILE, {
+    backlog: backlog === "agent/backlog.yaml" ? undefined : backlog,
+    setup,
+    format,
+    checks: checks.length > 0 ? checks : undefined,
+  });
+  const stories = template("backlog.yaml").replace(/^project:.*/m, () => `project: ${inline(basename(root))}`);
+  return [create(join(root, CONFIG_FILE), config), create(backlogFile, stories)];
+}
+
+/** A template shows each key as a comment, `# key: example`. A value takes the place of that line. */
+function filled(name: string, values: Record<string, string | string[] | undefined>): string {
+  return template(name).replace(/^# (\w+):.*/gm, (line, key: string) => {
+    const value = values[key];
+    return value === undefined ? line : `${key}:${block(value, 0)}`;
+  });
+}
+
+function template(name: string): string {
+  return readFileSync(packageFile("templates", name), "utf8");
+}
+
+function create(path: string, content: string): { path: string; isNew: boolean } {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+  } catch (error) {
+    throw unwritable(path, error);
+  }
+  try {
+    writeFileSync(path, content, { flag: "wx" });
+    return { path, isNew: true };
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return { path, isNew: false };
+    throw unwritable(path, error);
+  }
+}
+
+function unwritable(path: string, error: unknown): Problem {
+  const remedy = "Make its folder writable, or put the backlog elsewhere with --backlog FILE.";
+  return new Problem(`${path} could not be written (${messageOf(error)}). ${remedy}`, EXIT.failed);
+}

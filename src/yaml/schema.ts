@@ -1,0 +1,153 @@
+// Schemas that read values as people write them. An issue's message is the remedy; `check` adds the place.
+import { z } from "zod";
+import { Problem } from "../domain/problem.ts";
+import { oneLine } from "../domain/text.ts";
+import { type Document, folded, isMapping, offsetOf, type Path } from "./document.ts";
+import { positionIn } from "./source.ts";
+import { suggest } from "./suggest.ts";
+
+const MAX_FAULTS = 20;
+
+/** Reports a fault in a value, or with `key` in one of its keys. */
+export function refuse(context: z.core.$RefinementCtx, value: unknown, remedy: string, key?: string): never {
+  const where = key === undefined ? { params: { value } } : { path: [key], params: { key } };
+  context.issues.push({ code: "custom", message: remedy, input: value, ...where });
+  return z.NEVER;
+}
+
+/** One value. `parse` gives undefined for text that it refuses. */
+export function scalar<T>(remedy: string | ((text: string) => string), parse: (text: string) => T | undefined) {
+  return z.unknown().transform((value, context): T => {
+    const text = typeof value === "string" ? value.trim() : undefined;
+    const parsed = text === undefined ? undefined : parse(text);
+    return parsed ?? refuse(context, value, typeof remedy === "string" ? remedy : remedy(text ?? ""));
+  });
+}
+
+export function keyword<const T extends string>(choices: readonly T[]) {
+  const byFolded = new Map(choices.map((choice) => [folded(choice), choice]));
+  return scalar(
+    (text) => suggest(text, choices),
+    (text) => byFolded.get(folded(text)),
+  );
+}
+
+export function number(remedy: string, accepts: (value: number) => boolean = () => true) {
+  return scalar(remedy, (text) => {
+    const value = /^[-+]?(\d+(_\d+)*\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text) ? Number(text.replaceAll("_", "")) : NaN;
+    return Number.isFinite(value) && accepts(value) ? value : undefined;
+  });
+}
+
+export const flag = scalar("Write true or false.", (text) => {
+  if (/^(true|yes|y|on|1)$/i.test(text)) return true;
+  return /^(false|no|n|off|0)$/i.test(text) ? false : undefined;
+});
+
+/** Any value as text. An unquoted `command: npm test` is a mapping to YAML, and a line of text to its writer. */
+export function proseOf(value: unknown): string {
+  if (typeof value === "string") return value.trim() === "" ? "" : value;
+  if (isMapping(value))
+    return Object.entries(value)
+      .map(([key, inner]) => `${key}:${Array.isArray(inner) ? "\n" : " "}${proseOf(inner)}`.trimEnd())
+      .join("\n");
+  const items = Array.isArray(value) ? value.map(proseOf).filter(Boolean) : [];
+  return items.map((item) => (items.length > 1 ? `- ${item}` : item)).join("\n");
+}
+
+export const prose = z.unknown().transform(proseOf);
+
+/** A list, or one value in place of it. Empty entries are dropped, after the others have been given their places. */
+export function listOf<T>(item: z.ZodType<T>) {
+  return z
+    .preprocess((value) => (Array.isArray(value) ? value : [value]).map(absentIfBlank), z.array(item.optional()))
+    .transform((items) => items.filter((each) => each !== undefined));
+}
+
+function absentIfBlank(value: unknown): unknown {
+  return value === null || (typeof value === "string" && value.trim() === "") ? undefined : value;
+}
+
+/** For a key where "" means what leaving the key out means. */
+export function orBlank<T extends z.ZodType>(schema: T) {
+  return z.preprocess(absentIfBlank, schema);
+}
+
+/** A mapping whose keys may be spelt in any case, with any separators. A key without a value is absent. */
+export function fields<Shape extends z.ZodRawShape>(shape: Shape, unknownKeys: "refuse" | "ignore") {
+  const keys = Object.keys(shape);
+  const byFolded = new Map(keys.map((key) => [folded(key), key]));
+  const absent = Object.fromEntries(keys.map((key) => [key, undefined]));
+  const object = z.object(shape);
+
+  return z.unknown().transform((value = {}, context) => {
+    if (!isMapping(value)) return refuse(context, value, `Write keys with values here, such as "${keys[0]}: …".`);
+    const known: Record<string, unknown> = { ...absent };
+    const spellings = new Map<string, string>();
+    for (const [spelling, inner] of Object.entries(value)) {
+      const key = byFolded.get(folded(spelling));
+      if (key === undefined) {
+        if (unknownKeys === "refuse") refuse(context, value, `It is unknown. ${suggest(spelling, keys)}`, spelling);
+      } else if (spellings.has(key)) {
+        refuse(context, value, `It repeats "${spellings.get(key)}". Keep one of them.`, spelling);
+      } else {
+        spellings.set(key, spelling);
+        known[key] = inner ?? undefined;
+      }
+    }
+    // Parsed here and not through a pipe, so that a bad key does not hide the faults in its neighbours.
+    const result = object.safeParse(known);
+    for (const issue of result.error?.issues ?? []) context.issues.push({ ...issue, code: "custom", input: value });
+    return result.data ?? z.NEVER;
+  });
+}
+
+export interface Fault {
+  path: Path;
+  part?: "key" | "value";
+  message: string;
+}
+
+/** Names the thing that a path lies in, and the rest of the path: ["S-007", "status"]. */
+export type Namer = (path: Path) => [subject: string, field: Path];
+
+/** The document's value as `schema` reads it. Throws all its faults at once. */
+export function check<T>(document: Document, schema: z.ZodType<T>, namer: Namer): T {
+  const result = schema.safeParse(document.value ?? undefined);
+  if (result.success) return result.data;
+  throw problemWith(
+    document,
+    result.error.issues.map((issue) => {
+      const { key, value }: { key?: string; value?: unknown } = (issue.code === "custom" && issue.params) || {};
+      const [subject, path] = namer(issue.path);
+      const field = oneLine(path.filter((step) => typeof step === "string").join("."), 80);
+      const finding = key === undefined ? findingOf(field, value) : `has the key "${field}"`;
+      return {
+        path: issue.path,
+        part: key === undefined ? "value" : "key",
+        message: `${subject} ${finding}. ${issue.message}`,
+      };
+    }),
+  );
+}
+
+function findingOf(field: string, value: unknown): string {
+  if (value === undefined) return `has no ${field}`;
+  if (typeof value === "string") return `${field ? `has ${field}` : "is"} "${oneLine(value, 60)}"`;
+  const kind = Array.isArray(value) ? "a list" : "a mapping";
+  return field ? `has ${kind} as ${field}` : `is ${kind}`;
+}
+
+export function problemWith(document: Document, faults: Fault[]): Problem {
+  return new Problem(placed(document, faults).join("\n"));
+}
+
+/** One line for each of the first faults, led by its position. */
+export function placed(document: Document, faults: Fault[]): string[] {
+  const lines = faults
+    .slice(0, MAX_FAULTS)
+    .map(({ path, part, message }) => ({ message, offset: offsetOf(document, path, part) }))
+    .sort((a, b) => a.offset - b.offset)
+    .map(({ offset, message }) => `${positionIn(document.source, offset)} ${message}`);
+  return faults.length > MAX_FAULTS ? [...lines, `… and ${faults.length - MAX_FAULTS} more.`] : lines;
+}

@@ -1,0 +1,185 @@
+// Edits that change one node's text and leave every other byte alone. Printing a parsed document would not.
+import { isAlias, isMap, isSeq, type ParsedNode, visit, type YAMLMap, type YAMLSeq } from "yaml";
+import { type Document, type Entry, entryOf, isEmpty, isMerge } from "./document.ts";
+import {
+  afterColon,
+  blockFits,
+  columnOf,
+  commentAbove,
+  endOf,
+  entryEnd,
+  isBlock,
+  lineEnd,
+  lineStart,
+  quotingOf,
+} from "./layout.ts";
+import { block, flowMap, inline, type Quoting, type Writable } from "./render.ts";
+import type { Edit } from "./source.ts";
+
+/** Gives a key a value. A new key goes after the first of `neighbours` that the map has. */
+export function setKey(
+  document: Document,
+  map: YAMLMap.Parsed,
+  [key, value]: [string, Writable],
+  neighbours: string[],
+): Edit[] {
+  const entry = entryOf(map, key);
+  if (entry) return replaceValue(document, map, entry, value);
+
+  const { text } = document.source;
+  const previous = neighbours.map((name) => entryOf(map, name)).find(Boolean) ?? (map.items.at(-1) as Entry);
+  const end = entryEnd(text, previous);
+  const quoting = quotingOf(previous.key);
+  const name = inline(key, quoting);
+  if (map.flow) return [insertion(end, `,${gapBefore(text, previous.key)}${name}: ${inline(value, quoting)}`)];
+
+  const column = columnOf(text, map.range[0]);
+  const at = lineEnd(text, end);
+  const rendered = blockFits(text, at, column) ? block(value, column) : ` ${inline(value)}`;
+  return [insertion(at, `\n${" ".repeat(column)}${name}:${rendered}`)];
+}
+
+/** Takes a key out. Where that would lose a comment or the item's dash, or bare an inherited value, it gets "". */
+export function clearKey(document: Document, map: YAMLMap.Parsed, key: string, neighbours: string[]): Edit[] {
+  const { text } = document.source;
+  const entry = entryOf(map, key);
+  const previous = entry && map.items[map.items.indexOf(entry) - 1];
+  if (entry && previous && !inherits(document, map, key) && commentAbove(text, entry) === "") {
+    const end = entryEnd(text, entry);
+    const removal = map.flow
+      ? { start: entryEnd(text, previous), end, text: "" }
+      : { start: lineStart(text, entry.key.range[0]) - 1, end: lineEnd(text, end), text: "" };
+    const around = text.slice(removal.start, entry.key.range[0]) + text.slice(end, removal.end);
+    if (!/[#&]/.test(around)) return [removal, ...inlineAliases(document, entry.value)];
+  }
+  return setKey(document, map, [key, ""], neighbours);
+}
+
+/** Turns an alias of a mapping into a mapping that merges it and overrides some keys. */
+export function overrideAlias(alias: ParsedNode, entries: [string, Writable][]): Edit[] {
+  const [start, end] = alias.range;
+  return [insertion(start, "{ <<: "), insertion(end, ` ,${flowMap(entries, "plain").slice(1)}`)];
+}
+
+/** Adds a mapping to the end of the list that is the value of `entry` in `parent`, laid out like the last item. */
+export function appendMapping(
+  document: Document,
+  parent: YAMLMap.Parsed,
+  entry: Entry,
+  entries: [string, Writable][],
+): Edit[] {
+  const { text } = document.source;
+  const list = entry.value;
+  const last = isSeq(list) ? list.items.at(-1) : undefined;
+  const quoting = quotingOf(isMap(last) ? last.items[0]?.key : entry.key);
+
+  if (isSeq(list) && last) {
+    const end = endOf(text, last);
+    if (list.flow) return [insertion(end, `,${gapBefore(text, last)}${flowMap(entries, quoting)}`)];
+    const dash = columnOf(text, list.range[0]);
+    const at = pastIndentedComments(text, lineEnd(text, end), dash);
+    const item = isMap(last) && last.flow ? `- ${flowMap(entries, quoting)}` : blockItem(entries, dash, text, at);
+    return [insertion(at, `${isSpaced(text, list) ? "\n" : ""}\n${" ".repeat(dash)}${item}`)];
+  }
+
+  const [start, end] = [afterColon(text, entry), entryEnd(text, entry)];
+  const isBare = !list || isEmpty(list) || /^[ \t]*(\[\s*\]|~|null|""|'')$/i.test(text.slice(start, end));
+  if (!isBare) {
+    const [open, close] = list.range;
+    if (isSeq(list)) return [insertion(open + 1, flowMap(entries, quoting))];
+    return isBlock(list)
+      ? indentedAsItem(text, list, entries)
+      : [insertion(open, "["), insertion(close, `, ${flowMap(entries, quoting)}]`)];
+  }
+  if (parent.flow) return [{ start, end, text: ` [${flowMap(entries, quoting)}]` }];
+  const dash = columnOf(text, parent.range[0]) + 2;
+  const at = lineEnd(text, end);
+  return [{ start, end, text: "" }, insertion(at, `\n${" ".repeat(dash)}${blockItem(entries, dash, text, at)}`)];
+}
+
+/** One mapping stood in place of the list: it becomes the first item, and `entries` the second. */
+function indentedAsItem(text: string, map: ParsedNode, entries: [string, Writable][]): Edit[] {
+  const start = map.range[0];
+  const end = lineEnd(text, endOf(text, map));
+  const dash = columnOf(text, start);
+  const first = `- ${text.slice(start, end).replace(/\n(?=.)/g, "\n  ")}`;
+  return [{ start, end, text: `${first}\n${" ".repeat(dash)}${blockItem(entries, dash, text, end)}` }];
+}
+
+function blockItem(entries: [string, Writable][], dash: number, text: string, at: number): string {
+  const column = dash + 2;
+  const lines = entries.map(([key, value], index) => {
+    const fits = typeof value !== "string" || index < entries.length - 1 || blockFits(text, at, column);
+    return `${key}:${fits ? block(value, column) : ` ${inline(value)}`}`;
+  });
+  return `- ${lines.join(`\n${" ".repeat(column)}`)}`;
+}
+
+function replaceValue(document: Document, map: YAMLMap.Parsed, entry: Entry, value: Writable): Edit[] {
+  const { text } = document.source;
+  const old = entry.value;
+  const aliases = inlineAliases(document, old);
+  const quoting: Quoting = quotingOf(entry.key) === "double" ? "double" : quotingOf(old);
+  if (isSeq(old) && !old.flow && Array.isArray(value) && aliases.length === 0) {
+    const added = extension(old, value)?.map(
+      (item) => `\n${" ".repeat(columnOf(text, old.range[0]))}- ${inline(item, quoting)}`,
+    );
+    if (added) return [insertion(lineEnd(text, endOf(text, old)), added.join(""))];
+  }
+
+  const [start, end] = [afterColon(text, entry), entryEnd(text, entry)];
+  const column = columnOf(text, map.range[0]);
+  const comment = map.flow ? "" : commentAbove(text, entry);
+  const fits = !map.flow && comment === "" && blockFits(text, end, column);
+  const rendered = fits ? block(value, column, quoting) : ` ${inline(value, quoting)}`;
+  const colon = start === entry.key.range[1] ? ":" : "";
+  // Values that are lined up in a column stay so.
+  const gap = /^[ \t]+(?=\S)/.exec(text.slice(start, end))?.[0] ?? " ";
+  return [{ start, end, text: colon + rendered.replace(/^ /, gap) + comment }, ...aliases];
+}
+
+/** The items that `value` adds to the end of a list, if that is all it does. */
+function extension(list: YAMLSeq.Parsed, value: Writable[]): Writable[] | undefined {
+  const isKept = list.items.every((item, index) => item.toJSON() === value[index]);
+  return isKept ? value.slice(list.items.length) : undefined;
+}
+
+/** Writes out the aliases of a node that is about to go, so that they keep their value. */
+function inlineAliases({ aliases }: Document, node: ParsedNode | null): Edit[] {
+  const within = new Set<unknown>();
+  visit(node, (_, inner) => void within.add(inner));
+  return [...aliases]
+    .filter(([alias, target]) => within.has(target.node) && !within.has(alias))
+    .map(([{ range }, { value }]) => ({ start: range?.[0] ?? 0, end: range?.[1] ?? 0, text: inline(value) }));
+}
+
+function inherits(document: Document, map: YAMLMap.Parsed, key: string): boolean {
+  const parents = map.items.filter(isMerge).flatMap(({ value }) => (isSeq(value) ? value.items : [value]));
+  return parents
+    .map((parent) => (isAlias(parent) ? document.aliases.get(parent)?.node : parent))
+    .some((parent) => isMap(parent) && (entryOf(parent, key) !== undefined || inherits(document, parent, key)));
+}
+
+/** In a flow collection: a new line if `node` starts one, else a space. */
+function gapBefore(text: string, node: ParsedNode): string {
+  const lead = text.slice(lineStart(text, node.range[0]), node.range[0]);
+  return lead.trim() === "" ? `\n${lead}` : " ";
+}
+
+/** Whether blank lines part the items. */
+function isSpaced(text: string, { items }: YAMLSeq.Parsed): boolean {
+  const [before, last] = items.slice(-2);
+  return Boolean(before && last && /\n[ \t]*\n/.test(text.slice(endOf(text, before), last.range[0])));
+}
+
+/** Comments that are indented under the last item belong to it. */
+function pastIndentedComments(text: string, offset: number, dash: number): number {
+  const comments = new RegExp(`(\\n {${dash + 1},}#.*)*`, "y");
+  comments.lastIndex = offset;
+  comments.test(text);
+  return comments.lastIndex;
+}
+
+function insertion(at: number, text: string): Edit {
+  return { start: at, end: at, text };
+}

@@ -1,0 +1,36 @@
+# Settings for ralph-tui. Every key is optional. To use one, remove the "# " before it.
+# `ralph-tui validate` checks this file.
+
+## Commands that the loop runs in each story's worktree. Those left out are detected.
+
+## Once per worktree, and again when a lock file changes.
+# setup: npm ci
+
+## After the engineer. Only what it does to the engineer's own files is kept.
+# format: npm run format
+
+## Nothing lands unless all of these pass.
+# checks: [npm test]
+
+## Files that git ignores and the checks need.
+# copy: [.env.test]
+
+## Where the stories are, and how they land. The base is by default the branch that is checked out.
+# backlog: agent/backlog.yaml
+# base: main
+# commit_message: "story({id}): {title}"
+
+## What runs the agents: claude (Claude Code), api, or auto for claude if it is installed.
+# backend: auto
+
+## What agents may do beyond ordinary work in their worktree, in Claude Code's rule syntax.
+# permissions:
+#   allow: ["Bash(docker compose *)"]
+#   deny: ["Read(secrets/**)"]
+
+## A story blocks at its limit, and a run ends at its own. Costs are in dollars.
+# limits:
+#   attempts: 4
+#   story_cost: 25
+#   run_cost: 200
+#   command: 10m
