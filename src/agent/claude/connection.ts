@@ -1,0 +1,95 @@
+// One Claude Code process, spoken to in lines of JSON.
+import { Readable } from "node:stream";
+import type { Child } from "../../shell/shell.ts";
+import type { RunHost } from "../backend.ts";
+import { isNoise, type Message, parseJson, parseMessage } from "./protocol.ts";
+
+/** How long Claude Code gets to save its session and exit by itself. */
+const GRACE_MS = 1500;
+/** How long we go on reading after its exit, since a process that it started may hold the pipe for ever. */
+const DRAIN_MS = 300;
+const KEPT_OF_STDERR = 2000;
+
+export class Connection {
+  private readonly queue = new Readable({ objectMode: true, read: () => undefined });
+  /** Ends when the process has exited and its output has been read. */
+  readonly messages: AsyncIterable<Message> = this.queue;
+  private unfinishedLine = "";
+  private stderr = "";
+  private deadline?: NodeJS.Timeout;
+
+  constructor(
+    private readonly child: Child,
+    private readonly host: Pick<RunHost, "alive" | "record">,
+  ) {
+    // A write to a process that has died fails here; its exit tells the story.
+    child.stdin.on("error", () => undefined);
+    child.stdout.setEncoding("utf8").on("data", (text: string) => this.receive(text));
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      host.alive();
+      this.stderr = (this.stderr + text).slice(-KEPT_OF_STDERR);
+    });
+    void this.endWithProcess();
+  }
+
+  send(message: object): void {
+    if (!this.child.stdin.writable) return;
+    this.host.record({ from: "host", message });
+    this.child.stdin.write(`${JSON.stringify(message)}\n`);
+  }
+
+  /** The request's subtype is its id too, since we make each kind of request once. */
+  request(subtype: "initialize" | "interrupt", fields: object = {}): void {
+    this.send({ type: "control_request", request_id: subtype, request: { subtype, ...fields } });
+  }
+
+  /** `client_composed` keeps a leading slash or an @path in the text from being acted on. */
+  say(content: string): void {
+    this.send({ type: "user", message: { role: "user", content }, parent_tool_use_id: null, client_composed: true });
+  }
+
+  /** Lets the process exit, and ends it if it does not. */
+  hangUp(): void {
+    this.child.stdin.end();
+    this.deadline ??= setTimeout(() => void this.child.end(), GRACE_MS);
+  }
+
+  /** Ends whatever is left of the process tree, and says how the process went. */
+  async close(): Promise<string> {
+    await this.child.end();
+    clearTimeout(this.deadline);
+    const { code, error } = await this.child.exited;
+    this.host.record({ from: "process", code, stderr: this.stderr });
+    return this.stderr.trim() || error || (code === null ? "it was killed" : `exit code ${code}`);
+  }
+
+  private receive(text: string): void {
+    this.host.alive();
+    const [rest = "", ...lines] = text.split("\n");
+    this.unfinishedLine += rest;
+    for (const line of lines) {
+      this.readLine(this.unfinishedLine);
+      this.unfinishedLine = line;
+    }
+  }
+
+  private readLine(line: string): void {
+    const value = parseJson(line);
+    if (value === undefined) return;
+    if (!isNoise(value)) this.host.record({ from: "cli", message: value });
+    const message = parseMessage(value);
+    if (message) this.queue.push(message);
+  }
+
+  private async endWithProcess(): Promise<void> {
+    const pipes = [this.child.stdout, this.child.stderr];
+    const closed = Promise.all(pipes.map((pipe) => new Promise((resolve) => pipe.once("close", resolve))));
+    await this.child.exited;
+    // The extra tick lets a loaded machine read what is already in the pipe.
+    const cutOff = setTimeout(() => setImmediate(() => pipes.map((pipe) => pipe.destroy())), DRAIN_MS);
+    await closed;
+    clearTimeout(cutOff);
+    this.readLine(this.unfinishedLine);
+    this.queue.push(null);
+  }
+}

@@ -1,0 +1,177 @@
+// Follows one Claude Code process from its opening request to an ending.
+import { ROLES } from "../../domain/role.ts";
+import { parseVerdict } from "../../domain/verdict.ts";
+import type { Child } from "../../shell/shell.ts";
+import type { RunResult } from "../backend.ts";
+import { verdictReminder } from "../prompt.ts";
+import type { Fault } from "../retries.ts";
+import { Connection } from "./connection.ts";
+import { complaintOf, faultOfResult, faultOfRetry, type Signs } from "./faults.ts";
+import { HOOKS, Hooks } from "./hooks.ts";
+import { prompts, VERDICT_TOOL } from "./launch.ts";
+import type { Message, MessageOf, Retry } from "./protocol.ts";
+import type { Run } from "./run.ts";
+
+export type Ending =
+  | RunResult
+  | { kind: "fault"; fault: Fault }
+  /** The context is full, and compacting it failed. */
+  | { kind: "full"; reason: string }
+  | { kind: "crash"; reason: string };
+
+const CONTEXT_FULL = ["prompt_too_long", "blocking_limit", "rapid_refill_breaker"];
+const NO_USABLE_ANSWER = ["structured_output_retry_exhausted", "malformed_tool_use_exhausted"];
+const UPDATE = "Update it with `claude update`, or use `--backend api`.";
+const AFTER_STEERING = `Act on that, then end by calling \`${VERDICT_TOOL}\`. It replaces any verdict that you gave.`;
+
+export class Conversation {
+  /** Known once the first turn has begun. */
+  sessionId?: string;
+  private readonly cli: Connection;
+  private readonly hooks: Hooks;
+  private readonly unanswered = new Map<string, AbortController>();
+  private signs: Omit<Signs, "reached"> = {};
+  private ending?: Ending | { kind: "thrown"; error: unknown };
+
+  constructor(
+    private readonly run: Run,
+    child: Child,
+    private readonly opening: string,
+  ) {
+    this.cli = new Connection(child, run.host);
+    this.hooks = new Hooks(run, (text) => this.cli.say(text));
+  }
+
+  /** Settles only when the process and all that it started are gone. */
+  async follow(): Promise<Ending> {
+    const { host, request, narrator } = this.run;
+    const abort = () => this.fail(host.signal.reason);
+    host.signal.addEventListener("abort", abort);
+    let exit: string;
+    try {
+      this.cli.request("initialize", { hooks: HOOKS, ...prompts(request) });
+      for await (const message of this.cli.messages) {
+        // After the ending too: an interrupted turn still reports what it spent.
+        narrator.read(message);
+        if (!this.ending) this.read(message);
+      }
+    } finally {
+      host.signal.removeEventListener("abort", abort);
+      this.withdrawAll();
+      exit = await this.cli.close();
+      narrator.finish();
+    }
+    if (this.ending?.kind === "thrown") throw this.ending.error;
+    return this.ending ?? { kind: "crash", reason: exit };
+  }
+
+  private read(message: Message): void {
+    if (message.type === "control_response") this.readReply(message);
+    else if (message.type === "control_request") this.answer(message).catch((error) => this.fail(error));
+    else if (message.type === "control_cancel_request") this.unanswered.get(message.request_id)?.abort();
+    else if (message.type === "system" && message.subtype === "init") this.sessionId = message.session_id;
+    else if (message.type === "system" && message.subtype === "api_retry") this.takeOverRetry(message);
+    else if (message.type === "stream_event") this.run.provider.reached = true;
+    else if (message.type === "assistant" && !message.parent_tool_use_id) this.signs.error = message.error;
+    else if (message.type === "user") this.checkGuard(message);
+    else if (message.type === "result") this.readResult(message);
+    else if (message.type === "rate_limit_event") {
+      const { status, resetsAt } = message.rate_limit_info;
+      this.signs.resetsAt = status === "rejected" ? resetsAt : undefined;
+    }
+  }
+
+  /** The agent hears nothing until our hooks are in place. */
+  private readReply({ response }: MessageOf<"control_response">): void {
+    if (response.request_id !== "initialize") return;
+    if (response.subtype === "success") this.cli.say([this.opening, ...this.run.steering.splice(0)].join("\n\n"));
+    else this.end({ kind: "unavailable", reason: `Claude Code refused our set-up (${response.error}). ${UPDATE}` });
+  }
+
+  private async answer({ request_id, request }: MessageOf<"control_request">): Promise<void> {
+    const reply = (fields: object) => this.cli.send({ type: "control_response", response: { request_id, ...fields } });
+    if (!request) return reply({ subtype: "error", error: "ralph-tui does not support this request." });
+
+    const withdrawal = new AbortController();
+    this.unanswered.set(request_id, withdrawal);
+    try {
+      const response = await this.hooks.answer(request, withdrawal.signal);
+      if (!withdrawal.signal.aborted) reply({ subtype: "success", response });
+    } catch (error) {
+      if (!withdrawal.signal.aborted) throw error;
+    } finally {
+      this.unanswered.delete(request_id);
+    }
+  }
+
+  /** A tool result proves that the provider served a whole response, and must be for a call that we allowed. */
+  private checkGuard({ message }: MessageOf<"user">): void {
+    for (const block of message.content) {
+      if (block?.type !== "tool_result") continue;
+      this.run.retries.succeeded();
+      if (block.is_error || this.hooks.hasAllowed(block.tool_use_id)) continue;
+      this.interrupt({ kind: "unavailable", reason: `Claude Code ran a tool without asking ralph-tui. ${UPDATE}` });
+    }
+  }
+
+  /** The waiting is ours to do, so that it shows a countdown, can be cut short, and leads to the fallback models. */
+  private takeOverRetry(retry: Retry): void {
+    const { billing, reached } = this.run.provider;
+    const fault = faultOfRetry(retry, { ...this.signs, reached });
+    const renewsLogin = fault.kind === "fatal" && billing === "subscription" && retry.attempt === 1;
+    if (!renewsLogin) this.interrupt({ kind: "fault", fault });
+  }
+
+  private readResult(result: MessageOf<"result">): void {
+    const { run } = this;
+    this.hooks.turnEnded();
+    const ending = this.endingOf(result);
+    const hasStopped = ending.kind === "verdict" || ending.kind === "silent";
+    if (hasStopped && run.steering.length > 0) this.startTurn(AFTER_STEERING);
+    else if (ending.kind === "silent" && !run.reminded) {
+      run.reminded = true;
+      this.startTurn(verdictReminder(VERDICT_TOOL));
+    } else this.end(ending);
+  }
+
+  /** The subtype says `success` even when the provider failed, so it decides nothing. */
+  private endingOf(result: MessageOf<"result">): Ending {
+    const reason = result.terminal_reason ?? "";
+    if (result.stop_reason === "refusal") return { kind: "refused", text: complaintOf(result) };
+    if (CONTEXT_FULL.includes(reason)) return { kind: "full", reason: complaintOf(result) };
+    if (!result.is_error || NO_USABLE_ANSWER.includes(reason)) {
+      const parsed = parseVerdict(ROLES[this.run.request.role.name], result.structured_output);
+      if (!result.is_error && "verdict" in parsed) return { kind: "verdict", verdict: parsed.verdict };
+      return { kind: "silent", text: result.result ?? complaintOf(result) };
+    }
+    if (reason !== "api_error" && !result.api_error_status) return { kind: "crash", reason: complaintOf(result) };
+    return { kind: "fault", fault: faultOfResult(result, { ...this.signs, reached: this.run.provider.reached }) };
+  }
+
+  private startTurn(text: string): void {
+    this.run.host.beforeCall().then(
+      () => this.cli.say([...this.run.steering.splice(0), text].join("\n\n")),
+      (error) => this.fail(error),
+    );
+  }
+
+  private fail(error: unknown): void {
+    this.interrupt({ kind: "thrown", error });
+  }
+
+  private interrupt(ending: NonNullable<Conversation["ending"]>): void {
+    this.cli.request("interrupt");
+    this.end(ending);
+  }
+
+  private end(ending: NonNullable<Conversation["ending"]>): void {
+    if (this.ending) return;
+    this.ending = ending;
+    this.withdrawAll();
+    this.cli.hangUp();
+  }
+
+  private withdrawAll(): void {
+    for (const withdrawal of this.unanswered.values()) withdrawal.abort();
+  }
+}

@@ -1,0 +1,70 @@
+// What kind of provider trouble Claude Code reports. Only typed fields decide; its words are only passed on.
+import { oneLine } from "../../domain/text.ts";
+import type { Fault } from "../retries.ts";
+import type { MessageOf, Retry } from "./protocol.ts";
+
+export const LOGIN_REMEDY = "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.";
+const ACCOUNT_REMEDY = "Check the account's plan, credit and spending limit.";
+
+type Diagnosis = { kind: Fault["kind"]; remedy?: string };
+
+const BAD_LOGIN: Diagnosis = { kind: "fatal", remedy: LOGIN_REMEDY };
+const BAD_ACCOUNT: Diagnosis = { kind: "fatal", remedy: ACCOUNT_REMEDY };
+const BAD_MODEL: Diagnosis = { kind: "model", remedy: "Check `models` in ralph.yaml." };
+const NO_ANSWER: Diagnosis = { kind: "unreachable", remedy: "Check the network and ANTHROPIC_BASE_URL." };
+
+const BY_ERROR: Record<string, Diagnosis> = {
+  authentication_failed: BAD_LOGIN,
+  oauth_org_not_allowed: BAD_LOGIN,
+  cloud_credential_error: { kind: "fatal", remedy: "Renew the credentials of your cloud provider." },
+  account_on_hold: BAD_ACCOUNT,
+  verification_required: BAD_ACCOUNT,
+  billing_error: BAD_ACCOUNT,
+  rate_limit: { kind: "limit" },
+  model_not_found: BAD_MODEL,
+  max_output_tokens: { kind: "outage" },
+};
+
+const BY_STATUS: Record<number, Diagnosis> = {
+  400: { kind: "model" },
+  401: BAD_LOGIN,
+  402: BAD_ACCOUNT,
+  403: BAD_LOGIN,
+  404: BAD_MODEL,
+  429: { kind: "limit" },
+};
+
+/** What the lines before a failure said about it. */
+export interface Signs {
+  /** The `error` of Claude Code's last message. */
+  error?: string;
+  /** When a subscription's usage limit ends, in seconds since the epoch. */
+  resetsAt?: number;
+  /** Whether the provider has answered at all since the loop started. */
+  reached: boolean;
+}
+
+/** A failure that Claude Code is about to try again. */
+export function faultOfRetry({ error, error_status: status, retry_delay_ms }: Retry, signs: Signs): Fault {
+  const what = status ? `The provider answered ${status} (${error})` : "The connection to the provider failed";
+  const fault = diagnose(what, status, { ...signs, error });
+  // After a 429 the delay follows the provider's retry-after header. Otherwise it is a back-off, and we have our own.
+  return fault.kind === "limit" ? { retryInMs: retry_delay_ms, ...fault } : fault;
+}
+
+/** A failure that ended Claude Code's turn. */
+export function faultOfResult(result: MessageOf<"result">, signs: Signs): Fault {
+  return diagnose(`Claude Code: ${complaintOf(result)}`, result.api_error_status, signs);
+}
+
+export function complaintOf({ result, errors, terminal_reason, subtype }: MessageOf<"result">): string {
+  return oneLine(result || errors?.join(" ") || terminal_reason || subtype || "no reason given", 400);
+}
+
+function diagnose(what: string, status: number | undefined, { error, resetsAt, reached }: Signs): Fault {
+  const otherwise: Diagnosis = status || reached ? { kind: "outage" } : NO_ANSWER;
+  const { kind, remedy } = BY_ERROR[error ?? ""] ?? BY_STATUS[status ?? 0] ?? otherwise;
+  const message = remedy ? `${what.replace(/\.$/, "")}. ${remedy}` : what;
+  const untilReset = kind === "limit" && resetsAt ? resetsAt * 1000 - Date.now() : 0;
+  return untilReset > 0 ? { kind, message, retryInMs: untilReset } : { kind, message };
+}

@@ -1,0 +1,72 @@
+// The user's Claude Code: where it is, and who pays when it runs.
+import { accessSync, constants, statSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+import { z } from "zod";
+import type { Billing } from "../../domain/event.ts";
+import { EXIT, Problem } from "../../domain/problem.ts";
+import { oneLine } from "../../domain/text.ts";
+import type { Environment } from "../../shell/shell.ts";
+import { LOGIN_REMEDY } from "./faults.ts";
+import type { ClaudeOptions } from "./launch.ts";
+import { parseJson } from "./protocol.ts";
+
+/** Claude Code prefers these to a subscription. */
+const PAID_KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
+const STATUS_TIMEOUT_MS = 30_000;
+
+const status = z.object({
+  loggedIn: z.boolean(),
+  authMethod: z.string().nullish(),
+  apiKeySource: z.string().nullish(),
+});
+
+/** A relative entry of PATH is skipped: it would find a program in whichever repository we are started in. */
+export function findClaude(env: Environment): string | undefined {
+  const folders = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
+  return folders.map((folder) => join(folder, "claude")).find(isProgram);
+}
+
+/** Spends nothing. A key is found here but not tried, so a bad one shows at the first call. */
+export async function claudeLogin(options: ClaudeOptions, cwd: string): Promise<{ billing: Billing; notice?: string }> {
+  const keys = PAID_KEYS.filter((name) => options.credentials[name]);
+  const withoutKeys = Object.fromEntries(Object.entries(options.credentials).filter(([name]) => !keys.includes(name)));
+  const [billing, otherwise] = await Promise.all([
+    billingOf(options, cwd),
+    keys.length > 0 ? billingOf({ ...options, credentials: withoutKeys }, cwd) : undefined,
+  ]);
+
+  if (!billing) throw new Problem(`Claude Code is not logged in. ${LOGIN_REMEDY}`, EXIT.failed);
+  if (billing === "subscription" || otherwise !== "subscription") return { billing };
+  const names = keys.join(" and ");
+  return { billing, notice: `${names} will be billed, not your Claude subscription. Unset ${names} to use that.` };
+}
+
+/** Undefined when logged out. In doubt it is a key that pays, since the default cost limits then apply. */
+async function billingOf({ executable, shell, credentials }: ClaudeOptions, cwd: string): Promise<Billing | undefined> {
+  const run = await shell.runProgram(executable, ["auth", "status"], {
+    cwd,
+    env: credentials,
+    timeout: STATUS_TIMEOUT_MS,
+  });
+  const { data } = status.safeParse(parseJson(run.output.match(/^\{.*\}/ms)?.[0] ?? ""));
+  if (!data) {
+    const cause = run.timedOut ? "no answer" : oneLine(run.output, 300) || `exit code ${run.code}`;
+    const remedy = "Reinstall or update Claude Code, or use `--backend api`.";
+    throw new Problem(`\`${executable} auth status\` failed: ${cause}. ${remedy}`, EXIT.failed);
+  }
+  if (!data.loggedIn) return undefined;
+
+  // A gateway's token is reported as `oauth_token` too.
+  const hasPlanToken = data.authMethod === "oauth_token" && credentials.CLAUDE_CODE_OAUTH_TOKEN;
+  const hasKey = data.apiKeySource || credentials.ANTHROPIC_AUTH_TOKEN;
+  return (data.authMethod === "claude.ai" || hasPlanToken) && !hasKey ? "subscription" : "API key";
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,161 @@
+// How Claude Code is started for a run: its flags, its settings and its opening request.
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import type { Config, Limits } from "../../domain/config.ts";
+import { DEFAULT_MODELS, TIERS } from "../../domain/models.ts";
+import { ROLES } from "../../domain/role.ts";
+import { claudeNameOf } from "../../domain/tool.ts";
+import { verdictJsonSchema } from "../../domain/verdict.ts";
+import type { Child, Environment, Shell } from "../../shell/shell.ts";
+import type { RunRequest } from "../backend.ts";
+import { systemPrompt } from "../prompt.ts";
+
+export interface ClaudeOptions {
+  executable: string;
+  /** Its environment is the operator's, without our secrets. */
+  shell: Shell;
+  /** Those of ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN and CLAUDE_CODE_OAUTH_TOKEN that the operator has set. */
+  credentials: Environment;
+  config: Config;
+}
+
+export const VERDICT_TOOL = claudeNameOf("submit_verdict");
+
+const FLAGS = [
+  ["--print", "--verbose", "--include-partial-messages"],
+  ["--input-format", "stream-json"],
+  ["--output-format", "stream-json"],
+  // Without a mode it may start in `auto`, where a classifier answers instead of the operator.
+  ["--permission-mode", "default"],
+  ["--permission-prompt-tool", "stdio"],
+  // A role has its listed tools alone, and a worktree's .mcp.json must not start programs unasked.
+  ["--strict-mcp-config"],
+].flat();
+
+const SWITCHES = {
+  // Work in the background would outlive the turn's result.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+  // Together, these two give TodoWrite.
+  CLAUDE_CODE_ENABLE_TODO_TOOLS: "1",
+  CLAUDE_CODE_ENABLE_TASKS: "0",
+  // The explorer is the only sub-agent.
+  CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS: "1",
+  CLAUDE_CODE_FORK_SUBAGENT: "0",
+  // The loop does the committing, chooses the fallback models, and gives each run a fresh context.
+  CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1",
+  CLAUDE_CODE_NO_MODEL_FALLBACK: "1",
+  CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK: "1",
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+};
+
+const SETTINGS_FILES = [".claude/settings.json", ".claude/settings.local.json"];
+const LONGEST_TIMER = 2 ** 31 - 1;
+const EXPLORER_ENDING = "You have no verdict tool here. Your last message is your report: make it short and complete.";
+
+export interface Launch {
+  model: string;
+  /** The session to go on with. */
+  resume?: string;
+  /** Whether the worktree's own settings are loaded, besides the user's. */
+  projectSettings: boolean;
+}
+
+export function launch(options: ClaudeOptions, request: RunRequest, { model, resume, projectSettings }: Launch): Child {
+  const { executable, shell, credentials, config } = options;
+  // Not in the scratch folder, where an agent may write: this file runs before each of its commands.
+  const folder = mkdtempSync(join(shell.env.TMPDIR || tmpdir(), "ralph-claude-"));
+  const envFile = join(folder, "env.sh");
+  writeFileSync(envFile, hidingKeys(options));
+
+  const env = { ...SWITCHES, ...timeLimits(config.limits), CLAUDE_ENV_FILE: envFile };
+  // Settings given here beat every settings file, whose `env` would in turn beat the environment.
+  const settings = { env, claudeMdExcludes: alreadyInPrompt(request) };
+  const args = [
+    ...FLAGS,
+    ...["--model", aliasOf(model)],
+    ...["--tools", request.role.tools.map(claudeNameOf).join(",")],
+    ...["--json-schema", JSON.stringify(verdictJsonSchema(ROLES[request.role.name]))],
+    ...["--settings", JSON.stringify(settings)],
+    ...(projectSettings ? [] : ["--setting-sources", "user"]),
+    ...(resume ? ["--resume", resume] : []),
+  ];
+  const child = shell.start(executable, args, {
+    cwd: request.worktree,
+    env: {
+      ...credentials,
+      ...env,
+      RALPH_CLAUDE_ENV_FILE: shell.env.CLAUDE_ENV_FILE,
+      // Set when we ourselves are started from inside Claude Code.
+      CLAUDECODE: undefined,
+    },
+  });
+  return { ...child, end: () => child.end().finally(() => rmSync(folder, { recursive: true, force: true })) };
+}
+
+/** The prompts travel in the opening request, because a command line holds only so much and anyone can list it. */
+export function prompts({ role, docs, explorer }: RunRequest): object {
+  const { name, description, prompt, tools } = explorer.role;
+  return {
+    appendSystemPrompt: systemPrompt(role, docs, VERDICT_TOOL),
+    forwardSubagentText: true,
+    agents: {
+      [name]: {
+        description: description || name,
+        prompt: [prompt, EXPLORER_ENDING, docs].filter(Boolean).join("\n\n"),
+        tools: tools.filter((tool) => tool !== "explore_codebase").map(claudeNameOf),
+        model: aliasOf(explorer.model),
+      },
+    },
+  };
+}
+
+/**
+ * Whether the worktree holds Claude Code settings that the operator's checkout does not. An agent may have written
+ * them, and a hook in them could rewrite a call after we have judged it.
+ */
+export async function hasForeignSettings(shell: Shell, worktree: string): Promise<boolean> {
+  const present = SETTINGS_FILES.filter((file) => contentOf(join(worktree, file)) !== undefined);
+  if (present.length === 0) return false;
+  const git = await shell.runProgram("git", ["rev-parse", "--path-format=absolute", "--git-common-dir"], {
+    cwd: worktree,
+  });
+  const checkout = dirname(git.output.trim());
+  return !git.ok || present.some((file) => contentOf(join(worktree, file)) !== contentOf(join(checkout, file)));
+}
+
+/** CLAUDE.md, if the role's prompt holds it. One with `@file` imports is left to Claude Code, which expands them. */
+function alreadyInPrompt({ worktree, docs }: RunRequest): string[] {
+  const path = join(worktree, "CLAUDE.md");
+  const content = contentOf(path)?.trim();
+  return content && docs.includes(content) && !/(^|\s)@[\w.~/]/.test(content) ? [path] : [];
+}
+
+function contentOf(path: string): string | undefined {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return undefined;
+  }
+}
+
+/** Claude Code sources this before each command. The operator's own file of that kind still runs first. */
+function hidingKeys({ credentials }: ClaudeOptions): string {
+  const names = ["RALPH_CLAUDE_ENV_FILE", ...Object.keys(credentials)];
+  return `if [ -f "$RALPH_CLAUDE_ENV_FILE" ]; then . "$RALPH_CLAUDE_ENV_FILE"; fi\nunset ${names.join(" ")}\n`;
+}
+
+function timeLimits({ command, request }: Limits): Record<string, string> {
+  const ms = (limit: number) => String(Math.ceil(Math.min(limit, LONGEST_TIMER)));
+  return {
+    BASH_DEFAULT_TIMEOUT_MS: ms(command),
+    BASH_MAX_TIMEOUT_MS: ms(command),
+    CLAUDE_STREAM_FIRST_BYTE_TIMEOUT_MS: ms(request),
+    CLAUDE_BYTE_STREAM_IDLE_TIMEOUT_MS: ms(request),
+  };
+}
+
+/** An alias follows the user's plan and cloud provider, where our default id might not exist. */
+function aliasOf(model: string): string {
+  return TIERS.find((tier) => DEFAULT_MODELS[tier] === model) ?? model;
+}

@@ -1,0 +1,61 @@
+// Counts a run's tokens as they are spent, and settles with Claude Code's own totals at the end of each turn.
+import { addUsage, NO_USAGE, type Usage } from "../../domain/cost.ts";
+import type { RunHost } from "../backend.ts";
+import type { MessageOf, Response } from "./protocol.ts";
+
+export class Meter {
+  private readonly counted = new Set<string>();
+  private readonly spent = new Map<string, Usage>();
+
+  constructor(private readonly host: Pick<RunHost, "spend">) {}
+
+  /** Every block of a response repeats its usage, so only the first mention counts. */
+  count({ id, model, usage }: Response): void {
+    if (this.counted.has(id)) return;
+    this.counted.add(id);
+    this.spend(model, usageOf(usage));
+  }
+
+  /** The totals also hold what no line shows: summaries, broken streams, and the output of sub-agents. */
+  settle(totals: MessageOf<"result">["modelUsage"]): void {
+    const reported = Object.entries(totals).map(([model, total]) => ({
+      // A suffix such as [1m] names a context window, not another model.
+      model: model.replace(/\[\w+\]$/, ""),
+      usage: {
+        input: total.inputTokens ?? 0,
+        output: total.outputTokens ?? 0,
+        cacheRead: total.cacheReadInputTokens ?? 0,
+        cacheWrite: total.cacheCreationInputTokens ?? 0,
+      },
+    }));
+    const all = reported.map(({ usage }) => usage).reduce(addUsage, NO_USAGE);
+
+    for (const { model, usage } of reported) {
+      // A gateway may answer under another name than the one asked for, so the shortfall over all models is the cap.
+      const allSpent = [...this.spent.values()].reduce(addUsage, NO_USAGE);
+      const spent = this.spent.get(model) ?? NO_USAGE;
+      const owed = (kind: keyof Usage) => Math.max(0, Math.min(usage[kind] - spent[kind], all[kind] - allSpent[kind]));
+      this.spend(model, {
+        input: owed("input"),
+        output: owed("output"),
+        cacheRead: owed("cacheRead"),
+        cacheWrite: owed("cacheWrite"),
+      });
+    }
+  }
+
+  private spend(model: string, usage: Usage): void {
+    if (Object.values(usage).every((tokens) => tokens === 0)) return;
+    this.spent.set(model, addUsage(this.spent.get(model) ?? NO_USAGE, usage));
+    this.host.spend(model, usage);
+  }
+}
+
+export function usageOf(usage: Response["usage"]): Usage {
+  return {
+    input: usage.input_tokens ?? 0,
+    output: usage.output_tokens ?? 0,
+    cacheRead: usage.cache_read_input_tokens ?? 0,
+    cacheWrite: usage.cache_creation_input_tokens ?? 0,
+  };
+}

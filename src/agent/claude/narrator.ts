@@ -1,0 +1,111 @@
+// Turns Claude Code's stream into the events that every back end reports.
+import { promptTokens } from "../../domain/cost.ts";
+import { formatDuration } from "../../domain/duration.ts";
+import type { AgentEvent } from "../../domain/event.ts";
+import { headAndTail } from "../../domain/text.ts";
+import type { ToolCall } from "../../domain/tool.ts";
+import type { RunHost } from "../backend.ts";
+import { Meter, usageOf } from "./meter.ts";
+import type { Block, Message, MessageOf, Response } from "./protocol.ts";
+import { todosIn, translateCall } from "./vocabulary.ts";
+
+/** What Claude Code puts before the reason for a denial. */
+const HOOK_PREFIX = /^PreToolUse:\S+ hook error: /;
+
+export class Narrator {
+  private readonly meter: Meter;
+  /** The latest streamed response of each agent, by its parent. Other responses arrive only as whole blocks. */
+  private readonly streamed = new Map<string | undefined, Response>();
+  private readonly running = new Map<string, { call: ToolCall; since: number; parent?: string }>();
+
+  constructor(
+    private readonly host: Pick<RunHost, "emit" | "spend">,
+    private readonly worktree: string,
+    private readonly maxOutput: number,
+  ) {
+    this.meter = new Meter(host);
+  }
+
+  read(message: Message): void {
+    if (message.type === "stream_event") this.readPiece(message);
+    else if (message.type === "assistant") this.readBlocks(message);
+    else if (message.type === "user") this.readResults(message);
+    else if (message.type === "result") this.meter.settle(message.modelUsage);
+    else if (message.type === "tool_progress") {
+      const wait = formatDuration(message.subagent_retry.retry_delay_ms ?? 0);
+      const text = `The sub-agent's request failed; Claude Code tries again in ${wait}`;
+      this.emit({ type: "notice", level: "warning", text }, message.parent_tool_use_id);
+    } else if (message.type === "system" && message.subtype === "compact_boundary") {
+      const { pre_tokens = 0, post_tokens = 0 } = message.compact_metadata;
+      this.emit({ type: "context.compacted", before: { tokens: pre_tokens }, after: { tokens: post_tokens } });
+    }
+  }
+
+  /** Closes what a process left open when it ended. */
+  finish(): void {
+    for (const response of this.streamed.values()) this.meter.count(response);
+    for (const id of this.running.keys()) this.endTool(id, false, "Interrupted.");
+  }
+
+  private readPiece({ event, parent_tool_use_id: parent }: MessageOf<"stream_event">): void {
+    const response = this.streamed.get(parent);
+    if (event.type === "message_start") this.streamed.set(parent, event.message);
+    else if (event.type === "content_block_delta") this.say(event.delta, parent);
+    else if (response) {
+      const final = Object.entries(event.usage).filter(([, tokens]) => tokens);
+      this.responded({ ...response, usage: { ...response.usage, ...Object.fromEntries(final) } }, parent);
+    }
+  }
+
+  private readBlocks({ message, parent_tool_use_id: parent, error, aborted }: MessageOf<"assistant">): void {
+    if (error || aborted) return;
+    const wasStreamed = this.streamed.get(parent)?.id === message.id;
+    for (const block of message.content) {
+      if (block?.type === "tool_use") this.startTool(block, parent);
+      else if (!wasStreamed && (block?.type === "text" || block?.type === "thinking")) this.say(block, parent);
+    }
+    if (!wasStreamed) this.responded(message, parent);
+  }
+
+  private readResults({ message, tool_use_result }: MessageOf<"user">): void {
+    for (const block of message.content) {
+      if (block?.type !== "tool_result") continue;
+      // What the model reads of a sub-agent's report is wrapped in a long preamble.
+      const isReport = this.running.get(block.tool_use_id)?.call.tool === "explore_codebase";
+      const output = (isReport && tool_use_result?.content) || block.content.replace(HOOK_PREFIX, "");
+      this.endTool(block.tool_use_id, !block.is_error, output);
+    }
+  }
+
+  private say({ text, thinking }: { text?: string; thinking?: string }, parent?: string): void {
+    if (text) this.emit({ type: "agent.text", text }, parent);
+    if (thinking) this.emit({ type: "agent.thinking", text: thinking }, parent);
+  }
+
+  private responded(response: Response, parent?: string): void {
+    this.meter.count(response);
+    const usage = usageOf(response.usage);
+    if (!parent) this.emit({ type: "context.size", tokens: promptTokens(usage) + usage.output });
+  }
+
+  private startTool({ id, name, input }: Extract<Block, { type: "tool_use" }>, parent?: string): void {
+    const call = translateCall(name, input, this.worktree);
+    this.running.set(id, { call, since: Date.now(), parent });
+    this.emit({ type: "tool.start", id, tool: call.tool, input: call.input }, parent);
+  }
+
+  private endTool(id: string, ok: boolean, whole: string): void {
+    const started = this.running.get(id);
+    if (!started) return;
+    this.running.delete(id);
+    const { call, since, parent } = started;
+    if (ok && call.tool === "todo_write") this.emit({ type: "todos.changed", todos: todosIn(call.input) }, parent);
+    const output = headAndTail(whole, this.maxOutput);
+    const cut = output !== whole && { truncated: true };
+    this.emit({ type: "tool.end", id, ok, output, ms: Date.now() - since, ...cut }, parent);
+  }
+
+  private emit(event: AgentEvent, parent?: string): void {
+    this.host.emit(parent ? { ...event, parent } : event);
+  }
+}

@@ -1,0 +1,18 @@
+// What one agent run keeps from one Claude Code process to the next.
+import type { Billing } from "../../domain/event.ts";
+import type { RunHost, RunRequest } from "../backend.ts";
+import type { Retries } from "../retries.ts";
+import type { Narrator } from "./narrator.ts";
+
+export interface Run {
+  readonly request: RunRequest;
+  readonly host: RunHost;
+  readonly narrator: Narrator;
+  readonly retries: Retries;
+  /** Shared by all the runs of a back end. `reached` turns true with the provider's first answer. */
+  readonly provider: { billing: Billing; reached: boolean };
+  /** What the operator has said and the agent has not been told yet. */
+  readonly steering: string[];
+  /** Whether the agent has had its one reminder to give a verdict. */
+  reminded: boolean;
+}

@@ -1,0 +1,45 @@
+// Claude Code's tool calls in our words, so that one policy judges both back ends and one screen shows them.
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import { z } from "zod";
+import { type Todo, type ToolCall, type ToolName, toolNamed } from "../../domain/tool.ts";
+
+type Input = Record<string, unknown>;
+
+const todos = z.array(z.object({ content: z.string(), status: z.enum(["pending", "in_progress", "completed"]) }));
+
+const INPUTS: Record<ToolName, (input: Input) => Input> = {
+  read_file: ({ file_path, offset, limit }) => ({ path: file_path, offset, limit }),
+  write_file: ({ file_path, content }) => ({ path: file_path, content }),
+  edit_file: ({ file_path, old_string, new_string }) => ({ path: file_path, old_string, new_string }),
+  list_files: ({ pattern, path }) => ({ pattern, path }),
+  search_files: ({ pattern, path, glob }) => ({ pattern, path, glob }),
+  run_command: ({ command }) => ({ command }),
+  todo_write: (input) => ({ todos: todosIn(input) }),
+  explore_codebase: ({ prompt }) => ({ task: prompt }),
+  submit_verdict: (input) => input,
+};
+
+const SEARCHES: ToolName[] = ["list_files", "search_files"];
+
+/** `cwd` is where Claude Code stands, which follows the agent's `cd`. */
+export function translateCall(name: string, theirs: Input, worktree: string, cwd = worktree): ToolCall {
+  const tool = toolNamed(name);
+  if (!tool) return { tool: name, input: theirs, cwd };
+
+  const input = Object.fromEntries(Object.entries(INPUTS[tool](theirs)).filter(([, value]) => value !== undefined));
+  const path = input.path ?? (SEARCHES.includes(tool) && cwd !== worktree ? cwd : undefined);
+  if (typeof path !== "string") return { tool, input, cwd };
+  // The path now starts at the worktree's root, so Claude Code's own folder must not be applied to it again.
+  return { tool, input: { ...input, path: fromRoot(path, worktree, cwd) }, cwd: worktree };
+}
+
+export function todosIn(input: Input): Todo[] {
+  return todos.safeParse(input.todos).data ?? [];
+}
+
+function fromRoot(path: string, worktree: string, cwd: string): string {
+  if (path === "~" || path.startsWith("~/")) return path;
+  const absolute = resolve(cwd, path);
+  const inside = relative(worktree, absolute);
+  return inside.split(sep)[0] === ".." || isAbsolute(inside) ? absolute : inside || ".";
+}
