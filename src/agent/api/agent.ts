@@ -1,0 +1,75 @@
+// The tool loop: ask the model, run the tools that it calls, and go on until it gives a verdict.
+import type Anthropic from "@anthropic-ai/sdk";
+import type { RunResult } from "../backend.ts";
+import { systemPrompt, verdictReminder } from "../prompt.ts";
+import { Conversation } from "./conversation.ts";
+import { type Block, textBlock } from "./history.ts";
+import { textOf } from "./provider.ts";
+import type { Run } from "./run.ts";
+import { callTools, toolResult } from "./tools/call.ts";
+import { definitionsOf, toolsFor } from "./tools/table.ts";
+import type { Desk } from "./tools/tool.ts";
+
+const VERDICT_TOOL = "submit_verdict";
+
+/** How often a run may go wrong in each way before it counts as silent. */
+const PATIENCE = { "no verdict": 1, "bad verdict": 4, "cut off": 3 };
+
+const CUT_OFF = `Your response reached the output limit, so none of its tool calls ran. Go on in smaller steps: write a \
+long file in parts.`;
+const NOT_RUN = "This call did not run, because the response did not end in a tool call. Make it again.";
+const ONE_VERDICT = "You gave several verdicts at once, so none counts. Give one.";
+const VERDICT_OVERTAKEN = `Your verdict does not count yet, because the operator spoke meanwhile. Act on what follows, \
+then call \`${VERDICT_TOOL}\` again.`;
+
+/** What to tell the agent next, and how it went wrong if it did. */
+interface Reaction {
+  blocks: Block[];
+  lapse?: keyof typeof PATIENCE;
+}
+
+export async function runAgent(run: Run): Promise<RunResult> {
+  const { role, docs, brief } = run.request;
+  const desk: Desk = { tools: toolsFor(role), todos: [], seenFiles: new Map(), verdicts: [], runAgent };
+  const conversation = new Conversation(run, desk, {
+    system: systemPrompt(role, docs, VERDICT_TOOL),
+    tools: definitionsOf(desk.tools),
+  });
+  const patience = { ...PATIENCE };
+  let lastWords = "";
+  let next = [textBlock(brief)];
+
+  for (;;) {
+    const message = await conversation.say(next);
+    if ("kind" in message) return message;
+    lastWords = textOf(message) || lastWords;
+
+    const { blocks, lapse } = await reactTo(message, run, desk);
+    const [verdict] = desk.verdicts.splice(0);
+    next = blocks;
+    if (verdict && !lapse) {
+      if (!conversation.hasUntoldSteering) return { kind: "verdict", verdict };
+      next = [...blocks, textBlock(VERDICT_OVERTAKEN)];
+    }
+    if (lapse && patience[lapse]-- <= 0 && !conversation.hasUntoldSteering) return { kind: "silent", text: lastWords };
+  }
+}
+
+async function reactTo({ content, stop_reason }: Anthropic.Message, run: Run, desk: Desk): Promise<Reaction> {
+  const calls = content.filter((block) => block.type === "tool_use");
+  if (stop_reason === "tool_use" && calls.length > 0) {
+    const blocks = await callTools(calls, run, desk);
+    const offered = calls.filter(({ name }) => name === VERDICT_TOOL).length;
+    if (offered > 1) return { blocks: [...blocks, textBlock(ONE_VERDICT)], lapse: "bad verdict" };
+    return { blocks, lapse: offered > desk.verdicts.length ? "bad verdict" : undefined };
+  }
+
+  // A call in any other response may look whole and still lack half of its input.
+  const notRun = (output: string) => calls.map(({ id }) => toolResult(id, { ok: false, output }));
+  if (stop_reason === "pause_turn") return { blocks: notRun(NOT_RUN) };
+  if (stop_reason === "max_tokens") {
+    run.host.emit({ type: "notice", level: "warning", text: "The response was cut off at the model's output limit" });
+    return { blocks: calls.length > 0 ? notRun(CUT_OFF) : [textBlock(CUT_OFF)], lapse: "cut off" };
+  }
+  return { blocks: [...notRun(NOT_RUN), textBlock(verdictReminder(VERDICT_TOOL))], lapse: "no verdict" };
+}

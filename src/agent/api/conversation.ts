@@ -1,0 +1,108 @@
+// Gets an agent's next response, whatever that takes: compacting, waiting, or another model.
+import { randomUUID } from "node:crypto";
+import type Anthropic from "@anthropic-ai/sdk";
+import type { RunResult } from "../backend.ts";
+import { steeringMessage } from "../prompt.ts";
+import { Retries } from "../retries.ts";
+import { isFull, restartNotes, summarise } from "./compaction.ts";
+import { type Block, History, textBlock } from "./history.ts";
+import type { Prompt } from "./provider.ts";
+import type { Run } from "./run.ts";
+import type { Desk } from "./tools/tool.ts";
+
+export class Conversation {
+  private readonly session = randomUUID();
+  private readonly history: History;
+  private readonly retries: Retries;
+  /** Everything that the operator has said, and how much of it the agent has been told. */
+  private readonly steering: string[] = [];
+  private steeringTold = 0;
+  /** Models that turned down a request for its thinking, as older ones and some behind gateways do. */
+  private readonly unthinking = new Set<string>();
+  /** What the last compaction kept of the messages before it. */
+  private summary = "";
+
+  constructor(
+    private readonly run: Run,
+    private readonly desk: Desk,
+    private readonly preamble: { system: string; tools: Anthropic.Tool[] },
+  ) {
+    const { request, host, config } = run;
+    this.retries = new Retries([request.model, ...config.models.fallback], host);
+    this.history = new History(preamble, (entry) => host.record(entry));
+    host.record({ role: "system", content: preamble.system, tools: preamble.tools.map(({ name }) => name) });
+    host.onSteer((text) => this.steering.push(steeringMessage(text)));
+  }
+
+  get hasUntoldSteering(): boolean {
+    return this.steeringTold < this.steering.length;
+  }
+
+  /** Takes one turn. Returns the response, or how the run ends if there is none to be had. */
+  async say(blocks: Block[]): Promise<Anthropic.Message | RunResult> {
+    const { host, config } = this.run;
+    await host.beforeCall();
+    const content = [...blocks, ...this.takeSteering(this.steeringTold)];
+    if (content.length > 0) this.history.tell(content);
+    if (isFull(this.history.size, this.retries.model, config)) await this.compact();
+    return this.respond();
+  }
+
+  private async respond(): Promise<Anthropic.Message | RunResult> {
+    const { host, provider } = this.run;
+    let overflowed = false;
+    let refusal: string | undefined;
+    for (;;) {
+      const { model } = this.retries;
+      const response = await provider.send(this.promptFor(model), this.session, host);
+      if ("message" in response) {
+        this.retries.succeeded();
+        this.history.hear(response.message, model);
+        host.emit({ type: "context.size", ...this.history.size });
+        return response.message;
+      }
+
+      const { fault } = response;
+      if (fault.cause === "refusal") refusal = fault.message;
+      if (fault.cause === "overflow" && !overflowed) {
+        overflowed = true;
+        await this.compact();
+      } else if (fault.cause === "thinking" && !this.unthinking.has(model)) {
+        this.unthinking.add(model);
+      } else if (!(await this.retries.recover(fault))) {
+        if (refusal && fault.kind === "model") return { kind: "refused", text: refusal };
+        return { kind: "unavailable", reason: fault.message };
+      }
+    }
+  }
+
+  private promptFor(model: string): Prompt {
+    const thinks = !this.unthinking.has(model);
+    return {
+      model,
+      tools: this.preamble.tools,
+      // One cache entry for what all stories share, and one that follows the newest message.
+      system: [{ type: "text", text: this.preamble.system, cache_control: { type: "ephemeral" } }],
+      cache_control: { type: "ephemeral" },
+      thinking: thinks ? { type: "adaptive", display: "summarized" } : undefined,
+      messages: this.history.messagesFor(thinks ? model : undefined),
+    };
+  }
+
+  /** The summary takes the turn that was granted last, and the request after it takes another. */
+  private async compact(): Promise<void> {
+    const { run, history } = this;
+    const before = history.size;
+    const work = history.entries.slice(1);
+    this.summary = await summarise(run, { earlier: this.summary, work }, this.retries.model, this.session);
+    await run.host.beforeCall();
+    const notes = await restartNotes(run, this.desk, this.summary, work);
+    history.restart([textBlock(run.request.brief), textBlock(notes), ...this.takeSteering(0)]);
+    run.host.emit({ type: "context.compacted", before, after: history.size });
+  }
+
+  private takeSteering(from: number): Block[] {
+    this.steeringTold = this.steering.length;
+    return this.steering.slice(from).map(textBlock);
+  }
+}

@@ -1,0 +1,82 @@
+// The messages of one agent. They are only ever appended to, since caches and thinking blocks depend on all before them.
+import type Anthropic from "@anthropic-ai/sdk";
+import { promptTokens } from "../../domain/cost.ts";
+import type { ContextSize } from "../../domain/event.ts";
+import { CHARACTERS_PER_TOKEN, usageOf } from "./provider.ts";
+
+export type Block = Anthropic.ContentBlockParam;
+
+export interface Entry {
+  role: "user" | "assistant";
+  content: Block[];
+  /** The model that wrote it. */
+  model?: string;
+}
+
+export class History {
+  entries: Entry[] = [];
+  private tokens: number;
+
+  /** `preamble` is what every request holds besides the messages. */
+  constructor(
+    private readonly preamble: object,
+    private readonly record: (entry: Entry) => void,
+  ) {
+    this.tokens = estimate(preamble);
+  }
+
+  get size(): Required<ContextSize> {
+    return { tokens: this.tokens, messages: this.entries.length };
+  }
+
+  tell(content: Block[]): void {
+    this.append({ role: "user", content });
+    this.tokens += estimate(content);
+  }
+
+  hear(message: Anthropic.Message, model: string): void {
+    this.append({ role: "assistant", content: returnable(message), model });
+    const usage = usageOf(message);
+    this.tokens = promptTokens(usage) + usage.output;
+  }
+
+  restart(content: Block[]): void {
+    this.entries = [];
+    this.tokens = estimate(this.preamble);
+    this.tell(content);
+  }
+
+  /** A model accepts no thinking but its own, so each is shown a history that, to it, has only ever grown. */
+  messagesFor(thinker: string | undefined): Anthropic.MessageParam[] {
+    return this.entries.map(({ role, content, model }) => ({
+      role,
+      content: model === thinker ? content : content.filter((block) => !isThinking(block)),
+    }));
+  }
+
+  private append(entry: Entry): void {
+    this.entries.push(entry);
+    this.record(entry);
+  }
+}
+
+export function textBlock(text: string): Block {
+  return { type: "text", text };
+}
+
+/** The API does not take back all that it gives: blank text, thinking that was cut short, a message that says nothing. */
+function returnable({ content, stop_reason }: Anthropic.Message): Block[] {
+  const blocks = content.filter((block) => {
+    if (block.type === "thinking") return stop_reason !== "max_tokens" || Boolean(block.signature);
+    return block.type !== "text" || block.text.trim() !== "";
+  });
+  return blocks.every(isThinking) ? [...blocks, textBlock("(nothing)")] : blocks;
+}
+
+function isThinking({ type }: Block): boolean {
+  return type === "thinking" || type === "redacted_thinking";
+}
+
+function estimate(value: object): number {
+  return Math.ceil(JSON.stringify(value).length / CHARACTERS_PER_TOKEN);
+}

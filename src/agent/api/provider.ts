@@ -1,0 +1,119 @@
+// One streamed request to the Messages API, which ends in a whole message or a fault.
+import Anthropic, { AnthropicError, APIError, type ClientOptions } from "@anthropic-ai/sdk";
+import type { Config } from "../../domain/config.ts";
+import type { Usage } from "../../domain/cost.ts";
+import type { RunHost } from "../backend.ts";
+import { type ApiFault, faultOf, faultOfKey, faultOfStop } from "./faults.ts";
+
+const DEFAULT_URL = "https://api.anthropic.com";
+const MAX_OUTPUT_TOKENS = 64_000;
+const LONGEST_TIMER = 2 ** 31 - 1;
+export const CHARACTERS_PER_TOKEN = 4;
+
+export type Prompt = Omit<Anthropic.MessageStreamParams, "max_tokens">;
+type Listener = Pick<RunHost, "signal" | "emit" | "alive" | "spend">;
+type Response = { message: Anthropic.Message } | { fault: ApiFault };
+
+class Client extends Anthropic {
+  declare protected _options: ClientOptions;
+
+  constructor(options: ClientOptions) {
+    super(options);
+    // The SDK fills these from ANTHROPIC_CUSTOM_HEADERS, and has no option against it.
+    this._options.defaultHeaders = undefined;
+  }
+}
+
+export class Provider {
+  private readonly client: Anthropic;
+  private hasAnswered = false;
+
+  constructor(
+    private readonly apiKey: string,
+    baseUrl: string | undefined,
+    private readonly config: Config,
+  ) {
+    const silence = Math.min(Math.ceil(config.limits.request), LONGEST_TIMER);
+    // Whatever is left out here, the SDK looks for in the environment or the user's profile.
+    this.client = new Client({
+      apiKey,
+      baseURL: baseUrl || DEFAULT_URL,
+      webhookKey: null,
+      logLevel: "off",
+      openTelemetry: false,
+      maxRetries: 0,
+      timeout: silence,
+      streamIdleTimeout: silence,
+    });
+  }
+
+  /** `session` names the conversation, so that a gateway can route all of it to where its cache is. */
+  async send(prompt: Prompt, session: string, host: Listener): Promise<Response> {
+    host.signal.throwIfAborted();
+    const fault = faultOfKey(this.apiKey, this.config);
+    if (fault) return { fault };
+    const stream = this.client.messages.stream(
+      { ...prompt, max_tokens: MAX_OUTPUT_TOKENS },
+      { signal: host.signal, headers: { "x-session-id": session } },
+    );
+    let usage: Usage | undefined;
+    try {
+      for await (const event of stream) {
+        this.hasAnswered = true;
+        if (event.type === "message_start") usage = usageOf(event.message);
+        const characters = event.type === "content_block_delta" ? show(event.delta, host) : 0;
+        // A response that breaks off is billed too, but never says for how much.
+        if (usage) usage.output += Math.round(characters / CHARACTERS_PER_TOKEN);
+        host.alive();
+      }
+      const message = await stream.finalMessage();
+      usage = usageOf(message);
+      const fault = faultOfStop(message, prompt.model);
+      return fault ? { fault } : { message };
+    } catch (error) {
+      host.signal.throwIfAborted();
+      if (!(error instanceof AnthropicError)) throw error;
+      return { fault: this.explain(error, prompt.model) };
+    } finally {
+      if (usage) host.spend(prompt.model, usage);
+    }
+  }
+
+  private explain(error: AnthropicError, model: string): ApiFault {
+    if (error instanceof APIError && error.status) this.hasAnswered = true;
+    const { hasAnswered, config } = this;
+    const fault = faultOf(error, { model, hasAnswered, config, url: this.client.baseURL });
+    return { ...fault, message: fault.message.replaceAll(this.apiKey, "[key]") };
+  }
+}
+
+/** Returns the length of the piece. */
+function show(delta: Anthropic.RawContentBlockDelta, host: Listener): number {
+  switch (delta.type) {
+    case "text_delta":
+      host.emit({ type: "agent.text", text: delta.text });
+      return delta.text.length;
+    case "thinking_delta":
+      host.emit({ type: "agent.thinking", text: delta.thinking });
+      return delta.thinking.length;
+    default:
+      return delta.type === "input_json_delta" ? delta.partial_json.length : 0;
+  }
+}
+
+export function usageOf({ usage }: Anthropic.Message): Usage {
+  return {
+    // Gateways leave out counts that the types promise.
+    input: usage.input_tokens ?? 0,
+    output: usage.output_tokens ?? 0,
+    cacheRead: usage.cache_read_input_tokens ?? 0,
+    cacheWrite: usage.cache_creation_input_tokens ?? 0,
+  };
+}
+
+export function textOf({ content }: Anthropic.Message): string {
+  return content
+    .flatMap((block) => (block.type === "text" ? block.text : []))
+    .join("\n")
+    .trim();
+}

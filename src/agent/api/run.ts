@@ -1,0 +1,13 @@
+import type { Config } from "../../domain/config.ts";
+import type { Shell } from "../../shell/shell.ts";
+import type { RunHost, RunRequest } from "../backend.ts";
+import type { Provider } from "./provider.ts";
+
+/** All that one agent's run works with. A sub-agent has a request and a host of its own. */
+export interface Run {
+  request: RunRequest;
+  host: RunHost;
+  provider: Provider;
+  shell: Shell;
+  config: Config;
+}

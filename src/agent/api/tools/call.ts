@@ -1,0 +1,62 @@
+// Takes tool calls through validation, permission and execution, to results that fit the context.
+import type Anthropic from "@anthropic-ai/sdk";
+import { codeOf, messageOf } from "../../../domain/problem.ts";
+import type { Block } from "../history.ts";
+import type { Run } from "../run.ts";
+import { fitted } from "../scratch.ts";
+import { type Desk, type Outcome, ToolError } from "./tool.ts";
+
+type Call = Anthropic.ToolUseBlock;
+
+/** Keeps the model's order, since a call may rely on the one before. Only neighbours that change nothing overlap. */
+export async function callTools(calls: Call[], run: Run, desk: Desk): Promise<Block[]> {
+  const waiting = [...calls];
+  const results: Block[] = [];
+  while (waiting.length > 0) {
+    const firstChange = waiting.findIndex(({ name }) => !desk.tools.get(name)?.readOnly);
+    const batch = waiting.splice(0, firstChange < 0 ? waiting.length : Math.max(1, firstChange));
+    const running = batch.map((call) => callTool(call, run, desk));
+    // If one ends the run, the others must not outlive it.
+    await Promise.allSettled(running);
+    results.push(...(await Promise.all(running)));
+  }
+  return results;
+}
+
+async function callTool({ id, name, input }: Call, run: Run, desk: Desk): Promise<Block> {
+  const { host, request, config } = run;
+  const tool = desk.tools.get(name);
+  let startedAt: number | undefined;
+
+  async function perform(): Promise<string> {
+    if (!tool) throw new ToolError(`You have no tool ${name}. Yours are ${[...desk.tools.keys()].join(", ")}.`);
+    const prepared = tool.prepare(input);
+    const permission = await host.authorize({ tool: name, input: prepared.input });
+    host.signal.throwIfAborted();
+    if (!permission.allowed) throw new ToolError(permission.message);
+    startedAt = Date.now();
+    return prepared.run({ ...run, desk, id });
+  }
+
+  host.emit({ type: "tool.start", id, tool: name, input: typeof input === "object" ? { ...input } : {} });
+  const whole = await perform().then(
+    (output) => ({ ok: true, output }),
+    (error) => {
+      host.signal.throwIfAborted();
+      // Anything else, such as a limit that a sub-agent reached, ends the run.
+      if (!(error instanceof ToolError || codeOf(error))) throw error;
+      return { ok: false, output: messageOf(error) };
+    },
+  );
+  const ms = startedAt === undefined ? 0 : Date.now() - startedAt;
+
+  const { ok } = whole;
+  const output =
+    ok && tool?.paged ? whole.output : await fitted(whole.output, config.context.maxToolOutput, request.scratch);
+  host.emit({ type: "tool.end", id, ok, output, ms, ...(output !== whole.output && { truncated: true }) });
+  return toolResult(id, { ok, output });
+}
+
+export function toolResult(id: string, { ok, output }: Outcome): Block {
+  return { type: "tool_result", tool_use_id: id, content: output, ...(!ok && { is_error: true }) };
+}

@@ -1,0 +1,138 @@
+// Every tool that an agent can be given.
+import type Anthropic from "@anthropic-ai/sdk";
+import { z } from "zod";
+import { formatDuration } from "../../../domain/duration.ts";
+import { ROLES, type Role } from "../../../domain/role.ts";
+import { plain } from "../../../domain/text.ts";
+import type { ToolName } from "../../../domain/tool.ts";
+import { parseVerdict, type VerdictKind, verdictJsonSchema } from "../../../domain/verdict.ts";
+import { explore } from "./explore.ts";
+import { editFile, readFile, writeFile } from "./files.ts";
+import { listFiles, searchFiles } from "./search.ts";
+import { argument, pathInput, type Tool, ToolError, tool } from "./tool.ts";
+
+const todo = z.object({ content: z.string().min(1), status: z.enum(["pending", "in_progress", "completed"]) });
+
+const TOOLS: Record<Exclude<ToolName, "submit_verdict">, Tool> = {
+  read_file: tool({
+    description: `Reads a text file. Without \`limit\` it returns a few thousand characters, in whole lines, and names \
+the next offset. With \`limit\` it returns up to 40 KB: give a large limit to read a whole file in one call.`,
+    input: z.object({
+      path: pathInput,
+      offset: z.int().min(0).optional().describe("The first line to read, counted from 1"),
+      limit: z.int().min(1).optional().describe("How many lines to read"),
+    }),
+    readOnly: true,
+    paged: true,
+    run: readFile,
+  }),
+  write_file: tool({
+    description: "Creates a file and its folders, or replaces all that a file holds. For a part, use edit_file.",
+    input: z.object({ path: pathInput, content: z.string() }),
+    run: writeFile,
+  }),
+  edit_file: tool({
+    description: "Replaces exact text in a file. `old_string` must occur just once, unless `replace_all` is set.",
+    input: z.object({
+      path: pathInput,
+      old_string: z.string().min(1),
+      new_string: z.string(),
+      replace_all: z.boolean().optional(),
+    }),
+    run: editFile,
+  }),
+  list_files: tool({
+    description: "Lists the files in a folder and below it, by default the worktree, without those that git ignores.",
+    input: z.object({
+      path: pathInput.optional(),
+      pattern: argument.optional().describe("A glob, such as src/**/*.ts. One with no slash matches at any depth"),
+    }),
+    readOnly: true,
+    run: listFiles,
+  }),
+  search_files: tool({
+    description: `Finds the lines that match a regular expression, as path:line:text. It skips binary files, .env files \
+and those that git ignores.`,
+    input: z.object({
+      pattern: argument,
+      path: pathInput.optional(),
+      glob: argument.optional().describe("Search only the files that match this, such as *.py"),
+      ignore_case: z.boolean().optional(),
+    }),
+    readOnly: true,
+    run: searchFiles,
+  }),
+  run_command: tool({
+    description: `Runs a command line with sh at the top of the worktree, with no terminal and no input. Each call is a \
+new shell, and whatever it starts in the background is ended when it returns. Of long output you get the start and the \
+end, and the path of a file that holds it all.`,
+    input: z.object({ command: argument }),
+    async run({ command }, { shell, request, host, config }) {
+      const timeout = config.limits.command;
+      const options = { cwd: request.worktree, timeout, signal: host.signal, onOutput: () => host.alive() };
+      const { ok, code, timedOut, output } = await shell.run(command, options);
+      const text = plain(output).trimEnd();
+      if (ok) return text || "(no output)";
+      const ending = timedOut ? `timed out after ${formatDuration(timeout)}` : `exit code ${code ?? "none: killed"}`;
+      throw new ToolError(`${text}\n[${ending}]`.trimStart());
+    },
+  }),
+  todo_write: tool({
+    description: `Replaces your todo list, which the operator watches. Use it for work of three or more steps, and send \
+it along with other calls. Only one item may be in progress at a time.`,
+    input: z.object({
+      todos: z
+        .array(todo)
+        .refine(
+          (todos) => todos.filter(({ status }) => status === "in_progress").length <= 1,
+          "Only one item may be in_progress at a time",
+        ),
+    }),
+    async run({ todos }, { desk, host }) {
+      desk.todos = todos;
+      host.emit({ type: "todos.changed", todos });
+      return `${todos.filter(({ status }) => status === "completed").length} of ${todos.length} done.`;
+    },
+  }),
+  explore_codebase: tool({
+    description: `Has a read-only sub-agent answer a broad question about the code, and returns its short answer, so \
+that the reading does not fill your context. It knows nothing of your task but what you tell it.`,
+    input: z.object({ task: z.string().min(1).describe("The question, and what you need back") }),
+    readOnly: true,
+    run: ({ task }, context) => explore(task, EXPLORER_TOOLS, context),
+  }),
+};
+
+/** The most that an explorer gets, whatever a project's own role file says. */
+const EXPLORER_TOOLS: ToolName[] = ["read_file", "list_files", "search_files"];
+
+function verdictTool(kind: VerdictKind): Tool {
+  return {
+    description: "Gives your result, and ends the run. Call it once, by itself, when all else is done.",
+    schema: verdictJsonSchema(kind),
+    prepare(input) {
+      const parsed = parseVerdict(kind, input);
+      if ("error" in parsed) throw new ToolError(`Invalid verdict. Correct it and call again:\n${parsed.error}`);
+      return {
+        input: parsed.verdict,
+        async run({ desk }) {
+          desk.verdicts.push(parsed.verdict);
+          return "Received.";
+        },
+      };
+    },
+  };
+}
+
+export function toolsFor(role: Role): Map<string, Tool> {
+  const granted = Object.entries(TOOLS).filter(([name]) => role.tools.some((each) => each === name));
+  return new Map(granted).set("submit_verdict", verdictTool(ROLES[role.name]));
+}
+
+export function definitionsOf(tools: Map<string, Tool>): Anthropic.Tool[] {
+  return [...tools].map(([name, { description, schema }]) => ({
+    name,
+    description,
+    input_schema: { ...schema, type: "object" },
+  }));
+}

@@ -1,0 +1,69 @@
+// What a tool is.
+import { normalize } from "node:path";
+import { z } from "zod";
+import type { Todo } from "../../../domain/tool.ts";
+import type { Verdict } from "../../../domain/verdict.ts";
+import type { RunResult } from "../../backend.ts";
+import type { Run } from "../run.ts";
+
+/** What an agent's tools keep between calls. It outlasts compaction. */
+export interface Desk {
+  tools: Map<string, Tool>;
+  todos: Todo[];
+  /** The real paths of the files that the agent knows the text of, each with its name for it. The latest comes last. */
+  seenFiles: Map<string, string>;
+  /** The valid ones of the current response. */
+  verdicts: Verdict[];
+  runAgent(run: Run): Promise<RunResult>;
+}
+
+export interface CallContext extends Run {
+  id: string;
+  desk: Desk;
+}
+
+export interface Outcome {
+  ok: boolean;
+  output: string;
+}
+
+export interface Tool {
+  description: string;
+  schema: Record<string, unknown>;
+  /** It changes nothing, so calls to it may run side by side. */
+  readOnly?: boolean;
+  /** It bounds its own output. */
+  paged?: boolean;
+  /** Throws a `ToolError` if the input is invalid. */
+  prepare(input: unknown): { input: Record<string, unknown>; run(context: CallContext): Promise<string> };
+}
+
+/** A failure that the agent is told of, and can act on. */
+export class ToolError extends Error {}
+
+export function tool<Input extends Record<string, unknown>>(
+  row: Omit<Tool, "schema" | "prepare"> & {
+    input: z.ZodType<Input>;
+    run(input: Input, context: CallContext): Promise<string>;
+  },
+): Tool {
+  const { $schema: _dialect, ...schema } = z.toJSONSchema(row.input, { io: "input" });
+  return {
+    ...row,
+    schema,
+    prepare(raw) {
+      const parsed = row.input.safeParse(raw);
+      if (!parsed.success) throw new ToolError(`Invalid input:\n${z.prettifyError(parsed.error)}`);
+      return { input: parsed.data, run: (context) => row.run(parsed.data, context) };
+    },
+  };
+}
+
+/** Text that is handed to the system. */
+export const argument = z
+  .string()
+  .min(1)
+  .refine((text) => !text.includes("\0"), "Must not hold a NUL character");
+
+/** Normalised first, so that the permission policy and the tool cannot read `link/../file` differently. */
+export const pathInput = argument.overwrite(normalize).describe("Relative to the worktree, or absolute");

@@ -1,0 +1,109 @@
+import { expect, test } from "vitest";
+import { textOf } from "../../../src/demo/model-request.ts";
+import { calls, completes, fails, runs, says, together, writes } from "../../support/model.ts";
+import { ENGINEER, prepare, run, savedWhole, unpaired } from "./harness.ts";
+
+const reads = (path) => calls("read_file", { path });
+const times = (amount, step) => Array.from({ length: amount }, (_, index) => step(index));
+const afterThreeTurns = { context: { maxMessages: 6 } };
+
+test("300 turns stay within 40 messages, with every call paired and every message recorded once", async () => {
+  const steps = times(299, (index) => (index % 2 ? reads("a") : together(writes("a", `v${index}`), reads("none"))));
+  const { result, model, host, request, bodies } = await run(steps);
+
+  expect(result.kind).toBe("verdict");
+  const turns = model.requests().filter(({ isSummary }) => !isSummary);
+  expect(turns).toHaveLength(300);
+  expect(Math.max(...turns.map(({ body }) => body.messages.length))).toBe(39);
+  expect(bodies().flatMap(unpaired)).toEqual([]);
+  expect(model.requests().every(({ brief }) => brief.startsWith(request.brief))).toBe(true);
+  expect(model.briefs(ENGINEER)).toHaveLength(1);
+  expect(host.eventsOf("context.compacted")).toHaveLength(14);
+  expect(host.eventsOf("context.compacted")[0]).toMatchObject({ before: { messages: 41 }, after: { messages: 1 } });
+  expect([host.turns, host.spent.length]).toEqual([314, 314]);
+  expect(host.transcript).toHaveLength(1 + 2 * 300 + 14);
+});
+
+test("the restart holds the brief, the summary, the todos, recent files, the last results and all steering", async () => {
+  const todos = [{ content: "Quote commas", status: "in_progress" }];
+  const steps = [
+    () => agent.host.steer("Use tabs"),
+    together(calls("todo_write", { todos }), reads("a.js")),
+    runs("echo newer > a.js"),
+    runs("echo $((40 + 2))"),
+  ];
+  const summary = () => {
+    agent.host.steer("And semicolons");
+    return says("Half is done.");
+  };
+  const agent = await prepare(steps, {
+    ...afterThreeTurns,
+    files: { "a.js": "older" },
+    script: { summary: [summary] },
+  });
+  await agent.start();
+
+  const { body } = agent.model.requests().find(({ isSummary }) => isSummary);
+  expect(body.tools).toBeUndefined();
+  expect(textOf(body.messages[0].content)).toContain("echo newer");
+  expect(agent.bodies().at(-1).messages).toHaveLength(1);
+  for (const part of ["Half is done.", "[in_progress] Quote commas", '"a.js">\nnewer', "42", "Use tabs", "semicolons"])
+    expect(agent.lastTold()).toContain(part);
+  expect(agent.host.eventsOf("agent.text")).toEqual([]);
+});
+
+test("the next summary is written with the last one in view", async () => {
+  const script = { summary: [says("The first notes"), says("The second notes")] };
+  const { model } = await run(
+    times(6, () => reads("a")),
+    { ...afterThreeTurns, script },
+  );
+
+  expect(model.requests().findLast(({ isSummary }) => isSummary).brief).toContain("The first notes");
+});
+
+test("recent files are the latest that fit 40 KB, and never what a link has come to lead to", async () => {
+  const files = { old: "o".repeat(25_000), recent: "r".repeat(25_000), swapped: "plain", ".env": "hidden-value" };
+  const steps = [reads("old"), together(reads("recent"), reads("swapped")), runs("ln -sf .env swapped")];
+  const restart = (await run(steps, { ...afterThreeTurns, files })).lastTold();
+
+  expect(restart).toContain(files.recent);
+  expect(restart).toContain("Not shown: old");
+  expect(restart).not.toContain("hidden-value");
+});
+
+test.each([
+  ["fails", fails(500)],
+  ["is empty", says("")],
+  ["is refused", { stop_reason: "refusal" }],
+  ["is cut off", { text: "So far", stop_reason: "max_tokens" }],
+])("a summary that %s loses nothing", async (_, answer) => {
+  const steps = [{ ...writes("a", "x".repeat(30_000)), text: "A clue." }, writes("b", "y".repeat(30_000)), reads("a")];
+  const { result, lastTold, host } = await run(steps, { ...afterThreeTurns, script: { summary: [answer] } });
+
+  expect(result.kind).toBe("verdict");
+  expect(lastTold()).toContain("A clue.");
+  expect(savedWhole(lastTold())).toContain("y".repeat(30_000));
+  expect(host.eventsOf("notice")).toMatchObject([{ level: "warning" }]);
+});
+
+test.each([
+  ["is near", { ...reads("a"), usage: { input: 900_000 } }],
+  ["stops a response", { ...writes("half", ""), stop_reason: "model_context_window_exceeded" }],
+  ["refuses a request", fails(400, { message: "prompt is too long: 1000001 tokens > 1000000 maximum" })],
+  ["refuses a request's size", fails(413)],
+])("a full context window that %s compacts", async (_, step) => {
+  const { result, host, bodies, read } = await run([writes("a", "1"), step, completes()]);
+
+  expect(result.kind).toBe("verdict");
+  expect(host.eventsOf("context.compacted")).toHaveLength(1);
+  expect(bodies().at(-1).messages).toHaveLength(1);
+  expect(() => read("half")).toThrow("ENOENT");
+});
+
+test("a window too small for even the restart is reported, not compacted for ever", async () => {
+  const { result, host } = await run(fails(413));
+
+  expect(result).toEqual({ kind: "unavailable", reason: expect.stringContaining("choose a larger model") });
+  expect(host.eventsOf("context.compacted")).toHaveLength(1);
+});
