@@ -116,6 +116,7 @@ export class Conversation {
 
   /** The waiting is ours to do, so that it shows a countdown, can be cut short, and leads to the fallback models. */
   private takeOverRetry(retry: Retry): void {
+    if (retry.error_status) this.run.provider.reached = true;
     const { billing, reached } = this.run.provider;
     const fault = faultOfRetry(retry, { ...this.signs, reached });
     const renewsLogin = fault.kind === "fatal" && billing === "subscription" && retry.attempt === 1;
@@ -138,7 +139,8 @@ export class Conversation {
   private endingOf(result: MessageOf<"result">): Ending {
     const reason = result.terminal_reason ?? "";
     if (result.stop_reason === "refusal") return { kind: "refused", text: complaintOf(result) };
-    if (CONTEXT_FULL.includes(reason)) return { kind: "full", reason: complaintOf(result) };
+    const isFull = CONTEXT_FULL.includes(reason) || result.api_error_status === 413;
+    if (isFull) return { kind: "full", reason: complaintOf(result) };
     if (!result.is_error || NO_USABLE_ANSWER.includes(reason)) {
       const parsed = parseVerdict(ROLES[this.run.request.role.name], result.structured_output);
       if (!result.is_error && "verdict" in parsed) return { kind: "verdict", verdict: parsed.verdict };

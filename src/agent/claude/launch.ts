@@ -34,6 +34,9 @@ const FLAGS = [
 ].flat();
 
 const SWITCHES = {
+  // Minimal mode would skip our hooks, and both modes drop the user's own.
+  CLAUDE_CODE_SIMPLE: "0",
+  CLAUDE_CODE_SAFE_MODE: "0",
   // Work in the background would outlive the turn's result.
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
   // Together, these two give TodoWrite.
@@ -150,7 +153,8 @@ function timeLimits({ command, request }: Limits): Record<string, string> {
   return {
     BASH_DEFAULT_TIMEOUT_MS: ms(command),
     BASH_MAX_TIMEOUT_MS: ms(command),
-    CLAUDE_STREAM_FIRST_BYTE_TIMEOUT_MS: ms(request),
+    // Until a response's headers, and then between its chunks.
+    API_TIMEOUT_MS: ms(request),
     CLAUDE_BYTE_STREAM_IDLE_TIMEOUT_MS: ms(request),
   };
 }
