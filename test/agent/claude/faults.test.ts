@@ -94,8 +94,9 @@ test("words in an agent's output are no fault, and a response cut at max_tokens 
 test.each([fails(400, { message: "prompt is too long: 1200000 tokens > 1000000 maximum" }), fails(413)])(
   "a full context ($status) that cannot be compacted starts afresh from the brief",
   async (tooLong) => {
+    const whileFull = (request) => (shownIn(request).includes("old context") ? [tooLong, whileFull] : completes());
     const { result, model } = await finishRun([], {
-      script: { [ENGINEER]: [[runs("echo old context"), tooLong], completes()], summary: [fails(400)] },
+      script: { [ENGINEER]: [[runs("echo old context"), whileFull], completes()], summary: [fails(400)] },
     });
 
     expect(result.kind).toBe("verdict");
