@@ -125,8 +125,8 @@ export class Conversation {
 
   private readResult(result: MessageOf<"result">): void {
     const { run } = this;
-    this.hooks.turnEnded();
-    const ending = this.endingOf(result);
+    // Of several verdicts in one response Claude Code keeps one, though they may disagree.
+    const ending = this.endingOf(this.hooks.endTurn() > 1 ? { ...result, structured_output: undefined } : result);
     const hasStopped = ending.kind === "verdict" || ending.kind === "silent";
     if (hasStopped && run.steering.length > 0) this.startTurn(AFTER_STEERING);
     else if (ending.kind === "silent" && !run.reminded) {
@@ -141,7 +141,7 @@ export class Conversation {
     if (result.stop_reason === "refusal") return { kind: "refused", text: complaintOf(result) };
     const isFull = CONTEXT_FULL.includes(reason) || result.api_error_status === 413;
     if (isFull) return { kind: "full", reason: complaintOf(result) };
-    if (!result.is_error || NO_USABLE_ANSWER.includes(reason)) {
+    if (!result.is_error || NO_USABLE_ANSWER.includes(reason) || this.signs.error === "max_output_tokens") {
       const parsed = parseVerdict(ROLES[this.run.request.role.name], result.structured_output);
       if (!result.is_error && "verdict" in parsed) return { kind: "verdict", verdict: parsed.verdict };
       return { kind: "silent", text: result.result ?? complaintOf(result) };

@@ -22,8 +22,6 @@ const BY_ERROR: Record<string, Diagnosis> = {
   billing_error: BAD_ACCOUNT,
   rate_limit: { kind: "limit" },
   model_not_found: BAD_MODEL,
-  // Claude Code has already asked the model to go on several times, and each further try costs a whole response.
-  max_output_tokens: { kind: "model" },
 };
 
 const BY_STATUS: Record<number, Diagnosis> = {

@@ -20,8 +20,8 @@ export const HOOKS = Object.fromEntries(
 
 export class Hooks {
   private readonly judged = new Map<string, Permission>();
-  /** Whether this turn has given its verdict, after which Claude Code makes no further request. */
-  private concluded = false;
+  /** How many this turn has given. After a verdict Claude Code makes no further request. */
+  private verdicts = 0;
 
   constructor(
     private readonly run: Run,
@@ -43,8 +43,11 @@ export class Hooks {
     return this.judged.get(toolUseId)?.allowed ?? false;
   }
 
-  turnEnded(): void {
-    this.concluded = false;
+  /** Returns the number of verdicts that the turn gave. */
+  endTurn(): number {
+    const { verdicts } = this;
+    this.verdicts = 0;
+    return verdicts;
   }
 
   private async answerHook(hook: HookInput, withdrawn: AbortSignal): Promise<object> {
@@ -78,7 +81,7 @@ export class Hooks {
     this.judged.set(id, permission);
     if (!permission.allowed) return { permissionDecision: "deny", permissionDecisionReason: permission.message };
 
-    if (name === VERDICT_TOOL && !hook.agent_id) this.concluded = true;
+    if (name === VERDICT_TOOL && !hook.agent_id) this.verdicts++;
     if (toolNamed(name) !== "explore_codebase") return { permissionDecision: "allow" };
     return { permissionDecision: "allow", updatedInput: this.explorerInput(input) };
   }
@@ -102,7 +105,7 @@ export class Hooks {
   }
 
   private async beforeRequest({ agent_id }: HookInput): Promise<object> {
-    if (this.concluded && !agent_id) return {};
+    if (this.verdicts > 0 && !agent_id) return {};
     await this.run.host.beforeCall();
     // Said while Claude Code is held, it joins the next request. At other times it might start a turn of its own.
     if (!agent_id) for (const text of this.run.steering.splice(0)) this.say(text);
@@ -111,7 +114,7 @@ export class Hooks {
 
   /** Claude Code has a reminder of its own. Ours joins it here, so that the agent is reminded once and not twice. */
   private async beforeStop(): Promise<object> {
-    if (this.concluded) return {};
+    if (this.verdicts > 0) return {};
     if (this.run.reminded || this.run.steering.length > 0) return { continue: false };
     this.run.reminded = true;
     await this.run.host.beforeCall();

@@ -84,11 +84,13 @@ test("an unknown model and a refusal each go to the next model, and the last ref
   expect(host.waits).toEqual([]);
 });
 
-test("words in an agent's output are no fault, and a response cut at max_tokens goes on", async () => {
+test("words in an agent's output are no fault, and responses that never fit max_tokens end as silence", async () => {
   const text = "API Error: 429 rate_limit, authentication_failed";
-  const { result, host } = await finishRun([{ text, stop_reason: "max_tokens" }, runs(`echo ${text}`), completes()]);
+  const cutOff = { text, stop_reason: "max_tokens" };
+  const { result, host } = await finishRun([cutOff, runs(`echo ${text}`), cutOff]);
 
-  expect([result.kind, host.waits]).toEqual(["verdict", []]);
+  expect(host.eventsOf("tool.end")).toMatchObject([{ output: text }]);
+  expect([result.kind, host.waits]).toEqual(["silent", []]);
 });
 
 test.each([fails(400, { message: "prompt is too long: 1200000 tokens > 1000000 maximum" }), fails(413)])(

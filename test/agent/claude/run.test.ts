@@ -6,7 +6,7 @@ import { DEFAULT_MODELS } from "../../../src/domain/models.ts";
 import { toolNamed } from "../../../src/domain/tool.ts";
 import { processInfo } from "../../../src/shell/processes.ts";
 import { recordingHost, role, runRequest } from "../../support/host.ts";
-import { calls, completes, runs, says, together, writes } from "../../support/model.ts";
+import { blocks, calls, completes, runs, says, together, writes } from "../../support/model.ts";
 import { ENGINEER, finishRun, shownIn, startRun } from "./setup.ts";
 
 const usage = { input: 100, output: 20, cacheRead: 1000, cacheWrite: 50 };
@@ -117,6 +117,12 @@ test("an invalid verdict goes back with the reason, and endless ones end as sile
   expect(model.toolResults(ENGINEER)[0]).toMatchObject({ isError: true });
   expect(shownIn(model.requests()[1])).toContain("needs `blocked_reason`");
   expect(result.kind).toBe("silent");
+});
+
+test("of two verdicts in one response neither counts", async () => {
+  const { result } = await finishRun([together(blocks("Stuck"), completes()), completes({ summary: "Decided." })]);
+
+  expect(result.verdict.summary).toBe("Decided.");
 });
 
 test("steering joins the next request, and steering during the verdict asks for a new one", async () => {
