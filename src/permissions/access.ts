@@ -1,0 +1,134 @@
+// Judges one use of one path.
+import { basename, join, relative } from "node:path";
+import type { Access, Objection } from "./effects.ts";
+import { globMatcher } from "./globs.ts";
+import type { Touch } from "./parts.ts";
+import { isInside, kindOf, namesIn } from "./paths.ts";
+import { list } from "./programs/options.ts";
+import { matchesPath, type Rule } from "./rule.ts";
+import type { Scope } from "./scope.ts";
+import { SOME, shown, UNKNOWN } from "./unknowns.ts";
+
+const SECRETS = /^\.env(rc|\..+)?$/i;
+const SAMPLES = /\.(example|sample|template|dist)$/i;
+
+/** Files that act with more rights than the story has: in CI, in a deployment, or on later agents. */
+const SENSITIVE = list(`/.github/workflows /.github/actions /.gitlab-ci.yml /.circleci /.buildkite /.ci /.travis.yml
+  /.drone.yml /.woodpecker* /azure-pipelines.yml /bitbucket-pipelines.yml /cloudbuild.yaml Jenkinsfile /.husky /.githooks
+  /deploy /k8s /helm /terraform *.tf Procfile fly.toml vercel.json netlify.toml render.yaml serverless.yml wrangler.toml
+  .claude /.claude CLAUDE.md CLAUDE.local.md /AGENTS.md /.mcp.json`);
+
+const TOOLS_OF_RULES = { Read: ["read_file", "list_files", "search_files"], Edit: ["edit_file", "write_file"] };
+
+export function familyOf(access: Access): "Read" | "Edit" {
+  return ["write", "replace", "remove"].includes(access) ? "Edit" : "Read";
+}
+
+function reachesBelow(access: Access): boolean {
+  return access === "replace" || access === "remove";
+}
+
+/** A path that stands for the files that `find` would come upon, or else the path itself. */
+function sampleOf(path: string): string {
+  return path.includes(SOME) ? path.replace(new RegExp(`${SOME}$`), "*").replace(SOME, "") : path;
+}
+
+function covers({ tool, specifier }: Rule, family: "Read" | "Edit"): boolean {
+  const tools = TOOLS_OF_RULES[family];
+  // Without a path, only Read and Edit stand for their whole family.
+  return specifier === undefined ? tool === tools[0] : tools.includes(tool ?? "");
+}
+
+/** An allow rule must match where the path really leads. Leave to edit a path includes leave to read it. */
+export function allows(rule: Rule, { access, path }: Touch, scope: Scope): boolean {
+  if (access === "run" || access === "work" || path === UNKNOWN) return false;
+  if (rule.specifier === undefined) return covers(rule, familyOf(access));
+  return (covers(rule, familyOf(access)) || covers(rule, "Edit")) && matchesPath(rule.specifier, sampleOf(path), scope);
+}
+
+/** An ask or deny rule holds for a link and its target, and for both copies of a file of the repository. */
+export function restricts(rule: Rule, { access, path, written }: Touch, scope: Scope): boolean {
+  const { specifier } = rule;
+  if (access === "work" || !covers(rule, familyOf(access))) return false;
+  if (specifier === undefined) return true;
+  const [here, there] = isInside(scope.worktree, path)
+    ? [scope.worktree, scope.checkout]
+    : [scope.checkout, scope.worktree];
+  const twin = isInside(here, path) && !isInside(scope.scratch, path) ? [join(there, relative(here, path))] : [];
+  const orBelow = reachesBelow(access);
+  return [path, written, ...twin].some((each) => matchesPath(specifier, sampleOf(each), scope, { orBelow }));
+}
+
+/** What the built-in defaults hold against this use, if anything. */
+export function objectionTo(touch: Touch, scope: Scope): Objection | undefined {
+  const { access, path } = touch;
+  if (path === UNKNOWN) return unclear("A path or folder in this command");
+  const changes = familyOf(access) === "Edit";
+  const isOwn = isInside(scope.worktree, path) || isInside(scope.scratch, path);
+  const name = shown(isInside(scope.worktree, path) ? relative(scope.worktree, path) || "." : path);
+
+  if (!isOwn && (changes || access === "work")) return outsideChange(touch, name, scope);
+  const guarded = changes ? protectedBy(touch, scope) : undefined;
+  if (guarded) return guarded;
+  if (access !== "look" && [path, touch.written].some(holdsSecrets)) {
+    return ask("env-file", `${name} may hold secrets; work from the example file or the documentation instead.`);
+  }
+  const isSensitive = (pattern: string) =>
+    matchesPath(pattern, sampleOf(path), scope, { orBelow: reachesBelow(access) });
+  if (changes && isInside(scope.worktree, path) && SENSITIVE.some(isSensitive)) {
+    return ask("sensitive-file", `${name} steers CI, deployment or agents; change it only if the story requires that.`);
+  }
+  if (isOwn || (access !== "run" && scope.readable.some((readable) => isInside(readable, path)))) return undefined;
+  return ask("outside", `${name} is outside this story's worktree; use the files in ${scope.worktree}.`);
+}
+
+function holdsSecrets(path: string): boolean {
+  const name = basename(sampleOf(path)).replace(/^\*|\*$/g, "");
+  return SECRETS.test(name) && !SAMPLES.test(name) && kindOf(path) !== "folder";
+}
+
+function outsideChange({ access, path }: Touch, name: string, scope: Scope): Objection {
+  const [folder = path] = path.split(`/${SOME}`);
+  const isWide = reachesBelow(access) || path.includes(SOME);
+  const isOurs = [scope.checkout, scope.worktree, ...scope.state].some(
+    (ours) => isInside(ours, path) || (isWide && isInside(folder || "/", ours)),
+  );
+  const remedy = `work in ${scope.worktree}, and keep temporary files in ${scope.scratch}`;
+  return isOurs
+    ? { action: "deny", rule: "always:outside", reason: `${name} belongs to the operator or the loop; ${remedy}.` }
+    : ask("outside", `${name} is outside this story's worktree; ${remedy}.`);
+}
+
+function protectedBy({ access, path, written }: Touch, scope: Scope): Objection | undefined {
+  const [folder = path, named] = path.split(`/${SOME}`);
+  // Some file systems ignore letter case.
+  const holds = (outer: string, inner: string) => isInside(outer.toLowerCase(), inner.toLowerCase());
+  const guarded = [".git", ...scope.protectedPaths].map((each) => join(scope.worktree, each).replace(/\/$/, ""));
+  const below = guarded.filter((each) => holds(folder, each));
+  const hit =
+    guarded.find((each) => holds(each, folder) || holds(each, written)) ??
+    (named === undefined ? below.find(() => reachesBelow(access)) : below.find((each) => isFound(each, folder, named)));
+  if (hit === undefined) return undefined;
+  const name = relative(scope.worktree, hit);
+  if (named === "" && below.includes(hit)) return unclear(`Whether this changes ${name}`);
+  const reason = `${name} is kept by the loop and the operator; leave it as it is, and say in your verdict what should change.`;
+  return { action: "deny", rule: "always:protected", reason };
+}
+
+/** Whether a search of `folder` for that name could come upon the path, a folder above it or a file in it. */
+function isFound(path: string, folder: string, named: string): boolean {
+  if (!kindOf(path)) return false;
+  const names = [relative(folder, path), ...namesIn(path, { recursive: true })].flatMap((each) => each.split("/"));
+  return named === "" || names.some(globMatcher(named, { ignoreCase: true }));
+}
+
+function ask(name: string, reason: string): Objection {
+  return { action: "ask", rule: `default:${name}`, reason };
+}
+
+function unclear(what: string): Objection {
+  return {
+    ...ask("unclear", `${what} is only known once the line runs; name the files or a narrower folder.`),
+    hidden: true,
+  };
+}

@@ -1,0 +1,61 @@
+import { readdirSync, readlinkSync, statSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+
+const MOST_LINKS = 40;
+
+export function isInside(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+/** Leaves `..` in place: what it means depends on the links before it. */
+export function from(cwd: string, path: string): string {
+  return isAbsolute(path) ? path : `${cwd}/${path}`;
+}
+
+/** Where the kernel would take an absolute path, whether or not it exists. `planned` holds links that do not exist yet. */
+export function realPath(path: string, planned?: ReadonlyMap<string, string>): string {
+  const ahead = path.split("/");
+  let reached = "/";
+  let links = 0;
+  for (let segment = ahead.shift(); segment !== undefined; segment = ahead.shift()) {
+    const next = join(reached, segment);
+    const target = next === reached ? undefined : (planned?.get(next) ?? linkTarget(next));
+    if (target === undefined || ++links > MOST_LINKS) {
+      reached = next;
+    } else {
+      ahead.unshift(...target.split("/"));
+      if (isAbsolute(target)) reached = "/";
+    }
+  }
+  return reached;
+}
+
+export function linkTarget(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export function kindOf(path: string): "file" | "folder" | undefined {
+  try {
+    return statSync(path).isDirectory() ? "folder" : "file";
+  } catch {
+    return undefined;
+  }
+}
+
+/** Empty for anything but a folder that can be read. */
+export function namesIn(folder: string, { recursive = false } = {}): string[] {
+  try {
+    return readdirSync(folder, { recursive, encoding: "utf8" }).sort();
+  } catch {
+    return [];
+  }
+}
+
+/** The folder and those above it, nearest first. */
+export function upwardsFrom(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...upwardsFrom(dirname(folder))];
+}

@@ -1,0 +1,184 @@
+// The one policy for both back ends: deny beats ask beats allow, and what nothing allows is asked.
+import { basename } from "node:path";
+import picomatch from "picomatch";
+import { oneLine } from "../domain/text.ts";
+import type { Decision, ToolCall } from "../domain/tool.ts";
+import { allows, familyOf, objectionTo, restricts } from "./access.ts";
+import { type Access, type Objection, UNLISTED } from "./effects.ts";
+import { partsOf, UNPARSABLE } from "./line.ts";
+import { type Part, quoted, type Touch, touchOf } from "./parts.ts";
+import { from, realPath } from "./paths.ts";
+import { rowOf } from "./programs/options.ts";
+import { commandRule, isExactly, matchesCommand, matchesTool, pathRule, type Rule, toolRule } from "./rule.ts";
+import type { Rules } from "./rules.ts";
+import type { Scope } from "./scope.ts";
+import { shown } from "./unknowns.ts";
+
+export type { Scope };
+
+const FILE_TOOLS: Record<string, Access> = {
+  read_file: "read",
+  search_files: "read",
+  list_files: "look",
+  write_file: "write",
+  edit_file: "write",
+};
+const OWN_TOOLS = ["todo_write", "explore_codebase", "submit_verdict"];
+
+/** Beyond this many, one rule for the whole line is easier to read. */
+const MOST_SUGGESTIONS = 4;
+
+export async function judge(call: ToolCall, rules: Rules, given: Scope): Promise<Decision> {
+  const scope = resolved(given);
+  const cwd = from(scope.worktree, call.cwd ?? scope.worktree);
+  const access = rowOf(FILE_TOOLS, call.tool);
+  const decisions = [
+    ...restrictions(rules, (rule) => rule.specifier === undefined && matchesTool(rule, call), call.tool),
+    ...(call.tool === "run_command"
+      ? judgeLine(textOf(call.input.command).trim(), cwd, rules, scope)
+      : access
+        ? pathsOf(call, scope)
+            .flatMap((path) => touchOf(access, path, cwd))
+            .flatMap((touch) => judgeFile(call, touch, rules, scope))
+        : judgeTool(call, rules)),
+  ];
+  return strictest(decisions, allowed(access ? "default:files" : "default:routine"));
+}
+
+/** Paths are compared after links, so the scope's must be too. */
+function resolved(scope: Scope): Scope {
+  const real = (path: string) => realPath(path);
+  return {
+    ...scope,
+    worktree: real(scope.worktree),
+    checkout: real(scope.checkout),
+    scratch: real(scope.scratch),
+    readable: scope.readable.map(real),
+    state: scope.state.map(real),
+  };
+}
+
+function strictest(decisions: Decision[], fallback: Decision): Decision {
+  const asks = decisions.filter(({ action }) => action === "ask");
+  const deciding = decisions.find(({ action }) => action === "deny") ?? asks[0] ?? decisions[0] ?? fallback;
+  const canBeLifted = deciding.action === "ask" && asks.every(({ suggestions }) => suggestions.length > 0);
+  const suggestions = canBeLifted ? [...new Set(asks.flatMap((ask) => ask.suggestions))] : [];
+  return { action: deciding.action, rule: deciding.rule, reason: oneLine(shown(deciding.reason), 600), suggestions };
+}
+
+function allowed(rule: string): Decision {
+  return { action: "allow", rule, reason: `Allowed by ${rule}.`, suggestions: [] };
+}
+
+/** The user's own deny and ask rules, which no allow rule lifts. */
+function restrictions(rules: Rules, matches: (rule: Rule) => boolean, what: string): Decision[] {
+  const wording = { deny: "forbids", ask: "requires approval for" };
+  return (["deny", "ask"] as const).flatMap((action) =>
+    rules[action].filter(matches).map(({ text }) => ({
+      action,
+      rule: text,
+      reason: `The rule ${text} ${wording[action]} \`${oneLine(what, 120)}\`; do the work without it if you can.`,
+      suggestions: [],
+    })),
+  );
+}
+
+/** `lifter` is the rule that allows it after all, if any. Nothing lifts a deny. */
+function weigh(objection: Objection, lifter: string | undefined, suggestions: string[]): Decision {
+  return objection.action === "ask" && lifter !== undefined ? allowed(lifter) : { ...objection, suggestions };
+}
+
+function textOf(value: unknown): string {
+  return typeof value === "string" ? value : "";
+}
+
+/** A glob's fixed start can lead out of the folder that it is given. */
+function pathsOf({ tool, input }: ToolCall, scope: Scope): string[] {
+  const path = textOf(input.path).replace(/^~(?=\/|$)/, () => scope.home) || ".";
+  const glob = textOf(tool === "list_files" ? input.pattern : input.glob);
+  if (glob === "") return [path];
+  const { base, glob: tail } = picomatch.scan(glob);
+  const climbs = tail.match(/(?<![^/{,])\.\.(?![^/},])/g) ?? [];
+  return [from(path, [base || ".", ...climbs].join("/"))];
+}
+
+function judgeFile(call: ToolCall, touch: Touch, rules: Rules, scope: Scope): Decision[] {
+  const objection = objectionTo(touch, scope);
+  const lifter = rules.allow.find(
+    (rule) => allows(rule, touch, scope) || (rule.specifier === undefined && matchesTool(rule, call)),
+  );
+  return [
+    ...restrictions(rules, (rule) => restricts(rule, touch, scope), touch.written),
+    ...(objection ? [weigh(objection, lifter?.text, [pathRule(familyOf(touch.access), touch.path, scope)])] : []),
+  ];
+}
+
+function judgeTool(call: ToolCall, rules: Rules): Decision[] {
+  const matches = (rule: Rule) => matchesTool(rule, call);
+  const reason = `No rule allows the tool ${call.tool}; use the tools that you were given.`;
+  const lifter = OWN_TOOLS.includes(call.tool) ? "default:own-tools" : rules.allow.find(matches)?.text;
+  return [
+    ...restrictions(rules, matches, call.tool),
+    weigh({ action: "ask", rule: UNLISTED, reason }, lifter, [toolRule(call)]),
+  ];
+}
+
+function judgeLine(line: string, cwd: string, rules: Rules, scope: Scope): Decision[] {
+  const { setup, format, checks } = scope.commands;
+  const trusted = [
+    ...[setup, format, ...checks].flatMap((text) => (text ? [{ text, rule: "default:project-command" }] : [])),
+    ...scope.storyCommands.map((text) => ({ text, rule: "default:story-command" })),
+  ];
+  const wholeLine =
+    rules.allow.find((rule) => isExactly(rule, line))?.text ?? trusted.find(({ text }) => text.trim() === line)?.rule;
+
+  /** A part of a trusted command is trusted. With further arguments, only its being unlisted is forgiven. */
+  const trustedBy = ({ words }: Part, objection: Objection) =>
+    trusted.find(({ text }) =>
+      partsOf(text, scope.worktree, scope).some(
+        (known) =>
+          known.words.length > 0 &&
+          known.words.every((word, at) => word === words[at]) &&
+          (known.words.length === words.length || objection.rule === UNLISTED),
+      ),
+    )?.rule;
+
+  function decide(part: Part, objection: Objection, touch?: Touch): Decision {
+    if (objection.action === "deny" || objection.rule === UNPARSABLE) return weigh(objection, undefined, []);
+    if (objection.hidden) return weigh(objection, wholeLine, [commandRule(line)]);
+    const lifter = rules.allow.find(
+      (rule) => part.spellings.some((text) => matchesCommand(rule, text)) || (touch && allows(rule, touch, scope)),
+    );
+    const isRedirection = touch && part.words.length === 0;
+    const suggestion = isRedirection
+      ? pathRule(familyOf(touch.access), touch.path, scope)
+      : commandRule(part.exact ?? line);
+    return weigh(objection, lifter?.text ?? wholeLine ?? trustedBy(part, objection), [suggestion]);
+  }
+
+  const decisions = partsOf(line, cwd, scope).flatMap((part) => [
+    ...restrictions(rules, (rule) => namesOf(part).some((text) => matchesCommand(rule, text)), part.words.join(" ")),
+    ...part.objections.map((objection) => decide(part, objection)),
+    ...part.touches.flatMap((touch) => {
+      const objection = objectionTo(touch, scope);
+      return [
+        ...restrictions(rules, (rule) => restricts(rule, touch, scope), touch.written),
+        ...(objection ? [decide(part, objection, touch)] : []),
+      ];
+    }),
+  ]);
+  const spansParts = (rule: Rule) => /[|;&<>]/.test(rule.specifier ?? "") && matchesCommand(rule, line);
+  return [...restrictions(rules, spansParts, line), ...condensed(decisions, commandRule(line))];
+}
+
+/** A rule against `curl` also holds for `/usr/bin/curl`. */
+function namesOf({ words: [program, ...args], spellings }: Part): string[] {
+  return program === undefined ? [] : [...spellings, quoted([basename(program), ...args])];
+}
+
+/** The rule for the whole line makes any others needless. */
+function condensed(decisions: Decision[], lineRule: string): Decision[] {
+  const suggested = new Set(decisions.flatMap(({ suggestions }) => suggestions));
+  if (!suggested.has(lineRule) && suggested.size <= MOST_SUGGESTIONS) return decisions;
+  return decisions.map((each) => (each.suggestions.length > 0 ? { ...each, suggestions: [lineRule] } : each));
+}

@@ -1,0 +1,58 @@
+// Finds what a command's first word stands for.
+import { basename, dirname, resolve } from "node:path";
+import { type Context, type Effect, type Program, runs, touches, unclear, unlisted } from "../effects.ts";
+import { isInside } from "../paths.ts";
+import { isKnown } from "../unknowns.ts";
+import { EDITORS } from "./editors.ts";
+import { find } from "./find.ts";
+import { git } from "./git.ts";
+import { INTERPRETERS } from "./interpreters.ts";
+import { NETWORK } from "./network.ts";
+import { isProjects, NODE_PACKAGES } from "./node-packages.ts";
+import { list, rowOf } from "./options.ts";
+import { isSupervisor, namedLikeShipping, runsFile, SUPERVISOR } from "./project-work.ts";
+import { READERS } from "./readers.ts";
+import { tasks } from "./subcommands.ts";
+import { TOOLCHAINS } from "./toolchains.ts";
+import { WRAPPERS } from "./wrappers.ts";
+import { WRITERS } from "./writers.ts";
+
+const PROGRAMS: Record<string, Program> = {
+  ...READERS,
+  ...WRITERS,
+  ...EDITORS,
+  ...WRAPPERS,
+  ...NETWORK,
+  ...INTERPRETERS,
+  ...NODE_PACKAGES,
+  ...TOOLCHAINS,
+  find,
+  git,
+};
+
+const SYSTEM_FOLDERS = list("/bin /usr/bin /usr/local/bin /opt/homebrew/bin /usr/local/go/bin");
+
+export function effectsOf([first = "", ...args]: string[], place: Omit<Context, "name">): Effect[] {
+  if (!isKnown(first)) return unclear("The program to run");
+  if (isSupervisor(first)) return SUPERVISOR;
+  const name = basename(first).replace(/^(python|pip)[\d.]+$/, "$1");
+  const context = { ...place, name };
+  const program = rowOf(PROGRAMS, name);
+
+  if (first.includes("/") && !SYSTEM_FOLDERS.includes(dirname(first))) {
+    // An installed binary is often a link to a shared store, so its own place counts and not its target's.
+    const path = resolve(place.cwd, first);
+    const isOwn = isInside(place.scope.worktree, path);
+    if (isOwn && /\/(node_modules\/\.bin|\.?venv\/bin)$/.test(dirname(path)))
+      return (program ?? installed)(args, context);
+    if (isOwn && name !== "git") return runsFile(first, args, context);
+    if (program || name.startsWith("git-")) return [...touches("run", first), ...runs([name, ...args])];
+    return runsFile(first, args, context);
+  }
+  if (program) return program(args, context);
+  if (isProjects(name, context)) return installed(args, context);
+  if (name.startsWith("git-")) return git([name.slice("git-".length), ...args], context);
+  return unlisted(name);
+}
+
+const installed: Program = (args, context) => [...namedLikeShipping(context.name), ...tasks(args, context)];

@@ -1,0 +1,107 @@
+// Programs that only read, and the options by which some of them write or run something after all.
+import { basename, dirname } from "node:path";
+import { type Access, type Program, prints, touches, unlisted, when } from "../effects.ts";
+import { isKnown, SOME, someBelow, UNKNOWN } from "../unknowns.ts";
+import { each, type Options, optionsOf } from "./options.ts";
+
+interface Reader {
+  access?: Access;
+  /** Options with a value that is no file. */
+  valued?: string;
+  /** Options that name a file to read, a file to write, or that make it do more than read. */
+  reads?: string;
+  writes?: string;
+  risky?: string;
+  /** The first operand is a pattern or a program, unless one of these options gives it. */
+  patternUnless?: string;
+  /** The second operand is written. */
+  writesSecond?: boolean;
+  /** With no file, it prints some of the lines that it is given. */
+  filters?: boolean;
+  /** Options that make it print the names of files. */
+  lists?: string;
+}
+
+const GREP: Reader = {
+  valued: "-e --regexp -m --max-count -A -B -C -d -D --include --exclude --exclude-dir",
+  reads: "-f --file --exclude-from",
+  patternUnless: "-e --regexp -f --file",
+  filters: true,
+  lists: "-l -L --files-with-matches --files-without-match",
+};
+
+const TABLE: Record<string, Reader> = {
+  ...each("ls du df stat realpath readlink", { access: "look", valued: "-I --ignore --exclude --format --printf" }),
+  tree: { access: "look", valued: "-L -I -P", writes: "-o" },
+  ...each("fd fdfind", {
+    access: "look",
+    valued: "-e --extension -t --type -E --exclude -d --max-depth",
+    patternUnless: "",
+    risky: "-x -X --exec --exec-batch",
+  }),
+  ...each("cat tac", { filters: true }),
+  ...each("head tail", { valued: "-n -c", filters: true }),
+  ...each("wc rev cmp comm od hexdump strings file fold fmt expand zcat cksum", {}),
+  ...each("md5sum sha1sum sha256sum sha512sum shasum", {}),
+  ...each("cut paste", { valued: "-d --delimiter" }),
+  ...each("nl column", { valued: "-s" }),
+  join: { valued: "-t" },
+  base64: { writes: "-o --output" },
+  diff: { valued: "-x --exclude -I --label", reads: "--from-file --to-file" },
+  sort: { valued: "-k -t -S", writes: "-o --output -T", risky: "--compress-program", filters: true },
+  uniq: { valued: "-f -s -w", writesSecond: true, filters: true },
+  xxd: { valued: "-l -s -c -g", writesSecond: true },
+  ...each("grep egrep fgrep", GREP),
+  rg: {
+    ...GREP,
+    valued: "-e --regexp -m --max-count -A -B -C -g --glob --iglob -t --type -T --type-not -r --replace -M -j",
+    patternUnless: "-e --regexp -f --file --files",
+    lists: "-l --files-with-matches --files",
+    risky: "--pre --hostname-bin",
+  },
+  jq: { valued: "--indent", reads: "-f --from-file", patternUnless: "-f --from-file" },
+};
+
+function reader(row: Reader): Program {
+  return (args, { name, input }) => {
+    const options = optionsOf(args, [row.valued, row.reads, row.writes].join(" "));
+    const files = filesOf(row, options);
+    const listed = (files.length > 0 ? files : ["."]).map((path) => (path.includes(SOME) ? path : someBelow(path)));
+    const isListing = options.has(row.lists ?? "");
+    return [
+      ...touches(row.access ?? "read", ...files, ...options.values(row.reads ?? "")),
+      ...touches("write", ...options.values(row.writes ?? ""), ...(row.writesSecond ? files.slice(1) : [])),
+      ...when(options.has(row.risky ?? ""), unlisted(`${name} ${args.join(" ")}`)),
+      ...when(isListing, prints(...listed)),
+      ...when(row.filters && !isListing && files.length === 0 && !options.has("-o"), prints(...(input ?? [UNKNOWN]))),
+    ];
+  };
+}
+
+function filesOf({ patternUnless }: Reader, options: Options): string[] {
+  const startsWithPattern = patternUnless !== undefined && !options.has(patternUnless);
+  return options.operands.slice(startsWithPattern ? 1 : 0).filter((operand) => operand !== "-");
+}
+
+/** These open no file, whatever their arguments. */
+const HARMLESS = `: true false test [ sleep wait jobs disown seq yes tr expr bc which type whereis hash whoami id groups
+  uname arch nproc uptime free printenv locale tty ps pgrep lsof ss netstat getconf set shift break continue return
+  umask ulimit clear`;
+
+export const READERS: Record<string, Program> = {
+  ...Object.fromEntries(Object.entries(TABLE).map(([name, row]) => [name, reader(row)])),
+  ...each<Program>(HARMLESS, () => []),
+  date: (args) => when(optionsOf(args, "-d -I").has("-s --set"), unlisted("date --set")),
+  hostname: (args) => when(optionsOf(args).operands.length > 0, unlisted("hostname")),
+  pwd: (_, { cwd }) => prints(cwd),
+  echo: (args) => prints(args.some((arg) => /^-|\\/.test(arg)) ? UNKNOWN : args.join(" ")),
+  printf: ([format = "", ...rest]) =>
+    prints(rest.length > 0 || /%/.test(format) ? UNKNOWN : format.replaceAll("\\n", "\n")),
+  dirname: ([path = ""]) => prints(isKnown(path) ? dirname(path) : UNKNOWN),
+  basename: ([path = "", suffix]) => prints(isKnown(path) && !path.startsWith("-") ? basename(path, suffix) : UNKNOWN),
+  // `$!` expands to a job's name here, so a line may end what it started and nothing else.
+  kill: (args) => {
+    const targets = args.slice(args[0] === "-s" ? 2 : Number(args[0]?.startsWith("-")));
+    return when(!targets.every((target) => target.startsWith("%")), unlisted(`kill ${args.join(" ")}`));
+  },
+};

@@ -1,0 +1,37 @@
+import { asks, type Effect, when } from "../effects.ts";
+import { list } from "./options.ts";
+
+/** Variables that change which code a command runs, or where it reads, writes and connects. */
+const STEERING = new RegExp(
+  `^(${list(`PATH CDPATH HOME IFS ENV BASH_\\w+ SHELL SHELLOPTS BASHOPTS GLOBIGNORE PS4 PROMPT_COMMAND LD_\\w+ DYLD_\\w+
+    GIT_\\w+ PAGER EDITOR VISUAL XDG_CONFIG_HOME NODE_OPTIONS PYTHONSTARTUP PYTHONHOME PERL5OPT RUBYOPT RUSTC_WRAPPER
+    MAKEFLAGS MAKEFILES GOFLAGS RIPGREP_CONFIG_PATH PIP_\\w*(URL|TARGET|PREFIX) [Nn][Pp][Mm]_(config|CONFIG)_\\w+
+    (https?|all)_proxy (HTTPS?|ALL)_PROXY`).join("|")})$`,
+);
+
+/** The settings of those variables that agents use every day. */
+const ORDINARY = [
+  /^(GIT_)?PAGER=(cat)?$/,
+  /^GIT_(TERMINAL_PROMPT|OPTIONAL_LOCKS)=0$/,
+  /^NODE_OPTIONS=(\s*--(max-old-space-size=\d+|experimental-vm-modules|no-warnings|enable-source-maps|trace-[\w-]+))*$/,
+  /^GOFLAGS=(\s*-(mod|count|tags|buildvcs)=\S+)*$/,
+  /^npm_config_(loglevel|color|progress|audit|fund)=/i,
+];
+
+export const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
+
+export function assigns(name: string, value: string): Effect[] {
+  // Arithmetic on a variable evaluates the subscripts in its value.
+  const holdsCode = /\w\[[^\]]*(\$\(|`)/.test(value);
+  const steers = STEERING.test(name) && !ORDINARY.some((setting) => setting.test(`${name}=${value}`));
+  const reason = `Setting ${name} can change what a command runs or where it reaches; run the command without it.`;
+  return when(steers || holdsCode, asks("environment", reason, { hidden: true }));
+}
+
+/** The effects of the `NAME=value` words at the start, and the words after them. */
+export function afterAssignments(words: string[]): { effects: Effect[]; rest: string[] } {
+  const [, name, value = ""] = ASSIGNMENT.exec(words[0] ?? "") ?? [];
+  if (name === undefined) return { effects: [], rest: words };
+  const { effects, rest } = afterAssignments(words.slice(1));
+  return { effects: [...assigns(name, value), ...effects], rest };
+}

@@ -1,0 +1,100 @@
+// One rule in Claude Code's syntax: how it is read, what it matches, and how a narrow one is written.
+import { relative } from "node:path";
+import picomatch from "picomatch";
+import { subjectOf, type ToolCall, type ToolName, toolNamed } from "../domain/tool.ts";
+import { escapeRegExp } from "./globs.ts";
+import { isInside, realPath } from "./paths.ts";
+import type { Scope } from "./scope.ts";
+
+export interface Rule {
+  /** As its author wrote it. */
+  text: string;
+  name: string;
+  /** Our tool of that name, if we have one. */
+  tool?: ToolName;
+  /** What stood in the parentheses. Without it, the rule covers every use of the tool. */
+  specifier?: string;
+}
+
+export function parseRule(text: string): Rule | undefined {
+  const [, name, specifier] = /^([\w*][\w*.-]*)(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
+  if (name === undefined || specifier?.trim() === "") return undefined;
+  return { text, name, tool: toolNamed(name), specifier: specifier === "*" ? undefined : specifier?.trim() };
+}
+
+/** The literal pieces between a pattern's stars. A backslash makes a star, a parenthesis or itself literal. */
+function piecesOf(pattern: string): string[] {
+  const pieces = [""];
+  for (const [token, escaped] of pattern.matchAll(/\\([\\*()])|[^\\*]+|./gs)) {
+    if (token === "*") pieces.push("");
+    else pieces.push(pieces.pop() + (escaped ?? token));
+  }
+  return pieces;
+}
+
+function matchesWildcards(pattern: string, text: string): boolean {
+  return new RegExp(`^${piecesOf(pattern).map(escapeRegExp).join(".*")}$`, "s").test(text);
+}
+
+/** `npm test *` and `npm test:*` both match `npm test` alone, and neither matches `npm tests`. */
+export function matchesCommand({ tool, specifier }: Rule, command: string): boolean {
+  if (tool !== "run_command") return false;
+  if (specifier === undefined) return true;
+  const prefix = /^(.*)[ :]\*$/s.exec(specifier)?.[1];
+  return (prefix === undefined ? [specifier] : [prefix, `${prefix} *`]).some((each) => matchesWildcards(each, command));
+}
+
+export function isExactly({ tool, specifier }: Rule, line: string): boolean {
+  const pieces = tool === "run_command" && specifier !== undefined ? piecesOf(specifier) : [];
+  return pieces.length === 1 && pieces[0] === line;
+}
+
+export function commandRule(command: string): string {
+  // A backslash needs escaping only where it would otherwise be read as an escape.
+  return `Bash(${command.replace(/\*|\\(?=[\\*()])/g, "\\$&")})`;
+}
+
+/** Patterns are those of .gitignore. With `orBelow`, a folder matches if the pattern names something inside it. */
+export function matchesPath(pattern: string, path: string, scope: Scope, { orBelow = false } = {}): boolean {
+  const [, anchor = "", rest = ""] = /^(\/\/|~\/|\.?\/)?(.*?)\/?$/s.exec(pattern) ?? [];
+  const root = { "//": "/", "~/": scope.home }[anchor] ?? scope.worktree;
+  const glob = anchor === "" && rest !== "." && !rest.includes("/") ? `**/${rest}` : rest.replace(/^\.$/, "");
+  // The fixed start of a pattern may lead through a link, as /tmp does on macOS.
+  const { base, glob: tail } = picomatch.scan(glob.replace(/(?<!\\)[()]/g, "\\$&"), { nonegate: true });
+  const written = `${root}/${base.replace(/\\(.)/g, "$1")}`.replace(/\/+/g, "/").replace(/(?<=.)\/$/, "");
+  const starts = anchor === "//" || anchor === "~/" || base.startsWith("..") ? [written, realPath(written)] : [written];
+  return starts.some((start) => {
+    if (orBelow && base !== "" && isInside(path, start)) return true;
+    if (!isInside(start, path)) return false;
+    return (
+      tail === "" ||
+      tail === "**" ||
+      picomatch.isMatch(relative(start, path) || "/", [tail, `${tail}/**`], { dot: true })
+    );
+  });
+}
+
+export function pathRule(tool: "Read" | "Edit", path: string, scope: Scope): string {
+  const anchored = isInside(scope.worktree, path) ? `/${relative(scope.worktree, path)}` : `/${path}`;
+  return `${tool}(${anchored.replace(/[\\*?[\]{}()!+@|]/g, "\\$&")})`;
+}
+
+/** For tools that take neither a command nor a path. `mcp__server` covers all of that server's tools. */
+export function matchesTool({ name, tool, specifier }: Rule, call: ToolCall): boolean {
+  const isNamed =
+    tool === call.tool ||
+    matchesWildcards(name, call.tool) ||
+    (/^mcp__/.test(name) && call.tool.startsWith(`${name}__`));
+  if (!isNamed || specifier === undefined) return isNamed;
+  const subjects = [subjectOf(call), domainOf(call), call.input.subagent_type, call.input.skill];
+  return subjects.some((subject) => typeof subject === "string" && matchesWildcards(specifier, subject));
+}
+
+export function toolRule(call: ToolCall): string {
+  const domain = domainOf(call);
+  return domain ? `${call.tool}(${domain})` : call.tool;
+}
+
+function domainOf({ input: { url } }: ToolCall): string | undefined {
+  return typeof url === "string" && URL.canParse(url) ? `domain:${new URL(url).hostname}` : undefined;
+}

@@ -1,0 +1,19 @@
+import type { ProjectCommands } from "../domain/config.ts";
+
+/** Where one story's agents work, and what is theirs. All paths are absolute unless said otherwise. */
+export interface Scope {
+  worktree: string;
+  /** The operator's checkout. The scratch folder lies inside it, and the worktree may. */
+  checkout: string;
+  scratch: string;
+  /** Files and folders outside the worktree that may be read. */
+  readable: string[];
+  /** Files and folders that are never written, relative to the repository. */
+  protectedPaths: string[];
+  /** The loop's folders, never written apart from this worktree. */
+  state: string[];
+  commands: ProjectCommands;
+  /** A trusted story's `command:` entries, without that prefix. */
+  storyCommands: string[];
+  home: string;
+}

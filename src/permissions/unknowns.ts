@@ -1,0 +1,19 @@
+// A word is a string, even if only running the line would tell all of it. Private-use characters mark the gaps.
+
+/** Any text at all, such as the value of an inherited variable. */
+export const UNKNOWN = "\uE000";
+
+/** Starts a path's last segment: some files at any depth below that folder, named like the glob that follows, if any. */
+export const SOME = "\uE001";
+
+export function isKnown(word: string): boolean {
+  return !word.includes(UNKNOWN) && !word.includes(SOME);
+}
+
+export function someBelow(folder: string, named = ""): string {
+  return `${folder}/${SOME}${named}`;
+}
+
+export function shown(text: string): string {
+  return text.replaceAll(UNKNOWN, "…").replaceAll(SOME, "**/");
+}
