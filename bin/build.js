@@ -1,5 +1,5 @@
 // Bundles src/ into dist/. Commands are split into chunks, so that each loads only the libraries it needs.
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -10,6 +10,19 @@ const withoutInkDevtools = {
   name: "without-ink-devtools",
   setup(bundler) {
     bundler.onLoad({ filter: /ink[\\/]build[\\/]devtools\.js$/ }, () => ({ contents: "" }));
+  },
+};
+
+/** Ink keeps every string that it has measured or wrapped, for ever. A day of streaming would fill the memory. */
+const withoutInkTextCaches = {
+  name: "without-ink-text-caches",
+  setup(bundler) {
+    bundler.onLoad({ filter: /ink[\\/]build[\\/](measure|wrap)-text\.js$/ }, ({ path }) => {
+      const source = readFileSync(path, "utf8");
+      const contents = source.replace(/cache\.set\(text, dimensions\);|cache\[cacheKey\] = wrappedText;/, "");
+      if (contents === source) throw new Error(`${path} has changed. Check whether its cache is still unbounded.`);
+      return { contents };
+    });
   },
 };
 
@@ -27,6 +40,6 @@ await build({
   banner: {
     js: 'import { createRequire as bundleRequire } from "node:module"; const require = bundleRequire(import.meta.url);',
   },
-  plugins: [withoutInkDevtools],
+  plugins: [withoutInkDevtools, withoutInkTextCaches],
   logLevel: "warning",
 });

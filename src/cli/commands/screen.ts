@@ -1,0 +1,69 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { BacklogFile } from "../../backlog/file.ts";
+import type { Reply } from "../../domain/command.ts";
+import { formatDuration } from "../../domain/duration.ts";
+import { Problem } from "../../domain/problem.ts";
+import { openProject } from "../../project/locate.ts";
+import type { Project } from "../../project/project.ts";
+import { childEnvironment } from "../../shell/environment.ts";
+import type { Environment } from "../../shell/shell.ts";
+import type { Host } from "../../tui/host.ts";
+import type { LoopFlags, Run } from "../invocation.ts";
+import { connectToLoop, launchLoop } from "../running-loop.ts";
+
+export const run: Run<LoopFlags> = async (place, _args, flags) => {
+  if (!process.stdin.isTTY || !process.stdout.isTTY)
+    throw new Problem("The screen needs a terminal. To run without one, use `ralph-tui --ci`.");
+  return showScreen(openProject(place), flags, process.env);
+};
+
+/** `env` is what the loop and the operator's commands inherit. */
+export async function showScreen(project: Project, flags: LoopFlags, env: Environment) {
+  const backlogFile = new BacklogFile(project.backlogFile);
+  const backlog = backlogFile.read();
+  // What the first frame does not need is imported when it is used.
+  const host: Host = {
+    project,
+    backlogFile,
+    findLoop: () => connectToLoop(project.root),
+    startLoop: () => launchLoop(project, flags, env),
+    diff: () => Promise.reject(new Problem("Diffs come with the loop, which this build does not have.")),
+    run: (command, signal, onOutput) => runCommand(project, env, command, { signal, onOutput }),
+    edit: (text) => edit(text, env),
+  };
+  const { openScreen } = await import("../../tui/open.tsx");
+  return openScreen(host, backlog, env);
+}
+
+async function runCommand(
+  { root, config }: Project,
+  env: Environment,
+  command: string,
+  options: { signal: AbortSignal; onOutput(text: string): void },
+): Promise<Reply> {
+  const { Shell } = await import("../../shell/shell.ts");
+  const { ok, code, ms } = await new Shell(childEnvironment(env, config.api.keyEnv)).run(command, {
+    cwd: root,
+    ...options,
+  });
+  return { ok, message: `${code === null ? "Ended by a signal" : `Exit ${code}`} after ${formatDuration(ms)}.` };
+}
+
+async function edit(text: string, env: Environment): Promise<string> {
+  const { execa } = await import("execa");
+  const editor = env.EDITOR || env.VISUAL || "vi";
+  const folder = mkdtempSync(join(tmpdir(), "ralph-tui-"));
+  const file = join(folder, "message.md");
+  try {
+    writeFileSync(file, text);
+    // EDITOR may hold arguments, as in "code --wait", so a shell reads it, as it does for git.
+    const options = { env, extendEnv: false, stdio: "inherit", reject: false } as const;
+    const { failed } = await execa("sh", ["-c", `${editor} "$1"`, "sh", file], options);
+    if (failed) throw new Problem(`The editor \`${editor}\` failed, so the text is as it was. Check $EDITOR.`);
+    return readFileSync(file, "utf8");
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,22 @@
+import { BacklogFile, storyIn } from "../../backlog/file.ts";
+import { EXIT } from "../../domain/problem.ts";
+import { openProject } from "../../project/locate.ts";
+import { recordPaths } from "../../record/paths.ts";
+import { readLive } from "../../record/read.ts";
+import { boardOf } from "../../tui/board.ts";
+import { printLines } from "../../tui/text/print.ts";
+import { reportBlocks } from "../../tui/views/report.ts";
+import type { Run } from "../invocation.ts";
+
+export const run: Run = async (place, [id = ""]) => {
+  const { root, backlogFile } = openProject(place);
+  const paths = recordPaths(root);
+  const backlog = new BacklogFile(backlogFile).read();
+  const story = storyIn(backlog, id);
+  const board = boardOf(backlog, readLive(paths).holds, new Map(), "");
+  // A pipe gets each paragraph on one line, for grep.
+  const width = process.stdout.columns || Number.POSITIVE_INFINITY;
+  const blocks = reportBlocks({ ...story, title: `${id} ${story.title}` }, backlog, board, paths);
+  printLines(blocks.flatMap((block) => block(width)));
+  return EXIT.ok;
+};

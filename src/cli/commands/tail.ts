@@ -1,0 +1,62 @@
+// Follows the agents' output until the loop ends. With no loop it prints what a story left, or waits for one.
+import { existsSync } from "node:fs";
+import { BacklogFile, storyIn } from "../../backlog/file.ts";
+import type { Connection } from "../../control/client.ts";
+import { EXIT } from "../../domain/problem.ts";
+import { isValidId } from "../../domain/story.ts";
+import { openProject } from "../../project/locate.ts";
+import { batched, watchLive } from "../../record/follow.ts";
+import { recordPaths } from "../../record/paths.ts";
+import { readLive } from "../../record/read.ts";
+import { Tail } from "../../tui/stream/tail.ts";
+import type { Run } from "../invocation.ts";
+import { connectToLoop } from "../running-loop.ts";
+
+const BATCH_MS = 100;
+
+export const run: Run = async (place, [id]) => {
+  const { root, backlogFile } = openProject(place);
+  const paths = recordPaths(root);
+  const hasOutput = id !== undefined && isValidId(id) && existsSync(paths.stream(id));
+  if (id !== undefined && !hasOutput) storyIn(new BacklogFile(backlogFile).read(), id);
+
+  const loop = await connectToLoop(root);
+  const tail = new Tail(paths, id);
+  if (loop || !hasOutput) {
+    if (!loop) console.error("No loop is running; waiting for one. Ctrl+C stops.");
+    await follow(root, tail, loop);
+  }
+  tail.close();
+  return EXIT.ok;
+};
+
+/** Resolves when the loop ends, or when nobody reads any more. */
+async function follow(root: string, tail: Tail, found: Connection | undefined): Promise<void> {
+  const paths = recordPaths(root);
+  const earlier = readLive(paths).session?.socket;
+  let loop = Promise.resolve(found);
+  let finish = () => {};
+  const finished = new Promise<void>((resolve) => {
+    finish = resolve;
+  });
+  const look = batched(() => {
+    tail.print();
+    loop = loop.then(async (known) => {
+      const connection = known ?? (await connectToLoop(root));
+      // A short run may start and end between two looks.
+      if (!connection && readLive(paths).session?.socket !== earlier && existsSync(paths.snapshot)) finish();
+      if (!known) void connection?.closed.then(finish);
+      return connection;
+    });
+  }, BATCH_MS);
+
+  tail.onChange = look;
+  const stopWatching = watchLive(paths, paths.snapshot, look);
+  void found?.closed.then(finish);
+  process.stdout.once("error", finish);
+  await finished;
+  await stopWatching();
+  tail.onChange = undefined;
+  look.cancel();
+  (await loop)?.close();
+}

@@ -1,0 +1,104 @@
+// Driving the loop, answering its asks, and leaving.
+import type { Command, Reply } from "../../domain/command.ts";
+import { EXIT, type ExitCode, Problem } from "../../domain/problem.ts";
+import { type App, say } from "../app.ts";
+import { agentAtWork, isDown, nextUp, type State } from "../state.ts";
+import { askFor } from "./field.ts";
+
+/** A key this soon after an ask appeared was meant for something else. */
+const ASK_GUARD_MS = 300;
+/** How long an interrupted screen waits for the loop to end. */
+const STOP_GRACE_MS = 10_000;
+const LEFT_RUNNING = "The loop goes on. `ralph-tui` attaches to it again, and `ralph-tui stop` ends it.";
+
+/** Sends a command and shows the reply. `change` is made at once. */
+export async function tell(app: App, command: Command, change: Partial<State> = {}): Promise<Reply> {
+  app.set(change);
+  return shown(app, await app.link.send(command));
+}
+
+function shown(app: App, reply: Reply): Reply {
+  app.link.refresh();
+  if (!reply.ok) throw new Problem(reply.message);
+  say(app, reply.message);
+  return reply;
+}
+
+/** Which of the two it is can be told only once the loop is up, and has answered the press before. */
+export function runOrPause(app: App): Promise<unknown> {
+  return app.link.inTurn(async (send) => {
+    app.link.refresh();
+    const isPaused = app.get().live.state === "paused";
+    if (isPaused) app.set({ following: true });
+    shown(app, await send({ type: isPaused ? "resume" : "pause" }));
+  });
+}
+
+export function abort(app: App): Promise<Reply> {
+  return tell(app, { type: "abort", story: agentAtWork(app.get())?.story });
+}
+
+export function restart(app: App): Promise<void> {
+  return app.link.open();
+}
+
+function askToAnswer(app: App) {
+  const { shown } = app.get();
+  if (shown && performance.now() - shown.since >= ASK_GUARD_MS) return shown.ask;
+  throw new Problem("That came too soon after the approval appeared to count. Read it, then answer.");
+}
+
+export function allow(answer: "once" | "always") {
+  return (app: App) => tell(app, { type: "answer", ask: askToAnswer(app).id, answer });
+}
+
+export function deny(app: App, text?: string): void | Promise<void> {
+  const { id, tool } = askToAnswer(app);
+  return askFor(app, text, {
+    name: `deny ${id}`,
+    title: `Deny ${tool}: give the agent a reason, or none`,
+    verb: "deny",
+    submit: async (reason) =>
+      void (await tell(app, { type: "answer", ask: id, answer: "deny", reason: reason || undefined })),
+  });
+}
+
+export async function quit(app: App): Promise<void> {
+  // Keys that were pressed before the loop was up may have started work.
+  if (app.get().link === "starting") await app.link.inTurn(() => {});
+  app.link.refresh();
+  const state = app.get();
+  if (isDown(state)) return app.close(EXIT.ok);
+  const { active, state: loop } = state.live;
+  const isIdle = active.length === 0 && (loop === "paused" || !nextUp(state));
+  if (isIdle && state.owner) return stop(app, "now");
+
+  const choices = [
+    { key: "l", label: "Leave the loop running", run: () => leave(app, EXIT.ok) },
+    { key: "s", label: "Stop after this stage", run: () => stop(app, "after_stage") },
+    { key: "n", label: "Stop now; the work is kept", run: () => stop(app, "now") },
+  ];
+  app.set({ menu: { title: "Quit", choices, chosen: state.owner ? 1 : 0 } });
+}
+
+/** The screen stays until the loop has ended, since its last stage may still ask for something. */
+async function stop(app: App, when: "now" | "after_stage"): Promise<void> {
+  app.set({ leaving: true });
+  await app.link.send({ type: "stop", when });
+}
+
+async function leave(app: App, exit: ExitCode): Promise<void> {
+  await app.link.send({ type: "detach" });
+  app.close(exit, LEFT_RUNNING);
+}
+
+/** Ctrl+C or a signal: a loop that this screen started stops with it, and any other is left as it was found. */
+export async function interrupt(app: App, exit: ExitCode = EXIT.interrupted): Promise<void> {
+  const { page, interrupted } = app.get();
+  if (page?.cancel && exit === EXIT.interrupted) return page.cancel();
+  if (interrupted || isDown(app.get())) return app.close(exit);
+  app.set({ interrupted: exit, menu: undefined });
+  setTimeout(() => app.close(exit), STOP_GRACE_MS).unref();
+  await app.link.inTurn(() => {});
+  return app.get().owner ? stop(app, "now") : leave(app, exit);
+}

@@ -1,0 +1,157 @@
+// Moving the selection, the focus and the view, and searching.
+import { type App, say } from "../app.ts";
+import { itemNear } from "../board.ts";
+import { layoutOf, type Viewport, viewportOf } from "../layout.ts";
+import { type Pane, type State, streamOf } from "../state.ts";
+import { Stream } from "../stream/stream.ts";
+import { type Anchor, find, type Position, scrolled, TOP, topOf } from "../text/document.ts";
+import { openField } from "./field.ts";
+import { detailsPage, openPage } from "./pages.ts";
+
+const PANES: Pane[] = ["queues", "ask", "main", "todos", "context"];
+
+/** The first of `panes` that is on the screen. By default the focused one, unless that is the list of stories. */
+function viewport(state: State, ...panes: Pane[]): Viewport | undefined {
+  const { rows, focus } = layoutOf(state);
+  const wanted = panes.length > 0 ? panes : [focus].filter((pane) => pane !== "queues");
+  const [placed] = wanted.flatMap((pane) => rows.flat().filter((each) => each.pane === pane));
+  return placed && viewportOf(state, placed);
+}
+
+/** An operator who has scrolled back is reading, so the selection stops following the work. */
+function scrollTo(app: App, pane: Pane, position: Position): void {
+  const { positions, following } = app.get();
+  const isReading = pane === "main" && position !== "end";
+  app.set({ positions: { ...positions, [pane]: position }, following: following && !isReading });
+}
+
+function scroll(app: App, { pane, document, position, size }: Viewport, by: number): void {
+  const top = topOf(document, position, size);
+  const isAtTop = top.block === document.first && top.line === 0;
+  if (pane === "main" && by < 0 && isAtTop && readEarlier(app)) return;
+  scrollTo(app, pane, scrolled(document, position, by, size));
+}
+
+/** Reads more of a long stream than its end, and keeps the view where it is. */
+function readEarlier(app: App): boolean {
+  const { positions } = app.get();
+  const recent = streamOf(app.get());
+  if (!recent?.isPartial) return false;
+  const path = app.paths.stream(recent.id);
+  if (recent.depth === "deep") {
+    say(app, `Still earlier output is in ${path}.`);
+    return false;
+  }
+  const stream = new Stream(recent.id, path, "deep");
+  stream.update();
+  const shift = stream.document(false).end - recent.document(false).end;
+  const { main } = positions;
+  app.set({
+    stream,
+    positions: { ...positions, main: typeof main === "object" ? { ...main, block: main.block + shift } : main },
+  });
+  return true;
+}
+
+function select(app: App, id: string | undefined): void {
+  app.set({ selected: id ?? app.get().selected, following: false });
+}
+
+function moveSelection(app: App, by: number): void {
+  const { board, selected = "" } = app.get();
+  select(app, itemNear(board, board.rowOf.get(selected) ?? -1, by));
+}
+
+export function move(app: App, by: number): void {
+  const focused = viewport(app.get());
+  if (focused) scroll(app, focused, by);
+  else moveSelection(app, by);
+}
+
+/** From the queues these keys scroll what there is to read beside them, and with nothing there, the list. */
+export function page(app: App, direction: 1 | -1): void {
+  const state = app.get();
+  const target = viewport(state) ?? viewport(state, "ask") ?? (streamOf(state) && viewport(state, "main"));
+  if (target) scroll(app, target, direction * Math.max(1, target.size.height - 1));
+  else moveSelection(app, direction * Math.ceil(state.size.height / 2));
+}
+
+export function top(app: App): void {
+  const focused = viewport(app.get());
+  if (focused?.pane === "main") readEarlier(app);
+  if (focused) scrollTo(app, focused.pane, TOP);
+  else select(app, itemNear(app.get().board, -1, 1));
+}
+
+export function follow(app: App): void {
+  const { board, live, positions } = app.get();
+  const pane = viewport(app.get())?.pane;
+  if (!pane && live.active.length === 0) select(app, itemNear(board, board.rows.length, -1));
+  if (pane && pane !== "main") scrollTo(app, pane, "end");
+  else app.set({ following: true, positions: { ...positions, main: pane ? "end" : undefined } });
+}
+
+/** On a story's details this goes to the neighbouring story instead. */
+export function nextPane(app: App, step: 1 | -1): void {
+  const { focus, shown, page } = app.get();
+  if (page?.kind === "details") {
+    moveSelection(app, step);
+    openPage(app, detailsPage(app));
+  } else if (!page) {
+    const panes = PANES.filter((pane) => pane !== "ask" || shown);
+    app.set({ focus: panes.at((panes.indexOf(focus) + step) % panes.length) });
+  }
+}
+
+export function back(app: App): void {
+  const { page, search, filter, focus } = app.get();
+  if (page?.cancel) page.cancel();
+  else if (search) app.set({ search: undefined });
+  else if (page) openPage(app, undefined);
+  else if (focus !== "queues") app.set({ focus: "queues" });
+  else if (filter) app.set({ filter: "" });
+  else app.set({ following: true, positions: {} });
+}
+
+export function toStage(app: App, step: 1 | -1): void {
+  app.set({ focus: "main" });
+  openPage(app, undefined);
+  const main = viewport(app.get(), "main");
+  if (!main) return;
+  const { block } = topOf(main.document, main.position, main.size);
+  const stages = streamOf(app.get())?.stages() ?? [];
+  const stage = step === 1 ? stages.find((at) => at > block) : stages.findLast((at) => at < block);
+  if (stage === undefined && step === -1 && readEarlier(app)) toStage(app, step);
+  else if (stage === undefined) scrollTo(app, "main", step === 1 ? "end" : TOP);
+  else scrollTo(app, "main", { block: stage, line: 0 });
+}
+
+export function search(app: App, text?: string): void {
+  const pane = viewport(app.get())?.pane;
+  const filterBy = (filter: string) => app.set({ filter });
+  const searchFor = (query: string) => {
+    if (pane === "main") readEarlier(app);
+    app.set({ search: pane && query ? { pane, query } : undefined });
+    if (query) searchAgain(app, pane === "main" ? -1 : 1);
+  };
+  const mark = (query: string) => app.set({ search: pane && query ? { pane, query } : undefined });
+  const submit = pane ? searchFor : filterBy;
+  if (text) submit(text);
+  else {
+    const title = pane ? "Search" : "Filter by id, title or queue";
+    openField(app, { name: "search", title, verb: pane ? "find" : "keep", submit, change: pane ? mark : filterBy });
+  }
+}
+
+export function searchAgain(app: App, step: 1 | -1): void {
+  const { search } = app.get();
+  const target = search && viewport(app.get(), search.pane);
+  if (!search || !target) return;
+  const { document, position, size, pane } = target;
+  const top = topOf(document, position, size);
+  const edge: Anchor = step === 1 ? { ...top, line: top.line - 1 } : { block: document.end, line: 0 };
+  const found = find(document, search.found ?? edge, search.query, step, size.width);
+  app.set({ search: { ...search, found } });
+  if (found) scrollTo(app, pane, found);
+  else say(app, `"${search.query}" is not here.`, false);
+}

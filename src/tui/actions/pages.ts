@@ -1,0 +1,97 @@
+// Opening the documents that take the whole screen.
+import { messageOf } from "../../domain/problem.ts";
+import { oneLine, plain } from "../../domain/text.ts";
+import { batched } from "../../record/follow.ts";
+import { type App, say } from "../app.ts";
+import { type Page, selectedStory } from "../state.ts";
+import { diffLine } from "../text/diff.ts";
+import { type Block, type Document, documentOf, type Position, TOP } from "../text/document.ts";
+import { type Line, textOf } from "../text/line.ts";
+import { wrapText } from "../text/wrap.ts";
+import { askTitle } from "../views/ask.ts";
+import { reportBlocks } from "../views/report.ts";
+
+const LONGEST_OUTPUT = 500_000;
+const LONGEST_LINE = 10_000;
+const BATCH_MS = 100;
+
+export function openPage(app: App, page: Page | undefined, position: Position = TOP): void {
+  const { page: earlier, positions } = app.get();
+  earlier?.cancel?.();
+  app.set({ page, positions: { ...positions, page: position }, search: undefined });
+}
+
+export function detailsPage(app: App): Page | undefined {
+  const state = app.get();
+  const story = selectedStory(state);
+  if (!story) return undefined;
+  const { toAccept } = state.board;
+  const place = toAccept.indexOf(story.id) + 1;
+  return {
+    kind: "details",
+    title: `${story.id} ${place > 0 ? `· ${place} of ${toAccept.length} to accept` : "details"}`,
+    document: documentOf(reportBlocks(story, state.backlog, state.board, app.paths)),
+  };
+}
+
+export function openDetails(app: App): void {
+  if (!app.get().page && app.get().focus === "ask") openAsk(app);
+  else openPage(app, detailsPage(app));
+}
+
+export function openInbox(app: App): void {
+  const { board, selected = "", page } = app.get();
+  const waiting = [...board.toAccept, ...board.blocked];
+  const next = page?.kind === "details" ? waiting.indexOf(selected) + 1 : 0;
+  app.set({ selected: waiting[next % waiting.length], following: false, filter: "" });
+  openPage(app, detailsPage(app));
+}
+
+export function openAsk(app: App): void {
+  const { shown, live } = app.get();
+  if (shown)
+    openPage(app, { kind: "ask", title: textOf(askTitle(shown.ask, live.asks.length)), document: shown.document });
+}
+
+export async function openDiff(app: App): Promise<void> {
+  const { selected: id = "" } = app.get();
+  const note = (text: string): Block[] => [(width) => wrapText(text, width, "dim")];
+  const page: Page = { kind: "diff", title: `${id} diff`, document: documentOf(note("Reading the diff…")) };
+  openPage(app, page);
+  const document = await app.host.diff(id).then(
+    (diff) => (diff.trim() === "" ? documentOf(note(`${id} has changed nothing.`)) : byLine(diff, diffLine)),
+    (error) => documentOf(note(messageOf(error))),
+  );
+  if (app.get().page === page) app.set({ page: { ...page, document } });
+}
+
+/** Runs the operator's own shell command. Closing its page ends it. */
+export async function openOutput(app: App, command: string): Promise<void> {
+  const aborter = new AbortController();
+  const cancel = () => aborter.abort();
+  const title = `$ ${oneLine(command, 200)}`;
+  let output = "";
+  const show = (change: Partial<Page>) => {
+    const { page } = app.get();
+    if (page?.cancel === cancel) app.set({ page: { ...page, document: byLine(output, wrapText), ...change } });
+  };
+  const update = batched(() => show({}), BATCH_MS);
+
+  openPage(app, { kind: "output", title, document: documentOf([]), cancel }, "end");
+  const onOutput = (text: string) => {
+    output = (output + text).slice(-LONGEST_OUTPUT);
+    update();
+  };
+  const { ok, message } = await app.host
+    .run(command, aborter.signal, onOutput)
+    .catch((error) => ({ ok: false, message: aborter.signal.aborted ? "Cancelled." : messageOf(error) }));
+  update.cancel();
+  show({ cancel: undefined });
+  say(app, message, ok);
+}
+
+function byLine(text: string, linesOf: (line: string, width: number) => Line[]): Document {
+  const lines = plain(text).replace(/\n$/, "").split("\n");
+  const shortened = (line = "") => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line);
+  return { first: 0, end: lines.length, linesAt: (at, width) => linesOf(shortened(lines[at]), width) };
+}

@@ -1,0 +1,105 @@
+// The prompt line: a /command, a !command, or words for an agent.
+import { closest } from "fastest-levenshtein";
+import { Problem } from "../../domain/problem.ts";
+import { oneLine } from "../../domain/text.ts";
+import type { App } from "../app.ts";
+import { pathsStartingWith, withAttachments } from "../attachments.ts";
+import { type Binding, commandName } from "../binding.ts";
+import { agentAtWork } from "../state.ts";
+import { askFor, openField } from "./field.ts";
+import { tell } from "./loop.ts";
+import { openOutput, openPage } from "./pages.ts";
+
+const HISTORY = 200;
+const MOST_COMPLETIONS = 200;
+/** After these the first word is always part of the text, even if it is a story's id. */
+const TAKE_FREE_TEXT = ["ask", "steer", "add", "deny", "search"];
+
+export function openPrompt(app: App, bindings: Binding[]): void {
+  const agent = agentAtWork(app.get());
+  openField(app, {
+    name: "prompt",
+    title: `${agent ? `Steer ${agent.story}` : "Ask"} · /command · @file · !shell`,
+    verb: agent ? "send" : "ask",
+    history: app.get().history,
+    complete: (before) => completions(app, bindings, before),
+    async submit(text) {
+      if (text === "") return;
+      app.set({ history: [...app.get().history.filter((each) => each !== text), text].slice(-HISTORY) });
+      if (text.startsWith("/")) await runCommand(app, bindings, text.slice(1));
+      else if (text.startsWith("!")) await openOutput(app, text.slice(1).trim());
+      // Words meant for an agent that has finished meanwhile must not start, and pay for, another.
+      else await (agent ? steerStory(app, agent.story, text) : (agentAtWork(app.get()) ? steer : ask)(app, text));
+    },
+  });
+}
+
+function runCommand(app: App, bindings: Binding[], line: string): unknown {
+  const [name, rest] = firstWord(line);
+  const binding = bindings.find((each) => commandName(each) === name);
+  if (!binding) {
+    const guess = closest(
+      name,
+      bindings.flatMap((each) => commandName(each) ?? []),
+    );
+    throw new Problem(`There is no command /${oneLine(name, 40)}. Did you mean /${guess}? /help lists them.`);
+  }
+  const [id, afterId] = firstWord(rest);
+  const { board, errands } = app.get();
+  const namesStory = !TAKE_FREE_TEXT.includes(name) && (board.stories.has(id) || errands.has(id));
+  const text = namesStory ? afterId : rest;
+  // A mistyped id must not make the command fall on the selected story.
+  const isStray = !namesStory && !TAKE_FREE_TEXT.includes(name) && /^[A-Za-z]+-\d+$/.test(id);
+  if (isStray || (text && binding.command === name))
+    throw new Problem(`/${name}: "${oneLine(isStray ? id : text, 40)}" is not a story's id.`);
+  if (namesStory) {
+    openPage(app, undefined);
+    app.set({ selected: id, following: false, filter: "" });
+  }
+  const objection = binding.disabled?.(app.get());
+  if (objection) throw new Problem(objection);
+  return binding.run(app, text || undefined);
+}
+
+function firstWord(text: string): [word: string, rest: string] {
+  const [, word = "", rest = ""] = /^\s*(\S*)\s*(.*)$/s.exec(text) ?? [];
+  return [word, rest];
+}
+
+async function steerStory(app: App, story: string | undefined, text: string): Promise<void> {
+  await tell(app, { type: "steer", story, text: withAttachments(app.host.project.root, text) });
+}
+
+export function steer(app: App, text?: string): void | Promise<void> {
+  const story = agentAtWork(app.get())?.story;
+  const submit = (words: string) => steerStory(app, story, words);
+  return askFor(app, text, { name: "steer", title: `Steer ${story}`, verb: "send", submit });
+}
+
+export function ask(app: App, text?: string): void | Promise<void> {
+  return askFor(app, text, {
+    name: "ask",
+    title: "Ask an agent",
+    verb: "ask",
+    async submit(request) {
+      const { id } = await tell(app, { type: "errand", text: withAttachments(app.host.project.root, request) });
+      if (!id) return;
+      openPage(app, undefined);
+      const errands = new Map(app.get().errands).set(id, request);
+      app.set({ errands, selected: id, following: false, filter: "", focus: "main" });
+    },
+  });
+}
+
+function completions(app: App, bindings: Binding[], before: string): string[] {
+  const word = /\S*$/.exec(before.slice(-500))?.[0] ?? "";
+  if (word.startsWith("@")) return pathsStartingWith(app.host.project.root, word.slice(1)).map((path) => `@${path}`);
+  if (/^\/\S*$/.test(before))
+    return bindings
+      .flatMap((each) => (each.command ? `/${commandName(each)}` : []))
+      .filter((name) => name.startsWith(word));
+  if (!/^\/\S+ \S+$/.test(before)) return [];
+  const ids: string[] = [];
+  for (const id of app.get().board.stories.keys()) if (id.startsWith(word) && ids.push(id) > MOST_COMPLETIONS) break;
+  return ids;
+}

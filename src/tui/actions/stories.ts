@@ -1,0 +1,118 @@
+// The operator's decisions about stories. Those that only edit the backlog need no loop.
+import { accept, giveFeedback, isBlocked, unblock } from "../../domain/edits.ts";
+import { messageOf, Problem } from "../../domain/problem.ts";
+import { hasLanded, type Story, type StoryPatch } from "../../domain/story.ts";
+import { oneLine } from "../../domain/text.ts";
+import { forgetLanding } from "../../record/progress.ts";
+import { type App, say } from "../app.ts";
+import { selectedStory } from "../state.ts";
+import { dependentsOf } from "../views/report.ts";
+import { askFor } from "./field.ts";
+import { tell } from "./loop.ts";
+import { openInbox } from "./pages.ts";
+
+export function readBacklog(app: App): void {
+  try {
+    app.set({ backlog: app.host.backlogFile.read(), backlogError: undefined });
+  } catch (error) {
+    app.set({ backlogError: messageOf(error) });
+  }
+}
+
+function chosen(app: App): Story {
+  const story = selectedStory(app.get());
+  if (!story) throw new Problem("No story is selected.");
+  return story;
+}
+
+/** On a page about the story, its decision leads on to the next story that waits for one. */
+async function decide(app: App, id: string, change: (story: Story) => StoryPatch, done: string): Promise<void> {
+  // In turn, so that a step pressed next finds the backlog changed.
+  await app.link.inTurn(() => app.host.backlogFile.update(id, change));
+  readBacklog(app);
+  const { page, selected, board } = app.get();
+  if (selected === id && (page?.kind === "details" || page?.kind === "diff")) {
+    if (board.toAccept.length + board.blocked.length > 0) openInbox(app);
+    else app.set({ page: undefined });
+  }
+  say(app, done);
+}
+
+export function acceptStory(app: App): Promise<void> {
+  const { id } = chosen(app);
+  return decide(app, id, accept, `${id} is accepted, and done.`);
+}
+
+export function feedback(app: App, text?: string): void | Promise<void> {
+  const { id } = chosen(app);
+  return askFor(app, text, {
+    name: `feedback ${id}`,
+    title: `Feedback on ${id}: what should change?`,
+    verb: "send",
+    submit: (text) => decide(app, id, (story) => giveFeedback(story, text), `${id} goes back for rework.`),
+  });
+}
+
+export function unblockStory(app: App, text?: string): unknown {
+  const story = chosen(app);
+  const { id, blockedReason } = story;
+  if (!isBlocked(story)) {
+    forgetLanding(app.paths, id);
+    return tell(app, { type: "release", story: id });
+  }
+  return askFor(app, text, {
+    name: `unblock ${id}`,
+    title: `Answer ${id}${blockedReason && `: ${oneLine(blockedReason, 200)}`}`,
+    verb: "unblock",
+    submit: (answer) => decide(app, id, (story) => unblock(story, answer), `${id} is unblocked.`),
+  });
+}
+
+export function addStory(app: App, text?: string): void | Promise<void> {
+  return askFor(app, text, {
+    name: "add",
+    title: "The new story's title",
+    verb: "add",
+    async submit(title) {
+      if (title === "") throw new Problem("A story needs a title.");
+      const { id } = await app.host.backlogFile.add({ title: oneLine(title) });
+      readBacklog(app);
+      app.set({ selected: id, filter: "" });
+      say(app, `Added ${id}. Give it acceptance criteria in the backlog file.`);
+    },
+  });
+}
+
+export function revert(app: App): void {
+  const story = chosen(app);
+  const dependents = dependentsOf(story, app.get().backlog).filter(({ status }) => hasLanded(status));
+  const warning = dependents.length > 0 ? `Landed on top of it: ${dependents.map(({ id }) => id).join(", ")}. ` : "";
+  const text = `${warning}A new commit undoes its code, and the story is blocked.`;
+  confirm(app, `Revert ${story.id}?`, text, "Revert it", () => tell(app, { type: "revert", story: story.id }));
+}
+
+export function fileErrand(app: App, text?: string): void | Promise<void> {
+  const { selected: id = "" } = app.get();
+  return askFor(app, text, {
+    name: `file ${id}`,
+    title: "The new story's title, or none to use the request",
+    verb: "file",
+    submit: async (title) => void (await tell(app, { type: "file_errand", id, title: title || undefined })),
+  });
+}
+
+export function dropErrand(app: App): void {
+  const { selected: id = "" } = app.get();
+  confirm(app, `Drop ${id}?`, "Its changes are thrown away.", "Drop them", () =>
+    tell(app, { type: "drop_errand", id }),
+  );
+}
+
+/** Enter alone declines. */
+function confirm(app: App, title: string, text: string, label: string, action: () => Promise<unknown>): void {
+  const choices = [
+    { key: "y", label, run: async () => void (await action()) },
+    { key: "n", label: "Cancel", run: () => {} },
+  ];
+  app.set({ menu: { title, text, choices, chosen: 1 } });
+}

@@ -1,0 +1,23 @@
+import type { App } from "./app.ts";
+import type { State } from "./state.ts";
+
+/** One row of the key table, which feeds dispatch, the prompt's commands, the footer, the help and the manual. */
+export interface Binding {
+  /** Where two bindings share a key, the first that is enabled takes it. */
+  keys: string[];
+  /** Its name on the prompt line, after the slash, with a word for the text that it takes there. */
+  command?: string;
+  does: string;
+  /** Its word in the footer, if it should be there now. */
+  hint?: string | ((state: State) => string | false | undefined);
+  /** Why it cannot be used now. */
+  disabled?: (state: State) => string | false | undefined;
+  run(app: App, text?: string): unknown;
+}
+
+/** By heading. */
+export type KeyTable = Record<string, Binding[]>;
+
+export function commandName({ command }: Binding): string | undefined {
+  return command?.split(" ")[0];
+}

@@ -1,0 +1,38 @@
+// Gives each key to whatever has the keyboard: a menu, a text field, or the key table.
+import { pasteInto, typeInto } from "./actions/field.ts";
+import { interrupt } from "./actions/loop.ts";
+import { type App, attempt, say } from "./app.ts";
+import { BINDINGS } from "./keys.ts";
+import type { Menu } from "./state.ts";
+import type { Input } from "./terminal/keyboard.ts";
+
+const MENU_MOVES: Record<string, number> = { j: 1, down: 1, tab: 1, k: -1, up: -1 };
+
+export function dispatch(app: App, input: Input): void {
+  const { field, menu, message } = app.get();
+  if (message) app.set({ message: undefined });
+  void attempt(app, () => {
+    if ("paste" in input)
+      return field ? pasteInto(app, field, input.paste) : say(app, "Paste into a field: press : or f first.", false);
+    if (field) return typeInto(app, field, input.key);
+    if (input.key === "ctrl+c") return interrupt(app);
+    return menu ? choose(app, menu, input.key) : press(app, input.key);
+  });
+}
+
+function choose(app: App, menu: Menu, key: string): unknown {
+  const { choices, chosen } = menu;
+  const step = MENU_MOVES[key];
+  if (step) return app.set({ menu: { ...menu, chosen: (chosen + step + choices.length) % choices.length } });
+  const choice = key === "enter" ? choices[chosen] : choices.find((each) => each.key === key);
+  if (choice || key === "esc") app.set({ menu: undefined });
+  return choice?.run();
+}
+
+function press(app: App, key: string): unknown {
+  const bound = BINDINGS.filter(({ keys }) => keys.includes(key));
+  const objections = bound.map(({ disabled }) => disabled?.(app.get()));
+  const enabled = bound.find((_, index) => !objections[index]);
+  if (enabled) return enabled.run(app);
+  return objections[0] && say(app, objections[0], false);
+}

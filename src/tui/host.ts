@@ -1,0 +1,17 @@
+import type { BacklogFile } from "../backlog/file.ts";
+import type { Connection } from "../control/client.ts";
+import type { Reply } from "../domain/command.ts";
+import type { Project } from "../project/project.ts";
+
+/** Whatever needs git or another process, which the screen itself never touches. */
+export interface Host {
+  project: Project;
+  backlogFile: BacklogFile;
+  findLoop(): Promise<Connection | undefined>;
+  startLoop(): Promise<Connection>;
+  diff(id: string): Promise<string>;
+  /** Resolves with how the command ended, and rejects if it was cancelled. */
+  run(command: string, signal: AbortSignal, onOutput: (text: string) => void): Promise<Reply>;
+  /** Has the operator edit the text in their own editor. */
+  edit(text: string): Promise<string>;
+}

@@ -1,0 +1,84 @@
+// The screen's connection to the loop, through the loop's start, death and restart.
+import type { Connection } from "../control/client.ts";
+import type { Command, Reply } from "../domain/command.ts";
+import type { RecordPaths } from "../record/paths.ts";
+import { readLive } from "../record/read.ts";
+import type { Host } from "./host.ts";
+import type { Store } from "./store.ts";
+
+const DOWN: Reply = { ok: false, message: "The loop is not running. Press R to start it." };
+
+export class Link {
+  private connection?: Connection;
+  /** Commands wait here for the loop to come up, in the order of their keys. */
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly store: Store,
+    private readonly host: Host,
+    private readonly paths: RecordPaths,
+  ) {}
+
+  /** Attaches to the running loop, or else starts one. */
+  open(): Promise<void> {
+    const before = this.store.getState().link;
+    this.store.setState({ link: "starting" });
+    return this.inTurn(async () => {
+      try {
+        const found = this.connection ?? (await this.host.findLoop());
+        await this.attach(found ?? (await this.host.startLoop()), !found);
+      } catch (error) {
+        this.store.setState({ link: before });
+        throw error;
+      }
+    });
+  }
+
+  /** Attaches to a loop that someone else has started since ours ended. */
+  rejoin(): Promise<void> {
+    return this.inTurn(async () => {
+      const found = !this.connection && (await this.host.findLoop());
+      if (found) await this.attach(found, false);
+    });
+  }
+
+  /** Runs once the loop is up and all earlier work is done. */
+  inTurn<T>(work: (send: (command: Command) => Promise<Reply>) => T | Promise<T>): Promise<T> {
+    const result = this.queue.then(() => work(async (command) => (await this.connection?.send(command)) ?? DOWN));
+    this.queue = result.catch(() => {});
+    return result;
+  }
+
+  /** Later commands do not wait for the reply, which may take as long as a commit does. */
+  async send(command: Command): Promise<Reply> {
+    const [reply] = await this.inTurn((send) => [send(command)] as const);
+    return reply;
+  }
+
+  /** Reads the loop's snapshot. If the live folder was deleted, the last one stands. */
+  refresh(): void {
+    const live = readLive(this.paths);
+    if (live.session && this.connection) this.store.setState({ live, now: Date.now() });
+  }
+
+  close(): void {
+    const { connection } = this;
+    this.connection = undefined;
+    connection?.close();
+  }
+
+  private async attach(connection: Connection, owner: boolean): Promise<void> {
+    this.connection = connection;
+    await connection.send({ type: "attach" });
+    this.refresh();
+    this.store.setState({ link: "up", owner });
+    void connection.closed.then(() => {
+      if (this.connection !== connection) return;
+      this.refresh();
+      this.connection = undefined;
+      const { live } = this.store.getState();
+      const link = live.exit === undefined ? "dead" : "ended";
+      this.store.setState({ link, live: { ...live, active: [], asks: [], wait: undefined }, message: undefined });
+    });
+  }
+}

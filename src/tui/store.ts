@@ -1,0 +1,76 @@
+// The store. Each change passes through the rules below, so the parts of the state that follow from others always do.
+import { createStore, type StoreApi } from "zustand/vanilla";
+import { boardOf, itemNear } from "./board.ts";
+import { type State, stageOn } from "./state.ts";
+import { askDocument } from "./views/ask.ts";
+
+export type Store = Omit<StoreApi<State>, "setState"> & { setState(change: Partial<State>): void };
+
+type Rule = (state: State, before: State) => Partial<State> | undefined;
+
+const errandsSeen: Rule = ({ live, errands }) => {
+  const running = live.active.filter(({ stage }) => stage === "errand").map(({ story }) => [story, ""] as const);
+  const answered = live.errands.map(({ id, request }) => [id, request] as const);
+  const news = [...running, ...answered].filter(([id, request]) => !errands.has(id) || (request && !errands.get(id)));
+  return news.length > 0 ? { errands: new Map([...errands, ...news]) } : undefined;
+};
+
+const boardRedrawn: Rule = ({ backlog, live, errands, filter }, before) => {
+  const sameHolds = live === before.live || JSON.stringify(live.holds) === JSON.stringify(before.live.holds);
+  if (backlog === before.backlog && sameHolds && errands === before.errands && filter === before.filter) return;
+  return { board: boardOf(backlog, live.holds, errands, filter) };
+};
+
+const selectionOnTheBoard: Rule = ({ board, selected, filter }, before) => {
+  if (board === before.board || board.rowOf.has(selected ?? "")) return;
+  const row = filter === before.filter ? (before.board.rowOf.get(selected ?? "") ?? 0) : 0;
+  return { selected: itemNear(board, row - 1, 1) ?? itemNear(board, board.rows.length, -1) };
+};
+
+/** The selection never moves under a page, a menu or a field, which are about the story that was selected. */
+const selectionFollowsWork: Rule = (state) => {
+  if (!state.following || state.page || state.menu || state.field || stageOn(state, state.selected)) return;
+  const working = state.live.active.find(({ story }) => state.board.rowOf.has(story));
+  return working && { selected: working.story };
+};
+
+const newSelectionStartsAfresh: Rule = ({ selected, positions }, before) =>
+  selected === before.selected ? undefined : { positions: { ask: positions.ask }, search: undefined };
+
+const oldestAskShown: Rule = ({ live, shown, positions, page, focus, field }) => {
+  const [ask] = live.asks;
+  if (ask?.id === shown?.ask.id && ask?.askedAt === shown?.ask.askedAt) return;
+  return {
+    shown: ask && { ask, since: performance.now(), document: askDocument(ask) },
+    positions: { ...positions, ask: undefined },
+    page: page?.kind === "ask" ? undefined : page,
+    focus: !ask && focus === "ask" && !field ? "queues" : focus,
+  };
+};
+
+/** What the operator was told a while ago must not hide what the loop has to say now. */
+const messageOvertaken: Rule = ({ live, message, field }, { live: earlier }) => {
+  if (!message || field || live === earlier) return;
+  const hasNews = (live.reason && live.reason !== earlier.reason) || live.notice?.ts !== earlier.notice?.ts;
+  const stageEnded = live.last?.startedAt !== earlier.last?.startedAt;
+  return hasNews || (stageEnded && message.ok) ? { message: undefined } : undefined;
+};
+
+const RULES = [
+  errandsSeen,
+  boardRedrawn,
+  selectionOnTheBoard,
+  selectionFollowsWork,
+  newSelectionStartsAfresh,
+  oldestAskShown,
+  messageOvertaken,
+];
+
+export function createScreenStore(initial: State): Store {
+  const store = createStore<State>(() => initial);
+  const setState = (change: Partial<State>) =>
+    store.setState((before) =>
+      RULES.reduce((state, rule) => Object.assign(state, rule(state, before)), { ...before, ...change }),
+    );
+  return { ...store, setState };
+}

@@ -1,0 +1,163 @@
+// How each entry of a stream looks, on the screen and in `tail`.
+import { describe } from "../../domain/describe.ts";
+import { formatDuration } from "../../domain/duration.ts";
+import type { Event } from "../../domain/event.ts";
+import { count, dollars, oneLine, plain } from "../../domain/text.ts";
+import { subjectOf } from "../../domain/tool.ts";
+import { changeLine, changesOf } from "../text/diff.ts";
+import { clip, fit, type Line, lineWidth, type Style, span, spread } from "../text/line.ts";
+import { markdown } from "../text/markdown.ts";
+import { firstLines, hang, marked, wrapText } from "../text/wrap.ts";
+import type { Entry } from "./transcript.ts";
+
+const FOLDED = { diff: 8, failure: 3, check: 6, thinking: 2 };
+const INDENT = [span("  ")];
+const GUTTER = [span("  │ ", "dim")];
+const GOOD_RESULTS = ["complete", "approved"];
+
+const EVENT_MARKS: Partial<Record<Event["type"], [mark: string, ...styles: Style[]]>> = {
+  "story.landed": ["●", "green", "bold"],
+  "story.reverted": ["←", "yellow"],
+  "story.held": ["⊘", "yellow"],
+  "context.compacted": ["≡", "magenta"],
+  "provider.wait": ["◌", "yellow"],
+  "permission.decision": ["✗", "red"],
+  "permission.ask": ["?", "yellow"],
+  "operator.steer": ["»", "magenta", "bold"],
+};
+
+export function entryLines(entry: Entry, width: number, expanded: boolean): Line[] {
+  if (!entry.parent) return ownLines(entry, width, expanded);
+  const lines = ownLines(entry, width - lineWidth(GUTTER), expanded).filter((line) => line.length > 0);
+  return hang(GUTTER, lines, GUTTER);
+}
+
+function ownLines(entry: Entry, width: number, expanded: boolean): Line[] {
+  switch (entry.kind) {
+    case "agent.text": {
+      const lines = markdown(entry.text, width);
+      return entry.continues || lines.length === 0 ? lines : [[], ...lines];
+    }
+    case "agent.thinking": {
+      const lines = wrapText(entry.text.trim(), width, "dim", "italic");
+      return expanded ? lines : entry.continues ? [] : firstLines(lines, FOLDED.thinking);
+    }
+    case "tool":
+      return toolLines(entry, width, expanded);
+    case "check":
+      return checkLines(entry, width, expanded);
+    case "event":
+      return eventLines(entry.event, width);
+  }
+}
+
+function toolLines({ call, result }: Extract<Entry, { kind: "tool" }>, width: number, expanded: boolean): Line[] {
+  const subject = subjectOf(call);
+  const changes = changesOf(call);
+  const output = plain(result?.output ?? "").trim();
+  const name = [span("› ", "dim"), span(call.tool, "blue"), span(` ${oneLine(subject, width * 2)}`)];
+  const gist = result?.ok ? gistOf(call.tool, changes, output) : "";
+  const right = outcome(result, lineWidth(name) + gist.length + 10 <= width ? gist : "");
+  const isCut = lineWidth(name) + lineWidth(right) >= width || subject.includes("\n");
+
+  const shown = expanded ? changes : changes.slice(0, FOLDED.diff * 4);
+  const diff = shown.flatMap((change) => (expanded ? changeLine(change, width - 2) : folded(change, width - 2)));
+  const hidden = changes.length - FOLDED.diff + 1;
+  const more = [span(`… ${hidden} more lines`, "dim")];
+  const body = [
+    ...(expanded && isCut ? wrapText(subject, width - 2) : []),
+    ...(expanded || hidden <= 1 ? diff : [...diff.slice(0, FOLDED.diff - 1), more]),
+    ...(output && expanded ? wrapText(output, width - 2, "dim") : []),
+    ...(output && !expanded && !result?.ok ? lastLines(output, FOLDED.failure, width - 2) : []),
+  ];
+  return [spread(name, right, width), ...hang(INDENT, body)];
+}
+
+function folded(change: string, width: number): Line[] {
+  return changeLine(change.slice(0, width * 2), Number.POSITIVE_INFINITY).map((line) => clip(line, width));
+}
+
+/** A result in a few characters. */
+function gistOf(tool: string, changes: string[], output: string): string {
+  const signs = (sign: string) => changes.filter((change) => change.startsWith(sign)).length;
+  if (changes.length > 0) return `+${signs("+")} -${signs("-")}`;
+  if (output === "" || tool === "todo_write" || tool === "submit_verdict") return "";
+  const lines = output.split("\n");
+  return lines.length === 1 && output.length <= 24 ? output : count(lines.length, "line");
+}
+
+function outcome(result: { ok: boolean; ms: number } | undefined, gist = ""): Line {
+  if (!result) return [span("…", "yellow")];
+  const mark = result.ok ? span("✓", "green") : span("✗", "red");
+  return [span(gist && `${gist} `, "dim"), mark, span(` ${formatDuration(result.ms)}`, "dim")];
+}
+
+function checkLines(entry: Extract<Entry, { kind: "check" }>, width: number, expanded: boolean): Line[] {
+  const { kind, command } = entry.result ?? entry.check;
+  const name = [span("$ ", "dim"), span(kind, "magenta"), span(` ${oneLine(command)}`)];
+  const output = plain(entry.output).trimEnd();
+  const tail = () => lastLines(output, entry.result?.ok ? 1 : FOLDED.check, width - 2);
+  const body = output === "" ? [] : expanded ? wrapText(output, width - 2, "dim") : tail();
+  return [spread(name, outcome(entry.result), width), ...hang(INDENT, body)];
+}
+
+function lastLines(output: string, max: number, width: number): Line[] {
+  const lines = output.split("\n").filter((line) => line.trim() !== "");
+  return lines.slice(-max).map((line) => clip([span(line.slice(0, width * 2), "dim")], width));
+}
+
+function eventLines(event: Event, width: number): Line[] {
+  switch (event.type) {
+    case "stage.start": {
+      const attempt = event.attempt > 1 ? ` · attempt ${event.attempt}` : "";
+      return rule(event.stage === "errand" ? "ask" : event.stage, ` ${event.role}${attempt}`, width);
+    }
+    case "landing.start":
+      return rule("land", "", width);
+    case "stage.end": {
+      const { verdict, result, stage } = event;
+      const [mark, colour] = GOOD_RESULTS.includes(result) ? (["✓", "green"] as const) : (["✗", "red"] as const);
+      const figures = [span(`${formatDuration(event.ms)} · ${dollars(event.cost)}`, "dim")];
+      // An ask's summary follows as its answer.
+      const said = stage === "errand" ? [] : [verdict?.summary, verdict?.feedback, verdict?.blocked_reason];
+      const questions = verdict?.questions?.map((question) => `**Question:** ${question}`) ?? [];
+      const words = [...said, ...questions].flatMap((text) => (text ? markdown(text, width - 2) : []));
+      const title = [span(`${mark} ${result}`, colour, "bold")];
+      const head =
+        lineWidth(title) + lineWidth(figures) < width
+          ? [spread(title, figures, width)]
+          : marked([span(`${mark} `, colour)], result, width, colour);
+      return [[], ...head, ...hang(INDENT, words)];
+    }
+    case "story.transition": {
+      // The note is mostly the verdict, which stands just above.
+      const note = oneLine(event.note, event.to === "blocked" ? 600 : width * 2);
+      const lines = marked([span("· ", "dim")], `${event.from} → ${event.to}${note && `: ${note}`}`, width, "dim");
+      return event.to === "blocked" ? lines : firstLines(lines, 3);
+    }
+    case "errand.answered": {
+      const files = event.files.length > 0 ? wrapText(`Changed: ${event.files.join(", ")}`, width, "yellow") : [];
+      const request = marked([span("» ", "magenta")], oneLine(event.request, 200), width, "magenta");
+      return [...rule("answer", "", width), ...request, ...markdown(event.answer, width), ...files];
+    }
+    case "errand.closed":
+      return wrapText(event.filedAs ? `Filed as ${event.filedAs}.` : "Its changes were dropped.", width, "dim");
+    default: {
+      const words = describe(event);
+      const level = event.type === "notice" ? event.level : "info";
+      const [mark, ...styles] = EVENT_MARKS[event.type] ?? NOTICES[level];
+      return words ? marked([span(`${mark} `, ...styles)], words, width, ...styles) : [];
+    }
+  }
+}
+
+const NOTICES: Record<"info" | "warning" | "error", [mark: string, ...styles: Style[]]> = {
+  info: ["·", "dim"],
+  warning: ["!", "yellow"],
+  error: ["!", "red"],
+};
+
+function rule(name: string, note: string, width: number): Line[] {
+  const title = [span("── ", "dim"), span(name === "qa" ? "QA" : name, "bold"), span(`${note} `, "dim")];
+  return [[], fit(title, width, span("─", "dim"))];
+}

@@ -1,0 +1,72 @@
+// Keeps the state true to the files: the backlog, the loop's snapshot and the selected story's stream.
+import { watchBacklog } from "../backlog/watch.ts";
+import { batched, watchLive } from "../record/follow.ts";
+import { detailsPage } from "./actions/pages.ts";
+import { readBacklog } from "./actions/stories.ts";
+import type { App } from "./app.ts";
+import { isDown, type State } from "./state.ts";
+import type { Store } from "./store.ts";
+import { Stream } from "./stream/stream.ts";
+
+const BATCH_MS = 100;
+/** Running down the list must not start a watcher for each story on the way. */
+const SETTLE_MS = 100;
+const TICK_MS = 1000;
+
+/** Returns the function that stops it. */
+export function keepInSync(app: App, store: Store): () => Promise<void> {
+  let stopStream: (() => Promise<void>) | undefined;
+  let settling: NodeJS.Timeout | undefined;
+  let ticker: NodeJS.Timeout | undefined;
+
+  const refresh = batched(() => {
+    if (isDown(app.get())) void app.link.rejoin();
+    app.link.refresh();
+    readStream(app);
+    if (app.get().page?.kind === "details") app.set({ page: detailsPage(app) });
+  }, BATCH_MS);
+
+  function openStream(id: string | undefined) {
+    clearTimeout(settling);
+    void stopStream?.();
+    stopStream = undefined;
+    const path = id && app.paths.stream(id);
+    app.set({ stream: path ? new Stream(id, path) : undefined });
+    readStream(app);
+    if (path) settling = setTimeout(() => (stopStream = watchLive(app.paths, path, refresh)), SETTLE_MS);
+  }
+
+  /** The clock runs only while there is a time to show. */
+  function keepTime({ live }: State) {
+    if (live.active.length > 0 || live.wait) ticker ??= setInterval(refresh, TICK_MS);
+    else {
+      clearInterval(ticker);
+      ticker = undefined;
+    }
+  }
+
+  const unsubscribe = store.subscribe((state, before) => {
+    keepTime(state);
+    if (state.selected !== before.selected) openStream(store.getState().selected);
+    if (state.positions.main !== before.positions.main || state.board !== before.board) refresh();
+  });
+  openStream(app.get().selected);
+  const stopSnapshot = watchLive(app.paths, app.paths.snapshot, refresh);
+  const backlog = watchBacklog(app.host.project.backlogFile, () => readBacklog(app));
+  void backlog.ready.then(() => readBacklog(app));
+
+  return async () => {
+    unsubscribe();
+    clearTimeout(settling);
+    clearInterval(ticker);
+    await Promise.all([stopSnapshot(), stopStream?.(), backlog.close()]);
+    refresh.cancel();
+  };
+}
+
+function readStream(app: App): void {
+  const { stream, positions } = app.get();
+  const change = stream?.update(typeof positions.main === "object" ? positions.main.block : undefined);
+  if (change === "restarted") app.set({ positions: { ...positions, main: undefined }, search: undefined });
+  else if (change === "grown") app.set({ now: Date.now() });
+}

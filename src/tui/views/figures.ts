@@ -1,0 +1,108 @@
+// The todo list, and what the context and the money have come to.
+import { promptTokens } from "../../domain/cost.ts";
+import type { StageFigures } from "../../domain/live.ts";
+import { count, dollars, oneLine, thousands } from "../../domain/text.ts";
+import type { Todo } from "../../domain/tool.ts";
+import { type State, stageOn } from "../state.ts";
+import { type Block, type Document, documentOf } from "../text/document.ts";
+import { clip, firstThatFits, joined, type Line, lineWidth, type Style, span } from "../text/line.ts";
+import { marked, wrap } from "../text/wrap.ts";
+
+const DEFAULT_MAX_MESSAGES = 40;
+/** Claude Code does not say how large its model's window is, so its gauge shows the usual one. */
+const USUAL_WINDOW = 200_000;
+
+const TODO_MARKS: Record<Todo["status"], { mark: Line; styles: Style[] }> = {
+  completed: { mark: [span("✓ ", "green")], styles: ["dim"] },
+  in_progress: { mark: [span("◆ ", "cyan")], styles: ["bold"] },
+  pending: { mark: [span("○ ", "dim")], styles: [] },
+};
+
+/** The selected story's stage, or else the one that is running or ran last. */
+export function figuresOf(state: State): StageFigures | undefined {
+  return stageOn(state, state.selected) ?? state.live.active[0] ?? state.live.last;
+}
+
+/** Names the story where the figures are another's than the selected one's. */
+function whose(state: State): Line {
+  const story = figuresOf(state)?.story;
+  return story && story !== state.selected ? [span(` · ${story}`, "dim")] : [];
+}
+
+export function todosTitle(state: State): Line {
+  const todos = figuresOf(state)?.todos ?? [];
+  const done = todos.filter(({ status }) => status === "completed").length;
+  return [span(todos.length > 0 ? `Todos ${done}/${todos.length}` : "Todos"), ...whose(state)];
+}
+
+/** Todos take a line each until the pane has the focus. */
+export function todosDocument(state: State): Document {
+  const blocks = (figuresOf(state)?.todos ?? []).map(({ content, status }): Block => {
+    const { mark, styles } = TODO_MARKS[status];
+    const text = oneLine(content, 500);
+    return (width) =>
+      state.focus === "todos" ? marked(mark, text, width, ...styles) : [[...mark, span(text, ...styles)]];
+  });
+  return documentOf(blocks.length > 0 ? blocks : [() => [[span("No todo list.", "dim")]]]);
+}
+
+/** The todo before the current one, for the pane to start at. */
+export function todosStart(state: State): number {
+  const todos = figuresOf(state)?.todos ?? [];
+  const current = todos.findIndex(({ status }) => status !== "completed");
+  return current < 0 ? todos.length : Math.max(0, current - 1);
+}
+
+export function contextTitle(state: State): Line {
+  return [span("Context and cost"), ...whose(state)];
+}
+
+export function contextDocument(state: State): Document {
+  const figures = figuresOf(state);
+  const { usage, compactions = [], truncations = 0 } = figures ?? {};
+  const cached = usage && promptTokens(usage) > 0 ? Math.round((100 * usage.cacheRead) / promptTokens(usage)) : 0;
+  const sizes = compactions.map(({ before, after }) => `${thousands(before.tokens)}→${thousands(after.tokens)}`);
+  const compacted = [span(count(compactions.length, "compaction")), span(` ${sizes.join(", ")}`, "dim")];
+  return documentOf([
+    (width) => [sizeLine(state, figures, width)],
+    (width) => (state.focus === "context" ? wrap(compacted, width) : [clip(compacted, width)]),
+    () => [joined([[span(`${cached}% cached`)], [span(count(truncations, "truncation"))]])],
+    (width) => costLines(state, figures, width),
+  ]);
+}
+
+function sizeLine({ live: { session } }: State, figures: StageFigures | undefined, width: number): Line {
+  const { tokens = 0, messages = 0 } = figures?.context ?? {};
+  const most = session?.limits.maxMessages ?? DEFAULT_MAX_MESSAGES;
+  const countsMessages = session?.backend !== "claude";
+  const words = joined([
+    countsMessages ? [span(`${messages}/${most} messages`)] : [],
+    [span(`${thousands(tokens)} tokens`)],
+  ]);
+  const share = Math.min(1, countsMessages ? messages / most : tokens / USUAL_WINDOW);
+  const cells = width >= 60 ? 20 : Math.min(10, width - lineWidth(words) - 1);
+  if (cells < 4) return words;
+  const full = Math.round(share * cells);
+  return [
+    span("█".repeat(full), share > 0.8 ? "yellow" : "cyan"),
+    span(`${"░".repeat(cells - full)} `, "dim"),
+    ...words,
+  ];
+}
+
+function costLines({ live }: State, figures: StageFigures | undefined, width: number): Line[] {
+  const { storyCost, runCost } = live.session?.limits ?? {};
+  const costs = (of: string) => [
+    spent("stage", figures?.cost ?? 0, of),
+    spent("story", figures?.storyCost ?? 0, of, storyCost),
+    spent("run", live.cost, of, runCost),
+  ];
+  const wordings = [joined(costs(" of $")), joined(costs("/$"), span("  ")), joined(costs("/"), span(" "))];
+  const line = firstThatFits(wordings, width);
+  return lineWidth(line) <= width ? [line] : wrap(joined(costs("/$"), span("  ")), width);
+}
+
+function spent(name: string, amount: number, of: string, limit = Number.POSITIVE_INFINITY): Line {
+  const figure = amount >= limit * 0.8 ? span(dollars(amount), "yellow", "bold") : span(dollars(amount));
+  return [span(`${name} `, "dim"), figure, span(Number.isFinite(limit) ? `${of}${limit}` : "", "dim")];
+}

@@ -1,0 +1,75 @@
+// The top line: what the loop is doing, what it has cost, and what needs a person.
+import { count, dollars, oneLine } from "../../domain/text.ts";
+import { holdOn, type State } from "../state.ts";
+import { firstThatFits, joined, type Line, lineWidth, type Style, span, spread } from "../text/line.ts";
+
+const STATES = {
+  starting: ["◌ starting", "dim"],
+  running: ["▶ running", "green"],
+  paused: ["‖ paused", "yellow"],
+  waiting: ["◌ waiting", "yellow"],
+  stopped: ["■ stopped", "red"],
+  dead: ["✗ loop dead", "red"],
+} as const satisfies Record<string, [string, Style]>;
+
+function stateOf({ link, live }: State): keyof typeof STATES {
+  return link === "up" ? live.state : link === "ended" ? "stopped" : link;
+}
+
+export interface Need {
+  words: string;
+  short: string;
+  ids: string[];
+}
+
+/** What waits for the operator, most urgent first. */
+export function needsOf(state: State): Need[] {
+  const { live, board } = state;
+  const held = Object.keys(live.holds).filter((id) => {
+    const story = board.stories.get(id);
+    return story && holdOn(state, story);
+  });
+  const asks = live.asks.map(({ id }) => id);
+  return [
+    { ids: asks, words: count(asks.length, "approval"), short: "?" },
+    { ids: board.blocked, words: `${board.blocked.length} blocked`, short: "✗" },
+    { ids: held, words: `${held.length} held`, short: "⊘" },
+    { ids: board.toAccept, words: `${board.toAccept.length} to accept`, short: "●" },
+    { ids: live.errands.map(({ id }) => id), words: `${live.errands.length} to file`, short: "»" },
+  ].filter(({ ids }) => ids.length > 0);
+}
+
+export function headerLine(state: State): Line {
+  const { backlog, board, live, size } = state;
+  const { session } = live;
+  const [word, colour] = STATES[stateOf(state)];
+  const status = [span(word, colour, "bold")];
+  const project = [span(oneLine(backlog.project, 40), "bold")];
+  const place = joined([project, session ? [span(session.base, "dim")] : []]);
+  const landed = [span(`${board.landed}/${backlog.stories.length}`), span(" landed", "dim")];
+  const cost = [span(dollars(live.cost))];
+  const payer = session ? [span(`${session.backend} (${session.billing})`, "dim")] : [];
+  const unverified = session?.checks.length === 0 ? [span("unverified", "yellow")] : [];
+
+  const needs = needsOf(state);
+  const long = joined(needs.map(({ words }) => [span(words, "yellow", "bold")]));
+  const short = needs.map(({ short, ids }) => span(` ${short}${ids.length}`, "yellow", "bold"));
+  const wordings = [
+    [status, place, landed, cost, payer, unverified],
+    [status, project, landed, cost, payer, unverified],
+    [status, project, landed, cost, unverified],
+    [status, project, landed, cost],
+    [status, project, cost],
+    [status, project],
+  ].map((parts) => joined(parts, span("  ")));
+
+  const width = size.width - 2;
+  const right = lineWidth(wordings.at(-2) ?? []) + lineWidth(long) + 2 <= width ? long : short;
+  return [span(" "), ...spread(firstThatFits(wordings, width - lineWidth(right) - 1), right, width)];
+}
+
+export function windowTitle(state: State): string {
+  const needs = needsOf(state).map(({ words }) => words);
+  const news = needs.length > 0 && state.link === "up" ? `(!) ${needs.join(", ")}` : STATES[stateOf(state)][0];
+  return `${news} · ${state.backlog.project} · ralph-tui`;
+}

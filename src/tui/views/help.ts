@@ -1,0 +1,72 @@
+import type { Binding, KeyTable } from "../binding.ts";
+import type { State } from "../state.ts";
+import { type Block, type Document, documentOf } from "../text/document.ts";
+import { fit, type Line, span } from "../text/line.ts";
+import { hang, wrapText } from "../text/wrap.ts";
+
+type Row = [keys: string, does: string];
+
+const KEY_WIDTH = 10;
+const COLUMN_WIDTH = 38;
+
+export const FIELD_KEYS: Row[] = [
+  ["enter", "Send the text"],
+  ["alt+enter", "Start a new line (so does ctrl+j)"],
+  ["ctrl+e", "Edit the text in $EDITOR"],
+  ["esc", "Close the field"],
+];
+
+export const PROMPT_FORMS: Row[] = [
+  ["text", "Steer the running agent; with none running, ask one"],
+  ["/command", "Act on the story named after it, or else on the selected one"],
+  ["@file", "Attach a file to the text"],
+  ["!command", "Run a shell command in your checkout and show its output"],
+];
+
+/** The keys fit one screen. `state` is the one that the operator comes back to, in which some are disabled. */
+export function helpDocument(table: KeyTable, state: State): Document {
+  const bindings = Object.values(table).flat();
+  const keyed = bindings.filter(({ keys }) => keys.length > 0);
+  const overview = Object.entries(table).map(([title, members]) => [
+    [span(title, "bold")],
+    ...members.filter((binding) => keyed.includes(binding)).map((binding) => keyLine(binding, state)),
+  ]);
+  const reasons = keyed.flatMap(({ keys: [key = ""], disabled }): Row[] => {
+    const why = disabled?.(state);
+    return why ? [[key, why]] : [];
+  });
+  const commands = bindings.flatMap(({ command, does }): Row[] => (command ? [[`/${command}`, does]] : []));
+  const others = keyed.flatMap(({ keys: [first, ...more] }) => more.map((key): Row => [key, `The same as ${first}`]));
+  return documentOf([
+    (width) => inColumns(overview, width),
+    ...section("Why the dim keys are disabled", reasons),
+    ...section("In a text field", FIELD_KEYS),
+    ...section("On the prompt line", PROMPT_FORMS),
+    ...section("Commands", commands),
+    ...section("Other keys", others),
+  ]);
+}
+
+function keyLine({ keys: [key = ""], does, disabled }: Binding, state: State): Line {
+  const padded = key.padEnd(KEY_WIDTH);
+  return disabled?.(state) ? [span(padded + does, "dim")] : [span(padded, "cyan", "bold"), span(does)];
+}
+
+/** The last group, which is the longest, stands beside the others where there is room. */
+function inColumns(groups: Line[][], width: number): Line[] {
+  if (width < 2 * COLUMN_WIDTH) return groups.flat();
+  const [left, right = []] = [groups.slice(0, -1).flat(), groups.at(-1)];
+  const leftWidth = Math.min(COLUMN_WIDTH + 10, Math.floor(width / 2));
+  return Array.from({ length: Math.max(left.length, right.length) }, (_, row) => [
+    ...fit(left[row] ?? [], leftWidth),
+    ...(right[row] ?? []),
+  ]);
+}
+
+function section(title: string, rows: Row[]): Block[] {
+  const keyWidth = Math.max(KEY_WIDTH, ...rows.map(([keys]) => keys.length + 1));
+  const blocks = rows.map(([keys, does]): Block => {
+    return (width) => hang([span(keys.padEnd(keyWidth), "cyan")], wrapText(does, width - keyWidth));
+  });
+  return [() => [[], [span(title, "bold")]], ...blocks];
+}

@@ -1,0 +1,70 @@
+// The lines around the panes: a broken backlog's error above them, and the latest news below.
+import { formatDuration } from "../../domain/duration.ts";
+import type { Session } from "../../domain/event.ts";
+import { stageOf } from "../../domain/stages.ts";
+import { oneLine } from "../../domain/text.ts";
+import { nextUp, type State } from "../state.ts";
+import { clip, type Line, type Style, span } from "../text/line.ts";
+import { firstLines, marked, wrap } from "../text/wrap.ts";
+
+const NOTICE_MS = 60_000;
+
+export function alertLines({ backlogError, size }: State): Line[] {
+  if (!backlogError) return [];
+  const text = `${backlogError.trim()}\nThis is the last good view. Mend the file, and the screen goes on.`;
+  return firstLines(marked([span(" ✗ ", "red", "bold")], text, size.width - 1, "red"), size.height >= 20 ? 5 : 2);
+}
+
+export function statusLines(state: State): Line[] {
+  const { live, link, size } = state;
+  const most = size.height >= 20 ? 3 : 2;
+  const width = size.width - 2;
+  const isFresh = link === "up" && live.active.length === 0 && !live.last;
+  const facts = isFresh && live.session && !state.field && !state.page ? wrap(factsOf(live.session), width) : [];
+  const news = newsOf(state);
+  const lines = news ? wrap([span(oneLine(news[0], 1000), news[1])], width) : [outlook(state)];
+  const cut = (all: Line[]) =>
+    all.slice(0, most).map((line, at) => (all[most] && at === most - 1 ? [...line, span("…")] : line));
+  return [...cut(facts), ...cut(lines)].map((line) => [span(" "), ...clip(line, width)]);
+}
+
+/** Who pays and what verifies the work, which the operator should know before the first call. */
+function factsOf({ backend, billing, setup, format, checks }: Session): Line {
+  const fact = (name: string, value?: string) => (value ? [span(` · ${name} `, "dim"), span(oneLine(value))] : []);
+  return [
+    span("back end ", "dim"),
+    span(`${backend} (${billing})`),
+    ...(checks.length > 0
+      ? fact("checks:", checks.join(", "))
+      : [span(" · no checks, so work is unverified", "yellow")]),
+    ...fact("setup:", setup),
+    ...fact("format:", format),
+  ];
+}
+
+function newsOf({ message, link, live, leaving, now }: State): [string, Style] | undefined {
+  if (live.wait && (!message || message.ok)) {
+    const left = Math.max(1, Math.ceil((Date.parse(live.wait.until) - now) / 1000)) * 1000;
+    return [`Trying again in ${formatDuration(left)}: ${live.wait.reason}`, "yellow"];
+  }
+  if (message) return [message.text, message.ok ? "green" : "red"];
+  if (link === "dead") return ["The loop is dead. Its work is kept: press R to restart it.", "red"];
+  if (link === "ended") return [`The loop has stopped (${live.reason?.replace(/\.$/, "")}). R restarts it.`, "yellow"];
+  if (leaving) return ["Stopping. The screen closes with the loop.", "yellow"];
+  if (live.reason && link === "up") return [live.reason, "yellow"];
+  return live.notice && now - Date.parse(live.notice.ts) < NOTICE_MS ? [live.notice.text, "yellow"] : undefined;
+}
+
+function outlook(state: State): Line {
+  const next = nextUp(state);
+  if (next) {
+    const stage = stageOf(next.story.status).replace("qa", "QA");
+    return [span("next: ", "dim"), span(`${stage} ${next.story.id}`), span(` — ${next.why}`, "dim")];
+  }
+  const { toAccept, waiting } = state.board;
+  if (state.live.active.length > 0) return [span("next: nothing else is ready", "dim")];
+  if (toAccept.length > 0) return [span("Nothing is ready to run. Press i to look over what has landed.", "dim")];
+  return [
+    span(`Nothing is ready to run${waiting.size > 0 ? "; the queues say what each story waits for" : ""}.`, "dim"),
+  ];
+}
