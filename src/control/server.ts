@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
 import { type Command, commandSchema, type Reply } from "../domain/command.ts";
-import { messageOf } from "../domain/problem.ts";
+import { messageOf, Problem } from "../domain/problem.ts";
 import { onMessage, writeMessage } from "./lines.ts";
 
 export interface ControlHandlers {
@@ -45,7 +45,13 @@ export async function listen(handlers: ControlHandlers): Promise<ControlServer> 
     const command = commandSchema.safeParse(input);
     if (!command.success)
       return { ok: false, message: `The loop cannot read this command: ${z.prettifyError(command.error)}` };
-    return handlers.command(command.data, client).catch((error) => ({ ok: false, message: messageOf(error) }));
+    return handlers
+      .command(command.data, client)
+      .catch((error) => ({
+        ok: false,
+        message: messageOf(error),
+        exit: error instanceof Problem ? error.exit : undefined,
+      }));
   }
 
   await new Promise<void>((resolve, reject) => server.once("error", reject).listen(path, resolve));

@@ -1,5 +1,6 @@
 // What a client can ask of the running loop.
 import { z } from "zod";
+import type { ExitCode } from "./problem.ts";
 
 const id = z.string().min(1);
 
@@ -39,4 +40,6 @@ export interface Reply {
   /** One or two sentences for the operator. */
   message: string;
   id?: string;
+  /** With a refusal: what the command line should exit with. */
+  exit?: ExitCode;
 }

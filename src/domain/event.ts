@@ -65,7 +65,7 @@ export interface Errand {
   files: string[];
 }
 
-export type CommandKind = "setup" | "format" | "check" | "base check" | "story";
+export type CommandKind = "setup" | "format" | "check" | "story command" | "on the base";
 
 /** How a run ended, for the closing summary. */
 export interface Report {

@@ -27,3 +27,20 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
+
+/** A held story keeps its status and takes no slot. Every hold is lifted by `resume` and by the next start. */
+export interface Hold {
+  reason: string;
+  /** `pause`: every story would meet the same fault. `retry`: look again shortly. `wait`: a person must act. */
+  effect: "pause" | "retry" | "wait";
+}
+
+/** A problem that is not the agents' doing, and so holds the story at no attempt's cost. */
+export class Obstacle extends Problem {
+  constructor(
+    message: string,
+    readonly effect: Hold["effect"],
+  ) {
+    super(message, EXIT.needsPerson);
+  }
+}

@@ -46,8 +46,6 @@ export interface Progress extends Evidence {
   setbacks: Partial<Record<"silence" | "conflict" | "hook" | "baseFails", number>>;
   /** The acceptance criteria that each judge approved. Changing the criteria voids the approval. */
   approved: { review?: string[]; qa?: string[] };
-  /** Files in which the loop left conflict markers for the engineer. */
-  conflicts: string[];
   /** The feedback that the story was sent back with since it last landed, oldest first. */
   feedback: string[];
   /** The story's commits on the base that have not been reverted, oldest first. */
@@ -57,8 +55,8 @@ export interface Progress extends Evidence {
 /** Written ahead of each step, so that after a crash no finished run is paid for again and no verdict is lost. */
 export interface StoryState {
   progress: Progress;
-  /** A stage under way: the commit that its agent started from, and its verdict once there is one. */
-  underway?: { stage: Stage; run: string; start: string; criteria: string[]; verdict?: Verdict };
+  /** A stage under way: its verdict once there is one, and until its work is checkpointed, the commit it started from. */
+  underway?: { stage: Stage; run: string; start?: string; criteria: string[]; verdict?: Verdict };
   /** A change that is decided but may not have reached the backlog. It applies only to a story still at `from`. */
   pending?: { from: Status; patch: StoryPatch; note: string };
 }
@@ -81,7 +79,6 @@ export const NO_PROGRESS: Progress = {
   totalCost: 0,
   setbacks: {},
   approved: {},
-  conflicts: [],
   feedback: [],
   commits: [],
 };

@@ -1,0 +1,266 @@
+// The state machine. Every change of status that the loop makes is decided here, from plain data.
+import type { Hold } from "./problem.ts";
+import { NO_EVIDENCE, NO_PROGRESS, type Progress } from "./progress.ts";
+import { type Status, type Story, type StoryPatch, uatFeedbackOf } from "./story.ts";
+import { count, dollars } from "./text.ts";
+import type { Verdict } from "./verdict.ts";
+
+/** What came of a step. Only the loop's own code makes one; an agent's verdict is at most a part of it. */
+export type Outcome =
+  | { type: "picked"; base: string }
+  /** The engineer finished, changed something, and the checks passed. */
+  | { type: "implemented"; verdict: Verdict }
+  | { type: "nothing_changed"; verdict: Verdict }
+  | { type: "blocked"; reason: string; requires?: string[] }
+  | { type: "checks_failed"; feedback: string; baseFailsToo: boolean }
+  /** `criteria` are the acceptance criteria that the judge was shown. */
+  | { type: "judged"; verdict: Verdict; criteria: string[] }
+  | { type: "silent"; text: string }
+  /** The run was ended by a limit on its turns, its time or its repetitions. */
+  | { type: "cut_short"; reason: string }
+  | { type: "over_budget"; limit: number }
+  | { type: "conflict"; files: string[]; detail: string }
+  | { type: "hook_refused"; output: string }
+  | { type: "no_branch" }
+  | { type: "criteria_changed" }
+  | { type: "landed"; commit: string }
+  | { type: "reverted"; commit: string }
+  | ({ type: "held" } & Hold)
+  /** The step was stopped from outside, which is not the story's fault and changes nothing. */
+  | { type: "interrupted" };
+
+export interface Step {
+  patch: StoryPatch;
+  progress: Progress;
+  /** A few words on why, for the record. */
+  note: string;
+  hold?: Hold;
+}
+
+const MOST_CONFLICTS = 2;
+const FEEDBACK_KEPT = 12;
+
+/** The statuses at which each outcome can arise. At any other it is a fault in the caller. */
+const WORKING: Status[] = ["in_progress", "review", "testing"];
+const ARISES_AT: Record<Outcome["type"], Status[]> = {
+  picked: ["todo", "uat", "uat_feedback", ...WORKING],
+  implemented: ["in_progress"],
+  nothing_changed: ["in_progress"],
+  blocked: WORKING,
+  checks_failed: ["in_progress", "testing"],
+  judged: ["review", "testing"],
+  silent: WORKING,
+  cut_short: WORKING,
+  over_budget: WORKING,
+  conflict: ["in_progress", "testing"],
+  hook_refused: ["testing"],
+  no_branch: ["review", "testing"],
+  criteria_changed: ["testing"],
+  landed: ["todo", ...WORKING],
+  reverted: ["uat", "uat_feedback", "done", "closed"],
+  held: ["todo", "uat", "uat_feedback", ...WORKING],
+  interrupted: ["todo", "uat", "uat_feedback", ...WORKING],
+};
+
+export function canArise(outcome: Outcome, status: Status): boolean {
+  return ARISES_AT[outcome.type].includes(status);
+}
+
+export function advance(story: Story, before: Progress, outcome: Outcome, maxAttempts: number): Step {
+  if (!canArise(outcome, story.status))
+    throw new Error(`${story.id}: "${outcome.type}" cannot happen at ${story.status}`);
+  const progress = { ...before, feedback: remember(before.feedback, story.reviewFeedback) };
+  const fail = (feedback: string, from = progress) => failAttempt(from, feedback, maxAttempts);
+
+  switch (outcome.type) {
+    case "picked":
+      return startCycle(story, progress, outcome.base);
+
+    case "implemented":
+      return {
+        patch: { status: "review", reviewFeedback: "" },
+        progress: { ...progress, engineer: outcome.verdict, approved: {}, setbacks: calm(progress, "baseFails") },
+        note: outcome.verdict.summary,
+      };
+
+    case "nothing_changed":
+      return block(progress, `The engineer reported the work complete but changed nothing: ${outcome.verdict.summary}`);
+
+    case "blocked": {
+      const step = block(progress, outcome.reason);
+      const added = (outcome.requires ?? []).filter((id) => id !== story.id && !story.requires.includes(id));
+      return added.length > 0 ? { ...step, patch: { ...step.patch, requires: [...story.requires, ...added] } } : step;
+    }
+
+    case "checks_failed": {
+      if (!outcome.baseFailsToo) return fail(outcome.feedback);
+      if (!progress.setbacks.baseFails) return fail(outcome.feedback, noting(progress, "baseFails"));
+      const reason = `The checks fail on ${progress.base} too, so every story would fail them. Mend them there, or change \`checks\` in ralph.yaml.`;
+      return {
+        ...sendBack({ ...progress, setbacks: calm(progress, "baseFails") }, outcome.feedback),
+        hold: { reason, effect: "pause" },
+      };
+    }
+
+    case "judged": {
+      const { verdict, criteria } = outcome;
+      const isReview = story.status === "review";
+      const judged = { ...progress, [isReview ? "reviewer" : "qa"]: verdict, setbacks: calm(progress, "silence") };
+      if (verdict.verdict !== "approved") return fail(verdict.feedback ?? verdict.summary, judged);
+      // QA's approval changes no status: a story reaches uat only by landing.
+      if (!isReview) return stay({ ...judged, approved: { ...progress.approved, qa: criteria } });
+      return {
+        patch: { status: "testing" },
+        progress: { ...judged, approved: { review: criteria } },
+        note: verdict.summary,
+      };
+    }
+
+    case "silent": {
+      const words = outcome.text ? ` Its last words: ${outcome.text}` : "";
+      if (story.status === "in_progress") return fail(`The engineer ended without a verdict.${words}`);
+      if (!progress.setbacks.silence) return stay(noting(progress, "silence"));
+      return block(
+        progress,
+        `${story.status === "review" ? "The reviewer" : "QA"} twice ended without a verdict.${words}`,
+      );
+    }
+
+    case "cut_short": {
+      const step = fail(`The last run was stopped: ${outcome.reason}. Its work so far is in the worktree.`);
+      const judgeGoesAgain = story.status !== "in_progress" && step.patch.status !== "blocked";
+      return judgeGoesAgain ? stay({ ...progress, failedAttempts: step.progress.failedAttempts }) : step;
+    }
+
+    case "over_budget": {
+      const last = progress.feedback.at(-1);
+      const reason = `It has cost ${dollars(progress.cost)}, and limits.story_cost is ${dollars(outcome.limit)}.`;
+      return block(progress, last ? `${reason} Last feedback: ${last}` : reason);
+    }
+
+    case "conflict": {
+      const files = outcome.files.join(", ");
+      const marked = noting(progress, "conflict");
+      const feedback = `${progress.base} has moved on and conflicts with this story in ${files}. Edit those files so that they keep the intent of both sides and hold no conflict markers. Do not use git to merge.\n\n${outcome.detail}`;
+      if ((progress.setbacks.conflict ?? 0) < MOST_CONFLICTS) return sendBack(marked, feedback);
+      const step = block(
+        marked,
+        `It keeps conflicting with ${progress.base}, last in ${files}. Unblock it when those files are quiet.`,
+      );
+      return { ...step, patch: { ...step.patch, reviewFeedback: feedback } };
+    }
+
+    case "hook_refused":
+      if (!progress.setbacks.hook)
+        return sendBack(noting(progress, "hook"), `The pre-commit hook refused this change:\n\n${outcome.output}`);
+      return {
+        ...stay(progress),
+        hold: {
+          reason: `The pre-commit hook still refuses the commit. Mend that, then resume: ${outcome.output}`,
+          effect: "wait",
+        },
+      };
+
+    case "no_branch":
+      return {
+        patch: { status: "in_progress" },
+        progress: { ...progress, ...NO_EVIDENCE, approved: {} },
+        note: `there is no work on a branch ${story.id} to judge`,
+      };
+
+    case "criteria_changed":
+      return sendBack(
+        progress,
+        "The acceptance criteria changed after this work was approved. Make it meet them as they stand now.",
+      );
+
+    case "landed":
+      return {
+        patch: LANDED,
+        progress: {
+          ...progress,
+          ended: "landed",
+          worktree: undefined,
+          commits: remember(progress.commits, outcome.commit),
+        },
+        note: "",
+      };
+
+    case "reverted":
+      return {
+        patch: REVERTED,
+        progress: { ...NO_PROGRESS, ended: "blocked", totalCost: progress.totalCost },
+        note: REVERTED.blockedReason,
+      };
+
+    case "held":
+      return { ...stay(progress), hold: { reason: outcome.reason, effect: outcome.effect } };
+
+    case "interrupted":
+      return stay(before);
+  }
+}
+
+export const LANDED = { status: "uat", reviewFeedback: "" } as const;
+export const REVERTED = {
+  status: "blocked",
+  blockedReason: "Reverted by the operator. Unblock it to have it built again.",
+} as const;
+
+/** A new cycle has a fresh budget of attempts and money. It keeps a blocked story's evidence, but not a landed one's. */
+function startCycle(story: Story, progress: Progress, base: string): Step {
+  const rework = uatFeedbackOf(story) || (progress.ended === "landed" ? story.reviewFeedback : "");
+  const fresh = { ended: undefined, failedAttempts: 0, cost: 0, setbacks: {}, approved: {} };
+  if (!rework) {
+    const patch: StoryPatch = story.status === "todo" ? { status: "in_progress" } : {};
+    return { patch, progress: { ...progress, ...fresh, base }, note: story.title };
+  }
+  return {
+    patch: { status: "in_progress", reviewFeedback: rework, uatFeedback: "" },
+    progress: { ...progress, ...fresh, ...NO_EVIDENCE, base, rework, feedback: [rework] },
+    note: `UAT feedback: ${rework}`,
+  };
+}
+
+function failAttempt(before: Progress, feedback: string, maxAttempts: number): Step {
+  const step = sendBack({ ...before, failedAttempts: before.failedAttempts + 1 }, feedback);
+  if (step.progress.failedAttempts < maxAttempts) return step;
+  const blocked = block(step.progress, `Gave up after ${count(maxAttempts, "attempt")}. Last feedback: ${feedback}`);
+  return { ...blocked, patch: { ...blocked.patch, reviewFeedback: feedback } };
+}
+
+/** Whatever the engineer does next must be judged again, so the approvals go. */
+function sendBack(progress: Progress, feedback: string): Step {
+  return {
+    patch: { status: "in_progress", reviewFeedback: feedback },
+    progress: { ...progress, approved: {}, feedback: remember(progress.feedback, feedback) },
+    note: feedback,
+  };
+}
+
+function block(progress: Progress, reason: string): Step {
+  return {
+    patch: { status: "blocked", blockedReason: reason },
+    progress: { ...progress, ended: "blocked", approved: {} },
+    note: reason,
+  };
+}
+
+function stay(progress: Progress): Step {
+  return { patch: {}, progress, note: "" };
+}
+
+type Setback = keyof Progress["setbacks"];
+
+function noting(progress: Progress, setback: Setback): Progress {
+  return { ...progress, setbacks: { ...progress.setbacks, [setback]: (progress.setbacks[setback] ?? 0) + 1 } };
+}
+
+function calm(progress: Progress, setback: Setback): Progress["setbacks"] {
+  return { ...progress.setbacks, [setback]: 0 };
+}
+
+/** Moves `entry` to the end of a short list. */
+function remember(list: string[], entry: string): string[] {
+  return entry === "" ? list : [...list.filter((each) => each !== entry), entry].slice(-FEEDBACK_KEPT);
+}

@@ -1,0 +1,45 @@
+// What a selected story needs next. With advance.ts, this is the whole of the workflow's logic.
+import type { Outcome } from "./advance.ts";
+import type { Progress } from "./progress.ts";
+import { type Stage, stageOf } from "./stages.ts";
+import { hasLanded, type Story } from "./story.ts";
+
+export interface Situation {
+  /** The loop's base branch. */
+  base: string;
+  /** Whether the story's branch holds any change. */
+  hasWork: boolean;
+}
+
+/** A stage to run, the landing, or an outcome that needs no work to reach. */
+export function nextStep(story: Story, progress: Progress, { base, hasWork }: Situation): Stage | "land" | Outcome {
+  if (undoesLanding(story, progress)) {
+    const commit = progress.commits.at(-1)?.slice(0, 7);
+    const reason = `It landed as ${commit}, yet the backlog says ${story.status}. If an editor saved an old copy, set it to uat again; to build it anew, run \`ralph-tui unblock ${story.id}\`.`;
+    return { type: "held", reason, effect: "wait" };
+  }
+  if (hasWork && progress.base && progress.base !== base && !hasLanded(story.status)) {
+    const reason = `It was started from ${progress.base}. Switch to that branch and start the loop there.`;
+    return { type: "held", reason, effect: "wait" };
+  }
+
+  const startsCycle = story.status === "todo" || hasLanded(story.status) || progress.ended || progress.base !== base;
+  if (startsCycle) return { type: "picked", base };
+  if (story.status !== "in_progress" && !hasWork) return { type: "no_branch" };
+  if (story.status === "testing" && criteriaChanged(story, progress)) return { type: "criteria_changed" };
+  return story.status === "testing" && progress.approved.qa ? "land" : stageOf(story.status);
+}
+
+export function criteriaChanged(story: Story, { approved }: Progress): boolean {
+  return [approved.review, approved.qa].some((criteria) => criteria && !sameCriteria(criteria, story.acceptance));
+}
+
+export function sameCriteria(a: string[], b: string[]): boolean {
+  return a.length === b.length && a.every((criterion, index) => criterion === b[index]);
+}
+
+/** Feedback that the loop has never seen is a person asking for rework; anything else is an old copy of the file. */
+function undoesLanding(story: Story, progress: Progress): boolean {
+  if (progress.ended !== "landed" || hasLanded(story.status)) return false;
+  return story.reviewFeedback === "" || progress.feedback.includes(story.reviewFeedback);
+}

@@ -1,0 +1,29 @@
+const REDACTED = "[redacted]";
+
+/** Shorter values are placeholders, and hiding them would garble ordinary text. */
+const SHORTEST_SECRET = 8;
+
+/** Credentials that are recognisable by their form, whoever they belong to. */
+const KNOWN_FORMS = [
+  /\bsk-(?:ant|or|proj)-[\w-]{16,}/g,
+  /\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|npm_[A-Za-z0-9]{36}|xox[abprs]-[\w-]{20,}|AKIA[A-Z0-9]{16})/g,
+  /https:\/\/(?:\w+\.)?discord(?:app)?\.com\/api\/webhooks\/[\w/-]+/g,
+  /-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s]*(?:-----END [A-Z ]*PRIVATE KEY-----)?/g,
+];
+
+/** Returns a copy of plain data with the secrets in all its strings hidden. */
+export type Redact = <T>(value: T) => T;
+
+export function redactor(secrets: (string | undefined)[]): Redact {
+  const ours = secrets.flatMap((secret) => (secret && secret.length >= SHORTEST_SECRET ? secret : []));
+  const hide = (text: string) =>
+    [...ours, ...KNOWN_FORMS].reduce<string>((rest, secret) => rest.replaceAll(secret, REDACTED), text);
+  return (value) => mapStrings(value, hide);
+}
+
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === "string") return change(value) as T;
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
+  if (value === null || typeof value !== "object") return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T;
+}

@@ -1,0 +1,109 @@
+// The one way out for events: redacted once, then written to the journal, the streams and loop.json.
+import { existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe } from "../domain/describe.ts";
+import { type Emit, type Event, type EventBody, isJournalled } from "../domain/event.ts";
+import { foldLive, type Live, NOT_STARTED } from "../domain/live.ts";
+import { mapStrings, type Redact } from "../domain/secrets.ts";
+import { headAndTail } from "../domain/text.ts";
+import { appendLine } from "./append.ts";
+import { ensureFolder, type RecordPaths } from "./paths.ts";
+import { PieceJoiner } from "./pieces.ts";
+
+const SNAPSHOT_MS = 100;
+const LONGEST_STREAMED_STRING = 20_000;
+
+/** Events that only change figures. Anything else reaches loop.json at once. */
+const FIGURES: Event["type"][] = [
+  "context.size",
+  "model.usage",
+  "todos.changed",
+  "tool.end",
+  "check.start",
+  "check.end",
+];
+const SYNCED: Event["type"][] = ["stage.end", "story.landed", "story.reverted"];
+
+export class Recorder {
+  live: Live = NOT_STARTED;
+  /** Told when the record cannot be written. Emitting never throws, so that the loop can still wind down and say why. */
+  onFailure: (error: unknown) => void = () => {};
+
+  private readonly listeners: ((event: Event) => void)[] = [];
+  private readonly pieces = new PieceJoiner((event) => this.publish(event));
+  private snapshotTimer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly paths: RecordPaths,
+    private readonly redact: Redact,
+  ) {}
+
+  readonly emit: Emit = (event) => this.pieces.push(event);
+
+  subscribe(listener: (event: Event) => void): void {
+    this.listeners.push(listener);
+  }
+
+  transcribe(run: string, entry: unknown): void {
+    const file = join(this.paths.run(run), "transcript.jsonl");
+    this.guarded(() => appendLine(this.paths, file, JSON.stringify(this.redact(entry))));
+  }
+
+  /** Empties a story's stream and scratch folder, as a new cycle starts. */
+  clearLive(story: string): void {
+    this.pieces.flush();
+    this.guarded(() => rmSync(this.paths.story(story), { recursive: true, force: true }));
+  }
+
+  /** Clients find the loop through loop.json, so it is put back if .ralph-temp was deleted. */
+  restoreSnapshot(): void {
+    if (!existsSync(this.paths.snapshot)) this.writeSnapshot();
+  }
+
+  private publish(body: EventBody): void {
+    const redacted = this.redact(body);
+    const bounded = body.type === "tool.start" || body.type === "tool.end" ? mapStrings(redacted, shorten) : redacted;
+    const event: Event = { v: 1, ts: new Date().toISOString(), ...bounded };
+    this.guarded(() => this.append(event));
+
+    const before = this.live;
+    this.live = foldLive(before, event);
+    if (this.live !== before) {
+      if (FIGURES.includes(event.type)) this.snapshotTimer ??= setTimeout(() => this.writeSnapshot(), SNAPSHOT_MS);
+      else this.writeSnapshot();
+    }
+    for (const listener of this.listeners) listener(event);
+  }
+
+  private append(event: Event): void {
+    const { paths } = this;
+    const line = JSON.stringify(event);
+    if (isJournalled(event)) appendLine(paths, paths.journal, line, { fsync: SYNCED.includes(event.type) });
+    if (!event.story) return;
+    appendLine(paths, paths.stream(event.story), line);
+    const words = describe(event);
+    if (words) appendLine(paths, paths.timeline(event.story), `- ${event.ts} ${words}`);
+  }
+
+  private writeSnapshot(): void {
+    clearTimeout(this.snapshotTimer);
+    this.snapshotTimer = undefined;
+    this.guarded(() => {
+      const draft = join(ensureFolder(this.paths, this.paths.live), ".loop.json");
+      writeFileSync(draft, JSON.stringify(this.live));
+      renameSync(draft, this.paths.snapshot);
+    });
+  }
+
+  private guarded(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      this.onFailure(error);
+    }
+  }
+}
+
+function shorten(text: string): string {
+  return headAndTail(text, LONGEST_STREAMED_STRING, "cut; the transcript has it whole");
+}
