@@ -68,3 +68,8 @@ function unlessGone<T>(read: () => T): T | undefined {
 export function bootId(): string {
   return unlessGone(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()) ?? "";
 }
+
+/** The name of the program that a process runs. Undefined where the system does not tell. */
+export function programOf(pid: number): string | undefined {
+  return unlessGone(() => readFileSync(`/proc/${pid}/comm`, "utf8").trim());
+}

@@ -1,6 +1,6 @@
 // Starts child processes so that each can be ended whole: on time-out, on abort, or by the next start after a crash.
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
@@ -39,20 +39,21 @@ export interface RunResult {
   ms: number;
 }
 
+/** Agents write for bash, and so does the permission policy's parser. */
+const INTERPRETER = existsSync("/bin/bash") ? "/bin/bash" : "sh";
 const KEPT_AT_EACH_END = 2_000_000;
 const LONGEST_TIMER = 2 ** 31 - 1;
 const DRAIN_MS = 500;
 
 export class Shell {
-  /** `env` is all that children inherit. `ledger` is a folder that lists the running ones, for `endLeftovers`. */
-  constructor(
-    readonly env: Environment,
-    private readonly ledger?: string,
-  ) {}
+  private ledger?: string;
+
+  /** `env` is all that children inherit. */
+  constructor(readonly env: Environment) {}
 
   /** Runs a command line with no terminal and no input. Nothing that it started outlives it. */
   run(command: string, options: RunOptions): Promise<RunResult> {
-    return this.runProgram("sh", ["-c", command], options);
+    return this.runProgram(INTERPRETER, ["-c", command], options);
   }
 
   async runProgram(file: string, args: string[], options: RunOptions): Promise<RunResult> {
@@ -102,10 +103,9 @@ export class Shell {
     return { stdin, stdout, stderr, exited, end: () => (ending ??= forget?.() ?? Promise.resolve()) };
   }
 
-  /** Ends the children that an earlier, killed owner of the ledger left behind. */
-  async endLeftovers(): Promise<void> {
-    const { ledger } = this;
-    if (!ledger) return;
+  /** From now on lists running children in this folder, after ending those that a killed owner of it left behind. */
+  async keepLedger(ledger: string): Promise<void> {
+    this.ledger = ledger;
     mkdirSync(ledger, { recursive: true });
     for (const name of readdirSync(ledger)) {
       const entry = readEntry(join(ledger, name));

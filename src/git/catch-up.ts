@@ -1,0 +1,57 @@
+// Brings a story's branch up to the base. The branch is squashed when it lands, so a merge serves as a rebase.
+import { Obstacle } from "../domain/problem.ts";
+import { borrow, commitIndex } from "./checkpoint.ts";
+import { literal } from "./git.ts";
+import { updateSubmodules, type Worktree } from "./worktree.ts";
+
+/** In a merge's message, so that the branch itself remembers where markers were left. */
+const CONFLICT_LINE = "Conflict: ";
+
+export interface Conflict {
+  files: string[];
+  /** Git's own account, which also covers conflicts that leave no markers. */
+  detail: string;
+}
+
+/**
+ * On a conflict the markers are committed for the engineer to edit away. Files for which `takeBase` holds are never
+ * the story's to change, so the base's version wins there.
+ */
+export async function catchUp(
+  worktree: Worktree,
+  baseTip: string,
+  takeBase: (path: string) => boolean,
+): Promise<Conflict | undefined> {
+  const { git, ref } = worktree;
+  if (await git.isAncestor(baseTip, ref)) return undefined;
+
+  return borrow(worktree, async () => {
+    const tip = await worktree.tip();
+    const settings = ["-c", "rerere.enabled=false", "-c", "merge.verifySignatures=false"];
+    const merge = await git.attempt([...settings, "merge", "--no-commit", "--no-ff", "--no-autostash", baseTip]);
+    const unmerged = [...new Set(await git.changedFiles("--diff-filter=U"))];
+    if (!merge.ok && unmerged.length === 0) {
+      throw new Obstacle(`Cannot merge the base into ${worktree.branch}: ${merge.stderr || merge.stdout}`, "wait");
+    }
+
+    await git.stage(unmerged);
+    await git.restore(baseTip, (await git.changedFiles("--cached", baseTip)).filter(takeBase));
+    const files = unmerged.filter((path) => !takeBase(path));
+    const message = ["Catch up with the base", "", ...files.map((path) => CONFLICT_LINE + JSON.stringify(path))];
+    await commitIndex(worktree, message.join("\n"), [tip, baseTip]);
+    await updateSubmodules(worktree);
+
+    const detail = merge.stdout.split("\n").filter((line) => line.startsWith("CONFLICT"));
+    return files.length > 0 ? { files, detail: detail.join("\n") } : undefined;
+  });
+}
+
+/** The files that conflicted and still hold markers on the branch. */
+export async function unresolvedFiles({ git, ref }: Worktree, base: string): Promise<string[]> {
+  const messages = await git.run(["rev-list", "--merges", "--format=%B", ref, `^${base}`, "--"]);
+  const conflicted = messages.split("\n").filter((line) => line.startsWith(`${CONFLICT_LINE}"`));
+  if (conflicted.length === 0) return [];
+  const paths = conflicted.map((line) => literal(JSON.parse(line.slice(CONFLICT_LINE.length))));
+  const { stdout } = await git.attempt(["grep", "--no-color", "-l", "-z", "-E", "^(<{7}|>{7}) ", ref, "--", ...paths]);
+  return stdout.split("\0").flatMap((hit) => hit.slice(ref.length + 1) || []);
+}

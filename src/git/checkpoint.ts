@@ -1,0 +1,100 @@
+// Moves what is on disk in a worktree onto its branch, or off the disk.
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { writePatch } from "./diff.ts";
+import type { Worktree } from "./worktree.ts";
+
+export interface CheckpointOptions {
+  /** The commit that the work started from. Any commit made on top of it since is folded into this one. */
+  start: string;
+  message: string;
+  keep: (path: string) => boolean;
+  /** Where to save the changes that are not kept. Without it they are dropped. */
+  patchFile?: string;
+}
+
+/** Afterwards the worktree is on its branch and clean, whatever an agent did with git. No hook runs; nothing is signed. */
+export async function checkpoint(
+  worktree: Worktree,
+  options: CheckpointOptions,
+): Promise<{ kept: string[]; undone: string[] }> {
+  const { git, ref } = worktree;
+  const { start, patchFile } = options;
+  worktree.repair();
+  await git.run(["symbolic-ref", "HEAD", ref]);
+  // Only the index and the branch move: the files stay as they are, and so count as changes.
+  await git.run(["reset", "--quiet", "--mixed", start, "--"]);
+
+  const changed = await unsavedFiles(worktree);
+  const kept = changed.filter(options.keep);
+  const undone = changed.filter((path) => !options.keep(path));
+
+  if (undone.length > 0) {
+    await git.stage(undone);
+    if (patchFile) {
+      mkdirSync(dirname(patchFile), { recursive: true });
+      await writePatch(git, patchFile, ["--cached", start], []);
+    }
+    await git.restore(start, await git.changedFiles("--cached", start));
+  }
+  if (kept.length > 0) {
+    await git.stage(kept);
+    await commitIndex(worktree, options.message, [start]);
+  }
+  return { kept, undone };
+}
+
+/** Makes the index the branch's new tip. */
+export async function commitIndex({ git, ref }: Worktree, message: string, parents: string[]): Promise<void> {
+  const tree = await git.run(["write-tree"]);
+  const commit = await git.run(
+    ["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree],
+    message,
+  );
+  await git.run(["update-ref", ref, commit]);
+}
+
+/** Changed, deleted and new files, but none that git ignores or that the loop's own commands generated. */
+export async function unsavedFiles(worktree: Worktree): Promise<string[]> {
+  const args = ["ls-files", "-z", "--modified", "--others", "--exclude-standard", ...generatedPatterns(worktree)];
+  // A repository nested in the worktree is listed as a folder, and git cannot commit it.
+  return [...new Set(await worktree.git.list(args))].filter((path) => !path.endsWith("/"));
+}
+
+/** Submodules whose files were edited. Those edits would pass the checks and yet not land. */
+export async function editedSubmodules({ git, path }: Worktree): Promise<string[]> {
+  if (!existsSync(join(path, ".gitmodules"))) return [];
+  const entries = await git.list(["status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=untracked"]);
+  return entries.flatMap((entry) => /^1 .. S.M. (?:\S+ ){5}(.+)$/s.exec(entry)?.[1] ?? []);
+}
+
+/**
+ * Lends a clean worktree to the loop's own commands, then takes away whatever they left that git does not ignore.
+ * The outermost loan ends on the branch; one within it ends on the commit that it began on.
+ */
+export async function borrow<T>(worktree: Worktree, use: () => Promise<T>): Promise<T> {
+  const { git, ref } = worktree;
+  const within = worktree.notes.borrowed ? await git.run(["rev-parse", "HEAD"]) : undefined;
+  worktree.note({ borrowed: true });
+  try {
+    return await use();
+  } finally {
+    worktree.repair();
+    await git.run(within ? ["update-ref", "--no-deref", "HEAD", within] : ["symbolic-ref", "HEAD", ref]);
+    await git.run(["reset", "--quiet", "--hard", "HEAD", "--"]);
+    await git.run(["clean", "--quiet", "--force", "-d", ...generatedPatterns(worktree)]);
+    if (!within) worktree.note({ borrowed: false });
+  }
+}
+
+/** Notes every untracked file as generated, so that it stays on disk and out of commits. Returns the new ones. */
+export async function adoptUntracked(worktree: Worktree): Promise<string[]> {
+  const listing = ["ls-files", "-z", "--others", "--directory", "--no-empty-directory", "--exclude-standard"];
+  const untracked = await worktree.git.list([...listing, ...generatedPatterns(worktree)]);
+  worktree.note({ generated: [...worktree.notes.generated, ...untracked] });
+  return untracked;
+}
+
+function generatedPatterns(worktree: Worktree): string[] {
+  return worktree.notes.generated.map((path) => `--exclude=/${path.replace(/[\\*?[\] ]/g, "\\$&")}`);
+}

@@ -1,0 +1,26 @@
+import type { Git } from "./git.ts";
+
+/** The user's own diff settings must not change what we show to an agent or parse. */
+const PLAIN = ["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
+
+/** `omitted` pathspecs are left out altogether; `unread` ones are counted in the stat and left out of the patch. */
+export async function diffOf(
+  git: Git,
+  range: string[],
+  { omitted = [], unread = [] }: { omitted?: string[]; unread?: string[] },
+): Promise<{ stat: string; patch: string }> {
+  const [stat, patch] = await Promise.all([
+    git.query.diff([...PLAIN, "--stat=100", "--stat-count=200", ...range, "--", ".", ...omitted]),
+    git.query.diff([...PLAIN, ...range, "--", ".", ...omitted, ...unread]),
+  ]);
+  return { stat: stat.trimEnd(), patch };
+}
+
+/** Writes a patch that `git apply` can take, binary files too. It goes straight to the file, whatever its encoding. */
+export async function writePatch(git: Git, file: string, range: string[], pathspecs: string[]): Promise<void> {
+  await git.run(["diff", ...PLAIN, "--binary", "--no-renames", `--output=${file}`, ...range, "--", ...pathspecs]);
+}
+
+export function excluding(paths: string[]): string[] {
+  return paths.map((path) => `:(exclude,literal)${path}`);
+}

@@ -1,0 +1,133 @@
+// The only code that changes the operator's checkout. It never stashes, cleans or resets there.
+import { existsSync, lstatSync, readFileSync, type Stats } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { branchRef, literal, nulTerminated } from "./git.ts";
+import { clearStaleLocks } from "./locks.ts";
+import type { Repository } from "./repository.ts";
+
+/** Everything needed to do, finish or undo one fast-forward. It is on disk before anything moves. */
+export interface FastForward {
+  base: string;
+  parent: string;
+  commit: string;
+  /** Files that the loop keeps. The checkout's copies are newer than the commit's, and stay as they are. */
+  kept: string[];
+  /** The index entries of `kept` beforehand. */
+  entries: string[];
+  startedAt: number;
+}
+
+const INDEX_PATIENCE_MS = 1500;
+/** A file's timestamp comes from a coarser clock than ours. */
+const CLOCK_SLACK_MS = 20;
+
+export async function planFastForward(
+  { git }: Repository,
+  move: Omit<FastForward, "entries" | "startedAt">,
+): Promise<FastForward> {
+  const entries =
+    move.kept.length > 0 ? await git.list(["ls-files", "--stage", "-z", "--", ...move.kept.map(literal)]) : [];
+  return { ...move, entries, startedAt: Date.now() - CLOCK_SLACK_MS };
+}
+
+/** Why a commit that changes `files` could not be checked out now, if anything is in the way. */
+export async function obstacleTo(repository: Repository, files: string[]): Promise<string | undefined> {
+  const { git, gitDir, root } = repository;
+  const lock = join(gitDir, "index.lock");
+  // Editors and prompts take this lock for a moment all the time.
+  for (const deadline = Date.now() + INDEX_PATIENCE_MS; existsSync(lock); await delay(50)) {
+    if (Date.now() > deadline) return `${lock} exists. If no git command is running, delete it.`;
+  }
+  if (existsSync(join(gitDir, "MERGE_HEAD"))) return "A merge is unfinished in your checkout. Commit or abort it.";
+
+  const [status, tracked] = await Promise.all([
+    git.list(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"]),
+    git.list(["ls-files", "-z"]).then((paths) => new Set(paths)),
+  ]);
+  const edited = new Set(status.map((entry) => entry.slice(3)));
+  const isStray = (path: string) => !tracked.has(path) && lstatOf(join(root, path))?.isDirectory() === false;
+  const inTheWay = files.filter((path) => edited.has(path) || isStray(path));
+  if (inTheWay.length === 0) return undefined;
+  return `Your uncommitted ${inTheWay.slice(0, 5).join(", ")} would be overwritten. Commit, stash or move it, and the story lands by itself.`;
+}
+
+/** Undefined once the base holds the commit. Otherwise what git said, with the index put back as it was. */
+export async function fastForward(
+  repository: Repository,
+  move: FastForward,
+  timeout: number,
+): Promise<string | undefined> {
+  const { git } = repository;
+  // Git leaves a file alone whose index entry already matches the new commit, however it differs on disk.
+  const wanted = move.kept.length > 0 ? await git.list(["ls-tree", "-z", move.commit, "--", ...move.kept]) : [];
+  const staged = await git.attempt(["update-index", "--add", "-z", "--index-info"], nulTerminated(wanted));
+  if (!staged.ok) return staged.stderr;
+
+  const args = [
+    "merge",
+    "--quiet",
+    "--ff-only",
+    "--no-squash",
+    "--no-autostash",
+    "--no-overwrite-ignore",
+    "--no-verify-signatures",
+  ];
+  const merged = await git.withHooks([...args, move.commit], { timeout });
+  if (await hasArrived(repository, move)) return undefined;
+  await restoreIndex(repository, move);
+  return merged.output.trim() || "git merge --ff-only did not finish.";
+}
+
+export function hasArrived({ git }: Repository, { commit, base }: FastForward): Promise<boolean> {
+  return git.isAncestor(commit, branchRef(base));
+}
+
+/** Puts back the entries that `fastForward` changed, unless someone has changed them again since. */
+export async function restoreIndex({ git }: Repository, move: FastForward): Promise<void> {
+  const differing = await git.changedFiles("--cached", move.commit);
+  const ours = move.kept.filter((path) => !differing.includes(path));
+  const removals = ours.map((path) => `0 ${"0".repeat(move.commit.length)}\t${path}`);
+  const earlier = move.entries.filter((entry) => ours.includes(entry.slice(entry.indexOf("\t") + 1)));
+  await git.attempt(["update-index", "-z", "--index-info"], nulTerminated([...removals, ...earlier]));
+}
+
+export function clearLandingLocks({ gitDir, commonDir, root }: Repository, { base, startedAt }: FastForward): void {
+  const own = ["index", "HEAD", "ORIG_HEAD"].map((name) => join(gitDir, `${name}.lock`));
+  const shared = [branchRef(base), "packed-refs"].map((name) => join(commonDir, `${name}.lock`));
+  clearStaleLocks([...own, ...shared], root, startedAt);
+}
+
+/**
+ * After a crash in mid-checkout some files are already the commit's, or the start of it, and git would take them for
+ * the operator's edits. Staging them lets the same fast-forward run again.
+ */
+export async function adoptCheckedOutFiles({ git, root }: Repository, move: FastForward): Promise<void> {
+  const files = (await git.changedFiles(move.parent, move.commit)).filter((path) => !move.kept.includes(path));
+  const ours: string[] = [];
+  for (const path of files) {
+    const stat = lstatOf(join(root, path));
+    if (!stat) {
+      ours.push(path);
+    } else if (stat.isFile() && stat.mtimeMs >= move.startedAt) {
+      const blob = await git.attempt(["cat-file", "--filters", `${move.commit}:${path}`]);
+      if (blob.ok && `${blob.stdout}\n`.startsWith(readFileSync(join(root, path), "utf8"))) ours.push(path);
+    } else if (stat.isSymbolicLink() && stat.mtimeMs >= move.startedAt) {
+      ours.push(path);
+    }
+  }
+  const known = new Set(await git.list(["ls-files", "-z", `--with-tree=${move.commit}`]));
+  await git.restore(
+    move.commit,
+    ours.filter((path) => known.has(path)),
+  );
+}
+
+/** Undefined also where a parent of the path is a file. */
+function lstatOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,112 @@
+// Runs git in one folder. Queries go through simple-git; whatever writes goes through the shell, which can end it
+// whole, and which does not pay simple-git's delay on silent commands.
+import { text } from "node:stream/consumers";
+import { type SimpleGit, simpleGit } from "simple-git";
+import { EXIT, Problem } from "../domain/problem.ts";
+import type { RunOptions, RunResult, Shell } from "../shell/shell.ts";
+
+/** Nothing may outlive a command, since the shell would end it halfway. */
+const NO_DAEMONS = ["-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.fsmonitor=false"];
+export const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
+
+export interface GitResult {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+export class Git {
+  readonly query: SimpleGit;
+
+  constructor(
+    readonly shell: Shell,
+    readonly cwd: string,
+  ) {
+    const env = { ...shell.env, GIT_OPTIONAL_LOCKS: "0" };
+    this.query = simpleGit({
+      baseDir: cwd,
+      config: ["core.quotePath=false"],
+      // This is the operator's own environment, not input from elsewhere.
+      allowEnvironment: Object.keys(env),
+      unsafe: { allowUnsafeConfigEnvCount: true },
+      errors: (error, { exitCode }) => error ?? (exitCode === 0 ? undefined : new Error(`git exited with ${exitCode}`)),
+    }).env(env);
+  }
+
+  /** Without hooks. Returns standard output less its final line break, and throws unless git exits with 0. */
+  async run(args: string[], input?: string): Promise<string> {
+    const { ok, stdout, stderr } = await this.attempt(args, input);
+    if (!ok) throw new Problem(`git ${args[0]} failed in ${this.cwd}: ${stderr || stdout}`, EXIT.failed);
+    return stdout;
+  }
+
+  /** For commands given `-z`. */
+  async list(args: string[], input?: string): Promise<string[]> {
+    return (await this.run(args, input)).split("\0").filter(Boolean);
+  }
+
+  /** Without hooks, for commands whose failure is an answer. */
+  async attempt(args: string[], input = ""): Promise<GitResult> {
+    const env = { GIT_OPTIONAL_LOCKS: "0", LC_ALL: "C" };
+    const child = this.shell.start("git", [...NO_DAEMONS, ...NO_HOOKS, ...args], { cwd: this.cwd, env });
+    child.stdin.end(input);
+    const output = Promise.all([text(child.stdout), text(child.stderr)]).catch(() => ["", ""]);
+    const { code, error } = await child.exited;
+    await child.end();
+    const [stdout, stderr] = await output;
+    return { ok: code === 0, stdout: stdout.replace(/\n$/, ""), stderr: stderr.trim() || (error ?? "") };
+  }
+
+  /** With the user's hooks, which can take as long as any command. */
+  withHooks(args: string[], options: Omit<RunOptions, "cwd">): Promise<RunResult> {
+    return this.shell.runProgram("git", [...NO_DAEMONS, ...args], { ...options, cwd: this.cwd });
+  }
+
+  /** The object that `revision` names, if any. */
+  async resolve(revision: string): Promise<string | undefined> {
+    const { ok, stdout } = await this.attempt(["rev-parse", "--verify", "--quiet", "--end-of-options", revision]);
+    return ok ? stdout : undefined;
+  }
+
+  async isAncestor(ancestor: string, descendant: string): Promise<boolean> {
+    return (await this.attempt(["merge-base", "--is-ancestor", ancestor, descendant])).ok;
+  }
+
+  /** The paths that differ, for any range that `git diff` takes. */
+  changedFiles(...range: string[]): Promise<string[]> {
+    return this.list(["diff", "--name-only", "--no-renames", "-z", ...range, "--"]);
+  }
+
+  /** Makes `paths` as they are in `source`, in the index and on disk. Those that `source` lacks are removed. */
+  async restore(source: string, paths: string[]): Promise<void> {
+    if (paths.length === 0) return;
+    const args = [
+      "restore",
+      `--source=${source}`,
+      "--staged",
+      "--worktree",
+      "--pathspec-from-file=-",
+      "--pathspec-file-nul",
+    ];
+    await this.run(args, nulTerminated(paths.map(literal)));
+  }
+
+  /** Puts `paths` in the index as they are on disk. */
+  async stage(paths: string[]): Promise<void> {
+    if (paths.length > 0)
+      await this.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], nulTerminated(paths));
+  }
+}
+
+/** A branch by its full name, so that a tag or a file of the same name is never taken for it. */
+export function branchRef(branch: string): string {
+  return `refs/heads/${branch}`;
+}
+
+export function literal(path: string): string {
+  return `:(literal)${path}`;
+}
+
+export function nulTerminated(items: string[]): string {
+  return items.map((item) => `${item}\0`).join("");
+}

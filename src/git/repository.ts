@@ -1,0 +1,71 @@
+// The operator's checkout, and what the loop asks of the repository as a whole.
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { EXIT, Problem } from "../domain/problem.ts";
+import type { Shell } from "../shell/shell.ts";
+import { branchRef, Git, nulTerminated } from "./git.ts";
+
+export interface Repository {
+  git: Git;
+  root: string;
+  /** This checkout's own git folder, and the one that it shares with its worktrees. Usually both are .git. */
+  gitDir: string;
+  commonDir: string;
+}
+
+export async function openRepository(shell: Shell, root: string): Promise<Repository> {
+  const git = new Git(shell, root);
+  const found = await git.attempt(["rev-parse", "--absolute-git-dir", "--git-common-dir"]);
+  const [gitDir, commonDir] = found.stdout.split("\n");
+  if (found.ok && gitDir && commonDir) return { git, root, gitDir, commonDir: resolve(root, commonDir) };
+
+  if (!(await git.attempt(["--version"])).ok) throw cannotWork("git was not found on PATH. Install git 2.31 or later.");
+  if (!/not a git repository/.test(found.stderr)) throw cannotWork(`git cannot open ${root}: ${found.stderr}`);
+  throw cannotWork(`${root} is not a git repository. Run \`git init\` there and make a first commit.`);
+}
+
+/** The branch that stories land on. Throws if commits could not be made on it. */
+export async function chooseBase(repository: Repository, configured?: string): Promise<string> {
+  const { git } = repository;
+  const [head, identity, current] = await Promise.all([
+    git.resolve("HEAD"),
+    git.attempt(["var", "GIT_COMMITTER_IDENT"]),
+    currentBranch(repository),
+  ]);
+  if (!head)
+    throw cannotWork("This repository has no commits yet. Make a first one: git add -A && git commit -m 'Start'");
+  if (!identity.ok) {
+    throw cannotWork(
+      'git does not know who you are. Run `git config user.name "Your Name"` and `git config user.email you@example.com`.',
+    );
+  }
+  if (configured && !(await git.resolve(branchRef(configured)))) {
+    throw new Problem(
+      `ralph.yaml: base is "${configured}", but there is no such branch. Create it, or correct the name.`,
+    );
+  }
+  const base = configured ?? current;
+  if (!base) throw cannotWork("HEAD is detached, so stories have no branch to land on. Run `git switch BRANCH` first.");
+  return base;
+}
+
+/** Undefined on a detached HEAD. Asked often, so the file is read wherever it tells. */
+export async function currentBranch({ git, gitDir }: Repository): Promise<string | undefined> {
+  const head = readFileSync(join(gitDir, "HEAD"), "utf8").trim();
+  const inReftable = head === "ref: refs/heads/.invalid";
+  const ref = inReftable ? (await git.attempt(["symbolic-ref", "--quiet", "HEAD"])).stdout : head;
+  return /^(?:ref: )?refs\/heads\/(.+)$/.exec(ref)?.[1];
+}
+
+/** Those of `paths` that git would commit from the operator's checkout: not ignored, and in no submodule. */
+export async function committable(git: Git, paths: string[]): Promise<string[]> {
+  const { stdout, stderr } = await git.attempt(["check-ignore", "-z", "--stdin"], nulTerminated(paths));
+  if (stderr === "") return paths.filter((path) => !stdout.split("\0").includes(path));
+  // One path that git refuses to look at fails the whole question.
+  const each = paths.length > 1 ? await Promise.all(paths.map((path) => committable(git, [path]))) : [];
+  return each.flat();
+}
+
+function cannotWork(message: string): Problem {
+  return new Problem(message, EXIT.failed);
+}

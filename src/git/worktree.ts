@@ -1,0 +1,156 @@
+// A story's worktree and branch: making, finding again and removing them.
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { Obstacle } from "../domain/problem.ts";
+import { branchRef, Git } from "./git.ts";
+import { clearStaleLocks } from "./locks.ts";
+import type { Repository } from "./repository.ts";
+
+/** Kept in the worktree's own git folder, so that they last exactly as long as it does. */
+export interface Notes {
+  /** What `setup` last succeeded with: the command and the lock files. */
+  setUpFor?: string;
+  /** What `setup` and `copy` put there that git does not ignore. It is never committed. */
+  generated: string[];
+  /** The loop's own commands are changing the files, so what is not on the branch is not an agent's work. */
+  borrowed?: boolean;
+}
+
+export class Worktree {
+  readonly git: Git;
+  readonly ref: string;
+
+  constructor(
+    readonly repository: Repository,
+    readonly path: string,
+    readonly branch: string,
+    readonly gitDir: string,
+  ) {
+    this.git = new Git(repository.git.shell, path);
+    this.ref = branchRef(branch);
+  }
+
+  get notes(): Notes {
+    return JSON.parse(readFileSync(notesFile(this.gitDir), "utf8"));
+  }
+
+  note(change: Partial<Notes>): void {
+    writeFileAtomic.sync(notesFile(this.gitDir), JSON.stringify({ ...this.notes, ...change }), { fsync: false });
+  }
+
+  /** A folder that was deleted and made again lacks its .git file. Its missing files must not count as deletions. */
+  get isWhole(): boolean {
+    return (
+      existsSync(notesFile(this.gitDir)) &&
+      statSync(join(this.path, ".git"), { throwIfNoEntry: false })?.isFile() === true
+    );
+  }
+
+  tip(): Promise<string> {
+    return this.git.run(["rev-parse", "--verify", this.ref]);
+  }
+
+  /** Undoes what an agent or a crash did to the worktree's link with its repository. */
+  repair(): void {
+    if (!this.isWhole)
+      throw new Obstacle(`The worktree ${this.path} was deleted while in use. Resume to rebuild it.`, "wait");
+    const link = `gitdir: ${this.gitDir}\n`;
+    if (readFileSync(join(this.path, ".git"), "utf8") !== link) writeFileAtomic.sync(join(this.path, ".git"), link);
+    const locks = ["index", "HEAD", "ORIG_HEAD"].map((name) => join(this.gitDir, `${name}.lock`));
+    clearStaleLocks([...locks, branchLock(this.repository, this.branch)], this.path);
+  }
+}
+
+/** The worktree at `path`, if it is whole. */
+export function findWorktree(repository: Repository, path: string, branch: string): Worktree | undefined {
+  const gitDir = gitDirOf(repository, path);
+  const worktree = gitDir === undefined ? undefined : new Worktree(repository, path, branch, gitDir);
+  return worktree?.isWhole ? worktree : undefined;
+}
+
+/** Checks `branch` out at `path`, first cutting it from the base's tip if it does not exist. */
+export async function createWorktree(
+  repository: Repository,
+  path: string,
+  branch: string,
+  base: string,
+): Promise<Worktree> {
+  const { git } = repository;
+  const remains = gitDirOf(repository, path);
+  // A worktree without our notes was never handed to an agent. Anything else that lies there may be someone's work.
+  if (!remains || existsSync(notesFile(remains))) moveAside(path);
+  removeFolders(repository, path);
+  mkdirSync(dirname(path), { recursive: true });
+  clearStaleLocks([branchLock(repository, branch)], repository.root);
+
+  const exists = await git.resolve(branchRef(branch));
+  const added = await git.attempt([
+    "worktree",
+    "add",
+    ...(exists ? [path, branch] : ["--no-track", "-b", branch, path, branchRef(base)]),
+  ]);
+  const gitDir = gitDirOf(repository, path);
+  if (!added.ok || !gitDir) {
+    throw new Obstacle(
+      `Cannot make a worktree for the branch ${branch}: ${added.stderr.split("\n").at(-1)}. Mend that, then resume.`,
+      "wait",
+    );
+  }
+
+  const worktree = new Worktree(repository, path, branch, gitDir);
+  await updateSubmodules(worktree);
+  writeFileAtomic.sync(notesFile(gitDir), JSON.stringify({ generated: [] } satisfies Notes), { fsync: false });
+  return worktree;
+}
+
+export async function updateSubmodules({ git, path }: Worktree): Promise<void> {
+  if (!existsSync(join(path, ".gitmodules"))) return;
+  const { ok, stderr } = await git.attempt(["submodule", "update", "--init", "--recursive"]);
+  if (ok) return;
+  const remedy = "Make `git submodule update --init` work in a fresh clone without a prompt, then resume.";
+  throw new Obstacle(`The submodules cannot be checked out in a new worktree: ${stderr}\n${remedy}`, "pause");
+}
+
+/** Removes the worktree at `path` and its branch, whatever state a crash left them in. */
+export async function removeWorktree(repository: Repository, path: string, branch: string): Promise<void> {
+  if (gitDirOf(repository, path)) removeFolders(repository, path);
+  clearStaleLocks([branchLock(repository, branch)], repository.root);
+  await repository.git.run(["update-ref", "-d", branchRef(branch)]);
+}
+
+/** Returns the folder's new name, unless there was nothing to move. */
+export function moveAside(path: string): string | undefined {
+  if (!existsSync(path) || readdirSync(path).length === 0) return undefined;
+  const aside = `${path}.unsaved-${Date.now()}`;
+  renameSync(path, aside);
+  return aside;
+}
+
+/** The notes go first and the git folder last, so that a removal cut short is recognised as one. */
+function removeFolders(repository: Repository, path: string): void {
+  const gitDir = gitDirOf(repository, path);
+  if (!gitDir) return;
+  for (const target of [notesFile(gitDir), path, gitDir])
+    rmSync(target, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** Asked of the repository, since the .git file in the worktree is within an agent's reach. */
+function gitDirOf({ commonDir }: Repository, path: string): string | undefined {
+  const all = join(commonDir, "worktrees");
+  if (!existsSync(all)) return undefined;
+  return readdirSync(all)
+    .map((name) => join(realpathSync(all), name))
+    .find((gitDir) => {
+      const link = join(gitDir, "gitdir");
+      return existsSync(link) && resolve(gitDir, readFileSync(link, "utf8").trim()) === join(path, ".git");
+    });
+}
+
+function notesFile(gitDir: string): string {
+  return join(gitDir, "ralph-tui.json");
+}
+
+function branchLock({ commonDir }: Repository, branch: string): string {
+  return join(commonDir, `${branchRef(branch)}.lock`);
+}
