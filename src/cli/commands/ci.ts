@@ -1,0 +1,32 @@
+import type { Event } from "../../domain/event.ts";
+import { Problem } from "../../domain/problem.ts";
+import { runLoop } from "../../loop/loop.ts";
+import { openProject } from "../../project/locate.ts";
+import { interruptSignal } from "../interrupt.ts";
+import type { LoopFlags, Run } from "../invocation.ts";
+import { linesFor } from "../printer.ts";
+
+export const run: Run<LoopFlags> = async (place, _args, flags) => {
+  const print = (event: Event) => {
+    const lines = flags.json ? asJson(event) : linesFor(event);
+    if (lines) process.stdout.write(`${lines}\n`);
+  };
+  try {
+    const options = { ...flags, mode: "ci" as const, env: process.env, interrupt: interruptSignal(), onEvent: print };
+    return (await runLoop(openProject(place), options)).exit;
+  } catch (error) {
+    // A program that reads the events can rely on the last one, even if the loop never started.
+    if (flags.json && error instanceof Problem) {
+      print({ v: 1, ts: new Date().toISOString(), type: "loop.end", reason: error.message, exit: error.exit });
+    }
+    throw error;
+  }
+};
+
+/** JSON.stringify escapes the low control characters but not the high ones, which terminals also act on. */
+function asJson(event: Event): string {
+  return JSON.stringify(event).replace(
+    /[\u007f-\u009f]/g,
+    (character) => `\\u00${character.charCodeAt(0).toString(16)}`,
+  );
+}

@@ -1,0 +1,17 @@
+// The loop's own process behind a screen. Its output goes to .ralph-temp/loop.log.
+import { EXIT } from "../../domain/problem.ts";
+import { runLoop } from "../../loop/loop.ts";
+import { openProject } from "../../project/locate.ts";
+import { interruptSignal } from "../interrupt.ts";
+import type { LoopFlags, Run } from "../invocation.ts";
+
+export const run: Run<LoopFlags> = async (place, _args, { backend }) => {
+  const { reason, exit } = await runLoop(openProject(place), {
+    mode: "screen",
+    backend,
+    env: process.env,
+    interrupt: interruptSignal(),
+  });
+  if (exit !== EXIT.ok) console.error(reason);
+  return exit;
+};

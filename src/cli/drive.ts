@@ -1,0 +1,19 @@
+import type { Command } from "../domain/command.ts";
+import { EXIT, type ExitCode, Problem } from "../domain/problem.ts";
+import { plain } from "../domain/text.ts";
+import { findRoot } from "../project/locate.ts";
+import type { Place } from "./invocation.ts";
+import { connectToLoop } from "./running-loop.ts";
+
+/** Sends one command to the running loop and prints its reply. */
+export async function drive(place: Place, command: Command): Promise<ExitCode> {
+  const loop = await connectToLoop(findRoot(place));
+  if (!loop) throw new Problem("No loop is running here. Start one with `ralph-tui` or `ralph-tui --ci`.", EXIT.failed);
+  const reply = await loop.send(command);
+  // So that a script can start the next loop as soon as `stop` returns.
+  if (command.type === "stop" && command.when === "now") await loop.closed;
+  loop.close();
+  if (!reply.ok) throw new Problem(reply.message, reply.exit ?? EXIT.failed);
+  console.log(plain(reply.message));
+  return EXIT.ok;
+}

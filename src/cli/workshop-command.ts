@@ -1,0 +1,29 @@
+import type { Command } from "../domain/command.ts";
+import { EXIT, type ExitCode } from "../domain/problem.ts";
+import { plain } from "../domain/text.ts";
+import { lockWorkshop, type Workshop } from "../loop/workshop.ts";
+import { openProject } from "../project/locate.ts";
+import { drive } from "./drive.ts";
+import { interruptSignal } from "./interrupt.ts";
+import type { Place } from "./invocation.ts";
+import { connectToLoop } from "./running-loop.ts";
+
+/** For work on branches that needs no agent: the running loop does it if there is one, or else this process does. */
+export async function throughLoopOrAlone(
+  place: Place,
+  command: Command,
+  alone: (shop: Workshop, signal: AbortSignal) => Promise<string>,
+): Promise<ExitCode> {
+  const project = openProject(place);
+  const loop = await connectToLoop(project.root);
+  loop?.close();
+  if (loop) return drive(place, command);
+
+  const shop = await lockWorkshop(project, process.env);
+  try {
+    console.log(plain(await alone(shop, interruptSignal())));
+    return EXIT.ok;
+  } finally {
+    shop.unlock();
+  }
+}

@@ -1,0 +1,51 @@
+// Carries an outcome into the story's state and the backlog, in an order that a crash can interrupt anywhere.
+import { advance, type Outcome, type Step } from "../domain/advance.ts";
+import type { Progress, StoryState } from "../domain/progress.ts";
+import { mapStrings } from "../domain/secrets.ts";
+import type { Story } from "../domain/story.ts";
+import { plain } from "../domain/text.ts";
+import { writeState } from "../record/progress.ts";
+import { readState } from "../record/read.ts";
+import { offBase, type Workshop } from "./workshop.ts";
+
+/** `story` is the story as it was when the step began. If a person has moved it since, the person wins. */
+export async function apply(shop: Workshop, story: Story, outcome: Outcome): Promise<Step> {
+  const { progress, underway } = readState(shop.paths, story.id);
+  const step = advance(story, progress, shop.redact(outcome), shop.project.config.limits.attempts);
+  const changesStory = Object.keys(step.patch).length > 0;
+  writeState(shop.paths, story.id, {
+    progress: step.progress,
+    // A verdict that has been paid for stays until its stage gets to an end.
+    underway: outcome.type === "interrupted" || outcome.type === "held" ? underway : undefined,
+    pending: changesStory ? { from: story.status, patch: mapStrings(step.patch, plain), note: step.note } : undefined,
+  });
+  await applyPending(shop, story.id);
+  return step;
+}
+
+/** Writes a decided change to the backlog. While the checkout is on another branch it stays pending. */
+export async function applyPending(shop: Workshop, id: string): Promise<void> {
+  const { pending } = readState(shop.paths, id);
+  if (!pending || (await offBase(shop))) return;
+
+  if (shop.backlog.read().stories.some((story) => story.id === id)) {
+    const { before, after } = await shop.backlog.update(id, (story) =>
+      story.status === pending.from ? pending.patch : undefined,
+    );
+    if (before.status !== after.status) {
+      shop.emit({ type: "story.transition", story: id, from: before.status, to: after.status, note: pending.note });
+    }
+  }
+  changeState(shop, id, { pending: undefined }, false);
+  shop.emit({ type: "stage.applied", story: id });
+}
+
+export function changeState(shop: Workshop, id: string, change: Partial<StoryState>, fsync = true): void {
+  writeState(shop.paths, id, { ...readState(shop.paths, id), ...change }, fsync);
+}
+
+/** For facts that are gathered along the way. The step's outcome makes them durable. */
+export function noteProgress(shop: Workshop, id: string, change: (progress: Progress) => Partial<Progress>): void {
+  const { progress } = readState(shop.paths, id);
+  changeState(shop, id, { progress: { ...progress, ...change(progress) } }, false);
+}

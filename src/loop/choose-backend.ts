@@ -1,0 +1,51 @@
+import type { Backend } from "../agent/backend.ts";
+import { claudeLogin, findClaude } from "../agent/claude/install.ts";
+import type { Config } from "../domain/config.ts";
+import { EXIT, Problem } from "../domain/problem.ts";
+import type { Environment } from "../shell/shell.ts";
+import type { Workshop } from "./workshop.ts";
+
+const CLAUDE_CREDENTIALS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
+
+/** Finds out what will run the agents and who will pay, without spending. `notice` is something to know about that. */
+export async function chooseBackend(
+  shop: Workshop,
+  env: Environment,
+  flag?: Config["backend"],
+): Promise<{ backend: Backend; notice?: string }> {
+  const { shell, project } = shop;
+  const { config } = project;
+  const wanted = flag ?? config.backend;
+  const executable = wanted === "api" ? undefined : findClaude(env);
+
+  if (executable) {
+    const credentials = Object.fromEntries(
+      CLAUDE_CREDENTIALS.filter((name) => name in env).map((name) => [name, env[name]]),
+    );
+    const options = { executable, shell, credentials, config };
+    const { billing, notice } = await claudeLogin(options, project.root);
+    const { claudeBackend } = await import("../agent/claude/backend.ts");
+    return { backend: claudeBackend(options, billing), notice };
+  }
+  if (wanted === "claude") {
+    const remedy =
+      "Install it with `npm install -g @anthropic-ai/claude-code`, or use `--backend api` with an API key.";
+    throw new Problem(`Claude Code (\`claude\`) is not on PATH. ${remedy}`, EXIT.failed);
+  }
+
+  const apiKey = env[config.api.keyEnv]?.trim();
+  if (!apiKey) {
+    const otherwise = wanted === "auto" ? ", or install Claude Code and log in" : "";
+    const remedy = `Export it in your shell${otherwise}. A project's .env is never loaded. To look around without a key, run \`ralph-tui demo\`.`;
+    throw new Problem(`${config.api.keyEnv} is not set. ${remedy}`, EXIT.failed);
+  }
+  const { apiBackend } = await import("../agent/api/backend.ts");
+  return {
+    backend: apiBackend({
+      apiKey,
+      baseUrl: config.api.baseUrl ?? (env.ANTHROPIC_BASE_URL || undefined),
+      shell,
+      config,
+    }),
+  };
+}

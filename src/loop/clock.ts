@@ -1,0 +1,34 @@
+/** Node fires a longer timer at once. This one is 24 days, which will do for `never`. */
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** A countdown that can be stopped and started again where it was. */
+export class Clock {
+  private timer?: NodeJS.Timeout;
+  private startedAt = 0;
+
+  constructor(
+    private remaining: number,
+    private readonly onExpiry: () => void,
+  ) {}
+
+  start(): void {
+    if (this.timer) return;
+    this.startedAt = performance.now();
+    this.timer = setTimeout(this.onExpiry, Math.min(Math.max(this.remaining, 0), LONGEST_TIMER));
+  }
+
+  stop(): void {
+    if (!this.timer) return;
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.remaining -= performance.now() - this.startedAt;
+  }
+
+  /** Sets the time left, and keeps running if it was. */
+  set(remaining: number): void {
+    const wasRunning = this.timer !== undefined;
+    this.stop();
+    this.remaining = remaining;
+    if (wasRunning) this.start();
+  }
+}

@@ -1,0 +1,29 @@
+// What running agents takes, on top of a workshop.
+import type { Backend } from "../agent/backend.ts";
+import type { Limits } from "../domain/config.ts";
+import type { ExitCode } from "../domain/problem.ts";
+import type { Approvals } from "./approvals.ts";
+import type { Pace } from "./pace.ts";
+import type { LockedWorkshop } from "./workshop.ts";
+
+export interface Ending {
+  reason: string;
+  exit: ExitCode;
+}
+
+export interface Crew {
+  shop: LockedWorkshop;
+  backend: Backend;
+  /** With the cost limits that apply to this back end's billing. */
+  limits: Limits;
+  pace: Pace;
+  approvals: Approvals;
+  /** How to reach each agent that is running, by its story. */
+  steering: Map<string, (text: string) => void>;
+  /** Aborted, with an Ending as its reason, to stop all work now. */
+  stopping: AbortController;
+}
+
+export function stop(crew: Crew, ending: Ending): void {
+  crew.stopping.abort(ending);
+}

@@ -1,0 +1,139 @@
+// Takes the operator's commands from the control socket.
+import type { ControlHandlers } from "../control/server.ts";
+import type { Command, Reply } from "../domain/command.ts";
+import { EXIT, Problem } from "../domain/problem.ts";
+import { forgetLanding } from "../record/progress.ts";
+import { type Crew, stop } from "./crew.ts";
+import { dropErrand, fileErrand, newErrand, runErrand } from "./errands.ts";
+import { revert } from "./revert.ts";
+import type { Scheduler } from "./scheduler.ts";
+
+export class Desk implements ControlHandlers {
+  /** Whether any client has spoken yet. */
+  contacted = false;
+  private readonly screens = new Set<object>();
+  private readonly errands = new Map<string, { abort: AbortController; done: Promise<unknown> }>();
+  private readonly underway = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly crew: Crew,
+    private readonly scheduler: Scheduler,
+    /** Whether the loop was started by a screen, and nobody has asked it to go on without one. */
+    private needsScreen: boolean,
+  ) {}
+
+  async command(command: Command, client: object): Promise<Reply> {
+    this.contacted = true;
+    this.crew.approvals.operatorIsBack();
+    if (this.crew.stopping.signal.aborted) return { ok: command.type === "stop", message: "The loop is stopping." };
+    const handling = this.handle(command, client);
+    this.underway.add(handling);
+    const reply = await handling.finally(() => this.underway.delete(handling));
+    return typeof reply === "string" ? { ok: true, message: reply } : { ok: true, ...reply };
+  }
+
+  /** Nothing spends money unasked: without its screen the loop finishes the stage in flight and exits. */
+  disconnect(client: object): void {
+    if (!this.screens.delete(client) || this.screens.size > 0 || !this.needsScreen) return;
+    const { approvals, pace } = this.crew;
+    const ending = { reason: "its screen went away", exit: EXIT.ok };
+    approvals.denyFromNowOn();
+    if (pace.mode === "paused") stop(this.crew, ending);
+    this.scheduler.finishing ??= ending;
+    this.scheduler.poke();
+  }
+
+  /** Resolves when no errand or command is at work any more. */
+  async settled(): Promise<void> {
+    await Promise.allSettled(this.underway);
+    await Promise.all([...this.errands.values()].map(({ done }) => done));
+  }
+
+  private async handle(command: Command, client: object): Promise<string | { message: string; id: string }> {
+    const { crew, scheduler } = this;
+    const { shop, pace } = crew;
+    switch (command.type) {
+      case "attach":
+        this.screens.add(client);
+        return "Attached.";
+      case "detach":
+        this.screens.delete(client);
+        this.needsScreen = false;
+        return "The loop goes on. Run `ralph-tui` to return to it, or `ralph-tui stop` to end it.";
+      case "pause":
+        pace.set("paused");
+        return scheduler.current ? `Paused; ${scheduler.current.id} waits before its next call.` : "Paused.";
+      case "resume":
+        scheduler.go("running");
+        return "Running.";
+      case "step":
+        scheduler.go("stepping");
+        return scheduler.current ? "Finishing this stage, then pausing." : "Running one stage.";
+      case "stop":
+        return this.stop(command.when);
+      case "abort":
+        return this.abort(command.story);
+      case "answer":
+        return crew.approvals.answer(command.ask, command.answer, command.reason);
+      case "steer":
+        return this.steer(command.text, command.story);
+      case "release":
+        if (!scheduler.holds.release(command.story)) throw new Problem(`The loop does not hold ${command.story}.`);
+        forgetLanding(shop.paths, command.story);
+        scheduler.poke();
+        return `${command.story} is no longer held.`;
+      case "revert":
+        return shop.withBase(() => revert(shop, command.story, crew.stopping.signal));
+      case "errand":
+        return this.startErrand(command.text);
+      case "file_errand":
+        return fileErrand(shop, command.id, command.title);
+      case "drop_errand":
+        return dropErrand(shop, command.id);
+    }
+  }
+
+  private stop(when: "now" | "after_stage"): string {
+    const { crew, scheduler } = this;
+    const ending = { reason: "stopped by the operator", exit: EXIT.ok };
+    if (when === "now" || !scheduler.current) {
+      stop(crew, ending);
+      return "Stopping; the work so far is kept.";
+    }
+    scheduler.finishing = ending;
+    if (crew.pace.mode === "paused") crew.pace.set("stepping");
+    return `Stopping after this stage of ${scheduler.current.id}.`;
+  }
+
+  private abort(id?: string): string {
+    const { current } = this.scheduler;
+    if (current && (id ?? current.id) === current.id) {
+      this.crew.pace.set("paused");
+      current.abort.abort();
+      return `Aborted the stage of ${current.id} and paused. Its work is kept, and no attempt is spent.`;
+    }
+    const errand = id ?? [...this.errands.keys()].at(-1) ?? "";
+    if (!this.errands.has(errand)) throw new Problem(id ? `No stage of ${id} is running.` : "No stage is running.");
+    this.errands.get(errand)?.abort.abort();
+    return `Aborted ${errand}.`;
+  }
+
+  private steer(text: string, story?: string): string {
+    const id = story ?? [...this.crew.steering.keys()].at(-1) ?? "";
+    const tell = this.crew.steering.get(id);
+    if (!tell)
+      throw new Problem("No agent is running. Use `ask` for a request of your own, or `feedback` for a landed story.");
+    tell(text);
+    this.crew.shop.emit({ type: "operator.steer", story: id, text });
+    return `The agent on ${id} reads it at its next turn.`;
+  }
+
+  private async startErrand(text: string): Promise<{ message: string; id: string }> {
+    const { crew, errands } = this;
+    const errand = await newErrand(crew.shop, text);
+    const abort = new AbortController();
+    const done = runErrand(crew, errand, text, AbortSignal.any([crew.stopping.signal, abort.signal]));
+    errands.set(errand.id, { abort, done: done.finally(() => errands.delete(errand.id)) });
+    return { message: `Asked, as ${errand.id}.`, id: errand.id };
+  }
+}

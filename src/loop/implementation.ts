@@ -1,0 +1,56 @@
+// The code steps around an engineer's work. What the engineer says of it counts for nothing here.
+import type { Outcome } from "../domain/advance.ts";
+import type { Verdict } from "../domain/verdict.ts";
+import { catchUp, unresolvedFiles } from "../git/catch-up.ts";
+import { editedSubmodules } from "../git/checkpoint.ts";
+import { branchRef } from "../git/git.ts";
+import { noteProgress } from "./apply.ts";
+import { isProtected } from "./loop-files.ts";
+import { checksFailed, commandsIn, format, type Job, runChecks, setUp } from "./verify.ts";
+import { filesOf } from "./workspace.ts";
+
+/** Merges what has reached the base since the branch left it. Undefined unless that conflicts. */
+export async function keepUpWithBase({ shop, worktree }: Job, baseTip?: string): Promise<Outcome | undefined> {
+  const tip = baseTip ?? (await worktree.git.run(["rev-parse", branchRef(shop.base)]));
+  const conflict = await catchUp(worktree, tip, (path) => isProtected(shop.files, path));
+  return conflict && { type: "conflict", ...conflict };
+}
+
+export async function checkImplementation(job: Job, verdict: Verdict): Promise<Outcome> {
+  const { shop, worktree } = job;
+  const story = worktree.branch;
+  const submodules = await editedSubmodules(worktree);
+  if (submodules.length > 0) {
+    const reason = `The work changes the submodule ${submodules.join(", ")}, which the loop cannot land. Commit it there yourself, from ${worktree.path}.`;
+    return { type: "blocked", reason };
+  }
+
+  const files = await filesOf(shop, story);
+  if (files.length === 0) return { type: "nothing_changed", verdict };
+  noteProgress(shop, story, () => ({ files, engineer: verdict }));
+  const unresolved = await unresolvedFiles(worktree, branchRef(shop.base));
+  if (unresolved.length > 0) {
+    return {
+      type: "checks_failed",
+      feedback: `Conflict markers remain in ${unresolved.join(", ")}.`,
+      baseFailsToo: false,
+    };
+  }
+
+  const commands = commandsIn(shop, worktree);
+  if (commandsIn(shop).checks.length === 0 && commands.checks.length > 0)
+    shop.emit({ type: "loop.commands", ...commands });
+  const setupFailure = await setUp(job);
+  if (setupFailure) return checksFailed(job, setupFailure);
+  await format(job, files);
+  return (await checkTree(job)) ?? { type: "implemented", verdict };
+}
+
+/** Runs the checks on the worktree's HEAD and records the result as evidence. Undefined if they pass. */
+export async function checkTree(job: Job): Promise<Outcome | undefined> {
+  const { shop, worktree } = job;
+  const tree = await worktree.git.run(["rev-parse", "HEAD^{tree}"]);
+  const { checks, failure } = await runChecks(job);
+  noteProgress(shop, worktree.branch, () => ({ checks, checkedTree: failure ? undefined : tree }));
+  return failure && checksFailed(job, failure);
+}

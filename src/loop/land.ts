@@ -1,0 +1,100 @@
+// Lands an approved story as one commit on the base. No agent takes part.
+import { withEntry } from "../backlog/changelog.ts";
+import { LANDED, type Outcome } from "../domain/advance.ts";
+import { landingMessage, summaryOf } from "../domain/commit-message.ts";
+import { criteriaChanged } from "../domain/next-step.ts";
+import { Obstacle } from "../domain/problem.ts";
+import type { Story } from "../domain/story.ts";
+import { unresolvedFiles } from "../git/catch-up.ts";
+import { borrow } from "../git/checkpoint.ts";
+import { obstacleTo } from "../git/fast-forward.ts";
+import { branchRef } from "../git/git.ts";
+import { landingTrailer } from "../git/history.ts";
+import { committable } from "../git/repository.ts";
+import { readProgress } from "../record/read.ts";
+import { noteProgress } from "./apply.ts";
+import { commitWithRecords, moveBase } from "./base-commit.ts";
+import { checkTree, keepUpWithBase } from "./implementation.ts";
+import { commandsIn, type Job, prepare } from "./verify.ts";
+import type { Workshop } from "./workshop.ts";
+import { enter, filesOf } from "./workspace.ts";
+
+/** How often the operator may commit to the base in the middle of one landing. */
+const MOST_ROUNDS = 3;
+
+/** What stands in the way in the operator's checkout, if anything. Cheap enough to ask again and again. */
+export async function landingObstacle(shop: Workshop, id: string): Promise<string | undefined> {
+  const changelog = await committable(shop.repository.git, [shop.files.changelog]);
+  return obstacleTo(shop.repository, [...(await filesOf(shop, id)), ...changelog]);
+}
+
+export async function land(shop: Workshop, story: Story, signal: AbortSignal): Promise<Outcome> {
+  const obstacle = await landingObstacle(shop, story.id);
+  if (obstacle) throw new Obstacle(obstacle, "retry");
+
+  shop.emit({ type: "landing.start", story: story.id, storyCost: readProgress(shop.paths, story.id).cost });
+  try {
+    const job = { shop, worktree: await enter(shop, story.id, "land"), signal };
+    for (let round = 0; round < MOST_ROUNDS; round++) {
+      const outcome = await landOnTip(job, story);
+      if (outcome) return outcome;
+    }
+    throw new Obstacle(`${shop.base} keeps moving while the story is being landed.`, "retry");
+  } finally {
+    shop.emit({ type: "landing.end", story: story.id });
+  }
+}
+
+/** Undefined if the base moved on in the meantime. */
+async function landOnTip(job: Job, story: Story): Promise<Outcome | undefined> {
+  const { shop, worktree } = job;
+  const { id, title } = story;
+  const parent = await worktree.git.run(["rev-parse", branchRef(shop.base)]);
+  const setback =
+    (await keepUpWithBase(job, parent)) ?? (await leftoverConflict(job)) ?? (await checkUnlessPassed(job));
+  if (setback) return setback;
+
+  const files = await filesOf(shop, id);
+  noteProgress(shop, id, () => ({ files }));
+  const progress = readProgress(shop.paths, id);
+  const trailer = landingTrailer(id, await worktree.tip());
+  const change = {
+    story: id,
+    kind: "landed" as const,
+    parent,
+    patch: LANDED,
+    message: landingMessage(shop.project.config.commitMessage, story, progress, trailer),
+    editChangelog: (text: string) => withEntry(text, { id, title, summary: summaryOf(story, progress) }),
+  };
+
+  const built = await borrow(worktree, async () => {
+    const made = await commitWithRecords(job, change);
+    if ("refusal" in made) return { type: "hook_refused", output: made.refusal } satisfies Outcome;
+    return (made.rewritten.length > 0 && (await checkTree(job))) || made;
+  });
+  if ("type" in built) return built;
+
+  // Checks and hooks take time, and the person wins.
+  const now = shop.backlog.read().stories.find((each) => each.id === id);
+  if (now?.status !== story.status) return { type: "interrupted" };
+  if (criteriaChanged(now, progress)) return { type: "criteria_changed" };
+  return (await moveBase(job, change, built)) ? { type: "landed", commit: built.commit } : undefined;
+}
+
+/** Only a crash just after a conflicting merge gets markers this far. */
+async function leftoverConflict({ shop, worktree }: Job): Promise<Outcome | undefined> {
+  const files = await unresolvedFiles(worktree, branchRef(shop.base));
+  return files.length > 0 ? { type: "conflict", files, detail: "" } : undefined;
+}
+
+/** The checks run again whenever the code about to land is not code that passed these very checks. */
+async function checkUnlessPassed(job: Job): Promise<Outcome | undefined> {
+  const { shop, worktree } = job;
+  const { checkedTree, checks } = readProgress(shop.paths, worktree.branch);
+  const passed = checks.map(({ command }) => command);
+  const isSameTree = checkedTree === (await worktree.git.run(["rev-parse", "HEAD^{tree}"]));
+  if (!isSameTree || !commandsIn(shop, worktree).checks.every((check) => passed.includes(check))) return checkTree(job);
+  // The user's hooks may need what setup installs, and the worktree may have been rebuilt.
+  await prepare(job);
+  return undefined;
+}

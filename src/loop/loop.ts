@@ -1,0 +1,146 @@
+// A loop's life: check everything before spending, announce, run, and leave nothing behind.
+import { storyIn } from "../backlog/file.ts";
+import { watchBacklog } from "../backlog/watch.ts";
+import { listen } from "../control/server.ts";
+import type { Config } from "../domain/config.ts";
+import { formatDuration } from "../domain/duration.ts";
+import type { Event, Session } from "../domain/event.ts";
+import { withCostLimits } from "../domain/limits.ts";
+import { EXIT } from "../domain/problem.ts";
+import { ROLES, type RoleName } from "../domain/role.ts";
+import type { Backlog } from "../domain/story.ts";
+import type { Project } from "../project/project.ts";
+import { loadRole } from "../project/roles.ts";
+import type { Environment } from "../shell/shell.ts";
+import { Approvals } from "./approvals.ts";
+import { chooseBackend } from "./choose-backend.ts";
+import { Clock } from "./clock.ts";
+import { type Crew, type Ending, stop } from "./crew.ts";
+import { Desk } from "./desk.ts";
+import { recallErrands } from "./errands.ts";
+import { rulesOf } from "./guard.ts";
+import { Pace } from "./pace.ts";
+import { reportOn } from "./report.ts";
+import { causeOf, type Goal, Scheduler } from "./scheduler.ts";
+import { commandsIn } from "./verify.ts";
+import { type LockedWorkshop, lockWorkshop } from "./workshop.ts";
+
+export interface LoopOptions extends Goal {
+  /** `screen` starts paused and waits when idle. `ci` starts at once, asks nobody, and exits when idle. */
+  mode: Session["mode"];
+  env: Environment;
+  backend?: Config["backend"];
+  yes?: boolean;
+  maxCost?: number;
+  maxTime?: number;
+  /** Aborted with an Ending when the process is told to end. */
+  interrupt: AbortSignal;
+  onEvent?(event: Event): void;
+  /** Done instead of taking stories, by a loop that stays paused and then exits. */
+  task?(desk: Desk): Promise<void>;
+}
+
+/** A screen that dies before it has attached must not leave a loop behind. */
+const FIRST_CONTACT_MS = 60_000;
+
+/** Throws a Problem if it cannot start. Once started it always ends with a `loop.end` event. */
+export async function runLoop(project: Project, options: LoopOptions): Promise<Ending> {
+  const shop = await lockWorkshop(project, options.env);
+  try {
+    if (options.story) storyIn(shop.backlog.read(), options.story);
+    for (const role of Object.keys(ROLES) as RoleName[]) loadRole(project.root, role);
+    rulesOf(shop);
+    const { backend, notice } = await chooseBackend(shop, options.env, options.backend);
+    const answerer = options.yes ? "--yes" : options.mode === "ci" ? "nobody" : "operator";
+    const crew: Crew = {
+      shop,
+      backend,
+      limits: withCostLimits(project.config.limits, backend.billing, options.maxCost),
+      pace: new Pace(shop.emit),
+      approvals: new Approvals(shop, answerer),
+      steering: new Map(),
+      stopping: new AbortController(),
+    };
+    return await serve(crew, options, notice);
+  } finally {
+    shop.unlock();
+  }
+}
+
+async function serve(crew: Crew, options: LoopOptions, notice?: string): Promise<Ending> {
+  const { shop } = crew;
+  const { mode, interrupt, maxTime = Number.POSITIVE_INFINITY } = options;
+  const landed = new Map<string, string>();
+  shop.recorder.onFailure = (error) =>
+    stop(crew, { reason: `The record cannot be written. ${causeOf(error)}`, exit: EXIT.failed });
+  shop.recorder.subscribe((event) => {
+    if (event.type === "story.landed" && event.story) landed.set(event.story, event.commit);
+    options.onEvent?.(event);
+  });
+  if (interrupt.aborted) stop(crew, interrupt.reason);
+  interrupt.addEventListener("abort", () => stop(crew, interrupt.reason));
+
+  const scheduler = new Scheduler(crew, mode === "ci" ? options : undefined);
+  const desk = new Desk(crew, scheduler, mode === "screen");
+  const server = await listen(desk);
+  const watcher = watchBacklog(shop.backlog.path, () => scheduler.poke());
+  const clocks = [
+    new Clock(maxTime, () =>
+      stop(crew, { reason: `the time limit of ${formatDuration(maxTime)} was reached`, exit: EXIT.limit }),
+    ),
+    new Clock(
+      FIRST_CONTACT_MS,
+      () => mode === "screen" && !desk.contacted && stop(crew, { reason: "no screen attached", exit: EXIT.ok }),
+    ),
+  ];
+  for (const clock of clocks) clock.start();
+
+  try {
+    shop.emit({ type: "loop.start", ...sessionOf(crew, mode, server.socket) });
+    if (notice) shop.emit({ type: "notice", level: "warning", text: notice });
+    await recallErrands(shop).catch((error) => shop.emit({ type: "notice", level: "warning", text: causeOf(error) }));
+    if (mode === "ci" && !options.task) crew.pace.set("running");
+
+    const task = options.task?.(desk).finally(() => stop(crew, { reason: "done", exit: EXIT.ok }));
+    const [ending] = await Promise.all([scheduler.run(), task]);
+    await desk.settled();
+    const backlog = lastBacklog(shop);
+    shop.emit({ type: "loop.end", ...ending, report: backlog && reportOn(crew, backlog, landed) });
+    return ending;
+  } finally {
+    for (const clock of clocks) clock.stop();
+    await watcher.close();
+    // Whoever waits for the socket to close can then start a loop at once.
+    shop.unlock();
+    server.close();
+  }
+}
+
+function sessionOf({ shop, backend, limits }: Crew, mode: Session["mode"], socket: string): Session {
+  const { attempts, storyCost, runCost } = limits;
+  const finite = (limit?: number) => (Number.isFinite(limit) ? limit : undefined);
+  return {
+    pid: process.pid,
+    project: shop.backlog.read().project,
+    base: shop.base,
+    mode,
+    backend: backend.name,
+    billing: backend.billing,
+    socket,
+    limits: {
+      attempts,
+      maxMessages: shop.project.config.context.maxMessages,
+      storyCost: finite(storyCost),
+      runCost: finite(runCost),
+    },
+    ...commandsIn(shop),
+  };
+}
+
+function lastBacklog({ backlog }: LockedWorkshop): Backlog | undefined {
+  try {
+    return backlog.read();
+  } catch {
+    return undefined;
+  }
+}

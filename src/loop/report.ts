@@ -1,0 +1,22 @@
+import { isBlocked } from "../domain/edits.ts";
+import type { Report } from "../domain/event.ts";
+import { queueOf, survey } from "../domain/selection.ts";
+import type { Backlog } from "../domain/story.ts";
+import type { Crew } from "./crew.ts";
+
+/** `landed` maps the stories that landed in this run to their commits. */
+export function reportOn({ shop, approvals }: Crew, backlog: Backlog, landed: Map<string, string>): Report {
+  const { holds, cost } = shop.recorder.live;
+  const { waiting } = survey(backlog, holds);
+  const titles = new Map(backlog.stories.map(({ id, title }) => [id, title]));
+  const stuck = backlog.stories.filter(({ id }) => waiting.has(id));
+  const withReason = ({ id }: { id: string }) => ({ id, reason: waiting.get(id) ?? "" });
+  return {
+    landed: [...landed].map(([id, commit]) => ({ id, title: titles.get(id) ?? "", commit })),
+    blocked: stuck.filter(isBlocked).map(withReason),
+    waiting: stuck.filter((story) => !isBlocked(story)).map(withReason),
+    toAccept: backlog.stories.filter((story) => story.status === "uat" && !queueOf(story)).map(({ id }) => id),
+    wantedRules: [...approvals.wantedRules],
+    cost,
+  };
+}

@@ -1,0 +1,95 @@
+// Commits the undoing of a landed story's code and changelog entry.
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { withoutEntry } from "../backlog/changelog.ts";
+import { storyIn } from "../backlog/file.ts";
+import { REVERTED } from "../domain/advance.ts";
+import { subjectLine } from "../domain/commit-message.ts";
+import { EXIT, Problem } from "../domain/problem.ts";
+import { type Backlog, hasLanded } from "../domain/story.ts";
+import { borrow } from "../git/checkpoint.ts";
+import { excluding, writePatch } from "../git/diff.ts";
+import { branchRef } from "../git/git.ts";
+import { commitsOf, revertTrailer } from "../git/history.ts";
+import { commitWithRecords, moveBase } from "./base-commit.ts";
+import { recoverMove, revertBranch, settleMove } from "./recovery.ts";
+import { type Job, prepare } from "./verify.ts";
+import { offBase, type Workshop } from "./workshop.ts";
+import { leave, newWorktree } from "./workspace.ts";
+
+/** Returns what was done, in words. If it throws, nothing has changed. */
+export async function revert(shop: Workshop, id: string, signal: AbortSignal): Promise<string> {
+  const away = await offBase(shop);
+  if (away) throw new Problem(away, EXIT.failed);
+  await recoverMove(shop);
+  const story = storyIn(shop.backlog.read(), id);
+  if (!hasLanded(story.status))
+    throw new Problem(`${id} is at ${story.status}; only a story that has landed can be reverted.`);
+  const commits = await commitsOf(shop.repository.git, branchRef(shop.base), id);
+  if (commits.length === 0)
+    throw new Problem(`No commit on ${shop.base} was landed for ${id} by ralph-tui. Undo it with \`git revert\`.`);
+
+  const name = revertBranch(id);
+  await leave(shop, name);
+  try {
+    // The setup and hooks of a revert are shown under the story itself.
+    const emit: Workshop["emit"] = (event) => shop.emit({ ...event, story: id });
+    const job = { shop: { ...shop, emit }, worktree: await newWorktree({ ...shop, emit }, name), signal };
+    const subject = subjectLine(shop.project.config.commitMessage, story);
+    const change = {
+      story: id,
+      kind: "reverted" as const,
+      parent: await job.worktree.tip(),
+      patch: REVERTED,
+      message: `Revert "${subject}"\n\n${commits.map((commit) => `This reverts commit ${commit}.`).join("\n")}\n\n${revertTrailer(id)}\n`,
+      editChangelog: (text: string) => withoutEntry(text, id),
+    };
+    await prepare(job);
+    const built = await borrow(job.worktree, async () => {
+      for (const commit of commits.toReversed()) await undo(job, id, commit);
+      return commitWithRecords(job, change);
+    });
+    if ("refusal" in built)
+      throw new Problem(
+        `The pre-commit hook refuses the revert; nothing was changed.\n${built.refusal}`,
+        EXIT.needsPerson,
+      );
+    if (!(await moveBase(job, change, built)))
+      throw new Problem(`${shop.base} moved meanwhile; nothing was changed. Try again.`, EXIT.failed);
+    await settleMove(shop, { story: id, kind: "reverted", commit: built.commit });
+
+    const dependants = landedDependants(shop.backlog.read(), id);
+    const warning = dependants.length > 0 ? ` These landed stories depend on it: ${dependants.join(", ")}.` : "";
+    return `Reverted ${id} in ${built.commit.slice(0, 7)}; it is now blocked.${warning}`;
+  } finally {
+    await leave(shop, name);
+  }
+}
+
+async function undo({ shop, worktree }: Job, id: string, commit: string): Promise<void> {
+  const { git, gitDir } = worktree;
+  const patch = join(gitDir, "ralph-tui-revert.patch");
+  await writePatch(git, patch, [commit, `${commit}^`], [".", ...excluding([...shop.files.kept, shop.files.changelog])]);
+  if (statSync(patch).size === 0) return;
+  const { ok, stderr } = await git.attempt(["apply", "--3way", "--whitespace=nowarn", patch]);
+  if (ok) return;
+  const files = [...new Set(await git.changedFiles("--diff-filter=U"))].join(", ");
+  const cause = `${id} cannot be reverted, because later commits changed the same lines${files ? ` in ${files}` : `: ${stderr}`}.`;
+  throw new Problem(
+    `${cause} Nothing was changed. Revert the later stories first, or give ${id} feedback instead.`,
+    EXIT.needsPerson,
+  );
+}
+
+/** Directly or through others. */
+function landedDependants({ stories }: Backlog, id: string): string[] {
+  const affected = new Set([id]);
+  for (const each of affected) {
+    for (const story of stories) {
+      if (story.requires.includes(each) || story.requiresReviewed.includes(each)) affected.add(story.id);
+    }
+  }
+  return stories
+    .filter((story) => story.id !== id && affected.has(story.id) && hasLanded(story.status))
+    .map((story) => story.id);
+}

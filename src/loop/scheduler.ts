@@ -1,0 +1,232 @@
+// Reconcile, select, work; until the goal is met or someone says stop.
+import { setTimeout as delay } from "node:timers/promises";
+import { MOST_BLOCKED } from "../domain/limits.ts";
+import { codeOf, EXIT, type ExitCode, messageOf, Problem } from "../domain/problem.ts";
+import { queueOf, survey } from "../domain/selection.ts";
+import { type Backlog, hasLanded, type Status, type Story } from "../domain/story.ts";
+import { count } from "../domain/text.ts";
+import { applyPending } from "./apply.ts";
+import { type Crew, type Ending, stop } from "./crew.ts";
+import { Holds } from "./holds.ts";
+import { recoverMove } from "./recovery.ts";
+import { type WorkResult, work } from "./work.ts";
+import { offBase } from "./workshop.ts";
+
+/** What a headless loop was asked for. A loop behind a screen has no goal: it waits instead of exiting. */
+export interface Goal {
+  step?: boolean;
+  story?: string;
+  maxStories?: number;
+}
+
+const TICK_MS = 2000;
+/** How long a headless loop waits for a broken backlog to be mended. */
+const GRACE_MS = 5000;
+/** An editor may save in two steps, so what looks like a moved story is looked at again after this long. */
+const SECOND_LOOK_MS = 300;
+const IN_FLIGHT: Status[] = ["in_progress", "review", "testing"];
+
+export class Scheduler {
+  readonly holds: Holds;
+  /** `status` is what the story must keep for its running step to go on. */
+  current?: { id: string; abort: AbortController; status?: Status };
+  /** Set to end the loop once the running stage has. */
+  finishing?: Ending;
+
+  private wake = () => {};
+  private brokenSince?: number;
+  private blockedInARow = 0;
+  private readonly ended = { landed: 0, blocked: 0 };
+
+  constructor(
+    private readonly crew: Crew,
+    private readonly goal?: Goal,
+  ) {
+    this.holds = new Holds(crew.shop);
+  }
+
+  async run(): Promise<Ending> {
+    const { signal } = this.crew.stopping;
+    const tick = setInterval(() => this.poke(), TICK_MS);
+    signal.addEventListener("abort", () => this.wake());
+    try {
+      await this.recover();
+      while (!signal.aborted) {
+        const woken = new Promise<void>((resolve) => {
+          this.wake = resolve;
+        });
+        if (this.finishing) stop(this.crew, this.finishing);
+        else if (!(await this.turn())) await woken;
+      }
+    } catch (error) {
+      stop(this.crew, { reason: causeOf(error), exit: EXIT.failed });
+    }
+    clearInterval(tick);
+    return signal.reason;
+  }
+
+  /** Something may have changed: the backlog, the checkout, or what the operator wants. */
+  poke(): void {
+    this.crew.shop.recorder.restoreSnapshot();
+    this.wake();
+    void this.cancelIfMoved();
+  }
+
+  /** Lets the loop go on, and tries again whatever it had given up on. */
+  go(mode: "running" | "stepping"): void {
+    this.holds.releaseAll();
+    this.blockedInARow = 0;
+    this.crew.pace.set(mode);
+    this.wake();
+  }
+
+  /** Makes every status true before anything else, even while paused. It spends nothing. */
+  private async recover(): Promise<void> {
+    const { shop } = this.crew;
+    if (await offBase(shop)) return;
+    await shop.withBase(() => recoverMove(shop));
+    for (const { id, status } of shop.backlog.read().stories) {
+      if (IN_FLIGHT.includes(status)) await applyPending(shop, id);
+    }
+  }
+
+  /** False if there is nothing to do until something changes. */
+  private async turn(): Promise<boolean> {
+    const { shop, pace } = this.crew;
+    if (pace.mode === "paused") return false;
+    const away = await offBase(shop);
+    if (away) return this.needPerson(away);
+    if (!this.readBacklog()) return false;
+
+    await shop.withBase(() => recoverMove(shop));
+    await this.holds.review(shop.backlog.read());
+    const backlog = this.readBacklog();
+    if (!backlog) return false;
+    const { ready } = survey(backlog, shop.recorder.live.holds);
+    const next = ready.find(({ story }) => !this.goal?.story || story.id === this.goal.story);
+    if (!next) return this.idle(backlog);
+
+    pace.setIdle(undefined);
+    await this.workOn(next.story);
+    return true;
+  }
+
+  private async workOn({ id }: Story): Promise<void> {
+    const { shop, stopping } = this.crew;
+    const current: NonNullable<Scheduler["current"]> = { id, abort: new AbortController() };
+    const signal = AbortSignal.any([stopping.signal, current.abort.signal]);
+    this.current = current;
+    try {
+      const result = await work(this.crew, id, signal, (status) => Object.assign(current, { status }));
+      this.afterStage(id, result);
+    } catch (error) {
+      // A backlog that broke in mid-stage is the next turn's business. Whatever was decided stays pending.
+      if (signal.aborted || !this.readBacklog()) return;
+      if (codeOf(error) === "ENOSPC") throw error;
+      shop.emit({ type: "notice", level: "error", story: id, text: causeOf(error) });
+      this.hold(id, { reason: causeOf(error), effect: "wait" });
+      this.needPerson(`${id}: ${causeOf(error)}`, error instanceof Problem ? error.exit : EXIT.failed);
+    } finally {
+      this.current = undefined;
+    }
+  }
+
+  private afterStage(id: string, { ended, hold }: WorkResult): void {
+    const { crew, goal } = this;
+    if (ended) {
+      this.ended[ended]++;
+      this.blockedInARow = ended === "blocked" ? this.blockedInARow + 1 : 0;
+    }
+    if (hold) this.hold(id, hold);
+
+    const { landed, blocked } = this.ended;
+    if (hold?.effect === "pause") {
+      this.needPerson(hold.reason);
+    } else if (this.blockedInARow >= MOST_BLOCKED) {
+      this.needPerson(
+        `${MOST_BLOCKED} stories blocked in a row, which suggests a common cause. Read their reasons, then resume.`,
+      );
+    } else if (goal?.maxStories && landed + blocked >= goal.maxStories) {
+      const reason = `${count(landed + blocked, "story", "stories")} finished, as asked`;
+      stop(crew, { reason, exit: blocked > 0 ? EXIT.needsPerson : EXIT.ok });
+    } else if (goal?.step && !hold) {
+      stop(crew, { reason: "one stage ran, as asked", exit: EXIT.ok });
+    } else if (crew.pace.mode === "stepping" && !hold) {
+      crew.pace.set("paused");
+    }
+  }
+
+  private hold(id: string, hold: NonNullable<WorkResult["hold"]>): void {
+    const story = this.readBacklog()?.stories.find((each) => each.id === id);
+    if (story) this.holds.add(story, hold);
+  }
+
+  private idle({ stories }: Backlog): false {
+    const { crew, goal } = this;
+    const asked = stories.filter(({ id }) => !goal?.story || id === goal.story);
+    const left = asked.filter((story) => !hasLanded(story.status) || story.status === "uat_feedback" || queueOf(story));
+    const done = goal?.story
+      ? `${goal.story} has landed`
+      : stories.length > 0
+        ? "every story has landed"
+        : "the backlog is empty";
+    const reason = left.length > 0 ? `${count(left.length, "story waits", "stories wait")} for a person` : done;
+
+    if (goal) stop(crew, { reason, exit: left.length > 0 ? EXIT.needsPerson : EXIT.ok });
+    else if (crew.pace.mode === "stepping") crew.pace.set("paused", `Nothing to run: ${reason}.`);
+    else crew.pace.setIdle(reason);
+    return false;
+  }
+
+  private needPerson(reason: string, exit: ExitCode = EXIT.needsPerson): false {
+    if (this.goal) stop(this.crew, { reason, exit });
+    else this.crew.pace.set("paused", reason);
+    return false;
+  }
+
+  /** A broken backlog stops dispatch, and is never written to. */
+  private readBacklog(): Backlog | undefined {
+    const { shop, pace } = this.crew;
+    try {
+      const backlog = shop.backlog.read();
+      this.brokenSince = undefined;
+      return backlog;
+    } catch (error) {
+      const reason = messageOf(error);
+      if (this.brokenSince === undefined && this.goal) shop.emit({ type: "notice", level: "warning", text: reason });
+      this.brokenSince ??= Date.now();
+      if (this.goal && Date.now() - this.brokenSince > GRACE_MS) stop(this.crew, { reason, exit: EXIT.usage });
+      else pace.setIdle("the backlog cannot be read");
+      return undefined;
+    }
+  }
+
+  /** The person wins: moving or removing the active story cancels its stage. Its work is kept. */
+  private async cancelIfMoved(): Promise<void> {
+    const { shop } = this.crew;
+    const { current } = this;
+    const wasMoved = async () => {
+      if (!current?.status || current.abort.signal.aborted || (await offBase(shop))) return false;
+      return shop.backlog.read().stories.find(({ id }) => id === current.id)?.status !== current.status;
+    };
+    try {
+      if (!(await wasMoved())) return;
+      await delay(SECOND_LOOK_MS);
+      if (!(await wasMoved()) || !current?.status) return;
+      shop.emit({
+        type: "notice",
+        level: "info",
+        story: current.id,
+        text: "The story was moved in the backlog, so its stage is cancelled.",
+      });
+      current.abort.abort();
+    } catch {
+      // The backlog is unreadable for now. The stage goes on, and its result waits for the file to be mended.
+    }
+  }
+}
+
+export function causeOf(error: unknown): string {
+  if (codeOf(error) !== "ENOSPC") return messageOf(error);
+  return `The disk is full (${messageOf(error)}). Free some space and start again; the work so far is kept.`;
+}

@@ -1,0 +1,198 @@
+// Watches over one agent run. Every limit is enforced here, the same for every back end.
+import type { Permission, RunHost, RunRequest, RunResult } from "../agent/backend.ts";
+import type { Outcome } from "../domain/advance.ts";
+import { addUsage, costOf, NO_USAGE, type Usage } from "../domain/cost.ts";
+import { formatDuration } from "../domain/duration.ts";
+import type { AgentEvent, Emit } from "../domain/event.ts";
+import { type Breach, breachOf } from "../domain/limits.ts";
+import { EXIT } from "../domain/problem.ts";
+import { dollars } from "../domain/text.ts";
+import type { ToolCall } from "../domain/tool.ts";
+import { Clock } from "./clock.ts";
+import { type Crew, stop } from "./crew.ts";
+import type { Guard } from "./guard.ts";
+
+export interface Assignment {
+  /** The story or errand, and the run's own id. */
+  id: string;
+  run: string;
+  emit: Emit;
+  guard: Guard;
+  signal: AbortSignal;
+  /** An errand is asked for while the loop is paused, so a pause does not hold it. */
+  heedsPause: boolean;
+  /** What the story had cost before this run. */
+  spentBefore: number;
+  onSpend?(cost: number): void;
+}
+
+export type Supervised =
+  RunResult | { kind: "limited"; outcome: Extract<Outcome, { type: "cut_short" | "over_budget" }> };
+
+export class Supervisor implements RunHost {
+  readonly signal: AbortSignal;
+  cost = 0;
+  usage = NO_USAGE;
+
+  private readonly limiter = new AbortController();
+  private limited?: Supervised;
+  private readonly idleClock: Clock;
+  private readonly stageClock: Clock;
+  private waits = 0;
+  private turns = 0;
+  private readonly openCalls = new Map<string, { tool: string; signature: string }>();
+  private failing = { signature: "", times: 0 };
+  private readonly unpriced = new Set<string>();
+  private request?: RunRequest;
+
+  constructor(
+    private readonly crew: Crew,
+    private readonly assignment: Assignment,
+  ) {
+    const { idle, stage } = crew.limits;
+    this.signal = AbortSignal.any([assignment.signal, this.limiter.signal]);
+    this.idleClock = new Clock(idle, () => this.cutShort(`it was silent for ${formatDuration(idle)} (limits.idle)`));
+    this.stageClock = new Clock(stage, () => this.cutShort(`it ran for ${formatDuration(stage)} (limits.stage)`));
+  }
+
+  /** Rejects only if the assignment's own signal aborts, or the back end breaks. */
+  async run(request: RunRequest): Promise<Supervised> {
+    this.request = request;
+    this.setClocks("start");
+    try {
+      return this.crew.shop.redact(await this.crew.backend.run(request, this));
+    } catch (error) {
+      if (this.limited && !this.assignment.signal.aborted) return this.limited;
+      throw error;
+    } finally {
+      // Also withdraws any ask that is still open.
+      this.limiter.abort();
+      this.setClocks("stop");
+      this.crew.steering.delete(this.assignment.id);
+    }
+  }
+
+  emit(event: AgentEvent): void {
+    if (event.type === "tool.start") {
+      this.openCalls.set(event.id, { tool: event.tool, signature: JSON.stringify([event.tool, event.input]) });
+    } else if (event.type === "tool.end") {
+      const signature = event.ok ? "" : (this.openCalls.get(event.id)?.signature ?? "");
+      const isRepeat = signature !== "" && signature === this.failing.signature;
+      this.failing = { signature, times: isRepeat ? this.failing.times + 1 : 1 };
+      this.openCalls.delete(event.id);
+    }
+    this.alive();
+    this.assignment.emit(event);
+  }
+
+  /** While a command runs, silence is the command's and has a limit of its own. */
+  alive(): void {
+    const { idle, command } = this.crew.limits;
+    const runsCommand = [...this.openCalls.values()].some(({ tool }) => tool === "run_command");
+    this.idleClock.set(runsCommand ? idle + command : idle);
+  }
+
+  record(entry: unknown): void {
+    this.crew.shop.recorder.transcribe(this.assignment.run, entry);
+  }
+
+  async beforeCall(): Promise<void> {
+    await this.waitOutPause();
+    const storyCost = this.assignment.spentBefore + this.cost;
+    const tally = {
+      turns: this.turns++,
+      repeats: this.failing.times,
+      storyCost,
+      runCost: this.crew.shop.recorder.live.cost,
+    };
+    const breach = breachOf(tally, this.crew.limits);
+    if (breach) this.enforce(breach);
+    this.signal.throwIfAborted();
+  }
+
+  spend(model: string, usage: Usage): void {
+    const { cost, known } = costOf(model, usage, this.crew.shop.project.config.prices);
+    if (!known && !this.unpriced.has(model)) {
+      this.unpriced.add(model);
+      const text = `No price is known for ${model}, so it is counted at the highest list price. Set it under \`prices\` in ralph.yaml.`;
+      this.assignment.emit({ type: "notice", level: "warning", text });
+    }
+    this.cost += cost;
+    this.usage = addUsage(this.usage, usage);
+    this.assignment.emit({ type: "model.usage", model, usage, cost });
+    this.assignment.onSpend?.(cost);
+  }
+
+  async authorize(call: ToolCall, withdrawn?: AbortSignal): Promise<Permission> {
+    const { guard, emit } = this.assignment;
+    await this.waitOutPause();
+    const { action, ...decision } = await guard.decide(call);
+    if (action !== "ask") return action === "allow" ? { allowed: true } : { allowed: false, message: decision.reason };
+
+    const permission = await this.offTheClock(() =>
+      this.crew.approvals.ask({
+        ...decision,
+        role: this.request?.role.name ?? "assistant",
+        tool: call.tool,
+        input: call.input,
+        emit,
+        signal: withdrawn ? AbortSignal.any([this.signal, withdrawn]) : this.signal,
+        isAllowedNow: async () => (await guard.judge(call)).action === "allow",
+      }),
+    );
+    this.signal.throwIfAborted();
+    return permission.allowed ? permission : { allowed: false, message: `${decision.reason} ${permission.message}` };
+  }
+
+  async waitForProvider(ms: number, reason: string): Promise<void> {
+    const { emit } = this.assignment;
+    emit({ type: "provider.wait", until: new Date(Date.now() + ms).toISOString(), reason });
+    await this.offTheClock(() => this.crew.pace.waitForProvider(ms, this.signal)).finally(() =>
+      emit({ type: "provider.resume" }),
+    );
+    await this.waitOutPause();
+  }
+
+  onSteer(listener: (text: string) => void): void {
+    this.crew.steering.set(this.assignment.id, listener);
+  }
+
+  private enforce({ limit, at }: Breach): void {
+    if (limit === "run_cost")
+      stop(this.crew, { reason: `the run's cost limit of ${dollars(at)} was reached`, exit: EXIT.limit });
+    else if (limit === "story_cost") this.limit({ type: "over_budget", limit: at });
+    else if (limit === "turns") this.cutShort(`it took ${at} turns (limits.turns)`);
+    else this.cutShort(`it repeated one failing call ${at} times`);
+  }
+
+  private cutShort(reason: string): void {
+    this.limit({ type: "cut_short", reason });
+  }
+
+  private limit(outcome: Extract<Supervised, { kind: "limited" }>["outcome"]): void {
+    this.limited ??= { kind: "limited", outcome };
+    this.limiter.abort();
+  }
+
+  private async waitOutPause(): Promise<void> {
+    this.signal.throwIfAborted();
+    const { pace } = this.crew;
+    if (this.assignment.heedsPause && pace.mode === "paused")
+      await this.offTheClock(() => pace.whilePaused(this.signal));
+  }
+
+  private async offTheClock<T>(wait: () => Promise<T>): Promise<T> {
+    if (this.waits++ === 0) this.setClocks("stop");
+    try {
+      return await wait();
+    } finally {
+      this.alive();
+      if (--this.waits === 0 && !this.signal.aborted) this.setClocks("start");
+    }
+  }
+
+  private setClocks(action: "start" | "stop"): void {
+    this.idleClock[action]();
+    this.stageClock[action]();
+  }
+}

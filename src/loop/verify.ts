@@ -1,0 +1,149 @@
+// The project's own commands, run by the loop in a worktree: setup, format and checks.
+import type { Outcome } from "../domain/advance.ts";
+import type { ProjectCommands } from "../domain/config.ts";
+import { formatDuration } from "../domain/duration.ts";
+import type { CommandKind } from "../domain/event.ts";
+import { Obstacle } from "../domain/problem.ts";
+import type { CheckResult } from "../domain/progress.ts";
+import { headAndTail, plain } from "../domain/text.ts";
+import { adoptUntracked, borrow, checkpoint } from "../git/checkpoint.ts";
+import { branchRef } from "../git/git.ts";
+import type { Worktree } from "../git/worktree.ts";
+import { commandsFor, LOCK_FILES } from "../project/detect.ts";
+import type { RunResult } from "../shell/shell.ts";
+import type { Workshop } from "./workshop.ts";
+
+/** One piece of work in one worktree, which `signal` can stop. */
+export interface Job {
+  shop: Workshop;
+  worktree: Worktree;
+  signal: AbortSignal;
+}
+
+export interface Failure {
+  command: string;
+  /** The command, how it ended, and the relevant output. */
+  account: string;
+}
+
+const OUTPUT_IN_FEEDBACK = 4000;
+
+/** From the operator's checkout, so that an agent cannot change them. Only while that has no checks, from the worktree. */
+export function commandsIn({ project }: Workshop, worktree?: Worktree): ProjectCommands {
+  const commands = commandsFor(project.config, project.root);
+  return commands.checks.length === 0 && worktree ? commandsFor(project.config, worktree.path) : commands;
+}
+
+export async function runCommand(
+  { shop, worktree, signal }: Job,
+  kind: CommandKind,
+  command: string,
+): Promise<RunResult> {
+  const story = worktree.branch;
+  const startedAt = Date.now();
+  let ok = false;
+  shop.emit({ type: "check.start", story, kind, command });
+  try {
+    const onOutput = (text: string) => shop.emit({ type: "check.output", story, text });
+    const result = await shop.shell.run(command, {
+      cwd: worktree.path,
+      timeout: shop.project.config.limits.command,
+      signal,
+      onOutput,
+    });
+    ok = result.ok;
+    return result;
+  } finally {
+    shop.emit({ type: "check.end", story, kind, command, ok, ms: Date.now() - startedAt });
+  }
+}
+
+export function failureOf(command: string, { timedOut, code, output, ms }: RunResult): Failure {
+  const ending = timedOut
+    ? `was stopped after ${formatDuration(ms)} (limits.command)`
+    : `failed with exit code ${code}`;
+  return { command, account: `\`${command}\` ${ending}:\n\n${headAndTail(plain(output).trim(), OUTPUT_IN_FEEDBACK)}` };
+}
+
+/** Before an agent starts. Where only the story's own changes break `setup`, the engineer hears of it from the checks. */
+export async function prepare(job: Job): Promise<void> {
+  const { shop, worktree } = job;
+  const failure = await setUp(job);
+  if (!failure) return;
+  const isUntouched = await worktree.git.isAncestor(worktree.ref, branchRef(shop.base));
+  if (isUntouched || (await failsOnBase(job))) {
+    const remedy = "Mend it, or change `setup` or `copy` in ralph.yaml.";
+    throw new Obstacle(`Setup fails on ${shop.base}, so no story can start. ${remedy} ${failure.account}`, "pause");
+  }
+}
+
+/** Runs `setup`, unless it has already succeeded here with the same lock files. */
+export async function setUp(job: Job, kind: CommandKind = "setup"): Promise<Failure | undefined> {
+  const { shop, worktree } = job;
+  const { setup } = commandsIn(shop, worktree);
+  if (!setup) return undefined;
+  const locks = await worktree.git.run(["ls-files", "--stage", "--", ...LOCK_FILES.map((name) => `:(glob)**/${name}`)]);
+  const setUpFor = `${setup}\n${locks}`;
+  if (worktree.notes.setUpFor === setUpFor) return undefined;
+
+  return borrow(worktree, async () => {
+    worktree.note({ setUpFor: undefined });
+    const result = await runCommand(job, kind, setup);
+    const generated = await adoptUntracked(worktree);
+    if (generated.length > 0) {
+      const text = `Setup made ${generated.slice(0, 5).join(", ")}, which git does not ignore. It will not be committed.`;
+      shop.emit({ type: "notice", level: "info", story: worktree.branch, text });
+    }
+    if (result.ok) worktree.note({ setUpFor });
+    return result.ok ? undefined : failureOf(setup, result);
+  });
+}
+
+/** Keeps what the formatter does to `files` and undoes the rest. If it fails, the checks will say why that matters. */
+export async function format(job: Job, files: string[]): Promise<void> {
+  const { shop, worktree } = job;
+  const command = commandsIn(shop, worktree).format;
+  if (!command) return;
+  const start = await worktree.tip();
+  await borrow(worktree, async () => {
+    await runCommand(job, "format", command);
+    await checkpoint(worktree, { start, message: "Format", keep: (path) => files.includes(path) });
+  });
+}
+
+/** Runs the checks on what is checked out, up to the first that fails. */
+export async function runChecks(job: Job): Promise<{ checks: CheckResult[]; failure?: Failure }> {
+  const checks: CheckResult[] = [];
+  const commands = commandsIn(job.shop, job.worktree).checks;
+  const failure = await setUp(job);
+  if (failure || commands.length === 0) return { checks, failure };
+
+  return borrow(job.worktree, async () => {
+    for (const command of commands) {
+      const result = await runCommand(job, "check", command);
+      checks.push({ command, ok: result.ok, ms: result.ms });
+      if (!result.ok) return { checks, failure: failureOf(command, result) };
+    }
+    return { checks };
+  });
+}
+
+export async function checksFailed(job: Job, failure: Failure): Promise<Outcome> {
+  const { project, base } = job.shop;
+  // A command that the story itself brought along cannot be expected to work without it.
+  const { setup, checks } = commandsFor(project.config, project.root);
+  const baseFailsToo = [setup, ...checks].includes(failure.command) && (await failsOnBase(job, failure.command));
+  const remark = baseFailsToo ? `\n\nIt fails on ${base} too, without this story's changes.` : "";
+  return { type: "checks_failed", feedback: failure.account + remark, baseFailsToo };
+}
+
+/** Whether `setup`, or then `command`, fails without the story's changes. The worktree is lent for it, with its installs. */
+export function failsOnBase(job: Job, command?: string): Promise<boolean> {
+  const { shop, worktree } = job;
+  return borrow(worktree, async () => {
+    await worktree.git.run(["checkout", "--quiet", "--force", "--detach", branchRef(shop.base), "--"]);
+    if (await setUp(job, "on the base")) return true;
+    if (command === undefined || command === commandsIn(shop).setup) return false;
+    return !(await runCommand(job, "on the base", command)).ok;
+  });
+}

@@ -1,0 +1,98 @@
+// What every step on a repository needs, whether or not an agent takes part.
+import { createHash } from "node:crypto";
+import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+import { BacklogFile } from "../backlog/file.ts";
+import type { Emit } from "../domain/event.ts";
+import { messageOf, Problem } from "../domain/problem.ts";
+import { type Redact, redactor } from "../domain/secrets.ts";
+import { chooseBase, currentBranch, openRepository, type Repository } from "../git/repository.ts";
+import type { Project } from "../project/project.ts";
+import { type RecordPaths, recordPaths } from "../record/paths.ts";
+import { Recorder } from "../record/recorder.ts";
+import { childEnvironment, secretVariables } from "../shell/environment.ts";
+import { type Environment, Shell } from "../shell/shell.ts";
+import { takeLock } from "./lock.ts";
+import { type LoopFiles, loopFiles } from "./loop-files.ts";
+
+export interface Workshop {
+  project: Project;
+  backlog: BacklogFile;
+  files: LoopFiles;
+  paths: RecordPaths;
+  shell: Shell;
+  repository: Repository;
+  base: string;
+  /** The folder that holds this repository's worktrees. */
+  worktrees: string;
+  redact: Redact;
+  emit: Emit;
+}
+
+/** A workshop that is the repository's only one: it holds the lock and writes the record. */
+export interface LockedWorkshop extends Workshop {
+  recorder: Recorder;
+  /** Runs `task` when nothing else is moving the base. */
+  withBase<T>(task: () => Promise<T>): Promise<T>;
+  unlock(): void;
+}
+
+export async function openWorkshop(project: Project, env: Environment, emit: Emit): Promise<Workshop> {
+  const { config, root } = project;
+  const backlog = new BacklogFile(project.backlogFile);
+  backlog.read();
+  const shell = new Shell(childEnvironment(env, config.api.keyEnv));
+  const repository = await openRepository(shell, root);
+  return {
+    project,
+    backlog,
+    files: loopFiles(project),
+    paths: recordPaths(root),
+    shell,
+    repository,
+    base: await chooseBase(repository, config.base),
+    worktrees: worktreesFolder(project, env),
+    redact: redactor(secretVariables(config.api.keyEnv).map((name) => env[name])),
+    emit,
+  };
+}
+
+/** Also ends the processes that a killed loop left. The lock and their list lie in .git, which outlasts .ralph/. */
+export async function lockWorkshop(project: Project, env: Environment): Promise<LockedWorkshop> {
+  const shop = await openWorkshop(project, env, () => {});
+  const state = join(shop.repository.commonDir, "ralph-tui");
+  const unlock = await takeLock(join(state, "lock"));
+  await shop.shell.keepLedger(join(state, "processes"));
+  const recorder = new Recorder(shop.paths, shop.redact);
+  let queue: Promise<unknown> = Promise.resolve();
+  const withBase = <T>(task: () => Promise<T>) => {
+    const result = queue.then(task);
+    queue = result.catch(() => {});
+    return result;
+  };
+  return { ...shop, recorder, emit: recorder.emit, withBase, unlock };
+}
+
+/** Why the loop must leave the checkout and its backlog alone for now, if it must. */
+export async function offBase({ repository, base }: Workshop): Promise<string | undefined> {
+  const current = await currentBranch(repository);
+  if (current === base) return undefined;
+  return `Stories land on ${base}, but your checkout is on ${current ?? "a detached HEAD"}. Run \`git switch ${base}\`, then resume.`;
+}
+
+/** By default outside the repository, where the operator's test runner, linter and watchers will not find it. */
+function worktreesFolder({ root, config }: Project, env: Environment): string {
+  const stateHome = env.XDG_STATE_HOME || join(env.HOME ?? homedir(), ".local", "state");
+  const name = `${basename(root).replace(/[^\w.-]+/g, "-")}-${createHash("sha256").update(root).digest("hex").slice(0, 8)}`;
+  const folder = config.worktrees ?? join(stateHome, "ralph-tui", name);
+  try {
+    const isNew = mkdirSync(folder, { recursive: true }) !== undefined;
+    if (isNew && folder.startsWith(`${root}/`)) writeFileSync(join(folder, ".gitignore"), "*\n");
+    return realpathSync(folder);
+  } catch (error) {
+    throw new Problem(
+      `Cannot make the folder for worktrees (${messageOf(error)}). Name another with \`worktrees\` in ralph.yaml.`,
+    );
+  }
+}

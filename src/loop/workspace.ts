@@ -1,0 +1,104 @@
+// A story's worktree as the loop uses it: entering it, saving an agent's work in it, and leaving it.
+import { cpSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import picomatch from "picomatch";
+import type { Activity } from "../domain/stages.ts";
+import { adoptUntracked, checkpoint, unsavedFiles } from "../git/checkpoint.ts";
+import { branchRef } from "../git/git.ts";
+import { createWorktree, findWorktree, moveAside, removeWorktree, type Worktree } from "../git/worktree.ts";
+import { ensureFolder } from "../record/paths.ts";
+import { readState } from "../record/read.ts";
+import { changeState, noteProgress } from "./apply.ts";
+import { isProtected } from "./loop-files.ts";
+import type { Workshop } from "./workshop.ts";
+
+/** Whose changes are kept. Judges may add tests and nothing else, since nobody reviews what they write. */
+const KEPT_FROM: Record<Activity, "everything" | "tests" | "nothing"> = {
+  implement: "everything",
+  errand: "everything",
+  review: "tests",
+  qa: "tests",
+  land: "nothing",
+};
+
+/** The story's worktree, clean and on its branch. Whatever an interrupted run left there is saved first. */
+export async function enter(shop: Workshop, id: string, activity: Activity): Promise<Worktree> {
+  const { progress, underway } = readState(shop.paths, id);
+  const path = join(shop.worktrees, id);
+  const found = findWorktree(shop.repository, progress.worktree ?? path, id);
+  const worktree = found ?? (await newWorktree(shop, id));
+  if (progress.worktree !== worktree.path) noteProgress(shop, id, () => ({ worktree: worktree.path }));
+
+  if (!found && progress.worktree) {
+    const text = `The worktree was gone and is rebuilt from the branch ${id}. Edits since its last checkpoint are lost.`;
+    shop.emit({ type: "notice", level: "warning", story: id, text });
+    if (underway?.start) changeState(shop, id, { underway: { ...underway, verdict: undefined } });
+  }
+  if (found || underway?.start) await saveWork(shop, worktree, worktree.notes.borrowed ? "land" : activity);
+  return worktree;
+}
+
+/** On a branch of that name, cut from the base unless it exists, and with the files that `copy` lists. */
+export async function newWorktree(shop: Workshop, name: string): Promise<Worktree> {
+  const { root, config } = shop.project;
+  const worktree = await createWorktree(shop.repository, join(shop.worktrees, name), name, shop.base);
+  for (const path of config.copy) {
+    if (existsSync(join(root, path)))
+      cpSync(join(root, path), join(worktree.path, path), { recursive: true, force: false });
+    else
+      shop.emit({
+        type: "notice",
+        level: "warning",
+        story: name,
+        text: `\`copy\` lists ${path}, which does not exist.`,
+      });
+  }
+  if (config.copy.length > 0) await adoptUntracked(worktree);
+  return worktree;
+}
+
+/** Checkpoints what is to be kept of the run under way, or else of `otherwise`, and sets the rest aside. */
+export async function saveWork(shop: Workshop, worktree: Worktree, otherwise: Activity): Promise<void> {
+  const id = worktree.branch;
+  const { underway } = readState(shop.paths, id);
+  const unsaved = underway?.start ? underway : undefined;
+  const keeping = KEPT_FROM[unsaved?.stage ?? otherwise];
+  const isTest = picomatch(shop.project.config.testPaths, { dot: true });
+  const folder = ensureFolder(shop.paths, unsaved ? shop.paths.run(unsaved.run) : shop.paths.task(id));
+  const patchFile = join(folder, unsaved && !existsSync(join(folder, PATCH)) ? PATCH : `${Date.now()}-${PATCH}`);
+
+  const { kept, undone } = await checkpoint(worktree, {
+    start: unsaved?.start ?? (await worktree.tip()),
+    message: `Checkpoint of ${id}`,
+    keep: (path) =>
+      !isProtected(shop.files, path) && (keeping === "everything" || (keeping === "tests" && isTest(path))),
+    patchFile,
+  });
+  if (worktree.notes.borrowed) worktree.note({ borrowed: false });
+
+  if (keeping === "tests" && kept.length > 0) {
+    noteProgress(shop, id, ({ unreviewed }) => ({ unreviewed: [...new Set([...unreviewed, ...kept])] }));
+  }
+  if (undone.length > 0) {
+    const text = `Changes to ${undone.slice(0, 10).join(", ")} are not this stage's to make. They are undone, and saved in ${patchFile}`;
+    shop.emit({ type: "notice", level: "warning", story: id, run: unsaved?.run, text });
+  }
+  if (unsaved) changeState(shop, id, { underway: unsaved.verdict && { ...unsaved, start: undefined } });
+}
+
+const PATCH = "set-aside.patch";
+
+/** The files that the branch `name` changes, against the point where it left the base. */
+export function filesOf({ repository, base }: Workshop, name: string): Promise<string[]> {
+  return repository.git.changedFiles(`${branchRef(base)}...${branchRef(name)}`);
+}
+
+/** Removes a worktree and its branch. Unsaved work in it is moved aside, never removed. */
+export async function leave(shop: Workshop, name: string, path = join(shop.worktrees, name)): Promise<void> {
+  const worktree = findWorktree(shop.repository, path, name);
+  if (worktree && !worktree.notes.borrowed && (await unsavedFiles(worktree)).length > 0) {
+    const text = `The worktree held unsaved work, which is kept in ${moveAside(path)}`;
+    shop.emit({ type: "notice", level: "warning", story: name, text });
+  }
+  await removeWorktree(shop.repository, path, name);
+}
