@@ -7,9 +7,10 @@ export interface ChangelogEntry {
   summary: string;
 }
 
-/** `line` counts from 0. */
+/** Lines count from 0, and `end` is the first line after the heading. */
 interface Heading {
   line: number;
+  end: number;
   level: number;
   text: string;
 }
@@ -29,11 +30,16 @@ export function withEntry(text: string, { id, title, summary }: ChangelogEntry):
     inert(summary),
   ].filter(Boolean);
 
-  // An entry runs to the next heading, so it goes in just before one: the user's own lines must not become part of it.
-  const next = unreleased
-    ? headings.find(({ line, level }) => line > unreleased.line && level <= 3)
-    : headings.find(({ level, text }, index) => level === 2 || (level === 1 && index > 0 && /\d/.test(text)));
-  const at = next?.line ?? endOfProse(lines, unreleased?.line ?? 0);
+  const section = headings.find(({ line, level, text }) =>
+    unreleased ? line > unreleased.line && level <= 3 : level === 2 || (level === 1 && /^\W*v?\d+\.\d/.test(text)),
+  );
+  const end = section?.line ?? endOfProse(lines, unreleased?.line ?? 0);
+  // An entry runs to the next heading. Lines of the user's own that come before one must not become part of it.
+  const loose = unreleased
+    ? lines.slice(0, end).findIndex((line, index) => index >= unreleased.end && !isBlank(line))
+    : -1;
+  if (loose >= 0) blocks.push(endMarker(id));
+  const at = loose >= 0 ? loose : end;
   const [before, after] = [lines.slice(0, at).join(""), lines.slice(at).join("")];
   const gap = at === 0 || isBlank(lines[at - 1] ?? "") ? "" : before.endsWith("\n") ? "\n" : "\n\n";
   const added = `${gap}${blocks.join("\n\n")}\n${after === "" ? "" : "\n"}`.replaceAll("\n", lineEnd);
@@ -45,10 +51,16 @@ export function withoutEntry(text: string, id: string): string {
   const headings = headingsOf(lines);
   const entry = headings.find(({ level, text }) => level === 3 && text.startsWith(`${id}:`));
   if (!entry) return text;
-  const end =
+  const limit =
     headings.find(({ line, level }) => line > entry.line && level <= 3)?.line ?? endOfProse(lines, entry.line);
+  const marker = lines.slice(0, limit).findIndex((line, index) => index > entry.line && line.trim() === endMarker(id));
+  const end = marker < 0 ? limit : marker + (isBlank(lines[marker + 1] ?? "x") ? 2 : 1);
   const isLast = end === lines.length && isBlank(lines[entry.line - 1] ?? "x");
   return withoutEntry(lines.slice(0, entry.line - Number(isLast)).join("") + lines.slice(end).join(""), id);
+}
+
+function endMarker(id: string): string {
+  return `<!-- end of ${id} -->`;
 }
 
 /** A summary may use emphasis, code spans and lists, but nothing that shapes the document around it. */
@@ -81,9 +93,9 @@ function headingsOf(lines: string[]): Heading[] {
     const underline = /^(?:(=+)|-{2,})\s*$/.exec(lines[line + 1] ?? "");
     if (fence) fence = marker?.startsWith(fence) ? undefined : fence;
     else if (marker) fence = marker;
-    else if (hashes) headings.push({ line, level: hashes.length, text });
+    else if (hashes) headings.push({ line, end: line + 1, level: hashes.length, text });
     else if (underline && /^\ufeff?[\w[]/.test(content) && isBlank(lines[line - 1] ?? ""))
-      headings.push({ line, level: underline[1] ? 1 : 2, text: content.trim() });
+      headings.push({ line, end: line + 2, level: underline[1] ? 1 : 2, text: content.trim() });
   }
   return headings;
 }

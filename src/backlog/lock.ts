@@ -65,11 +65,11 @@ function commit(claim: string, file: string, from: Buffer, to: Buffer): boolean 
   try {
     fs.accessSync(file, fs.constants.W_OK);
     const { mode, uid, gid } = fs.statSync(file);
-    // If this process is killed, git must not see what it leaves.
+    // Keeps the copy out of `git status` if this process is killed, until the next writer clears it away.
     fs.writeFileSync(join(claim, ".gitignore"), "*\n");
     fs.writeFileSync(next, to, { mode, flush: true });
     fs.chmodSync(next, mode);
-    if (process.getuid?.() === 0) fs.chownSync(next, uid, gid);
+    if (process.getuid?.() === 0 && fs.statSync(next).uid !== uid) fs.chownSync(next, uid, gid);
     if (!fs.readFileSync(file).equals(from)) return false;
     fs.renameSync(next, file);
   } catch (error) {
@@ -113,7 +113,9 @@ function explained<T>(path: string, act: () => T): T {
   try {
     return act();
   } catch (error) {
-    const remedy = codeOf(error) === "ENOSPC" ? "Free some disk space" : "Check that it and its folder are writable";
+    const remedy = /ENOSPC|EDQUOT|EFBIG/.test(codeOf(error) ?? "")
+      ? "Free some disk space"
+      : "Check that it and its folder are writable";
     throw new Problem(`${shownPath(path)} could not be written (${messageOf(error)}). ${remedy}.`, EXIT.failed);
   }
 }

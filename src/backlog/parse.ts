@@ -1,7 +1,8 @@
 // What a backlog's YAML means.
+import { z } from "zod";
 import { COMPLEXITIES, isValidId, STATUSES, type Story } from "../domain/story.ts";
 import { oneLine } from "../domain/text.ts";
-import { type Document, folded, isMapping, offsetOf, type Path, type Value } from "../yaml/document.ts";
+import { type Document, folded, isMapping, type Path, type Value } from "../yaml/document.ts";
 import {
   check,
   type Fault,
@@ -14,14 +15,27 @@ import {
   problemWith,
   prose,
   proseOf,
+  refuse,
   scalar,
 } from "../yaml/schema.ts";
-import { positionIn } from "../yaml/source.ts";
 import { nearest } from "../yaml/suggest.ts";
 
 const ID_RULE = 'An id names a branch and a folder: use up to 64 letters, digits, "-", "_" and ".", such as S-001.';
 
-const ids = listOf(scalar("List ids, such as [S-001, S-002].", (text) => text.split(/[\s,;]+/).filter(Boolean)));
+/** `S-001, S-002` is two ids, with or without brackets around it. */
+export function idsIn(text: string): string[] {
+  return text.split(/[\s,;]+/).filter(Boolean);
+}
+
+const ids = listOf(scalar("List ids, such as [S-001, S-002].", idsIn));
+
+/** A story that is indented too far would otherwise vanish into the list above it. */
+const sentences = listOf(
+  z.unknown().transform((value, context) => {
+    const isStory = isMapping(value) && idOf(value) !== "" && fieldOf(value, "title") !== undefined;
+    return isStory ? refuse(context, value, "It looks like a story. Line it up with the others.") : proseOf(value);
+  }),
+);
 
 export const STORY_FIELDS = {
   id: scalar(ID_RULE, (text) => (isValidId(text) ? text : undefined)),
@@ -33,8 +47,8 @@ export const STORY_FIELDS = {
   requires: ids,
   requires_reviewed: ids,
   description: prose,
-  acceptance: listOf(prose),
-  testing: listOf(prose),
+  acceptance: sentences,
+  testing: sentences,
   notes: prose,
   review_feedback: prose,
   uat_feedback: prose,
@@ -144,20 +158,13 @@ function namerOf(document: Document): (path: Path) => [string, Path] {
 /** Letter case does not tell ids apart, because it does not tell branches apart on macOS. */
 function repeatedIds(document: Document): Fault[] {
   const firsts = new Map<string, number>();
-  let firstRepeat = true;
   return entriesOf(document).flatMap((entry, index) => {
     const id = idOf(entry);
     const first = firsts.get(id.toLowerCase());
     if (first === undefined) firsts.set(id.toLowerCase(), index);
     if (first === undefined || id === "") return [];
-    const where = firstRepeat
-      ? positionIn(document.source, offsetOf(document, ["stories", first, "id"]))
-      : "an earlier line";
-    firstRepeat = false;
-    return {
-      path: ["stories", index, "id"],
-      message: `The id ${id} is already used at ${where}. Give this story another.`,
-    };
+    const message = `${id} is also the id of story ${first + 1} in this file. Give one of them another id.`;
+    return { path: ["stories", index, "id"], message };
   });
 }
 

@@ -1,14 +1,14 @@
 // Makes a backlog's next bytes, and proves that they say what was meant before anyone writes them.
 import { isDeepStrictEqual } from "node:util";
 import { isMap, isSeq, type ParsedNode } from "yaml";
-import { EXIT, Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/problem.ts";
 import type { Story, StoryPatch } from "../domain/story.ts";
 import { type Document, entryOf, parseDocument, resolved } from "../yaml/document.ts";
 import type { Writable } from "../yaml/render.ts";
 import { proseOf } from "../yaml/schema.ts";
 import { decode, type Edit, edited } from "../yaml/source.ts";
 import { appendMapping, clearKey, overrideAlias, setKey } from "../yaml/splice.ts";
-import { entriesOf, fieldOf, idOf, type Parsed, parseBacklog, saysDone } from "./parse.ts";
+import { entriesOf, fieldOf, idOf, idsIn, type Parsed, parseBacklog, saysDone } from "./parse.ts";
 
 export interface Version extends Parsed {
   bytes: Buffer;
@@ -64,7 +64,7 @@ function withPatch(story: Story, patch: StoryPatch): Story {
     const value = patch[field];
     return value === undefined ? [] : [[field, typeof value === "string" ? proseOf(value) : value]];
   });
-  return { ...story, ...Object.fromEntries(given) };
+  return { ...story, ...Object.fromEntries(given), requires: (patch.requires ?? story.requires).flatMap(idsIn) };
 }
 
 function editsTowards({ document, stories }: Version, wanted: Story[]): Edit[] {
@@ -112,6 +112,5 @@ function reread(version: Version, edits: Edit[], id: string): Version {
 function unsafe({ document }: Version, id: string, detail = ""): Problem {
   return new Problem(
     `${document.source.name}: ${id} cannot be written safely as the file is laid out, so nothing was changed. Write its stories as a plain list of "key: value" lines, or make the change by hand.${detail}`,
-    EXIT.usage,
   );
 }

@@ -20,13 +20,16 @@ const TEST_PATHS = [
   "**/*{Test,Tests}.{java,kt,cs,php,swift,scala}",
 ];
 
+/** Text that is copied from a web page has no-break spaces, which neither a shell nor a rule would match. */
+const typed = (text: string) => text.replaceAll("\u00a0", " ");
+
 const section = <Shape extends z.ZodRawShape>(shape: Shape) => fields(shape, "refuse");
 const matching = (pattern: RegExp, remedy: string) => scalar(remedy, (text) => (pattern.test(text) ? text : undefined));
 const unsupported = (what: string, instead: string) => `${what} is not supported by this version. ${instead}`;
 
 const path = matching(/./, "Give a path.");
 const model = matching(/^\S+$/, `Give a model's id, such as ${DEFAULT_MODELS.sonnet}.`);
-const commands = listOf(prose.transform((text) => text.trim()));
+const commands = listOf(prose.transform((text) => typed(text).trim()));
 const command = commands.transform((list) => list.join(" && "));
 const whole = (least: number) =>
   number(`Give a whole number, ${least} or more.`, (value) => Number.isInteger(value) && value >= least);
@@ -39,7 +42,10 @@ const cost = scalar("Give dollars above 0, such as 25, or never.", (text) => {
 const rate = number("Give dollars per million tokens, such as 2.5.", (value) => value >= 0);
 
 const rules = listOf(
-  matching(/^[A-Za-z][\w*-]*(\(.+\))?$/s, 'Write a rule as Tool or Tool(pattern), such as "Bash(npm run *)".'),
+  matching(
+    /^[A-Za-z][\w*-]*(\(.+\))?$/s,
+    'Write a rule as Tool or Tool(pattern), such as "Bash(npm run *)".',
+  ).transform(typed),
 );
 
 const copied = scalar("Give a path inside the repository, relative to its root, such as .env.test.", (text) => {
@@ -83,7 +89,7 @@ const prices = z.preprocess(
 
 const schema = section({
   backlog: orBlank(path.optional()),
-  base: orBlank(matching(/^(?!-)(?!.*\.\.)[^\s~^:?*[\\]+$/, "Give a branch's name, such as main.").optional()),
+  base: orBlank(matching(/^(?!-)(?!.*\.(\.|$))[^\s~^:?*[\\]+$/, "Give a branch's name, such as main.").optional()),
   backend: keyword(["auto", "api", "claude"]).default("auto"),
   worktrees: orBlank(path.optional()),
   setup: command.optional(),

@@ -150,7 +150,7 @@ function pythonEnvironment(
 function go(folder: Folder): ProjectCommands | undefined {
   if (!folder.has("go.mod")) return undefined;
   const setup = folder.has("go.sum") && !folder.has("vendor") ? "go mod download" : undefined;
-  return { setup, format: "go fmt ./...", checks: ["go build -o /dev/null ./...", "go test ./..."] };
+  return { setup, format: "go fmt ./...", checks: ["go test ./..."] };
 }
 
 function rust(folder: Folder): ProjectCommands | undefined {

@@ -19,6 +19,8 @@ import { oneLine } from "../domain/text.ts";
 import { positionIn, type Source } from "./source.ts";
 
 const MAX_DEPTH = 100;
+/** Memory goes by tokens, not bytes. 20 MB of real stories are about two million. */
+const MAX_TOKENS = 4_000_000;
 const MAX_ALIAS_EXPANSION = 20_000_000;
 /** What a node weighs towards that limit, besides its characters. */
 const NODE_WEIGHT = 10;
@@ -44,12 +46,20 @@ const REMEDIES: Partial<Record<ErrorCode, string>> = {
   BAD_INDENT: "Line it up with its neighbours, and close any open bracket.",
 };
 
+/** What comes along with text from a chat, a web page or a merge. The parser's words for these name no cause. */
+const PASTED = [
+  { sign: /^```/m, cause: "it has a Markdown fence. Remove the lines of backticks." },
+  { sign: /^(<{7}|={7}|>{7})/m, cause: "it has git's conflict markers. Resolve the conflict." },
+  { sign: /(^ *|[:-])[\u00a0\u3000]/m, cause: "it has a no-break or wide space. Type a plain space instead." },
+];
+
 export function parseDocument(source: Source): Document {
+  requireFewTokens(source);
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false, resolveKnownTags: false });
   const [first, ...others] = composer.compose(tokensOf(source), true, source.text.length);
   // Only the first syntax error is shown: those after it are nearly always its echoes.
   const error = [first, ...others].flatMap((document) => document?.errors ?? []).sort((a, b) => a.pos[0] - b.pos[0])[0];
-  if (error) throw faultAt(source, error.pos[0], syntaxMessage(error));
+  if (error) throw faultAt(source, error.pos[0], syntaxMessage(source, error));
   const second = others.find(({ contents }) => contents && !isEmpty(contents));
   if (second) throw faultAt(source, second.range[0], 'A second YAML document starts here. Remove the "---" line.');
 
@@ -57,8 +67,18 @@ export function parseDocument(source: Source): Document {
   return { source, root, ...evaluate(source, root) };
 }
 
-function syntaxMessage({ message, code }: YAMLError): string {
-  return `This is not valid YAML: ${oneLine(message, 120)}. ${REMEDIES[code] ?? QUOTE}`;
+function syntaxMessage({ text }: Source, { message, code, pos: [start, end] }: YAMLError): string {
+  const near = text.slice(text.lastIndexOf("\n", start - 1) + 1, end + 80);
+  const pasted = PASTED.find(({ sign }) => sign.test(near));
+  return `This is not valid YAML: ${pasted?.cause ?? `${oneLine(message, 120)}. ${REMEDIES[code] ?? QUOTE}`}`;
+}
+
+/** Counting is several times quicker than parsing, and takes no memory. */
+function requireFewTokens({ name, text }: Source): void {
+  if (text.length * 2 < MAX_TOKENS) return;
+  let tokens = 0;
+  for (const _ of new Lexer().lex(text))
+    if (++tokens > MAX_TOKENS) throw new Problem(`${name} is over the limit of four million YAML tokens. Split it.`);
 }
 
 function* tokensOf(source: Source): Generator<CST.Token> {
@@ -145,7 +165,10 @@ export function isMerge({ key }: Entry): boolean {
 
 /** What is left of a key or a keyword without its letter case and separators: `In-Progress` is `in_progress`. */
 export function folded(word: string): string {
-  return word.toLowerCase().replace(/[\s_-]/g, "");
+  return word
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s_-]/g, "");
 }
 
 /** A map's own entry for a key, however that is spelt. */

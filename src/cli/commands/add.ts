@@ -1,4 +1,5 @@
 import { BacklogFile, storyIn } from "../../backlog/file.ts";
+import { idsIn } from "../../backlog/parse.ts";
 import { EXIT } from "../../domain/problem.ts";
 import type { Complexity } from "../../domain/story.ts";
 import { oneLine } from "../../domain/text.ts";
@@ -16,7 +17,7 @@ interface Flags {
 export const run: Run<Flags> = async (place, [title = ""], { acceptance, priority, complexity, bug, ...flags }) => {
   const file = new BacklogFile(openProject(place).backlogFile);
   const backlog = file.read();
-  const given = new Set(flags.requires?.flatMap((ids) => ids.split(/[\s,]+/).filter(Boolean)));
+  const given = new Set(flags.requires?.flatMap(idsIn));
   const requires = [...given].map((id) => (backlog.archived.has(id) ? id : storyIn(backlog, id).id));
 
   const story = await file.add({ title, prefix: bug ? "B" : "S", acceptance, requires, priority, complexity });

@@ -1,0 +1,52 @@
+import fc from "fast-check";
+import { marked } from "marked";
+import { expect, test } from "vitest";
+import { withEntry, withoutEntry } from "../../src/backlog/changelog.ts";
+
+const ENTRY = { id: "S-1", title: "Search", summary: "Finds orders." };
+const TEXT = "### S-1: Search\n\nFinds orders.\n";
+
+test.each([
+  ["no file", "", `# Changelog\n\n## Unreleased\n\n${TEXT}`],
+  ["no section", "# Log\n\n## 1.0\n- a\n", `# Log\n\n## Unreleased\n\n${TEXT}\n## 1.0\n- a\n`],
+  ["releases at the top level", "# 1.0.0\n- a\n", `## Unreleased\n\n${TEXT}\n# 1.0.0\n- a\n`],
+  ["underlined releases", "Log\n===\n\n1.0\n---\n", `Log\n===\n\n## Unreleased\n\n${TEXT}\n1.0\n---\n`],
+  ["no final line end", "## Unreleased", `## Unreleased\n\n${TEXT}`],
+  ["a BOM", "\ufeff## 1.0\n", `\ufeff## Unreleased\n\n${TEXT}\n## 1.0\n`],
+  ["a heading in a fence", "```\n## Unreleased\n```\n", `\`\`\`\n## Unreleased\n\`\`\`\n\n## Unreleased\n\n${TEXT}`],
+  [
+    "an older entry, in a release",
+    "## Unreleased\n\n### S-10: Other\n\n## 1.0\n\n### S-1: Old\n\nOld.\n\n### S-0: First\n",
+    `## Unreleased\n\n${TEXT}\n### S-10: Other\n\n## 1.0\n\n### S-0: First\n`,
+  ],
+])("an entry is added to a changelog with %s", (_, before, after) => {
+  expect(withEntry(before, ENTRY)).toBe(after);
+});
+
+test.each([
+  "# Log\n\n## Unreleased\n",
+  "# Log\r\n\r\n## [Unreleased]\r\n\r\n### Added\r\n- a\r\n",
+  "## Unreleased\n\n- the user's own line\n\n## 1.0\n",
+  "## [Unreleased]\n\n[Unreleased]: https://example.com/compare\n",
+])("an entry comes first, replaces itself, and leaves no trace in %j", (original) => {
+  const added = withEntry(original, ENTRY);
+  expect(added).toMatch(/Unreleased\]?\s+### S-1: Search/);
+  expect(/[^\r]\n/.test(added)).toBe(!original.includes("\r"));
+  expect(withEntry(added, ENTRY)).toBe(added);
+  expect(withoutEntry(added, "S-1")).toBe(original);
+});
+
+test("no title or summary can shape the document, or outlive its entry", () => {
+  const original = "## Unreleased\n\n### S-0: First\n\nKept.\n";
+  const pieces = "a|\n|\r| |# |## 1.0|### S-0: x|---|=|```|~~~|> |- |1. |<h1>|<!--|[a]: b|\x1b[2J|\x07|\u2028".split(
+    "|",
+  );
+  const text = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 10 });
+  const property = fc.property(text, text, (title, summary) => {
+    const added = withEntry(original, { id: "S-1", title, summary });
+    expect(marked.parse(added).match(/<h\d|<!--/g)).toEqual(["<h2", "<h3", "<h3"]);
+    expect(added).not.toMatch(/[^\P{Cc}\n]/u);
+    expect(withoutEntry(added, "S-1")).toBe(original);
+  });
+  fc.assert(property, { seed: 20_260, numRuns: 500 });
+});

@@ -1,0 +1,45 @@
+import { readdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { BacklogFile } from "../../src/backlog/file.ts";
+import { openProject } from "../../src/project/locate.ts";
+import { temporaryFolder } from "../support/environment.ts";
+import { BACKLOG, newProject, story } from "../support/project.ts";
+
+test("init sets a repository up from any subfolder, with nothing to spend money on", async () => {
+  const project = newProject({ name: "no: 1", files: { "go.mod": "", "cmd/main.go": "" } });
+  project.git("rm", "--quiet", BACKLOG);
+
+  const init = await project.run("init", { cwd: project.path("cmd") });
+
+  expect(init).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("checks  go test ./...") });
+  expect(parse(project.read("ralph.yaml"))).toEqual({ format: "go fmt ./...", checks: ["go test ./..."] });
+  expect(new BacklogFile(project.path(BACKLOG)).read()).toMatchObject({ project: "no: 1", stories: [] });
+  await project.run("add First");
+  expect(project.story("S-001")).toEqual({ id: "S-001", title: "First", status: "todo" });
+});
+
+test("init overwrites nothing", async () => {
+  const project = newProject({ stories: [story("S-001")], config: { checks: ["mine"] }, files: { "go.mod": "" } });
+  const { exitCode, stdout } = await project.run("init");
+  expect([exitCode, stdout.match(/^Kept/gm).length, project.git("status", "--porcelain")]).toEqual([0, 2, ""]);
+});
+
+test("init makes no second backlog, and says when work would be unverified", async () => {
+  const project = newProject({ files: { "backlog.yaml": "stories: []" } });
+  project.git("rm", "--quiet", BACKLOG);
+  expect((await project.run("init")).stdout).toContain("unverified");
+  expect(project.has("agent")).toBe(false);
+});
+
+test("init --backlog puts the file where later commands find it", async () => {
+  const project = newProject();
+  await project.run("init --backlog plans/work.yaml");
+  expect(openProject({ cwd: project.root }).backlogFile).toBe(project.path("plans/work.yaml"));
+});
+
+test("init works without git, and says that git is needed", async () => {
+  const cwd = temporaryFolder();
+  expect((await newProject({ git: false }).run("init", { cwd })).stdout).toContain("git init");
+  expect(readdirSync(cwd)).toEqual(["agent", "ralph.yaml"]);
+});
