@@ -45,13 +45,11 @@ export async function listen(handlers: ControlHandlers): Promise<ControlServer> 
     const command = commandSchema.safeParse(input);
     if (!command.success)
       return { ok: false, message: `The loop cannot read this command: ${z.prettifyError(command.error)}` };
-    return handlers
-      .command(command.data, client)
-      .catch((error) => ({
-        ok: false,
-        message: messageOf(error),
-        exit: error instanceof Problem ? error.exit : undefined,
-      }));
+    return handlers.command(command.data, client).catch((error) => ({
+      ok: false,
+      message: messageOf(error),
+      exit: error instanceof Problem ? error.exit : undefined,
+    }));
   }
 
   await new Promise<void>((resolve, reject) => server.once("error", reject).listen(path, resolve));
