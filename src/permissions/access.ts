@@ -13,10 +13,11 @@ const SECRETS = /^\.env(rc|\..+)?$/i;
 const SAMPLES = /\.(example|sample|template|dist)$/i;
 
 /** Files that act with more rights than the story has: in CI, in a deployment, or on later agents. */
-const SENSITIVE = list(`/.github/workflows /.github/actions /.gitlab-ci.yml /.circleci /.buildkite /.ci /.travis.yml
-  /.drone.yml /.woodpecker* /azure-pipelines.yml /bitbucket-pipelines.yml /cloudbuild.yaml Jenkinsfile /.husky /.githooks
-  /deploy /k8s /helm /terraform *.tf Procfile fly.toml vercel.json netlify.toml render.yaml serverless.yml wrangler.toml
-  .claude /.claude CLAUDE.md CLAUDE.local.md /AGENTS.md /.mcp.json`);
+const SENSITIVE_AT_ROOT = list(`.github/workflows .github/actions .gitlab-ci.yml .circleci .buildkite .ci .travis.yml
+  .drone.yml .woodpecker .woodpecker.yml azure-pipelines.yml bitbucket-pipelines.yml cloudbuild.yaml .husky .githooks
+  deploy k8s helm terraform AGENTS.md .mcp.json`);
+const SENSITIVE_NAMES = list(`.claude CLAUDE.md CLAUDE.local.md Jenkinsfile Procfile *.tf fly.toml vercel.json
+  netlify.toml render.yaml serverless.yml wrangler.toml`).map((name) => globMatcher(name, { ignoreCase: true }));
 
 const TOOLS_OF_RULES = { Read: ["read_file", "list_files", "search_files"], Edit: ["edit_file", "write_file"] };
 
@@ -62,7 +63,8 @@ export function restricts(rule: Rule, { access, path, written }: Touch, scope: S
 /** What the built-in defaults hold against this use, if anything. */
 export function objectionTo(touch: Touch, scope: Scope): Objection | undefined {
   const { access, path } = touch;
-  if (path === UNKNOWN) return unclear("A path or folder in this command");
+  // Reading cannot break what is always denied, so an ordinary rule may allow it unseen.
+  if (path === UNKNOWN) return { ...unclear("A path in this command"), hidden: access !== "read" && access !== "look" };
   const changes = familyOf(access) === "Edit";
   const isOwn = isInside(scope.worktree, path) || isInside(scope.scratch, path);
   const name = shown(isInside(scope.worktree, path) ? relative(scope.worktree, path) || "." : path);
@@ -73,13 +75,18 @@ export function objectionTo(touch: Touch, scope: Scope): Objection | undefined {
   if (access !== "look" && [path, touch.written].some(holdsSecrets)) {
     return ask("env-file", `${name} may hold secrets; work from the example file or the documentation instead.`);
   }
-  const isSensitive = (pattern: string) =>
-    matchesPath(pattern, sampleOf(path), scope, { orBelow: reachesBelow(access) });
-  if (changes && isInside(scope.worktree, path) && SENSITIVE.some(isSensitive)) {
+  if (changes && isInside(scope.worktree, path) && isSensitive(relative(scope.worktree, sampleOf(path)), access)) {
     return ask("sensitive-file", `${name} steers CI, deployment or agents; change it only if the story requires that.`);
   }
   if (isOwn || (access !== "run" && scope.readable.some((readable) => isInside(readable, path)))) return undefined;
   return ask("outside", `${name} is outside this story's worktree; use the files in ${scope.worktree}.`);
+}
+
+function isSensitive(path: string, access: Access): boolean {
+  return (
+    SENSITIVE_AT_ROOT.some((each) => isInside(each, path) || (reachesBelow(access) && isInside(path, each))) ||
+    path.split("/").some((name) => SENSITIVE_NAMES.some((matches) => matches(name)))
+  );
 }
 
 function holdsSecrets(path: string): boolean {

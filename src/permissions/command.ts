@@ -1,6 +1,6 @@
 // Turns one simple command, with whatever it wraps, into parts.
 import { basename, dirname, join } from "node:path";
-import type { Effect } from "./effects.ts";
+import type { Effect, Objection } from "./effects.ts";
 import { type Part, quoted, touchOf } from "./parts.ts";
 import { from, isInside, kindOf, realPath } from "./paths.ts";
 import { effectsOf } from "./programs/catalog.ts";
@@ -16,6 +16,8 @@ export interface Reading {
   /** The links and folders that earlier parts would have made. */
   links: Map<string, string>;
   folders: string[];
+  /** The project's scripts that are being looked into, since one may call itself. */
+  scripts: Set<string>;
   /** Reads a script within the line, such as the argument of `sh -c`. */
   interpret(text: string, state: State): Outcome;
   /** Throws once the line has cost too much to follow. */
@@ -40,7 +42,8 @@ export function invoke(invocation: Invocation, state: State, reading: Reading): 
   const [name = "", ...args] = words;
   reading.spend(words.length);
   const spellings = [...invocation.spellings, quoted(words), words.join(" ")];
-  const part: Part = { words, spellings, exact, touches: [], objections: [] };
+  // What a command reads may decide what it does, as with `sh` or `psql`, and its words do not show that.
+  const part: Part = { words, spellings, exact: input ? undefined : exact, touches: [], objections: [] };
   reading.parts.push(part);
 
   if (name === "eval") return reading.interpret(args.join(" "), state);
@@ -55,10 +58,10 @@ export function invoke(invocation: Invocation, state: State, reading: Reading): 
   return { ...(builtin?.outcome ?? either([after])), output: inner.output };
 }
 
-/** Adds a part that is no command, such as a redirection. */
-export function note(effects: Effect[], state: State, reading: Reading): void {
+/** Adds a part that is no command, such as a redirection or an assignment. */
+export function note(effects: Effect[], state: State, reading: Reading, written: Partial<Part> = {}): void {
   if (effects.length === 0) return;
-  const part: Part = { words: [], spellings: [], touches: [], objections: [] };
+  const part: Part = { words: [], spellings: [], touches: [], objections: [], ...written };
   reading.parts.push(part);
   apply(effects, part, state, reading);
 }
@@ -93,6 +96,9 @@ function apply(effects: Effect[], part: Part, state: State, reading: Reading, in
         reading.interpret(effect.text, { ...state, variables: { ...inherited, ...parameters } });
         break;
       }
+      case "own-script":
+        part.objections.push(...vetted(effect, state, reading));
+        break;
       case "command": {
         const { words, folder, fed } = effect;
         const inner: Invocation = fed
@@ -105,4 +111,17 @@ function apply(effects: Effect[], part: Part, state: State, reading: Reading, in
     }
   }
   return { ...result, output };
+}
+
+/** A script's name may hide that it pushes or publishes. Only that is held against it. */
+function vetted({ name, text }: { name: string; text: string }, state: State, reading: Reading): Objection[] {
+  if (reading.scripts.has(text)) return [];
+  const start = reading.parts.length;
+  reading.scripts.add(text);
+  reading.interpret(text, state);
+  reading.scripts.delete(text);
+  const inside = reading.parts.splice(start).flatMap(({ objections }) => objections);
+  if (!inside.some(({ rule }) => rule === "always:git" || rule === "default:publishing")) return [];
+  const reason = `The script \`${name}\` commits, pushes or publishes; leave that to the loop and the operator.`;
+  return [{ action: "ask", rule: "default:publishing", reason }];
 }

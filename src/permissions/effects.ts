@@ -22,6 +22,8 @@ export type Effect =
   /** `fed` means that the command gets arguments that its wrapper's words do not show. */
   | { kind: "command"; words: string[]; folder?: string; fed?: boolean }
   | { kind: "script"; text: string; parameters?: string[] }
+  /** One of the project's own scripts, which is trusted with anything but history and publishing. */
+  | { kind: "own-script"; name: string; text: string }
   /** The lines on standard output, where they can be foreseen. */
   | { kind: "print"; lines: string[] }
   | { kind: "link"; path: string; target: string }
@@ -39,6 +41,7 @@ export interface Context {
 export type Program = (args: string[], context: Context) => Effect[];
 
 export const UNLISTED = "default:unlisted";
+export const UNPARSABLE = "default:unparsable";
 
 export function touches(access: Access, ...paths: string[]): Effect[] {
   return paths.map((path) => ({ kind: "touch", access, path }));
@@ -63,9 +66,9 @@ export function unclear(what: string): Effect[] {
   return asks("unclear", `${what} is only known once the line runs; write it out in full.`, { hidden: true });
 }
 
-export function inlineCode(name: string, { hidden = false } = {}): Effect[] {
+export function inlineCode(name: string): Effect[] {
   const reason = `Code given inline to \`${name}\` needs approval; put it in a file in the scratch folder and run that.`;
-  return asks("inline-code", reason, { hidden });
+  return asks("inline-code", reason);
 }
 
 export function runs(words: string[], options: { folder?: string; fed?: boolean } = {}): Effect[] {

@@ -1,6 +1,5 @@
 // The shell's file name patterns, in which a backslash makes the next character literal.
-import { lstatSync } from "node:fs";
-import { from, namesIn } from "./paths.ts";
+import { from, kindOf, linkTarget, namesIn } from "./paths.ts";
 
 const TOKEN = /\\(.)|\[([!^]?)(\]?[^\]]*)\]|(\*+)|(.)/gs;
 
@@ -43,7 +42,8 @@ export function expandGlob(pattern: string, cwd: string, spend: (steps: number) 
     found = folders.flatMap((folder) => matchesIn(from(cwd, folder), segment).map((name) => folder + name));
     spend(found.length);
   }
-  const existing = found.filter((path) => exists(from(cwd, path)));
+  // A link that leads nowhere matches too: writing to it creates its target.
+  const existing = found.filter((path) => kindOf(from(cwd, path)) ?? linkTarget(from(cwd, path)));
   return existing.length > 0 ? existing : [unescapeGlob(pattern)];
 }
 
@@ -51,13 +51,4 @@ function matchesIn(folder: string, segment: string): string[] {
   if (!isGlob(segment)) return [unescapeGlob(segment)];
   const matches = globMatcher(segment);
   return namesIn(folder).filter((name) => matches(name) && (!name.startsWith(".") || segment.startsWith(".")));
-}
-
-/** A link that leads nowhere exists too: writing to it creates its target. */
-function exists(path: string): boolean {
-  try {
-    return Boolean(lstatSync(path));
-  } catch {
-    return false;
-  }
 }

@@ -7,10 +7,8 @@ import { rowOf } from "./programs/options.ts";
 import { assigns } from "./programs/variables.ts";
 import type { Scope } from "./scope.ts";
 import { blurred, distinct, either, merged, type Outcome, type State, withVariable } from "./shell-state.ts";
-import { UNKNOWN } from "./unknowns.ts";
+import { isKnown, UNKNOWN } from "./unknowns.ts";
 import { BREAK, type Expansion, fieldsOf, substituteWithin, textOf, textOfParts } from "./words.ts";
-
-export const UNPARSABLE = "default:unparsable";
 
 const MOST_STEPS = 50_000;
 const MOST_STATES = 8;
@@ -24,6 +22,7 @@ export function partsOf(line: string, cwd: string, scope: Scope): Part[] {
     parts: [],
     links: new Map(),
     folders: [],
+    scripts: new Set(),
     interpret(text, state) {
       if (text.includes(UNKNOWN)) note(unclear("The script given to the shell"), state, reading);
       return walk(parse(text), state, reading, [UNKNOWN]);
@@ -109,18 +108,15 @@ function walk(node: SyntaxNode, state: State, reading: Reading, input: Input): R
     case "For":
     case "Select": {
       const values = orElse(node.wordlist?.flatMap((word) => fieldsOf(word, expansion)) ?? [], [UNKNOWN]);
-      let states = [state];
-      for (const value of values) {
-        note(assigns(node.name.value, value), state, reading);
-        const after = all(
-          from(
-            states.map((each) => withVariable(each, node.name.value, value)),
-            node.body,
-          ),
-        );
-        states = orElse(after, states);
-      }
-      return either(states);
+      const name = node.name.value;
+      const round = (states: State[], value: string) => {
+        note(assigns(name, value), state, reading);
+        const starts = states.map((each) => withVariable(each, name, value));
+        return orElse(all(from(starts, node.body)), states);
+      };
+      // An unknown value stands for any number of rounds.
+      if (values.every(isKnown)) return either(values.reduce(round, [state]));
+      return repeat(state, (start) => values.reduce(round, [start]));
     }
     case "While":
       return repeat(state, (start) => {
@@ -183,19 +179,30 @@ function simpleCommand(node: Command, state: State, reading: Reading, piped: Inp
   const input = redirect(node.redirects, state, reading, piped);
 
   const assignments = node.prefix.filter((item) => item.type === "Assignment");
+  const text = written.map((word) => word.text).join(" ");
+  const whole = [...assignments, ...written].map((word) => word.text).join(" ");
+
   let after = state;
   for (const assignment of assignments) {
+    const { name } = assignment;
     const value = assigned(assignment, expansionIn(after, reading, piped));
-    if (assignment.name !== "IFS" || words[0] !== "read") note(assigns(assignment.name, value), state, reading);
-    after = withVariable(after, assignment.name, value);
+    const effects = name === "IFS" && words[0] === "read" ? [] : assigns(name, value);
+    note(effects, state, reading, { words: [`${name}=${value}`], spellings: [whole], exact: ifFixed(whole) });
+    after = withVariable(after, name, value);
   }
   if (words.length === 0) return either([after]);
 
-  const text = written.map((word) => word.text).join(" ");
-  const spellings = [text, [...assignments.map((assignment) => assignment.text), text].join(" ")];
-  // Outside single quotes an expansion, like a here-document, can mean something else next time.
-  const varies = /[$`]|[<>]\(/.test(text.replace(/"[^"$`]*"|'[^']*'/g, "")) || node.redirects.some(isText);
-  return invoke({ words, input, spellings, exact: varies ? undefined : text }, state, reading);
+  const result = invoke({ words, input, spellings: [text, whole], exact: ifFixed(text) }, state, reading);
+  return node.redirects.some(takesOutput) ? { ...result, output: undefined } : result;
+}
+
+/** Text with an expansion in it can mean something else next time. */
+function ifFixed(text: string): string | undefined {
+  return /[$`]|[<>]\(/.test(text.replace(/"[^"$`]*"|'[^']*'/g, "")) ? undefined : text;
+}
+
+function takesOutput({ operator, descriptor }: Redirection): boolean {
+  return operator.includes(">") && !(descriptor?.type === "FileDescriptor" && descriptor.value === 2);
 }
 
 function assigned(assignment: Assignment, expansion: Expansion): string {
@@ -204,10 +211,6 @@ function assigned(assignment: Assignment, expansion: Expansion): string {
   }
   substituteWithin(assignment, expansion);
   return UNKNOWN;
-}
-
-function isText(redirection: Redirection): boolean {
-  return redirection.type !== "Redirect";
 }
 
 /** Notes the files that are opened, and returns what the command then reads. */

@@ -4,15 +4,15 @@ import picomatch from "picomatch";
 import { oneLine } from "../domain/text.ts";
 import type { Decision, ToolCall } from "../domain/tool.ts";
 import { allows, familyOf, objectionTo, restricts } from "./access.ts";
-import { type Access, type Objection, UNLISTED } from "./effects.ts";
-import { partsOf, UNPARSABLE } from "./line.ts";
+import { type Access, type Objection, UNLISTED, UNPARSABLE } from "./effects.ts";
+import { partsOf } from "./line.ts";
 import { type Part, quoted, type Touch, touchOf } from "./parts.ts";
-import { from, realPath } from "./paths.ts";
+import { from, isInside, realPath } from "./paths.ts";
 import { rowOf } from "./programs/options.ts";
 import { commandRule, isExactly, matchesCommand, matchesTool, pathRule, type Rule, toolRule } from "./rule.ts";
 import type { Rules } from "./rules.ts";
 import type { Scope } from "./scope.ts";
-import { shown } from "./unknowns.ts";
+import { isKnown, shown } from "./unknowns.ts";
 
 export type { Scope };
 
@@ -107,9 +107,13 @@ function judgeFile(call: ToolCall, touch: Touch, rules: Rules, scope: Scope): De
   const lifter = rules.allow.find(
     (rule) => allows(rule, touch, scope) || (rule.specifier === undefined && matchesTool(rule, call)),
   );
+  // A rule for a folder covers all below it, which for the home folder is nothing like narrow.
+  const suggestions = isInside(touch.path, realPath(scope.home))
+    ? []
+    : [pathRule(familyOf(touch.access), touch.path, scope)];
   return [
     ...restrictions(rules, (rule) => restricts(rule, touch, scope), touch.written),
-    ...(objection ? [weigh(objection, lifter?.text, [pathRule(familyOf(touch.access), touch.path, scope)])] : []),
+    ...(objection ? [weigh(objection, lifter?.text, suggestions)] : []),
   ];
 }
 
@@ -139,7 +143,8 @@ function judgeLine(line: string, cwd: string, rules: Rules, scope: Scope): Decis
         (known) =>
           known.words.length > 0 &&
           known.words.every((word, at) => word === words[at]) &&
-          (known.words.length === words.length || objection.rule === UNLISTED),
+          (known.words.length === words.length ||
+            (objection.rule === UNLISTED && known.objections.some(({ rule }) => rule === UNLISTED))),
       ),
     )?.rule;
 
@@ -149,7 +154,7 @@ function judgeLine(line: string, cwd: string, rules: Rules, scope: Scope): Decis
     const lifter = rules.allow.find(
       (rule) => part.spellings.some((text) => matchesCommand(rule, text)) || (touch && allows(rule, touch, scope)),
     );
-    const isRedirection = touch && part.words.length === 0;
+    const isRedirection = touch && part.words.length === 0 && isKnown(touch.path);
     const suggestion = isRedirection
       ? pathRule(familyOf(touch.access), touch.path, scope)
       : commandRule(part.exact ?? line);

@@ -5,7 +5,7 @@ import { type Effect, touches } from "./effects.ts";
 import { from, realPath } from "./paths.ts";
 import { each, optionsOf } from "./programs/options.ts";
 import { ASSIGNMENT, assigns } from "./programs/variables.ts";
-import { isKnown, UNKNOWN } from "./unknowns.ts";
+import { isKnown, SOME, UNKNOWN } from "./unknowns.ts";
 import { BREAK } from "./words.ts";
 
 export interface State {
@@ -109,7 +109,9 @@ export const BUILTINS: Record<string, Builtin> = {
   ),
   read(args, { state, input = [UNKNOWN] }) {
     const names = optionsOf(args, "-d -n -N -p -t -u").operands;
-    const line = names.length === 1 ? input.flatMap((text) => text.trim().split("\n")).join(BREAK) : UNKNOWN;
+    const lines = input.flatMap((text) => text.trim().split("\n"));
+    const canTell = names.length === 1 && (lines.length === 1 || lines.every((text) => text.includes(SOME)));
+    const line = canTell ? lines.join(BREAK) : UNKNOWN;
     return sets(
       names.map((name) => [name, line]),
       state,

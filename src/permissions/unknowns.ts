@@ -14,6 +14,14 @@ export function someBelow(folder: string, named = ""): string {
   return `${folder}/${SOME}${named}`;
 }
 
+/** What a search of these paths may print, if it is confined to these globs. Only a plain name's glob narrows it. */
+export function someNamed(paths: string[], globs: string[]): string[] {
+  const names = globs.length > 0 && globs.every((glob) => /^[\w*?.-]+$/.test(glob)) ? globs : [""];
+  return (paths.length > 0 ? paths : ["."]).flatMap((path) =>
+    path.includes(SOME) ? [path] : names.map((name) => someBelow(path, name)),
+  );
+}
+
 export function shown(text: string): string {
   return text.replaceAll(UNKNOWN, "…").replaceAll(SOME, "**/");
 }

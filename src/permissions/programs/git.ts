@@ -17,7 +17,7 @@ import {
 } from "../effects.ts";
 import { isGlob } from "../globs.ts";
 import { from, isInside, kindOf } from "../paths.ts";
-import { isKnown, someBelow, UNKNOWN } from "../unknowns.ts";
+import { isKnown, someBelow, someNamed, UNKNOWN } from "../unknowns.ts";
 import { each, leadingOptionsOf, list, optionsOf, rowOf } from "./options.ts";
 import { move } from "./writers.ts";
 
@@ -31,14 +31,17 @@ const refused: Program = (_, { name }) =>
 
 const reads: Program = (args, { name, cwd }) => {
   const options = optionsOf(args, "--output -S -G -e");
-  const files = options.operands.filter((operand) => kindOf(from(cwd, operand)));
+  const files = options.operands
+    .map((operand) => operand.replace(/^[^:]+:(?=.)/, ""))
+    .filter((path) => kindOf(from(cwd, path)));
+  const globs = name === "ls-files" && options.operands.every(isGlob) ? options.operands : [];
   const isListing = name === "ls-files" || options.has("--name-only") || (name === "grep" && options.has("-l"));
   return [
     ...touches("look", "."),
     ...touches(["diff", "show", "blame", "grep"].includes(name) ? "read" : "look", ...files),
     ...touches("write", ...options.values("--output")),
     ...when(name === "grep" && options.has("-O --open-files-in-pager"), unlisted("git grep -O")),
-    ...when(isListing, prints(...(files.length > 0 ? files : ["."]).map((file) => someBelow(file)))),
+    ...when(isListing, prints(...someNamed(files, globs))),
   ];
 };
 

@@ -41,7 +41,7 @@ function interpreter({ inline, valued = "", reads = "", script = "", alone = "" 
     if (options.has(alone)) return [...always, ...works(args, context)];
     if (file !== "-") return [...always, ...works(own, context), ...runsFile(file, rest, context)];
     const asksVersion = args.length === 1 && options.has("-v -V --version -h --help");
-    return when(!asksVersion, inlineCode(context.name, { hidden: true }));
+    return when(!asksVersion, inlineCode(context.name));
   };
 }
 

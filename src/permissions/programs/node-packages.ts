@@ -2,11 +2,21 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { type Context, interprets, type Program, runs, touches, unlisted, when } from "../effects.ts";
+import {
+  asks,
+  type Context,
+  type Effect,
+  interprets,
+  type Program,
+  runs,
+  touches,
+  unlisted,
+  when,
+} from "../effects.ts";
 import { isInside, kindOf, upwardsFrom } from "../paths.ts";
-import { each, leadingOptionsOf, optionsOf, rowOf } from "./options.ts";
+import { each, leadingOptionsOf, list, optionsOf, rowOf } from "./options.ts";
 import { isSupervisor, namedLikeShipping, runsFile, SUPERVISOR, works } from "./project-work.ts";
-import { adds, harmless, installs, routine, shipping, subcommands, undeclared } from "./subcommands.ts";
+import { adds, harmless, installs, publishes, routine, subcommands } from "./subcommands.ts";
 
 const Names = z.record(z.string(), z.string()).catch({});
 const Manifest = z.object({ scripts: Names, dependencies: Names, devDependencies: Names });
@@ -29,13 +39,15 @@ function manifests(context: Context): z.infer<typeof Manifest>[] {
   });
 }
 
+function isDeclared(name: string, context: Context): boolean {
+  return manifests(context).some((each) => rowOf({ ...each.dependencies, ...each.devDependencies }, name));
+}
+
 /** Whether the project has installed this program, or declares the package of that name. */
 export function isProjects(program: string, context: Context): boolean {
-  const name = rowOf(PACKAGE_OF_BINARY, program) ?? program;
+  const places = projectFolders(context).flatMap((folder) => BINARY_FOLDERS.map((bin) => join(folder, bin, program)));
   return (
-    projectFolders(context).some((folder) =>
-      BINARY_FOLDERS.some((bin) => kindOf(join(folder, bin, program)) === "file"),
-    ) || manifests(context).some((manifest) => rowOf({ ...manifest.dependencies, ...manifest.devDependencies }, name))
+    places.some((path) => kindOf(path) === "file") || isDeclared(rowOf(PACKAGE_OF_BINARY, program) ?? program, context)
   );
 }
 
@@ -48,13 +60,21 @@ function inPackage(program: Program): Program {
   };
 }
 
+function bodiesOf(name: string, context: Context): Effect[] {
+  const scripts = manifests(context)[0]?.scripts ?? {};
+  return [`pre${name}`, name, `post${name}`].flatMap((each) => {
+    const text = rowOf(scripts, each);
+    return text === undefined ? [] : [{ kind: "own-script", name: each, text }];
+  });
+}
+
 const script: Program = inPackage((args, context) => {
   const [name, ...rest] = leadingOptionsOf(args, WORKSPACE_OPTIONS).operands;
   if (name === undefined) return [];
   if (isSupervisor(name)) return SUPERVISOR;
   return /\.[cm]?[jt]sx?$/.test(name)
     ? runsFile(name, rest, context)
-    : [...namedLikeShipping(name), ...works(rest, context)];
+    : [...namedLikeShipping(name), ...bodiesOf(name, context), ...works(rest, context)];
 });
 
 const execute: Program = (args, context) => {
@@ -64,7 +84,12 @@ const execute: Program = (args, context) => {
   const missing = wanted.filter((name) => !isProjects(name, context) && !/^(node|\.\.?\/.*)$/.test(name));
   const binary = first?.replace(/^@[^/]+\//, "").replace(/@.*/, "");
   return [
-    ...missing.flatMap((name) => undeclared(`${context.name} ${name}`)),
+    ...missing.flatMap((name) =>
+      asks(
+        "unlisted",
+        `The project does not declare \`${name}\`, so it would be downloaded; use the tools that it has.`,
+      ),
+    ),
     ...options.values("-c --call").flatMap((line) => interprets(line)),
     ...(binary === undefined ? [] : runs([binary, ...(rest[0] === "--" ? rest.slice(1) : rest)])),
   ];
@@ -80,14 +105,22 @@ const scriptOrBinary: Program = (args, context) => {
   return [...script(args, context), ...when(!isScript && !isUsual, unlisted(`${context.name} ${name}`))];
 };
 
-const install = inPackage(installs(`${WORKSPACE_OPTIONS} --omit --include`));
+/** Naming a package that is already declared adds nothing. */
+const install = inPackage((args, context) => {
+  const valued = `${WORKSPACE_OPTIONS} --omit --include`;
+  const remaining = args.filter((arg, at) => !isDeclared(arg, context) || list(valued).includes(args[at - 1] ?? ""));
+  return installs(valued)(remaining, context);
+});
 
 const COMMON: Record<string, Program> = {
   ...each("ls list ll why explain outdated view info show root bin prefix help query", harmless),
-  ...each("test t start stop restart pack rebuild dedupe prune", inPackage(routine)),
+  ...each("pack rebuild dedupe prune", inPackage(routine)),
+  ...each<Program>("test t", (args, context) => script(["test", ...args], context)),
+  start: (args, context) => script(["start", ...args], context),
+  init: (args, context) => (optionsOf(args).operands.length > 0 ? adds : routine)(args, context),
   ...each("install i ci clean-install add", install),
   ...each("update up upgrade link create", adds),
-  ...each("publish unpublish deprecate dist-tag deploy", shipping),
+  ...each("publish unpublish deprecate dist-tag deploy", publishes),
   ...each("exec x dlx", execute),
   ...each("run run-script", script),
   // Removing a dependency fetches nothing.
@@ -98,7 +131,7 @@ const COMMON: Record<string, Program> = {
     ),
   ),
   audit: (args, context) => when(args.includes("fix"), adds(args, context)),
-  version: (args, context) => when(optionsOf(args).operands.length > 0, shipping(args, context)),
+  version: (args, context) => when(optionsOf(args).operands.length > 0, publishes(args, context)),
   config: subcommands(each("get list ls", harmless)),
   pkg: subcommands({ get: harmless, ...each("set delete", inPackage(routine)) }),
 };

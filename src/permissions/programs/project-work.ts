@@ -19,15 +19,12 @@ export const SUPERVISOR = forbids(
   "Agents never run ralph-tui itself; report what should change in your verdict.",
 );
 
-export function ships(what: string): Effect[] {
-  return asks("shipping", `\`${what}\` looks like it deploys, publishes or migrates; leave that to the operator.`);
-}
-
 /** Judges scripts, targets and subcommands by their names. */
 export function namedLikeShipping(...names: string[]): Effect[] {
   return names.flatMap((name) => {
     if (!isKnown(name)) return unclear("The script or target to run");
-    return when(SHIPPING.test(name) && !TESTING.test(name), ships(name));
+    const reason = `\`${name}\` is named like a deployment, release or migration; leave that to the operator.`;
+    return when(SHIPPING.test(name) && !TESTING.test(name), asks("shipping", reason));
   });
 }
 

@@ -1,13 +1,16 @@
 // Programs that only read, and the options by which some of them write or run something after all.
 import { basename, dirname } from "node:path";
 import { type Access, type Program, prints, touches, unlisted, when } from "../effects.ts";
-import { isKnown, SOME, someBelow, UNKNOWN } from "../unknowns.ts";
-import { each, type Options, optionsOf } from "./options.ts";
+import { from, kindOf } from "../paths.ts";
+import { isKnown, someNamed, UNKNOWN } from "../unknowns.ts";
+import { each, list, type Options, optionsOf } from "./options.ts";
 
 interface Reader {
   access?: Access;
   /** Options with a value that is no file. */
   valued?: string;
+  /** Options with two such values. */
+  pairs?: string;
   /** Options that name a file to read, a file to write, or that make it do more than read. */
   reads?: string;
   writes?: string;
@@ -59,23 +62,36 @@ const TABLE: Record<string, Reader> = {
     lists: "-l --files-with-matches --files",
     risky: "--pre --hostname-bin",
   },
-  jq: { valued: "--indent", reads: "-f --from-file", patternUnless: "-f --from-file" },
+  jq: { valued: "--indent", pairs: "--arg --argjson", reads: "-f --from-file", patternUnless: "-f --from-file" },
 };
 
 function reader(row: Reader): Program {
-  return (args, { name, input }) => {
-    const options = optionsOf(args, [row.valued, row.reads, row.writes].join(" "));
+  return (args, { name, input, cwd }) => {
+    const isPaired = (at: number) =>
+      args.slice(Math.max(0, at - 2), at).some((arg) => list(row.pairs ?? "").includes(arg));
+    const options = optionsOf(
+      args.filter((_, at) => !isPaired(at)),
+      [row.valued, row.reads, row.writes].join(" "),
+    );
     const files = filesOf(row, options);
-    const listed = (files.length > 0 ? files : ["."]).map((path) => (path.includes(SOME) ? path : someBelow(path)));
+    const listed = someNamed(files, options.values("--include -g --glob"));
     const isListing = options.has(row.lists ?? "");
     return [
       ...touches(row.access ?? "read", ...files, ...options.values(row.reads ?? "")),
       ...touches("write", ...options.values(row.writes ?? ""), ...(row.writesSecond ? files.slice(1) : [])),
       ...when(options.has(row.risky ?? ""), unlisted(`${name} ${args.join(" ")}`)),
       ...when(isListing, prints(...listed)),
-      ...when(row.filters && !isListing && files.length === 0 && !options.has("-o"), prints(...(input ?? [UNKNOWN]))),
+      ...when(name === "ls" && isFiles(args, cwd), prints(...args)),
+      ...when(
+        row.filters && !isListing && files.length === 0 && !options.has("-o -c"),
+        prints(...(input ?? [UNKNOWN])),
+      ),
     ];
   };
+}
+
+function isFiles(args: string[], cwd: string): boolean {
+  return args.length > 0 && args.every((arg) => kindOf(from(cwd, arg)) === "file");
 }
 
 function filesOf({ patternUnless }: Reader, options: Options): string[] {

@@ -1,25 +1,23 @@
 // The vocabulary in which toolchains' subcommands are described.
-import { asks, type Effect, type Program, runs, touches, unclear, unlisted, when } from "../effects.ts";
+import { asks, type Program, runs, touches, unclear, unlisted, when } from "../effects.ts";
 import { isKnown } from "../unknowns.ts";
 import { leadingOptionsOf, optionsOf, rowOf } from "./options.ts";
-import { namedLikeShipping, ships, subcommandsIn, works } from "./project-work.ts";
+import { namedLikeShipping, subcommandsIn, works } from "./project-work.ts";
 
 const OTHER_SOURCES = `-g --global --location --user --system --target --root --registry -i --index-url --index
   --extra-index-url --break-system-packages`;
-
-export function undeclared(what: string): Effect[] {
-  return asks(
-    "dependency",
-    `\`${what}\` fetches or installs something that the project does not declare; use what it has, or declare it first.`,
-  );
-}
 
 export const harmless: Program = () => [];
 export const routine: Program = (args, context) => works(args, context);
 export const formats: Program = (args, context) =>
   works(args, context, { rewrites: !optionsOf(args).has("--check --diff") });
-export const shipping: Program = (_, { name }) => ships(name);
-export const adds: Program = (args, { name }) => [...undeclared([name, ...args].join(" ")), ...touches("work", ".")];
+export const publishes: Program = (_, { name }) =>
+  asks("publishing", `\`${name}\` publishes the project; leave that to the operator.`);
+export const adds: Program = (args, { name }) => {
+  const command = [name, ...args].join(" ");
+  const reason = `\`${command}\` installs something that the project does not declare; use what it has, or declare it first.`;
+  return [...asks("dependency", reason), ...touches("work", ".")];
+};
 export const unknown: Program = (_, { name }) => unlisted(name);
 
 /** A tool whose first words choose what it does. */

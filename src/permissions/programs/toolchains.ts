@@ -1,5 +1,5 @@
 // Compilers, test runners, formatters and build tools, whether or not the project installs them itself.
-import { type Program, runs, touches, when } from "../effects.ts";
+import { asks, inlineCode, type Program, runs, touches, when } from "../effects.ts";
 import { each, optionsOf } from "./options.ts";
 import { namedLikeShipping, works } from "./project-work.ts";
 import {
@@ -8,8 +8,8 @@ import {
   harmless,
   installs,
   launches,
+  publishes,
   routine,
-  shipping,
   subcommands,
   tasks,
   unknown,
@@ -24,11 +24,13 @@ const make: Program = (args, context) => {
   const settings = options.operands.filter((operand) => ASSIGNMENT.test(operand));
   const targets = options.operands.filter((operand) => !ASSIGNMENT.test(operand));
   const files = options.values("-f --file --makefile --justfile");
-  const reachesOut = options.has("-E --eval") || files.includes("-");
+  // By convention these two targets change the system, while `install-deps` and the like do not.
+  const reachesOut = targets.some((target) => target === "install" || target === "uninstall");
   return [
     ...afterAssignments(settings).effects,
     ...touches("run", ...files),
-    ...when(reachesOut, unknown(args, { ...context, name: [context.name, ...args].join(" ") })),
+    ...when(options.has("-E --eval") || files.includes("-"), inlineCode(context.name)),
+    ...when(reachesOut, asks("outside", "Installing writes outside the worktree; run what was built where it lies.")),
     ...namedLikeShipping(...targets),
     ...works(args, context),
   ];
@@ -72,27 +74,27 @@ const cargoSubcommands = subcommands(
   {
     ...each("version help tree metadata", harmless),
     ...each("build b check c test t nextest bench clippy fmt fix doc clean fetch remove generate-lockfile", routine),
-    ...each("llvm-cov tarpaulin audit deny expand", routine),
+    ...each("init llvm-cov tarpaulin audit deny expand", routine),
     ...each("run r xtask", tasks),
     ...each("add install update", adds),
-    ...each("publish yank owner release", shipping),
+    ...each("publish yank owner release", publishes),
   },
   { valued: "--color -Z" },
 );
 
 export const TOOLCHAINS: Record<string, Program> = {
   ...each("tsc vitest jest mocha eslint prettier", routine),
-  ...each("pytest py.test mypy pyright flake8 pylint coverage tox nox bandit", routine),
+  ...each("pytest py.test mypy pyright flake8 pylint coverage bandit", routine),
   ...each("gofmt goimports gofumpt golangci-lint staticcheck govulncheck ginkgo gotestsum", routine),
   ...each("rustc cc c++ gcc g++ clang clang++ ctest javac shellcheck rspec", routine),
   ...each("black isort rustfmt", formats),
-  ...each("gradle mvn rake ninja", tasks),
+  ...each("gradle mvn rake ninja tox nox", tasks),
   ...each("make gmake just", make),
-  ...each("vercel netlify wrangler firebase serverless sls gh-pages np twine goreleaser", shipping),
+  ...each("vercel gh-pages np twine goreleaser", publishes),
   ...each("uvx pipx", adds),
   // These write git's configuration and hooks, or commit.
   ...each("husky lefthook pre-commit lint-staged standard-version", unknown),
-  alembic: subcommands({ ...each("revision history heads check", routine), ...each("upgrade downgrade", shipping) }),
+  alembic: subcommands(each("revision history heads check", routine)),
   ruff: subcommands({ format: formats }, { otherwise: routine }),
   cmake: (args, context) => (args.includes("--install") || args.includes("-E") ? unknown : routine)(args, context),
   deactivate: harmless,
@@ -100,11 +102,11 @@ export const TOOLCHAINS: Record<string, Program> = {
   uv: subcommands(
     {
       ...each("version help tree", harmless),
-      ...each("lock venv build export remove", routine),
+      ...each("init lock venv build export remove", routine),
       sync: installs("--extra --group --package -p --python"),
       run: launches("--extra --group --package -p --python", "--with"),
       add: adds,
-      publish: shipping,
+      publish: publishes,
       pip,
     },
     { folder: "--directory --project" },
@@ -117,7 +119,7 @@ export const TOOLCHAINS: Record<string, Program> = {
       ...each("install sync", installs("--with --without --only -E --extras -G")),
       ...each("run exec", launches()),
       ...each("add update", adds),
-      publish: shipping,
+      publish: publishes,
     }),
   ),
   go,

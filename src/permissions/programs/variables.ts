@@ -9,6 +9,9 @@ const STEERING = new RegExp(
     (https?|all)_proxy (HTTPS?|ALL)_PROXY`).join("|")})$`,
 );
 
+/** With these set, the rest of the line no longer means what it seems to. */
+const MISLEADING = /^(CDPATH|IFS|GLOBIGNORE|BASH\w+|GIT_(DIR|WORK_TREE|INDEX_FILE|CONFIG\w*))$/;
+
 /** The settings of those variables that agents use every day. */
 const ORDINARY = [
   /^(GIT_)?PAGER=(cat)?$/,
@@ -25,7 +28,7 @@ export function assigns(name: string, value: string): Effect[] {
   const holdsCode = /\w\[[^\]]*(\$\(|`)/.test(value);
   const steers = STEERING.test(name) && !ORDINARY.some((setting) => setting.test(`${name}=${value}`));
   const reason = `Setting ${name} can change what a command runs or where it reaches; run the command without it.`;
-  return when(steers || holdsCode, asks("environment", reason, { hidden: true }));
+  return when(steers || holdsCode, asks("environment", reason, { hidden: holdsCode || MISLEADING.test(name) }));
 }
 
 /** The effects of the `NAME=value` words at the start, and the words after them. */

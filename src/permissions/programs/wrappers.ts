@@ -71,7 +71,8 @@ const shell: Program = (args, context) => {
     unclear(`What \`${context.name}\` does with these options`),
   );
   if (options.has("-c")) return [...unusual, ...interprets(first ?? "", rest)];
-  if (first === undefined || first === "-" || options.has("-s")) return interprets(context.input?.join("\n") ?? "");
+  if (first === undefined || first === "-" || options.has("-s"))
+    return interprets(context.input?.join("\n") ?? UNKNOWN);
   return options.has("-n") ? touches("read", first) : [...unusual, ...runsFile(first, rest, context)];
 };
 
