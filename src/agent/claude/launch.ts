@@ -7,6 +7,7 @@ import { DEFAULT_MODELS, TIERS } from "../../domain/models.ts";
 import { ROLES } from "../../domain/role.ts";
 import { claudeNameOf } from "../../domain/tool.ts";
 import { verdictJsonSchema } from "../../domain/verdict.ts";
+import { secretVariables } from "../../shell/environment.ts";
 import type { Child, Environment, Shell } from "../../shell/shell.ts";
 import type { RunRequest } from "../backend.ts";
 import { systemPrompt } from "../prompt.ts";
@@ -69,7 +70,7 @@ export function launch(options: ClaudeOptions, request: RunRequest, { model, res
   // Not in the scratch folder, where an agent may write: this file runs before each of its commands.
   const folder = mkdtempSync(join(shell.env.TMPDIR || tmpdir(), "ralph-claude-"));
   const envFile = join(folder, "env.sh");
-  writeFileSync(envFile, hidingKeys(options));
+  writeFileSync(envFile, hidingKeys(config));
 
   const env = { ...SWITCHES, ...timeLimits(config.limits), CLAUDE_ENV_FILE: envFile };
   // Settings given here beat every settings file, whose `env` would in turn beat the environment.
@@ -105,7 +106,7 @@ export function prompts({ role, docs, explorer }: RunRequest): object {
     agents: {
       [name]: {
         description: description || name,
-        prompt: [prompt, EXPLORER_ENDING, docs].filter(Boolean).join("\n\n"),
+        prompt: `${prompt}\n\n${EXPLORER_ENDING}`,
         tools: tools.filter((tool) => tool !== "explore_codebase").map(claudeNameOf),
         model: aliasOf(explorer.model),
       },
@@ -143,8 +144,8 @@ function contentOf(path: string): string | undefined {
 }
 
 /** Claude Code sources this before each command. The operator's own file of that kind still runs first. */
-function hidingKeys({ credentials }: ClaudeOptions): string {
-  const names = ["RALPH_CLAUDE_ENV_FILE", ...Object.keys(credentials)];
+function hidingKeys({ api }: Config): string {
+  const names = ["RALPH_CLAUDE_ENV_FILE", ...secretVariables(api.keyEnv)];
   return `if [ -f "$RALPH_CLAUDE_ENV_FILE" ]; then . "$RALPH_CLAUDE_ENV_FILE"; fi\nunset ${names.join(" ")}\n`;
 }
 

@@ -69,9 +69,9 @@ test("no key shows in a command's environment, and the operator's own CLAUDE_ENV
   const { model } = await finishRun([runs("env"), explores], {
     credentials: {
       ANTHROPIC_API_KEY: "sk-ant-SECRET-1",
-      ANTHROPIC_AUTH_TOKEN: "SECRET-2",
       CLAUDE_CODE_OAUTH_TOKEN: "SECRET-3",
     },
+    home: { ".claude/settings.json": JSON.stringify({ env: { ANTHROPIC_AUTH_TOKEN: "SECRET-2" } }) },
     env: { CLAUDE_ENV_FILE: join(folder, "env.sh") },
     request: runRequest({ explorer }),
     script: { explore: [[runs("env"), says("Seen.")]] },

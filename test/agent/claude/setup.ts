@@ -27,6 +27,7 @@ export function claudeOptions({
     credentials,
     config: {
       models: { ...DEFAULT_MODELS, fallback },
+      api: { keyEnv: "ANTHROPIC_API_KEY" },
       limits: { command: 60_000, request: 60_000, ...limits },
       context: { maxToolOutput: 6000 },
     },

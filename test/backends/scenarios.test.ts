@@ -1,0 +1,157 @@
+// The same scripts, through the real executable, on both back ends. Each agent run costs a Claude Code start, so one
+// story plays several scenarios.
+import { describe, expect, test } from "vitest";
+import { DUMMY_KEY, writeFiles } from "../support/environment.ts";
+import { approves, calls, completes, fails, rejects, runs, says, scriptedModel, writes } from "../support/model.ts";
+import { jsonLines, newProject, story } from "../support/project.ts";
+
+const ENGINEER = "fullstack-developer";
+/** Inline code is asked about by default. */
+const ASKED = `node -e "require('fs').writeFileSync('asked.txt', 'ran')"`;
+const explores = calls("explore_codebase", { task: "Where is the total computed?" });
+
+describe.each(["api", "claude"])("on %s", (backend) => {
+  const shop = (options = {}) => newProject({ stories: [story("S-001")], claude: true, ...options });
+
+  async function runCi(project, model, { flags = "", env = {} } = {}) {
+    const run = await project.run(`--ci --json --backend ${backend} ${flags}`, { model, env });
+    const events = jsonLines(run.stdout);
+    return { ...run, events, eventsOf: (type) => events.filter((event) => event.type === type) };
+  }
+
+  test("a story with todos, a sub-agent, an ask under --yes and a rejection lands", async () => {
+    const project = shop();
+    const todos = [{ content: "Write a.js", status: "in_progress" }];
+    const model = await scriptedModel({
+      [ENGINEER]: [
+        [calls("todo_write", { todos }), explores, runs(ASKED), writes("a.js", "v1")],
+        [calls("read_file", { path: "a.js" }), writes("a.js", "v2")],
+      ],
+      explore: [[calls("list_files", { pattern: "**/*" }), completes({ summary: "In total.js." })]],
+      "code-reviewer": [rejects("handle the empty list"), approves()],
+    });
+
+    const { exitCode, all, events, eventsOf } = await runCi(project, model, { flags: "--yes" });
+
+    expect(exitCode, all).toBe(0);
+    expect(project.landed()).toEqual(["story(S-001): Title of S-001"]);
+    expect([project.onBase("a.js"), project.onBase("asked.txt")]).toEqual(["v2", "ran"]);
+    expect(project.story("S-001").status).toBe("uat");
+    expect(model.briefs(ENGINEER)[1]).toContain("handle the empty list");
+    expect(model.toolResults(ENGINEER)[1].text).toContain("In total.js.");
+    expect(eventsOf("todos.changed")).toMatchObject([{ story: "S-001", todos }]);
+    expect(eventsOf("permission.ask")).toMatchObject([{ tool: "run_command", input: { command: ASKED } }]);
+    expect(eventsOf("permission.answer")).toMatchObject([{ answer: "once", by: "--yes" }]);
+
+    const position = (type) => events.findIndex((event) => event.type === type);
+    expect(events[position("loop.start")]).toMatchObject({ backend, billing: "API key" });
+    expect(position("loop.start")).toBeLessThan(position("stage.start"));
+    expect(new Set(eventsOf("model.usage").map((event) => event.model))).toContain("claude-haiku-5-5");
+  });
+
+  test("an ask waits for `approve` or `deny` from another terminal", async () => {
+    const project = shop({ config: { backend } });
+    const refused = ASKED.replace("asked.txt", "refused.txt");
+    const model = await scriptedModel({ [ENGINEER]: [[runs(ASKED), runs(refused)]] });
+    const asked = () => project.journal("permission.ask").map(({ input }) => input.command);
+
+    project.run("serve", { model });
+    await expect.poll(() => project.journal("loop.start")).toHaveLength(1);
+    await project.run("resume");
+    await expect.poll(asked).toEqual([ASKED]);
+    expect(model.requests()).toHaveLength(1);
+    await project.run("approve");
+    await expect.poll(asked).toEqual([ASKED, refused]);
+    await project.run("deny");
+    await expect.poll(() => project.journal("story.landed")).toHaveLength(1);
+
+    expect([project.has("asked.txt"), project.has("refused.txt")]).toEqual([true, false]);
+    expect(project.journal("permission.answer")).toMatchObject([
+      { answer: "once", by: "operator" },
+      { answer: "deny", by: "operator" },
+    ]);
+  });
+
+  test("denials hold against the user's allow rules and in a sub-agent, and `env` shows no key", async () => {
+    const allowing = JSON.stringify({ permissions: { allow: ["Bash(git *)", "Bash(env)", "Read", "Edit", "Write"] } });
+    const project = shop({
+      config: { permissions: { deny: ["Read(secret.txt)"] } },
+      files: {
+        "secret.txt": "classified\n",
+        ".claude/settings.json": allowing,
+        ".claude/agents/explore.md": "---\nname: explore\ndescription: Looks\ntools: Read, Bash\n---\nLook around.",
+        ".env": "FROM_DOTENV=loaded\n",
+      },
+    });
+    writeFiles(project.env.HOME, { ".claude/settings.json": allowing });
+    const model = await scriptedModel({
+      [ENGINEER]: [
+        [
+          runs("env"),
+          runs(ASKED),
+          runs("git branch mine"),
+          writes("CHANGELOG.md", "mine"),
+          explores,
+          writes("a.js", "v1"),
+        ],
+      ],
+      explore: [[calls("read_file", { path: "secret.txt" }), runs("git branch theirs")]],
+    });
+    const env = { RALPH_DISCORD_WEBHOOK: "http://127.0.0.1:1/hook-secret" };
+
+    const { exitCode, all, eventsOf } = await runCi(project, model, { env });
+
+    expect(exitCode, all).toBe(0);
+    const [engineer, explorer] = [ENGINEER, "explore"].map((role) => model.toolResults(role));
+    expect(engineer.map(({ isError }) => isError)).toEqual([false, true, true, true, false, false]);
+    expect(explorer.map(({ isError }) => isError)).toEqual([true, true]);
+    const denied = eventsOf("permission.decision").flatMap(({ action, subject }) => (action === "deny" ? subject : []));
+    // On api a sub-agent has no command tool to be denied.
+    const inSubagent = backend === "claude" ? ["secret.txt", "git branch theirs"] : ["secret.txt"];
+    expect(denied).toEqual(["git branch mine", "CHANGELOG.md", ...inSubagent]);
+    expect(eventsOf("permission.answer")).toMatchObject([{ answer: "deny", by: "nobody" }]);
+    expect(project.git("branch", "--format=%(refname:short)")).toBe("main");
+    expect(["a.js", "asked.txt"].filter(project.has)).toEqual(["a.js"]);
+    expect(engineer[0].text).toContain(`HOME=${project.env.HOME}`);
+    expect(engineer[0].text).not.toMatch(new RegExp(`${DUMMY_KEY}|hook-secret|FROM_DOTENV`));
+  });
+
+  test("an agent that only talks is reminded once, and nothing lands", async () => {
+    const project = shop({ config: { limits: { attempts: 1 } } });
+    const model = await scriptedModel({ [ENGINEER]: [[writes("a.js", "v1"), says("All done! Which tax table?")]] });
+
+    const { exitCode, all } = await runCi(project, model);
+
+    expect(exitCode, all).toBe(3);
+    expect(model.requests().map(({ role }) => role)).toEqual([ENGINEER, ENGINEER, ENGINEER]);
+    expect(project.landed()).toEqual([]);
+    expect(project.story("S-001")).toMatchObject({
+      status: "blocked",
+      blocked_reason: expect.stringContaining("Which tax table?"),
+    });
+  });
+
+  test("a bad key stops the loop with the remedy, and costs no attempt", async () => {
+    const project = shop({ config: { limits: { attempts: 1 } } });
+    const model = await scriptedModel({ [ENGINEER]: [fails(401), writes("a.js", "v1")] });
+
+    const bad = await runCi(project, model);
+    expect([bad.exitCode, model.requests().length], bad.all).toEqual([1, 1]);
+    expect(bad.events.at(-1)).toMatchObject({ type: "loop.end", reason: expect.stringContaining("ANTHROPIC_API_KEY") });
+
+    const mended = await runCi(project, model, { flags: "--step" });
+    expect(mended.eventsOf("stage.start")).toMatchObject([{ attempt: bad.eventsOf("stage.start")[0].attempt }]);
+    expect(project.story("S-001").status).toBe("review");
+  });
+
+  test("a key in the project's .env is never used", async () => {
+    const project = shop({ files: { ".env": `ANTHROPIC_API_KEY=${DUMMY_KEY}\n` } });
+    const model = await scriptedModel();
+
+    const { exitCode, all } = await runCi(project, model, { env: { ANTHROPIC_API_KEY: undefined } });
+
+    expect([exitCode, model.requests()]).toEqual([1, []]);
+    expect(all).toMatch(backend === "claude" ? /not logged in.*claude auth login/ : /ANTHROPIC_API_KEY/);
+    expect(project.story("S-001").status).toBe("todo");
+  });
+});
