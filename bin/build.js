@@ -1,26 +1,34 @@
 // Bundles src/ into dist/. Commands are split into chunks, so that each loads only the libraries it needs.
 import { readFileSync, rmSync } from "node:fs";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
-/** Ink imports its DevTools bridge only when DEV is set, but a bundler would need the optional package behind it. */
-const withoutInkDevtools = {
-  name: "without-ink-devtools",
-  setup(bundler) {
-    bundler.onLoad({ filter: /ink[\\/]build[\\/]devtools\.js$/ }, () => ({ contents: "" }));
-  },
+const ROWS = JSON.stringify(fileURLToPath(new URL("ink-rows.js", import.meta.url)));
+const widestLine = ["import widestLine from 'widest-line';", `import { widestLine } from ${ROWS};`];
+
+/** Changes to Ink's files, each a text and its replacement. */
+const INK_PATCHES = {
+  // Ink keeps every string that it has measured or wrapped, for ever. A day of streaming would fill the memory.
+  "measure-text.js": [["cache.set(text, dimensions);", ""], widestLine],
+  "wrap-text.js": [["cache[cacheKey] = wrappedText;", ""]],
+  "render-node-to-output.js": [widestLine],
+  "renderer.js": [["import Output from './output.js';", `import { RowOutput as Output } from ${ROWS};`]],
 };
 
-/** Ink keeps every string that it has measured or wrapped, for ever. A day of streaming would fill the memory. */
-const withoutInkTextCaches = {
-  name: "without-ink-text-caches",
+const patchedInk = {
+  name: "patched-ink",
   setup(bundler) {
-    bundler.onLoad({ filter: /ink[\\/]build[\\/](measure|wrap)-text\.js$/ }, ({ path }) => {
-      const source = readFileSync(path, "utf8");
-      const contents = source.replace(/cache\.set\(text, dimensions\);|cache\[cacheKey\] = wrappedText;/, "");
-      if (contents === source) throw new Error(`${path} has changed. Check whether its cache is still unbounded.`);
+    bundler.onLoad({ filter: /[\\/]ink[\\/]build[\\/][\w-]+\.js$/ }, ({ path }) => {
+      // Ink imports its DevTools bridge only when DEV is set, but a bundler would need the optional package behind it.
+      if (basename(path) === "devtools.js") return { contents: "" };
+      let contents = readFileSync(path, "utf8");
+      for (const [text, replacement] of INK_PATCHES[basename(path)] ?? []) {
+        if (!contents.includes(text)) throw new Error(`${path} no longer holds "${text}". Revise INK_PATCHES.`);
+        contents = contents.replace(text, () => replacement);
+      }
       return { contents };
     });
   },
@@ -40,6 +48,6 @@ await build({
   banner: {
     js: 'import { createRequire as bundleRequire } from "node:module"; const require = bundleRequire(import.meta.url);',
   },
-  plugins: [withoutInkDevtools, withoutInkTextCaches],
+  plugins: [patchedInk],
   logLevel: "warning",
 });

@@ -64,7 +64,8 @@ export function headerLine(state: State): Line {
   ].map((parts) => joined(parts, span("  ")));
 
   const width = size.width - 2;
-  const right = lineWidth(wordings.at(-2) ?? []) + lineWidth(long) + 2 <= width ? long : short;
+  const room = (wording: number) => width - lineWidth(wordings.at(wording) ?? []) - 1;
+  const right = lineWidth(long) < room(-2) ? long : firstThatFits([short, []], room(-1));
   return [span(" "), ...spread(firstThatFits(wordings, width - lineWidth(right) - 1), right, width)];
 }
 

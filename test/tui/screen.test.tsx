@@ -1,0 +1,136 @@
+// The components, drawn by an unpatched Ink.
+import { readFileSync } from "node:fs";
+import { render } from "ink-testing-library";
+import stringWidth from "string-width";
+import { expect, onTestFinished, test } from "vitest";
+import { BacklogFile } from "../../src/backlog/file.ts";
+import { foldLive, NOT_STARTED } from "../../src/domain/live.ts";
+import { BINDINGS } from "../../src/tui/keys.ts";
+import { Screen } from "../../src/tui/screen.tsx";
+import { initialState } from "../../src/tui/state.ts";
+import { createScreenStore } from "../../src/tui/store.ts";
+import { draftOf } from "../../src/tui/terminal/editing.ts";
+import { FIELD_KEYS, PROMPT_FORMS } from "../../src/tui/views/help.ts";
+import { BACKLOG, newProject, story } from "../support/project.ts";
+import { about, asks, event, SESSION, started } from "./events.ts";
+
+const STORIES = [
+  story("S-001", { status: "done" }),
+  story("S-002", { status: "blocked", blocked_reason: "Which tax table?" }),
+  story("S-003", { status: "uat" }),
+  story("S-004", { title: "注文 🎉 ".repeat(20) }),
+  story("S-005", { status: "in_progress", review_feedback: "Again." }),
+  story("S-006", { status: "uat", uat_feedback: "Bigger." }),
+  story("S-007", { status: "testing" }),
+  story("S-008", { status: "review" }),
+  story("B-009"),
+];
+
+function storeWith(bodies, session = {}) {
+  const backlog = new BacklogFile(newProject({ stories: STORIES, git: false }).path(BACKLOG)).read();
+  const store = createScreenStore(initialState(backlog, { width: 100, height: 32 }, "none"));
+  const events = [{ type: "loop.start", ...SESSION, ...session }, ...bodies].map(event);
+  store.setState({ link: "up", live: events.reduce(foldLive, NOT_STARTED) });
+  return store;
+}
+
+function frameOf(store) {
+  const { lastFrame, unmount } = render(<Screen store={store} />);
+  const frame = lastFrame();
+  unmount();
+  return frame;
+}
+
+test("the queues stand in the order they are served, with what is next and why a story waits", () => {
+  const frame = frameOf(
+    storeWith([{ type: "story.held", story: "S-007", status: "testing", reason: "a.js is dirty" }]),
+  );
+  expect([...frame.matchAll(/^┃ ([A-Z][A-Z ]+ \d)/gm)].map(([, heading]) => heading)).toEqual([
+    "REVIEW 1",
+    "TESTING 1",
+    "UAT FEEDBACK 1",
+    "IN PROGRESS FEEDBACK 1",
+    "TODO 2",
+    "UAT 1",
+    "BLOCKED 1",
+    "DONE 1",
+  ]);
+  expect(frame).toMatch(/⊘ S-007.*\n.*└ a.js is dirty.*B-009.*S-004.*✗ S-002.*\n.*└ Which tax table\?/s);
+  expect(frame).toContain("next: review S-008 — its implementation waits for review");
+  expect(frame).toContain("1 blocked · 1 held · 1 to accept");
+});
+
+test("todos, context and cost follow the stage, against their limits", async () => {
+  const store = storeWith([]);
+  const { lastFrame, unmount } = render(<Screen store={store} />);
+  onTestFinished(unmount);
+  const todos = ["completed", "in_progress", "pending"].map((status) => ({ content: `The ${status} one`, status }));
+  const events = about(
+    "S-005",
+    { ...started(), storyCost: 1 },
+    { type: "todos.changed", todos },
+    { type: "context.compacted", before: { tokens: 94_000 }, after: { tokens: 9000 } },
+    { type: "context.compacted", before: { tokens: 80_000 }, after: { tokens: 7000 } },
+    { type: "context.size", tokens: 61_000, messages: 28 },
+    { type: "tool.end", id: "1", ok: true, output: "", ms: 1, truncated: true },
+    { type: "model.usage", cost: 0.25, usage: { input: 12, output: 5, cacheRead: 88, cacheWrite: 0 } },
+  );
+  store.setState({ live: events.map(event).reduce(foldLive, store.getState().live) });
+
+  await expect.poll(lastFrame).toContain("▸◆ S-005");
+  for (const words of [
+    "Todos 1/3",
+    "◆ The in_progress one",
+    "███████░░░ 28/40 messages · 61k tokens",
+    "2 compactions 94k→9k, 80k→7k",
+    "88% cached · 1 truncation",
+    "stage $0.25 · story $1.25 of $25 · run $0.25 of $200",
+  ])
+    expect(lastFrame()).toContain(words);
+});
+
+test("a subscription shows who pays, tokens alone and no limits; no checks is called unverified", () => {
+  const frame = frameOf(storeWith([], { backend: "claude", billing: "subscription", checks: [], limits: {} }));
+  expect(frame).toContain("claude (subscription) · no checks, so work is unverified");
+  expect(frame).toMatch(/░ 0 tokens.*story \$0.00 · run \$0.00 /s);
+});
+
+test("whatever is open, the frame is exactly the size of the terminal", () => {
+  const store = storeWith(about("S-004", started(), asks("1", { command: "echo 注文\n".repeat(50) })));
+  const field = { name: "", title: "Feedback", verb: "send", draft: draftOf("a line\n".repeat(30)) };
+  const menu = { title: "Quit", text: "Why", choices: [{ key: "l", label: "Leave" }], chosen: 0 };
+  for (const [width, height] of [
+    [100, 36],
+    [80, 24],
+    [72, 18],
+    [40, 10],
+    [20, 6],
+    [6, 3],
+  ])
+    for (const open of [{}, { field }, { menu }, { field, backlogError: "Broken.\n".repeat(9) }]) {
+      store.setState({ size: { width, height }, field: undefined, menu: undefined, backlogError: undefined, ...open });
+      const rows = frameOf(store).split("\n");
+      expect(rows.filter((row) => stringWidth(row) > width)).toEqual([]);
+      expect(rows).toHaveLength(height);
+      expect(rows[0]).toContain("‖");
+      if (height >= 10) expect(rows.at(-1)).toMatch(/y once|enter/);
+    }
+});
+
+test("the manual's key tables are the code's", () => {
+  const manual = readFileSync(new URL("../../docs/screen.md", import.meta.url), "utf8");
+  const code = (...words) => words.map((word) => `\`${word}\``).join(" ");
+  const rows = [
+    ...BINDINGS.map(({ keys, command, does }) => [code(...keys), command ? code(`/${command}`) : "", does]),
+    ...[...FIELD_KEYS, ...PROMPT_FORMS].map(([keys, does]) => [code(keys), does]),
+  ];
+  const tables = manual.slice(manual.indexOf("\n## Keys")).match(/^\| [` ].*$/gm);
+  expect(
+    tables.map((row) =>
+      row
+        .split("|")
+        .map((cell) => cell.trim())
+        .slice(1, -1),
+    ),
+  ).toEqual(rows);
+});

@@ -1,0 +1,194 @@
+// Lines, keys and documents, without a terminal.
+import { appendFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import stringWidth from "string-width";
+import { describe, expect, test } from "vitest";
+import { StreamReader } from "../../src/record/follow.ts";
+import { StreamPrinter } from "../../src/tui/stream/printer.ts";
+import { Stream } from "../../src/tui/stream/stream.ts";
+import { draftOf, edited } from "../../src/tui/terminal/editing.ts";
+import { Keyboard } from "../../src/tui/terminal/keyboard.ts";
+import { find, scrolled, TOP, viewOf } from "../../src/tui/text/document.ts";
+import { fit, span, textOf } from "../../src/tui/text/line.ts";
+import { markdown } from "../../src/tui/text/markdown.ts";
+import { widthOf } from "../../src/tui/text/width.ts";
+import { wrap } from "../../src/tui/text/wrap.ts";
+import { temporaryFolder } from "../support/environment.ts";
+import { call, event, numbered, text } from "./events.ts";
+
+const texts = (lines) => lines.map((line) => textOf(line).trimEnd());
+const jsonl = (...bodies) =>
+  bodies
+    .flat()
+    .map((body) => `${JSON.stringify(event(body))}\n`)
+    .join("");
+
+describe("lines", () => {
+  const pieces = fc.constantFrom("a", "word", " ", "  ", "注文", "🎉", "👩‍👩‍👧", "e\u0301", "─", "x".repeat(30));
+  const spans = fc.array(pieces).map((parts) => span(parts.join("")));
+  const lines = fc.array(spans, { maxLength: 4 });
+
+  test("the quick measure agrees with string-width on every character", () => {
+    const characters = Array.from({ length: 0x2800 - 32 }, (_, code) => String.fromCharCode(code + 32));
+    expect(characters.filter((each) => widthOf(each) !== stringWidth(each))).toEqual([]);
+  });
+
+  test("a fitted line has exactly its width, and wrapping neither overflows nor loses anything", () => {
+    fc.assert(
+      fc.property(lines, fc.integer({ min: 2, max: 40 }), (line, width) => {
+        expect(stringWidth(textOf(fit(line, width)))).toBe(width);
+        const wrapped = wrap(line, width).map(textOf);
+        expect(wrapped.filter((each) => stringWidth(each) > width)).toEqual([]);
+        expect(wrapped.join("").replaceAll(" ", "")).toBe(textOf(line).replaceAll(" ", ""));
+      }),
+    );
+  });
+
+  test("markdown is rendered, and code and names are left as they are", () => {
+    const source = `# Plan\n\nUse **bold** and \`a < b\` in __init__, see [docs](http://x.test) & more.
+
+1. first thing to do, at some length
+   - nested
+- [x] done
+
+| a | long |
+|---|---|
+| one | 2 |
+
+\`\`\`js
+const **x** = 1;
+\`\`\``;
+    const rendered = markdown(source, 32);
+    expect(texts(rendered).filter(Boolean)).toEqual([
+      "Plan",
+      "Use bold and a < b in __init__,",
+      "see docs (http://x.test) & more.",
+      "1. first thing to do, at some",
+      "   length",
+      "   • nested",
+      "✓ done",
+      "a   │ long",
+      "one │ 2",
+      "  const **x** = 1;",
+    ]);
+    expect(rendered.flat().find(({ text }) => text === "bold").styles).toEqual(["bold"]);
+  });
+});
+
+describe("keys", () => {
+  async function inputsOf(chunks, count, typing = false) {
+    const inputs = [];
+    const keyboard = new Keyboard(
+      (input) => inputs.push(input.key ?? input),
+      () => typing,
+    );
+    for (const chunk of chunks) keyboard.feed(chunk);
+    await expect.poll(() => inputs.length).toBeGreaterThanOrEqual(count);
+    return inputs;
+  }
+
+  test.each([
+    ["together", ["jj 🎉\r"], ["j", "j", "space", "🎉", "enter"]],
+    ["an arrow in two chunks", ["\x1b", "[A\x1bOB\x1b[1;5C"], ["up", "down", "right"]],
+    ["escape alone, and before a key", ["\x1bq\x1b"], ["esc", "q", "esc"]],
+    ["new lines and control keys", ["\x1b\r\n\x05\x7f"], ["alt+enter", "ctrl+j", "ctrl+e", "backspace"]],
+    ["a terminal's own report", ["\x1b[?1;2cj"], ["j"]],
+    ["a paste whose brackets are split", ["\x1b[20", "0~q\r", "A\x1b[2", "01~j"], [{ paste: "q\rA" }, "j"]],
+    ["a paste without brackets", ["quit this line\r".repeat(5)], [{ paste: "quit this line\r".repeat(5) }]],
+  ])("%s", async (_, chunks, expected) => {
+    expect(await inputsOf(chunks, expected.length)).toEqual(expected);
+  });
+
+  test("in a field, one line and Enter is typing, and lines that follow at once are a paste", async () => {
+    expect(await inputsOf(["ok\r"], 3, true)).toEqual(["o", "k", "enter"]);
+    expect(await inputsOf(["one\r", "two\r", "x"], 1, true)).toEqual([{ paste: "one\rtwo\rx" }]);
+  });
+
+  test("a field is edited by whole characters, words and lines", () => {
+    const keys = ["backspace", "ctrl+w", "up", "X", "home", "delete", "down", "end", "!", "pgup"];
+    expect(keys.reduce(edited, draftOf("first\nab cd👩‍👩‍👧"))).toEqual({ before: "irXst\nab !", after: "" });
+  });
+});
+
+describe("streams", () => {
+  function streamOf(...bodies) {
+    const path = join(temporaryFolder(), "stream.jsonl");
+    writeFileSync(path, jsonl(...bodies));
+    const stream = new Stream("S-001", path);
+    stream.update();
+    return { path, stream, shown: () => texts(viewOf(stream.document(false), TOP, { width: 50, height: 99 }).lines) };
+  }
+
+  test("sub-agents nest under their callers, edits are diffs, and a check's output is live", () => {
+    const [first, firstEnds] = call("explore_codebase", { task: "one" }, { id: "a" });
+    const [second] = call("explore_codebase", { task: "two" }, { id: "b" });
+    const { shown } = streamOf(
+      [first, second, text("From ", { parent: "a" }), text("Other.", { parent: "b" }), text("a.", { parent: "a" })],
+      call("read_file", { path: "a.js" }, { parent: "a", ok: false, output: "No such file" }),
+      firstEnds,
+      call("edit_file", { path: "a.js", old_string: "keep\nold", new_string: "keep\nnew" }),
+      { type: "check.start", kind: "check", command: "npm test" },
+      { type: "check.output", text: "1 pass" },
+      { type: "check.output", text: "ed\n" },
+    );
+    expect(shown()).toEqual([
+      "› explore_codebase one                      ✓ 2.1s",
+      "  │ From a.",
+      "  │ › read_file a.js                        ✗ 2.1s",
+      "  │   No such file",
+      "› explore_codebase two                           …",
+      "  │ Other.",
+      "› edit_file a.js                      +1 -1 ✓ 2.1s",
+      "   keep",
+      "  -old",
+      "  +new",
+      "$ check npm test                                 …",
+      "  1 passed",
+    ]);
+  });
+
+  test("only the end of a long stream is read and kept, and only what is in view is laid out", () => {
+    const { path, stream } = streamOf(numbered(1, 3000), text("x".repeat(5_000_000)), numbered(3001, 5000));
+    appendFileSync(path, jsonl(numbered(5001, 7000)));
+    stream.update();
+    const document = stream.document(false);
+    expect([document.end - document.first, stream.isPartial]).toEqual([1000, true]);
+
+    const laidOut = new Set();
+    const counted = { ...document, linesAt: (block, width) => laidOut.add(block) && document.linesAt(block, width) };
+    const size = { width: 40, height: 5 };
+    expect(texts(viewOf(counted, scrolled(counted, "end", -2, size), size).lines).at(-1)).toContain("file-6998.js");
+    expect(laidOut.size).toBeLessThan(10);
+    expect(find(document, TOP, "FILE-6500.", -1, 40)).toEqual({ block: document.end - 501, line: 0 });
+  });
+
+  test("a line split inside a character is read once it is whole, and a replaced file from its start", () => {
+    const path = join(temporaryFolder(), "stream.jsonl");
+    const reader = new StreamReader(path, 1000);
+    const bytes = Buffer.from(jsonl(text("注文")));
+    expect(reader.read().events).toEqual([]);
+    writeFileSync(path, bytes.subarray(0, -5));
+    expect(reader.read().events).toEqual([]);
+    appendFileSync(path, bytes.subarray(-5));
+    expect(reader.read()).toMatchObject({ events: [{ text: "注文" }], restarted: false });
+    writeFileSync(path, jsonl(text("a longer, later cycle", { ts: "2040-01-01T00:00:00.000Z" })));
+    expect(reader.read()).toMatchObject({ events: [{ text: "a longer, later cycle" }], restarted: true });
+  });
+
+  test("a pipe gets each entry once, when it is settled", () => {
+    const printer = new StreamPrinter(40);
+    const print = (...bodies) => texts(printer.add(bodies.flat().map(event))).filter(Boolean);
+    expect(print(text("Hello, "), text("**world**"))).toEqual([]);
+    expect(print(call("read_file", { path: "a.js" }), text("Half a"))).toEqual([
+      "Hello, world",
+      "› read_file a.js                  ✓ 2.1s",
+    ]);
+    expect(texts(printer.flush())).toEqual(["", "Half a"]);
+    const check = { kind: "check", command: "make" };
+    const output = { type: "check.output", text: "one\ntwo" };
+    expect(print({ type: "check.start", ...check }, output, { type: "check.end", ...check, ok: false, ms: 5 })).toEqual(
+      ["$ check make                           …", "  one", "  two", "$ check make                       ✗ 5ms"],
+    );
+  });
+});
