@@ -16,11 +16,8 @@ import { connectToLoop, launchLoop } from "../running-loop.ts";
 export const run: Run<LoopFlags> = async (place, _args, flags) => {
   if (!process.stdin.isTTY || !process.stdout.isTTY)
     throw new Problem("The screen needs a terminal. To run without one, use `ralph-tui --ci`.");
-  return showScreen(openProject(place), flags, process.env);
-};
-
-/** `env` is what the loop and the operator's commands inherit. */
-export async function showScreen(project: Project, flags: LoopFlags, env: Environment) {
+  const { env } = process;
+  const project = openProject(place);
   const backlogFile = new BacklogFile(project.backlogFile);
   const backlog = backlogFile.read();
   // What the first frame does not need is imported when it is used.
@@ -29,13 +26,13 @@ export async function showScreen(project: Project, flags: LoopFlags, env: Enviro
     backlogFile,
     findLoop: () => connectToLoop(project.root),
     startLoop: () => launchLoop(project, flags, env),
-    diff: () => Promise.reject(new Problem("Diffs come with the loop, which this build does not have.")),
+    diff: async (id) => (await import("../story-diff.ts")).storyDiff(project, id, env),
     run: (command, signal, onOutput) => runCommand(project, env, command, { signal, onOutput }),
     edit: (text) => edit(text, env),
   };
   const { openScreen } = await import("../../tui/open.tsx");
   return openScreen(host, backlog, env);
-}
+};
 
 async function runCommand(
   { root, config }: Project,
