@@ -10,11 +10,13 @@ import { demoReply } from "../../src/demo/script.ts";
 import { errandBrief } from "../../src/loop/brief.ts";
 import { readConfig } from "../../src/project/config.ts";
 import { loadRole } from "../../src/project/roles.ts";
+import { processInfo } from "../../src/shell/processes.ts";
 import { Shell } from "../../src/shell/shell.ts";
 import { cleanEnvironment, DUMMY_KEY, temporaryFolder, writeFiles } from "../support/environment.ts";
 import { recordingHost, runRequest } from "../support/host.ts";
 import { scriptedModel } from "../support/model.ts";
 import { jsonLines, newProject } from "../support/project.ts";
+import { openTerminal } from "../support/terminal.ts";
 
 describe("demo", () => {
   test("shows the whole path, with none of the user's keys, agents or git settings", async () => {
@@ -66,6 +68,23 @@ describe("demo", () => {
     demo.kill("SIGTERM");
 
     expect((await demo).exitCode).toBe(143);
+    expect(readdirSync(user.env.TMPDIR)).toEqual([]);
+  });
+
+  test("on the screen says that it is scripted, and leaves no loop or worktree behind", async () => {
+    const user = newProject({ git: false });
+    const terminal = openTerminal(user, { args: ["demo", "--dir", "sample"] });
+    await terminal.sees("paused", "scripted model");
+    terminal.press(" ");
+    await terminal.sees("list_files");
+    const { pid } = JSON.parse(user.read("sample/.ralph-temp/loop.json")).session;
+    terminal.press("q");
+    await terminal.sees("Leave the loop running");
+    terminal.press("l");
+
+    expect(await terminal.exited).toBe(0);
+    expect(processInfo(pid)).toBeUndefined();
+    expect(user.git("-C", "sample", "worktree", "list").split("\n")).toHaveLength(1);
     expect(readdirSync(user.env.TMPDIR)).toEqual([]);
   });
 

@@ -24,6 +24,7 @@ const POLL_MS = 25;
 
 const NOTICE = `This demo's model is scripted: it needs no key and no network, and the costs shown are not real.
 All else is the real thing: the loop, git, the tools, the permissions and the sample's tests.`;
+const NEXT = "To start on a project of your own, run `ralph-tui init` in it.";
 
 export const run: Run<{ ci?: boolean; dir?: string }> = async (place, _args, { ci, dir }) => {
   if (place.backlog) throw new Problem("The demo brings its own backlog. Leave out --backlog.");
@@ -41,7 +42,7 @@ export const run: Run<{ ci?: boolean; dir?: string }> = async (place, _args, { c
     await stopLoop(root);
     await dropWorktrees(root, home, env);
     const where = dir === undefined ? "To keep the sample, run the demo with --dir DIR." : `The sample is in ${root}.`;
-    console.log(plain(`\n${where} To start on a project of your own, run \`ralph-tui init\` in it.`));
+    console.log(plain(`\nThe demo is over, and its loop has stopped. ${where}\n${NEXT}`));
     return exit;
   } finally {
     await model.close();
