@@ -3,7 +3,6 @@ import { accept, giveFeedback, isBlocked, unblock } from "../../domain/edits.ts"
 import { messageOf, Problem } from "../../domain/problem.ts";
 import { hasLanded, type Story, type StoryPatch } from "../../domain/story.ts";
 import { oneLine } from "../../domain/text.ts";
-import { forgetLanding } from "../../record/progress.ts";
 import { type App, say } from "../app.ts";
 import { selectedStory } from "../state.ts";
 import { dependentsOf } from "../views/report.ts";
@@ -56,10 +55,7 @@ export function feedback(app: App, text?: string): void | Promise<void> {
 export function unblockStory(app: App, text?: string): unknown {
   const story = chosen(app);
   const { id, blockedReason } = story;
-  if (!isBlocked(story)) {
-    forgetLanding(app.paths, id);
-    return tell(app, { type: "release", story: id });
-  }
+  if (!isBlocked(story)) return tell(app, { type: "release", story: id });
   return askFor(app, text, {
     name: `unblock ${id}`,
     title: `Answer ${id}${blockedReason && `: ${oneLine(blockedReason, 200)}`}`,

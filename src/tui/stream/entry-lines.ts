@@ -130,7 +130,6 @@ function eventLines(event: Event, width: number): Line[] {
       return [[], ...head, ...hang(INDENT, words)];
     }
     case "story.transition": {
-      // The note is mostly the verdict, which stands just above.
       const note = oneLine(event.note, event.to === "blocked" ? 600 : width * 2);
       const lines = marked([span("· ", "dim")], `${event.from} → ${event.to}${note && `: ${note}`}`, width, "dim");
       return event.to === "blocked" ? lines : firstLines(lines, 3);

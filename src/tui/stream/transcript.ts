@@ -28,6 +28,7 @@ export class Transcript {
   entries: Entry[] = [];
   /** How many entries have been dropped from the front. */
   dropped = 0;
+  private verdictWords: (string | undefined)[] = [];
   private readonly sealed = new WeakSet<Entry>();
 
   add(event: Event): void {
@@ -55,7 +56,13 @@ export class Transcript {
         if (!ended) this.insert({ kind: "check", check: { ...event, type: "check.start" }, output: "", result: event });
         break;
       }
+      case "story.transition": {
+        const repeatsVerdict = this.verdictWords.includes(event.note);
+        this.insert({ kind: "event", event: repeatsVerdict ? { ...event, note: "" } : event });
+        break;
+      }
       default:
+        if (event.type === "stage.end") this.verdictWords = [event.verdict?.summary, event.verdict?.feedback];
         if (event.type === "permission.decision" && event.action !== "deny") break;
         if (!SILENT.has(event.type)) this.insert({ kind: "event", event, parent: parentOf(event) });
     }

@@ -51,7 +51,8 @@ function newsOf({ message, link, live, leaving, now }: State): [string, Style] |
   if (link === "dead") return ["The loop is dead. Its work is kept: press R to restart it.", "red"];
   if (link === "ended") return [`The loop has stopped (${live.reason?.replace(/\.$/, "")}). R restarts it.`, "yellow"];
   if (leaving) return ["Stopping. The screen closes with the loop.", "yellow"];
-  if (live.reason && link === "up") return [live.reason, "yellow"];
+  // A loop that waits with nothing to do needs no warning: the outlook says as much.
+  if (live.reason && link === "up" && live.state !== "waiting") return [live.reason, "yellow"];
   return live.notice && now - Date.parse(live.notice.ts) < NOTICE_MS ? [live.notice.text, "yellow"] : undefined;
 }
 
