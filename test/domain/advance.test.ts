@@ -1,0 +1,223 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { advance, canArise } from "../../src/domain/advance.ts";
+import { accept, giveFeedback, unblock } from "../../src/domain/edits.ts";
+import { nextStep } from "../../src/domain/next-step.ts";
+import { NO_PROGRESS } from "../../src/domain/progress.ts";
+import { queueOf } from "../../src/domain/selection.ts";
+import { parsedStory } from "../support/stories.ts";
+
+const MAX_ATTEMPTS = 3;
+const CRITERIA = parsedStory("").acceptance;
+const complete = { verdict: "complete", summary: "Built it." };
+const picked = { type: "picked", base: "main" };
+const implemented = { type: "implemented", verdict: complete };
+const approved = { type: "judged", verdict: { verdict: "approved", summary: "Good." }, criteria: CRITERIA };
+const rejected = {
+  type: "judged",
+  verdict: { verdict: "rejected", summary: "No.", feedback: "fix it" },
+  criteria: CRITERIA,
+};
+const landed = { type: "landed", commit: "abc1234" };
+const silent = { type: "silent", text: "Which table?" };
+const failed = { type: "checks_failed", feedback: "1 failed", baseFailsToo: false };
+const conflict = { type: "conflict", files: ["a.js"], detail: "" };
+const cutShort = { type: "cut_short", reason: "it took 200 turns" };
+const hookRefused = { type: "hook_refused", output: "lint" };
+const TO_TESTING = [picked, implemented, approved];
+const TO_UAT = [...TO_TESTING, approved, landed];
+
+/** Each entry is an outcome, or a function that edits the story as the operator would. */
+function after(entries, fields = {}) {
+  let state = { story: parsedStory("S-1", fields), progress: NO_PROGRESS, hold: undefined };
+  for (const entry of entries) {
+    const { patch, progress, hold } =
+      typeof entry === "function"
+        ? { patch: entry(state.story), progress: state.progress }
+        : advance(state.story, state.progress, entry, MAX_ATTEMPTS);
+    state = { story: { ...state.story, ...patch }, progress, hold };
+  }
+  return { ...state, next: nextStep(state.story, state.progress, { base: "main", hasWork: true }) };
+}
+
+test.each([
+  ["picking a story starts it", [picked], { status: "in_progress" }],
+  ["passing the checks sends it to review", [picked, implemented], { status: "review" }],
+  [
+    "an engineer can block it",
+    [picked, { type: "blocked", reason: "why" }],
+    { status: "blocked", blockedReason: "why" },
+  ],
+  ["the reviewer's approval sends it to QA", TO_TESTING, { status: "testing" }],
+  [
+    "the reviewer's rejection returns it",
+    [picked, implemented, rejected],
+    { status: "in_progress", reviewFeedback: "fix it" },
+  ],
+  [
+    "its feedback is cleared on the way back to review",
+    [picked, failed, implemented],
+    { status: "review", reviewFeedback: "" },
+  ],
+  ["QA's rejection returns it", [...TO_TESTING, rejected], { status: "in_progress", reviewFeedback: "fix it" }],
+  ["QA's approval alone does not make it uat", [...TO_TESTING, approved], { status: "testing" }],
+  ["landing does", TO_UAT, { status: "uat" }],
+  [
+    "feedback from UAT becomes the engineer's feedback",
+    [...TO_UAT, (story) => giveFeedback(story, "bigger"), picked],
+    { status: "in_progress", reviewFeedback: "bigger", uatFeedback: "" },
+  ],
+  ["a person accepts it", [...TO_UAT, accept], { status: "done" }],
+  [
+    "a person unblocks it",
+    [picked, { type: "blocked", reason: "why" }, unblock],
+    { status: "todo", blockedReason: "" },
+  ],
+  [
+    "an empty diff blocks it",
+    [picked, { type: "nothing_changed", verdict: complete }],
+    { blockedReason: expect.stringContaining("Built it.") },
+  ],
+  [
+    "a blocked engineer can add a dependency",
+    [picked, { type: "blocked", reason: "x", requires: ["S-1", "S-2"] }],
+    { requires: ["S-2"] },
+  ],
+  [
+    "without a branch there is nothing to judge",
+    [picked, implemented, { type: "no_branch" }],
+    { status: "in_progress" },
+  ],
+])("%s", (_name, entries, expected) => {
+  expect(after(entries).story).toMatchObject(expected);
+});
+
+test("an outcome that cannot happen at a status is refused", () => {
+  expect(() => after([implemented])).toThrow('"implemented" cannot happen at todo');
+});
+
+test("checks, silence and rejections each cost an attempt, and the last one blocks with its feedback", () => {
+  const { story, progress } = after([picked, failed, silent, implemented, rejected]);
+  expect(progress.failedAttempts).toBe(3);
+  expect(story).toMatchObject({
+    status: "blocked",
+    blockedReason: "Gave up after 3 attempts. Last feedback: fix it",
+    reviewFeedback: "fix it",
+  });
+});
+
+test("unblocking and UAT feedback both reset the attempts", () => {
+  expect(after([picked, failed, failed, failed, unblock, picked]).progress.failedAttempts).toBe(0);
+  const reworked = after([picked, failed, ...TO_UAT.slice(1), (story) => giveFeedback(story, "more"), picked]);
+  expect(reworked.progress).toMatchObject({ failedAttempts: 0, rework: "more", engineer: undefined });
+});
+
+test("a silent judge runs once more, and then the story blocks", () => {
+  expect(after([picked, implemented, silent])).toMatchObject({ next: "review", progress: { failedAttempts: 0 } });
+  expect(after([picked, implemented, silent, silent]).story.blockedReason).toContain("Which table?");
+});
+
+test("a judge that is cut short starts afresh, at the cost of an attempt", () => {
+  expect(after([picked, implemented, cutShort])).toMatchObject({ next: "review", progress: { failedAttempts: 1 } });
+  expect(after([picked, implemented, cutShort, cutShort, cutShort]).story.status).toBe("blocked");
+});
+
+test("a conflict costs no attempt, and happens twice at most", () => {
+  const round = [implemented, approved, approved, conflict];
+  expect(after([picked, ...round, ...round])).toMatchObject({ next: "implement", progress: { failedAttempts: 0 } });
+  expect(after([picked, ...round, ...round, ...round]).story.status).toBe("blocked");
+});
+
+test("a pre-commit hook's refusal goes to the engineer once, and then holds the approved story", () => {
+  const round = [implemented, approved, approved, hookRefused];
+  expect(after([picked, ...round]).story.reviewFeedback).toContain("lint");
+  expect(after([picked, ...round, ...round])).toMatchObject({ next: "land", hold: { effect: "wait" } });
+});
+
+test("checks that fail on the base too in two attempts pause the loop", () => {
+  const onBase = { ...failed, baseFailsToo: true };
+  expect(after([picked, onBase]).hold).toBeUndefined();
+  expect(after([picked, onBase, onBase])).toMatchObject({
+    hold: { effect: "pause" },
+    story: { status: "in_progress" },
+  });
+});
+
+test("changing the acceptance criteria voids the approvals", () => {
+  const changed = () => ({ acceptance: ["Something else"] });
+  expect(after([...TO_TESTING, approved, changed]).next).toEqual({ type: "criteria_changed" });
+});
+
+test("a status that undoes a landing holds the story, unless it comes with new feedback", () => {
+  const landedOnce = [picked, implemented, rejected, ...TO_UAT.slice(1)];
+  expect(after([...landedOnce, () => ({ status: "todo" })]).next).toMatchObject({ type: "held" });
+  expect(after([...landedOnce, () => ({ status: "in_progress", reviewFeedback: "fix it" })]).next).toMatchObject({
+    type: "held",
+  });
+  expect(after([...landedOnce, () => ({ status: "in_progress", reviewFeedback: "new" }), picked]).progress.rework).toBe(
+    "new",
+  );
+});
+
+test("a story keeps the base that it started from", () => {
+  const { story, progress } = after([picked]);
+  expect(nextStep(story, progress, { base: "next", hasWork: true })).toMatchObject({
+    type: "held",
+    reason: expect.stringContaining("main"),
+  });
+});
+
+test("no sequence of outcomes reaches uat without passing checks, review and QA", () => {
+  const anywhere = [{ type: "interrupted" }, { type: "held", reason: "x", effect: "wait" }];
+  const anyRun = [...anywhere, silent, cutShort, { type: "over_budget", limit: 1 }, { type: "blocked", reason: "x" }];
+  const often = (outcome) => Array(12).fill(outcome);
+  const possible = {
+    implement: [
+      ...often(implemented),
+      ...anyRun,
+      failed,
+      { ...failed, baseFailsToo: true },
+      conflict,
+      { type: "nothing_changed", verdict: complete },
+    ],
+    review: [...often(approved), ...anyRun, rejected, { ...approved, verdict: complete }],
+    qa: [...often(approved), ...anyRun, rejected, failed],
+    land: [...often(landed), ...anywhere, failed, conflict, hookRefused, { type: "criteria_changed" }],
+  };
+  let landings = 0;
+
+  const property = fc.property(fc.array(fc.nat(), { maxLength: 80, size: "max" }), (choices) => {
+    let story = parsedStory("S-1");
+    let progress = NO_PROGRESS;
+    // What has passed since the code or the criteria last changed, tracked apart from the machine's own state.
+    let passed = [];
+    for (const choice of choices) {
+      if (story.status === "blocked") story = { ...story, ...unblock(story) };
+      if (!queueOf(story)) story = { ...story, ...giveFeedback(story, "again") };
+      if (choice % 23 === 0) {
+        story = { ...story, acceptance: [...story.acceptance, "More"] };
+        passed = passed.slice(0, 1);
+      }
+
+      const step = nextStep(story, progress, { base: "main", hasWork: choice % 29 !== 0 });
+      const chosen = typeof step === "object" ? step : possible[step][choice % possible[step].length];
+      const outcome = { ...chosen, criteria: story.acceptance };
+      if (step === "implement") passed = outcome.type === "implemented" ? ["checks"] : [];
+      if (outcome.verdict?.verdict === "approved") passed.push(step);
+
+      expect(canArise(outcome, story.status)).toBe(true);
+      const result = advance(story, progress, outcome, MAX_ATTEMPTS);
+      expect(result.patch.status).not.toBe("done");
+      if (result.patch.status === "uat") {
+        expect(passed).toEqual(["checks", "review", "qa"]);
+        landings++;
+        passed = [];
+      }
+      story = { ...story, ...result.patch };
+      progress = result.progress;
+    }
+  });
+
+  fc.assert(property, { seed: 20_261_225, numRuns: 400 });
+  expect(landings).toBeGreaterThan(200);
+});

@@ -1,0 +1,95 @@
+// revert, ask and doctor.
+import { expect, test } from "vitest";
+import { branchWith, ENGINEER, QA, REVIEWER, startLoop, statusOf } from "../support/loop.ts";
+import { completes, scriptedModel, writes } from "../support/model.ts";
+import { newProject, story } from "../support/project.ts";
+
+test("revert undoes all of a story's commits and its changelog entry, blocks it, and names its dependants", async () => {
+  const project = newProject({
+    stories: [story("S-001", { status: "testing" }), story("S-002", { status: "testing", requires: ["S-001"] })],
+  });
+  branchWith(project, "S-001", { "a.js": "v1\n", "logo.bin": Buffer.from([0, 255, 1]) });
+  branchWith(project, "S-002", { "b.js": "b\n" });
+  const model = await scriptedModel({ [ENGINEER]: [writes("a.js", "v2\n")] });
+  const loop = await startLoop(project, { model });
+  await loop.send("resume");
+  await statusOf(project, "S-002").toBe("uat");
+  await project.run(["feedback", "S-001", "Again"]);
+  await expect.poll(() => loop.live().state === "waiting" && project.landed().length).toBe(3);
+
+  const { stdout } = await project.run("revert S-001");
+
+  expect(stdout).toContain("These landed stories depend on it: S-002.");
+  expect(project.landed().at(-1)).toBe('Revert "story(S-001): Title of S-001"');
+  expect(project.git("ls-files").split("\n")).toEqual(["CHANGELOG.md", "agent/backlog.yaml", "b.js"]);
+  expect(project.read("CHANGELOG.md").match(/### \S+/g)).toEqual(["### S-002:"]);
+  expect(project.story("S-001")).toMatchObject({
+    status: "blocked",
+    blocked_reason: expect.stringContaining("Reverted"),
+  });
+  expect([project.story("S-002").status, project.git("status", "--porcelain")]).toEqual(["uat", ""]);
+  expect((await project.run("revert S-001")).exitCode).toBe(2);
+
+  await project.run("stop");
+  project.commit("Build on it", { "b.js": "mine\n" });
+  const refused = await project.run("revert S-002", { env: { ANTHROPIC_API_KEY: undefined } });
+  expect(refused).toMatchObject({ exitCode: 3, stderr: expect.stringMatching(/b\.js.*Nothing was changed/s) });
+  expect([project.landed().at(-1), project.story("S-002").status]).toEqual(["Build on it", "uat"]);
+  expect([project.git("status", "--porcelain"), project.git("branch", "--format=%(refname:short)")]).toEqual([
+    "",
+    "main",
+  ]);
+});
+
+test("ask answers from a worktree of its own, and its changes can be dropped or filed as a story to review", async () => {
+  const project = newProject();
+  const model = await scriptedModel({
+    assistant: [
+      completes({ summary: "In total.js." }),
+      [writes("x.js", "x"), completes()],
+      [writes("y.js", "y"), completes({ summary: "Added y." })],
+    ],
+  });
+
+  expect(await project.run(["ask", "Where are totals rounded?"], { model })).toMatchObject({
+    exitCode: 0,
+    stdout: "In total.js.",
+  });
+  expect(model.briefs("assistant")[0]).toMatch(/^Role: assistant\n(?!Story)[\s\S]*Where are totals rounded\?/);
+  expect((await project.run(["ask", "Add x"], { model })).stderr).toContain("It changed x.js");
+  await project.run("ask --drop ask-2");
+  expect([project.has("x.js"), project.git("branch", "--format=%(refname:short)")]).toEqual([false, "main"]);
+
+  const loop = await startLoop(project, { model });
+  expect((await project.run(["ask", "Add y"])).stdout).toBe("Added y.");
+  expect(loop.live()).toMatchObject({ state: "paused", errands: [{ id: "ask-3", files: ["y.js"] }] });
+  expect((await project.run("ask --file ask-3")).stdout).toBe("Filed as S-001, to be reviewed.");
+  await loop.send("resume");
+  await statusOf(project, "S-001").toBe("uat");
+  expect([project.landed(), project.read("y.js")]).toEqual([["story(S-001): Add y"], "y"]);
+  expect([ENGINEER, REVIEWER, QA].map((role) => model.briefs(role).length)).toEqual([0, 1, 1]);
+});
+
+test("doctor tries the set-up in a fresh worktree, gives each failure its remedy, and spends nothing", async () => {
+  const project = newProject({
+    stories: [story("S-001")],
+    config: { setup: "touch installed", checks: ["test -f installed -a -f needed"] },
+  });
+  project.write({ needed: "only in the checkout" });
+  const model = await scriptedModel();
+
+  const sick = await project.run("doctor", { model, env: { ANTHROPIC_API_KEY: undefined } });
+  expect(sick.exitCode).toBe(1);
+  expect(sick.stdout).toMatch(
+    /✓ backlog: 1 story.*\n✓ git: .*\n.*\n✗ back end: ANTHROPIC_API_KEY is not set\. Export.*\n✗ setup and checks: [\s\S]*`copy`/,
+  );
+
+  project.commit("Add it", { needed: "" });
+  const well = await project.run("doctor", { model });
+  expect([well.exitCode, well.stdout.includes("✗")]).toEqual([0, false]);
+  expect([model.requests(), project.git("branch", "--format=%(refname:short)"), project.has(".ralph")]).toEqual([
+    [],
+    "main",
+    false,
+  ]);
+});

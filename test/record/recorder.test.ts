@@ -1,0 +1,55 @@
+import { appendFileSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { redactor } from "../../src/domain/secrets.ts";
+import { recordPaths } from "../../src/record/paths.ts";
+import { readTimeline } from "../../src/record/read.ts";
+import { Recorder } from "../../src/record/recorder.ts";
+import { temporaryFolder } from "../support/environment.ts";
+import { jsonLines } from "../support/project.ts";
+
+function newRecorder() {
+  const paths = recordPaths(temporaryFolder());
+  const recorder = new Recorder(paths, redactor(["the-whole-secret"]));
+  const notice = (text) => recorder.emit({ type: "notice", level: "info", story: "S-1", text });
+  return { paths, recorder, notice, read: (file) => jsonLines(readFileSync(file, "utf8")) };
+}
+
+test("the journal holds every event but the stream, and the timeline tells them in words", () => {
+  const { paths, recorder, notice, read } = newRecorder();
+  recorder.emit({ type: "agent.text", story: "S-1", text: "Hello" });
+  notice("two\nlines");
+  expect(read(paths.stream("S-1")).map(({ type }) => type)).toEqual(["agent.text", "notice"]);
+  expect(read(paths.journal)).toEqual([
+    { v: 1, ts: expect.any(String), type: "notice", level: "info", story: "S-1", text: "two\nlines" },
+  ]);
+  expect(readTimeline(paths, "S-1")).toEqual([{ ts: expect.any(String), text: "two lines" }]);
+});
+
+test("a secret that is streamed in two pieces, far apart, is still hidden", async () => {
+  const { recorder, notice } = newRecorder();
+  let shown = "";
+  recorder.subscribe((event) => (shown += event.text));
+  recorder.emit({ type: "agent.text", story: "S-1", text: "It is the-whole" });
+  await expect.poll(() => shown).toBe("It is ");
+  recorder.emit({ type: "agent.text", story: "S-1", text: "-secret." });
+  notice("");
+  expect(shown).toBe("It is [redacted].");
+});
+
+test("a torn line does not swallow the next event", () => {
+  const { paths, notice, read } = newRecorder();
+  notice("before");
+  appendFileSync(paths.journal, '{"v":1,"ts":"2026');
+  notice("after");
+  expect(read(paths.journal).map(({ text }) => text)).toEqual(["before", "after"]);
+});
+
+test("deleted record folders come back, still ignoring themselves in git", () => {
+  const { paths, notice } = newRecorder();
+  notice("before");
+  for (const folder of [paths.durable, paths.live]) rmSync(folder, { recursive: true });
+  notice("after");
+  for (const folder of [paths.durable, paths.live])
+    expect(readFileSync(join(folder, ".gitignore"), "utf8")).toBe("*\n");
+});

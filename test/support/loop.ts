@@ -1,0 +1,56 @@
+// A running loop, and the means to hold a scripted agent at a chosen moment.
+import { expect, onTestFinished } from "vitest";
+import { connectToLoop } from "../../src/cli/running-loop.ts";
+import { processInfo } from "../../src/shell/processes.ts";
+
+export const ENGINEER = "fullstack-developer";
+export const REVIEWER = "code-reviewer";
+export const QA = "qa-expert";
+
+/** Starts the process that stands behind a screen, or with `args` another one, and connects to it. */
+export async function startLoop(project, options, args = "serve") {
+  const child = project.run(args, options);
+  let connection;
+  await expect.poll(async () => (connection = await connectToLoop(project.root))).toBeDefined();
+  onTestFinished(connection.close);
+  return {
+    pid: child.pid,
+    kill: (signal) => child.kill(signal),
+    exited: child.then((result) => result),
+    send: (type, fields = {}) => connection.send({ type, ...fields }),
+    close: connection.close,
+    live: () => JSON.parse(project.read(".ralph-temp/loop.json")),
+  };
+}
+
+/** `step` goes in a script: the model's answer waits there, `reached` resolves, and `open` lets it go on. */
+export function gate() {
+  let arrive;
+  let open;
+  const reached = new Promise((resolve) => (arrive = resolve));
+  const opened = new Promise((resolve) => (open = resolve));
+  const step = () => {
+    arrive();
+    return opened;
+  };
+  return { step, reached, open: () => open() };
+}
+
+export const isRunning = (pid) => processInfo(Number(pid)) !== undefined;
+
+export const worktreeOf = (project, id) => JSON.parse(project.read(`.ralph/tasks/${id}/state.json`)).progress.worktree;
+
+export const transitions = (project, id) =>
+  project
+    .journal("story.transition")
+    .filter((event) => event.story === id)
+    .map(({ from, to }) => `${from} → ${to}`);
+
+export const statusOf = (project, id) => expect.poll(() => project.story(id).status);
+
+/** Gives a story a branch that holds `files`, so that a test can start at review or testing. */
+export function branchWith(project, id, files) {
+  project.git("switch", "--quiet", "--create", id);
+  project.commit("Work", files);
+  project.git("switch", "--quiet", "main");
+}
