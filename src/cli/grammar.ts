@@ -36,7 +36,12 @@ export const commands = (): CommandSpec[] => [
       new Option("--dir <dir>", "keep the sample in this new or empty folder"),
     ],
   },
-  { usage: "init", summary: "write ralph.yaml and a starter backlog, overwriting nothing", example: "init" },
+  {
+    usage: "init",
+    summary: "write ralph.yaml and a starter backlog, overwriting nothing",
+    example: "init --hooks",
+    options: [new Option("--hooks", "also record Claude Code sessions that you start by hand")],
+  },
   { usage: "doctor", summary: "check the set-up, spending nothing", example: "doctor", options: [backend()] },
   { usage: "validate", summary: "check the backlog and ralph.yaml", example: "validate" },
   { usage: "next", summary: "say what runs next, and why", example: "next --json", options: [json()] },
@@ -108,6 +113,11 @@ export const commands = (): CommandSpec[] => [
       new Option("--file <id>", "file an earlier request's changes as a story to review; TEXT is then its title"),
       new Option("--drop <id>", "throw an earlier request's changes away").conflicts("file"),
     ],
+  },
+  {
+    usage: "hook <event>",
+    summary: "the entry point for Claude Code hooks; reads their JSON on standard input",
+    example: "hook Stop",
   },
   { usage: "serve", summary: "run the loop behind a screen", example: "serve", options: [backend()], hidden: true },
 ];

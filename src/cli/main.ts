@@ -3,9 +3,6 @@ import { EXIT, Problem } from "../domain/problem.ts";
 import { plain } from "../domain/text.ts";
 import { program } from "./program.ts";
 
-// write-file-atomic seeds its temporary names with this CommonJS global, which an ES module bundle lacks.
-Object.assign(globalThis, { __filename: import.meta.url });
-
 // A reader such as `head` may close the pipe early. That must not end a loop in the middle of a stage.
 process.stdout.on("error", () => {});
 

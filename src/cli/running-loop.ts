@@ -1,8 +1,10 @@
 // Finds the loop that runs in a project, or starts one.
+
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { type Connection, connect } from "../control/client.ts";
 import type { Command, Reply } from "../domain/command.ts";
+import { type Live, NOT_STARTED } from "../domain/live.ts";
 import { EXIT, Problem } from "../domain/problem.ts";
 import { type Project, packageFile } from "../project/project.ts";
 import { ensureFolder, recordPaths } from "../record/paths.ts";
@@ -13,6 +15,13 @@ const POLL_MS = 25;
 
 export function connectToLoop(root: string): Promise<Connection | undefined> {
   return connect(readLive(recordPaths(root)).session?.socket);
+}
+
+/** A loop that was killed leaves a snapshot that says "running", so only the snapshot of one that answers counts. */
+export async function liveNow(root: string): Promise<Live> {
+  const loop = await connectToLoop(root);
+  loop?.close();
+  return loop ? readLive(recordPaths(root)) : NOT_STARTED;
 }
 
 /** Undefined if no loop is running. */

@@ -40,11 +40,16 @@ export interface Config {
   checks?: string[];
   copy: string[];
   testPaths: string[];
+  generatedPaths: string[];
+  sensitivePaths: string[];
   commitMessage: string;
   models: Record<Tier, string> & { fallback: string[] };
   prices: Record<string, Price>;
   api: { baseUrl?: string; keyEnv: string };
   permissions: PermissionRules;
   limits: Limits;
+  notify: { command?: string };
+  /** The most bytes of transcripts that are kept. */
+  transcriptBytes: number;
   context: { maxMessages: number; maxToolOutput: number };
 }

@@ -81,6 +81,8 @@ export interface Report {
 export type LoopEvent =
   | ({ type: "loop.start" } & Session)
   | { type: "loop.state"; state: LoopState; reason?: string }
+  /** No story is eligible any more. Said once, until one has been again. */
+  | { type: "loop.idle"; reason: string }
   | ({ type: "loop.commands" } & ProjectCommands)
   | { type: "loop.end"; reason: string; exit: ExitCode; report?: Report }
   | { type: "story.transition"; from: Status; to: Status; note: string }
@@ -99,7 +101,11 @@ export type LoopEvent =
       usage: Usage;
       ms: number;
     }
+  | { type: "stage.checkpoint"; commit: string; files: string[] }
   | { type: "stage.applied" }
+  | { type: "bugs.filed"; source: "sweep" | "e2e"; bugs: { id: string; title: string; description: string }[] }
+  | { type: "ideas.filed"; role: RoleName; ideas: { title: string; description: string }[] }
+  | { type: "questions.filed"; role: RoleName; questions: { id: string; text: string }[] }
   | { type: "landing.start"; storyCost: number }
   | { type: "landing.end" }
   | { type: "check.start"; kind: CommandKind; command: string }
@@ -109,7 +115,8 @@ export type LoopEvent =
   | { type: "provider.wait"; until: string; reason: string }
   | { type: "provider.resume" }
   | ({ type: "permission.decision"; tool: string; subject: string } & Omit<Decision, "suggestions">)
-  | ({ type: "permission.ask" } & Ask)
+  /** `waits` is false where the answer is a foregone conclusion, as under --ci. */
+  | ({ type: "permission.ask"; waits: boolean } & Ask)
   | { type: "permission.answer"; id: string; answer: Answer; by: "operator" | "--yes" | "nobody"; reason?: string }
   | { type: "operator.steer"; text: string }
   | ({ type: "errand.answered" } & Errand)

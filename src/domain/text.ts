@@ -39,3 +39,9 @@ export function count(amount: number, singular: string, plural = `${singular}s`)
 export function thousands(amount: number): string {
   return amount < 1000 ? String(amount) : `${Math.round(amount / 1000)}k`;
 }
+
+/** JSON leaves some control characters as they are, and a terminal would act on them. */
+export function jsonLine(value: unknown): string {
+  const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(value).replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, escaped);
+}

@@ -1,7 +1,9 @@
 // Brings a story's branch up to the base. The branch is squashed when it lands, so a merge serves as a rebase.
+
 import { Obstacle } from "../domain/problem.ts";
 import { borrow, commitIndex } from "./checkpoint.ts";
 import { literal } from "./git.ts";
+import { tipOf } from "./repository.ts";
 import { updateSubmodules, type Worktree } from "./worktree.ts";
 
 /** In a merge's message, so that the branch itself remembers where markers were left. */
@@ -22,11 +24,15 @@ export async function catchUp(
   baseTip: string,
   takeBase: (path: string) => boolean,
 ): Promise<Conflict | undefined> {
-  const { git, ref } = worktree;
-  if (await git.isAncestor(baseTip, ref)) return undefined;
+  const { git, repository } = worktree;
+  const tip = await worktree.tip();
+  if (
+    tip === baseTip ||
+    (await repository.git.remembered(["rev-list", "--max-count=1", baseTip, `^${tip}`, "--"])) === ""
+  )
+    return undefined;
 
   return borrow(worktree, async () => {
-    const tip = await worktree.tip();
     const settings = ["-c", "rerere.enabled=false", "-c", "merge.verifySignatures=false"];
     const merge = await git.attempt([...settings, "merge", "--no-commit", "--no-ff", "--no-autostash", baseTip]);
     const unmerged = [...new Set(await git.changedFiles("--diff-filter=U"))];
@@ -47,8 +53,9 @@ export async function catchUp(
 }
 
 /** The files that conflicted and still hold markers on the branch. */
-export async function unresolvedFiles({ git, ref }: Worktree, base: string): Promise<string[]> {
-  const messages = await git.run(["rev-list", "--merges", "--format=%B", ref, `^${base}`, "--"]);
+export async function unresolvedFiles({ git, ref, repository, branch }: Worktree, base: string): Promise<string[]> {
+  const range = `${await tipOf(repository, base)}..${await tipOf(repository, branch)}`;
+  const messages = await repository.git.remembered(["rev-list", "--merges", "--format=%B", range, "--"]);
   const conflicted = messages.split("\n").filter((line) => line.startsWith(`${CONFLICT_LINE}"`));
   if (conflicted.length === 0) return [];
   const paths = conflicted.map((line) => literal(JSON.parse(line.slice(CONFLICT_LINE.length))));

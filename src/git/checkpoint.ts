@@ -21,6 +21,7 @@ export async function checkpoint(
   const { git, ref } = worktree;
   const { start, patchFile } = options;
   worktree.repair();
+  if (await isCleanAt(worktree, start)) return { kept: [], undone: [] };
   await git.run(["symbolic-ref", "HEAD", ref]);
   // Only the index and the branch move: the files stay as they are, and so count as changes.
   await git.run(["reset", "--quiet", "--mixed", start, "--"]);
@@ -80,9 +81,11 @@ export async function borrow<T>(worktree: Worktree, use: () => Promise<T>): Prom
     return await use();
   } finally {
     worktree.repair();
-    await git.run(within ? ["update-ref", "--no-deref", "HEAD", within] : ["symbolic-ref", "HEAD", ref]);
-    await git.run(["reset", "--quiet", "--hard", "HEAD", "--"]);
-    await git.run(["clean", "--quiet", "--force", "-d", ...generatedPatterns(worktree)]);
+    if (!(await isCleanAt(worktree, within ?? (await worktree.tip())))) {
+      await git.run(within ? ["update-ref", "--no-deref", "HEAD", within] : ["symbolic-ref", "HEAD", ref]);
+      await git.run(["reset", "--quiet", "--hard", "HEAD", "--"]);
+      await git.run(["clean", "--quiet", "--force", "-d", ...generatedPatterns(worktree)]);
+    }
     if (!within) worktree.note({ borrowed: false });
   }
 }
@@ -93,6 +96,19 @@ export async function adoptUntracked(worktree: Worktree): Promise<string[]> {
   const untracked = await worktree.git.list([...listing, ...generatedPatterns(worktree)]);
   worktree.note({ generated: [...worktree.notes.generated, ...untracked] });
   return untracked;
+}
+
+/** The usual case, which one command can tell: on its branch, at `commit`, with nothing changed. */
+async function isCleanAt(worktree: Worktree, commit: string): Promise<boolean> {
+  const entries = await worktree.git.list(["status", "--porcelain=v2", "--branch", "-z", "--untracked-files=normal"]);
+  const expected = [`# branch.oid ${commit}`, `# branch.head ${worktree.branch}`];
+  const generated = worktree.notes.generated.map((path) => `? ${path}`);
+  const isHarmless = (entry: string) => entry.startsWith("#") || generated.includes(entry);
+  return (
+    expected.every((entry) => entries.includes(entry)) &&
+    entries.every(isHarmless) &&
+    !existsSync(join(worktree.gitDir, "MERGE_HEAD"))
+  );
 }
 
 function generatedPatterns(worktree: Worktree): string[] {

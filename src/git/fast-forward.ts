@@ -1,5 +1,5 @@
 // The only code that changes the operator's checkout. It never stashes, cleans or resets there.
-import { existsSync, lstatSync, readFileSync, type Stats } from "node:fs";
+import { existsSync, lstatSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { branchRef, literal, nulTerminated } from "./git.ts";
@@ -99,27 +99,28 @@ export function clearLandingLocks({ gitDir, commonDir, root }: Repository, { bas
 }
 
 /**
- * After a crash in mid-checkout some files are already the commit's, or the start of it, and git would take them for
- * the operator's edits. Staging them lets the same fast-forward run again.
+ * After a crash in mid-checkout some files are gone, or are already the commit's or the start of it, and git would take
+ * that for the operator's edits. Putting them back lets the same fast-forward run again. No other file is touched.
  */
-export async function adoptCheckedOutFiles({ git, root }: Repository, move: FastForward): Promise<void> {
+export async function undoPartialCheckout({ git, root }: Repository, move: FastForward): Promise<void> {
   const files = (await git.changedFiles(move.parent, move.commit)).filter((path) => !move.kept.includes(path));
   const ours: string[] = [];
   for (const path of files) {
-    const stat = lstatOf(join(root, path));
+    const file = join(root, path);
+    const stat = lstatOf(file);
     if (!stat) {
       ours.push(path);
-    } else if (stat.isFile() && stat.mtimeMs >= move.startedAt) {
+    } else if (!stat.isDirectory() && stat.mtimeMs >= move.startedAt) {
+      const content = stat.isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file);
       const blob = await git.attempt(["cat-file", "--filters", `${move.commit}:${path}`]);
-      if (blob.ok && `${blob.stdout}\n`.startsWith(readFileSync(join(root, path), "utf8"))) ours.push(path);
-    } else if (stat.isSymbolicLink() && stat.mtimeMs >= move.startedAt) {
-      ours.push(path);
+      if (blob.ok && content.equals(blob.bytes.subarray(0, content.length))) ours.push(path);
     }
   }
-  const known = new Set(await git.list(["ls-files", "-z", `--with-tree=${move.commit}`]));
+  await git.stage(ours);
+  const staged = await git.changedFiles("--cached", "HEAD");
   await git.restore(
-    move.commit,
-    ours.filter((path) => known.has(path)),
+    "HEAD",
+    ours.filter((path) => staged.includes(path)),
   );
 }
 

@@ -1,30 +1,35 @@
 // Runs git in one folder. Queries go through simple-git; whatever writes goes through the shell, which can end it
 // whole, and which does not pay simple-git's delay on silent commands.
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { type SimpleGit, simpleGit } from "simple-git";
 import { EXIT, Problem } from "../domain/problem.ts";
 import type { RunOptions, RunResult, Shell } from "../shell/shell.ts";
 
 /** Nothing may outlive a command, since the shell would end it halfway. */
 const NO_DAEMONS = ["-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.fsmonitor=false"];
+const ANSWERS_KEPT = 100;
 export const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
 
 export interface GitResult {
   ok: boolean;
   stdout: string;
+  /** Standard output exactly. */
+  bytes: Buffer;
   stderr: string;
 }
 
 export class Git {
-  readonly query: SimpleGit;
+  private readonly answers = new Map<string, string>();
 
   constructor(
     readonly shell: Shell,
     readonly cwd: string,
-  ) {
-    const env = { ...shell.env, GIT_OPTIONAL_LOCKS: "0" };
-    this.query = simpleGit({
-      baseDir: cwd,
+  ) {}
+
+  get query(): SimpleGit {
+    const env = { ...this.shell.env, GIT_OPTIONAL_LOCKS: "0" };
+    return simpleGit({
+      baseDir: this.cwd,
       config: ["core.quotePath=false"],
       // This is the operator's own environment, not input from elsewhere.
       allowEnvironment: Object.keys(env),
@@ -40,6 +45,15 @@ export class Git {
     return stdout;
   }
 
+  /** For a question about commits named by their ids, whose answer can never change. */
+  async remembered(args: string[]): Promise<string> {
+    const question = args.join(" ");
+    const answer = this.answers.get(question) ?? (await this.run(args));
+    if (this.answers.size >= ANSWERS_KEPT) this.answers.clear();
+    this.answers.set(question, answer);
+    return answer;
+  }
+
   /** For commands given `-z`. */
   async list(args: string[], input?: string): Promise<string[]> {
     return (await this.run(args, input)).split("\0").filter(Boolean);
@@ -50,11 +64,18 @@ export class Git {
     const env = { GIT_OPTIONAL_LOCKS: "0", LC_ALL: "C" };
     const child = this.shell.start("git", [...NO_DAEMONS, ...NO_HOOKS, ...args], { cwd: this.cwd, env });
     child.stdin.end(input);
-    const output = Promise.all([text(child.stdout), text(child.stderr)]).catch(() => ["", ""]);
+    const output = Promise.all(
+      [child.stdout, child.stderr].map((stream) => buffer(stream).catch(() => Buffer.alloc(0))),
+    );
     const { code, error } = await child.exited;
     await child.end();
-    const [stdout, stderr] = await output;
-    return { ok: code === 0, stdout: stdout.replace(/\n$/, ""), stderr: stderr.trim() || (error ?? "") };
+    const [bytes = Buffer.alloc(0), stderr = ""] = await output;
+    return {
+      ok: code === 0,
+      bytes,
+      stdout: String(bytes).replace(/\n$/, ""),
+      stderr: String(stderr).trim() || (error ?? ""),
+    };
   }
 
   /** With the user's hooks, which can take as long as any command. */

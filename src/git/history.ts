@@ -1,5 +1,5 @@
 // A landed commit names its story in a trailer, so that git alone can tell what has landed.
-import { branchRef, type Git } from "./git.ts";
+import type { Git } from "./git.ts";
 
 const LANDED = "Ralph-Story";
 const REVERTED = "Ralph-Revert";
@@ -14,9 +14,9 @@ export function revertTrailer(story: string): string {
 }
 
 /** The commit on the base that landed the branch at `tip`, if one has. */
-export async function landingOf(git: Git, base: string, story: string, tip: string): Promise<string | undefined> {
+export async function landingOf(git: Git, baseTip: string, story: string, tip: string): Promise<string | undefined> {
   const search = ["--fixed-strings", `--grep=${landingTrailer(story, tip)}`];
-  return (await git.run(["rev-list", "--max-count=1", ...search, branchRef(base), `^${tip}`, "--"])) || undefined;
+  return (await git.remembered(["rev-list", "--max-count=1", ...search, baseTip, `^${tip}`, "--"])) || undefined;
 }
 
 /** The story's commits that are reachable from `revision` and were not reverted, oldest first. */

@@ -1,5 +1,7 @@
 // The operator's checkout, and what the loop asks of the repository as a whole.
+
 import { readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { EXIT, Problem } from "../domain/problem.ts";
 import type { Shell } from "../shell/shell.ts";
@@ -55,6 +57,19 @@ export async function currentBranch({ git, gitDir }: Repository): Promise<string
   const inReftable = head === "ref: refs/heads/.invalid";
   const ref = inReftable ? (await git.attempt(["symbolic-ref", "--quiet", "HEAD"])).stdout : head;
   return /^(?:ref: )?refs\/heads\/(.+)$/.exec(ref)?.[1];
+}
+
+/** The commit at a branch's tip, if there is such a branch. Asked very often, so git is run only for a packed ref. */
+export async function findTip({ git, commonDir }: Repository, branch: string): Promise<string | undefined> {
+  const file = join(commonDir, branchRef(branch));
+  const loose = await readFile(file, "utf8").catch(() => "");
+  return /^([0-9a-f]{40,64})\n$/.exec(loose)?.[1] ?? git.resolve(branchRef(branch));
+}
+
+export async function tipOf(repository: Repository, branch: string): Promise<string> {
+  const tip = await findTip(repository, branch);
+  if (!tip) throw cannotWork(`The branch ${branch} was deleted while the loop was using it. Start again, or resume.`);
+  return tip;
 }
 
 /** Those of `paths` that git would commit from the operator's checkout: not ignored, and in no submodule. */

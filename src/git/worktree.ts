@@ -1,11 +1,21 @@
 // A story's worktree and branch: making, finding again and removing them.
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { writeAtomically } from "../disk/atomic.ts";
 import { Obstacle } from "../domain/problem.ts";
 import { branchRef, Git } from "./git.ts";
 import { clearStaleLocks } from "./locks.ts";
-import type { Repository } from "./repository.ts";
+import { findTip, type Repository, tipOf } from "./repository.ts";
 
 /** Kept in the worktree's own git folder, so that they last exactly as long as it does. */
 export interface Notes {
@@ -36,7 +46,7 @@ export class Worktree {
   }
 
   note(change: Partial<Notes>): void {
-    writeFileAtomic.sync(notesFile(this.gitDir), JSON.stringify({ ...this.notes, ...change }), { fsync: false });
+    writeAtomically(notesFile(this.gitDir), JSON.stringify({ ...this.notes, ...change }));
   }
 
   /** A folder that was deleted and made again lacks its .git file. Its missing files must not count as deletions. */
@@ -48,7 +58,7 @@ export class Worktree {
   }
 
   tip(): Promise<string> {
-    return this.git.run(["rev-parse", "--verify", this.ref]);
+    return tipOf(this.repository, this.branch);
   }
 
   /** Undoes what an agent or a crash did to the worktree's link with its repository. */
@@ -56,7 +66,7 @@ export class Worktree {
     if (!this.isWhole)
       throw new Obstacle(`The worktree ${this.path} was deleted while in use. Resume to rebuild it.`, "wait");
     const link = `gitdir: ${this.gitDir}\n`;
-    if (readFileSync(join(this.path, ".git"), "utf8") !== link) writeFileAtomic.sync(join(this.path, ".git"), link);
+    if (readFileSync(join(this.path, ".git"), "utf8") !== link) writeFileSync(join(this.path, ".git"), link);
     const locks = ["index", "HEAD", "ORIG_HEAD"].map((name) => join(this.gitDir, `${name}.lock`));
     clearStaleLocks([...locks, branchLock(this.repository, this.branch)], this.path);
   }
@@ -84,7 +94,7 @@ export async function createWorktree(
   mkdirSync(dirname(path), { recursive: true });
   clearStaleLocks([branchLock(repository, branch)], repository.root);
 
-  const exists = await git.resolve(branchRef(branch));
+  const exists = await findTip(repository, branch);
   const added = await git.attempt([
     "worktree",
     "add",
@@ -100,7 +110,7 @@ export async function createWorktree(
 
   const worktree = new Worktree(repository, path, branch, gitDir);
   await updateSubmodules(worktree);
-  writeFileAtomic.sync(notesFile(gitDir), JSON.stringify({ generated: [] } satisfies Notes), { fsync: false });
+  writeAtomically(notesFile(gitDir), JSON.stringify({ generated: [] } satisfies Notes));
   return worktree;
 }
 

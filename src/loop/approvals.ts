@@ -41,7 +41,7 @@ export class Approvals {
   ask(request: AskRequest): Promise<Permission> {
     const { emit, signal, isAllowedNow: _isAllowedNow, ...ask } = request;
     const id = String(++this.asked);
-    emit({ type: "permission.ask", id, ...ask });
+    emit({ type: "permission.ask", id, ...ask, waits: this.answerer === "operator" && !this.operatorIsAway });
 
     return new Promise((resolve) => {
       const withdraw = () => settle("deny", "nobody", "withdrawn");

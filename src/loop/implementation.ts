@@ -3,7 +3,7 @@ import type { Outcome } from "../domain/advance.ts";
 import type { Verdict } from "../domain/verdict.ts";
 import { catchUp, unresolvedFiles } from "../git/catch-up.ts";
 import { editedSubmodules } from "../git/checkpoint.ts";
-import { branchRef } from "../git/git.ts";
+import { tipOf } from "../git/repository.ts";
 import { noteProgress } from "./apply.ts";
 import { isProtected } from "./loop-files.ts";
 import { checksFailed, commandsIn, format, type Job, runChecks, setUp } from "./verify.ts";
@@ -11,7 +11,7 @@ import { filesOf } from "./workspace.ts";
 
 /** Merges what has reached the base since the branch left it. Undefined unless that conflicts. */
 export async function keepUpWithBase({ shop, worktree }: Job, baseTip?: string): Promise<Outcome | undefined> {
-  const tip = baseTip ?? (await worktree.git.run(["rev-parse", branchRef(shop.base)]));
+  const tip = baseTip ?? (await tipOf(shop.repository, shop.base));
   const conflict = await catchUp(worktree, tip, (path) => isProtected(shop.files, path));
   return conflict && { type: "conflict", ...conflict };
 }
@@ -28,7 +28,7 @@ export async function checkImplementation(job: Job, verdict: Verdict): Promise<O
   const files = await filesOf(shop, story);
   if (files.length === 0) return { type: "nothing_changed", verdict };
   noteProgress(shop, story, () => ({ files, engineer: verdict }));
-  const unresolved = await unresolvedFiles(worktree, branchRef(shop.base));
+  const unresolved = await unresolvedFiles(worktree, shop.base);
   if (unresolved.length > 0) {
     return {
       type: "checks_failed",

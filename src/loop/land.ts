@@ -8,9 +8,8 @@ import type { Story } from "../domain/story.ts";
 import { unresolvedFiles } from "../git/catch-up.ts";
 import { borrow } from "../git/checkpoint.ts";
 import { obstacleTo } from "../git/fast-forward.ts";
-import { branchRef } from "../git/git.ts";
 import { landingTrailer } from "../git/history.ts";
-import { committable } from "../git/repository.ts";
+import { committable, tipOf } from "../git/repository.ts";
 import { readProgress } from "../record/read.ts";
 import { noteProgress } from "./apply.ts";
 import { commitWithRecords, moveBase } from "./base-commit.ts";
@@ -49,7 +48,7 @@ export async function land(shop: Workshop, story: Story, signal: AbortSignal): P
 async function landOnTip(job: Job, story: Story): Promise<Outcome | undefined> {
   const { shop, worktree } = job;
   const { id, title } = story;
-  const parent = await worktree.git.run(["rev-parse", branchRef(shop.base)]);
+  const parent = await tipOf(shop.repository, shop.base);
   const setback =
     (await keepUpWithBase(job, parent)) ?? (await leftoverConflict(job)) ?? (await checkUnlessPassed(job));
   if (setback) return setback;
@@ -83,7 +82,7 @@ async function landOnTip(job: Job, story: Story): Promise<Outcome | undefined> {
 
 /** Only a crash just after a conflicting merge gets markers this far. */
 async function leftoverConflict({ shop, worktree }: Job): Promise<Outcome | undefined> {
-  const files = await unresolvedFiles(worktree, branchRef(shop.base));
+  const files = await unresolvedFiles(worktree, shop.base);
   return files.length > 0 ? { type: "conflict", files, detail: "" } : undefined;
 }
 

@@ -2,14 +2,14 @@
 import { rmSync } from "node:fs";
 import { canArise } from "../domain/advance.ts";
 import {
-  adoptCheckedOutFiles,
   clearLandingLocks,
   type FastForward,
   fastForward,
   hasArrived,
   restoreIndex,
+  undoPartialCheckout,
 } from "../git/fast-forward.ts";
-import { branchRef } from "../git/git.ts";
+import { tipOf } from "../git/repository.ts";
 import { writeDurably } from "../record/progress.ts";
 import { readJson, readProgress } from "../record/read.ts";
 import { apply, applyPending } from "./apply.ts";
@@ -42,9 +42,10 @@ export async function recoverMove(shop: Workshop): Promise<Move | undefined> {
   if (!move || move.base !== shop.base) return undefined;
   clearLandingLocks(repository, move);
 
-  if (!(await hasArrived(repository, move)) && (await repository.git.resolve(branchRef(move.base))) === move.parent) {
-    await adoptCheckedOutFiles(repository, move);
-    await fastForward(repository, move, project.config.limits.command);
+  if (!(await hasArrived(repository, move))) {
+    await undoPartialCheckout(repository, move);
+    if ((await tipOf(repository, move.base)) === move.parent)
+      await fastForward(repository, move, project.config.limits.command);
   }
   if (await hasArrived(repository, move)) {
     await settleMove(shop, move);

@@ -35,6 +35,7 @@ export class Scheduler {
 
   private wake = () => {};
   private brokenSince?: number;
+  private isIdle = false;
   private blockedInARow = 0;
   private readonly ended = { landed: 0, blocked: 0 };
 
@@ -106,6 +107,7 @@ export class Scheduler {
     const next = ready.find(({ story }) => !this.goal?.story || story.id === this.goal.story);
     if (!next) return this.idle(backlog);
 
+    this.isIdle = false;
     pace.setIdle(undefined);
     await this.workOn(next.story);
     return true;
@@ -172,6 +174,8 @@ export class Scheduler {
         : "the backlog is empty";
     const reason = left.length > 0 ? `${count(left.length, "story waits", "stories wait")} for a person` : done;
 
+    if (!this.isIdle) crew.shop.emit({ type: "loop.idle", reason });
+    this.isIdle = true;
     if (goal) stop(crew, { reason, exit: left.length > 0 ? EXIT.needsPerson : EXIT.ok });
     else if (crew.pace.mode === "stepping") crew.pace.set("paused", `Nothing to run: ${reason}.`);
     else crew.pace.setIdle(reason);

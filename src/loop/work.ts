@@ -4,8 +4,8 @@ import { nextStep } from "../domain/next-step.ts";
 import { type Hold, Obstacle } from "../domain/problem.ts";
 import { queueOf } from "../domain/selection.ts";
 import type { Status, Story } from "../domain/story.ts";
-import { branchRef } from "../git/git.ts";
 import { landingOf } from "../git/history.ts";
+import { findTip, tipOf } from "../git/repository.ts";
 import { readProgress } from "../record/read.ts";
 import { apply, applyPending } from "./apply.ts";
 import type { Crew } from "./crew.ts";
@@ -83,9 +83,9 @@ async function takeStep(
 /** What git knows, which holds even when .ralph/ is gone. */
 async function branchOf(shop: Workshop, story: Story): Promise<{ hasWork: boolean; landedAs?: string }> {
   const { git } = shop.repository;
-  const tip = await git.resolve(branchRef(story.id));
+  const tip = await findTip(shop.repository, story.id);
   if (!tip) return { hasWork: false };
-  const landedAs = await landingOf(git, shop.base, story.id, tip);
+  const landedAs = await landingOf(git, await tipOf(shop.repository, shop.base), story.id, tip);
   if (!landedAs) return { hasWork: (await filesOf(shop, story.id)).length > 0 };
   if (story.status === "testing") return { hasWork: false, landedAs };
   // The branch of an earlier landing was left behind. Rework starts afresh from the base.

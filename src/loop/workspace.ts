@@ -4,7 +4,7 @@ import { join } from "node:path";
 import picomatch from "picomatch";
 import type { Activity } from "../domain/stages.ts";
 import { adoptUntracked, checkpoint, unsavedFiles } from "../git/checkpoint.ts";
-import { branchRef } from "../git/git.ts";
+import { tipOf } from "../git/repository.ts";
 import { createWorktree, findWorktree, moveAside, removeWorktree, type Worktree } from "../git/worktree.ts";
 import { ensureFolder } from "../record/paths.ts";
 import { readState } from "../record/read.ts";
@@ -76,6 +76,8 @@ export async function saveWork(shop: Workshop, worktree: Worktree, otherwise: Ac
   });
   if (worktree.notes.borrowed) worktree.note({ borrowed: false });
 
+  if (kept.length > 0)
+    shop.emit({ type: "stage.checkpoint", story: id, run: unsaved?.run, commit: await worktree.tip(), files: kept });
   if (keeping === "tests" && kept.length > 0) {
     noteProgress(shop, id, ({ unreviewed }) => ({ unreviewed: [...new Set([...unreviewed, ...kept])] }));
   }
@@ -89,8 +91,10 @@ export async function saveWork(shop: Workshop, worktree: Worktree, otherwise: Ac
 const PATCH = "set-aside.patch";
 
 /** The files that the branch `name` changes, against the point where it left the base. */
-export function filesOf({ repository, base }: Workshop, name: string): Promise<string[]> {
-  return repository.git.changedFiles(`${branchRef(base)}...${branchRef(name)}`);
+export async function filesOf({ repository, base }: Workshop, name: string): Promise<string[]> {
+  const range = `${await tipOf(repository, base)}...${await tipOf(repository, name)}`;
+  const names = await repository.git.remembered(["diff", "--name-only", "--no-renames", "-z", range, "--"]);
+  return names.split("\0").filter(Boolean);
 }
 
 /** Removes a worktree and its branch. Unsaved work in it is moved aside, never removed. */

@@ -1,8 +1,8 @@
 // The user's rules: read from every place that holds some, and added to by answering "always".
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
+import { writeAtomically } from "../disk/atomic.ts";
 import type { PermissionRules } from "../domain/config.ts";
 import { codeOf, messageOf, Problem } from "../domain/problem.ts";
 import { toolNamed } from "../domain/tool.ts";
@@ -31,7 +31,7 @@ export function loadRules(sources: { root: string; config: PermissionRules; loca
 export function keepRules(localFile: string, rules: string[]): void {
   const local = readJson(localFile, LocalRules);
   const allow = [...new Set([...local.allow, ...rules])];
-  writeFileAtomic.sync(localFile, `${JSON.stringify({ ...local, allow }, null, 2)}\n`);
+  writeAtomically(localFile, `${JSON.stringify({ ...local, allow }, null, 2)}\n`, { flush: true });
 }
 
 function ownRule(text: string, where: string): Rule {

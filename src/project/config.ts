@@ -20,6 +20,15 @@ const TEST_PATHS = [
   "**/*{Test,Tests}.{java,kt,cs,php,swift,scala}",
 ];
 
+const GENERATED_PATHS = ["**/{node_modules,vendor,third_party,mocks,__generated__}/**", "**/internal/api/gen/**"];
+
+const SENSITIVE_PATHS = [
+  "**/{auth,authn,authz,authentication,authorization,oauth,security,crypto,payments,billing}/**",
+  "**/{auth,authentication,authorization,oauth,security,crypto,password,passwords,permissions}.*",
+  "{.github/workflows,.circleci,deploy,infra,terraform}/**",
+  "**/{Dockerfile,.gitlab-ci.yml}",
+];
+
 /** Text that is copied from a web page has no-break spaces, which neither a shell nor a rule would match. */
 const typed = (text: string) => text.replaceAll("\u00a0", " ");
 
@@ -97,6 +106,8 @@ const schema = section({
   format: command.optional(),
   checks: commands.optional(),
   test_paths: listOf(path).default(TEST_PATHS),
+  generated_paths: listOf(path).default(GENERATED_PATHS),
+  sensitive_paths: listOf(path).default(SENSITIVE_PATHS),
   concurrency: whole(1)
     .transform(
       (value, context) => value === 1 || refuse(context, `${value}`, unsupported("More than 1", "Set it to 1.")),
@@ -129,7 +140,8 @@ const schema = section({
     ask: time("15m"),
   }),
   context: section({ max_messages: whole(4).default(40), max_tool_output: whole(100).default(6000) }),
-  notify: section({ command: orBlank(scalar(unsupported("That", "Remove the key."), () => undefined).optional()) }),
+  record: section({ transcripts_mb: number("Give megabytes, 0 or more.", (value) => value >= 0).default(500) }),
+  notify: section({ command: command.optional() }),
 });
 
 export function readConfig(root: string): Config {
@@ -147,6 +159,10 @@ export function readConfig(root: string): Config {
     checks: given.checks,
     copy: given.copy,
     testPaths: given.test_paths,
+    generatedPaths: given.generated_paths,
+    sensitivePaths: given.sensitive_paths,
+    notify: { command: given.notify.command || undefined },
+    transcriptBytes: given.record.transcripts_mb * 1e6,
     commitMessage: given.commit_message,
     models: given.models,
     prices: given.prices,

@@ -1,6 +1,6 @@
 // Writes a story's state.json: its progress, and what a crash must not make the loop forget.
 import { dirname } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { writeAtomically } from "../disk/atomic.ts";
 import { NO_PROGRESS, type StoryState } from "../domain/progress.ts";
 import { ensureFolder, type RecordPaths } from "./paths.ts";
 import { readState } from "./read.ts";
@@ -8,7 +8,7 @@ import { readState } from "./read.ts";
 /** On disk when this returns, unless `fsync` is false. */
 export function writeDurably(paths: RecordPaths, file: string, value: unknown, fsync = true): void {
   ensureFolder(paths, dirname(file));
-  writeFileAtomic.sync(file, `${JSON.stringify(value, null, 2)}\n`, { fsync });
+  writeAtomically(file, `${JSON.stringify(value, null, 2)}\n`, { flush: fsync });
 }
 
 export function writeState(paths: RecordPaths, story: string, state: StoryState, fsync = true): void {

@@ -1,6 +1,8 @@
 // The one way out for events: redacted once, then written to the journal, the streams and loop.json.
-import { existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
+
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { writeAtomically } from "../disk/atomic.ts";
 import { describe } from "../domain/describe.ts";
 import { type Emit, type Event, type EventBody, isJournalled } from "../domain/event.ts";
 import { foldLive, type Live, NOT_STARTED } from "../domain/live.ts";
@@ -89,9 +91,8 @@ export class Recorder {
     clearTimeout(this.snapshotTimer);
     this.snapshotTimer = undefined;
     this.guarded(() => {
-      const draft = join(ensureFolder(this.paths, this.paths.live), ".loop.json");
-      writeFileSync(draft, JSON.stringify(this.live));
-      renameSync(draft, this.paths.snapshot);
+      ensureFolder(this.paths, this.paths.live);
+      writeAtomically(this.paths.snapshot, JSON.stringify(this.live));
     });
   }
 

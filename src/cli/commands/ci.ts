@@ -1,5 +1,6 @@
 import type { Event } from "../../domain/event.ts";
 import { Problem } from "../../domain/problem.ts";
+import { jsonLine } from "../../domain/text.ts";
 import { runLoop } from "../../loop/loop.ts";
 import { openProject } from "../../project/locate.ts";
 import { interruptSignal } from "../interrupt.ts";
@@ -8,8 +9,8 @@ import { linesFor } from "../printer.ts";
 
 export const run: Run<LoopFlags> = async (place, _args, flags) => {
   const print = (event: Event) => {
-    const lines = flags.json ? asJson(event) : linesFor(event);
-    if (lines) process.stdout.write(`${lines}\n`);
+    const lines = flags.json ? jsonLine(event) : linesFor(event);
+    if (lines) console.log(lines);
   };
   try {
     const options = { ...flags, mode: "ci" as const, env: process.env, interrupt: interruptSignal(), onEvent: print };
@@ -22,11 +23,3 @@ export const run: Run<LoopFlags> = async (place, _args, flags) => {
     throw error;
   }
 };
-
-/** JSON.stringify escapes the low control characters but not the high ones, which terminals also act on. */
-function asJson(event: Event): string {
-  return JSON.stringify(event).replace(
-    /[\u007f-\u009f]/g,
-    (character) => `\\u00${character.charCodeAt(0).toString(16)}`,
-  );
-}

@@ -1,10 +1,10 @@
 import { BacklogFile } from "../../backlog/file.ts";
 import { EXIT } from "../../domain/problem.ts";
 import { survey } from "../../domain/selection.ts";
-import { count, oneLine } from "../../domain/text.ts";
+import { count, jsonLine, oneLine } from "../../domain/text.ts";
 import { openProject } from "../../project/locate.ts";
 import type { Run } from "../invocation.ts";
-import { liveNow, printJson } from "../looking.ts";
+import { liveNow } from "../running-loop.ts";
 
 export const run: Run<{ json?: boolean }> = async (place, _args, { json }) => {
   const project = openProject(place);
@@ -12,7 +12,7 @@ export const run: Run<{ json?: boolean }> = async (place, _args, { json }) => {
   const { ready, waiting } = survey(backlog, (await liveNow(project.root)).holds);
   const [next] = ready;
 
-  if (json) printJson({ id: next?.story.id ?? null, queue: next?.queue ?? "none" });
+  if (json) console.log(jsonLine({ id: next?.story.id ?? null, queue: next?.queue ?? "none" }));
   else if (next) console.log(`${next.story.id} ${oneLine(next.story.title)}\nQueue ${next.queue}: ${next.why}.`);
   else {
     const atUat = backlog.stories.filter(({ id, status }) => status === "uat" && !waiting.has(id)).length;

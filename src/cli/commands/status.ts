@@ -3,11 +3,13 @@ import type { Live } from "../../domain/live.ts";
 import { EXIT } from "../../domain/problem.ts";
 import { type Survey, survey } from "../../domain/selection.ts";
 import type { Backlog, Status } from "../../domain/story.ts";
-import { count, oneLine } from "../../domain/text.ts";
+import { count, jsonLine, oneLine } from "../../domain/text.ts";
 import { subjectOf } from "../../domain/tool.ts";
 import { openProject } from "../../project/locate.ts";
+import { recordPaths } from "../../record/paths.ts";
+import { readLive } from "../../record/read.ts";
 import type { Run } from "../invocation.ts";
-import { liveNow, printJson } from "../looking.ts";
+import { liveNow } from "../running-loop.ts";
 
 const ORDER: Status[] = [
   "review",
@@ -25,16 +27,19 @@ export const run: Run<{ json?: boolean }> = async (place, _args, { json }) => {
   const project = openProject(place);
   const backlog = new BacklogFile(project.backlogFile).read();
   const live = await liveNow(project.root);
-  const surveyed = survey(backlog, live.holds);
+  // Why the last loop held a story is worth knowing after it has exited, too.
+  const surveyed = survey(backlog, readLive(recordPaths(project.root)).holds);
 
   if (json) {
-    printJson({
-      loop: live.state,
-      stories: backlog.stories.map(({ id, title, status, priority }) => {
-        return { id, title, status, priority, waiting: surveyed.waiting.get(id) ?? null };
+    console.log(
+      jsonLine({
+        loop: live.state,
+        stories: backlog.stories.map(({ id, title, status, priority }) => {
+          return { id, title, status, priority, waiting: surveyed.waiting.get(id) ?? null };
+        }),
+        asks: live.asks.map(({ id, story, tool, input }) => ({ id, story, tool, input })),
       }),
-      asks: live.asks.map(({ id, story, tool, input }) => ({ id, story, tool, input })),
-    });
+    );
   } else {
     const sections = [[headline(backlog, live)], storyLines(backlog, surveyed), askLines(live)];
     console.log(sections.flatMap((lines) => lines.join("\n") || []).join("\n\n"));

@@ -1,0 +1,12 @@
+import { renameSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+
+/**
+ * Replaces a file that only one process writes. A reader sees the old content or the new, also after a crash or on a
+ * full disk, where write-file-atomic would rename a short write into place. With `flush` it survives a power cut too.
+ */
+export function writeAtomically(file: string, content: string, { flush = false } = {}): void {
+  const draft = join(dirname(file), `.${basename(file)}.draft`);
+  writeFileSync(draft, content, { flush });
+  renameSync(draft, file);
+}
