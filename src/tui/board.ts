@@ -3,7 +3,7 @@ import { isBlocked } from "../domain/edits.ts";
 import { byUrgency, type Holds, QUEUE_ORDER, queueOf, type Survey, survey } from "../domain/selection.ts";
 import { type Backlog, hasLanded, type Story } from "../domain/story.ts";
 
-const GROUPS = ["asks", ...QUEUE_ORDER, "uat", "blocked", "done"] as const;
+export const GROUPS = ["asks", ...QUEUE_ORDER, "uat", "blocked", "done"] as const;
 
 export interface Group {
   name: (typeof GROUPS)[number];

@@ -152,7 +152,7 @@ export const KEY_TABLE: KeyTable = {
       hint: ({ page, filter, search }) => (page?.cancel ? "cancel" : page ? "back" : (filter || search) && "clear"),
       run: back,
     },
-    { keys: ["j", "down"], does: "Move down", run: (app) => move(app, 1) },
+    { keys: ["j", "down"], does: "Move down", hint: ({ page }) => page && "scroll", run: (app) => move(app, 1) },
     { keys: ["k", "up"], does: "Move up", run: (app) => move(app, -1) },
     { keys: ["pgdn", "ctrl+d"], does: "Scroll down a page", run: (app) => page(app, 1) },
     { keys: ["pgup", "ctrl+u"], does: "Scroll up a page", run: (app) => page(app, -1) },

@@ -10,6 +10,7 @@ const DOWN: Reply = { ok: false, message: "The loop is not running. Press R to s
 
 export class Link {
   private connection?: Connection;
+  private isClosed = false;
   /** Commands wait here for the loop to come up, in the order of their keys. */
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -63,6 +64,7 @@ export class Link {
 
   close(): void {
     const { connection } = this;
+    this.isClosed = true;
     this.connection = undefined;
     connection?.close();
   }
@@ -70,6 +72,8 @@ export class Link {
   private async attach(connection: Connection, owner: boolean): Promise<void> {
     this.connection = connection;
     await connection.send({ type: "attach" });
+    // A screen that closed while its loop was starting has still attached, so that the loop sees it go.
+    if (this.isClosed) return this.close();
     this.refresh();
     this.store.setState({ link: "up", owner });
     void connection.closed.then(() => {

@@ -23,6 +23,7 @@ export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.Proce
   const terminal = new Terminal(stdin, stdout);
   const store = createScreenStore(initialState(backlog, terminal.size, paletteFor(stdout, env)));
   const paths = recordPaths(host.project.root);
+  let isOver = false;
   const cleanups: (() => unknown)[] = [];
   const on = <Args extends unknown[]>(source: NodeJS.EventEmitter, event: string, act: (...args: Args) => void) => {
     const listener = (...args: unknown[]) => act(...(args as Args));
@@ -43,7 +44,7 @@ export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.Proce
         try {
           return await work();
         } finally {
-          terminal.open();
+          if (!isOver) terminal.open();
           store.setState({ size: terminal.size });
         }
       },
@@ -91,6 +92,7 @@ export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.Proce
     if (farewell) stdout.write(`${farewell}\n`);
     return exit;
   } finally {
+    isOver = true;
     terminal.close();
     await Promise.all(cleanups.map((cleanup) => cleanup()));
   }

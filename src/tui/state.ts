@@ -83,7 +83,7 @@ export interface State {
   drafts: Readonly<Record<string, Draft>>;
   history: string[];
   menu?: Menu;
-  /** Stays until the next key, or the next stage. */
+  /** Stays until the next key. Good news goes by itself after a while. */
   message?: { text: string; ok: boolean };
 }
 

@@ -52,8 +52,7 @@ const oldestAskShown: Rule = ({ live, shown, positions, page, focus, field }) =>
 const messageOvertaken: Rule = ({ live, message, field }, { live: earlier }) => {
   if (!message || field || live === earlier) return;
   const hasNews = (live.reason && live.reason !== earlier.reason) || live.notice?.ts !== earlier.notice?.ts;
-  const stageEnded = live.last?.startedAt !== earlier.last?.startedAt;
-  return hasNews || (stageEnded && message.ok) ? { message: undefined } : undefined;
+  return hasNews ? { message: undefined } : undefined;
 };
 
 const RULES = [

@@ -12,11 +12,13 @@ const BATCH_MS = 100;
 /** Running down the list must not start a watcher for each story on the way. */
 const SETTLE_MS = 100;
 const TICK_MS = 1000;
+const GOOD_NEWS_MS = 6000;
 
 /** Returns the function that stops it. */
 export function keepInSync(app: App, store: Store): () => Promise<void> {
   let stopStream: (() => Promise<void>) | undefined;
   let settling: NodeJS.Timeout | undefined;
+  let fading: NodeJS.Timeout | undefined;
   let ticker: NodeJS.Timeout | undefined;
 
   const refresh = batched(() => {
@@ -47,6 +49,10 @@ export function keepInSync(app: App, store: Store): () => Promise<void> {
 
   const unsubscribe = store.subscribe((state, before) => {
     keepTime(state);
+    if (state.message !== before.message) {
+      clearTimeout(fading);
+      if (state.message?.ok) fading = setTimeout(() => app.set({ message: undefined }), GOOD_NEWS_MS);
+    }
     if (state.selected !== before.selected) openStream(store.getState().selected);
     if (state.positions.main !== before.positions.main || state.board !== before.board) refresh();
   });
@@ -58,6 +64,7 @@ export function keepInSync(app: App, store: Store): () => Promise<void> {
   return async () => {
     unsubscribe();
     clearTimeout(settling);
+    clearTimeout(fading);
     clearInterval(ticker);
     await Promise.all([stopSnapshot(), stopStream?.(), backlog.close()]);
     refresh.cancel();

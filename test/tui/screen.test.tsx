@@ -50,6 +50,7 @@ test("the queues stand in the order they are served, with what is next and why a
     "TESTING 1",
     "UAT FEEDBACK 1",
     "IN PROGRESS FEEDBACK 1",
+    "IN PROGRESS 0",
     "TODO 2",
     "UAT 1",
     "BLOCKED 1",

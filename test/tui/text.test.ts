@@ -137,13 +137,13 @@ describe("streams", () => {
       "  │ From a.",
       "  │ › read_file a.js                        ✗ 2.1s",
       "  │   No such file",
-      "› explore_codebase two                           …",
+      "› explore_codebase two                           ◆",
       "  │ Other.",
       "› edit_file a.js                      +1 -1 ✓ 2.1s",
       "   keep",
       "  -old",
       "  +new",
-      "$ check npm test                                 …",
+      "$ check npm test                                 ◆",
       "  1 passed",
     ]);
   });
@@ -188,7 +188,7 @@ describe("streams", () => {
     const check = { kind: "check", command: "make" };
     const output = { type: "check.output", text: "one\ntwo" };
     expect(print({ type: "check.start", ...check }, output, { type: "check.end", ...check, ok: false, ms: 5 })).toEqual(
-      ["$ check make                           …", "  one", "  two", "$ check make                       ✗ 5ms"],
+      ["$ check make                           ◆", "  one", "  two", "$ check make                       ✗ 5ms"],
     );
   });
 });

@@ -86,7 +86,7 @@ export async function openOutput(app: App, command: string): Promise<void> {
     .run(command, aborter.signal, onOutput)
     .catch((error) => ({ ok: false, message: aborter.signal.aborted ? "Cancelled." : messageOf(error) }));
   update.cancel();
-  show({ cancel: undefined });
+  show({ cancel: undefined, title: `${ok ? "✓" : "✗"} ${title}` });
   say(app, message, ok);
 }
 

@@ -22,7 +22,6 @@ const EVENT_MARKS: Partial<Record<Event["type"], [mark: string, ...styles: Style
   "context.compacted": ["≡", "magenta"],
   "provider.wait": ["◌", "yellow"],
   "permission.decision": ["✗", "red"],
-  "permission.ask": ["?", "yellow"],
   "operator.steer": ["»", "magenta", "bold"],
 };
 
@@ -52,7 +51,7 @@ function ownLines(entry: Entry, width: number, expanded: boolean): Line[] {
 }
 
 function toolLines({ call, result }: Extract<Entry, { kind: "tool" }>, width: number, expanded: boolean): Line[] {
-  const subject = subjectOf(call);
+  const subject = subjectOf(call) || currentTodo(call.input.todos);
   const changes = changesOf(call);
   const output = plain(result?.output ?? "").trim();
   const name = [span("› ", "dim"), span(call.tool, "blue"), span(` ${oneLine(subject, width * 2)}`)];
@@ -68,9 +67,14 @@ function toolLines({ call, result }: Extract<Entry, { kind: "tool" }>, width: nu
     ...(expanded && isCut ? wrapText(subject, width - 2) : []),
     ...(expanded || hidden <= 1 ? diff : [...diff.slice(0, FOLDED.diff - 1), more]),
     ...(output && expanded ? wrapText(output, width - 2, "dim") : []),
-    ...(output && !expanded && !result?.ok ? lastLines(output, FOLDED.failure, width - 2) : []),
+    ...(output && !expanded && !result?.ok ? lastLines(telling(output), FOLDED.failure, width - 2) : []),
   ];
   return [spread(name, right, width), ...hang(INDENT, body)];
+}
+
+function currentTodo(todos: unknown): string {
+  const current = Array.isArray(todos) && todos.find((todo) => todo?.status === "in_progress");
+  return typeof current?.content === "string" ? current.content : "";
 }
 
 function folded(change: string, width: number): Line[] {
@@ -80,14 +84,14 @@ function folded(change: string, width: number): Line[] {
 /** A result in a few characters. */
 function gistOf(tool: string, changes: string[], output: string): string {
   const signs = (sign: string) => changes.filter((change) => change.startsWith(sign)).length;
-  if (changes.length > 0) return `+${signs("+")} -${signs("-")}`;
+  if (changes.length > 0) return tool === "write_file" ? `+${signs("+")}` : `+${signs("+")} -${signs("-")}`;
   if (output === "" || tool === "todo_write" || tool === "submit_verdict") return "";
   const lines = output.split("\n");
   return lines.length === 1 && output.length <= 24 ? output : count(lines.length, "line");
 }
 
 function outcome(result: { ok: boolean; ms: number } | undefined, gist = ""): Line {
-  if (!result) return [span("…", "yellow")];
+  if (!result) return [span("◆", "cyan")];
   const mark = result.ok ? span("✓", "green") : span("✗", "red");
   return [span(gist && `${gist} `, "dim"), mark, span(` ${formatDuration(result.ms)}`, "dim")];
 }
@@ -101,6 +105,13 @@ function checkLines(entry: Extract<Entry, { kind: "check" }>, width: number, exp
   return [spread(name, outcome(entry.result), width), ...hang(INDENT, body)];
 }
 
+/** A test runner ends with its totals, so the first lines that name a failure say more than the last ones do. */
+function telling(output: string): string {
+  const lines = output.split("\n");
+  const failures = lines.slice(0, -1).filter((line) => /error|fail|not ok|[✗✖×]/i.test(line));
+  return failures.length > 0 ? [...failures.slice(0, FOLDED.failure - 1), lines.at(-1)].join("\n") : output;
+}
+
 function lastLines(output: string, max: number, width: number): Line[] {
   const lines = output.split("\n").filter((line) => line.trim() !== "");
   return lines.slice(-max).map((line) => clip([span(line.slice(0, width * 2), "dim")], width));
@@ -110,7 +121,9 @@ function eventLines(event: Event, width: number): Line[] {
   switch (event.type) {
     case "stage.start": {
       const attempt = event.attempt > 1 ? ` · attempt ${event.attempt}` : "";
-      return rule(event.stage === "errand" ? "ask" : event.stage, ` ${event.role}${attempt}`, width);
+      const name = event.stage === "errand" ? "ask" : event.stage;
+      const note = ` ${event.role}${attempt}`;
+      return rule(name, name.length + note.length + 4 <= width ? note : attempt, width);
     }
     case "landing.start":
       return rule("land", "", width);
@@ -139,6 +152,9 @@ function eventLines(event: Event, width: number): Line[] {
       const request = marked([span("» ", "magenta")], oneLine(event.request, 200), width, "magenta");
       return [...rule("answer", "", width), ...request, ...markdown(event.answer, width), ...files];
     }
+    case "permission.ask":
+      // The call itself stands just above.
+      return marked([span("? ", "yellow")], `needs approval, as ask ${event.id} (${event.rule})`, width, "yellow");
     case "errand.closed":
       return wrapText(event.filedAs ? `Filed as ${event.filedAs}.` : "Its changes were dropped.", width, "dim");
     default: {

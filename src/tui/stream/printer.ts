@@ -31,7 +31,9 @@ export class StreamPrinter {
 
   /** The lines that were held back for more to come, for when nothing has. */
   flush(): Line[] {
-    return [...this.take(true), ...this.restOfOutput()];
+    const lines = [...this.take(true), ...this.restOfOutput()];
+    if (!this.transcript.entries.some(isRunning)) this.transcript.trim(0);
+    return lines;
   }
 
   private restOfOutput(): Line[] {
@@ -55,7 +57,11 @@ export class StreamPrinter {
 
 function isSettled(entry: Entry, isLast: boolean): boolean {
   if (entry.kind === "event") return true;
-  return ((entry.kind === "tool" || entry.kind === "check") && entry.result !== undefined) || !isLast;
+  return !isLast || ((entry.kind === "tool" || entry.kind === "check") && !isRunning(entry));
+}
+
+function isRunning(entry: Entry): boolean {
+  return (entry.kind === "tool" || entry.kind === "check") && !entry.result;
 }
 
 function outputLines(lines: string[]): Line[] {

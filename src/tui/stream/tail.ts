@@ -9,6 +9,8 @@ import { StreamPrinter } from "./printer.ts";
 
 /** After this long without news, a message or a call is printed as far as it has come. */
 const QUIET_MS = 500;
+/** A file's time may lag the clock. */
+const CLOCK_SLACK_MS = 1000;
 const MOST_BYTES = 16_000_000;
 const PIPE_WIDTH = 120;
 
@@ -17,7 +19,7 @@ export class Tail {
   onChange?: () => void;
   private readonly sources = new Map<string, { reader: StreamReader; printer: StreamPrinter }>();
   private readonly watchers = new Map<string, () => Promise<void>>();
-  private readonly startedAt = Date.now();
+  private lookedAt = Date.now();
   private speaker?: string;
   private quiet?: NodeJS.Timeout;
 
@@ -46,14 +48,16 @@ export class Tail {
     this.flush();
   }
 
-  /** The streams written since the start, oldest first. A quick story may come and go between two snapshots. */
+  /** The streams written since the last look, oldest first. A quick story may come and go between two snapshots. */
   private written(): string[] {
     if (this.only || !existsSync(this.paths.live)) return [];
+    const since = this.lookedAt - CLOCK_SLACK_MS;
+    this.lookedAt = Date.now();
     const time = (id: string) => statSync(this.paths.stream(id), { throwIfNoEntry: false })?.mtimeMs ?? 0;
     return readdirSync(this.paths.live, { withFileTypes: true })
       .filter((entry) => entry.isDirectory())
       .map(({ name }) => ({ id: name, at: time(name) }))
-      .filter(({ at }) => at >= this.startedAt)
+      .filter(({ at }) => at >= since)
       .sort((a, b) => a.at - b.at)
       .map(({ id }) => id);
   }

@@ -63,11 +63,11 @@ export function contextDocument(state: State): Document {
   const cached = usage && promptTokens(usage) > 0 ? Math.round((100 * usage.cacheRead) / promptTokens(usage)) : 0;
   const sizes = compactions.map(({ before, after }) => `${thousands(before.tokens)}→${thousands(after.tokens)}`);
   const compacted = [span(count(compactions.length, "compaction")), span(` ${sizes.join(", ")}`, "dim")];
+  const savings = joined([[span(`${cached}% cached`)], [span(count(truncations, "truncation"))]]);
   return documentOf([
     (width) => [sizeLine(state, figures, width)],
     (width) => (state.focus === "context" ? wrap(compacted, width) : [clip(compacted, width)]),
-    () => [joined([[span(`${cached}% cached`)], [span(count(truncations, "truncation"))]])],
-    (width) => costLines(state, figures, width),
+    (width) => costLines(state, figures, savings, width),
   ]);
 }
 
@@ -90,16 +90,17 @@ function sizeLine({ live: { session } }: State, figures: StageFigures | undefine
   ];
 }
 
-function costLines({ live }: State, figures: StageFigures | undefined, width: number): Line[] {
+/** Where the three costs do not fit on one line, the stage's moves up beside `above`. */
+function costLines({ live }: State, figures: StageFigures | undefined, above: Line, width: number): Line[] {
   const { storyCost, runCost } = live.session?.limits ?? {};
-  const costs = (of: string) => [
-    spent("stage", figures?.cost ?? 0, of),
+  const stage = spent("stage", figures?.cost ?? 0, "");
+  const totals = (of: string) => [
     spent("story", figures?.storyCost ?? 0, of, storyCost),
     spent("run", live.cost, of, runCost),
   ];
-  const wordings = [joined(costs(" of $")), joined(costs("/$"), span("  ")), joined(costs("/"), span(" "))];
-  const line = firstThatFits(wordings, width);
-  return lineWidth(line) <= width ? [line] : wrap(joined(costs("/$"), span("  ")), width);
+  const all = firstThatFits([joined([stage, ...totals(" of $")]), joined([stage, ...totals("/$")], span("  "))], width);
+  if (lineWidth(all) <= width) return [above, all];
+  return [joined([above, stage]), joined(totals("/$"))].flatMap((line) => wrap(line, width));
 }
 
 function spent(name: string, amount: number, of: string, limit = Number.POSITIVE_INFINITY): Line {

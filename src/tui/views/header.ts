@@ -66,7 +66,7 @@ export function headerLine(state: State): Line {
   const width = size.width - 2;
   const room = (wording: number) => width - lineWidth(wordings.at(wording) ?? []) - 1;
   const right = lineWidth(long) < room(-2) ? long : firstThatFits([short, []], room(-1));
-  return [span(" "), ...spread(firstThatFits(wordings, width - lineWidth(right) - 1), right, width)];
+  return [span(" "), ...spread(firstThatFits(wordings, width - lineWidth(right) - 2), right, width)];
 }
 
 export function windowTitle(state: State): string {

@@ -13,7 +13,7 @@ import { firstLines, marked, wrapText } from "../text/wrap.ts";
 import { storyBlocks } from "./report.ts";
 
 const STEPS = ["implement", "checks", "review", "QA", "land"];
-const STEP_AT: Partial<Record<Status, number>> = { todo: 0, in_progress: 0, review: 2, testing: 3, uat_feedback: 0 };
+const STEP_AT: Partial<Record<Status, number>> = { review: 2, testing: 3 };
 
 const EMPTY_BACKLOG = `**The backlog has no stories yet.**
 
@@ -54,12 +54,13 @@ export function mainHeading(state: State, width: number): Line[] {
     const [mark, colour] = isBlocked(story) ? (["✗ ", "red"] as const) : (["⊘ ", "yellow"] as const);
     return firstLines(marked([span(mark, colour)], oneLine(waiting, 1000), width, colour), 3);
   }
-  return [pipeline(story, stage, width)];
+  if (stage || queueOf(story)) return [pipeline(story, stage, width)];
+  if (story.status !== "uat") return [[span("✓ ", "green"), span(story.status)]];
+  return [[span("● landed", "green"), span(" · enter shows the evidence", "dim")]];
 }
 
 function pipeline(story: Story, stage: StageFigures | undefined, width: number): Line {
-  const resting = queueOf(story) === "uat_feedback" ? 0 : (STEP_AT[story.status] ?? STEPS.length);
-  const at = stage ? stepOf(stage) : resting;
+  const at = stage ? stepOf(stage) : (STEP_AT[story.status] ?? 0);
   const steps = STEPS.map((step, index): Line => {
     if (index < at) return [span("✓ ", "green"), span(step)];
     return index === at && stage ? [span(`◆ ${step}`, "cyan", "bold")] : [span(`○ ${step}`, "dim")];

@@ -1,5 +1,5 @@
 import { oneLine } from "../../domain/text.ts";
-import type { Group, Row } from "../board.ts";
+import { type Board, GROUPS, type Group, type Row } from "../board.ts";
 import { type State, stageOn } from "../state.ts";
 import type { Size } from "../text/document.ts";
 import { fit, joined, type Line, type Span, span } from "../text/line.ts";
@@ -13,11 +13,25 @@ const MARKS: Partial<Record<Group["name"], Span>> = {
   done: span("✓", "dim"),
 };
 
+const BY_INTEREST = [
+  "review",
+  "testing",
+  "todo",
+  "uat",
+  "uat_feedback",
+  "in_progress",
+  "in_progress_feedback",
+  "blocked",
+] as const;
+
 export function queuesPane(state: State, { width, height }: Size): Framed {
   const { board, selected, filter } = state;
   const title = [span("Queues"), span(filter && ` /${filter}`, "yellow")];
   if (board.rows.length === 0)
     return { title, lines: wrapText(filter ? "Nothing matches. esc clears the filter." : "No stories.", width, "dim") };
+
+  if (board.rows.length < height && !filter)
+    return { title, lines: withEmptyQueues(board, height).map((row) => rowLine(state, row, width)), hasMarks: true };
 
   const at = board.rowOf.get(selected ?? "") ?? 0;
   const top = Math.max(0, Math.min(at - Math.floor(height / 2), board.rows.length - height));
@@ -30,8 +44,17 @@ export function queuesPane(state: State, { width, height }: Size): Framed {
   return { title, lines, note, hasMarks: true };
 }
 
+/** Spare lines go to the empty queues, so that a story's whole way is in view. */
+function withEmptyQueues({ rows, groups }: Board, height: number): Row[] {
+  const empty = BY_INTEREST.filter((name) => !groups.some((group) => group.name === name));
+  const headings = empty
+    .slice(0, height - rows.length)
+    .map((name): Row => ({ kind: "heading", group: { name, size: 0, at: 0 } }));
+  return [...rows, ...headings].sort((a, b) => GROUPS.indexOf(a.group.name) - GROUPS.indexOf(b.group.name));
+}
+
 function heading({ name, size }: Group): Line {
-  return [span(name.replaceAll("_", " ").toUpperCase(), "bold"), span(` ${size}`, "dim")];
+  return [span(name.replaceAll("_", " ").toUpperCase(), size > 0 ? "bold" : "dim"), span(` ${size}`, "dim")];
 }
 
 function rowLine(state: State, row: Row, width: number): Line {
@@ -41,8 +64,8 @@ function rowLine(state: State, row: Row, width: number): Line {
   const words = `${row.id} ${oneLine(row.title, width * 4)}`;
   if (row.id !== state.selected)
     return [span(" "), mark, row.group.name === "done" ? span(` ${words}`, "dim") : span(` ${words}`)];
-  const bar = fit([span(` ${words}`, "inverse")], width - 1, span(" ", "inverse"));
-  return [span("▸", "cyan", "bold"), mark, ...bar];
+  const bar = fit([span(words, "inverse")], width - 2, span(" ", "inverse"));
+  return [span("▸", "cyan", "bold"), mark, span(" "), ...bar];
 }
 
 function markOf(state: State, id: string, group: Group): Span {

@@ -1,13 +1,15 @@
 // The lines around the panes: a broken backlog's error above them, and the latest news below.
 import { formatDuration } from "../../domain/duration.ts";
 import type { Session } from "../../domain/event.ts";
-import { stageOf } from "../../domain/stages.ts";
+import { QUEUE_ORDER } from "../../domain/selection.ts";
+import { type Activity, stageOf } from "../../domain/stages.ts";
 import { oneLine } from "../../domain/text.ts";
 import { nextUp, type State } from "../state.ts";
 import { clip, type Line, type Style, span } from "../text/line.ts";
 import { firstLines, marked, wrap } from "../text/wrap.ts";
 
 const NOTICE_MS = 60_000;
+const THEN: Partial<Record<Activity, string>> = { implement: "review", review: "QA", qa: "land" };
 
 export function alertLines({ backlogError, size }: State): Line[] {
   if (!backlogError) return [];
@@ -58,6 +60,13 @@ function newsOf({ message, link, live, leaving, now }: State): [string, Style] |
 
 function outlook(state: State): Line {
   const next = nextUp(state);
+  const working = state.live.active.find(({ stage }) => THEN[stage]);
+  if (working && (!next || QUEUE_ORDER.indexOf(next.queue) > QUEUE_ORDER.indexOf("testing")))
+    return [
+      span("next: ", "dim"),
+      span(`${THEN[working.stage]} ${working.story}`),
+      span(" — if this stage passes", "dim"),
+    ];
   if (next) {
     const stage = stageOf(next.story.status).replace("qa", "QA");
     return [span("next: ", "dim"), span(`${stage} ${next.story.id}`), span(` — ${next.why}`, "dim")];
