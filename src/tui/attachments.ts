@@ -14,6 +14,11 @@ export function withAttachments(root: string, text: string): string {
   return [text, ...paths.map((path) => `<file path="${path}">\n${startOf(root, path)}\n</file>`)].join("\n\n");
 }
 
+/** The operator's own words in a text that `withAttachments` made. */
+export function withoutAttachments(text: string): string {
+  return text.split('\n\n<file path="', 1)[0] ?? "";
+}
+
 function startOf(root: string, path: string): string {
   const stats = statOf(root, path);
   if (!stats?.isFile()) throw new Problem(`@${path}: there is no such file in ${root}. Tab completes a path.`);

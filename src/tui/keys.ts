@@ -130,7 +130,7 @@ export const KEY_TABLE: KeyTable = {
     {
       keys: ["i"],
       command: "inbox",
-      does: "Open the inbox, or its next",
+      does: "Go through the inbox",
       hint: ({ page }) => (page ? page.kind === "details" && "next" : "inbox"),
       disabled: ({ board }) => board.toAccept.length + board.blocked.length === 0 && "No story waits for you.",
       run: openInbox,

@@ -1,5 +1,6 @@
 // The store. Each change passes through the rules below, so the parts of the state that follow from others always do.
 import { createStore, type StoreApi } from "zustand/vanilla";
+import { withoutAttachments } from "./attachments.ts";
 import { boardOf, itemNear } from "./board.ts";
 import { type State, stageOn } from "./state.ts";
 import { askDocument } from "./views/ask.ts";
@@ -10,7 +11,7 @@ type Rule = (state: State, before: State) => Partial<State> | undefined;
 
 const errandsSeen: Rule = ({ live, errands }) => {
   const running = live.active.filter(({ stage }) => stage === "errand").map(({ story }) => [story, ""] as const);
-  const answered = live.errands.map(({ id, request }) => [id, request] as const);
+  const answered = live.errands.map(({ id, request }) => [id, withoutAttachments(request)] as const);
   const news = [...running, ...answered].filter(([id, request]) => !errands.has(id) || (request && !errands.get(id)));
   return news.length > 0 ? { errands: new Map([...errands, ...news]) } : undefined;
 };

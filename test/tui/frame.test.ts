@@ -251,7 +251,13 @@ test("the prompt line completes, recalls, attaches files, and runs shell command
 
   screen.press(`${KEY.esc}:read @missing.md\r`);
   await screen.sees("@missing.md: there is no such file");
-  loop.emit(RUNNING, about("S-001", started()));
+  loop.emit(about("S-001", { type: "story.held", status: "todo", reason: "a.js is dirty" }));
+  screen.press("g");
+  await screen.sees("1 held", "a.js is dirty", "u unblock");
+  screen.press("u");
+  await expect.poll(() => loop.received("release")).toEqual([{ type: "release", story: "S-001" }]);
+
+  loop.emit(RUNNING, about("S-001", { type: "story.released" }, started()));
   await screen.sees("◆ S-001");
   screen.press(`:follow @no${KEY.tab}${KEY.tab}\r`);
   await expect.poll(() => loop.received("steer")).toHaveLength(1);

@@ -125,7 +125,7 @@ describe("streams", () => {
     const [second] = call("explore_codebase", { task: "two" }, { id: "b" });
     const { shown } = streamOf(
       [first, second, text("From ", { parent: "a" }), text("Other.", { parent: "b" }), text("a.", { parent: "a" })],
-      call("read_file", { path: "a.js" }, { parent: "a", ok: false, output: "No such file" }),
+      call("read_file", { path: "a.js" }, { parent: "a", ok: false, output: "Error: no file\n1\n2\n3\nexit 1" }),
       firstEnds,
       call("edit_file", { path: "a.js", old_string: "keep\nold", new_string: "keep\nnew" }),
       { type: "check.start", kind: "check", command: "npm test" },
@@ -136,7 +136,8 @@ describe("streams", () => {
       "› explore_codebase one                      ✓ 2.1s",
       "  │ From a.",
       "  │ › read_file a.js                        ✗ 2.1s",
-      "  │   No such file",
+      "  │   Error: no file",
+      "  │   exit 1",
       "› explore_codebase two                           ◆",
       "  │ Other.",
       "› edit_file a.js                      +1 -1 ✓ 2.1s",
@@ -185,6 +186,8 @@ describe("streams", () => {
       "› read_file a.js                  ✓ 2.1s",
     ]);
     expect(texts(printer.flush())).toEqual(["", "Half a"]);
+    const [[firstStarts, firstEnds], [secondStarts, secondEnds]] = [numbered(1, 1), numbered(2, 2)];
+    expect(print(firstStarts, secondStarts, firstEnds, secondEnds)).toHaveLength(2);
     const check = { kind: "check", command: "make" };
     const output = { type: "check.output", text: "one\ntwo" };
     expect(print({ type: "check.start", ...check }, output, { type: "check.end", ...check, ok: false, ms: 5 })).toEqual(

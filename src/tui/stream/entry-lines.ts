@@ -4,6 +4,7 @@ import { formatDuration } from "../../domain/duration.ts";
 import type { Event } from "../../domain/event.ts";
 import { count, dollars, oneLine, plain } from "../../domain/text.ts";
 import { subjectOf } from "../../domain/tool.ts";
+import { withoutAttachments } from "../attachments.ts";
 import { changeLine, changesOf } from "../text/diff.ts";
 import { clip, fit, type Line, lineWidth, type Style, span, spread } from "../text/line.ts";
 import { markdown } from "../text/markdown.ts";
@@ -39,7 +40,8 @@ function ownLines(entry: Entry, width: number, expanded: boolean): Line[] {
     }
     case "agent.thinking": {
       const lines = wrapText(entry.text.trim(), width, "dim", "italic");
-      return expanded ? lines : entry.continues ? [] : firstLines(lines, FOLDED.thinking);
+      if (entry.continues) return expanded ? lines : [];
+      return [[], ...(expanded ? lines : firstLines(lines, FOLDED.thinking))];
     }
     case "tool":
       return toolLines(entry, width, expanded);
@@ -149,7 +151,12 @@ function eventLines(event: Event, width: number): Line[] {
     }
     case "errand.answered": {
       const files = event.files.length > 0 ? wrapText(`Changed: ${event.files.join(", ")}`, width, "yellow") : [];
-      const request = marked([span("» ", "magenta")], oneLine(event.request, 200), width, "magenta");
+      const request = marked(
+        [span("» ", "magenta")],
+        oneLine(withoutAttachments(event.request), 200),
+        width,
+        "magenta",
+      );
       return [...rule("answer", "", width), ...request, ...markdown(event.answer, width), ...files];
     }
     case "permission.ask":
@@ -158,7 +165,9 @@ function eventLines(event: Event, width: number): Line[] {
     case "errand.closed":
       return wrapText(event.filedAs ? `Filed as ${event.filedAs}.` : "Its changes were dropped.", width, "dim");
     default: {
-      const words = describe(event);
+      const words = describe(
+        event.type === "operator.steer" ? { ...event, text: withoutAttachments(event.text) } : event,
+      );
       const level = event.type === "notice" ? event.level : "info";
       const [mark, ...styles] = EVENT_MARKS[event.type] ?? NOTICES[level];
       return words ? marked([span(`${mark} `, ...styles)], words, width, ...styles) : [];

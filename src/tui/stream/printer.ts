@@ -44,8 +44,7 @@ export class StreamPrinter {
 
   private take(all: boolean): Line[] {
     const { entries } = this.transcript;
-    const last = entries.at(-1);
-    const due = entries.filter((entry) => !this.printed.has(entry) && (all || isSettled(entry, entry === last)));
+    const due = entries.filter((entry) => !this.printed.has(entry) && (all || isSettled(entry, entries)));
     for (const entry of due) {
       this.printed.add(entry);
       this.transcript.seal(entry);
@@ -55,9 +54,10 @@ export class StreamPrinter {
   }
 }
 
-function isSettled(entry: Entry, isLast: boolean): boolean {
-  if (entry.kind === "event") return true;
-  return !isLast || ((entry.kind === "tool" || entry.kind === "check") && !isRunning(entry));
+/** A call waits for its result, unless a sub-agent's lines are about to be printed under it. */
+function isSettled(entry: Entry, entries: Entry[]): boolean {
+  if (entry.kind === "agent.text" || entry.kind === "agent.thinking") return entry !== entries.at(-1);
+  return !isRunning(entry) || (entry.kind === "tool" && entries.some(({ parent }) => parent === entry.call.id));
 }
 
 function isRunning(entry: Entry): boolean {
