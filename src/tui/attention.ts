@@ -1,5 +1,5 @@
 // Calls an operator who is looking elsewhere: by the window's title, and by the bell when something new needs them.
-import type { State } from "./state.ts";
+import { isDown, type State } from "./state.ts";
 import type { Terminal } from "./terminal/terminal.ts";
 import { needsOf, windowTitle } from "./views/header.ts";
 
@@ -13,7 +13,7 @@ export function callOperator(terminal: Pick<Terminal, "setTitle" | "ring">, stat
     const seen = new Set(known);
     return ids.some((id) => !seen.has(id));
   });
-  const hasDied = state.link === "dead" && before.link === "up";
+  const hasGone = isDown(state) && before.link === "up" && !state.leaving;
   const pausedItself = state.live.state === "paused" && before.live.state !== "paused" && state.live.reason;
-  if (hasNewNeed || hasDied || pausedItself) terminal.ring();
+  if (hasNewNeed || hasGone || pausedItself) terminal.ring();
 }

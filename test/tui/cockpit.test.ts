@@ -92,8 +92,8 @@ test("the operator approves, denies, steers, aborts and answers a question, and 
   });
   const tail = project.run("tail");
   const screen = openTerminal(project, { model });
-  // Pressed before there is a loop to hear it.
-  screen.pressOnSight("S-001", " ");
+  // Pressed before there is a loop, or even a screen, to hear it.
+  screen.press(" ");
 
   await screen.sees("running", "unverified", "console.log(6 * 7)", "rule:");
   await screen.answer("y");

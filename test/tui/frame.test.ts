@@ -94,8 +94,10 @@ test("scrolling back holds its place under a flood; stages and words can be foun
 
   // A new cycle replaces the stream, and the whole live folder may go.
   rmSync(loop.paths.live, { recursive: true });
-  loop.emit(about("S-002", text("A fresh start.")));
-  await screen.sees("A fresh start.");
+  const [explores] = call("explore_codebase", { task: "Find it" }, { id: "caller" });
+  const compacted = { type: "context.compacted", before: { tokens: 94_000 }, after: { tokens: 9000 } };
+  loop.emit(about("S-002", text("A fresh start."), explores, text("Nested.", { parent: "caller" }), compacted));
+  await screen.sees("A fresh start.", /explore_codebase Find it.*\n.* {3}│ Nested\./, "1 compaction 94k→9k");
   expect(screen.text()).not.toContain("needle");
   loop.emit({ type: "provider.wait", until: new Date(Date.now() + 50_900).toISOString(), reason: "Rate limited" });
   await screen.sees(/Trying again in (5\d|4\d)s: Rate limited/);
@@ -171,7 +173,9 @@ test("200 lines pasted in chunks are one block, with or without brackets; $EDITO
     screen.press("j");
   }
 
-  screen.press(`fone${KEY.altEnter}two${KEY.esc}`);
+  screen.press(`f${pasted("x".repeat(200_001))}${KEY.enter}`);
+  await screen.sees("too long to send");
+  screen.press(`\x15one${KEY.altEnter}two${KEY.esc}`);
   await screen.sees("A accept");
   screen.press(`f${KEY.ctrlE}`);
   await screen.sees("two edited and more");

@@ -1,9 +1,13 @@
 // Typing into a text field. Whatever goes wrong, the text is not lost.
+import { Problem } from "../../domain/problem.ts";
 import type { App } from "../app.ts";
 import type { Field } from "../state.ts";
 import { type Draft, draftOf, edited, inserted } from "../terminal/editing.ts";
 
 type Action = (app: App, field: Field) => unknown;
+
+/** More would not fit an agent's context, and far more would break the connection to the loop. */
+const LONGEST_TEXT = 200_000;
 
 const ACTIONS: Record<string, Action> = {
   enter: submit,
@@ -56,6 +60,8 @@ function cancel(app: App, field: Field): void {
 }
 
 async function submit(app: App, field: Field): Promise<void> {
+  if (textOf(field.draft).length > LONGEST_TEXT)
+    throw new Problem("That is too long to send. Put it in a file and name the file; ctrl+u clears the field.");
   keepDraft(app, field, draftOf(""));
   // The selection stays where it is until the text has been acted on, since it may be about the selected story.
   const { following } = app.get();
