@@ -1,0 +1,25 @@
+export type Side = "before" | "after";
+
+/** What a story does to the base. */
+export interface Change {
+  /** A rename is a deletion and an addition. */
+  files: string[];
+  /** Any file, changed or not. Undefined where it is absent, binary or huge. Reading "before" is costly. */
+  read(path: string, side: Side): Promise<string | undefined>;
+  exists(path: string, side: Side): Promise<boolean>;
+}
+
+/** The same change, reading each file at most once and with Unix line ends. */
+export function remembering(change: Change): Change {
+  const texts = new Map<string, Promise<string | undefined>>();
+  return {
+    files: change.files,
+    exists: (path, side) => change.exists(path, side),
+    read(path, side) {
+      const key = `${side} ${path}`;
+      const text = texts.get(key) ?? change.read(path, side).then((found) => found?.replaceAll("\r\n", "\n"));
+      texts.set(key, text);
+      return text;
+    },
+  };
+}
