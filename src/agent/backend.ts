@@ -54,6 +54,8 @@ export interface RunHost {
   spend(model: string, usage: Usage): void;
   /** Call before every tool call. Waits out a pause, and for the operator if the policy asks. */
   authorize(call: ToolCall, withdrawn?: AbortSignal): Promise<Permission>;
+  /** Whether a file may be read without asking. For tools that reach files which their input does not name. */
+  mayRead(path: string): Promise<boolean>;
   /** Shows a countdown with the clocks stopped. Ends early if the operator resumes, and rejects on abort. */
   waitForProvider(ms: number, reason: string): Promise<void>;
   /** Registers the receiver of what the operator says to the running agent. */

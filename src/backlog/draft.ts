@@ -24,7 +24,7 @@ export function nextId({ stories, archived }: Backlog, prefix: string): string {
   return `${prefix}-${String(highest.number + 1n).padStart(highest.width, "0")}`;
 }
 
-/** The keys to write, in order. What the draft leaves out or empty is not written. */
+/** The keys to write, in order. What the draft leaves out or empty is not written, but for `requires: []`. */
 export function entriesFor(id: string, draft: NewStory): [string, Writable][] {
   const title = oneLine(draft.title);
   if (title === "") throw new Problem("The title is empty. Say in a few words what the story is for.");
@@ -43,6 +43,6 @@ export function entriesFor(id: string, draft: NewStory): [string, Writable][] {
     notes: draft.notes,
   };
   return Object.entries(values).flatMap(([key, value]): [string, Writable][] =>
-    value !== undefined && filled(String(value)) ? [[key, value]] : [],
+    value !== undefined && (key === "requires" || filled(String(value))) ? [[key, value]] : [],
   );
 }

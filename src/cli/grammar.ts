@@ -115,6 +115,18 @@ export const commands = (): CommandSpec[] => [
     ],
   },
   {
+    usage: "debug <id> [text]",
+    summary: "have the debugger diagnose a story; its report also reaches the engineer",
+    example: 'debug S-014 "The test fails only after midnight"',
+    options: [backend(), yes()],
+  },
+  {
+    usage: "audit <id> [text]",
+    summary: "have the security auditor examine a story",
+    example: "audit S-014",
+    options: [backend(), yes()],
+  },
+  {
     usage: "hook <event>",
     summary: "the entry point for Claude Code hooks; reads their JSON on standard input",
     example: "hook Stop",

@@ -1,9 +1,10 @@
 // The state machine. Every change of status that the loop makes is decided here, from plain data.
 import type { Hold } from "./problem.ts";
 import { NO_EVIDENCE, NO_PROGRESS, type Progress } from "./progress.ts";
+import { type Gate, type Specialist, STAGES, type Stage } from "./stages.ts";
 import { type Status, type Story, type StoryPatch, uatFeedbackOf } from "./story.ts";
 import { count, dollars } from "./text.ts";
-import type { Verdict } from "./verdict.ts";
+import { reportOf, type Verdict } from "./verdict.ts";
 
 /** What came of a step. Only the loop's own code makes one; an agent's verdict is at most a part of it. */
 export type Outcome =
@@ -13,11 +14,14 @@ export type Outcome =
   | { type: "nothing_changed"; verdict: Verdict }
   | { type: "blocked"; reason: string; requires?: string[] }
   | { type: "checks_failed"; feedback: string; baseFailsToo: boolean }
+  /** The diff itself is not acceptable, as with a secret in it. */
+  | { type: "refused"; feedback: string }
+  | { type: "diagnosed"; verdict: Verdict }
   /** `criteria` are the acceptance criteria that the judge was shown. */
-  | { type: "judged"; verdict: Verdict; criteria: string[] }
-  | { type: "silent"; text: string }
+  | { type: "judged"; stage: Gate; verdict: Verdict; criteria: string[]; needsAudit: boolean }
+  | { type: "silent"; stage: Stage; text: string }
   /** The run was ended by a limit on its turns, its time or its repetitions. */
-  | { type: "cut_short"; reason: string }
+  | { type: "cut_short"; stage: Stage; reason: string }
   | { type: "over_budget"; limit: number }
   | { type: "conflict"; files: string[]; detail: string }
   | { type: "hook_refused"; output: string }
@@ -37,6 +41,7 @@ export interface Step {
   hold?: Hold;
 }
 
+const JUDGES = { review: "reviewer", audit: "auditor", qa: "qa" } as const;
 const MOST_CONFLICTS = 2;
 const FEEDBACK_KEPT = 12;
 
@@ -48,6 +53,8 @@ const ARISES_AT: Record<Outcome["type"], Status[]> = {
   nothing_changed: ["in_progress"],
   blocked: WORKING,
   checks_failed: ["in_progress", "testing"],
+  refused: ["in_progress", "testing"],
+  diagnosed: ["in_progress"],
   judged: ["review", "testing"],
   silent: WORKING,
   cut_short: WORKING,
@@ -55,7 +62,7 @@ const ARISES_AT: Record<Outcome["type"], Status[]> = {
   conflict: ["in_progress", "testing"],
   hook_refused: ["testing"],
   no_branch: ["review", "testing"],
-  criteria_changed: ["testing"],
+  criteria_changed: ["review", "testing"],
   landed: ["todo", ...WORKING],
   reverted: ["uat", "uat_feedback", "done", "closed"],
   held: ["todo", "uat", "uat_feedback", ...WORKING],
@@ -79,7 +86,13 @@ export function advance(story: Story, before: Progress, outcome: Outcome, maxAtt
     case "implemented":
       return {
         patch: { status: "review", reviewFeedback: "" },
-        progress: { ...progress, engineer: outcome.verdict, approved: {}, setbacks: calm(progress, "baseFails") },
+        progress: {
+          ...progress,
+          engineer: outcome.verdict,
+          diagnosis: undefined,
+          approved: {},
+          setbacks: calm(progress, "baseFails", "checks"),
+        },
         note: outcome.verdict.summary,
       };
 
@@ -93,7 +106,7 @@ export function advance(story: Story, before: Progress, outcome: Outcome, maxAtt
     }
 
     case "checks_failed": {
-      if (!outcome.baseFailsToo) return fail(outcome.feedback);
+      if (!outcome.baseFailsToo) return fail(outcome.feedback, noting(progress, "checks"));
       if (!progress.setbacks.baseFails) return fail(outcome.feedback, noting(progress, "baseFails"));
       const reason = `The checks fail on ${progress.base} too, so every story would fail them. Mend them there, or change \`checks\` in ralph.yaml.`;
       return {
@@ -102,34 +115,34 @@ export function advance(story: Story, before: Progress, outcome: Outcome, maxAtt
       };
     }
 
+    case "refused":
+      return fail(outcome.feedback);
+
+    case "diagnosed":
+      return stay({ ...progress, diagnosis: reportOf(outcome.verdict), setbacks: calm(progress, "checks", "silence") });
+
     case "judged": {
-      const { verdict, criteria } = outcome;
-      const isReview = story.status === "review";
-      const judged = { ...progress, [isReview ? "reviewer" : "qa"]: verdict, setbacks: calm(progress, "silence") };
+      const { stage, verdict, criteria } = outcome;
+      const judged = { ...progress, [JUDGES[stage]]: verdict, setbacks: calm(progress, "silence") };
       if (verdict.verdict !== "approved") return fail(verdict.feedback ?? verdict.summary, judged);
+      const approved = { ...judged, approved: { ...progress.approved, [stage]: criteria } };
       // QA's approval changes no status: a story reaches uat only by landing.
-      if (!isReview) return stay({ ...judged, approved: { ...progress.approved, qa: criteria } });
-      return {
-        patch: { status: "testing" },
-        progress: { ...judged, approved: { review: criteria } },
-        note: verdict.summary,
-      };
+      if (stage === "qa" || (stage === "review" && outcome.needsAudit)) return stay(approved);
+      return { patch: { status: "testing" }, progress: approved, note: verdict.summary };
     }
 
     case "silent": {
       const words = outcome.text ? ` Its last words: ${outcome.text}` : "";
-      if (story.status === "in_progress") return fail(`The engineer ended without a verdict.${words}`);
+      const { who } = STAGES[outcome.stage];
+      if (outcome.stage === "implement") return fail(`${who} ended without a verdict.${words}`);
       if (!progress.setbacks.silence) return stay(noting(progress, "silence"));
-      return block(
-        progress,
-        `${story.status === "review" ? "The reviewer" : "QA"} twice ended without a verdict.${words}`,
-      );
+      return block(progress, `${who} twice ended without a verdict.${words}`);
     }
 
     case "cut_short": {
       const step = fail(`The last run was stopped: ${outcome.reason}. Its work so far is in the worktree.`);
-      const judgeGoesAgain = story.status !== "in_progress" && step.patch.status !== "blocked";
-      return judgeGoesAgain ? stay({ ...progress, failedAttempts: step.progress.failedAttempts }) : step;
+      const startsAfresh = outcome.stage !== "implement" && step.patch.status !== "blocked";
+      return startsAfresh ? stay({ ...progress, failedAttempts: step.progress.failedAttempts }) : step;
     }
 
     case "over_budget": {
@@ -207,6 +220,13 @@ export const REVERTED = {
   blockedReason: "Reverted by the operator. Unblock it to have it built again.",
 } as const;
 
+/** A report that the operator asked for changes no status. But after a rejection, the story needs an audit to land. */
+export function consulted(progress: Progress, stage: Specialist, verdict: Verdict): Partial<Progress> {
+  if (stage === "diagnose") return { diagnosis: reportOf(verdict) };
+  if (verdict.verdict === "rejected") return { auditor: verdict, approved: { ...progress.approved, audit: undefined } };
+  return progress.auditor ? {} : { auditor: verdict };
+}
+
 /** A new cycle has a fresh budget of attempts and money. It keeps a blocked story's evidence, but not a landed one's. */
 function startCycle(story: Story, progress: Progress, base: string): Step {
   const rework = uatFeedbackOf(story) || (progress.ended === "landed" ? story.reviewFeedback : "");
@@ -256,8 +276,8 @@ function noting(progress: Progress, setback: Setback): Progress {
   return { ...progress, setbacks: { ...progress.setbacks, [setback]: (progress.setbacks[setback] ?? 0) + 1 } };
 }
 
-function calm(progress: Progress, setback: Setback): Progress["setbacks"] {
-  return { ...progress.setbacks, [setback]: 0 };
+function calm(progress: Progress, ...setbacks: Setback[]): Progress["setbacks"] {
+  return { ...progress.setbacks, ...Object.fromEntries(setbacks.map((setback) => [setback, 0])) };
 }
 
 /** Moves `entry` to the end of a short list. */

@@ -1,6 +1,8 @@
 // What a client can ask of the running loop.
+
 import { z } from "zod";
 import type { ExitCode } from "./problem.ts";
+import { SPECIALISTS } from "./stages.ts";
 
 const id = z.string().min(1);
 
@@ -29,6 +31,8 @@ export const commandSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("revert"), story: id }),
   /** Starts an errand, even while paused. The reply's `id` names it in events. */
   z.object({ type: z.literal("errand"), text: z.string().trim().min(1) }),
+  /** An errand on which the debugger or the security auditor looks at a story. `text` may say what to look for. */
+  z.object({ type: z.literal("consult"), stage: z.enum(SPECIALISTS), story: id, text: z.string().optional() }),
   z.object({ type: z.literal("file_errand"), id, title: z.string().optional() }),
   z.object({ type: z.literal("drop_errand"), id }),
 ]);

@@ -4,7 +4,7 @@ import type { Usage } from "./cost.ts";
 import type { ExitCode } from "./problem.ts";
 import type { RoleName } from "./role.ts";
 import type { Activity } from "./stages.ts";
-import type { Status } from "./story.ts";
+import type { Status, Story } from "./story.ts";
 import type { Decision, Todo } from "./tool.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -101,6 +101,8 @@ export type LoopEvent =
       usage: Usage;
       ms: number;
     }
+  /** For the audit trail alone: no log or client gets it. An errand has no `goal`. */
+  | { type: "stage.briefed"; brief: string; goal?: Pick<Story, "title" | "description" | "acceptance" | "notes"> }
   | { type: "stage.checkpoint"; commit: string; files: string[] }
   | { type: "stage.applied" }
   | { type: "bugs.filed"; source: "sweep" | "e2e"; bugs: { id: string; title: string; description: string }[] }

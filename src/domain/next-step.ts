@@ -1,7 +1,7 @@
 // What a selected story needs next. With advance.ts, this is the whole of the workflow's logic.
 import type { Outcome } from "./advance.ts";
 import type { Progress } from "./progress.ts";
-import { type Stage, stageOf } from "./stages.ts";
+import type { Stage } from "./stages.ts";
 import { hasLanded, type Story } from "./story.ts";
 
 export interface Situation {
@@ -9,10 +9,18 @@ export interface Situation {
   base: string;
   /** Whether the story's branch holds any change. */
   hasWork: boolean;
+  needsAudit: boolean;
 }
 
+/** How often in a row the checks fail before the debugger is called. */
+const FAILURES_TO_DIAGNOSE = 2;
+
 /** A stage to run, the landing, or an outcome that needs no work to reach. */
-export function nextStep(story: Story, progress: Progress, { base, hasWork }: Situation): Stage | "land" | Outcome {
+export function nextStep(
+  story: Story,
+  progress: Progress,
+  { base, hasWork, needsAudit }: Situation,
+): Stage | "land" | Outcome {
   if (undoesLanding(story, progress)) {
     const commit = progress.commits.at(-1)?.slice(0, 7);
     const reason = `It landed as ${commit}, yet the backlog says ${story.status}. If an editor saved an old copy, set it to uat again; to build it anew, run \`ralph-tui unblock ${story.id}\`.`;
@@ -25,13 +33,20 @@ export function nextStep(story: Story, progress: Progress, { base, hasWork }: Si
 
   const startsCycle = story.status === "todo" || hasLanded(story.status) || progress.ended || progress.base !== base;
   if (startsCycle) return { type: "picked", base };
-  if (story.status !== "in_progress" && !hasWork) return { type: "no_branch" };
-  if (story.status === "testing" && criteriaChanged(story, progress)) return { type: "criteria_changed" };
-  return story.status === "testing" && progress.approved.qa ? "land" : stageOf(story.status);
+  if (story.status === "in_progress")
+    return (progress.setbacks.checks ?? 0) >= FAILURES_TO_DIAGNOSE ? "diagnose" : "implement";
+  if (!hasWork) return { type: "no_branch" };
+  if (criteriaChanged(story, progress)) return { type: "criteria_changed" };
+
+  const { review, audit, qa } = progress.approved;
+  const auditIsDue = needsAudit && !audit;
+  if (story.status === "review") return review && auditIsDue ? "audit" : "review";
+  if (auditIsDue) return "audit";
+  return qa ? "land" : "qa";
 }
 
 export function criteriaChanged(story: Story, { approved }: Progress): boolean {
-  return [approved.review, approved.qa].some((criteria) => criteria && !sameCriteria(criteria, story.acceptance));
+  return Object.values(approved).some((criteria) => criteria && !sameCriteria(criteria, story.acceptance));
 }
 
 export function sameCriteria(a: string[], b: string[]): boolean {

@@ -1,4 +1,5 @@
-import type { Stage } from "./stages.ts";
+import type { RoleName } from "./role.ts";
+import type { Gate, Stage } from "./stages.ts";
 import type { Status, StoryPatch } from "./story.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -11,14 +12,17 @@ export interface CheckResult {
 /** One of a story's `command:` entries. All but `passed` and `failed` are left to QA's judgement. */
 export interface StoryCommandResult {
   command: string;
-  result: "passed" | "failed" | "not allowed" | "not found" | "timed out" | "fails on the base too";
+  result: "passed" | "failed" | "not allowed" | "unparsable" | "not found" | "timed out" | "fails on the base too";
 }
 
 /** What is known about the code of a story's latest cycle. It feeds later briefs and the operator's UAT. */
 export interface Evidence {
   engineer?: Verdict;
   reviewer?: Verdict;
+  auditor?: Verdict;
   qa?: Verdict;
+  /** What a reader of the diff could miss: deleted or skipped tests, and changes to what the checks run. */
+  warnings: string[];
   /** The changed files, from git. */
   files: string[];
   checks: CheckResult[];
@@ -42,10 +46,16 @@ export interface Progress extends Evidence {
   /** Spent in this cycle, and in all of them. */
   cost: number;
   totalCost: number;
-  /** How often each setback that costs no attempt has happened in this cycle. */
-  setbacks: Partial<Record<"silence" | "conflict" | "hook" | "baseFails", number>>;
+  /** How often each kind of setback has happened in this cycle. */
+  setbacks: Partial<Record<"silence" | "conflict" | "hook" | "baseFails" | "checks", number>>;
   /** The acceptance criteria that each judge approved. Changing the criteria voids the approval. */
-  approved: { review?: string[]; qa?: string[] };
+  approved: Partial<Record<Gate, string[]>>;
+  /** The debugger's report, until the checks pass again. */
+  diagnosis?: string;
+  /** What the story's agents learned, for those that come after. */
+  learnings: string[];
+  /** Hashes of the PRD and of the answered questions, as the last stage saw them. */
+  seen?: { prd: string; answers: string };
   /** The feedback that the story was sent back with since it last landed, oldest first. */
   feedback: string[];
   /** The story's commits on the base that have not been reverted, oldest first. */
@@ -58,13 +68,21 @@ export interface StoryState {
   /** A stage under way: its verdict once there is one, and until its work is checkpointed, the commit it started from. */
   underway?: { stage: Stage; run: string; start?: string; criteria: string[]; verdict?: Verdict };
   /** A change that is decided but may not have reached the backlog. It applies only to a story still at `from`. */
-  pending?: { from: Status; patch: StoryPatch; note: string };
+  pending?: { from: Status; patch: StoryPatch; note: string; findings?: Findings };
+}
+
+/** The parts of a verdict that are filed, whatever becomes of the story. */
+export interface Findings extends Pick<Verdict, "bugs" | "ideas" | "questions"> {
+  run: string;
+  role: RoleName;
 }
 
 export const NO_EVIDENCE: Evidence = {
   engineer: undefined,
   reviewer: undefined,
+  auditor: undefined,
   qa: undefined,
+  warnings: [],
   files: [],
   checks: [],
   checkedTree: undefined,
@@ -79,6 +97,7 @@ export const NO_PROGRESS: Progress = {
   totalCost: 0,
   setbacks: {},
   approved: {},
+  learnings: [],
   feedback: [],
   commits: [],
 };

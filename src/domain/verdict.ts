@@ -64,3 +64,8 @@ export function parseVerdict(kind: VerdictKind, input: unknown): { verdict: Verd
   if (needed && !parsed.data[needed]) return { error: `The verdict "${parsed.data.verdict}" needs \`${needed}\`.` };
   return { verdict: parsed.data };
 }
+
+/** All that a verdict says in prose. */
+export function reportOf({ summary, feedback, blocked_reason, report }: Verdict): string {
+  return [summary, feedback, blocked_reason, report].filter(Boolean).join("\n\n");
+}

@@ -1,29 +1,36 @@
 // Carries an outcome into the story's state and the backlog, in an order that a crash can interrupt anywhere.
+
 import { advance, type Outcome, type Step } from "../domain/advance.ts";
-import type { Progress, StoryState } from "../domain/progress.ts";
+import type { Findings, Progress, StoryState } from "../domain/progress.ts";
 import { mapStrings } from "../domain/secrets.ts";
+import { STAGES } from "../domain/stages.ts";
 import type { Story } from "../domain/story.ts";
 import { plain } from "../domain/text.ts";
 import { writeState } from "../record/progress.ts";
 import { readState } from "../record/read.ts";
+import { fileFindings } from "./findings.ts";
 import { offBase, type Workshop } from "./workshop.ts";
 
 /** `story` is the story as it was when the step began. If a person has moved it since, the person wins. */
 export async function apply(shop: Workshop, story: Story, outcome: Outcome): Promise<Step> {
   const { progress, underway } = readState(shop.paths, story.id);
   const step = advance(story, progress, shop.redact(outcome), shop.project.config.limits.attempts);
-  const changesStory = Object.keys(step.patch).length > 0;
+  // A verdict that has been paid for stays until its stage gets to an end.
+  const isUnfinished = outcome.type === "interrupted" || outcome.type === "held";
+  const findings = isUnfinished ? undefined : findingsOf(underway);
+  const isPending = Object.keys(step.patch).length > 0 || findings !== undefined;
   writeState(shop.paths, story.id, {
     progress: step.progress,
-    // A verdict that has been paid for stays until its stage gets to an end.
-    underway: outcome.type === "interrupted" || outcome.type === "held" ? underway : undefined,
-    pending: changesStory ? { from: story.status, patch: mapStrings(step.patch, plain), note: step.note } : undefined,
+    underway: isUnfinished ? underway : undefined,
+    pending: isPending
+      ? { from: story.status, patch: mapStrings(step.patch, plain), note: step.note, findings }
+      : undefined,
   });
   await applyPending(shop, story.id);
   return step;
 }
 
-/** Writes a decided change to the backlog. While the checkout is on another branch it stays pending. */
+/** Writes a decided change to the backlog, and files what the agent found. While the checkout is on another branch it stays pending. */
 export async function applyPending(shop: Workshop, id: string): Promise<void> {
   const { pending } = readState(shop.paths, id);
   if (!pending || (await offBase(shop))) return;
@@ -35,9 +42,16 @@ export async function applyPending(shop: Workshop, id: string): Promise<void> {
     if (before.status !== after.status) {
       shop.emit({ type: "story.transition", story: id, from: before.status, to: after.status, note: pending.note });
     }
+    if (pending.findings) await fileFindings(shop, after, pending.findings);
   }
   changeState(shop, id, { pending: undefined }, false);
   shop.emit({ type: "stage.applied", story: id });
+}
+
+function findingsOf(underway: StoryState["underway"]): Findings | undefined {
+  const { bugs = [], ideas = [], questions = [] } = underway?.verdict ?? {};
+  if (!underway || bugs.length + ideas.length + questions.length === 0) return undefined;
+  return { run: underway.run, role: STAGES[underway.stage].role, bugs, ideas, questions };
 }
 
 export function changeState(shop: Workshop, id: string, change: Partial<StoryState>, fsync = true): void {

@@ -1,7 +1,7 @@
 // The first message of a run: bounded artifacts about one story, never another agent's transcript.
 import type { ProjectCommands } from "../domain/config.ts";
 import type { Progress } from "../domain/progress.ts";
-import { STAGES, type Stage } from "../domain/stages.ts";
+import { type Specialist, STAGES, type Stage } from "../domain/stages.ts";
 import type { Story } from "../domain/story.ts";
 import { headAndTail, oneLine } from "../domain/text.ts";
 
@@ -11,6 +11,10 @@ export interface BriefFacts {
   base: string;
   scratch: string;
   commands: ProjectCommands;
+  requirements: { seen: Progress["seen"]; changes: string };
+  openBugs: Story[];
+  /** The project's own guide to reporting bugs, or "". */
+  bugReporting: string;
   /** Of the branch against the base. The engineer gets only the file list. */
   diff?: { stat: string; patch: string };
 }
@@ -18,6 +22,7 @@ export interface BriefFacts {
 const LONGEST_SECTION = 16_000;
 const LONGEST_OLD_FEEDBACK = 1500;
 const OLD_FEEDBACK_SHOWN = 3;
+const OPEN_BUGS_SHOWN = 100;
 const LONGEST_PATCH = 30_000;
 
 type Section = (facts: BriefFacts) => [heading: string, body: string | undefined];
@@ -51,7 +56,6 @@ const workSoFar: Section = ({ progress }) => [
         "Earlier runs changed these files. Build on that work:",
         fileList(progress),
         progress.engineer?.summary,
-        bullets(progress.engineer?.learnings),
       )
     : undefined,
 ];
@@ -60,7 +64,7 @@ const changeSummary: Section = ({ progress }) => [
   "What changed",
   paragraphs(
     progress.engineer?.summary,
-    `Change summary (from fullstack engineer):\n${fileList(progress)}`,
+    progress.files.length > 0 ? `Change summary (from fullstack engineer):\n${fileList(progress)}` : undefined,
     labelled("The engineer assumed", progress.engineer?.assumptions),
     labelled("The engineer could not check", progress.engineer?.not_checked),
   ),
@@ -88,11 +92,29 @@ const checkResults: Section = ({ progress }) => [
   ]) || "Nothing: no check has verified this work.",
 ];
 
-const STORY = [description, acceptance, testing, notes, rework];
+const requirements: Section = ({ requirements }) => ["Changed since this story's last stage", requirements.changes];
+const learnings: Section = ({ progress }) => ["What earlier runs learned", bullets(progress.learnings)];
+const diagnosis: Section = ({ progress }) => ["The debugger's report", progress.diagnosis];
+const warnings: Section = ({ progress }) => ["Look closely at these", bullets(progress.warnings)];
+const bugReporting: Section = ({ bugReporting }) => ["How this project wants bugs reported", bugReporting];
+
+const openAudit: Section = ({ story, progress: { auditor } }) => [
+  "The security auditor's objection",
+  auditor?.verdict === "rejected" && auditor.feedback !== story.reviewFeedback ? auditor.feedback : undefined,
+];
+
+const openBugs: Section = ({ openBugs }) => [
+  "Open bugs, which you need not report again",
+  bullets(openBugs.slice(-OPEN_BUGS_SHOWN).map(({ id, title }) => `${id}: ${oneLine(title)}`)),
+];
+
+const STORY = [description, acceptance, testing, notes, rework, requirements];
 const SECTIONS: Record<Stage, Section[]> = {
-  implement: [...STORY, feedback, earlierFeedback, workSoFar, projectCommands],
-  review: [...STORY, earlierFeedback, changeSummary, checkResults],
-  qa: [...STORY, earlierFeedback, changeSummary, reviewerNotes, checkResults],
+  implement: [...STORY, feedback, diagnosis, openAudit, earlierFeedback, workSoFar, learnings, projectCommands],
+  diagnose: [...STORY, feedback, earlierFeedback, changeSummary, learnings, checkResults],
+  review: [...STORY, earlierFeedback, changeSummary, warnings, checkResults],
+  audit: [...STORY, openAudit, changeSummary, warnings, reviewerNotes],
+  qa: [...STORY, earlierFeedback, changeSummary, warnings, reviewerNotes, checkResults, openBugs, bugReporting],
 };
 
 export function briefFor(stage: Stage, facts: BriefFacts): string {
@@ -111,6 +133,13 @@ export function briefFor(stage: Stage, facts: BriefFacts): string {
     diff && headAndTail(diff.patch, LONGEST_PATCH, `cut; \`git diff ${base}...HEAD -- PATH\` shows any file`);
   const diffSection = diff && `## The diff, without lock and generated files\n\n${diff.stat}\n\n${patch}`;
   return paragraphs(header.join("\n"), `# ${oneLine(story.title)}`, ...sections, diffSection);
+}
+
+/** For the debugger or the auditor, called by the operator on a story in any state. */
+export function consultationBrief(stage: Specialist, facts: BriefFacts, request: string): string {
+  const { commits } = facts.progress;
+  const landed = commits.length > 0 && `The story has landed; \`git show ${commits.join(" ")}\` shows its changes.`;
+  return paragraphs(briefFor(stage, facts), "## The operator has called you in", landed || undefined, request);
 }
 
 export function errandBrief(request: string, scratch: string): string {

@@ -4,7 +4,7 @@ import type { Command, Reply } from "../domain/command.ts";
 import { EXIT, Problem } from "../domain/problem.ts";
 import { forgetLanding } from "../record/progress.ts";
 import { type Crew, stop } from "./crew.ts";
-import { dropErrand, fileErrand, newErrand, runErrand } from "./errands.ts";
+import { dropErrand, fileErrand, newErrand, type Order, runErrand } from "./errands.ts";
 import { revert } from "./revert.ts";
 import type { Scheduler } from "./scheduler.ts";
 
@@ -85,7 +85,8 @@ export class Desk implements ControlHandlers {
       case "revert":
         return shop.withBase(() => revert(shop, command.story, crew.stopping.signal));
       case "errand":
-        return this.startErrand(command.text);
+      case "consult":
+        return this.startErrand(command);
       case "file_errand":
         return fileErrand(shop, command.id, command.title);
       case "drop_errand":
@@ -128,11 +129,11 @@ export class Desk implements ControlHandlers {
     return `The agent on ${id} reads it at its next turn.`;
   }
 
-  private async startErrand(text: string): Promise<{ message: string; id: string }> {
+  private async startErrand(order: Order): Promise<{ message: string; id: string }> {
     const { crew, errands } = this;
-    const errand = await newErrand(crew.shop, text);
+    const errand = await newErrand(crew.shop, order);
     const abort = new AbortController();
-    const done = runErrand(crew, errand, text, AbortSignal.any([crew.stopping.signal, abort.signal]));
+    const done = runErrand(crew, errand, order, AbortSignal.any([crew.stopping.signal, abort.signal]));
     errands.set(errand.id, { abort, done: done.finally(() => errands.delete(errand.id)) });
     return { message: `Asked, as ${errand.id}.`, id: errand.id };
   }

@@ -1,19 +1,27 @@
 // The operator's own requests: one agent run in a worktree of its own, outside any story.
+
 import { existsSync, readdirSync } from "node:fs";
 import { basename } from "node:path";
-import type { Emit, Errand } from "../domain/event.ts";
-import { EXIT, messageOf, Problem } from "../domain/problem.ts";
+import { storyIn } from "../backlog/file.ts";
+import { consulted } from "../domain/advance.ts";
+import type { Command } from "../domain/command.ts";
+import type { Errand } from "../domain/event.ts";
+import { messageOf, Problem } from "../domain/problem.ts";
 import { NO_PROGRESS } from "../domain/progress.ts";
+import { STAGES } from "../domain/stages.ts";
 import { oneLine } from "../domain/text.ts";
+import { reportOf } from "../domain/verdict.ts";
 import { branchRef } from "../git/git.ts";
+import { findTip } from "../git/repository.ts";
 import type { RecordPaths } from "../record/paths.ts";
 import { writeDurably, writeState } from "../record/progress.ts";
 import { readJson } from "../record/read.ts";
-import { errandBrief } from "./brief.ts";
-import { type Crew, stop } from "./crew.ts";
-import { guardFor } from "./guard.ts";
-import { newRunId, requestFor } from "./run-request.ts";
-import { type Supervised, Supervisor } from "./supervisor.ts";
+import { noteProgress } from "./apply.ts";
+import { consultationBrief, errandBrief } from "./brief.ts";
+import { gatherFacts } from "./briefing.ts";
+import type { Crew } from "./crew.ts";
+import { Run } from "./run.ts";
+import type { Supervised } from "./supervisor.ts";
 import { prepare } from "./verify.ts";
 import type { Workshop } from "./workshop.ts";
 import { enter, filesOf, leave } from "./workspace.ts";
@@ -23,7 +31,10 @@ export interface ErrandRecord extends Errand {
   state: "running" | "open" | "closed";
   /** Whether the agent got as far as an answer. */
   answered: boolean;
+  keepsChanges: boolean;
 }
+
+export type Order = Extract<Command, { type: "errand" | "consult" }>;
 
 const LONGEST_TITLE = 72;
 const INTERRUPTED = "The request was interrupted before it was answered.";
@@ -33,12 +44,25 @@ export function readErrand(paths: RecordPaths, id: string): ErrandRecord | undef
 }
 
 /** Takes the next free id, which no story and no branch has. */
-export async function newErrand(shop: Workshop, request: string): Promise<ErrandRecord> {
-  const stories = new Set(shop.backlog.read().stories.map(({ id }) => id));
+export async function newErrand(shop: Workshop, order: Order): Promise<ErrandRecord> {
+  const backlog = shop.backlog.read();
+  const stories = new Set(backlog.stories.map(({ id }) => id));
+  const keepsChanges = order.type === "errand";
+  const request = keepsChanges
+    ? order.text
+    : `${order.stage} ${storyIn(backlog, order.story).id} ${order.text ?? ""}`.trim();
   for (let number = errandIds(shop).length + 1; ; number++) {
     const id = `ask-${number}`;
     if (stories.has(id) || (await shop.repository.git.resolve(branchRef(id))) || readErrand(shop.paths, id)) continue;
-    return save(shop, { id, request: shop.redact(request), answer: "", files: [], state: "running", answered: false });
+    return save(shop, {
+      id,
+      request: shop.redact(request),
+      answer: "",
+      files: [],
+      state: "running",
+      answered: false,
+      keepsChanges,
+    });
   }
 }
 
@@ -46,17 +70,21 @@ export async function newErrand(shop: Workshop, request: string): Promise<Errand
 export async function runErrand(
   crew: Crew,
   errand: ErrandRecord,
-  request: string,
+  order: Order,
   signal: AbortSignal,
 ): Promise<ErrandRecord> {
-  const result = await consult(crew, errand.id, request, signal).then(
+  const running =
+    order.type === "errand" ? assist(crew, errand.id, order.text, signal) : consult(crew, errand.id, order, signal);
+  const result = await running.then(
     (supervised) => ({
-      answer: answerOf(crew, supervised),
+      answer: answerOf(supervised),
       answered: supervised.kind === "verdict" || supervised.kind === "silent",
     }),
     (error) => ({ answer: signal.aborted ? INTERRUPTED : messageOf(error), answered: false }),
   );
-  return conclude(crew.shop, { ...errand, ...result }).catch((error) => ({ ...errand, answer: messageOf(error) }));
+  return conclude(crew.shop, { ...errand, ...result }).catch((error) =>
+    save(crew.shop, { ...errand, answer: `${result.answer}\n\n${messageOf(error)}`, state: "closed" }),
+  );
 }
 
 /** At a start: brings back the errands whose changes still wait, those of a killed loop too. */
@@ -91,60 +119,65 @@ export async function dropErrand(shop: Workshop, id: string): Promise<string> {
   return `Dropped the changes of ${id}.`;
 }
 
-async function consult(crew: Crew, id: string, text: string, signal: AbortSignal): Promise<Supervised> {
-  const { shop } = crew;
-  const [stage, role] = ["errand", "assistant"] as const;
-  const run = newRunId(id, role);
-  const emit: Emit = (event) => shop.emit({ ...event, story: id, run });
-  const worktree = await enter(shop, id, stage);
-  const request = requestFor(shop, worktree, role);
-  const guard = guardFor(shop, worktree, emit);
-  const supervisor = new Supervisor(crew, { id, run, emit, guard, signal, heedsPause: false, spentBefore: 0 });
-  const startedAt = Date.now();
-  let result: Supervised | undefined;
-
-  emit({ type: "stage.start", stage, role, model: request.model, attempt: 1, storyCost: 0 });
-  try {
-    await prepare({ shop, worktree, signal });
-    result = await supervisor.run({ ...request, brief: errandBrief(text, request.scratch) });
-    return result;
-  } finally {
-    const { cost, usage } = supervisor;
-    const verdict = result?.kind === "verdict" ? result.verdict : undefined;
-    emit({
-      type: "stage.end",
-      stage,
-      role,
-      result: verdict?.verdict ?? "no verdict",
-      verdict,
-      cost,
-      usage,
-      ms: Date.now() - startedAt,
-    });
-  }
+async function assist(crew: Crew, id: string, text: string, signal: AbortSignal): Promise<Supervised> {
+  const job = { shop: crew.shop, worktree: await enter(crew.shop, id, "errand"), signal };
+  const run = new Run(crew, job, { stage: "errand", role: "assistant" });
+  return run.asStage(() => prepare(job).then(() => run.agent(errandBrief(text, run.scratch))), resultInWords);
 }
 
-function answerOf(crew: Crew, result: Supervised): string {
+/** On a copy of the story's branch, or on the base if it has none. The report is kept for the story's next stages. */
+async function consult(
+  crew: Crew,
+  id: string,
+  order: Extract<Order, { type: "consult" }>,
+  signal: AbortSignal,
+): Promise<Supervised> {
+  const { shop } = crew;
+  const { stage } = order;
+  const story = storyIn(shop.backlog.read(), order.story);
+  const tip = await findTip(shop.repository, story.id);
+  if (tip) await shop.repository.git.run(["branch", "--no-track", id, tip]);
+  const job = { shop, worktree: await enter(shop, id, "errand"), signal };
+  const run = new Run(crew, job, { stage: "errand", role: STAGES[stage].role });
+  const brief = consultationBrief(stage, await gatherFacts(job, story, stage, run.scratch), order.text ?? "");
+  const result = await run.asStage(() => prepare(job).then(() => run.agent(brief)), resultInWords);
+
+  const { verdict } = run;
+  if (verdict) noteProgress(shop, story.id, (progress) => consulted(progress, stage, verdict));
+  if (verdict)
+    shop.emit({
+      type: "notice",
+      level: "info",
+      story: story.id,
+      text: `${STAGES[stage].who}, on demand: ${reportOf(verdict)}`,
+    });
+  return result;
+}
+
+function resultInWords(result: Supervised): string {
+  return result.kind === "verdict" ? result.verdict.verdict : "no verdict";
+}
+
+function answerOf(result: Supervised): string {
   switch (result.kind) {
     case "verdict":
-      return [result.verdict.summary, result.verdict.blocked_reason, result.verdict.report]
-        .filter(Boolean)
-        .join("\n\n");
+      return reportOf(result.verdict);
     case "silent":
       return result.text;
     case "refused":
       return `The model declined. ${result.text}`;
-    case "limited":
-      return `The run was stopped, as ${result.outcome.type === "cut_short" ? result.outcome.reason : "it reached limits.story_cost"}.`;
+    case "cut_short":
+      return `The run was stopped, as ${result.reason}.`;
+    case "over_budget":
+      return "The run was stopped, as it reached limits.story_cost.";
     case "unavailable":
-      stop(crew, { reason: result.reason, exit: EXIT.failed });
       return result.reason;
   }
 }
 
 async function conclude(shop: Workshop, errand: ErrandRecord): Promise<ErrandRecord> {
   await enter(shop, errand.id, "errand");
-  const files = await filesOf(shop, errand.id);
+  const files = errand.keepsChanges ? await filesOf(shop, errand.id) : [];
   if (files.length === 0) await leave(shop, errand.id);
   announce(shop, { ...errand, files });
   return save(shop, { ...errand, files, state: files.length > 0 ? "open" : "closed" });

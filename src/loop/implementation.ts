@@ -1,12 +1,16 @@
 // The code steps around an engineer's work. What the engineer says of it counts for nothing here.
+import picomatch from "picomatch";
 import type { Outcome } from "../domain/advance.ts";
+import type { Story } from "../domain/story.ts";
 import type { Verdict } from "../domain/verdict.ts";
 import { catchUp, unresolvedFiles } from "../git/catch-up.ts";
 import { editedSubmodules } from "../git/checkpoint.ts";
 import { tipOf } from "../git/repository.ts";
+import { readProgress } from "../record/read.ts";
 import { noteProgress } from "./apply.ts";
 import { isProtected } from "./loop-files.ts";
 import { checksFailed, commandsIn, format, type Job, runChecks, setUp } from "./verify.ts";
+import type { Workshop } from "./workshop.ts";
 import { filesOf } from "./workspace.ts";
 
 /** Merges what has reached the base since the branch left it. Undefined unless that conflicts. */
@@ -30,11 +34,7 @@ export async function checkImplementation(job: Job, verdict: Verdict): Promise<O
   noteProgress(shop, story, () => ({ files, engineer: verdict }));
   const unresolved = await unresolvedFiles(worktree, shop.base);
   if (unresolved.length > 0) {
-    return {
-      type: "checks_failed",
-      feedback: `Conflict markers remain in ${unresolved.join(", ")}.`,
-      baseFailsToo: false,
-    };
+    return { type: "refused", feedback: `Conflict markers remain in ${unresolved.join(", ")}.` };
   }
 
   const commands = commandsIn(shop, worktree);
@@ -53,4 +53,11 @@ export async function checkTree(job: Job): Promise<Outcome | undefined> {
   const { checks, failure } = await runChecks(job);
   noteProgress(shop, worktree.branch, () => ({ checks, checkedTree: failure ? undefined : tree }));
   return failure && checksFailed(job, failure);
+}
+
+/** For a story marked `security: true`, one that touches a sensitive path, or one that an audit has rejected before. */
+export async function needsAudit(shop: Workshop, story: Story): Promise<boolean> {
+  if (story.security || readProgress(shop.paths, story.id).auditor?.verdict === "rejected") return true;
+  const isSensitive = picomatch(shop.project.config.sensitivePaths, { dot: true });
+  return (await filesOf(shop, story.id)).some((path) => isSensitive(path));
 }

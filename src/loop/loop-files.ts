@@ -1,8 +1,8 @@
 // The files in the repository that belong to the operator and the loop, never to an agent.
 import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { archivePathOf } from "../backlog/file.ts";
-import type { Project } from "../project/project.ts";
+import { agentFolderOf, type Project } from "../project/project.ts";
 
 /** Paths are relative to the repository's root, and may be folders. */
 export interface LoopFiles {
@@ -26,12 +26,13 @@ const GOVERNING = [
   "PROMPT.md",
 ];
 
-export function loopFiles({ root, backlogFile }: Project): LoopFiles {
+export function loopFiles(project: Project): LoopFiles {
+  const { root, backlogFile } = project;
   const inRepository = (path: string) => {
     const inside = relative(root, existsSync(path) ? realpathSync(path) : path);
     return inside.startsWith("../") ? [] : [inside];
   };
-  const agentFolder = basename(dirname(backlogFile)) === "agent" ? dirname(backlogFile) : join(root, "agent");
+  const agentFolder = agentFolderOf(project);
   const inAgentFolder = (name: string) => inRepository(join(agentFolder, name));
 
   const [backlog] = inRepository(backlogFile);

@@ -1,32 +1,37 @@
 // A story's own `command:` entries, run before QA. Many real ones cannot run as written; those are left to QA.
+
 import type { StoryCommandResult } from "../domain/progress.ts";
 import { commandsOf, type Story } from "../domain/story.ts";
 import { borrow } from "../git/checkpoint.ts";
+import { UNPARSABLE } from "../permissions/effects.ts";
+import { noteProgress } from "./apply.ts";
 import type { Guard } from "./guard.ts";
 import { type Failure, failsOnBase, failureOf, type Job, runCommand } from "./verify.ts";
 
 /** What a shell exits with when it cannot find or execute a program. */
 const NOT_RUNNABLE = [126, 127];
 
-/** Stops at the first failure that is the story's own. */
-export async function runStoryCommands(
-  job: Job,
-  story: Story,
-  guard: Guard,
-): Promise<{ results: StoryCommandResult[]; failure?: Failure }> {
+/** Records each result as evidence. Stops at the first failure that is the story's own, and returns it. */
+export async function runStoryCommands(job: Job, story: Story, guard: Guard): Promise<Failure | undefined> {
   const results: StoryCommandResult[] = [];
+  let failure: Failure | undefined;
   for (const command of commandsOf(story)) {
-    const { action } = await guard.decide({ tool: "run_command", input: { command } });
-    if (action !== "allow") {
-      results.push({ command, result: "not allowed" });
-      continue;
-    }
-    const run = await borrow(job.worktree, () => runCommand(job, "story command", command));
-    if (run.ok) results.push({ command, result: "passed" });
-    else if (run.timedOut) results.push({ command, result: "timed out" });
-    else if (NOT_RUNNABLE.includes(run.code ?? 0)) results.push({ command, result: "not found" });
-    else if (await failsOnBase(job, command)) results.push({ command, result: "fails on the base too" });
-    else return { results: [...results, { command, result: "failed" }], failure: failureOf(command, run) };
+    const tried = await tryCommand(job, guard, command);
+    results.push({ command, result: typeof tried === "string" ? tried : "failed" });
+    if (typeof tried === "string") continue;
+    failure = tried;
+    break;
   }
-  return { results };
+  noteProgress(job.shop, story.id, () => ({ commands: results }));
+  return failure;
+}
+
+async function tryCommand(job: Job, guard: Guard, command: string): Promise<StoryCommandResult["result"] | Failure> {
+  const { action, rule } = await guard.decide({ tool: "run_command", input: { command } });
+  if (action !== "allow") return rule === UNPARSABLE ? "unparsable" : "not allowed";
+  const run = await borrow(job.worktree, () => runCommand(job, "story command", command));
+  if (run.ok) return "passed";
+  if (run.timedOut) return "timed out";
+  if (NOT_RUNNABLE.includes(run.code ?? 0)) return "not found";
+  return (await failsOnBase(job, command)) ? "fails on the base too" : failureOf(command, run);
 }

@@ -1,11 +1,11 @@
 // Watches over one agent run. Every limit is enforced here, the same for every back end.
 import type { Permission, RunHost, RunRequest, RunResult } from "../agent/backend.ts";
-import type { Outcome } from "../domain/advance.ts";
 import { addUsage, costOf, NO_USAGE, type Usage } from "../domain/cost.ts";
 import { formatDuration } from "../domain/duration.ts";
 import type { AgentEvent, Emit } from "../domain/event.ts";
 import { type Breach, breachOf } from "../domain/limits.ts";
 import { EXIT } from "../domain/problem.ts";
+import type { RoleName } from "../domain/role.ts";
 import { dollars } from "../domain/text.ts";
 import type { ToolCall } from "../domain/tool.ts";
 import { Clock } from "./clock.ts";
@@ -16,6 +16,7 @@ export interface Assignment {
   /** The story or errand, and the run's own id. */
   id: string;
   run: string;
+  role: RoleName;
   emit: Emit;
   guard: Guard;
   signal: AbortSignal;
@@ -23,11 +24,10 @@ export interface Assignment {
   heedsPause: boolean;
   /** What the story had cost before this run. */
   spentBefore: number;
-  onSpend?(cost: number): void;
+  onSpend(cost: number): void;
 }
 
-export type Supervised =
-  RunResult | { kind: "limited"; outcome: Extract<Outcome, { type: "cut_short" | "over_budget" }> };
+export type Supervised = RunResult | { kind: "cut_short"; reason: string } | { kind: "over_budget"; limit: number };
 
 export class Supervisor implements RunHost {
   readonly signal: AbortSignal;
@@ -43,7 +43,6 @@ export class Supervisor implements RunHost {
   private readonly openCalls = new Map<string, { tool: string; signature: string }>();
   private failing = { signature: "", times: 0 };
   private readonly unpriced = new Set<string>();
-  private request?: RunRequest;
 
   constructor(
     private readonly crew: Crew,
@@ -57,10 +56,11 @@ export class Supervisor implements RunHost {
 
   /** Rejects only if the assignment's own signal aborts, or the back end breaks. */
   async run(request: RunRequest): Promise<Supervised> {
-    this.request = request;
     this.setClocks("start");
     try {
-      return this.crew.shop.redact(await this.crew.backend.run(request, this));
+      const result = this.crew.shop.redact(await this.crew.backend.run(request, this));
+      if (result.kind === "unavailable") stop(this.crew, { reason: result.reason, exit: EXIT.failed });
+      return result;
     } catch (error) {
       if (this.limited && !this.assignment.signal.aborted) return this.limited;
       throw error;
@@ -120,7 +120,7 @@ export class Supervisor implements RunHost {
     this.cost += cost;
     this.usage = addUsage(this.usage, usage);
     this.assignment.emit({ type: "model.usage", model, usage, cost });
-    this.assignment.onSpend?.(cost);
+    this.assignment.onSpend(cost);
   }
 
   async authorize(call: ToolCall, withdrawn?: AbortSignal): Promise<Permission> {
@@ -132,7 +132,7 @@ export class Supervisor implements RunHost {
     const permission = await this.offTheClock(() =>
       this.crew.approvals.ask({
         ...decision,
-        role: this.request?.role.name ?? "assistant",
+        role: this.assignment.role,
         tool: call.tool,
         input: call.input,
         emit,
@@ -142,6 +142,10 @@ export class Supervisor implements RunHost {
     );
     this.signal.throwIfAborted();
     return permission.allowed ? permission : { allowed: false, message: `${decision.reason} ${permission.message}` };
+  }
+
+  async mayRead(path: string): Promise<boolean> {
+    return (await this.assignment.guard.judge({ tool: "read_file", input: { path } })).action === "allow";
   }
 
   async waitForProvider(ms: number, reason: string): Promise<void> {
@@ -160,17 +164,17 @@ export class Supervisor implements RunHost {
   private enforce({ limit, at }: Breach): void {
     if (limit === "run_cost")
       stop(this.crew, { reason: `the run's cost limit of ${dollars(at)} was reached`, exit: EXIT.limit });
-    else if (limit === "story_cost") this.limit({ type: "over_budget", limit: at });
+    else if (limit === "story_cost") this.limit({ kind: "over_budget", limit: at });
     else if (limit === "turns") this.cutShort(`it took ${at} turns (limits.turns)`);
     else this.cutShort(`it repeated one failing call ${at} times`);
   }
 
   private cutShort(reason: string): void {
-    this.limit({ type: "cut_short", reason });
+    this.limit({ kind: "cut_short", reason });
   }
 
-  private limit(outcome: Extract<Supervised, { kind: "limited" }>["outcome"]): void {
-    this.limited ??= { kind: "limited", outcome };
+  private limit(result: Supervised): void {
+    this.limited ??= result;
     this.limiter.abort();
   }
 

@@ -1,4 +1,5 @@
 // Takes one story one stage further: the bookkeeping before it, the stage, and after QA's approval the landing.
+
 import type { Outcome } from "../domain/advance.ts";
 import { nextStep } from "../domain/next-step.ts";
 import { type Hold, Obstacle } from "../domain/problem.ts";
@@ -9,6 +10,7 @@ import { findTip, tipOf } from "../git/repository.ts";
 import { readProgress } from "../record/read.ts";
 import { apply, applyPending } from "./apply.ts";
 import type { Crew } from "./crew.ts";
+import { needsAudit } from "./implementation.ts";
 import { land } from "./land.ts";
 import { settleMove } from "./recovery.ts";
 import { runStage } from "./stage.ts";
@@ -42,7 +44,11 @@ export async function work(
     const branch = await branchOf(shop, story);
     if (branch.landedAs) return settle(branch.landedAs);
 
-    const next = nextStep(story, readProgress(shop.paths, id), { base: shop.base, hasWork: branch.hasWork });
+    const next = nextStep(story, readProgress(shop.paths, id), {
+      base: shop.base,
+      hasWork: branch.hasWork,
+      needsAudit: branch.hasWork && (await needsAudit(shop, story)),
+    });
     if (stageHasRun && next !== "land") break;
     if (typeof next === "object" && next.type === "picked") shop.recorder.clearLive(id);
 

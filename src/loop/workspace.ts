@@ -16,7 +16,9 @@ import type { Workshop } from "./workshop.ts";
 const KEPT_FROM: Record<Activity, "everything" | "tests" | "nothing"> = {
   implement: "everything",
   errand: "everything",
+  diagnose: "nothing",
   review: "tests",
+  audit: "tests",
   qa: "tests",
   land: "nothing",
 };

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Config } from "../domain/config.ts";
 
@@ -14,4 +14,9 @@ export interface Project {
 export function packageFile(...path: string[]): string {
   const root = new URL(import.meta.url.endsWith(".ts") ? "../.." : "..", import.meta.url);
   return join(fileURLToPath(root), ...path);
+}
+
+/** Where the questions, ideas and governing documents lie: with the backlog if that is in a folder agent/. */
+export function agentFolderOf({ root, backlogFile }: Project): string {
+  return basename(dirname(backlogFile)) === "agent" ? dirname(backlogFile) : join(root, "agent");
 }

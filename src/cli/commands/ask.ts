@@ -1,98 +1,16 @@
-import { setTimeout as delay } from "node:timers/promises";
-import type { Connection } from "../../control/client.ts";
-import type { Event } from "../../domain/event.ts";
-import { EXIT, type ExitCode, Problem } from "../../domain/problem.ts";
-import { plain } from "../../domain/text.ts";
-import { dropErrand, type ErrandRecord, fileErrand, readErrand } from "../../loop/errands.ts";
-import { runLoop } from "../../loop/loop.ts";
-import { openProject } from "../../project/locate.ts";
-import type { Project } from "../../project/project.ts";
-import { recordPaths } from "../../record/paths.ts";
-import { readLive } from "../../record/read.ts";
-import { interruptSignal } from "../interrupt.ts";
+import { Problem } from "../../domain/problem.ts";
+import { dropErrand, fileErrand } from "../../loop/errands.ts";
+import { sendOnErrand } from "../errand.ts";
 import type { LoopFlags, Run } from "../invocation.ts";
-import { linesFor } from "../printer.ts";
-import { connectToLoop } from "../running-loop.ts";
 import { throughLoopOrAlone } from "../workshop-command.ts";
 
-type Flags = LoopFlags & { file?: string; drop?: string };
-
-const POLL_MS = 100;
-
-/** The answer goes to standard output, and everything else to standard error. */
-export const run: Run<Flags> = async (place, [text = ""], flags) => {
+export const run: Run<LoopFlags & { file?: string; drop?: string }> = (place, [text = ""], flags) => {
   const { file, drop } = flags;
-  if (file)
-    return throughLoopOrAlone(place, { type: "file_errand", id: file, title: text }, (shop) =>
-      fileErrand(shop, file, text).then(({ message }) => message),
-    );
-  if (drop) return throughLoopOrAlone(place, { type: "drop_errand", id: drop }, (shop) => dropErrand(shop, drop));
-  if (text.trim() === "")
-    throw new Problem('There is nothing to ask. Give the request in quotes: ralph-tui ask "Where are totals rounded?"');
-
-  const project = openProject(place);
-  const loop = await connectToLoop(project.root);
-  const { id, exit } = loop
-    ? await askRunningLoop(project, loop, text, flags).finally(loop.close)
-    : await askAlone(project, text, flags);
-  const errand = readErrand(recordPaths(project.root), id);
-  if (errand) show(errand);
-  return errand?.answered ? EXIT.ok : exit || EXIT.failed;
-};
-
-async function askAlone(project: Project, text: string, flags: Flags): Promise<{ id: string; exit: ExitCode }> {
-  let id = "";
-  const { exit } = await runLoop(project, {
-    ...flags,
-    mode: "ci",
-    env: process.env,
-    interrupt: interruptSignal(),
-    onEvent: showProgress,
-    async task(desk) {
-      id = (await desk.command({ type: "errand", text }, {})).id ?? "";
-      await desk.settled();
-    },
-  });
-  return { id, exit };
-}
-
-async function askRunningLoop(
-  project: Project,
-  loop: Connection,
-  text: string,
-  flags: Flags,
-): Promise<{ id: string; exit: ExitCode }> {
-  if (flags.yes || flags.backend)
-    throw new Problem("A loop is running, and its back end and approvals apply. Leave out --yes and --backend.");
-  const interrupt = interruptSignal();
-  const { ok, message, id = "" } = await loop.send({ type: "errand", text });
-  if (!ok) throw new Problem(message, EXIT.failed);
-  console.error(`${message} \`ralph-tui tail ${id}\` follows it.`);
-  interrupt.addEventListener("abort", () => void loop.send({ type: "abort", story: id }));
-
-  const paths = recordPaths(project.root);
-  const mentioned = new Set<string>();
-  const gone = loop.closed.then(() => true);
-  while (readErrand(paths, id)?.state === "running" && !(await Promise.race([gone, delay(POLL_MS, false)]))) {
-    for (const ask of readLive(paths).asks.filter((each) => each.story === id && !mentioned.has(each.id))) {
-      mentioned.add(ask.id);
-      console.error(`It waits for \`ralph-tui approve ${ask.id}\` or \`deny ${ask.id}\`; \`status\` shows what for.`);
-    }
+  if (file) {
+    const command = { type: "file_errand", id: file, title: text } as const;
+    return throughLoopOrAlone(place, command, async (shop) => (await fileErrand(shop, file, text)).message);
   }
-  return { id, exit: interrupt.reason?.exit ?? EXIT.ok };
-}
-
-function showProgress(event: Event): void {
-  const lines = event.type === "loop.end" ? undefined : linesFor(event);
-  if (lines) console.error(lines);
-}
-
-function show({ id, answer, answered, files }: ErrandRecord): void {
-  if (answered) console.log(plain(answer));
-  else console.error(plain(answer) || "The loop ended before it answered.");
-  if (files.length === 0) return;
-  console.error(plain(`\nIt changed ${files.join(", ")} on the branch ${id}.`));
-  console.error(
-    `File that as a story to review with \`ralph-tui ask --file ${id} [TITLE]\`, or \`ralph-tui ask --drop ${id}\`.`,
-  );
-}
+  if (drop) return throughLoopOrAlone(place, { type: "drop_errand", id: drop }, (shop) => dropErrand(shop, drop));
+  if (text.trim() === "") throw new Problem('Give the request in quotes: ralph-tui ask "Where are totals rounded?"');
+  return sendOnErrand(place, { type: "errand", text }, flags);
+};

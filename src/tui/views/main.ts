@@ -75,7 +75,7 @@ function firstCharacter({ text, styles }: Line[number]) {
 
 function stepOf({ stage, command }: StageFigures): number {
   if (stage === "implement") return command && command.kind !== "setup" ? 1 : 0;
-  return { errand: 0, review: 2, qa: 3, land: 4 }[stage];
+  return { errand: 0, diagnose: 1, review: 2, audit: 2, qa: 3, land: 4 }[stage];
 }
 
 export function mainNote(state: State): Line {

@@ -1,5 +1,7 @@
 // A sub-agent with a history of its own, under its parent's limits and permissions.
+
 import type { ToolName } from "../../../domain/tool.ts";
+import { reportOf } from "../../../domain/verdict.ts";
 import type { RunHost, RunResult } from "../../backend.ts";
 import { fitted } from "../scratch.ts";
 import { type CallContext, ToolError } from "./tool.ts";
@@ -23,6 +25,7 @@ function hostUnder(parent: string, host: RunHost): RunHost {
     beforeCall: host.beforeCall.bind(host),
     spend: host.spend.bind(host),
     authorize: host.authorize.bind(host),
+    mayRead: host.mayRead.bind(host),
     waitForProvider: host.waitForProvider.bind(host),
     emit: (event) => host.emit({ ...event, parent }),
     record: (entry) => host.record(Object.assign({ parent }, entry)),
@@ -32,10 +35,7 @@ function hostUnder(parent: string, host: RunHost): RunHost {
 }
 
 function answerOf(result: RunResult): string {
-  if (result.kind === "verdict") {
-    const { summary, blocked_reason, report } = result.verdict;
-    return [summary, blocked_reason, report].filter(Boolean).join("\n\n");
-  }
+  if (result.kind === "verdict") return reportOf(result.verdict);
   if (result.kind === "silent" && result.text) return result.text;
   const why = result.kind === "unavailable" ? result.reason : result.text || "It said nothing";
   throw new ToolError(`The sub-agent gave no answer, so look for yourself. ${why}`);

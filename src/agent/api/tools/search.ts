@@ -49,11 +49,18 @@ export async function searchFiles(
   if (!result.ok && result.code !== NO_MATCH) throw new ToolError(result.output.trim() || "The search timed out.");
 
   const wanted = matcher(glob);
-  const matches = result.output.split("\n").flatMap((row) => {
+  const readable = new Map<string, boolean>();
+  // A rule may keep a file below the searched folder from being read. A folder that took an approval is not asked about again.
+  const wasApproved = !(await context.host.mayRead(path));
+  const matches: string[] = [];
+  for (const row of result.output.split("\n")) {
     const [name = "", line, text] = row.split("\0");
-    if (text === undefined || !wanted(name)) return [];
-    return `${isFolder ? join(path, name) : path}:${line}:${headAndTail(text, LONGEST_MATCH, "cut").replaceAll("\n", "")}`;
-  });
+    if (text === undefined || !wanted(name)) continue;
+    const file = isFolder ? join(path, name) : path;
+    if (!readable.has(file)) readable.set(file, wasApproved || (await context.host.mayRead(file)));
+    if (readable.get(file))
+      matches.push(`${file}:${line}:${headAndTail(text, LONGEST_MATCH, "cut").replaceAll("\n", "")}`);
+  }
   return matches.join("\n") || "No matches. Files that git ignores and .env files are not searched.";
 }
 

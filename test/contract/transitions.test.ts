@@ -12,20 +12,28 @@ const CRITERIA = parsedStory("").acceptance;
 const complete = { verdict: "complete", summary: "Built it." };
 const picked = { type: "picked", base: "main" };
 const implemented = { type: "implemented", verdict: complete };
-const approved = { type: "judged", verdict: { verdict: "approved", summary: "Good." }, criteria: CRITERIA };
+const approved = {
+  type: "judged",
+  stage: "review",
+  verdict: { verdict: "approved", summary: "Good." },
+  criteria: CRITERIA,
+};
 const rejected = {
   type: "judged",
+  stage: "review",
   verdict: { verdict: "rejected", summary: "No.", feedback: "fix it" },
   criteria: CRITERIA,
 };
+const passedQa = { ...approved, stage: "qa" };
 const landed = { type: "landed", commit: "abc1234" };
-const silent = { type: "silent", text: "Which table?" };
+const silent = { type: "silent", stage: "implement", text: "Which table?" };
+const silentJudge = { ...silent, stage: "review" };
 const failed = { type: "checks_failed", feedback: "1 failed", baseFailsToo: false };
 const conflict = { type: "conflict", files: ["a.js"], detail: "" };
-const cutShort = { type: "cut_short", reason: "it took 200 turns" };
+const cutShort = { type: "cut_short", stage: "review", reason: "it took 200 turns" };
 const hookRefused = { type: "hook_refused", output: "lint" };
 const TO_TESTING = [picked, implemented, approved];
-const TO_UAT = [...TO_TESTING, approved, landed];
+const TO_UAT = [...TO_TESTING, passedQa, landed];
 
 /** Each entry is an outcome, or a function that edits the story as the operator would. */
 function after(entries, fields = {}) {
@@ -59,8 +67,12 @@ test.each([
     [picked, failed, implemented],
     { status: "review", reviewFeedback: "" },
   ],
-  ["QA's rejection returns it", [...TO_TESTING, rejected], { status: "in_progress", reviewFeedback: "fix it" }],
-  ["QA's approval alone does not make it uat", [...TO_TESTING, approved], { status: "testing" }],
+  [
+    "QA's rejection returns it",
+    [...TO_TESTING, { ...rejected, stage: "qa" }],
+    { status: "in_progress", reviewFeedback: "fix it" },
+  ],
+  ["QA's approval alone does not make it uat", [...TO_TESTING, passedQa], { status: "testing" }],
   ["landing does", TO_UAT, { status: "uat" }],
   [
     "feedback from UAT becomes the engineer's feedback",
@@ -113,8 +125,8 @@ test("unblocking and UAT feedback both reset the attempts", () => {
 });
 
 test("a silent judge runs once more, and then the story blocks", () => {
-  expect(after([picked, implemented, silent])).toMatchObject({ next: "review", progress: { failedAttempts: 0 } });
-  expect(after([picked, implemented, silent, silent]).story.blockedReason).toContain("Which table?");
+  expect(after([picked, implemented, silentJudge])).toMatchObject({ next: "review", progress: { failedAttempts: 0 } });
+  expect(after([picked, implemented, silentJudge, silentJudge]).story.blockedReason).toContain("Which table?");
 });
 
 test("a judge that is cut short starts afresh, at the cost of an attempt", () => {
@@ -123,13 +135,13 @@ test("a judge that is cut short starts afresh, at the cost of an attempt", () =>
 });
 
 test("a conflict costs no attempt, and happens twice at most", () => {
-  const round = [implemented, approved, approved, conflict];
+  const round = [implemented, approved, passedQa, conflict];
   expect(after([picked, ...round, ...round])).toMatchObject({ next: "implement", progress: { failedAttempts: 0 } });
   expect(after([picked, ...round, ...round, ...round]).story.status).toBe("blocked");
 });
 
 test("a pre-commit hook's refusal goes to the engineer once, and then holds the approved story", () => {
-  const round = [implemented, approved, approved, hookRefused];
+  const round = [implemented, approved, passedQa, hookRefused];
   expect(after([picked, ...round]).story.reviewFeedback).toContain("lint");
   expect(after([picked, ...round, ...round])).toMatchObject({ next: "land", hold: { effect: "wait" } });
 });
@@ -145,7 +157,7 @@ test("checks that fail on the base too in two attempts pause the loop", () => {
 
 test("changing the acceptance criteria voids the approvals", () => {
   const changed = () => ({ acceptance: ["Something else"] });
-  expect(after([...TO_TESTING, approved, changed]).next).toEqual({ type: "criteria_changed" });
+  expect(after([...TO_TESTING, passedQa, changed]).next).toEqual({ type: "criteria_changed" });
 });
 
 test("a status that undoes a landing holds the story, unless it comes with new feedback", () => {
@@ -180,43 +192,61 @@ test("no sequence of outcomes reaches uat without passing checks, review and QA"
       conflict,
       { type: "nothing_changed", verdict: complete },
     ],
+    diagnose: [...often({ type: "diagnosed", verdict: complete }), ...anyRun],
+    audit: [...often(approved), ...anyRun, rejected],
     review: [...often(approved), ...anyRun, rejected, { ...approved, verdict: complete }],
     qa: [...often(approved), ...anyRun, rejected, failed],
-    land: [...often(landed), ...anywhere, failed, conflict, hookRefused, { type: "criteria_changed" }],
+    land: [
+      ...often(landed),
+      ...anywhere,
+      failed,
+      { type: "refused", feedback: "a secret" },
+      conflict,
+      hookRefused,
+      { type: "criteria_changed" },
+    ],
   };
   let landings = 0;
 
-  const property = fc.property(fc.array(fc.nat(), { maxLength: 80, size: "max" }), (choices) => {
-    let story = parsedStory("S-1");
-    let progress = NO_PROGRESS;
-    // What has passed since the code or the criteria last changed, tracked apart from the machine's own state.
-    let passed = [];
-    for (const choice of choices) {
-      if (story.status === "blocked") story = { ...story, ...unblock(story) };
-      if (!queueOf(story)) story = { ...story, ...giveFeedback(story, "again") };
-      if (choice % 23 === 0) {
-        story = { ...story, acceptance: [...story.acceptance, "More"] };
-        passed = passed.slice(0, 1);
-      }
+  const property = fc.property(
+    fc.array(fc.nat(), { maxLength: 80, size: "max" }),
+    fc.boolean(),
+    (choices, security) => {
+      let story = parsedStory("S-1", { security });
+      let progress = NO_PROGRESS;
+      // What has passed since the code or the criteria last changed, tracked apart from the machine's own state.
+      let passed = [];
+      for (const choice of choices) {
+        if (story.status === "blocked") story = { ...story, ...unblock(story) };
+        if (!queueOf(story)) story = { ...story, ...giveFeedback(story, "again") };
+        if (choice % 23 === 0) {
+          story = { ...story, acceptance: [...story.acceptance, "More"] };
+          passed = passed.slice(0, 1);
+        }
 
-      const step = nextStep(story, progress, { base: "main", hasWork: choice % 29 !== 0 });
-      const chosen = typeof step === "object" ? step : possible[step][choice % possible[step].length];
-      const outcome = { ...chosen, criteria: story.acceptance };
-      if (step === "implement") passed = outcome.type === "implemented" ? ["checks"] : [];
-      if (outcome.verdict?.verdict === "approved") passed.push(step);
+        const step = nextStep(story, progress, {
+          base: "main",
+          hasWork: choice % 29 !== 0,
+          needsAudit: story.security,
+        });
+        const chosen = typeof step === "object" ? step : possible[step][choice % possible[step].length];
+        const outcome = { ...chosen, stage: step, criteria: story.acceptance, needsAudit: story.security };
+        if (step === "implement") passed = outcome.type === "implemented" ? ["checks"] : [];
+        if (outcome.verdict?.verdict === "approved") passed.push(step);
 
-      expect(canArise(outcome, story.status)).toBe(true);
-      const result = advance(story, progress, outcome, MAX_ATTEMPTS);
-      expect(result.patch.status).not.toBe("done");
-      if (result.patch.status === "uat") {
-        expect(passed).toEqual(["checks", "review", "qa"]);
-        landings++;
-        passed = [];
+        expect(canArise(outcome, story.status)).toBe(true);
+        const result = advance(story, progress, outcome, MAX_ATTEMPTS);
+        expect(result.patch.status).not.toBe("done");
+        if (result.patch.status === "uat") {
+          expect(passed).toEqual(["checks", "review", ...(security ? ["audit"] : []), "qa"]);
+          landings++;
+          passed = [];
+        }
+        story = { ...story, ...result.patch };
+        progress = result.progress;
       }
-      story = { ...story, ...result.patch };
-      progress = result.progress;
-    }
-  });
+    },
+  );
 
   fc.assert(property, { seed: 20_261_225, numRuns: 400 });
   expect(landings).toBeGreaterThan(200);

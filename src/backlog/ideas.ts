@@ -1,0 +1,78 @@
+// Agents' suggestions, in five files under agent/ideas/, until a person makes a story of one.
+import { join } from "node:path";
+import { gist } from "../domain/bugs.ts";
+import type { Story } from "../domain/story.ts";
+import { oneLine } from "../domain/text.ts";
+import type { Verdict } from "../domain/verdict.ts";
+import type { BacklogFile } from "./file.ts";
+import { editNotebook, notesIn, readNotebook, spliced, withNote } from "./notebook.ts";
+
+type Proposal = NonNullable<Verdict["ideas"]>[number];
+
+export interface Idea {
+  file: string;
+  title: string;
+  description: string;
+  status: string;
+  priority: string;
+  source: string;
+}
+
+export const NEEDS_APPROVAL = "needs_approval";
+
+const FILES: Record<Proposal["category"], { name: string; heading: string }> = {
+  feature: { name: "new_features.md", heading: "# New features" },
+  enhancement: { name: "enhancements.md", heading: "# Enhancements" },
+  devops: { name: "devops.md", heading: "# DevOps" },
+  workflow: { name: "agent_workflow.md", heading: "# Agent workflow" },
+  testing: { name: "testing.md", heading: "# Testing" },
+};
+
+/** Each word, with the story priority that it stands for. */
+const PRIORITIES = { high: 60, medium: 40, low: 20, "very-low": 10 };
+
+export function readIdeas(agentFolder: string): Idea[] {
+  return Object.values(FILES).flatMap(({ name }) => {
+    const file = join(agentFolder, "ideas", name);
+    return notesIn(readNotebook(file)).map(({ title, body, fields: { status = "", priority = "", source = "" } }) => ({
+      file,
+      title,
+      description: body,
+      status,
+      priority,
+      source,
+    }));
+  });
+}
+
+/** False if the idea is there already, in any of the files. */
+export async function fileIdea(agentFolder: string, idea: Proposal, source: string): Promise<boolean> {
+  if (readIdeas(agentFolder).some(({ title }) => gist(title) === gist(oneLine(idea.title)))) return false;
+  const { name, heading } = FILES[idea.category];
+  const fields = { status: NEEDS_APPROVAL, priority: priorityWord(idea.priority), source };
+  const note = { title: idea.title, fields, body: idea.description };
+  return editNotebook(join(agentFolder, "ideas", name), heading, (text) => ({
+    text: withNote(text, note),
+    result: true,
+  }));
+}
+
+/** Adds the story, and notes its id in the idea's status. */
+export async function promoteIdea(backlog: BacklogFile, idea: Idea): Promise<Story> {
+  const priority = PRIORITIES[priorityWord(idea.priority)];
+  const story = await backlog.add({ title: idea.title, priority, acceptance: [idea.description || idea.title] });
+  return editNotebook(idea.file, "", (text) => {
+    const note = notesIn(text).find(({ title }) => title === idea.title);
+    const marked = note && text.slice(note.start, note.end).replace(/^([*-] +status:).*/m, `$1 filed as ${story.id}`);
+    return {
+      text: note && marked ? spliced(text, note.start, note.end, marked.replaceAll("\r\n", "\n")) : text,
+      result: story,
+    };
+  });
+}
+
+function priorityWord(given: Proposal["priority"]): keyof typeof PRIORITIES {
+  const words = Object.keys(PRIORITIES) as (keyof typeof PRIORITIES)[];
+  if (typeof given === "number") return words.find((word) => given >= PRIORITIES[word]) ?? "very-low";
+  return words.find((word) => gist(word) === gist(given ?? "")) ?? "medium";
+}

@@ -1,0 +1,74 @@
+// Agents' questions in agent/QUESTIONS.md. One is answered once anything is written after its `* answer:`.
+import { join } from "node:path";
+import { gist } from "../domain/bugs.ts";
+import { Problem } from "../domain/problem.ts";
+import { oneLine } from "../domain/text.ts";
+import { editNotebook, type FoundNote, notesIn, noteText, readNotebook, spliced, withNote } from "./notebook.ts";
+
+export interface Question {
+  id: string;
+  text: string;
+  story: string;
+  source: string;
+  /** "" while it is open. */
+  answer: string;
+}
+
+const HEADING = "# Questions\n\nAnswer after `* answer:`, or on the screen. Agents are told at their next stage.";
+const TITLE = /^(Q-\d+): (.*)$/;
+
+export function readQuestions(agentFolder: string): Question[] {
+  return notesIn(readNotebook(fileIn(agentFolder))).flatMap((note) => questionOf(note) ?? []);
+}
+
+/** The file without the open questions that agents asked: only what a person has written or answered. */
+export function settledQuestions(agentFolder: string): string {
+  const text = readNotebook(fileIn(agentFolder));
+  const open = notesIn(text).filter((note) => questionOf(note)?.answer === "");
+  const settled = open.reduceRight((rest, { start, end }) => spliced(rest, start, end, ""), text);
+  return settled.replace(HEADING, "").trim();
+}
+
+/** Returns the new question's id, or undefined if it has been asked before. */
+export function fileQuestion(
+  agentFolder: string,
+  { text, story, source }: Omit<Question, "id" | "answer">,
+): Promise<string | undefined> {
+  return editNotebook(fileIn(agentFolder), HEADING, (before) => {
+    const asked = notesIn(before).flatMap((note) => questionOf(note) ?? []);
+    if (asked.some((question) => gist(question.text) === gist(oneLine(text))))
+      return { text: before, result: undefined };
+    const highest = asked.reduce((most, { id }) => Math.max(most, Number(id.slice(2))), 0);
+    const id = `Q-${String(highest + 1).padStart(3, "0")}`;
+    return {
+      text: withNote(before, { title: `${id}: ${text}`, fields: { story, source, answer: "" }, body: "" }),
+      result: id,
+    };
+  });
+}
+
+export function answerQuestion(agentFolder: string, id: string, answer: string): Promise<void> {
+  const [first = "", ...more] = answer.trim().split("\n");
+  if (first === "") throw new Problem(`The answer to ${id} is empty.`);
+  return editNotebook(fileIn(agentFolder), HEADING, (text) => {
+    const note = notesIn(text).find((each) => questionOf(each)?.id === id);
+    if (!note) throw new Problem(`${fileIn(agentFolder)} has no question ${id}.`);
+    if (questionOf(note)?.answer)
+      throw new Problem(`${id} has been answered meanwhile. Edit ${fileIn(agentFolder)} to change that.`);
+    const answered = noteText({ ...note, fields: { ...note.fields, answer: first }, body: more.join("\n") });
+    return {
+      text: spliced(text, note.start, note.end, note.end < text.length ? `${answered}\n` : answered),
+      result: undefined,
+    };
+  });
+}
+
+function questionOf({ title, fields, body }: FoundNote): Question | undefined {
+  const [, id, text = ""] = TITLE.exec(title) ?? [];
+  const answer = [fields.answer, body].filter(Boolean).join("\n");
+  return id ? { id, text, story: fields.story ?? "", source: fields.source ?? "", answer } : undefined;
+}
+
+function fileIn(agentFolder: string): string {
+  return join(agentFolder, "QUESTIONS.md");
+}

@@ -1,0 +1,62 @@
+// Files the bugs, ideas and questions in a verdict. Each is recognised if it is there already, so a replay adds nothing.
+import { fileIdea } from "../backlog/ideas.ts";
+import { fileQuestion } from "../backlog/questions.ts";
+import { bugStory, isKnown, MOST_BUGS_A_RUN } from "../domain/bugs.ts";
+import type { Emit, EventOf } from "../domain/event.ts";
+import { messageOf } from "../domain/problem.ts";
+import type { Findings } from "../domain/progress.ts";
+import type { RoleName } from "../domain/role.ts";
+import { mapStrings } from "../domain/secrets.ts";
+import type { Story } from "../domain/story.ts";
+import { plain } from "../domain/text.ts";
+import { agentFolderOf } from "../project/project.ts";
+import type { Workshop } from "./workshop.ts";
+
+const SOURCES: Partial<Record<RoleName, string>> = {
+  "fullstack-developer": "developer",
+  debugger: "developer",
+  "code-reviewer": "reviewer",
+  "security-auditor": "reviewer",
+  "qa-expert": "qa",
+};
+
+export async function fileFindings(shop: Workshop, story: Story, raw: Findings): Promise<void> {
+  const findings = mapStrings(raw, plain);
+  const emit: Emit = (event) => shop.emit({ ...event, story: story.id, run: findings.run });
+  await fileBugs(shop, story, findings, emit);
+  await fileNotes(shop, story, findings, emit).catch((error) => {
+    // They are in the run's folder too, and not worth holding the story for.
+    emit({ type: "notice", level: "warning", text: `Ideas or questions could not be filed: ${messageOf(error)}` });
+  });
+}
+
+async function fileBugs({ backlog }: Workshop, story: Story, { role, bugs = [] }: Findings, emit: Emit): Promise<void> {
+  for (const source of ["sweep", "e2e"] as const) {
+    const filed: EventOf<"bugs.filed">["bugs"] = [];
+    for (const bug of bugs.slice(0, MOST_BUGS_A_RUN).filter((each) => (each.source ?? "sweep") === source)) {
+      if (bug.title.trim() === "" || isKnown(bug, backlog.read())) continue;
+      const { id, title } = await backlog.add(bugStory(bug, role, story));
+      filed.push({ id, title, description: bug.notes ?? "" });
+    }
+    if (filed.length > 0) emit({ type: "bugs.filed", source, bugs: filed });
+  }
+}
+
+async function fileNotes({ project }: Workshop, story: Story, findings: Findings, emit: Emit): Promise<void> {
+  const { role } = findings;
+  const folder = agentFolderOf(project);
+  const source = SOURCES[role] ?? "orchestrator";
+
+  const ideas: EventOf<"ideas.filed">["ideas"] = [];
+  for (const idea of findings.ideas ?? []) {
+    if (await fileIdea(folder, idea, source)) ideas.push({ title: idea.title, description: idea.description });
+  }
+  if (ideas.length > 0) emit({ type: "ideas.filed", role, ideas });
+
+  const questions: EventOf<"questions.filed">["questions"] = [];
+  for (const text of (findings.questions ?? []).filter((each) => each.trim() !== "")) {
+    const id = await fileQuestion(folder, { text, story: story.id, source });
+    if (id) questions.push({ id, text });
+  }
+  if (questions.length > 0) emit({ type: "questions.filed", role, questions });
+}

@@ -1,0 +1,131 @@
+// One run of one role in one worktree, for a story's stage or for an errand.
+import { randomBytes } from "node:crypto";
+import type { RunRequest } from "../agent/backend.ts";
+import type { Config } from "../domain/config.ts";
+import { NO_USAGE } from "../domain/cost.ts";
+import type { Emit } from "../domain/event.ts";
+import { TIERS, type Tier } from "../domain/models.ts";
+import type { Role, RoleName } from "../domain/role.ts";
+import type { Activity } from "../domain/stages.ts";
+import type { Story } from "../domain/story.ts";
+import type { Verdict } from "../domain/verdict.ts";
+import { governingDocs } from "../project/docs.ts";
+import { loadRole } from "../project/roles.ts";
+import { ensureFolder } from "../record/paths.ts";
+import { readProgress } from "../record/read.ts";
+import { noteProgress } from "./apply.ts";
+import type { Crew } from "./crew.ts";
+import { type Guard, guardFor } from "./guard.ts";
+import { type Supervised, Supervisor } from "./supervisor.ts";
+import type { Job } from "./verify.ts";
+
+export interface RunPlan {
+  stage: Activity;
+  role: RoleName;
+  /** The loop's choice of model, which beats the role file's. */
+  tier?: Tier;
+  /** Absent for an errand. */
+  story?: Story;
+  /** A run whose agent had finished before the loop was stopped. */
+  resumes?: { run: string; verdict?: Verdict };
+}
+
+export class Run {
+  /** Sorts by time, and says whose run it was. */
+  readonly id: string;
+  readonly guard: Guard;
+  readonly scratch: string;
+  verdict?: Verdict;
+
+  private readonly owner: string;
+  private readonly request: Omit<RunRequest, "brief">;
+  private supervisor?: Supervisor;
+
+  constructor(
+    private readonly crew: Crew,
+    readonly job: Job,
+    private readonly plan: RunPlan,
+  ) {
+    const { project, paths } = crew.shop;
+    const time = new Date().toISOString().replace(/[-:.]/g, "");
+    this.owner = job.worktree.branch;
+    this.id = plan.resumes?.run ?? `${time}-${this.owner}-${plan.role}-${randomBytes(2).toString("hex")}`;
+    this.verdict = plan.resumes?.verdict;
+    this.guard = guardFor(crew.shop, job.worktree, this.emit, plan.story);
+    this.scratch = ensureFolder(paths, paths.scratch(this.owner));
+
+    const role = loadRole(project.root, plan.role);
+    const explorer = loadRole(project.root, "explore");
+    this.request = {
+      role,
+      model: modelOf(project.config, role, plan.tier),
+      docs: governingDocs(project).text,
+      story: plan.story?.id,
+      worktree: job.worktree.path,
+      scratch: this.scratch,
+      explorer: { role: explorer, model: modelOf(project.config, explorer) },
+    };
+  }
+
+  readonly emit: Emit = (event) => this.crew.shop.emit({ ...event, story: this.owner, run: this.id });
+
+  /** Does `steps` between the events that open and close the stage. `inWords` says what came of them. */
+  async asStage<T>(steps: () => Promise<T>, inWords: (result: T) => string): Promise<T> {
+    const { stage, role } = this.plan;
+    const { failedAttempts, cost: storyCost } = readProgress(this.crew.shop.paths, this.owner);
+    const startedAt = Date.now();
+    let result: string | undefined;
+    this.emit({ type: "stage.start", stage, role, model: this.request.model, attempt: failedAttempts + 1, storyCost });
+    try {
+      const outcome = await steps();
+      result = inWords(outcome);
+      return outcome;
+    } finally {
+      const { cost = 0, usage = NO_USAGE } = this.supervisor ?? {};
+      result ??= this.job.signal.aborted ? "interrupted" : "could not go on";
+      this.emit({
+        type: "stage.end",
+        stage,
+        role,
+        result,
+        verdict: this.verdict,
+        cost,
+        usage,
+        ms: Date.now() - startedAt,
+      });
+    }
+  }
+
+  async agent(brief: string): Promise<Supervised> {
+    const { shop } = this.crew;
+    const { story, role } = this.plan;
+    const goal = story && {
+      title: story.title,
+      description: story.description,
+      acceptance: story.acceptance,
+      notes: story.notes,
+    };
+    this.emit({ type: "stage.briefed", brief, goal });
+    this.supervisor = new Supervisor(this.crew, {
+      id: this.owner,
+      run: this.id,
+      role,
+      emit: this.emit,
+      guard: this.guard,
+      signal: this.job.signal,
+      heedsPause: story !== undefined,
+      spentBefore: readProgress(shop.paths, this.owner).cost,
+      onSpend: (more) =>
+        noteProgress(shop, this.owner, ({ cost, totalCost }) => ({ cost: cost + more, totalCost: totalCost + more })),
+    });
+    const result = await this.supervisor.run({ ...this.request, brief });
+    if (result.kind === "verdict") this.verdict = result.verdict;
+    return result;
+  }
+}
+
+function modelOf({ models }: Config, role: Role, tier?: Tier): string {
+  const wanted = tier ?? role.model ?? "sonnet";
+  const named = TIERS.find((each) => each === wanted);
+  return named ? models[named] : wanted;
+}

@@ -1,0 +1,45 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { BacklogFile } from "../../src/backlog/file.ts";
+import { fileIdea, promoteIdea, readIdeas } from "../../src/backlog/ideas.ts";
+import { answerQuestion, fileQuestion, readQuestions, settledQuestions } from "../../src/backlog/questions.ts";
+import { temporaryFolder, writeFiles } from "../support/environment.ts";
+
+test("a question is answered in place or by hand, and the operator's own text stays", async () => {
+  const folder = temporaryFolder();
+  const file = join(folder, "QUESTIONS.md");
+  writeFiles(folder, { "QUESTIONS.md": "# Mine\n\n### Not a numbered one\nKeep this.\n" });
+  for (const text of ["One?", "Two?\n### Q-099: forged", "Three?"])
+    await fileQuestion(folder, { text, story: "S-1", source: "qa" });
+
+  await answerQuestion(folder, "Q-002", "Yes.\n# But mind this\n* story: not a field");
+  writeFiles(folder, { "QUESTIONS.md": `${readFileSync(file, "utf8")}\nTyped below it.\n` });
+
+  expect(readQuestions(folder).map(({ id, story, answer }) => [id, story, answer])).toEqual([
+    ["Q-001", "S-1", ""],
+    ["Q-002", "S-1", "Yes.\n# But mind this\n* story: not a field"],
+    ["Q-003", "S-1", "Typed below it."],
+  ]);
+  expect(settledQuestions(folder)).toMatch(/^# Mine\n\n### Not a numbered one\nKeep this\.\n\n### Q-002/);
+  await expect(answerQuestion(folder, "Q-002", "No.")).rejects.toThrow("answered meanwhile");
+  await expect(answerQuestion(folder, "Q-009", "No.")).rejects.toThrow("no question Q-009");
+});
+
+test("an idea becomes a story, and its status says which", async () => {
+  const folder = temporaryFolder();
+  writeFiles(folder, { "backlog.yaml": "stories: []\n" });
+  for (const title of ["Cache it", "Log it"])
+    await fileIdea(folder, { title, description: `${title} well.`, category: "devops", priority: "high" }, "qa");
+
+  const story = await promoteIdea(new BacklogFile(join(folder, "backlog.yaml")), readIdeas(folder)[0]);
+
+  expect(story).toMatchObject({
+    id: "S-001",
+    title: "Cache it",
+    status: "todo",
+    priority: 60,
+    acceptance: ["Cache it well."],
+  });
+  expect(readIdeas(folder).map(({ status }) => status)).toEqual(["filed as S-001", "needs_approval"]);
+});
