@@ -1,12 +1,15 @@
 // The code steps around an engineer's work. What the engineer says of it counts for nothing here.
+
 import picomatch from "picomatch";
 import type { Outcome } from "../domain/advance.ts";
 import type { Story } from "../domain/story.ts";
 import type { Verdict } from "../domain/verdict.ts";
 import { catchUp, unresolvedFiles } from "../git/catch-up.ts";
+import { sidesOf } from "../git/change.ts";
 import { editedSubmodules } from "../git/checkpoint.ts";
 import { tipOf } from "../git/repository.ts";
 import { readProgress } from "../record/read.ts";
+import { scrutinise } from "../scrutiny/scrutinise.ts";
 import { noteProgress } from "./apply.ts";
 import { isProtected } from "./loop-files.ts";
 import { checksFailed, commandsIn, format, type Job, runChecks, setUp } from "./verify.ts";
@@ -46,12 +49,21 @@ export async function checkImplementation(job: Job, verdict: Verdict): Promise<O
   return (await checkTree(job)) ?? { type: "implemented", verdict };
 }
 
-/** Runs the checks on the worktree's HEAD and records the result as evidence. Undefined if they pass. */
+/** Holds the worktree's HEAD to the definition of done, and records the evidence. Undefined if it passes. */
 export async function checkTree(job: Job): Promise<Outcome | undefined> {
   const { shop, worktree } = job;
+  const story = worktree.branch;
+  const change = {
+    files: await filesOf(shop, story),
+    ...(await sidesOf(worktree.git, await tipOf(shop.repository, shop.base))),
+  };
+  const { refusals, warnings } = await scrutinise(change, shop.project.config, commandsIn(shop, worktree));
+  noteProgress(shop, story, () => ({ files: change.files, warnings: shop.redact(warnings), checkedTree: undefined }));
+  if (refusals.length > 0) return { type: "refused", feedback: refusals.join("\n\n") };
+
   const tree = await worktree.git.run(["rev-parse", "HEAD^{tree}"]);
   const { checks, failure } = await runChecks(job);
-  noteProgress(shop, worktree.branch, () => ({ checks, checkedTree: failure ? undefined : tree }));
+  noteProgress(shop, story, () => ({ checks, checkedTree: failure ? undefined : tree }));
   return failure && checksFailed(job, failure);
 }
 

@@ -7,12 +7,12 @@ import { STAGES, type Stage } from "../domain/stages.ts";
 import type { Story } from "../domain/story.ts";
 import { headAndTail } from "../domain/text.ts";
 import type { Verdict } from "../domain/verdict.ts";
-import { readState } from "../record/read.ts";
+import { readProgress, readState } from "../record/read.ts";
 import { changeState, noteProgress } from "./apply.ts";
 import { briefFor } from "./brief.ts";
 import { gatherFacts } from "./briefing.ts";
 import type { Crew } from "./crew.ts";
-import { checkImplementation, keepUpWithBase, needsAudit } from "./implementation.ts";
+import { checkImplementation, checkTree, keepUpWithBase, needsAudit } from "./implementation.ts";
 import { Run } from "./run.ts";
 import { runStoryCommands } from "./story-commands.ts";
 import type { Supervised } from "./supervisor.ts";
@@ -28,6 +28,7 @@ const TIER: Record<Stage, (story: Story, progress: Progress) => Tier> = {
 };
 
 const LONGEST_LAST_WORDS = 1500;
+const LONGEST_WHY = 400;
 const LEARNINGS_KEPT = 20;
 
 export async function runStage(crew: Crew, story: Story, stage: Stage, signal: AbortSignal): Promise<Outcome> {
@@ -58,6 +59,10 @@ async function runAgent(run: Run, story: Story, stage: Stage): Promise<Verdict |
   const { job } = run;
   const { shop, worktree } = job;
   await prepare(job);
+  // Work that no engineer's stage has checked, such as an errand's or a person's own branch.
+  const isUnchecked = stage === "review" && !readProgress(shop.paths, story.id).checkedTree;
+  const setback = isUnchecked ? await checkTree(job) : undefined;
+  if (setback) return setback;
   const failure = stage === "qa" ? await runStoryCommands(job, story, run.guard) : undefined;
   if (failure) return { type: "checks_failed", feedback: failure.account, baseFailsToo: false };
 
@@ -118,5 +123,7 @@ function resultInWords(outcome: Outcome): string {
   if (outcome.type === "judged") return outcome.verdict.verdict;
   if (outcome.type === "cut_short") return `stopped, as ${outcome.reason}`;
   if (outcome.type === "silent") return `no verdict${outcome.text && `; it said: ${outcome.text}`}`;
-  return outcome.type === "implemented" ? "complete" : outcome.type.replace("_", " ");
+  const words = outcome.type === "implemented" ? "complete" : outcome.type.replace("_", " ");
+  // These leave the status as it is, so no transition will say why.
+  return "feedback" in outcome ? `${words}: ${headAndTail(outcome.feedback, LONGEST_WHY, "shortened")}` : words;
 }

@@ -194,7 +194,7 @@ test("no sequence of outcomes reaches uat without passing checks, review and QA"
     ],
     diagnose: [...often({ type: "diagnosed", verdict: complete }), ...anyRun],
     audit: [...often(approved), ...anyRun, rejected],
-    review: [...often(approved), ...anyRun, rejected, { ...approved, verdict: complete }],
+    review: [...often(approved), ...anyRun, rejected, failed, { ...approved, verdict: complete }],
     qa: [...often(approved), ...anyRun, rejected, failed],
     land: [
       ...often(landed),
