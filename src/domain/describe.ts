@@ -53,6 +53,12 @@ function wordsFor(event: Event): string | undefined {
     }
     case "operator.steer":
       return `the operator says: ${event.text}`;
+    case "bugs.filed":
+      return `filed ${event.bugs.map(({ id, title }) => `${id} (${title})`).join(", ")}`;
+    case "ideas.filed":
+      return `${event.role} suggests: ${event.ideas.map(({ title }) => title).join("; ")}`;
+    case "questions.filed":
+      return `${event.role} asks ${event.questions.map(({ id, text }) => `${id}: ${text}`).join(" ")}`;
     default:
       return undefined;
   }

@@ -64,7 +64,8 @@ export async function lockWorkshop(project: Project, env: Environment): Promise<
   const state = join(shop.repository.commonDir, "ralph-tui");
   const unlock = await takeLock(join(state, "lock"));
   await shop.shell.keepLedger(join(state, "processes"));
-  const recorder = new Recorder(shop.paths, shop.redact);
+  const recorder = new Recorder(shop.paths, shop.redact, project.config.transcriptBytes);
+  recorder.closeAbandonedRuns();
   let queue: Promise<unknown> = Promise.resolve();
   const withBase = <T>(task: () => Promise<T>) => {
     const result = queue.then(task);

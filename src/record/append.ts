@@ -16,6 +16,16 @@ export function appendLine(paths: RecordPaths, file: string, line: string, { fsy
   }
 }
 
+/** Adds to the last line, as streamed text does. */
+export function appendText(paths: RecordPaths, file: string, text: string): void {
+  const descriptor = open(paths, file);
+  try {
+    writeFileSync(descriptor, text);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 function open(paths: RecordPaths, file: string): number {
   try {
     return openSync(file, "a+");

@@ -14,7 +14,15 @@ export function recordPaths(root: string) {
     landing: join(durable, "landing.json"),
     errands: join(durable, "errands"),
     errand: (id: string) => join(durable, "errands", `${id}.json`),
+    runs: join(durable, "runs"),
     run: (run: string) => join(durable, "runs", run),
+    transcript: (run: string) => join(durable, "runs", run, "transcript.jsonl"),
+    /** An empty file for each of the loop's runs that has not ended. */
+    openRuns: join(durable, "open-runs"),
+    /** The size of each transcript that is kept, oldest first. */
+    transcriptSizes: join(durable, "transcripts.log"),
+    /** What the hooks remember between calls. */
+    hooks: join(durable, "hooks"),
     task: (story: string) => join(durable, "tasks", story),
     state: (story: string) => join(durable, "tasks", story, "state.json"),
     timeline: (story: string) => join(durable, "tasks", story, "TIMELINE.md"),

@@ -33,7 +33,7 @@ export function readJson<T>(path: string): T | undefined {
   }
 }
 
-function readText(path: string): string | undefined {
+export function readText(path: string): string | undefined {
   try {
     return readFileSync(path, "utf8");
   } catch {

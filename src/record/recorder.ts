@@ -1,9 +1,7 @@
-// The one way out for events: redacted once, then written to the journal, the streams and loop.json.
+// The one way out for events: redacted once, then written to the journal, the streams, loop.json and the trail.
 
 import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { writeAtomically } from "../disk/atomic.ts";
-import { describe } from "../domain/describe.ts";
 import { type Emit, type Event, type EventBody, isJournalled } from "../domain/event.ts";
 import { foldLive, type Live, NOT_STARTED } from "../domain/live.ts";
 import { mapStrings, type Redact } from "../domain/secrets.ts";
@@ -11,6 +9,7 @@ import { headAndTail } from "../domain/text.ts";
 import { appendLine } from "./append.ts";
 import { ensureFolder, type RecordPaths } from "./paths.ts";
 import { PieceJoiner } from "./pieces.ts";
+import { Trail } from "./trail.ts";
 
 const SNAPSHOT_MS = 100;
 const LONGEST_STREAMED_STRING = 20_000;
@@ -33,12 +32,16 @@ export class Recorder {
 
   private readonly listeners: ((event: Event) => void)[] = [];
   private readonly pieces = new PieceJoiner((event) => this.publish(event));
+  private readonly trail: Trail;
   private snapshotTimer?: NodeJS.Timeout;
 
   constructor(
     private readonly paths: RecordPaths,
     private readonly redact: Redact,
-  ) {}
+    transcriptBytes = Number.POSITIVE_INFINITY,
+  ) {
+    this.trail = new Trail(paths, transcriptBytes);
+  }
 
   readonly emit: Emit = (event) => this.pieces.push(event);
 
@@ -47,8 +50,12 @@ export class Recorder {
   }
 
   transcribe(run: string, entry: unknown): void {
-    const file = join(this.paths.run(run), "transcript.jsonl");
-    this.guarded(() => appendLine(this.paths, file, JSON.stringify(this.redact(entry))));
+    this.guarded(() => appendLine(this.paths, this.paths.transcript(run), JSON.stringify(this.redact(entry))));
+  }
+
+  /** For the new holder of the lock: marks the runs of a killed loop as crashed. */
+  closeAbandonedRuns(): void {
+    this.guarded(() => this.trail.closeAbandonedRuns());
   }
 
   /** Empties a story's stream and scratch folder, as a new cycle starts. */
@@ -66,7 +73,11 @@ export class Recorder {
     const redacted = this.redact(body);
     const bounded = body.type === "tool.start" || body.type === "tool.end" ? mapStrings(redacted, shorten) : redacted;
     const event: Event = { v: 1, ts: new Date().toISOString(), ...bounded };
-    this.guarded(() => this.append(event));
+    // A brief is long, and of use to the trail alone.
+    const isPublic = event.type !== "stage.briefed";
+    if (isPublic) this.guarded(() => this.append(event));
+    this.guarded(() => this.trail.write(event));
+    if (!isPublic) return;
 
     const before = this.live;
     this.live = foldLive(before, event);
@@ -81,10 +92,7 @@ export class Recorder {
     const { paths } = this;
     const line = JSON.stringify(event);
     if (isJournalled(event)) appendLine(paths, paths.journal, line, { fsync: SYNCED.includes(event.type) });
-    if (!event.story) return;
-    appendLine(paths, paths.stream(event.story), line);
-    const words = describe(event);
-    if (words) appendLine(paths, paths.timeline(event.story), `- ${event.ts} ${words}`);
+    if (event.story) appendLine(paths, paths.stream(event.story), line);
   }
 
   private writeSnapshot(): void {

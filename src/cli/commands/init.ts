@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { EXIT } from "../../domain/problem.ts";
 import { oneLine, plain } from "../../domain/text.ts";
+import { SETTINGS_FILE, settingsWithHooks, writeSettings } from "../../hooks/settings.ts";
 import { readConfig } from "../../project/config.ts";
 import { commandsFor } from "../../project/detect.ts";
 import { backlogPath, findRoot } from "../../project/locate.ts";
@@ -9,14 +10,17 @@ import { writeStarterFiles } from "../../project/starter.ts";
 import { shownPath } from "../../yaml/source.ts";
 import type { Run } from "../invocation.ts";
 
-export const run: Run = async (place) => {
+export const run: Run<{ hooks?: boolean }> = async (place, _args, { hooks }) => {
   const root = findRoot(place);
   const config = readConfig(root);
   const commands = commandsFor(config, root);
+  const settings = hooks ? settingsWithHooks(root) : undefined;
   const files = writeStarterFiles({ root, config, backlogFile: backlogPath(place, root, config) }, commands);
+  if (settings) writeSettings(root, settings);
 
   const lines = [
     ...files.map(({ path, isNew }) => (isNew ? `Wrote ${shownPath(path)}` : `Kept ${shownPath(path)} as it is`)),
+    ...(hooks ? hookLines(root, settings !== undefined) : []),
     "",
     `setup   ${oneLine(commands.setup ?? "none")}`,
     `format  ${oneLine(commands.format ?? "none")}`,
@@ -31,3 +35,14 @@ export const run: Run = async (place) => {
   console.log(plain(lines.join("\n")));
   return EXIT.ok;
 };
+
+function hookLines(root: string, wereAdded: boolean): string[] {
+  const file = shownPath(join(root, SETTINGS_FILE));
+  const folders = [...(process.env.PATH ?? "").split(delimiter), join(root, "node_modules", ".bin")];
+  // What npx puts on PATH is gone again when Claude Code starts.
+  const isInstalled = folders.some((folder) => !folder.includes("_npx") && existsSync(join(folder, "ralph-tui")));
+  return [
+    wereAdded ? `Added the hooks to ${file}` : `Kept ${file} as it is: it has the hooks`,
+    ...(isInstalled ? [] : ["The hooks do nothing until ralph-tui is on PATH or in this project's node_modules."]),
+  ];
+}
