@@ -72,16 +72,22 @@ function eventIn(line: string): Event[] {
 
 /** Calls back when `file`, which lies in the live folder, may have changed. Returns the function that stops it. */
 export function watchLive(paths: RecordPaths, file: string, onChange: () => void): () => Promise<void> {
-  const root = dirname(paths.live);
-  const names = relative(root, file).split(sep);
-  // Only the folders on the way to the file are watched, from the project's root down, so no scratch folder is.
+  return watchUnder(dirname(paths.live), [file], onChange);
+}
+
+/** The same for any `targets` under `root`, which need not exist. A folder stands for the files in it. */
+export function watchUnder(root: string, targets: string[], onChange: () => void): () => Promise<void> {
+  const names = targets.flatMap((target) => relative(root, target).split(sep));
+  const leadsTo = (path: string, target: string) =>
+    path === target || dirname(path) === target || target.startsWith(path.endsWith(sep) ? path : path + sep);
+  // Only the folders on the way to a target are watched, so no scratch folder is.
   const watcher = watch(root, {
     ignoreInitial: true,
-    ignored: (path) => path !== file && !file.startsWith(path.endsWith(sep) ? path : path + sep),
+    ignored: (path) => !targets.some((target) => leadsTo(path, target)),
   });
   // Chokidar drops a change that closely follows another, but it passes every raw event on.
-  watcher.on("raw", (_event, path) => {
-    if (!path || names.includes(basename(path))) onChange();
+  watcher.on("raw", (_event, path, details) => {
+    if (!path || names.includes(basename(path)) || targets.includes(Object(details).watchedPath)) onChange();
   });
   watcher.on("all", onChange).on("ready", onChange).on("error", onChange);
   return () => watcher.close();

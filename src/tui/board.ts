@@ -2,8 +2,10 @@
 import { isBlocked } from "../domain/edits.ts";
 import { byUrgency, type Holds, QUEUE_ORDER, queueOf, type Survey, survey } from "../domain/selection.ts";
 import { type Backlog, hasLanded, type Story } from "../domain/story.ts";
+import { labelOf, type Note, type Notes } from "./notes.ts";
 
-export const GROUPS = ["asks", ...QUEUE_ORDER, "uat", "blocked", "done"] as const;
+/** Ideas come last, since there may be hundreds. */
+export const GROUPS = ["asks", ...QUEUE_ORDER, "uat", "blocked", "questions", "done", "ideas"] as const;
 
 export interface Group {
   name: (typeof GROUPS)[number];
@@ -14,7 +16,7 @@ export interface Group {
 
 export type Row = { group: Group } & (
   | { kind: "heading" }
-  | { kind: "item"; id: string; title: string }
+  | { kind: "item"; id: string; label: string }
   | { kind: "reason"; text: string }
 );
 
@@ -23,34 +25,50 @@ export interface Board extends Survey {
   groups: Group[];
   rows: Row[];
   rowOf: Map<string, number>;
-  /** These three count the whole backlog, whatever the filter. */
+  /** These count the whole backlog, whatever the filter. */
   landed: number;
   toAccept: string[];
   blocked: string[];
+  questions: string[];
+  ideas: string[];
 }
 
-/** `asks` are the operator's own requests, by id. */
-export function boardOf(backlog: Backlog, holds: Holds, asks: ReadonlyMap<string, string>, filter: string): Board {
+/** What the board holds besides the stories. */
+export interface Extras {
+  /** The operator's own requests, by id. */
+  errands?: ReadonlyMap<string, string>;
+  notes?: Notes;
+  filter?: string;
+}
+
+export function boardOf(backlog: Backlog, holds: Holds, { errands, notes, filter = "" }: Extras = {}): Board {
   const { ready, waiting } = survey(backlog, holds);
   const members = new Map(GROUPS.map((name) => [name, [] as Story[]]));
   for (const story of backlog.stories) members.get(groupOf(story))?.push(story);
   for (const queue of QUEUE_ORDER) members.get(queue)?.sort(byUrgency);
-  const idsIn = (name: Group["name"]) => members.get(name)?.map(({ id }) => id) ?? [];
+  const noted = (kind: Note["kind"]) =>
+    [...(notes ?? [])].flatMap(([id, note]) => (note.kind === kind ? { id, label: labelOf(note) } : []));
+  const others: Partial<Record<Group["name"], { id: string; label: string }[]>> = {
+    asks: [...(errands ?? [])].map(([id, request]) => ({ id, label: `${id} ${request}` })),
+    questions: noted("question"),
+    ideas: noted("idea"),
+  };
+  const idsIn = (name: Group["name"]) => (others[name] ?? members.get(name) ?? []).map(({ id }) => id);
 
   const groups: Group[] = [];
   const rows: Row[] = [];
   const rowOf = new Map<string, number>();
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
   for (const [name, stories] of members) {
-    const all = name === "asks" ? [...asks].map(([id, title]) => ({ id, title })) : stories;
-    const items = words.length === 0 ? all : all.filter(({ id, title }) => hasAll(`${id} ${title} ${name}`, words));
+    const all = others[name] ?? stories.map(({ id, title }) => ({ id, label: `${id} ${title}` }));
+    const items = words.length === 0 ? all : all.filter(({ label }) => hasAll(`${label} ${name}`, words));
     if (items.length === 0) continue;
     const group = { name, size: items.length, at: rows.length };
     groups.push(group);
     rows.push({ kind: "heading", group });
-    for (const { id, title } of items) {
+    for (const { id, label } of items) {
       rowOf.set(id, rows.length);
-      rows.push({ kind: "item", group, id, title });
+      rows.push({ kind: "item", group, id, label });
       const reason = waiting.get(id);
       if (reason) rows.push({ kind: "reason", group, text: reason });
     }
@@ -58,8 +76,19 @@ export function boardOf(backlog: Backlog, holds: Holds, asks: ReadonlyMap<string
 
   const stories = new Map(backlog.stories.map((story) => [story.id, story]));
   const landed = backlog.stories.filter(({ status }) => hasLanded(status)).length;
-  const counts = { landed, toAccept: idsIn("uat"), blocked: idsIn("blocked") };
+  const counts = {
+    landed,
+    toAccept: idsIn("uat"),
+    blocked: idsIn("blocked"),
+    questions: idsIn("questions"),
+    ideas: idsIn("ideas"),
+  };
   return { stories, ready, waiting, groups, rows, rowOf, ...counts };
+}
+
+/** What waits for the operator's decision, in the order that the inbox goes through it. */
+export function inboxOf({ toAccept, blocked, questions }: Board): string[] {
+  return [...toAccept, ...blocked, ...questions];
 }
 
 function groupOf(story: Story): Group["name"] {

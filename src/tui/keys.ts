@@ -3,12 +3,15 @@ import { isBlocked } from "../domain/edits.ts";
 import { hasLanded, type Story } from "../domain/story.ts";
 import { abort, allow, deny, quit, restart, runOrPause, tell } from "./actions/loop.ts";
 import { back, follow, move, nextPane, page, search, searchAgain, top, toStage } from "./actions/navigation.ts";
+import { answer, goToIdeas, promote } from "./actions/notes.ts";
 import { openAsk, openDetails, openDiff, openInbox, openPage } from "./actions/pages.ts";
-import { ask, openPrompt, steer } from "./actions/prompt.ts";
+import { ask, consult, openPrompt, steer } from "./actions/prompt.ts";
 import { acceptStory, addStory, dropErrand, feedback, fileErrand, revert, unblockStory } from "./actions/stories.ts";
 import type { Binding, KeyTable } from "./binding.ts";
+import { inboxOf } from "./board.ts";
 import { isTiny } from "./layout.ts";
-import { agentAtWork, holdOn, isDown, type State, selectedStory, streamOf } from "./state.ts";
+import type { Note } from "./notes.ts";
+import { agentAtWork, holdOn, isDown, type State, selectedNote, selectedStory, streamOf } from "./state.ts";
 import { helpDocument } from "./views/help.ts";
 
 const noLoop = (state: State) => isDown(state) && "The loop is not running; R restarts it.";
@@ -25,6 +28,9 @@ const unless = (objection: (story: Story, state: State) => string | false) => (s
   return story ? objection(story, state) : "No story is selected.";
 };
 const notInUat = unless(({ id, status }) => !status.startsWith("uat") && `${id} is at ${status}, not uat.`);
+const noNote = (kind: Note["kind"]) => (state: State) =>
+  selectedNote(state)?.kind !== kind && `No ${kind} is selected.`;
+const cannotConsult = unless((_, state) => noLoop(state));
 const onBoard = (word: string) => (state: State) => !state.page && word;
 
 export const KEY_TABLE: KeyTable = {
@@ -83,6 +89,20 @@ export const KEY_TABLE: KeyTable = {
     },
     { keys: [], command: "steer TEXT", does: "Say something to the running agent", disabled: noAgent, run: steer },
     { keys: [], command: "ask TEXT", does: "Ask an agent, outside any story", disabled: noLoop, run: ask },
+    {
+      keys: [],
+      command: "debug TEXT",
+      does: "Have the debugger look at the story",
+      disabled: cannotConsult,
+      run: consult("diagnose"),
+    },
+    {
+      keys: [],
+      command: "audit TEXT",
+      does: "Have the security auditor look at it",
+      disabled: cannotConsult,
+      run: consult("audit"),
+    },
   ],
   Stories: [
     { keys: ["A"], command: "accept", does: "Accept the story", hint: "accept", disabled: notInUat, run: acceptStory },
@@ -103,6 +123,22 @@ export const KEY_TABLE: KeyTable = {
       run: unblockStory,
     },
     {
+      keys: ["u"],
+      command: "answer TEXT",
+      does: "Answer a question",
+      hint: "answer",
+      disabled: noNote("question"),
+      run: answer,
+    },
+    {
+      keys: ["p"],
+      command: "promote",
+      does: "Make a story of an idea",
+      hint: "make a story",
+      disabled: noNote("idea"),
+      run: promote,
+    },
+    {
       keys: ["F"],
       command: "file TITLE",
       does: "File an ask's changes",
@@ -116,7 +152,7 @@ export const KEY_TABLE: KeyTable = {
       command: "show",
       does: "Show details and evidence",
       hint: onBoard("details"),
-      disabled: unless(() => false),
+      disabled: (state) => !selectedNote(state) && !selectedStory(state) && "No story is selected.",
       run: openDetails,
     },
     {
@@ -124,7 +160,7 @@ export const KEY_TABLE: KeyTable = {
       command: "diff",
       does: "Show the diff",
       hint: (state) => state.page?.kind !== "diff" && selectedStory(state)?.status !== "todo" && "diff",
-      disabled: ({ selected }) => !selected && "No story is selected.",
+      disabled: (state) => (!state.selected || selectedNote(state)) && "No story is selected.",
       run: openDiff,
     },
     {
@@ -132,8 +168,16 @@ export const KEY_TABLE: KeyTable = {
       command: "inbox",
       does: "Go through the inbox",
       hint: ({ page }) => (page ? page.kind === "details" && "next" : "inbox"),
-      disabled: ({ board }) => board.toAccept.length + board.blocked.length === 0 && "No story waits for you.",
+      disabled: ({ board }) => inboxOf(board).length === 0 && "Nothing waits for you.",
       run: openInbox,
+    },
+    {
+      keys: ["I"],
+      command: "ideas",
+      does: "Go to the ideas",
+      hint: (state) => !state.page && selectedNote(state)?.kind !== "idea" && "ideas",
+      disabled: ({ board }) => board.ideas.length === 0 && "No idea needs approval.",
+      run: goToIdeas,
     },
     {
       keys: ["r"],

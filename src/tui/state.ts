@@ -4,6 +4,8 @@ import type { ExitCode } from "../domain/problem.ts";
 import type { Candidate } from "../domain/selection.ts";
 import type { Backlog, Story } from "../domain/story.ts";
 import { type Board, boardOf } from "./board.ts";
+import type { Note, Notes } from "./notes.ts";
+import type { Route } from "./route.ts";
 import type { Stream } from "./stream/stream.ts";
 import type { Draft } from "./terminal/editing.ts";
 import { type Anchor, type Document, type Position, type Size, TOP } from "./text/document.ts";
@@ -24,6 +26,8 @@ export interface Field {
   /** A draft that was left with `esc` comes back when a field of the same name opens. */
   name: string;
   title: string;
+  /** What is being answered, shown above the text. */
+  about?: string;
   /** What Enter does, in a word or two. */
   verb: string;
   draft: Draft;
@@ -55,6 +59,9 @@ export interface State {
   board: Board;
   /** Why the backlog file cannot be read. `backlog` is then the last good one. */
   backlogError?: string;
+  notes: Notes;
+  /** For the stories that are selected, at work or next. */
+  routes: Readonly<Record<string, Route>>;
   live: Live;
   /** A loop that ended says so; a dead one just vanished. */
   link: "starting" | "up" | "ended" | "dead";
@@ -88,13 +95,15 @@ export interface State {
 }
 
 export function initialState(backlog: Backlog, size: Size, palette: Palette): State {
-  const board = boardOf(backlog, {}, new Map(), "");
+  const board = boardOf(backlog, {});
   return {
     size,
     palette,
     now: Date.now(),
     backlog,
     board,
+    notes: new Map(),
+    routes: {},
     live: NOT_STARTED,
     link: "starting",
     owner: false,
@@ -113,6 +122,10 @@ export function initialState(backlog: Backlog, size: Size, palette: Palette): St
 
 export function selectedStory({ board, selected }: State): Story | undefined {
   return board.stories.get(selected ?? "");
+}
+
+export function selectedNote({ notes, selected }: State): Note | undefined {
+  return notes.get(selected ?? "");
 }
 
 export function stageOn({ live }: State, id: string | undefined): StageFigures | undefined {

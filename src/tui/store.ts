@@ -16,16 +16,19 @@ const errandsSeen: Rule = ({ live, errands }) => {
   return news.length > 0 ? { errands: new Map([...errands, ...news]) } : undefined;
 };
 
-const boardRedrawn: Rule = ({ backlog, live, errands, filter }, before) => {
+const boardRedrawn: Rule = ({ backlog, live, errands, notes, filter }, before) => {
   const sameHolds = live === before.live || JSON.stringify(live.holds) === JSON.stringify(before.live.holds);
-  if (backlog === before.backlog && sameHolds && errands === before.errands && filter === before.filter) return;
-  return { board: boardOf(backlog, live.holds, errands, filter) };
+  const sameItems = backlog === before.backlog && errands === before.errands && notes === before.notes;
+  if (sameItems && sameHolds && filter === before.filter) return;
+  return { board: boardOf(backlog, live.holds, { errands, notes, filter }) };
 };
 
 const selectionOnTheBoard: Rule = ({ board, selected, filter }, before) => {
   if (board === before.board || board.rowOf.has(selected ?? "")) return;
-  const row = filter === before.filter ? (before.board.rowOf.get(selected ?? "") ?? 0) : 0;
-  return { selected: itemNear(board, row - 1, 1) ?? itemNear(board, board.rows.length, -1) };
+  if (filter !== before.filter || !selected) return { selected: itemNear(board, -1, 1) };
+  const earlier = [...before.board.rowOf.keys()];
+  const next = earlier.slice(earlier.indexOf(selected) + 1).find((id) => board.rowOf.has(id));
+  return { selected: next ?? itemNear(board, board.rows.length, -1) };
 };
 
 /** The selection never moves under a page, a menu or a field, which are about the story that was selected. */
@@ -53,7 +56,8 @@ const oldestAskShown: Rule = ({ live, shown, positions, page, focus, field }) =>
 const messageOvertaken: Rule = ({ live, message, field }, { live: earlier }) => {
   if (!message || field || live === earlier) return;
   const hasNews = (live.reason && live.reason !== earlier.reason) || live.notice?.ts !== earlier.notice?.ts;
-  return hasNews ? { message: undefined } : undefined;
+  const hasMovedOn = message.ok && live.active.length < earlier.active.length;
+  return hasNews || hasMovedOn ? { message: undefined } : undefined;
 };
 
 const RULES = [

@@ -1,10 +1,15 @@
-// Keeps the state true to the files: the backlog, the loop's snapshot and the selected story's stream.
+// Keeps the state true to the files: the backlog and its notes, the loop's record and the selected story's stream.
+import { dirname, join } from "node:path";
 import { watchBacklog } from "../backlog/watch.ts";
-import { batched, watchLive } from "../record/follow.ts";
+import { agentFolderOf } from "../project/project.ts";
+import { batched, watchLive, watchUnder } from "../record/follow.ts";
+import { readProgress } from "../record/read.ts";
+import { refreshNotes } from "./actions/notes.ts";
 import { detailsPage } from "./actions/pages.ts";
 import { readBacklog } from "./actions/stories.ts";
 import type { App } from "./app.ts";
-import { isDown, type State } from "./state.ts";
+import { routeOf } from "./route.ts";
+import { isDown, nextUp, type State } from "./state.ts";
 import type { Store } from "./store.ts";
 import { Stream } from "./stream/stream.ts";
 
@@ -24,6 +29,7 @@ export function keepInSync(app: App, store: Store): () => Promise<void> {
   const refresh = batched(() => {
     if (isDown(app.get())) void app.link.rejoin();
     app.link.refresh();
+    readRoutes(app);
     readStream(app);
     if (app.get().page?.kind === "details") app.set({ page: detailsPage(app) });
   }, BATCH_MS);
@@ -32,8 +38,9 @@ export function keepInSync(app: App, store: Store): () => Promise<void> {
     clearTimeout(settling);
     void stopStream?.();
     stopStream = undefined;
-    const path = id && app.paths.stream(id);
+    const path = id && !app.get().notes.has(id) && app.paths.stream(id);
     app.set({ stream: path ? new Stream(id, path) : undefined });
+    readRoutes(app);
     readStream(app);
     if (path) settling = setTimeout(() => (stopStream = watchLive(app.paths, path, refresh)), SETTLE_MS);
   }
@@ -53,6 +60,7 @@ export function keepInSync(app: App, store: Store): () => Promise<void> {
       clearTimeout(fading);
       if (state.message?.ok) fading = setTimeout(() => app.set({ message: undefined }), GOOD_NEWS_MS);
     }
+    if (state.board !== before.board) readRoutes(app);
     if (state.selected !== before.selected) openStream(store.getState().selected);
     if (state.positions.main !== before.positions.main || state.board !== before.board) refresh();
   });
@@ -61,14 +69,31 @@ export function keepInSync(app: App, store: Store): () => Promise<void> {
   const backlog = watchBacklog(app.host.project.backlogFile, () => readBacklog(app));
   void backlog.ready.then(() => readBacklog(app));
 
+  const agentFolder = agentFolderOf(app.host.project);
+  const notes = batched(() => refreshNotes(app), BATCH_MS);
+  const noteFiles = [join(agentFolder, "QUESTIONS.md"), join(agentFolder, "ideas")];
+  const stopNotes = watchUnder(dirname(agentFolder), noteFiles, notes);
+
   return async () => {
     unsubscribe();
     clearTimeout(settling);
     clearTimeout(fading);
     clearInterval(ticker);
-    await Promise.all([stopSnapshot(), stopStream?.(), backlog.close()]);
+    await Promise.all([stopSnapshot(), stopStream?.(), stopNotes(), backlog.close()]);
+    notes.cancel();
     refresh.cancel();
   };
+}
+
+function readRoutes(app: App): void {
+  const state = app.get();
+  const ids = [state.selected, nextUp(state)?.story.id, ...state.live.active.map(({ story }) => story)];
+  const stories = ids.flatMap((id) => state.board.stories.get(id ?? "") ?? []);
+  const { config } = app.host.project;
+  const routes = Object.fromEntries(
+    stories.map((story) => [story.id, routeOf(story, readProgress(app.paths, story.id), config)]),
+  );
+  if (JSON.stringify(routes) !== JSON.stringify(state.routes)) app.set({ routes });
 }
 
 function readStream(app: App): void {

@@ -13,7 +13,7 @@ export const run: Run = async (place, [id = ""]) => {
   const paths = recordPaths(root);
   const backlog = new BacklogFile(backlogFile).read();
   const story = storyIn(backlog, id);
-  const board = boardOf(backlog, readLive(paths).holds, new Map(), "");
+  const board = boardOf(backlog, readLive(paths).holds);
   // A pipe gets each paragraph on one line, for grep.
   const width = process.stdout.columns || Number.POSITIVE_INFINITY;
   const blocks = reportBlocks({ ...story, title: `${id} ${story.title}` }, backlog, board, paths);

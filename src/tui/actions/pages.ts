@@ -3,13 +3,14 @@ import { messageOf } from "../../domain/problem.ts";
 import { oneLine, plain } from "../../domain/text.ts";
 import { batched } from "../../record/follow.ts";
 import { type App, say } from "../app.ts";
-import { type Page, selectedStory } from "../state.ts";
+import { inboxOf } from "../board.ts";
+import { type Page, selectedNote, selectedStory } from "../state.ts";
 import { diffLine } from "../text/diff.ts";
 import { type Block, type Document, documentOf, type Position, TOP } from "../text/document.ts";
 import { type Line, textOf } from "../text/line.ts";
 import { wrapText } from "../text/wrap.ts";
 import { askTitle } from "../views/ask.ts";
-import { reportBlocks } from "../views/report.ts";
+import { noteBlocks, noteTitle, reportBlocks } from "../views/report.ts";
 
 const LONGEST_OUTPUT = 500_000;
 const LONGEST_LINE = 10_000;
@@ -24,6 +25,8 @@ export function openPage(app: App, page: Page | undefined, position: Position = 
 export function detailsPage(app: App): Page | undefined {
   const state = app.get();
   const story = selectedStory(state);
+  const note = selectedNote(state);
+  if (note) return { kind: "details", title: noteTitle(note), document: documentOf(noteBlocks(note, state.board)) };
   if (!story) return undefined;
   const { toAccept } = state.board;
   const place = toAccept.indexOf(story.id) + 1;
@@ -41,10 +44,19 @@ export function openDetails(app: App): void {
 
 export function openInbox(app: App): void {
   const { board, selected = "", page } = app.get();
-  const waiting = [...board.toAccept, ...board.blocked];
+  const waiting = inboxOf(board);
   const next = page?.kind === "details" ? waiting.indexOf(selected) + 1 : 0;
   app.set({ selected: waiting[next % waiting.length], following: false, filter: "" });
   openPage(app, detailsPage(app));
+}
+
+/** On a page about `id`, a decision leads on to the next thing that waits for one. `reread` takes it in. */
+export function leadOn(app: App, id: string, reread: () => void): void {
+  const { page, selected } = app.get();
+  reread();
+  if (selected !== id || (page?.kind !== "details" && page?.kind !== "diff")) return;
+  openPage(app, undefined);
+  if (inboxOf(app.get().board).length > 0) openInbox(app);
 }
 
 export function openAsk(app: App): void {

@@ -1,6 +1,8 @@
 // The prompt line: a /command, a !command, or words for an agent.
 import { closest } from "fastest-levenshtein";
+import type { Command } from "../../domain/command.ts";
 import { Problem } from "../../domain/problem.ts";
+import type { Specialist } from "../../domain/stages.ts";
 import { oneLine } from "../../domain/text.ts";
 import type { App } from "../app.ts";
 import { pathsStartingWith, withAttachments } from "../attachments.ts";
@@ -45,8 +47,9 @@ function runCommand(app: App, bindings: Binding[], line: string): unknown {
     throw new Problem(`There is no command /${oneLine(name, 40)}. Did you mean /${guess}? /help lists them.`);
   }
   const [id, afterId] = firstWord(rest);
-  const { board, errands } = app.get();
-  const namesStory = !TAKE_FREE_TEXT.includes(name) && (board.stories.has(id) || errands.has(id));
+  const { board, errands, notes } = app.get();
+  const named = [id, `question ${id}`].find((key) => board.stories.has(key) || errands.has(key) || notes.has(key));
+  const namesStory = !TAKE_FREE_TEXT.includes(name) && named !== undefined;
   const text = namesStory ? afterId : rest;
   // A mistyped id must not make the command fall on the selected story.
   const isStray = !namesStory && !TAKE_FREE_TEXT.includes(name) && /^[A-Za-z]+-\d+$/.test(id);
@@ -54,7 +57,7 @@ function runCommand(app: App, bindings: Binding[], line: string): unknown {
     throw new Problem(`/${name}: "${oneLine(isStray ? id : text, 40)}" is not a story's id.`);
   if (namesStory) {
     openPage(app, undefined);
-    app.set({ selected: id, following: false, filter: "" });
+    app.set({ selected: named, following: false, filter: "" });
   }
   const objection = binding.disabled?.(app.get());
   if (objection) throw new Problem(objection);
@@ -81,14 +84,26 @@ export function ask(app: App, text?: string): void | Promise<void> {
     name: "ask",
     title: "Ask an agent",
     verb: "ask",
-    async submit(request) {
-      const { id } = await tell(app, { type: "errand", text: withAttachments(app.host.project.root, request) });
-      if (!id) return;
-      openPage(app, undefined);
-      const errands = new Map(app.get().errands).set(id, request);
-      app.set({ errands, selected: id, following: false, filter: "", focus: "main" });
-    },
+    submit: (request) =>
+      startErrand(app, { type: "errand", text: withAttachments(app.host.project.root, request) }, request),
   });
+}
+
+/** Has the debugger or the security auditor look at the selected story. */
+export function consult(stage: Specialist) {
+  return (app: App, words?: string) => {
+    const { selected: story = "" } = app.get();
+    const text = words && withAttachments(app.host.project.root, words);
+    return startErrand(app, { type: "consult", stage, story, text }, `${stage} ${story} ${words ?? ""}`);
+  };
+}
+
+async function startErrand(app: App, command: Command, request: string): Promise<void> {
+  const { id } = await tell(app, command);
+  if (!id) return;
+  openPage(app, undefined);
+  const errands = new Map(app.get().errands).set(id, request);
+  app.set({ errands, selected: id, following: false, filter: "", focus: "main" });
 }
 
 function completions(app: App, bindings: Binding[], before: string): string[] {

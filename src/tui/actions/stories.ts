@@ -8,7 +8,7 @@ import { selectedStory } from "../state.ts";
 import { dependentsOf } from "../views/report.ts";
 import { askFor } from "./field.ts";
 import { tell } from "./loop.ts";
-import { openInbox } from "./pages.ts";
+import { leadOn } from "./pages.ts";
 
 export function readBacklog(app: App): void {
   try {
@@ -24,16 +24,10 @@ function chosen(app: App): Story {
   return story;
 }
 
-/** On a page about the story, its decision leads on to the next story that waits for one. */
 async function decide(app: App, id: string, change: (story: Story) => StoryPatch, done: string): Promise<void> {
   // In turn, so that a step pressed next finds the backlog changed.
   await app.link.inTurn(() => app.host.backlogFile.update(id, change));
-  readBacklog(app);
-  const { page, selected, board } = app.get();
-  if (selected === id && (page?.kind === "details" || page?.kind === "diff")) {
-    if (board.toAccept.length + board.blocked.length > 0) openInbox(app);
-    else app.set({ page: undefined });
-  }
+  leadOn(app, id, () => readBacklog(app));
   say(app, done);
 }
 
@@ -58,7 +52,8 @@ export function unblockStory(app: App, text?: string): unknown {
   if (!isBlocked(story)) return tell(app, { type: "release", story: id });
   return askFor(app, text, {
     name: `unblock ${id}`,
-    title: `Answer ${id}${blockedReason && `: ${oneLine(blockedReason, 200)}`}`,
+    title: `Answer ${id}, or send nothing to unblock it`,
+    about: blockedReason,
     verb: "unblock",
     submit: (answer) => decide(app, id, (story) => unblock(story, answer), `${id} is unblocked.`),
   });

@@ -4,7 +4,9 @@ import { formatDuration } from "../../domain/duration.ts";
 import type { Event } from "../../domain/event.ts";
 import { count, dollars, oneLine, plain } from "../../domain/text.ts";
 import { subjectOf } from "../../domain/tool.ts";
+import { reportOf } from "../../domain/verdict.ts";
 import { withoutAttachments } from "../attachments.ts";
+import { stageName } from "../route.ts";
 import { changeLine, changesOf } from "../text/diff.ts";
 import { clip, fit, type Line, lineWidth, type Style, span, spread } from "../text/line.ts";
 import { markdown } from "../text/markdown.ts";
@@ -14,12 +16,15 @@ import type { Entry } from "./transcript.ts";
 const FOLDED = { diff: 8, failure: 3, check: 6, thinking: 2 };
 const INDENT = [span("  ")];
 const GUTTER = [span("  │ ", "dim")];
-const GOOD_RESULTS = ["complete", "approved"];
+const GOOD_RESULTS = ["complete", "approved", "diagnosed"];
 
 const EVENT_MARKS: Partial<Record<Event["type"], [mark: string, ...styles: Style[]]>> = {
   "story.landed": ["●", "green", "bold"],
   "story.reverted": ["←", "yellow"],
   "story.held": ["⊘", "yellow"],
+  "bugs.filed": ["+", "red"],
+  "ideas.filed": ["+", "magenta"],
+  "questions.filed": ["?", "yellow"],
   "context.compacted": ["≡", "magenta"],
   "provider.wait": ["◌", "yellow"],
   "permission.decision": ["✗", "red"],
@@ -123,7 +128,7 @@ function eventLines(event: Event, width: number): Line[] {
   switch (event.type) {
     case "stage.start": {
       const attempt = event.attempt > 1 ? ` · attempt ${event.attempt}` : "";
-      const name = event.stage === "errand" ? "ask" : event.stage;
+      const name = stageName(event.stage);
       const note = ` ${event.role}${attempt}`;
       return rule(name, name.length + note.length + 4 <= width ? note : attempt, width);
     }
@@ -133,10 +138,10 @@ function eventLines(event: Event, width: number): Line[] {
       const { verdict, result, stage } = event;
       const [mark, colour] = GOOD_RESULTS.includes(result) ? (["✓", "green"] as const) : (["✗", "red"] as const);
       const figures = [span(`${formatDuration(event.ms)} · ${dollars(event.cost)}`, "dim")];
-      // An ask's summary follows as its answer.
-      const said = stage === "errand" ? [] : [verdict?.summary, verdict?.feedback, verdict?.blocked_reason];
+      // An ask's summary follows as its answer, and a story's questions follow as they are filed.
       const questions = verdict?.questions?.map((question) => `**Question:** ${question}`) ?? [];
-      const words = [...said, ...questions].flatMap((text) => (text ? markdown(text, width - 2) : []));
+      const said = stage === "errand" ? questions : [verdict && reportOf(verdict)];
+      const words = said.flatMap((text) => (text ? markdown(text, width - 2) : []));
       const title = [span(`${mark} ${result}`, colour, "bold")];
       const head =
         lineWidth(title) + lineWidth(figures) < width
@@ -182,6 +187,6 @@ const NOTICES: Record<"info" | "warning" | "error", [mark: string, ...styles: St
 };
 
 function rule(name: string, note: string, width: number): Line[] {
-  const title = [span("── ", "dim"), span(name === "qa" ? "QA" : name, "bold"), span(`${note} `, "dim")];
+  const title = [span("── ", "dim"), span(name, "bold"), span(`${note} `, "dim")];
   return [[], fit(title, width, span("─", "dim"))];
 }

@@ -1,5 +1,5 @@
 import { plain } from "../../domain/text.ts";
-import { type Line, lineWidth, type Style, span } from "./line.ts";
+import { clip, type Line, lineWidth, type Style, span } from "./line.ts";
 import { graphemes, headOf, widthOf } from "./width.ts";
 
 /** Breaks at spaces where it can, and inside a word that is wider than a line. Nothing but those spaces is lost. */
@@ -52,6 +52,12 @@ export function hang(first: Line, lines: Line[], rest: Line = [span(" ".repeat(l
 /** Text that wraps beside a mark, such as a bullet. */
 export function marked(mark: Line, text: string, width: number, ...styles: Style[]): Line[] {
   return hang(mark, wrapText(text, width - lineWidth(mark), ...styles));
+}
+
+/** At most `max` lines, with an ellipsis if there were more. */
+export function shortened(lines: Line[], max: number, width: number): Line[] {
+  if (lines.length <= max) return lines;
+  return [...lines.slice(0, max - 1), clip([...(lines[max - 1] ?? []), span("…")], width)];
 }
 
 /** At most `max` lines, the last of which says how many were left out. */

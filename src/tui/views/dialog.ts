@@ -1,8 +1,9 @@
 // The box that takes the keys: a text field or a menu.
+import { oneLine } from "../../domain/text.ts";
 import type { Field, Menu, State } from "../state.ts";
 import { nextCharacter } from "../terminal/editing.ts";
 import { type Line, span } from "../text/line.ts";
-import { firstLines, wrap, wrapText } from "../text/wrap.ts";
+import { firstLines, shortened, wrap, wrapText } from "../text/wrap.ts";
 import type { Framed } from "./frame.ts";
 
 /** `height` is the most lines that it may take inside its border. */
@@ -22,7 +23,7 @@ function menuBox({ title, text, choices, chosen }: Menu, width: number, height: 
   return { title: [span(title)], lines: [...words, ...options] };
 }
 
-function fieldBox({ title, draft, completions = [] }: Field, width: number, height: number): Framed {
+function fieldBox({ title, about, draft, completions = [] }: Field, width: number, height: number): Framed {
   // Only the text near the cursor is laid out, however much was pasted.
   const before = draft.before.slice(-width * height).split("\n");
   const under = nextCharacter(draft).replace("\n", "");
@@ -35,12 +36,16 @@ function fieldBox({ title, draft, completions = [] }: Field, width: number, heig
   ];
   const lines = rows.flatMap((row) => wrap(row, width));
   const offers = completions.length > 0 && height > 1 ? [[span(completions.slice(0, 40).join("  "), "dim")]] : [];
-  const room = height - offers.length;
+  const asked =
+    about && height > 1
+      ? shortened(wrapText(oneLine(about, 2000), width, "yellow"), Math.floor(height / 2), width)
+      : [];
+  const room = height - offers.length - asked.length;
   const top = Math.max(0, lines.findIndex((line) => line.some(({ styles }) => styles.length > 0)) - room + 1);
   const total = (draft.before + draft.after).split("\n").length;
   return {
     title: [span(title)],
-    lines: [...lines.slice(top, top + room), ...offers],
+    lines: [...asked, ...lines.slice(top, top + room), ...offers],
     note: total > 1 ? [span(`${total} lines`, "dim")] : [],
   };
 }

@@ -34,6 +34,7 @@ export function needsOf(state: State): Need[] {
     { ids: asks, words: count(asks.length, "approval"), short: "?" },
     { ids: board.blocked, words: `${board.blocked.length} blocked`, short: "✗" },
     { ids: held, words: `${held.length} held`, short: "⊘" },
+    { ids: board.questions, words: count(board.questions.length, "question"), short: "Q" },
     { ids: board.toAccept, words: `${board.toAccept.length} to accept`, short: "●" },
     { ids: live.errands.map(({ id }) => id), words: `${live.errands.length} to file`, short: "»" },
   ].filter(({ ids }) => ids.length > 0);
@@ -54,7 +55,10 @@ export function headerLine(state: State): Line {
   const needs = needsOf(state);
   const long = joined(needs.map(({ words }) => [span(words, "yellow", "bold")]));
   const short = needs.map(({ short, ids }) => span(` ${short}${ids.length}`, "yellow", "bold"));
+  // Ideas can wait, so they ring no bell and give way to all else.
+  const ideas = board.ideas.length > 0 ? [span(count(board.ideas.length, "idea"), "dim")] : [];
   const wordings = [
+    [status, place, landed, cost, payer, unverified, ideas],
     [status, place, landed, cost, payer, unverified],
     [status, project, landed, cost, payer, unverified],
     [status, project, landed, cost, unverified],

@@ -3,17 +3,20 @@ import { formatDuration } from "../../domain/duration.ts";
 import { isBlocked } from "../../domain/edits.ts";
 import type { StageFigures } from "../../domain/live.ts";
 import { queueOf } from "../../domain/selection.ts";
-import type { Status, Story } from "../../domain/story.ts";
-import { oneLine } from "../../domain/text.ts";
-import { type State, selectedStory, stageOn, streamOf } from "../state.ts";
+import type { Activity } from "../../domain/stages.ts";
+import { count, oneLine } from "../../domain/text.ts";
+import { type Route, stageName } from "../route.ts";
+import { type State, selectedNote, selectedStory, stageOn, streamOf } from "../state.ts";
 import { type Document, documentOf } from "../text/document.ts";
 import { firstThatFits, joined, type Line, span } from "../text/line.ts";
 import { markdown } from "../text/markdown.ts";
 import { firstLines, marked, wrapText } from "../text/wrap.ts";
-import { storyBlocks } from "./report.ts";
+import { noteBlocks, noteTitle, storyBlocks } from "./report.ts";
 
-const STEPS = ["implement", "checks", "review", "QA", "land"];
-const STEP_AT: Partial<Record<Status, number>> = { review: 2, testing: 3 };
+type Step = Activity | "checks";
+
+/** The debugger works before the engineer's next attempt. */
+const STEPS: Step[] = ["diagnose", "implement", "checks", "review", "audit", "qa", "land"];
 
 const EMPTY_BACKLOG = `**The backlog has no stories yet.**
 
@@ -26,6 +29,8 @@ You can also edit the backlog file: the screen follows it. Then press \`space\` 
 export function mainDocument(state: State): Document {
   const story = selectedStory(state);
   const stream = streamOf(state);
+  const note = selectedNote(state);
+  if (note) return documentOf(noteBlocks(note, state.board));
   if (stream) return stream.document(state.expanded);
   if (story) return documentOf(storyBlocks(story, state.board));
   if (state.selected) return documentOf([(width) => wrapText("Waiting for the agent…", width, "dim")]);
@@ -34,6 +39,8 @@ export function mainDocument(state: State): Document {
 
 export function mainTitle(state: State): Line {
   const { selected = "" } = state;
+  const note = selectedNote(state);
+  if (note) return [span(noteTitle(note), "cyan")];
   // Without output the pane shows the story, which begins with its title.
   const title = streamOf(state) ? selectedStory(state)?.title : undefined;
   const words = oneLine(title ?? state.errands.get(selected) ?? "", 200);
@@ -54,16 +61,21 @@ export function mainHeading(state: State, width: number): Line[] {
     const [mark, colour] = isBlocked(story) ? (["✗ ", "red"] as const) : (["⊘ ", "yellow"] as const);
     return firstLines(marked([span(mark, colour)], oneLine(waiting, 1000), width, colour), 3);
   }
-  if (stage || queueOf(story)) return [pipeline(story, stage, width)];
+  const route = state.routes[story.id];
+  if (stage || queueOf(story)) return [pipeline(route, stage, width)];
   if (story.status !== "uat") return [[span("✓ ", "green"), span(story.status)]];
-  return [[span("● landed", "green"), span(" · enter shows the evidence", "dim")]];
+  const warnings = route?.warnings ? [span(` · ${count(route.warnings, "warning")}`, "yellow", "bold")] : [];
+  return [[span("● landed", "green"), ...warnings, span(" · enter shows the evidence", "dim")]];
 }
 
-function pipeline(story: Story, stage: StageFigures | undefined, width: number): Line {
-  const at = stage ? stepOf(stage) : (STEP_AT[story.status] ?? 0);
-  const steps = STEPS.map((step, index): Line => {
-    if (index < at) return [span("✓ ", "green"), span(step)];
-    return index === at && stage ? [span(`◆ ${step}`, "cyan", "bold")] : [span(`○ ${step}`, "dim")];
+function pipeline(route: Route | undefined, stage: StageFigures | undefined, width: number): Line {
+  const current = stage ? stepOf(stage) : (route?.next ?? "implement");
+  const shown = STEPS.filter((step) => step === current || (step === "audit" ? route?.hasAudit : step !== "diagnose"));
+  const at = shown.indexOf(current);
+  const steps = shown.map((step, index): Line => {
+    const name = step === "checks" ? step : stageName(step);
+    if (index < at) return [span("✓ ", "green"), span(name)];
+    return index === at && stage ? [span(`◆ ${name}`, "cyan", "bold")] : [span(`○ ${name}`, "dim")];
   });
   const marksAlone = steps.map((step, index) => (index === at ? step : step.slice(0, 1).map(firstCharacter)));
   return firstThatFits([joined(steps, span("  ")), joined(steps, span(" ")), joined(marksAlone, span(" "))], width);
@@ -73,9 +85,8 @@ function firstCharacter({ text, styles }: Line[number]) {
   return span(text.charAt(0), ...styles);
 }
 
-function stepOf({ stage, command }: StageFigures): number {
-  if (stage === "implement") return command && command.kind !== "setup" ? 1 : 0;
-  return { errand: 0, diagnose: 1, review: 2, audit: 2, qa: 3, land: 4 }[stage];
+function stepOf({ stage, command }: StageFigures): Step {
+  return stage === "implement" && command && command.kind !== "setup" ? "checks" : stage;
 }
 
 export function mainNote(state: State): Line {

@@ -10,6 +10,8 @@ const MARKS: Partial<Record<Group["name"], Span>> = {
   asks: span("»", "magenta"),
   uat: span("●", "green"),
   blocked: span("✗", "red"),
+  questions: span("?", "yellow"),
+  ideas: span("+", "magenta"),
   done: span("✓", "dim"),
 };
 
@@ -61,7 +63,7 @@ function rowLine(state: State, row: Row, width: number): Line {
   if (row.kind === "heading") return [span(" "), ...heading(row.group)];
   if (row.kind === "reason") return [span(`   └ ${oneLine(row.text, width * 2)}`, "dim")];
   const mark = markOf(state, row.id, row.group);
-  const words = `${row.id} ${oneLine(row.title, width * 4)}`;
+  const words = oneLine(row.label, width * 4);
   if (row.id !== state.selected)
     return [span(" "), mark, row.group.name === "done" ? span(` ${words}`, "dim") : span(` ${words}`)];
   const bar = fit([span(words, "inverse")], width - 2, span(" ", "inverse"));

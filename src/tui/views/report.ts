@@ -1,12 +1,14 @@
 // One story in full, with the evidence for accepting it. The screen's details and `show` are both this.
+import { basename } from "node:path";
 import { formatDuration } from "../../domain/duration.ts";
 import type { Progress } from "../../domain/progress.ts";
 import { type Backlog, hasLanded, type Story } from "../../domain/story.ts";
 import { count, dollars } from "../../domain/text.ts";
-import type { Verdict } from "../../domain/verdict.ts";
+import { reportOf, type Verdict } from "../../domain/verdict.ts";
 import type { RecordPaths } from "../../record/paths.ts";
 import { readProgress, readTimeline } from "../../record/read.ts";
 import type { Board } from "../board.ts";
+import type { Note } from "../notes.ts";
 import type { Block } from "../text/document.ts";
 import { type Span, type Style, span } from "../text/line.ts";
 import { markdown } from "../text/markdown.ts";
@@ -26,10 +28,34 @@ export function reportBlocks(story: Story, backlog: Backlog, around: Surrounding
   const timeline = readTimeline(paths, story.id).map(({ ts, text }) => item(span(`${localTime(ts)}  `, "dim"), text));
   return [
     ...summary(story, around, figures(progress)),
+    ...warnings(progress),
     ...request(story, around),
     ...evidence(story, progress),
     ...section("Needed by", dependentsOf(story, backlog).map(storyItem)),
     ...section("Timeline", timeline),
+  ];
+}
+
+export function noteTitle(note: Note): string {
+  return note.kind === "idea" ? "Idea" : `Question ${note.question.id}`;
+}
+
+export function noteBlocks(note: Note, { stories }: Surroundings): Block[] {
+  const facts = (...all: string[]) => text(all.filter(Boolean).join(" · "), "dim");
+  if (note.kind === "idea") {
+    const { title, priority, source, file, description } = note.idea;
+    return [
+      text(title, "bold"),
+      facts(priority && `${priority} priority`, source && `from ${source}`, basename(file)),
+      ...section("Description", prose(description)),
+    ];
+  }
+  const { text: question, source, story: id } = note.question;
+  const story = stories.get(id);
+  return [
+    text(question, "bold"),
+    facts(source && `from ${source}`),
+    ...section("Asked about", story ? [storyItem(story)] : prose(id)),
   ];
 }
 
@@ -54,6 +80,15 @@ function figures({ engineer, failedAttempts, cost, totalCost, commits, worktree,
   return [`${attempts} · ${spent}${landed}`, ...(worktree && ended !== "landed" ? [`worktree ${worktree}`] : [])];
 }
 
+/** They stand before all else, so that they are in view when the story is accepted. */
+function warnings(progress: Progress): Block[] {
+  const warning =
+    (words: string): Block =>
+    (width) =>
+      marked([span("! ", "yellow", "bold")], words, width, "yellow");
+  return section("Warnings", progress.warnings.map(warning), "yellow");
+}
+
 function request(story: Story, { stories }: Surroundings): Block[] {
   const dependency = (note: string) => (id: string) => {
     const other = stories.get(id);
@@ -73,12 +108,15 @@ function request(story: Story, { stories }: Surroundings): Block[] {
 }
 
 function evidence(story: Story, progress: Progress): Block[] {
-  const { engineer, reviewer, qa, files, checks, commands } = progress;
+  const { engineer, reviewer, auditor, qa, files, checks, commands } = progress;
+  const diagnosis = section("Debugger's diagnosis", prose(progress.diagnosis));
+  const audit = judgement("Security auditor", auditor);
   if (!engineer && !reviewer && !qa) {
     const isLanded = story.status === "uat" || story.status === "uat_feedback";
-    return section("Evidence", isLanded ? [text("None: the loop has no record of this story's work here.")] : []);
+    const none = isLanded ? [text("None: the loop has no record of this story's work here.")] : [];
+    return [...section("Evidence", none), ...diagnosis, ...audit];
   }
-  const verdicts = [engineer, reviewer, qa];
+  const verdicts = [engineer, reviewer, auditor, qa];
   const described = new Map(engineer?.changes?.map(({ path, description }) => [path, ` — ${description}`]));
   const ran = commands.filter(({ result }) => result === "passed" || result === "failed");
   const unchecked = [
@@ -97,7 +135,9 @@ function evidence(story: Story, progress: Progress): Block[] {
       ...checks.map(({ command, ok, ms }) => item(ok ? PASSED : FAILED, `${command} (${formatDuration(ms)})`)),
       ...ran.map(({ command, result }) => item(result === "passed" ? PASSED : FAILED, command)),
     ]),
+    ...diagnosis,
     ...judgement("Reviewer", reviewer),
+    ...audit,
     ...judgement("QA", qa),
     ...section(
       "Not checked",
@@ -112,18 +152,18 @@ function evidence(story: Story, progress: Progress): Block[] {
 function judgement(judge: string, verdict: Verdict | undefined): Block[] {
   if (!verdict) return [];
   const e2e = verdict.e2e && `End to end: ${verdict.e2e.passed} passed, ${verdict.e2e.failed} failed.`;
-  return section(`${judge}: ${verdict.verdict}`, [verdict.summary, verdict.feedback, e2e].flatMap(prose));
+  return section(`${judge}: ${verdict.verdict}`, [reportOf(verdict), e2e].flatMap(prose));
 }
 
 /** Nothing at all if it has no content. */
-function section(title: string, content: Block[]): Block[] {
+function section(title: string, content: Block[], colour: Style = "cyan"): Block[] {
   if (content.length === 0) return [];
   const indented = content.map(
     (block): Block =>
       (width) =>
         hang([span("  ")], block(width - 2)),
   );
-  return [() => [[], [span(title, "cyan", "bold")]], ...indented];
+  return [() => [[], [span(title, colour, "bold")]], ...indented];
 }
 
 function text(words: string, ...styles: Style[]): Block {

@@ -2,14 +2,14 @@
 import { formatDuration } from "../../domain/duration.ts";
 import type { Session } from "../../domain/event.ts";
 import { QUEUE_ORDER } from "../../domain/selection.ts";
-import { type Activity, stageOf } from "../../domain/stages.ts";
+import { stageOf } from "../../domain/stages.ts";
 import { oneLine } from "../../domain/text.ts";
+import { stageAfter, stageName } from "../route.ts";
 import { nextUp, type State } from "../state.ts";
 import { clip, type Line, type Style, span } from "../text/line.ts";
-import { firstLines, marked, wrap } from "../text/wrap.ts";
+import { firstLines, marked, shortened, wrap } from "../text/wrap.ts";
 
 const NOTICE_MS = 60_000;
-const THEN: Partial<Record<Activity, string>> = { implement: "review", review: "QA", qa: "land" };
 
 export function alertLines({ backlogError, size }: State): Line[] {
   if (!backlogError) return [];
@@ -25,9 +25,7 @@ export function statusLines(state: State): Line[] {
   const facts = isFresh && live.session && !state.field && !state.page ? wrap(factsOf(live.session), width) : [];
   const news = newsOf(state);
   const lines = news ? wrap([span(oneLine(news[0], 1000), news[1])], width) : [outlook(state)];
-  const cut = (all: Line[]) =>
-    all.slice(0, most).map((line, at) => (all[most] && at === most - 1 ? [...line, span("…")] : line));
-  return [...cut(facts), ...cut(lines)].map((line) => [span(" "), ...clip(line, width)]);
+  return [facts, lines].flatMap((all) => shortened(all, most, width)).map((line) => [span(" "), ...clip(line, width)]);
 }
 
 /** Who pays and what verifies the work, which the operator should know before the first call. */
@@ -60,15 +58,14 @@ function newsOf({ message, link, live, leaving, now }: State): [string, Style] |
 
 function outlook(state: State): Line {
   const next = nextUp(state);
-  const working = state.live.active.find(({ stage }) => THEN[stage]);
+  const [working] = state.live.active.flatMap(({ stage, story }) => {
+    const after = stageAfter(stage, state.routes[story]);
+    return after ? `${stageName(after)} ${story}` : [];
+  });
   if (working && (!next || QUEUE_ORDER.indexOf(next.queue) > QUEUE_ORDER.indexOf("testing")))
-    return [
-      span("next: ", "dim"),
-      span(`${THEN[working.stage]} ${working.story}`),
-      span(" — if this stage passes", "dim"),
-    ];
+    return [span("next: ", "dim"), span(working), span(" — if this stage passes", "dim")];
   if (next) {
-    const stage = stageOf(next.story.status).replace("qa", "QA");
+    const stage = stageName(state.routes[next.story.id]?.next ?? stageOf(next.story.status));
     return [span("next: ", "dim"), span(`${stage} ${next.story.id}`), span(` — ${next.why}`, "dim")];
   }
   const { toAccept, waiting } = state.board;
