@@ -1,4 +1,5 @@
 // A loop's life: check everything before spending, announce, run, and leave nothing behind.
+
 import { storyIn } from "../backlog/file.ts";
 import { watchBacklog } from "../backlog/watch.ts";
 import { listen } from "../control/server.ts";
@@ -9,6 +10,7 @@ import { withCostLimits } from "../domain/limits.ts";
 import { EXIT } from "../domain/problem.ts";
 import { ROLES, type RoleName } from "../domain/role.ts";
 import type { Backlog } from "../domain/story.ts";
+import { type Notifier, startNotifier } from "../notify/notifier.ts";
 import type { Project } from "../project/project.ts";
 import { loadRole } from "../project/roles.ts";
 import type { Environment } from "../shell/shell.ts";
@@ -36,6 +38,8 @@ export interface LoopOptions extends Goal {
   /** Aborted with an Ending when the process is told to end. */
   interrupt: AbortSignal;
   onEvent?(event: Event): void;
+  /** A warning that comes too late to be an event, since `loop.end` is the last. */
+  onAfterword?(text: string): void;
   /** Done instead of taking stories, by a loop that stays paused and then exits. */
   task?(desk: Desk): Promise<void>;
 }
@@ -61,7 +65,9 @@ export async function runLoop(project: Project, options: LoopOptions): Promise<E
       steering: new Map(),
       stopping: new AbortController(),
     };
-    return await serve(crew, options, notice);
+    const notifier = notifierFor(shop, options);
+    shop.recorder.subscribe(notifier.onEvent);
+    return await serve(crew, options, notice).finally(notifier.close);
   } finally {
     shop.unlock();
   }
@@ -114,6 +120,22 @@ async function serve(crew: Crew, options: LoopOptions, notice?: string): Promise
     shop.unlock();
     server.close();
   }
+}
+
+function notifierFor(
+  { project, backlog, shell, recorder, emit }: LockedWorkshop,
+  { env, onAfterword }: LoopOptions,
+): Notifier {
+  return startNotifier({
+    project: backlog.read().project,
+    root: project.root,
+    webhook: env.RALPH_DISCORD_WEBHOOK,
+    command: project.config.notify.command,
+    shell,
+    titleOf: (id) => storyIn(backlog.read(), id).title,
+    warn: (text) =>
+      recorder.live.exit === undefined ? emit({ type: "notice", level: "warning", text }) : onAfterword?.(text),
+  });
 }
 
 function sessionOf({ shop, backend, limits }: Crew, mode: Session["mode"], socket: string): Session {

@@ -174,7 +174,8 @@ export class Scheduler {
         : "the backlog is empty";
     const reason = left.length > 0 ? `${count(left.length, "story waits", "stories wait")} for a person` : done;
 
-    if (!this.isIdle) crew.shop.emit({ type: "loop.idle", reason });
+    // With one story asked for, others may well be eligible.
+    if (!this.isIdle && !goal?.story) crew.shop.emit({ type: "loop.idle", reason });
     this.isIdle = true;
     if (goal) stop(crew, { reason, exit: left.length > 0 ? EXIT.needsPerson : EXIT.ok });
     else if (crew.pace.mode === "stepping") crew.pace.set("paused", `Nothing to run: ${reason}.`);

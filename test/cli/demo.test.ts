@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { apiBackend } from "../../src/agent/api/backend.ts";
@@ -12,14 +12,25 @@ import { readConfig } from "../../src/project/config.ts";
 import { loadRole } from "../../src/project/roles.ts";
 import { processInfo } from "../../src/shell/processes.ts";
 import { Shell } from "../../src/shell/shell.ts";
-import { cleanEnvironment, DUMMY_KEY, temporaryFolder, writeFiles } from "../support/environment.ts";
+import { cleanEnvironment, DUMMY_KEY, REPOSITORY, temporaryFolder, writeFiles } from "../support/environment.ts";
 import { recordingHost, runRequest } from "../support/host.ts";
 import { scriptedModel } from "../support/model.ts";
 import { jsonLines, newProject } from "../support/project.ts";
 import { openTerminal } from "../support/terminal.ts";
 
+/** Packs a copy, so that the build which packing runs cannot pull dist/ from under other tests. */
+function installedPackage() {
+  const [copy, prefix] = [temporaryFolder(), temporaryFolder()];
+  cpSync(REPOSITORY, copy, { recursive: true, filter: (path) => !["node_modules", ".git"].includes(basename(path)) });
+  writeFiles(copy, { "bin/prepare.js": "" });
+  const npm = (...args) =>
+    String(execFileSync("npm", [...args, "--silent"], { cwd: copy, env: cleanEnvironment() })).trim();
+  npm("install", "--global", "--prefix", prefix, `./${npm("pack")}`);
+  return join(prefix, "bin/ralph-tui");
+}
+
 describe("demo", () => {
-  test("shows the whole path, with none of the user's keys, agents or git settings", async () => {
+  test("installed from its package, shows the whole path, with none of the user's keys, agents or git settings", async () => {
     const user = newProject({ git: false });
     const usersModel = await scriptedModel();
     const { HOME } = user.env;
@@ -31,7 +42,10 @@ describe("demo", () => {
     });
     const before = readdirSync(HOME);
 
-    const { exitCode, all } = await user.run("demo --ci --dir sample", { model: usersModel });
+    const { exitCode, all } = await user.run("demo --ci --dir sample", {
+      model: usersModel,
+      executable: installedPackage(),
+    });
 
     expect(exitCode, all).toBe(0);
     expect(all).toContain("model is scripted");

@@ -13,7 +13,14 @@ export const run: Run<LoopFlags> = async (place, _args, flags) => {
     if (lines) console.log(lines);
   };
   try {
-    const options = { ...flags, mode: "ci" as const, env: process.env, interrupt: interruptSignal(), onEvent: print };
+    const options = {
+      ...flags,
+      mode: "ci" as const,
+      env: process.env,
+      interrupt: interruptSignal(),
+      onEvent: print,
+      onAfterword: console.error,
+    };
     return (await runLoop(openProject(place), options)).exit;
   } catch (error) {
     // A program that reads the events can rely on the last one, even if the loop never started.

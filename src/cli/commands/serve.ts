@@ -11,6 +11,7 @@ export const run: Run<LoopFlags> = async (place, _args, { backend }) => {
     backend,
     env: process.env,
     interrupt: interruptSignal(),
+    onAfterword: console.error,
   });
   if (exit !== EXIT.ok) console.error(reason);
   return exit;
