@@ -34,7 +34,7 @@ const WARNINGS: Record<HookEvent, (fault: string) => object> = {
 
 /** The reply for Claude Code, if there is anything to say. */
 export function runHook(input: HookInput, caller: Caller): Promise<object | undefined> {
-  const root = checkoutOf(realpathSync(caller.folder));
+  const root = checkoutOf(realpathSync.native(caller.folder));
   const paths = recordPaths(root);
   return inTurn(paths, async () => {
     const setup = await currentSetup(root, paths);

@@ -1,7 +1,8 @@
 // Claude Code runs the hooks of parallel tool calls at once, and they all write the same files.
-import { rmSync, statSync, writeFileSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf } from "../domain/problem.ts";
+import { remove } from "../record/pages.ts";
 import { ensureFolder, type RecordPaths } from "../record/paths.ts";
 
 /** A lock this old was left by a hook that was killed. */
@@ -12,13 +13,13 @@ export async function inTurn<T>(paths: RecordPaths, task: () => Promise<T>): Pro
   const lock = join(ensureFolder(paths, paths.hooks), "lock");
   while (!take(lock)) {
     const taken = statSync(lock, { throwIfNoEntry: false })?.mtimeMs;
-    if (taken !== undefined && Math.abs(Date.now() - taken) > STALE_MS) rmSync(lock, { force: true });
+    if (taken !== undefined && Math.abs(Date.now() - taken) > STALE_MS) remove(lock);
     else await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   }
   try {
     return await task();
   } finally {
-    rmSync(lock, { force: true });
+    remove(lock);
   }
 }
 

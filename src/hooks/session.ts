@@ -1,5 +1,5 @@
 // A Claude Code session that a person started, kept as one run folder across the hook calls that it makes.
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { addUsage, costOf, type Usage } from "../domain/cost.ts";
 import { codeOf } from "../domain/problem.ts";
@@ -7,7 +7,7 @@ import { mapStrings, type Redact } from "../domain/secrets.ts";
 import { headAndTail } from "../domain/text.ts";
 import { subjectOf, toolNamed } from "../domain/tool.ts";
 import { appendLine } from "../record/append.ts";
-import { writePages } from "../record/pages.ts";
+import { remove, writePages } from "../record/pages.ts";
 import { ensureFolder, type RecordPaths } from "../record/paths.ts";
 import { pruneTranscripts } from "../record/prune.ts";
 import { readJson, readText } from "../record/read.ts";
@@ -122,7 +122,7 @@ export class Session {
     const { paths, setup } = this.around;
     const { run } = this.memory;
     this.folder.end(status, result);
-    rmSync(join(openTurns(paths), this.id), { force: true });
+    remove(join(openTurns(paths), this.id));
     if (setup.config) pruneTranscripts(paths, run, setup.config.transcriptBytes, [run]);
   }
 

@@ -1,8 +1,8 @@
 // What the hooks need of ralph.yaml and the backlog. Parsing them is slow, so it is done only when they have changed.
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { writePages } from "../record/pages.ts";
 import type { RecordPaths } from "../record/paths.ts";
-import { writeDurably } from "../record/progress.ts";
 import { readJson } from "../record/read.ts";
 import type { Inspection } from "./inspect.ts";
 
@@ -10,16 +10,17 @@ export interface Setup extends Inspection {
   root: string;
 }
 
+const FILE = "setup.json";
+
 export async function currentSetup(root: string, paths: RecordPaths): Promise<Setup> {
-  const file = join(paths.hooks, "setup.json");
-  const known = readJson<Setup>(file);
+  const known = readJson<Setup>(join(paths.hooks, FILE));
   if (known?.root === root && Object.entries(known.stamps).every(([path, stamp]) => stampOf(path) === stamp))
     return known;
 
   const { inspect } = await import("./inspect.ts");
   const setup = { root, ...inspect(root, stampOf) };
   const current = { ...setup, config: setup.config ?? known?.config };
-  writeDurably(paths, file, current, false);
+  writePages(paths, paths.hooks, { [FILE]: JSON.stringify(current) });
   return current;
 }
 

@@ -1,5 +1,7 @@
+import { unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "../disk/atomic.ts";
+import { codeOf } from "../domain/problem.ts";
 import { ensureFolder, type RecordPaths } from "./paths.ts";
 import { readText } from "./read.ts";
 
@@ -12,5 +14,14 @@ export function writePages(paths: RecordPaths, folder: string, pages: Record<str
   for (const [name, content] of Object.entries(pages)) {
     const file = join(folder, name);
     if (readText(file) !== content) writeAtomically(file, content);
+  }
+}
+
+/** Removes a file, if it is there. `rmSync` would load a module first, which a hook has no time for. */
+export function remove(file: string): void {
+  try {
+    unlinkSync(file);
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
   }
 }
