@@ -10,7 +10,7 @@ import { appendLine } from "../record/append.ts";
 import { remove, writePages } from "../record/pages.ts";
 import { ensureFolder, type RecordPaths } from "../record/paths.ts";
 import { pruneTranscripts } from "../record/prune.ts";
-import { readJson, readText } from "../record/read.ts";
+import { readJson } from "../record/read.ts";
 import { newRun, union } from "../record/run-facts.ts";
 import { RunFolder } from "../record/run-folder.ts";
 import { type Fields, fieldsOf, type HookInput, textOf } from "./input.ts";
@@ -72,9 +72,12 @@ export class Session {
 
   /** Closes the turns whose Claude Code is gone: no hook is called when it is killed. */
   static closeAbandoned(around: Surroundings): void {
-    const open = openTurns(around.paths);
-    for (const id of readdirSync(open).filter((each) => isGone(readText(join(open, each))))) {
-      const session = new Session(around, id);
+    const open = ensureFolder(around.paths, around.paths.openTurns);
+    for (const run of readdirSync(open)) {
+      const turn = readJson<{ session: string; pid?: string }>(join(open, run));
+      if (!turn || !isGone(turn.pid)) continue;
+      remove(join(open, run));
+      const session = new Session(around, turn.session);
       session.readTranscript();
       session.endTurn("crashed", "cut off, as Claude Code exited in the middle of a turn");
       session.save();
@@ -83,7 +86,7 @@ export class Session {
 
   record({ event, fields: given }: HookInput): void {
     const { folder, memory } = this;
-    const { paths, redact, setup, pid = "" } = this.around;
+    const { paths, redact, setup, pid } = this.around;
     const now = new Date().toISOString();
     const fields = redact(Object.fromEntries(LOGGED.map((name) => [name, given[name]])));
     const logged = mapStrings(fields, (text) => headAndTail(text, LONGEST_LOGGED_STRING, "cut"));
@@ -99,7 +102,7 @@ export class Session {
     const { commits, offset } = commitsAfter(setup.root, isNewTurn ? undefined : memory.reflogOffset);
     memory.reflogOffset = offset;
     if (isNewTurn) {
-      writeFileSync(join(openTurns(paths), this.id), pid);
+      writeFileSync(join(ensureFolder(paths, paths.openTurns), memory.run), JSON.stringify({ session: this.id, pid }));
       folder.resume(now);
     }
     folder.change({ lastSeen: now, commits: union(folder.facts.commits, commits) });
@@ -122,8 +125,8 @@ export class Session {
     const { paths, setup } = this.around;
     const { run } = this.memory;
     this.folder.end(status, result);
-    remove(join(openTurns(paths), this.id));
-    if (setup.config) pruneTranscripts(paths, run, setup.config.transcriptBytes, [run]);
+    remove(join(paths.openTurns, run));
+    if (setup.config) pruneTranscripts(paths, run, setup.config.transcriptBytes);
   }
 
   private readTranscript(): void {
@@ -166,11 +169,6 @@ export class Session {
     const path = textOf(file_path ?? notebook_path);
     return path ? relative(root, resolve(root, path)) : undefined;
   }
-}
-
-/** A file for each session in the middle of a turn, holding the id of its process. */
-function openTurns(paths: RecordPaths): string {
-  return ensureFolder(paths, join(paths.hooks, "open"));
 }
 
 function isGone(pid = ""): boolean {

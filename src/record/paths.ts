@@ -19,6 +19,8 @@ export function recordPaths(root: string) {
     transcript: (run: string) => join(durable, "runs", run, "transcript.jsonl"),
     /** An empty file for each of the loop's runs that has not ended. */
     openRuns: join(durable, "open-runs"),
+    /** A file for each run started by hand that is in the middle of a turn. */
+    openTurns: join(durable, "hooks", "open"),
     /** The size of each transcript that is kept, oldest first. */
     transcriptSizes: join(durable, "transcripts.log"),
     /** What the hooks remember between calls. */

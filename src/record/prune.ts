@@ -6,7 +6,8 @@ import { ensureFolder, type RecordPaths } from "./paths.ts";
 import { readText } from "./read.ts";
 
 /** Counts the transcript of `run` as the newest, then removes the oldest that are over `limit` bytes and not in use. */
-export function pruneTranscripts(paths: RecordPaths, run: string, limit: number, inUse: string[]): void {
+export function pruneTranscripts(paths: RecordPaths, run: string, limit: number): void {
+  const inUse = [paths.openRuns, paths.openTurns].flatMap((folder) => (existsSync(folder) ? readdirSync(folder) : []));
   const measured = [...(existsSync(paths.transcriptSizes) ? [] : everyRun(paths)), ...inUse, run];
   const lines = measured.map(
     (each) => `${statSync(paths.transcript(each), { throwIfNoEntry: false })?.size ?? 0} ${each}`,

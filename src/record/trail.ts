@@ -166,8 +166,8 @@ export class Trail {
   private close(folder: RunFolder): void {
     const { run, hasAgent } = folder.facts;
     this.publish(folder);
-    if (hasAgent) pruneTranscripts(this.paths, run, this.transcriptBytes, [...this.running.keys()]);
     rmSync(join(this.paths.openRuns, run), { force: true });
+    if (hasAgent) pruneTranscripts(this.paths, run, this.transcriptBytes);
   }
 
   private publish(folder: RunFolder): void {

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, utimesSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { MARK_VARIABLE } from "../../src/shell/tree.ts";
@@ -91,4 +91,12 @@ test("a hook's own failure blocks nothing, and a child of the loop records nothi
   project.write({ ".ralph": "a file in the way" });
   const { exitCode, stdout } = await hook(project, "SessionStart");
   expect([exitCode, JSON.parse(stdout)]).toEqual([0, { systemMessage: expect.stringContaining("could not record") }]);
+});
+
+test("a turn that ends prunes transcripts, but not that of a session at work", async () => {
+  const project = newProject({ config: { record: { transcripts_mb: 0 } } });
+  await hook(project, "UserPromptSubmit", { session_id: "busy" });
+  await hook(project, "Stop");
+  const runs = readdirSync(project.path(".ralph/runs")).sort();
+  expect(runs.map((run) => project.has(`.ralph/runs/${run}/transcript.jsonl`))).toEqual([true, false]);
 });

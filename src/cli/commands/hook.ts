@@ -1,5 +1,5 @@
 import { readSync } from "node:fs";
-import { codeOf, EXIT, messageOf, Problem } from "../../domain/problem.ts";
+import { codeOf, EXIT, messageOf } from "../../domain/problem.ts";
 import { oneLine } from "../../domain/text.ts";
 import { runHook } from "../../hooks/hook.ts";
 import { HOOK_EVENTS, parseInput } from "../../hooks/input.ts";
@@ -11,7 +11,10 @@ const CHUNK_BYTES = 65_536;
 /** Never exits 2, with which Claude Code would refuse the user's prompt or tool call. */
 export const run: Run = async (place, [name]) => {
   const event = HOOK_EVENTS.find((each) => each === name);
-  if (!event) throw new Problem(`There is no hook "${name}". The hooks are ${HOOK_EVENTS.join(", ")}.`, EXIT.failed);
+  if (!event) {
+    console.error(oneLine(`There is no hook "${name}". The hooks are ${HOOK_EVENTS.join(", ")}.`));
+    return EXIT.failed;
+  }
 
   const { env } = process;
   try {
