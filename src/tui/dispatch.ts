@@ -9,15 +9,24 @@ import type { Input } from "./terminal/keyboard.ts";
 const MENU_MOVES: Record<string, number> = { j: 1, down: 1, tab: 1, k: -1, up: -1 };
 
 export function dispatch(app: App, input: Input): void {
-  const { field, menu, message } = app.get();
-  if (message) app.set({ message: undefined });
-  void attempt(app, () => {
-    if ("paste" in input)
-      return field ? pasteInto(app, field, input.paste) : say(app, "Paste into a field: press : or f first.", false);
-    if (field) return typeInto(app, field, input.key);
-    if (input.key === "ctrl+c") return interrupt(app);
-    return menu ? choose(app, menu, input.key) : press(app, input.key);
-  });
+  const before = app.get();
+  if (before.message) app.set({ message: undefined });
+  void attempt(app, () => deliver(app, input));
+
+  // One who takes Enter for a new line types on, and "and" must not answer an ask with "always".
+  const { field, menu, shown } = app.get();
+  const hasClosed = (before.field ?? before.menu) && !(field ?? menu);
+  if (hasClosed && shown) app.set({ shown: { ...shown, since: performance.now() } });
+}
+
+function deliver(app: App, input: Input): unknown {
+  const { field, menu } = app.get();
+  if ("paste" in input)
+    return field ? pasteInto(app, field, input.paste) : say(app, "Paste into a field: press : or f first.", false);
+  if (input.key === "ctrl+z") return app.suspend(app.host.background);
+  if (field) return typeInto(app, field, input.key);
+  if (input.key === "ctrl+c") return interrupt(app);
+  return menu ? choose(app, menu, input.key) : press(app, input.key);
 }
 
 function choose(app: App, menu: Menu, key: string): unknown {

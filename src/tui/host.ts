@@ -14,4 +14,6 @@ export interface Host {
   run(command: string, signal: AbortSignal, onOutput: (text: string) => void): Promise<Reply>;
   /** Has the operator edit the text in their own editor. */
   edit(text: string): Promise<string>;
+  /** Stops the screen as a job of the operator's shell, and resolves when it is continued. */
+  background(): Promise<void>;
 }

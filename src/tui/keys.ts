@@ -2,14 +2,25 @@
 import { isBlocked } from "../domain/edits.ts";
 import { hasLanded, type Story } from "../domain/story.ts";
 import { abort, allow, deny, quit, restart, runOrPause, tell } from "./actions/loop.ts";
-import { back, follow, move, nextPane, page, search, searchAgain, top, toStage } from "./actions/navigation.ts";
+import {
+  back,
+  follow,
+  move,
+  nextPane,
+  page,
+  search,
+  searchAgain,
+  top,
+  toQueue,
+  toStage,
+} from "./actions/navigation.ts";
 import { answer, goToIdeas, promote } from "./actions/notes.ts";
-import { openAsk, openDetails, openDiff, openInbox, openPage } from "./actions/pages.ts";
+import { openAsk, openDetails, openDiff, openInbox, openOverDetails } from "./actions/pages.ts";
 import { ask, consult, openPrompt, steer } from "./actions/prompt.ts";
 import { acceptStory, addStory, dropErrand, feedback, fileErrand, revert, unblockStory } from "./actions/stories.ts";
 import type { Binding, KeyTable } from "./binding.ts";
 import { inboxOf } from "./board.ts";
-import { isTiny } from "./layout.ts";
+import { isTiny, isWide } from "./layout.ts";
 import type { Note } from "./notes.ts";
 import { agentAtWork, holdOn, isDown, type State, selectedNote, selectedStory, streamOf } from "./state.ts";
 import { helpDocument } from "./views/help.ts";
@@ -30,6 +41,8 @@ const unless = (objection: (story: Story, state: State) => string | false) => (s
 const notInUat = unless(({ id, status }) => !status.startsWith("uat") && `${id} is at ${status}, not uat.`);
 const noNote = (kind: Note["kind"]) => (state: State) =>
   selectedNote(state)?.kind !== kind && `No ${kind} is selected.`;
+const hasChanges = (state: State) => (selectedStory(state)?.status ?? "todo") !== "todo" || !noChanges(state);
+const notOnBoard = ({ page }: State) => page && page.kind !== "details" && "Close this page first, with esc.";
 const cannotConsult = unless((_, state) => noLoop(state));
 const onBoard = (word: string) => (state: State) => !state.page && word;
 
@@ -75,8 +88,8 @@ export const KEY_TABLE: KeyTable = {
       keys: ["x"],
       command: "abort",
       does: "Abort the stage and pause",
-      hint: onBoard("abort"),
-      disabled: noAgent,
+      hint: (state) => !state.page && agentAtWork(state) && "abort",
+      disabled: (state) => noLoop(state) || (state.live.state === "paused" && noAgent(state)),
       run: abort,
     },
     { keys: [], command: "pause", does: "Pause", disabled: noLoop, run: (app) => tell(app, { type: "pause" }) },
@@ -117,7 +130,7 @@ export const KEY_TABLE: KeyTable = {
     {
       keys: ["u"],
       command: "unblock ANSWER",
-      does: "Answer and unblock",
+      does: "Answer and unblock a story",
       hint: "unblock",
       disabled: unless((story, state) => !isBlocked(story) && !holdOn(state, story) && `${story.id} is not blocked.`),
       run: unblockStory,
@@ -159,7 +172,7 @@ export const KEY_TABLE: KeyTable = {
       keys: ["d"],
       command: "diff",
       does: "Show the diff",
-      hint: (state) => state.page?.kind !== "diff" && selectedStory(state)?.status !== "todo" && "diff",
+      hint: (state) => (!state.page || state.page.kind === "details") && hasChanges(state) && "diff",
       disabled: (state) => (!state.selected || selectedNote(state)) && "No story is selected.",
       run: openDiff,
     },
@@ -175,7 +188,7 @@ export const KEY_TABLE: KeyTable = {
       keys: ["I"],
       command: "ideas",
       does: "Go to the ideas",
-      hint: (state) => !state.page && selectedNote(state)?.kind !== "idea" && "ideas",
+      hint: (state) => !state.page && isWide(state) && selectedNote(state)?.kind !== "idea" && "ideas",
       disabled: ({ board }) => board.ideas.length === 0 && "No idea needs approval.",
       run: goToIdeas,
     },
@@ -198,6 +211,8 @@ export const KEY_TABLE: KeyTable = {
     },
     { keys: ["j", "down"], does: "Move down", hint: ({ page }) => page && "scroll", run: (app) => move(app, 1) },
     { keys: ["k", "up"], does: "Move up", run: (app) => move(app, -1) },
+    { keys: ["J"], does: "Go to the next queue", disabled: notOnBoard, run: (app) => toQueue(app, 1) },
+    { keys: ["K"], does: "Go to the queue before", disabled: notOnBoard, run: (app) => toQueue(app, -1) },
     { keys: ["pgdn", "ctrl+d"], does: "Scroll down a page", run: (app) => page(app, 1) },
     { keys: ["pgup", "ctrl+u"], does: "Scroll up a page", run: (app) => page(app, -1) },
     { keys: ["g", "home"], does: "Go to the top", run: top },
@@ -231,7 +246,7 @@ export const KEY_TABLE: KeyTable = {
       run: (app) =>
         app.get().page?.kind === "help"
           ? back(app)
-          : openPage(app, { kind: "help", title: "Help", document: helpDocument(KEY_TABLE, app.get()) }),
+          : openOverDetails(app, { kind: "help", title: "Help", document: helpDocument(KEY_TABLE, app.get()) }),
     },
     { keys: ["q"], command: "quit", does: "Quit", hint: "quit", run: quit },
   ],

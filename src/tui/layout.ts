@@ -53,6 +53,10 @@ export function isTiny({ size }: State): boolean {
   return size.width < SMALLEST_SPLIT.width || size.height < SMALLEST_SPLIT.height;
 }
 
+export function isWide({ size }: State): boolean {
+  return size.width >= WIDE;
+}
+
 function heightOfAsk(state: State, room: number): number {
   if (!state.shown || state.page?.kind === "ask" || room < SMALLEST_PANE) return 0;
   const most = Math.floor(room / 2);
@@ -64,14 +68,14 @@ function heightOfAsk(state: State, room: number): number {
 function body(state: State, height: number): Placed[][] {
   const { width } = state.size;
   if (height < SMALLEST_PANE) return [];
-  const left = Math.min(48, Math.max(30, Math.round(width * (width < WIDE ? 0.4 : 1 / 3))));
+  const left = Math.min(48, Math.max(30, Math.round(width * (isWide(state) ? 1 / 3 : 0.4))));
   const pair = (first: Pane, second: Pane, height: number): Placed[] => [
     { pane: first, width: left, height },
     { pane: second, width: width - left, height },
   ];
   if (state.page)
     return [
-      state.page.kind === "details" && width >= WIDE
+      state.page.kind === "details" && isWide(state)
         ? pair("queues", "page", height)
         : [{ pane: "page", width, height }],
     ];

@@ -73,6 +73,8 @@ export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.Proce
     const ink = render(<Screen store={store} />, { stdout: frameSink(terminal), debug: true, patchConsole: false });
     ink.waitUntilExit().catch(reject);
     app.link.open().catch(reject);
+    // First, so that what was there already rings no bell.
+    const stopSync = keepInSync(app, store);
     cleanups.push(
       store.subscribe((state, before) => {
         callOperator(terminal, state, before);
@@ -82,7 +84,7 @@ export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.Proce
       () => app.get().page?.cancel?.(),
       () => app.link.close(),
       () => ink.unmount(),
-      keepInSync(app, store),
+      stopSync,
     );
   });
 

@@ -20,6 +20,8 @@ export interface Page {
   document: Document;
   /** Present while the page's command runs. */
   cancel?: () => void;
+  /** The page that `esc` goes back to, and where it stood. */
+  under?: { page: Page; position: Position };
 }
 
 export interface Field {

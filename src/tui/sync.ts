@@ -70,6 +70,7 @@ export function keepInSync(app: App, store: Store): () => Promise<void> {
   void backlog.ready.then(() => readBacklog(app));
 
   const agentFolder = agentFolderOf(app.host.project);
+  refreshNotes(app);
   const notes = batched(() => refreshNotes(app), BATCH_MS);
   const noteFiles = [join(agentFolder, "QUESTIONS.md"), join(agentFolder, "ideas")];
   const stopNotes = watchUnder(dirname(agentFolder), noteFiles, notes);

@@ -51,14 +51,6 @@ export function openTerminal(project, { args = [], size: [cols, rows] = [80, 24]
     /** The id in the row that is marked as selected. */
     selected: () => /▸. (\S+)/.exec(terminal.text())?.[1],
     press: (keys) => child.write(keys),
-    /** Presses the keys the moment that `text` is written, with no polling in between. */
-    pressOnSight(text, keys) {
-      const watching = child.onData((data) => {
-        if (!data.includes(text)) return;
-        watching.dispose();
-        child.write(keys);
-      });
-    },
     /** Answers the ask in view, as a person would: after the moment in which the screen ignores answers. */
     async answer(key) {
       await terminal.sees(/Allow \S+\?/);

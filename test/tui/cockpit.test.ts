@@ -50,6 +50,8 @@ test("three dependent stories land, feedback reworks one, accept finishes it, an
   screen.press("d");
   await screen.sees("S-001 diff", "+first");
 
+  screen.press(KEY.esc);
+  await screen.sees("1 of 3 to accept");
   screen.press(`${KEY.esc}fSay second instead\r`);
   await expect.poll(() => project.landed().at(-1)).toBe("story(S-001): Title of S-001 (UAT rework)");
   expect(model.briefs("fullstack-developer", "S-001")[1]).toContain("Say second instead");
@@ -179,8 +181,11 @@ test("screens detach, attach together with the history, see a loop die, and rest
 
   const [second, third] = [openTerminal(project, { model }), openTerminal(project, { model })];
   for (const screen of [second, third]) await screen.sees("running", "Said early on.");
+  const tail = project.run("tail S-001");
+  await new Promise((resolve) => tail.stdout.once("data", resolve));
   process.kill(loopOf(project).session.pid, "SIGKILL");
   for (const screen of [second, third]) await screen.sees("loop dead", "R restart");
+  expect((await tail).stderr).toContain("The loop died");
   second.press("R");
   for (const screen of [second, third]) await screen.sees("paused");
 

@@ -45,6 +45,7 @@ test("200 stories, with CJK among them, fit at 80×24, 40×10 and 120×36, also 
   await screen.lacks("Context");
   await screen.sees("paused", "shop", "▸○ S-002", "? help");
   expect(screen.brokenRows()).toEqual([]);
+  await screen.sees("tab pane");
   screen.press(KEY.tab.repeat(3));
   await screen.sees("0/40 messages");
 
@@ -106,7 +107,7 @@ test("scrolling back holds its place under a flood; stages and words can be foun
   await expect.poll(seconds).toBeLessThan(first);
 });
 
-test("an ask never takes the keys from typing, and neither Enter nor an early key answers it", async () => {
+test("an ask never takes the keys from typing, and Enter never answers it", async () => {
   const { project, loop, screen } = await attached([story("S-001", { status: "uat" }), story("S-002")]);
   screen.press("Gfy");
   await screen.sees("Feedback on S-001");
@@ -127,10 +128,8 @@ test("an ask never takes the keys from typing, and neither Enter nor an early ke
   loop.emit(about("S-002", asks("2", { command: script }), asks("3", edit, { tool: "edit_file", suggestions: [] })));
   screen.press(KEY.esc);
   await screen.sees("1 of 3");
-  // Answers as soon as the next ask is drawn, as a finger that was already on its way would.
-  screen.pressOnSight("line-1", "y");
-  screen.press("y");
-  await screen.sees("1 of 2", "too soon", "there is more");
+  await screen.answer("y");
+  await screen.sees("1 of 2", "there is more");
   expect(loop.received("answer")).toEqual([{ type: "answer", ask: "1", answer: "once" }]);
 
   screen.press("vG");
@@ -147,6 +146,21 @@ test("an ask never takes the keys from typing, and neither Enter nor an early ke
       { type: "answer", ask: "2", answer: "always" },
       { type: "answer", ask: "3", answer: "deny", reason: "keep it" },
     ]);
+});
+
+test("a finger that is already on the key answers no ask in its first 300 ms", async () => {
+  const { loop, screen } = await attached([story("S-001")]);
+  const askedAt = performance.now();
+  loop.emit(RUNNING, about("S-001", started(), asks("1", { command: "one" }), asks("2", { command: "two" })));
+  const pressing = () => {
+    screen.press("y");
+    return loop.received("answer").map(({ ask }) => ask);
+  };
+  await expect.poll(pressing, { interval: 10 }).toContain("2");
+  // Each span starts before its ask can be in view, and ends after the key, so a slow machine can only lengthen it.
+  const answeredAt = (ask) => loop.answeredAt[loop.received("answer").findIndex((each) => each.ask === ask)];
+  expect(answeredAt("1") - askedAt).toBeGreaterThanOrEqual(300);
+  expect(answeredAt("2") - answeredAt("1")).toBeGreaterThanOrEqual(300);
 });
 
 test("200 lines pasted in chunks are one block, with or without brackets; $EDITOR edits a draft", async () => {

@@ -10,6 +10,7 @@ import { event, SESSION } from "./events.ts";
 export async function stagedLoop(project, session = {}) {
   const paths = recordPaths(project.root);
   const commands = [];
+  const answeredAt = [];
   let live = NOT_STARTED;
 
   function emit(...bodies) {
@@ -28,6 +29,7 @@ export async function stagedLoop(project, session = {}) {
   const server = await listen({
     async command(command) {
       commands.push(command);
+      if (command.type === "answer") answeredAt.push(performance.now());
       if (command.type === "answer") emit({ type: "permission.answer", id: command.ask, answer: command.answer });
       if (command.type === "stop") setImmediate(end);
       return { ok: true, message: `Did ${command.type}.` };
@@ -41,5 +43,5 @@ export async function stagedLoop(project, session = {}) {
   onTestFinished(server.close);
   emit({ type: "loop.start", ...SESSION, socket: server.socket, ...session });
 
-  return { emit, end, paths, received: (type) => commands.filter((command) => command.type === type) };
+  return { emit, end, paths, answeredAt, received: (type) => commands.filter((command) => command.type === type) };
 }

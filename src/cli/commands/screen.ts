@@ -29,6 +29,8 @@ export const run: Run<LoopFlags> = async (place, _args, flags) => {
     diff: async (id) => (await import("../story-diff.ts")).storyDiff(project, id, env),
     run: (command, signal, onOutput) => runCommand(project, env, command, { signal, onOutput }),
     edit: (text) => edit(text, env),
+    // The whole foreground job, as the terminal would stop it. The loop has a session of its own, and goes on.
+    background: async () => void process.kill(0, "SIGTSTP"),
   };
   const { openScreen } = await import("../../tui/open.tsx");
   return openScreen(host, backlog, env);

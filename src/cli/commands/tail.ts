@@ -22,22 +22,25 @@ export const run: Run = async (place, [id]) => {
 
   const loop = await connectToLoop(root);
   const tail = new Tail(paths, id);
-  if (loop || !hasOutput) {
-    if (!loop) console.error("No loop is running; waiting for one. Ctrl+C stops.");
-    await follow(root, tail, loop);
-  }
+  const follows = loop !== undefined || !hasOutput;
+  if (follows && !loop) console.error("No loop is running; waiting for one. Ctrl+C stops.");
+  const outlasted = follows && (await follow(root, tail, loop)) === "loop";
   tail.close();
+  const { session, exit } = readLive(paths);
+  if (outlasted && session && exit === undefined)
+    console.error("The loop died. Its work is kept: start it again to go on.");
   return EXIT.ok;
 };
 
-/** Resolves when the loop ends, or when nobody reads any more. */
-async function follow(root: string, tail: Tail, found: Connection | undefined): Promise<void> {
+/** Resolves with which went first: the loop, or the reader. */
+async function follow(root: string, tail: Tail, found: Connection | undefined): Promise<"loop" | "reader"> {
   const paths = recordPaths(root);
   const earlier = readLive(paths).session?.socket;
   let loop = Promise.resolve(found);
   let finish = () => {};
-  const finished = new Promise<void>((resolve) => {
-    finish = resolve;
+  const finished = new Promise<"loop" | "reader">((resolve) => {
+    finish = () => resolve("loop");
+    process.stdout.once("error", () => resolve("reader"));
   });
   const look = batched(() => {
     tail.print();
@@ -53,10 +56,10 @@ async function follow(root: string, tail: Tail, found: Connection | undefined): 
   tail.onChange = look;
   const stopWatching = watchLive(paths, paths.snapshot, look);
   void found?.closed.then(finish);
-  process.stdout.once("error", finish);
   await finished;
   await stopWatching();
   tail.onChange = undefined;
   look.cancel();
   (await loop)?.close();
+  return finished;
 }

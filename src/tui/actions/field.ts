@@ -9,6 +9,8 @@ type Action = (app: App, field: Field) => unknown;
 /** More would not fit an agent's context, and far more would break the connection to the loop. */
 const LONGEST_TEXT = 200_000;
 
+const HISTORY = 200;
+
 const ACTIONS: Record<string, Action> = {
   enter: submit,
   esc: cancel,
@@ -53,8 +55,14 @@ function keepDraft(app: App, { name, change, history }: Field, draft: Draft): vo
   if (!change && !history) app.set({ drafts: { ...app.get().drafts, [name]: draft } });
 }
 
+function remember(app: App, { history, draft }: Field): void {
+  const text = textOf(draft).trim();
+  if (history && text) app.set({ history: [...history.filter((each) => each !== text), text].slice(-HISTORY) });
+}
+
 function cancel(app: App, field: Field): void {
   keepDraft(app, field, field.draft);
+  remember(app, field);
   app.set({ field: undefined });
   field.change?.("");
 }
@@ -63,6 +71,7 @@ async function submit(app: App, field: Field): Promise<void> {
   if (textOf(field.draft).length > LONGEST_TEXT)
     throw new Problem("That is too long to send. Put it in a file and name the file; ctrl+u clears the field.");
   keepDraft(app, field, draftOf(""));
+  remember(app, field);
   // The selection stays where it is until the text has been acted on, since it may be about the selected story.
   const { following } = app.get();
   app.set({ field: undefined, following: false });

@@ -34,8 +34,11 @@ export function runOrPause(app: App): Promise<unknown> {
   });
 }
 
+/** Between two stages there is nothing to end, but the next one must not start. */
 export function abort(app: App): Promise<Reply> {
-  return tell(app, { type: "abort", story: agentAtWork(app.get())?.story });
+  app.link.refresh();
+  const agent = agentAtWork(app.get());
+  return tell(app, agent ? { type: "abort", story: agent.story } : { type: "pause" });
 }
 
 export function restart(app: App): Promise<void> {
@@ -45,7 +48,7 @@ export function restart(app: App): Promise<void> {
 function askToAnswer(app: App) {
   const { shown } = app.get();
   if (shown && performance.now() - shown.since >= ASK_GUARD_MS) return shown.ask;
-  throw new Problem("That came too soon after the approval appeared to count. Read it, then answer.");
+  throw new Problem("That key came too soon to count as an answer. Read the call, then press it again.");
 }
 
 export function allow(answer: "once" | "always") {

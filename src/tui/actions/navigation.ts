@@ -6,7 +6,7 @@ import { type Pane, type State, streamOf } from "../state.ts";
 import { Stream } from "../stream/stream.ts";
 import { type Anchor, find, type Position, scrolled, TOP, topOf } from "../text/document.ts";
 import { openField } from "./field.ts";
-import { detailsPage, openPage } from "./pages.ts";
+import { closePage, detailsPage, openPage } from "./pages.ts";
 
 const PANES: Pane[] = ["queues", "ask", "main", "todos", "context"];
 
@@ -68,6 +68,15 @@ export function move(app: App, by: number): void {
   else moveSelection(app, by);
 }
 
+/** Selects the first item of the next queue, or of the one before. */
+export function toQueue(app: App, step: 1 | -1): void {
+  const { board, selected = "" } = app.get();
+  const current = board.rows[board.rowOf.get(selected) ?? 0]?.group;
+  const group = current && board.groups[board.groups.indexOf(current) + step];
+  if (group) select(app, itemNear(board, group.at, 1));
+  if (app.get().page?.kind === "details") openPage(app, detailsPage(app));
+}
+
 /** From the queues these keys scroll what there is to read beside them, and with nothing there, the list. */
 export function page(app: App, direction: 1 | -1): void {
   const state = app.get();
@@ -107,7 +116,7 @@ export function back(app: App): void {
   const { page, search, filter, focus } = app.get();
   if (page?.cancel) page.cancel();
   else if (search) app.set({ search: undefined });
-  else if (page) openPage(app, undefined);
+  else if (page) closePage(app);
   else if (focus !== "queues") app.set({ focus: "queues" });
   else if (filter) app.set({ filter: "" });
   else app.set({ following: true, positions: {} });

@@ -4,7 +4,7 @@ import { oneLine, plain } from "../../domain/text.ts";
 import { batched } from "../../record/follow.ts";
 import { type App, say } from "../app.ts";
 import { inboxOf } from "../board.ts";
-import { type Page, selectedNote, selectedStory } from "../state.ts";
+import { type Page, positionOf, selectedNote, selectedStory } from "../state.ts";
 import { diffLine } from "../text/diff.ts";
 import { type Block, type Document, documentOf, type Position, TOP } from "../text/document.ts";
 import { type Line, textOf } from "../text/line.ts";
@@ -20,6 +20,19 @@ export function openPage(app: App, page: Page | undefined, position: Position = 
   const { page: earlier, positions } = app.get();
   earlier?.cancel?.();
   app.set({ page, positions: { ...positions, page: position }, search: undefined });
+}
+
+/** Opens a page that leads back to the details, if those are open. */
+export function openOverDetails(app: App, page: Page): void {
+  const state = app.get();
+  const under =
+    state.page?.kind === "details" ? { page: state.page, position: positionOf(state, "page") } : state.page?.under;
+  openPage(app, { ...page, under });
+}
+
+export function closePage(app: App): void {
+  const under = app.get().page?.under;
+  openPage(app, under?.page, under?.position);
 }
 
 export function detailsPage(app: App): Page | undefined {
@@ -46,17 +59,23 @@ export function openInbox(app: App): void {
   const { board, selected = "", page } = app.get();
   const waiting = inboxOf(board);
   const next = page?.kind === "details" ? waiting.indexOf(selected) + 1 : 0;
-  app.set({ selected: waiting[next % waiting.length], following: false, filter: "" });
-  openPage(app, detailsPage(app));
+  showInInbox(app, waiting[next % waiting.length]);
 }
 
 /** On a page about `id`, a decision leads on to the next thing that waits for one. `reread` takes it in. */
 export function leadOn(app: App, id: string, reread: () => void): void {
-  const { page, selected } = app.get();
+  const { page, selected, board } = app.get();
   reread();
   if (selected !== id || (page?.kind !== "details" && page?.kind !== "diff")) return;
-  openPage(app, undefined);
-  if (inboxOf(app.get().board).length > 0) openInbox(app);
+  const [before, waiting] = [inboxOf(board), inboxOf(app.get().board)];
+  const next = before.slice(before.indexOf(id) + 1).find((each) => waiting.includes(each)) ?? waiting[0];
+  if (next) showInInbox(app, next);
+  else openPage(app, undefined);
+}
+
+function showInInbox(app: App, id: string | undefined): void {
+  app.set({ selected: id, following: false, filter: "" });
+  openPage(app, detailsPage(app));
 }
 
 export function openAsk(app: App): void {
@@ -69,12 +88,13 @@ export async function openDiff(app: App): Promise<void> {
   const { selected: id = "" } = app.get();
   const note = (text: string): Block[] => [(width) => wrapText(text, width, "dim")];
   const page: Page = { kind: "diff", title: `${id} diff`, document: documentOf(note("Reading the diff…")) };
-  openPage(app, page);
+  openOverDetails(app, page);
+  const opened = app.get().page;
   const document = await app.host.diff(id).then(
     (diff) => (diff.trim() === "" ? documentOf(note(`${id} has changed nothing.`)) : byLine(diff, diffLine)),
     (error) => documentOf(note(messageOf(error))),
   );
-  if (app.get().page === page) app.set({ page: { ...page, document } });
+  if (opened && app.get().page === opened) app.set({ page: { ...opened, document } });
 }
 
 /** Runs the operator's own shell command. Closing its page ends it. */

@@ -12,7 +12,6 @@ import { askFor, openField } from "./field.ts";
 import { tell } from "./loop.ts";
 import { openOutput, openPage } from "./pages.ts";
 
-const HISTORY = 200;
 const MOST_COMPLETIONS = 200;
 /** After these the first word is always part of the text, even if it is a story's id. */
 const TAKE_FREE_TEXT = ["ask", "steer", "add", "deny", "search"];
@@ -27,7 +26,7 @@ export function openPrompt(app: App, bindings: Binding[]): void {
     complete: (before) => completions(app, bindings, before),
     async submit(text) {
       if (text === "") return;
-      app.set({ history: [...app.get().history.filter((each) => each !== text), text].slice(-HISTORY) });
+      if (text === "!") throw new Problem("Put a shell command after the !, as in !git status.");
       if (text.startsWith("/")) await runCommand(app, bindings, text.slice(1));
       else if (text.startsWith("!")) await openOutput(app, text.slice(1).trim());
       // Words meant for an agent that has finished meanwhile must not start, and pay for, another.
@@ -70,6 +69,7 @@ function firstWord(text: string): [word: string, rest: string] {
 }
 
 async function steerStory(app: App, story: string | undefined, text: string): Promise<void> {
+  if (text === "") return;
   await tell(app, { type: "steer", story, text: withAttachments(app.host.project.root, text) });
 }
 
@@ -84,8 +84,10 @@ export function ask(app: App, text?: string): void | Promise<void> {
     name: "ask",
     title: "Ask an agent",
     verb: "ask",
-    submit: (request) =>
-      startErrand(app, { type: "errand", text: withAttachments(app.host.project.root, request) }, request),
+    async submit(request) {
+      if (request === "") return;
+      await startErrand(app, { type: "errand", text: withAttachments(app.host.project.root, request) }, request);
+    },
   });
 }
 

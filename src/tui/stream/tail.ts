@@ -12,6 +12,7 @@ const QUIET_MS = 500;
 /** A file's time may lag the clock. */
 const CLOCK_SLACK_MS = 1000;
 const MOST_BYTES = 16_000_000;
+/** A pipe mostly ends on the terminal that errors go to, so this is for where there is none. */
 const PIPE_WIDTH = 120;
 
 export class Tail {
@@ -65,7 +66,7 @@ export class Tail {
   private sourceOf(id: string) {
     const source = this.sources.get(id) ?? {
       reader: new StreamReader(this.paths.stream(id), MOST_BYTES),
-      printer: new StreamPrinter(process.stdout.columns || PIPE_WIDTH),
+      printer: new StreamPrinter(process.stdout.columns || process.stderr.columns || PIPE_WIDTH),
     };
     this.sources.set(id, source);
     return source;

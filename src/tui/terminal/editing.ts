@@ -25,6 +25,7 @@ const previous = ({ before }: Draft) => (graphemes(before.slice(-32)).at(-1) ?? 
 const column = ({ before }: Draft) => before.length - before.lastIndexOf("\n") - 1;
 const restOfLine = ({ after }: Draft) => (after.split("\n", 1)[0] ?? "").length;
 const word = ({ before }: Draft) => (/\S*\s*$/.exec(before.slice(-200))?.[0] ?? "").length;
+const nextWord = ({ after }: Draft) => (/^\s*\S*/.exec(after.slice(0, 200))?.[0] ?? "").length;
 
 function move({ before, after }: Draft, by: number): Draft {
   const text = before + after;
@@ -57,6 +58,9 @@ const EDITS: Record<string, (draft: Draft) => Draft> = {
   right: (draft) => move(draft, nextCharacter(draft).length),
   up: (draft) => toColumn(home(move(draft, -column(draft) - 1)), draft),
   down: (draft) => toColumn(move(draft, restOfLine(draft) + 1), draft),
+  "alt+b": (draft) => move(draft, -word(draft)),
+  "alt+f": (draft) => move(draft, nextWord(draft)),
+  "alt+d": (draft) => erase(draft, 0, nextWord(draft)),
   home,
   "ctrl+a": home,
   end: (draft) => move(draft, restOfLine(draft)),

@@ -22,6 +22,9 @@ const NAMES: Record<string, string> = {
   [`${ESC}\x7f`]: "ctrl+w",
 };
 
+/** Alt with a letter is also `esc` and then that letter, so these count only in a field, and as a chunk of their own. */
+const WORD_KEYS: Record<string, string> = { [`${ESC}b`]: "alt+b", [`${ESC}f`]: "alt+f", [`${ESC}d`]: "alt+d" };
+
 /** By what follows `ESC [` or `ESC O`. */
 const SEQUENCES: Record<string, string> = {
   A: "up",
@@ -57,6 +60,11 @@ export class Keyboard {
   ) {}
 
   feed(chunk: string): void {
+    const isWordKey = this.pending === "" && !this.paste && this.isTyping() && Object.hasOwn(WORD_KEYS, chunk);
+    if (isWordKey) {
+      this.onInput({ key: WORD_KEYS[chunk] ?? "" });
+      return;
+    }
     clearTimeout(this.timer);
     this.pending += chunk;
     this.drain(false);

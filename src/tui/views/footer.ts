@@ -4,16 +4,19 @@ import { joined, type Line, lineWidth, span, spread } from "../text/line.ts";
 
 type Hint = [key: string, word: string];
 
-/** Always shown, at the right. */
-const LAST = ["?", "q"];
+/** The ways out and onward stand at the right, and are always shown. */
+const LAST = ["esc", "tab", "?", "q"];
+const NARROW = 60;
 
 /** The keys that can be used now, in the table's order, as far as there is room. */
 export function footerLine(state: State, bindings: Binding[]): Line {
   const width = state.size.width - 2;
-  const hints = dialogHints(state) ?? bindings.flatMap((binding) => hintOf(state, binding));
-  const last = hints.filter(([key]) => LAST.includes(key)).slice(0, width < 60 ? 1 : undefined);
-  const others = hints.filter(([key]) => !LAST.includes(key));
-  const right = state.shown && width < 60 ? [] : lineOf(last);
+  const inDialog = dialogHints(state);
+  const hints = inDialog ?? bindings.flatMap((binding) => hintOf(state, binding));
+  const isLast = ([key]: Hint) => !inDialog && LAST.includes(key);
+  const last = hints.filter(([key]) => width >= NARROW || (key !== "q" && !state.shown)).filter(isLast);
+  const others = hints.filter((hint) => !isLast(hint));
+  const right = lineOf(last);
   const room = width - (right.length > 0 ? lineWidth(right) + 2 : 0);
   const fitting = others.filter((_, index) => lineWidth(lineOf(others.slice(0, index + 1))) <= room);
   return [span(" "), ...spread(lineOf(fitting), right, width)];

@@ -16,6 +16,11 @@ export const FIELD_KEYS: Row[] = [
   ["esc", "Close the field"],
 ];
 
+const TERMINAL_KEYS: Row[] = [
+  ["ctrl+z", "Go to your shell while the loop goes on; fg comes back"],
+  ["ctrl+c", "Quit, and stop a loop that this screen started"],
+];
+
 export const PROMPT_FORMS: Row[] = [
   ["text", "Steer the running agent; with none running, ask one"],
   ["/command", "Act on the story named after it, or else on the selected one"],
@@ -23,7 +28,7 @@ export const PROMPT_FORMS: Row[] = [
   ["!command", "Run a shell command in your checkout and show its output"],
 ];
 
-/** The keys fit one screen. `state` is the one that the operator comes back to, in which some are disabled. */
+/** `state` is the one that the operator comes back to, in which some are disabled. */
 export function helpDocument(table: KeyTable, state: State): Document {
   const bindings = Object.values(table).flat();
   const keyed = bindings.filter(({ keys }) => keys.length > 0);
@@ -43,7 +48,7 @@ export function helpDocument(table: KeyTable, state: State): Document {
     ...section("In a text field", FIELD_KEYS),
     ...section("On the prompt line", PROMPT_FORMS),
     ...section("Commands", commands),
-    ...section("Other keys", others),
+    ...section("Other keys", [...others, ...TERMINAL_KEYS]),
   ]);
 }
 

@@ -2,7 +2,7 @@ import { oneLine } from "../../domain/text.ts";
 import { type Board, GROUPS, type Group, type Row } from "../board.ts";
 import { type State, stageOn } from "../state.ts";
 import type { Size } from "../text/document.ts";
-import { fit, joined, type Line, type Span, span } from "../text/line.ts";
+import { firstThatFits, fit, joined, type Line, type Span, span } from "../text/line.ts";
 import { wrapText } from "../text/wrap.ts";
 import type { Framed } from "./frame.ts";
 
@@ -42,7 +42,10 @@ export function queuesPane(state: State, { width, height }: Size): Framed {
   // The first line always says which queue is in view.
   if (rows[0] && top !== at) lines[0] = [span(" "), ...heading(rows[0].group)];
   const below = board.groups.filter((group) => group.at >= top + height).map(heading);
-  const note = top + height < board.rows.length ? [span(below.length > 0 ? "↓ " : "↓", "dim"), ...joined(below)] : [];
+  const wordings = [...below.map((_, less) => below.slice(0, below.length - less)), []].map((named) =>
+    joined([[span("↓", "dim")], joined(named)], span(" ")),
+  );
+  const note = top + height < board.rows.length ? firstThatFits(wordings, width - 1) : [];
   return { title, lines, note, hasMarks: true };
 }
 

@@ -117,7 +117,9 @@ function evidence(story: Story, progress: Progress): Block[] {
     return [...section("Evidence", none), ...diagnosis, ...audit];
   }
   const verdicts = [engineer, reviewer, auditor, qa];
-  const described = new Map(engineer?.changes?.map(({ path, description }) => [path, ` — ${description}`]));
+  const described = new Map(
+    engineer?.changes?.map(({ path, description }) => [path.replace(/^\.\//, ""), ` — ${description}`]),
+  );
   const ran = commands.filter(({ result }) => result === "passed" || result === "failed");
   const unchecked = [
     ...(checks.length === 0 ? ["No checks ran, so the work is unverified."] : []),
@@ -127,10 +129,8 @@ function evidence(story: Story, progress: Progress): Block[] {
   ];
   return [
     ...section("Reworked for", prose(progress.rework)),
-    ...section("What changed", [
-      ...prose(engineer?.summary),
-      ...bullets(files.map((file) => file + (described.get(file) ?? ""))),
-    ]),
+    ...section("What changed", prose(engineer?.summary)),
+    ...section("Files", bullets(files.map((file) => file + (described.get(file) ?? "")))),
     ...section("Checks", [
       ...checks.map(({ command, ok, ms }) => item(ok ? PASSED : FAILED, `${command} (${formatDuration(ms)})`)),
       ...ran.map(({ command, result }) => item(result === "passed" ? PASSED : FAILED, command)),

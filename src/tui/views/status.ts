@@ -19,13 +19,18 @@ export function alertLines({ backlogError, size }: State): Line[] {
 
 export function statusLines(state: State): Line[] {
   const { live, link, size } = state;
-  const most = size.height >= 20 ? 3 : 2;
+  const usual = size.height >= 20 ? 3 : 2;
+  // A refusal ends with its remedy, and goes at the next key, so it may take more room.
+  const most = state.message?.ok === false ? Math.max(usual, Math.floor(size.height / 2) - 1) : usual;
   const width = size.width - 2;
   const isFresh = link === "up" && live.active.length === 0 && !live.last;
   const facts = isFresh && live.session && !state.field && !state.page ? wrap(factsOf(live.session), width) : [];
   const news = newsOf(state);
   const lines = news ? wrap([span(oneLine(news[0], 1000), news[1])], width) : [outlook(state)];
-  return [facts, lines].flatMap((all) => shortened(all, most, width)).map((line) => [span(" "), ...clip(line, width)]);
+  return [...shortened(facts, usual, width), ...shortened(lines, most, width)].map((line) => [
+    span(" "),
+    ...clip(line, width),
+  ]);
 }
 
 /** Who pays and what verifies the work, which the operator should know before the first call. */
@@ -57,6 +62,12 @@ function newsOf({ message, link, live, leaving, now }: State): [string, Style] |
 }
 
 function outlook(state: State): Line {
+  const held = state.live.state === "paused" && state.live.active.find(({ stage }) => stage !== "errand");
+  if (held)
+    return [
+      span(`Paused in ${stageName(held.stage)} ${held.story}`),
+      span(" — no new call starts until you press space", "dim"),
+    ];
   const next = nextUp(state);
   const [working] = state.live.active.flatMap(({ stage, story }) => {
     const after = stageAfter(stage, state.routes[story]);

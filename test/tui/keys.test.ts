@@ -1,0 +1,124 @@
+// What keys do, from the terminal's bytes to the commands that reach the loop, without a terminal.
+import { expect, onTestFinished, test, vi } from "vitest";
+import { BacklogFile } from "../../src/backlog/file.ts";
+import { connectToLoop } from "../../src/cli/running-loop.ts";
+import { recordPaths } from "../../src/record/paths.ts";
+import { dispatch } from "../../src/tui/dispatch.ts";
+import { BINDINGS } from "../../src/tui/keys.ts";
+import { layoutOf } from "../../src/tui/layout.ts";
+import { Link } from "../../src/tui/link.ts";
+import { initialState } from "../../src/tui/state.ts";
+import { createScreenStore } from "../../src/tui/store.ts";
+import { Keyboard } from "../../src/tui/terminal/keyboard.ts";
+import { textOf } from "../../src/tui/text/line.ts";
+import { footerLine } from "../../src/tui/views/footer.ts";
+import { queuesPane } from "../../src/tui/views/queues.ts";
+import { BACKLOG, newProject, story } from "../support/project.ts";
+import { about, asks, started } from "./events.ts";
+import { stagedLoop } from "./staged-loop.ts";
+
+const uat = (...ids) => ids.map((id) => story(id, { status: "uat" }));
+
+async function cockpit(stories, size = { width: 80, height: 24 }) {
+  const project = newProject({ stories, git: false });
+  const loop = await stagedLoop(project);
+  const backlogFile = new BacklogFile(project.path(BACKLOG));
+  const store = createScreenStore(initialState(backlogFile.read(), size, "none"));
+  const host = { project, backlogFile, findLoop: () => connectToLoop(project.root) };
+  const paths = recordPaths(project.root);
+  const app = { get: store.getState, set: store.setState, host, paths, link: new Link(store, host, paths) };
+  const keyboard = new Keyboard(
+    (input) => dispatch(app, input),
+    () => app.get().field !== undefined,
+  );
+  await app.link.open();
+  onTestFinished(() => app.link.close());
+  return {
+    app,
+    loop,
+    type: (...chunks) => chunks.map((chunk) => keyboard.feed(chunk)),
+    press: (...keys) => keys.map((key) => dispatch(app, { key })),
+    emit(...events) {
+      loop.emit(...events);
+      app.link.refresh();
+    },
+    status: () => layoutOf(app.get()).status.map(textOf).join(""),
+    footer: () => textOf(footerLine(app.get(), BINDINGS)),
+  };
+}
+
+test("no key answers an ask for 300 ms after it appears, or after a field closes", async () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => vi.useRealTimers());
+  const { app, loop, press, emit } = await cockpit(uat("S-001"));
+
+  emit(about("S-001", started(), asks("1", { command: "one" })));
+  vi.advanceTimersByTime(299);
+  press("y", "a", "n");
+  expect(app.get()).toMatchObject({ message: { text: expect.stringContaining("too soon") } });
+  vi.advanceTimersByTime(1000);
+  press("f", "o", "k", "enter");
+  vi.advanceTimersByTime(299);
+  press("a", "n");
+  vi.advanceTimersByTime(1);
+  press("y");
+  await expect.poll(() => loop.received("answer")).toEqual([{ type: "answer", ask: "1", answer: "once" }]);
+});
+
+test("a shell's word keys edit the text, and a line that is left stays in the history", async () => {
+  const { app, type, press } = await cockpit([story("S-001")]);
+  type(":one two three", "\x1bb", "\x1bb", "\x1bd", "x", "\x1bf", "!");
+  expect(app.get().field.draft).toEqual({ before: "one x three!", after: "" });
+  press("esc", ":", "up");
+  expect(app.get().field.draft.before).toBe("one x three!");
+});
+
+test("an empty request, steer or shell command sends and runs nothing", async () => {
+  const { app, loop, press, emit, status } = await cockpit([story("S-001")]);
+  emit(about("S-001", started()));
+  press(...":/ask", "enter", "enter", ...":/steer", "enter", "enter", ...":!", "enter");
+  await expect.poll(status).toContain("Put a shell command after");
+  await app.link.send({ type: "pause" });
+  expect([app.get().page, app.get().field, loop.received("errand"), loop.received("steer")]).toEqual([
+    undefined,
+    undefined,
+    [],
+    [],
+  ]);
+});
+
+test("x pauses between two stages, and a pause within a stage says so", async () => {
+  const { app, loop, press, emit, status } = await cockpit([story("S-001")]);
+  emit({ type: "loop.state", state: "running" });
+  press("x");
+  await expect.poll(status).toContain("Did pause.");
+  expect(loop.received("abort")).toEqual([]);
+  emit({ type: "loop.state", state: "paused" }, about("S-001", started("qa", "qa-expert")));
+  app.set({ message: undefined });
+  expect(status()).toContain("Paused in QA S-001");
+});
+
+test("a decision in the inbox leads on, and not back to a story that was passed over", async () => {
+  const { app, press } = await cockpit(uat("S-001", "S-002", "S-003"));
+  press("i", "i", "A");
+  await expect.poll(() => app.get().page.title).toBe("S-003 · 2 of 2 to accept");
+  press("?", "esc", "A");
+  await expect.poll(() => app.get().page.title).toBe("S-001 · 1 of 1 to accept");
+});
+
+test("J and K go from queue to queue, and those out of view are named whole", async () => {
+  const todo = Array.from({ length: 40 }, (_, index) => story(`S-1${index}`));
+  const rest = [...uat("S-001", "S-002"), story("S-003", { status: "blocked" }), story("S-004", { status: "done" })];
+  const { app, press } = await cockpit([...todo, ...rest]);
+  expect(textOf(queuesPane(app.get(), { width: 26, height: 10 }).note)).toBe("↓ UAT 2 · BLOCKED 1");
+  const visited = [..."JJJJKK"].map((key) => press(key) && app.get().selected);
+  expect(visited).toEqual(["S-001", "S-003", "S-004", "S-004", "S-003", "S-001"]);
+});
+
+test("a tiny screen shows the way back, and a refusal down to its remedy", async () => {
+  const { app, press, status, footer } = await cockpit(uat("S-001"), { width: 40, height: 10 });
+  press("i");
+  expect(footer()).toMatch(/A accept.*esc back.*help/);
+  app.set({ message: { ok: false, text: `${"It went wrong. ".repeat(7)}Do this.` } });
+  expect(status()).toContain("Do this.");
+});
