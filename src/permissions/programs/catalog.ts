@@ -3,6 +3,7 @@ import { basename, dirname, resolve } from "node:path";
 import { type Context, type Effect, type Program, runs, touches, unclear, unlisted } from "../effects.ts";
 import { isInside } from "../paths.ts";
 import { isKnown } from "../unknowns.ts";
+import { inFullFor } from "./abbreviations.ts";
 import { EDITORS } from "./editors.ts";
 import { find } from "./find.ts";
 import { git } from "./git.ts";
@@ -32,10 +33,13 @@ const PROGRAMS: Record<string, Program> = {
 
 const SYSTEM_FOLDERS = list("/bin /usr/bin /usr/local/bin /opt/homebrew/bin /usr/local/go/bin");
 
-export function effectsOf([first = "", ...args]: string[], place: Omit<Context, "name">): Effect[] {
+export function effectsOf([first = "", ...given]: string[], place: Omit<Context, "name">): Effect[] {
   if (!isKnown(first)) return unclear("The program to run");
+  // The parser has taken off the keyword `time`. Where that is a program instead, these are its options.
+  if (/^-./.test(first)) return runs(["time", first, ...given]);
   if (isSupervisor(first)) return SUPERVISOR;
   const name = basename(first).replace(/^(python|pip)[\d.]+$/, "$1");
+  const args = inFullFor(name, given);
   const context = { ...place, name };
   const program = rowOf(PROGRAMS, name);
 

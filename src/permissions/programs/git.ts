@@ -18,6 +18,7 @@ import {
 import { isGlob } from "../globs.ts";
 import { from, isInside, kindOf } from "../paths.ts";
 import { isKnown, someBelow, someNamed, UNKNOWN } from "../unknowns.ts";
+import { inFullFor } from "./abbreviations.ts";
 import { each, leadingOptionsOf, list, optionsOf, rowOf } from "./options.ts";
 import { move } from "./writers.ts";
 
@@ -137,7 +138,9 @@ const SUBCOMMANDS: Record<string, Program> = {
       prints(context.scope.worktree),
     ),
   ],
-  branch: listsRefs("-d -D --delete -m -M --move -c -C --copy -f --force -u --set-upstream-to --unset-upstream"),
+  branch: listsRefs(
+    "-d -D --delete -m -M --move -c -C --copy -f --force -u --set-upstream-to --unset-upstream --edit-description",
+  ),
   tag: listsRefs("-d --delete -f --force"),
   stash: readsWith("list show"),
   worktree: readsWith("list"),
@@ -190,5 +193,5 @@ export const git: Program = (args, context) => {
     ];
   }
   if (!isKnown(name)) return unclear("The git command");
-  return (rowOf(SUBCOMMANDS, name) ?? other)(rest, { ...context, name });
+  return (rowOf(SUBCOMMANDS, name) ?? other)(inFullFor(`git ${name}`, rest), { ...context, name });
 };

@@ -28,6 +28,12 @@ export function namedLikeShipping(...names: string[]): Effect[] {
   });
 }
 
+/** By convention these two targets change the system, while `install-deps` and the like do not. */
+export function installsOutside(targets: string[]): Effect[] {
+  const reason = "Installing writes outside the worktree; run what was built where it lies.";
+  return when(targets.includes("install") || targets.includes("uninstall"), asks("outside", reason));
+}
+
 /** The first words that could be subcommands, as in `prisma migrate`. */
 export function subcommandsIn(args: string[]): string[] {
   return args.filter((arg) => /^[\w:][\w:-]*$/.test(arg)).slice(0, 2);
@@ -40,10 +46,22 @@ export function works(args: string[], { cwd }: Context, { rewrites = false } = {
   const paths = words.flatMap((word, at) => {
     if (word.startsWith("-")) return [];
     if (OUTPUT_OPTION.test(words[at - 1] ?? "")) return touches("write", word);
-    // A word is only taken for a path if it names something: `-t /api/users` is a filter.
-    return when(kindOf(from(cwd, word.replace(/\/\.\.\.$/, ""))), touches(isRewriting ? "write" : "read", word));
+    if (words[at - 1] === "--cov-report") return touches("write", ...word.split(":").slice(1));
+    if (kindOf(from(cwd, word.replace(/\/\.\.\.$/, "")))) return touches(isRewriting ? "write" : "read", word);
+    return when(isNewElsewhere(word), touches("write", word));
   });
   return [...touches("work", "."), ...paths];
+}
+
+/** A path that names nothing yet may be one to create. It must start in a real folder: `-t /api/users` is a filter. */
+function isNewElsewhere(word: string): boolean {
+  const [start] = /^\/[^/]+\//.exec(word) ?? [];
+  return word.startsWith("../") || (start !== undefined && kindOf(start) === "folder");
+}
+
+function setupCommands(args: string[]): Effect[] {
+  const uploads = asks("publishing", "`setup.py upload` publishes the project; leave that to the operator.");
+  return [...installsOutside(args), ...when(args.includes("upload"), uploads)];
 }
 
 export function runsFile(file: string, args: string[], context: Context): Effect[] {
@@ -53,6 +71,7 @@ export function runsFile(file: string, args: string[], context: Context): Effect
     ...touches("run", file),
     ...when(isKnown(file), namedLikeShipping(basename(file))),
     ...namedLikeShipping(...subcommandsIn(args)),
+    ...when(basename(file) === "setup.py", setupCommands(args)),
     ...works(args, context),
   ];
 }

@@ -51,7 +51,12 @@ const TABLE: Record<string, Reader> = {
   join: { valued: "-t" },
   base64: { writes: "-o --output" },
   diff: { valued: "-x --exclude -I --label", reads: "--from-file --to-file" },
-  sort: { valued: "-k -t -S", writes: "-o --output -T", risky: "--compress-program", filters: true },
+  sort: {
+    valued: "-k -t -S",
+    writes: "-o --output -T --temporary-directory",
+    risky: "--compress-program",
+    filters: true,
+  },
   uniq: { valued: "-f -s -w", writesSecond: true, filters: true },
   xxd: { valued: "-l -s -c -g", writesSecond: true },
   ...each("grep egrep fgrep", GREP),

@@ -4,7 +4,7 @@ import { isKnown } from "../unknowns.ts";
 import { leadingOptionsOf, optionsOf, rowOf } from "./options.ts";
 import { namedLikeShipping, subcommandsIn, works } from "./project-work.ts";
 
-const OTHER_SOURCES = `-g --global --location --user --system --target --root --registry -i --index-url --index
+const OTHER_SOURCES = `-g --global --location --user --system --target --root --prefix --registry -i --index-url --index
   --extra-index-url --break-system-packages`;
 
 export const harmless: Program = () => [];

@@ -1,7 +1,7 @@
 // Compilers, test runners, formatters and build tools, whether or not the project installs them itself.
-import { asks, inlineCode, type Program, runs, touches, when } from "../effects.ts";
+import { inlineCode, type Program, runs, touches, when } from "../effects.ts";
 import { each, optionsOf } from "./options.ts";
-import { namedLikeShipping, works } from "./project-work.ts";
+import { installsOutside, namedLikeShipping, works } from "./project-work.ts";
 import {
   adds,
   formats,
@@ -24,13 +24,11 @@ const make: Program = (args, context) => {
   const settings = options.operands.filter((operand) => ASSIGNMENT.test(operand));
   const targets = options.operands.filter((operand) => !ASSIGNMENT.test(operand));
   const files = options.values("-f --file --makefile --justfile");
-  // By convention these two targets change the system, while `install-deps` and the like do not.
-  const reachesOut = targets.some((target) => target === "install" || target === "uninstall");
   return [
     ...afterAssignments(settings).effects,
     ...touches("run", ...files),
     ...when(options.has("-E --eval") || files.includes("-"), inlineCode(context.name)),
-    ...when(reachesOut, asks("outside", "Installing writes outside the worktree; run what was built where it lies.")),
+    ...installsOutside(targets),
     ...namedLikeShipping(...targets),
     ...works(args, context),
   ];
@@ -88,7 +86,8 @@ export const TOOLCHAINS: Record<string, Program> = {
   ...each("gofmt goimports gofumpt golangci-lint staticcheck govulncheck ginkgo gotestsum", routine),
   ...each("rustc cc c++ gcc g++ clang clang++ ctest javac shellcheck rspec", routine),
   ...each("black isort rustfmt", formats),
-  ...each("gradle mvn rake ninja tox nox", tasks),
+  ...each("tox nox", tasks),
+  ...each<Program>("gradle mvn rake ninja", (args, context) => [...installsOutside(args), ...tasks(args, context)]),
   ...each("make gmake just", make),
   ...each("vercel gh-pages np twine goreleaser", publishes),
   ...each("uvx pipx", adds),

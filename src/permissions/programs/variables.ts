@@ -1,4 +1,4 @@
-import { asks, type Effect, when } from "../effects.ts";
+import { asks, type Effect, touches, when } from "../effects.ts";
 import { list } from "./options.ts";
 
 /** Variables that change which code a command runs, or where it reads, writes and connects. */
@@ -12,7 +12,11 @@ const STEERING = new RegExp(
 /** With these set, the rest of the line no longer means what it seems to. */
 const MISLEADING = /^(CDPATH|IFS|GLOBIGNORE|BASH\w+|GIT_(DIR|WORK_TREE|INDEX_FILE|CONFIG\w*))$/;
 
-/** The settings of those variables that agents use every day. */
+/** Variables that name the place where a tool writes. */
+const DESTINATIONS = list(`CARGO_TARGET_DIR CARGO_HOME GOBIN GOCACHE GOMODCACHE GOPATH COVERAGE_FILE DESTDIR
+  NODE_V8_COVERAGE PYTHONPYCACHEPREFIX UV_PROJECT_ENVIRONMENT`);
+
+/** The settings of steering variables that agents use every day. */
 const ORDINARY = [
   /^(GIT_)?PAGER=(cat)?$/,
   /^GIT_(TERMINAL_PROMPT|OPTIONAL_LOCKS)=0$/,
@@ -28,7 +32,10 @@ export function assigns(name: string, value: string): Effect[] {
   const holdsCode = /\w\[[^\]]*(\$\(|`)/.test(value);
   const steers = STEERING.test(name) && !ORDINARY.some((setting) => setting.test(`${name}=${value}`));
   const reason = `Setting ${name} can change what a command runs or where it reaches; run the command without it.`;
-  return when(steers || holdsCode, asks("environment", reason, { hidden: holdsCode || MISLEADING.test(name) }));
+  return [
+    ...when(steers || holdsCode, asks("environment", reason, { hidden: holdsCode || MISLEADING.test(name) })),
+    ...when(DESTINATIONS.includes(name), touches("write", value)),
+  ];
 }
 
 /** The effects of the `NAME=value` words at the start, and the words after them. */

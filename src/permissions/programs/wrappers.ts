@@ -1,8 +1,9 @@
 // Programs that run another command, which is then judged as if it stood alone.
 import { interprets, type Program, runs, touches, unclear, unlisted, when } from "../effects.ts";
 import { UNKNOWN } from "../unknowns.ts";
+import { inFull } from "./abbreviations.ts";
 import { filledIn } from "./find.ts";
-import { each, leadingOptionsOf } from "./options.ts";
+import { each, leadingOptionsOf, type Options } from "./options.ts";
 import { runsFile } from "./project-work.ts";
 import { afterAssignments } from "./variables.ts";
 
@@ -35,9 +36,15 @@ const TABLE: Record<string, Wrapper> = {
   ...each("script su", { script: "-c --command", skip: 1, asked: true }),
 };
 
+/** The wrapper's own options may be abbreviated. The command after them stays as it was written. */
+function ownOptionsOf(args: string[], valued: string, flags = ""): Options {
+  const options = leadingOptionsOf(inFull(args, `${valued} ${flags}`), valued);
+  return { ...options, operands: args.slice(args.length - options.operands.length) };
+}
+
 function wrapper({ valued = "", skip = 0, folder = "", writes = "", script = "", asked }: Wrapper): Program {
   return (args, { name }) => {
-    const options = leadingOptionsOf(args, [valued, folder, writes, script].join(" "));
+    const options = ownOptionsOf(args, [valued, folder, writes, script].join(" "));
     const { effects, rest } = afterAssignments(options.operands.slice(skip));
     const scripts = options.values(script).map((text) => [text, ...rest].join(" "));
     return [
@@ -51,7 +58,11 @@ function wrapper({ valued = "", skip = 0, folder = "", writes = "", script = "",
 }
 
 const xargs: Program = (args, { input = [UNKNOWN] }) => {
-  const options = leadingOptionsOf(args, "-I -n --max-args -P --max-procs -L -d --delimiter -s -E -a --arg-file");
+  const options = ownOptionsOf(
+    args,
+    "-I -n --max-args -P --max-procs -L -d --delimiter -s -E -a --arg-file",
+    "--replace",
+  );
   const files = options.values("-a --arg-file");
   const lines = files.length > 0 ? [UNKNOWN] : input.flatMap((text) => text.split("\n")).filter(Boolean);
   const command = options.operands.length > 0 ? options.operands : ["echo"];
