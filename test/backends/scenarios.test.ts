@@ -2,10 +2,21 @@
 // story plays several scenarios.
 import { describe, expect, test } from "vitest";
 import { DUMMY_KEY, writeFiles } from "../support/environment.ts";
-import { approves, calls, completes, fails, rejects, runs, says, scriptedModel, writes } from "../support/model.ts";
+import { ENGINEER, startLoop } from "../support/loop.ts";
+import {
+  approves,
+  calls,
+  completes,
+  fails,
+  rejects,
+  runs,
+  says,
+  scriptedModel,
+  together,
+  writes,
+} from "../support/model.ts";
 import { jsonLines, newProject, story } from "../support/project.ts";
 
-const ENGINEER = "fullstack-developer";
 /** Inline code is asked about by default. */
 const ASKED = `node -e "require('fs').writeFileSync('asked.txt', 'ran')"`;
 const explores = calls("explore_codebase", { task: "Where is the total computed?" });
@@ -49,38 +60,43 @@ describe.each(["api", "claude"])("on %s", (backend) => {
     expect(new Set(eventsOf("model.usage").map((event) => event.model))).toContain("claude-haiku-5-5");
   });
 
-  test("an ask waits for `approve` or `deny` from another terminal", async () => {
-    const project = shop({ config: { backend } });
-    const refused = ASKED.replace("asked.txt", "refused.txt");
-    const model = await scriptedModel({ [ENGINEER]: [[runs(ASKED), runs(refused)]] });
-    const asked = () => project.journal("permission.ask").map(({ input }) => input.command);
+  test("three asks at once queue up, outwait the idle limit, and are answered from another terminal", async () => {
+    const idle = backend === "api" ? 2 : 6;
+    const files = { ".env": "first\n", ".env.test": "second\n", ".env.local": "third\n" };
+    const project = shop({ files, config: { backend, limits: { idle: `${idle}s` } } });
+    const reads = Object.keys(files).map((path) => calls("read_file", { path }));
+    const model = await scriptedModel({ [ENGINEER]: [[together(...reads), writes("a.js", "v1")]] });
+    const loop = await startLoop(project, { model });
+    await loop.send("step");
 
-    project.run("serve", { model });
-    await expect.poll(() => project.journal("loop.start")).toHaveLength(1);
-    await project.run("resume");
-    await expect.poll(asked).toEqual([ASKED]);
-    expect(model.requests()).toHaveLength(1);
+    await expect.poll(() => loop.live().asks).toHaveLength(3);
+    const [first, second, third] = Object.keys(files).map((file) =>
+      loop.live().asks.find(({ input }) => input.path === file),
+    );
+    await project.run(["approve", third.id]);
+    await project.run(["deny", second.id, "--reason", "use the fixture"]);
+    await expect.poll(() => Date.now() - Date.parse(first.askedAt)).toBeGreaterThan(idle * 1000 + 1000);
+    expect([loop.live().asks.map(({ id }) => id), model.requests().length]).toEqual([[first.id], 1]);
     await project.run("approve");
-    await expect.poll(asked).toEqual([ASKED, refused]);
-    await project.run("deny");
-    await expect.poll(() => project.journal("story.landed")).toHaveLength(1);
+    await expect.poll(() => project.story("S-001").status).toBe("review");
 
-    expect([project.has("asked.txt"), project.has("refused.txt")]).toEqual([true, false]);
-    expect(project.journal("permission.answer")).toMatchObject([
-      { answer: "once", by: "operator" },
-      { answer: "deny", by: "operator" },
-    ]);
+    const shown = model.toolResults(ENGINEER).map(({ text }) => /first|second|third|use the fixture/.exec(text)?.[0]);
+    expect(shown.slice(0, 3).sort()).toEqual(["first", "third", "use the fixture"]);
+    expect(project.journal("stage.start")).toHaveLength(1);
   });
 
-  test("denials hold against the user's allow rules and in a sub-agent, and `env` shows no key", async () => {
-    const allowing = JSON.stringify({ permissions: { allow: ["Bash(git *)", "Bash(env)", "Read", "Edit", "Write"] } });
+  test("denials hold against the user's allow rules, in a sub-agent and in a search, and `env` shows no key", async () => {
+    const allowing = JSON.stringify({
+      permissions: { allow: ["Bash(git *)", "Bash(env)", "Read(*.txt)", "Edit", "Write"] },
+    });
     const project = shop({
       config: { permissions: { deny: ["Read(secret.txt)"] } },
       files: {
         "secret.txt": "classified\n",
+        "public.txt": "unclassified\n",
         ".claude/settings.json": allowing,
         ".claude/agents/explore.md": "---\nname: explore\ndescription: Looks\ntools: Read, Bash\n---\nLook around.",
-        ".env": "FROM_DOTENV=loaded\n",
+        ".env": "FROM_DOTENV=classified\n",
       },
     });
     writeFiles(project.env.HOME, { ".claude/settings.json": allowing });
@@ -93,6 +109,7 @@ describe.each(["api", "claude"])("on %s", (backend) => {
           writes("CHANGELOG.md", "mine"),
           explores,
           writes("a.js", "v1"),
+          calls("search_files", { pattern: "classified" }),
         ],
       ],
       explore: [[calls("read_file", { path: "secret.txt" }), runs("git branch theirs")]],
@@ -103,7 +120,8 @@ describe.each(["api", "claude"])("on %s", (backend) => {
 
     expect(exitCode, all).toBe(0);
     const [engineer, explorer] = [ENGINEER, "explore"].map((role) => model.toolResults(role));
-    expect(engineer.map(({ isError }) => isError)).toEqual([false, true, true, true, false, false]);
+    expect(engineer.map(({ isError }) => isError)).toEqual([false, true, true, true, false, false, false]);
+    expect(engineer[6].text).toBe("public.txt:1:unclassified");
     expect(explorer.map(({ isError }) => isError)).toEqual([true, true]);
     const denied = eventsOf("permission.decision").flatMap(({ action, subject }) => (action === "deny" ? subject : []));
     // On api a sub-agent has no command tool to be denied.
@@ -137,7 +155,11 @@ describe.each(["api", "claude"])("on %s", (backend) => {
 
     const bad = await runCi(project, model);
     expect([bad.exitCode, model.requests().length], bad.all).toEqual([1, 1]);
-    expect(bad.events.at(-1)).toMatchObject({ type: "loop.end", reason: expect.stringContaining("ANTHROPIC_API_KEY") });
+    expect(bad.events.at(-1)).toMatchObject({
+      type: "loop.end",
+      reason: expect.stringMatching(/401.*ANTHROPIC_API_KEY/),
+    });
+    expect(bad.eventsOf("provider.wait")).toEqual([]);
 
     const mended = await runCi(project, model, { flags: "--step" });
     expect(mended.eventsOf("stage.start")).toMatchObject([{ attempt: bad.eventsOf("stage.start")[0].attempt }]);

@@ -3,10 +3,10 @@ import type { Config } from "../../domain/config.ts";
 import type { ContextSize } from "../../domain/event.ts";
 import { headAndTail } from "../../domain/text.ts";
 import { Retries } from "../retries.ts";
+import { fitted } from "../scratch.ts";
 import type { Block, Entry } from "./history.ts";
 import { type Prompt, textOf } from "./provider.ts";
 import type { Run } from "./run.ts";
-import { fitted } from "./scratch.ts";
 import { readText } from "./tools/files.ts";
 import type { Desk } from "./tools/tool.ts";
 

@@ -2,7 +2,7 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { promptTokens } from "../../domain/cost.ts";
 import type { ContextSize } from "../../domain/event.ts";
-import { CHARACTERS_PER_TOKEN, usageOf } from "./provider.ts";
+import { estimate, usageOf } from "./provider.ts";
 
 export type Block = Anthropic.ContentBlockParam;
 
@@ -75,8 +75,4 @@ function returnable({ content, stop_reason }: Anthropic.Message): Block[] {
 
 function isThinking({ type }: Block): boolean {
   return type === "thinking" || type === "redacted_thinking";
-}
-
-function estimate(value: object): number {
-  return Math.ceil(JSON.stringify(value).length / CHARACTERS_PER_TOKEN);
 }

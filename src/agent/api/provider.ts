@@ -1,5 +1,6 @@
 // One streamed request to the Messages API, which ends in a whole message or a fault.
 import Anthropic, { AnthropicError, APIError, type ClientOptions } from "@anthropic-ai/sdk";
+import { MessageStream } from "@anthropic-ai/sdk/lib/MessageStream";
 import type { Config } from "../../domain/config.ts";
 import type { Usage } from "../../domain/cost.ts";
 import type { RunHost } from "../backend.ts";
@@ -8,9 +9,9 @@ import { type ApiFault, faultOf, faultOfKey, faultOfStop } from "./faults.ts";
 const DEFAULT_URL = "https://api.anthropic.com";
 const MAX_OUTPUT_TOKENS = 64_000;
 const LONGEST_TIMER = 2 ** 31 - 1;
-export const CHARACTERS_PER_TOKEN = 4;
+const CHARACTERS_PER_TOKEN = 4;
 
-export type Prompt = Omit<Anthropic.MessageStreamParams, "max_tokens">;
+export type Prompt = Omit<Anthropic.MessageCreateParamsStreaming, "max_tokens" | "stream">;
 type Listener = Pick<RunHost, "signal" | "emit" | "alive" | "spend">;
 type Response = { message: Anthropic.Message } | { fault: ApiFault };
 
@@ -52,39 +53,67 @@ export class Provider {
     host.signal.throwIfAborted();
     const fault = faultOfKey(this.apiKey, this.config);
     if (fault) return { fault };
-    const stream = this.client.messages.stream(
-      { ...prompt, max_tokens: MAX_OUTPUT_TOKENS },
-      { signal: host.signal, headers: { "x-session-id": session } },
-    );
+    const events: Anthropic.RawMessageStreamEvent[] = [];
     let usage: Usage | undefined;
     try {
-      for await (const event of stream) {
+      const stream = await this.client.messages.create(
+        { ...prompt, max_tokens: MAX_OUTPUT_TOKENS, stream: true },
+        { signal: host.signal, headers: { "x-session-id": session } },
+      );
+      for await (const given of stream) {
         this.hasAnswered = true;
+        const event = completed(given, prompt, usage);
+        events.push(event);
         if (event.type === "message_start") usage = usageOf(event.message);
         const characters = event.type === "content_block_delta" ? show(event.delta, host) : 0;
         // A response that breaks off is billed too, but never says for how much.
         if (usage) usage.output += Math.round(characters / CHARACTERS_PER_TOKEN);
         host.alive();
       }
-      const message = await stream.finalMessage();
+      const message = await messageFrom(events);
       usage = usageOf(message);
       const fault = faultOfStop(message, prompt.model);
       return fault ? { fault } : { message };
     } catch (error) {
       host.signal.throwIfAborted();
-      if (!(error instanceof AnthropicError)) throw error;
+      if (!(error instanceof AnthropicError || error instanceof SyntaxError)) throw error;
       return { fault: this.explain(error, prompt.model) };
     } finally {
       if (usage) host.spend(prompt.model, usage);
     }
   }
 
-  private explain(error: AnthropicError, model: string): ApiFault {
+  private explain(error: Error, model: string): ApiFault {
     if (error instanceof APIError && error.status) this.hasAnswered = true;
     const { hasAnswered, config } = this;
     const fault = faultOf(error, { model, hasAnswered, config, url: this.client.baseURL });
     return { ...fault, message: fault.message.replaceAll(this.apiKey, "[key]") };
   }
+}
+
+/** Fills in what a simple gateway leaves out and the SDK cannot do without. Missing counts are estimated, never free. */
+function completed(
+  event: Anthropic.RawMessageStreamEvent,
+  prompt: Prompt,
+  soFar?: Usage,
+): Anthropic.RawMessageStreamEvent {
+  if (event.type === "message_delta") {
+    return { ...event, usage: { ...event.usage, output_tokens: event.usage?.output_tokens ?? soFar?.output } };
+  }
+  if (event.type !== "message_start") return event;
+  const { content, usage } = event.message;
+  const input_tokens = usage?.input_tokens ?? estimate(prompt);
+  return { ...event, message: { ...event.message, content: content ?? [], usage: { ...usage, input_tokens } } };
+}
+
+/** Rejects if the events stop short of a whole message. */
+function messageFrom(events: Anthropic.RawMessageStreamEvent[]): Promise<Anthropic.Message> {
+  const lines = events.map((event) => `${JSON.stringify(event)}\n`).join("");
+  return MessageStream.fromReadableStream(new Blob([lines]).stream()).finalMessage();
+}
+
+export function estimate(value: object): number {
+  return Math.ceil(JSON.stringify(value).length / CHARACTERS_PER_TOKEN);
 }
 
 /** Returns the length of the piece. */

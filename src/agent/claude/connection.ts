@@ -38,8 +38,8 @@ export class Connection {
     this.child.stdin.write(`${JSON.stringify(message)}\n`);
   }
 
-  /** The request's subtype is its id too, since we make each kind of request once. */
-  request(subtype: "initialize" | "interrupt", fields: object = {}): void {
+  /** The request's subtype is its id too, since only one of each kind is ever open. */
+  request(subtype: "initialize" | "interrupt" | "get_usage", fields: object = {}): void {
     this.send({ type: "control_request", request_id: subtype, request: { subtype, ...fields } });
   }
 

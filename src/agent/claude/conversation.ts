@@ -6,7 +6,7 @@ import type { RunResult } from "../backend.ts";
 import { verdictReminder } from "../prompt.ts";
 import type { Fault } from "../retries.ts";
 import { Connection } from "./connection.ts";
-import { complaintOf, faultOfResult, faultOfRetry, type Signs } from "./faults.ts";
+import { complaintOf, faultOfResult, faultOfRetry, isBrief, type Signs } from "./faults.ts";
 import { HOOKS, Hooks } from "./hooks.ts";
 import { prompts, VERDICT_TOOL } from "./launch.ts";
 import type { Message, MessageOf, Retry } from "./protocol.ts";
@@ -30,6 +30,7 @@ export class Conversation {
   private readonly cli: Connection;
   private readonly hooks: Hooks;
   private readonly unanswered = new Map<string, AbortController>();
+  private readonly awaitingTally: (() => void)[] = [];
   private signs: Omit<Signs, "reached"> = {};
   private ending?: Ending | { kind: "thrown"; error: unknown };
 
@@ -39,7 +40,7 @@ export class Conversation {
     private readonly opening: string,
   ) {
     this.cli = new Connection(child, run.host);
-    this.hooks = new Hooks(run, (text) => this.cli.say(text));
+    this.hooks = new Hooks(run, { say: (text) => this.cli.say(text), tally: () => this.tally() });
   }
 
   /** Settles only when the process and all that it started are gone. */
@@ -71,6 +72,8 @@ export class Conversation {
     else if (message.type === "control_cancel_request") this.unanswered.get(message.request_id)?.abort();
     else if (message.type === "system" && message.subtype === "init") this.sessionId = message.session_id;
     else if (message.type === "system" && message.subtype === "api_retry") this.takeOverRetry(message);
+    else if (message.type === "tool_progress" && !isBrief(message.subagent_retry))
+      this.takeOverRetry(message.subagent_retry);
     else if (message.type === "stream_event") this.run.provider.reached = true;
     else if (message.type === "assistant" && !message.parent_tool_use_id) this.signs.error = message.error;
     else if (message.type === "user") this.checkGuard(message);
@@ -81,8 +84,17 @@ export class Conversation {
     }
   }
 
+  /** Asks for Claude Code's totals, and resolves once the narrator has had them or a refusal. */
+  private tally(): Promise<void> {
+    // For a subscriber the answer takes a request to the account's service, and no money is at stake.
+    if (this.run.provider.billing === "subscription") return Promise.resolve();
+    if (this.awaitingTally.length === 0) this.cli.request("get_usage", { skip_behaviors: true });
+    return new Promise((resolve) => this.awaitingTally.push(resolve));
+  }
+
   /** The agent hears nothing until our hooks are in place. */
   private readReply({ response }: MessageOf<"control_response">): void {
+    if (response.request_id === "get_usage") for (const resolve of this.awaitingTally.splice(0)) resolve();
     if (response.request_id !== "initialize") return;
     if (response.subtype === "success") this.cli.say([this.opening, ...this.run.steering.splice(0)].join("\n\n"));
     else this.end({ kind: "unavailable", reason: `Claude Code refused our set-up (${response.error}). ${UPDATE}` });

@@ -6,6 +6,9 @@ import type { MessageOf, Retry } from "./protocol.ts";
 export const LOGIN_REMEDY = "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.";
 const ACCOUNT_REMEDY = "Check the account's plan, credit and spending limit.";
 
+const LONGEST_FIRST_BACK_OFF_MS = 1000;
+const BRIEF = { tries: 4, waitMs: 60_000 };
+
 type Diagnosis = { kind: Fault["kind"]; remedy?: string };
 
 const BAD_LOGIN: Diagnosis = { kind: "fatal", remedy: LOGIN_REMEDY };
@@ -44,11 +47,17 @@ export interface Signs {
 }
 
 /** A failure that Claude Code is about to try again. */
-export function faultOfRetry({ error, error_status: status, retry_delay_ms }: Retry, signs: Signs): Fault {
+export function faultOfRetry({ error, error_status: status, retry_delay_ms = 0 }: Retry, signs: Signs): Fault {
   const what = status ? `The provider answered ${status} (${error})` : "The connection to the provider failed";
   const fault = diagnose(what, status, { ...signs, error });
   // After a 429 the delay follows the provider's retry-after header. Otherwise it is a back-off, and we have our own.
-  return fault.kind === "limit" ? { retryInMs: retry_delay_ms, ...fault } : fault;
+  const followsHeader = fault.kind === "limit" && retry_delay_ms >= LONGEST_FIRST_BACK_OFF_MS;
+  return followsHeader ? { retryInMs: retry_delay_ms, ...fault } : fault;
+}
+
+/** A sub-agent's work is lost if its process ends, so Claude Code is left to get past a brief fault there. */
+export function isBrief({ attempt = 1, retry_delay_ms = 0 }: Retry): boolean {
+  return attempt <= BRIEF.tries && retry_delay_ms <= BRIEF.waitMs;
 }
 
 /** A failure that ended Claude Code's turn. */

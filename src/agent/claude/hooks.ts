@@ -5,27 +5,34 @@ import { parseVerdict } from "../../domain/verdict.ts";
 import type { Permission } from "../backend.ts";
 import { verdictReminder } from "../prompt.ts";
 import { VERDICT_TOOL } from "./launch.ts";
+import { REVISIONS } from "./outputs.ts";
 import type { ControlRequest, HookInput } from "./protocol.ts";
 import type { Run } from "./run.ts";
 import { translateCall } from "./vocabulary.ts";
 
-const EVENTS = ["PreToolUse", "PostToolBatch", "SubagentStart", "Stop", "SessionStart", "ConfigChange"];
+const EVENTS = ["PreToolUse", "PostToolUse", "PostToolBatch", "SubagentStart", "Stop", "SessionStart", "ConfigChange"];
+const MATCHERS: Record<string, string> = { PostToolUse: Object.keys(REVISIONS).join("|") };
 /** Over three weeks, and about the most that a timer holds: a pause or an ask may take as long as it likes. */
 const TIMEOUT_SECONDS = 2_000_000;
 
 /** For the opening request. Unlike hooks in a settings file, these survive `disableAllHooks`. */
 export const HOOKS = Object.fromEntries(
-  EVENTS.map((event) => [event, [{ hookCallbackIds: [event], onFailure: "block", timeout: TIMEOUT_SECONDS }]]),
+  EVENTS.map((event) => [
+    event,
+    [{ matcher: MATCHERS[event], hookCallbackIds: [event], onFailure: "block", timeout: TIMEOUT_SECONDS }],
+  ]),
 );
 
 export class Hooks {
   private readonly judged = new Map<string, Permission>();
   /** How many this turn has given. After a verdict Claude Code makes no further request. */
   private verdicts = 0;
+  /** Whether tokens have been spent that no line shows: on a sub-agent's output, or on a summary. */
+  private hasHiddenSpend = false;
 
   constructor(
     private readonly run: Run,
-    private readonly say: (text: string) => void,
+    private readonly cli: { say(text: string): void; tally(): Promise<void> },
   ) {}
 
   /** Rejects if the host does, which ends the run. */
@@ -55,12 +62,17 @@ export class Hooks {
     switch (hookEventName) {
       case "PreToolUse":
         return { hookSpecificOutput: { hookEventName, ...(await this.guard(hook, withdrawn)) } };
+      case "PostToolUse": {
+        const updatedToolOutput = await REVISIONS[hook.tool_name ?? ""]?.(hook, this.run);
+        return updatedToolOutput ? { hookSpecificOutput: { hookEventName, updatedToolOutput } } : {};
+      }
       case "PostToolBatch":
       case "SubagentStart":
         return this.beforeRequest(hook);
       case "Stop":
         return this.beforeStop();
       case "SessionStart":
+        this.hasHiddenSpend ||= hook.source === "compact";
         // A summary may drop the acceptance criteria, so the brief follows it word for word.
         return hook.source === "compact" && !hook.agent_id
           ? { hookSpecificOutput: { hookEventName, additionalContext: `Your brief:\n\n${this.run.request.brief}` } }
@@ -106,9 +118,11 @@ export class Hooks {
 
   private async beforeRequest({ agent_id }: HookInput): Promise<object> {
     if (this.verdicts > 0 && !agent_id) return {};
+    if (this.hasHiddenSpend) await this.cli.tally();
+    this.hasHiddenSpend = Boolean(agent_id);
     await this.run.host.beforeCall();
     // Said while Claude Code is held, it joins the next request. At other times it might start a turn of its own.
-    if (!agent_id) for (const text of this.run.steering.splice(0)) this.say(text);
+    if (!agent_id) for (const text of this.run.steering.splice(0)) this.cli.say(text);
     return {};
   }
 

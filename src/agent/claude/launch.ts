@@ -51,6 +51,8 @@ const SWITCHES = {
   CLAUDE_CODE_NO_MODEL_FALLBACK: "1",
   CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK: "1",
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+  // Without this, a limit that lasts over a minute fails the turn and its length is not passed on.
+  CLAUDE_CODE_RETRY_WATCHDOG: "1",
 };
 
 const SETTINGS_FILES = [".claude/settings.json", ".claude/settings.local.json"];

@@ -1,4 +1,4 @@
-// Counts a run's tokens as they are spent, and settles with Claude Code's own totals at the end of each turn.
+// Counts a run's tokens as they are spent, and settles with Claude Code's own totals whenever it gives them.
 import { addUsage, NO_USAGE, type Usage } from "../../domain/cost.ts";
 import type { RunHost } from "../backend.ts";
 import type { MessageOf, Response } from "./protocol.ts";
@@ -8,6 +8,11 @@ export class Meter {
   private readonly spent = new Map<string, Usage>();
 
   constructor(private readonly host: Pick<RunHost, "spend">) {}
+
+  /** A simple gateway may give every response the same id. */
+  begin({ id }: Response): void {
+    this.counted.delete(id);
+  }
 
   /** Every block of a response repeats its usage, so only the first mention counts. */
   count({ id, model, usage }: Response): void {

@@ -5,6 +5,7 @@ import type { AgentEvent } from "../../domain/event.ts";
 import { headAndTail } from "../../domain/text.ts";
 import type { ToolCall } from "../../domain/tool.ts";
 import type { RunHost } from "../backend.ts";
+import { isBrief } from "./faults.ts";
 import { Meter, usageOf } from "./meter.ts";
 import type { Block, Message, MessageOf, Response } from "./protocol.ts";
 import { todosIn, translateCall } from "./vocabulary.ts";
@@ -31,7 +32,9 @@ export class Narrator {
     else if (message.type === "assistant") this.readBlocks(message);
     else if (message.type === "user") this.readResults(message);
     else if (message.type === "result") this.meter.settle(message.modelUsage);
-    else if (message.type === "tool_progress") {
+    else if (message.type === "control_response")
+      this.meter.settle(message.response.response?.session.model_usage ?? {});
+    else if (message.type === "tool_progress" && isBrief(message.subagent_retry)) {
       const wait = formatDuration(message.subagent_retry.retry_delay_ms ?? 0);
       const text = `The sub-agent's request failed; Claude Code tries again in ${wait}`;
       this.emit({ type: "notice", level: "warning", text }, message.parent_tool_use_id);
@@ -49,8 +52,10 @@ export class Narrator {
 
   private readPiece({ event, parent_tool_use_id: parent }: MessageOf<"stream_event">): void {
     const response = this.streamed.get(parent);
-    if (event.type === "message_start") this.streamed.set(parent, event.message);
-    else if (event.type === "content_block_delta") this.say(event.delta, parent);
+    if (event.type === "message_start") {
+      this.streamed.set(parent, event.message);
+      this.meter.begin(event.message);
+    } else if (event.type === "content_block_delta") this.say(event.delta, parent);
     else if (response) {
       const final = Object.entries(event.usage).filter(([, tokens]) => tokens);
       this.responded({ ...response, usage: { ...response.usage, ...Object.fromEntries(final) } }, parent);

@@ -14,12 +14,13 @@ const usage = z.object({
   cache_creation_input_tokens: amount,
 });
 
-const totals = z.object({
+const total = z.object({
   inputTokens: amount,
   outputTokens: amount,
   cacheReadInputTokens: amount,
   cacheCreationInputTokens: amount,
 });
+const totals = z.record(z.string(), total).catch({});
 
 const prose = z.union([
   z.string(),
@@ -55,6 +56,7 @@ const hookInput = z.object({
   tool_name: text,
   tool_input: input.catch({}),
   tool_use_id: text,
+  tool_response: z.unknown().optional(),
 });
 
 const request = z.discriminatedUnion("subtype", [
@@ -102,7 +104,7 @@ const message = z.discriminatedUnion("type", [
     result: text,
     errors: maybe(z.array(z.string())),
     structured_output: z.unknown().optional(),
-    modelUsage: z.record(z.string(), totals).catch({}),
+    modelUsage: totals,
   }),
   z.object({ type: z.literal("rate_limit_event"), rate_limit_info: z.object({ status: text, resetsAt: amount }) }),
   z.object({ type: z.literal("tool_progress"), parent_tool_use_id: text, subagent_retry: retry }),
@@ -110,7 +112,12 @@ const message = z.discriminatedUnion("type", [
   z.object({ type: z.literal("control_cancel_request"), request_id: z.string() }),
   z.object({
     type: z.literal("control_response"),
-    response: z.object({ subtype: z.string(), request_id: z.string(), error: text }),
+    response: z.object({
+      subtype: z.string(),
+      request_id: z.string(),
+      error: text,
+      response: maybe(z.object({ session: z.object({ model_usage: totals }) })),
+    }),
   }),
 ]);
 

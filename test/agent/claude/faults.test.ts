@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { DEFAULT_MODELS } from "../../../src/domain/models.ts";
 import { recordingHost } from "../../support/host.ts";
-import { completes, cuts, fails, runs, says, stalls } from "../../support/model.ts";
+import { calls, completes, cuts, fails, runs, says, stalls } from "../../support/model.ts";
 import { ENGINEER, finishRun, shownIn, subscriptionLogin } from "./setup.ts";
 
 const refuses = { ...says("I cannot help with that."), stop_reason: "refusal" };
@@ -18,7 +18,7 @@ test("provider trouble shows our countdown, then falls back, and the session goe
       fails(529),
       fails(500),
       { ...cuts(), usage: { ...usage, output: 0 } },
-      fails(429, { headers: { "retry-after": "3600" } }),
+      fails(429),
       { ...completes(), usage },
     ],
     { host, fallback: ["spare-model"] },
@@ -32,6 +32,17 @@ test("provider trouble shows our countdown, then falls back, and the session goe
   expect(model.toolResults(ENGINEER)).toHaveLength(1);
   expect(shownIn(model.requests().at(-1))).toMatch(/finished turn.*Use CSV/);
   expect(host.spent.filter(({ usage }) => usage.output >= 10)).toHaveLength(2);
+});
+
+test("an hour's retry-after is waited out with our countdown, a sub-agent's too", async () => {
+  const limited = fails(429, { headers: { "retry-after": "3600" } });
+  const { result, host } = await finishRun([limited, calls("explore_codebase", { task: "Look" }), completes()], {
+    script: { explore: [[fails(529), limited]] },
+  });
+
+  expect(result.kind).toBe("verdict");
+  expect(host.waits.map(({ ms }) => Math.floor(ms / 3_600_000))).toEqual([1, 1]);
+  expect(host.eventsOf("notice")).toMatchObject([{ text: expect.stringContaining("sub-agent's request failed") }]);
 });
 
 test("a subscription's usage limit is waited out until its reset time", async () => {
@@ -49,13 +60,6 @@ test("a subscription's usage limit is waited out until its reset time", async ()
   expect(result.kind).toBe("verdict");
   expect(host.waits.map(({ ms }) => Math.round(ms / 3_600_000))).toEqual([3]);
   expect(shownIn(model.requests().at(-1))).toContain("Make it work.");
-});
-
-test("a bad key ends the run at once, with the remedy", async () => {
-  const { result, host, model } = await finishRun([fails(401)]);
-
-  expect(result).toEqual({ kind: "unavailable", reason: expect.stringMatching(/401.*ANTHROPIC_API_KEY/) });
-  expect([host.waits, model.requests().length]).toEqual([[], 1]);
 });
 
 test("a subscription's login gets one try at renewing itself", async () => {

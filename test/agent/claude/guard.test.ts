@@ -108,6 +108,25 @@ test("paths follow the agent's cd, and the explorer is the only sub-agent", asyn
   expect(model.requests("explore").map(({ body }) => body.model)).toEqual([request.explorer.model]);
 });
 
+test("no form of search shows a file that may not be read, unless the searched folder was approved", async () => {
+  const files = { "src/a-1.txt": "needle\n", "src/key-1.pem": "before\nneedle\n", "vault/b.pem": "needle\n" };
+  const searches = (input) => calls("search_files", { pattern: "needle", ...input });
+  const { model } = await finishRun(
+    [
+      searches({ "-B": 1, "-n": false }),
+      searches({ output_mode: "files_with_matches" }),
+      searches({ output_mode: "count" }),
+      searches({ path: "vault" }),
+      runs("cd src"),
+      searches({}),
+    ],
+    { request: runRequest({ files }), host: recordingHost({ mayRead: async (path) => !/\.pem$|vault$/.test(path) }) },
+  );
+
+  const named = model.toolResults(ENGINEER).map(({ text }) => text.match(/[\w-]+\.(txt|pem)/g)?.join());
+  expect(named).toEqual(["a-1.txt", "a-1.txt", "a-1.txt", "b.pem", undefined, "a-1.txt"]);
+});
+
 test("an open ask is withdrawn when the run is aborted, and its call never runs", async () => {
   let withdrawn: AbortSignal;
   const authorize = (_call, signal) => {

@@ -7,6 +7,7 @@ import { toolNamed } from "../../../src/domain/tool.ts";
 import { processInfo } from "../../../src/shell/processes.ts";
 import { recordingHost, role, runRequest } from "../../support/host.ts";
 import { blocks, calls, completes, runs, says, together, writes } from "../../support/model.ts";
+import { savedWhole } from "../api/harness.ts";
 import { ENGINEER, finishRun, shownIn, startRun } from "./setup.ts";
 
 const usage = { input: 100, output: 20, cacheRead: 1000, cacheWrite: 50 };
@@ -79,6 +80,22 @@ test("every call is judged once and shown in our vocabulary, a sub-agent's too, 
   const recorded = host.transcript.map(({ message }) => message?.type);
   expect(recorded).toContain("result");
   expect(recorded).not.toContain("stream_event");
+});
+
+test("a sub-agent's output is paid for before the next request, and its answer is capped", async () => {
+  const paid = [];
+  const notePaid = () => void paid.push(spentOn(host, DEFAULT_MODELS.haiku).output);
+  const host = recordingHost();
+  const explore = [{ ...calls("list_files"), usage }, notePaid, { ...says("word ".repeat(1000)), usage }];
+  const { model } = await finishRun([calls("explore_codebase", { task: "Look" }), notePaid], {
+    host,
+    script: { explore: [explore] },
+  });
+
+  expect(paid).toEqual([usage.output, 2 * usage.output]);
+  const [{ text }] = model.toolResults(ENGINEER);
+  expect(text.match(/word/g).length).toBeLessThan(400);
+  expect(savedWhole(text).match(/word/g)).toHaveLength(1000);
 });
 
 test("the role's tools, 200 KB of docs and a 300 KB brief arrive whole, and CLAUDE.md only once", async () => {

@@ -1,9 +1,9 @@
 // Takes tool calls through validation, permission and execution, to results that fit the context.
 import type Anthropic from "@anthropic-ai/sdk";
 import { codeOf, messageOf } from "../../../domain/problem.ts";
+import { fitted } from "../../scratch.ts";
 import type { Block } from "../history.ts";
 import type { Run } from "../run.ts";
-import { fitted } from "../scratch.ts";
 import { type Desk, type Outcome, ToolError } from "./tool.ts";
 
 type Call = Anthropic.ToolUseBlock;

@@ -3,10 +3,8 @@
 import type { ToolName } from "../../../domain/tool.ts";
 import { reportOf } from "../../../domain/verdict.ts";
 import type { RunHost, RunResult } from "../../backend.ts";
-import { fitted } from "../scratch.ts";
+import { fittedAnswer } from "../../scratch.ts";
 import { type CallContext, ToolError } from "./tool.ts";
-
-const LONGEST_ANSWER = 2000;
 
 export async function explore(task: string, allowed: ToolName[], { id, desk, ...run }: CallContext): Promise<string> {
   const { explorer, story, scratch } = run.request;
@@ -15,7 +13,7 @@ export async function explore(task: string, allowed: ToolName[], { id, desk, ...
   // The governing docs say how to change the code, and would cost more than most questions do.
   const request = { ...run.request, role, model: explorer.model, brief, docs: "" };
   const result = await desk.runAgent({ ...run, request, host: hostUnder(id, run.host) });
-  return fitted(answerOf(result), LONGEST_ANSWER, scratch);
+  return fittedAnswer(answerOf(result), scratch);
 }
 
 function hostUnder(parent: string, host: RunHost): RunHost {

@@ -4,6 +4,7 @@ import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, sep } from "node:path";
 import picomatch from "picomatch";
 import { headAndTail } from "../../../domain/text.ts";
+import { shownBySearch } from "../../search.ts";
 import { existing } from "./files.ts";
 import { type CallContext, ToolError } from "./tool.ts";
 
@@ -49,16 +50,13 @@ export async function searchFiles(
   if (!result.ok && result.code !== NO_MATCH) throw new ToolError(result.output.trim() || "The search timed out.");
 
   const wanted = matcher(glob);
-  const readable = new Map<string, boolean>();
-  // A rule may keep a file below the searched folder from being read. A folder that took an approval is not asked about again.
-  const wasApproved = !(await context.host.mayRead(path));
+  const isShown = await shownBySearch(path, context.host);
   const matches: string[] = [];
   for (const row of result.output.split("\n")) {
     const [name = "", line, text] = row.split("\0");
     if (text === undefined || !wanted(name)) continue;
     const file = isFolder ? join(path, name) : path;
-    if (!readable.has(file)) readable.set(file, wasApproved || (await context.host.mayRead(file)));
-    if (readable.get(file))
+    if (await isShown(file))
       matches.push(`${file}:${line}:${headAndTail(text, LONGEST_MATCH, "cut").replaceAll("\n", "")}`);
   }
   return matches.join("\n") || "No matches. Files that git ignores and .env files are not searched.";

@@ -63,7 +63,7 @@ and those that git ignores.`,
     run: searchFiles,
   }),
   run_command: tool({
-    description: `Runs a command line with sh at the top of the worktree, with no terminal and no input. Each call is a \
+    description: `Runs a command line with bash at the top of the worktree, with no terminal and no input. Each call is a \
 new shell, and whatever it starts in the background is ended when it returns. Of long output you get the start and the \
 end, and the path of a file that holds it all.`,
     input: z.object({ command: argument }),
