@@ -34,10 +34,7 @@ const patchedInk = {
   },
 };
 
-rmSync("dist", { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: ["src/cli/main.ts"],
-  outdir: "dist",
+const options = {
   bundle: true,
   splitting: true,
   format: "esm",
@@ -51,6 +48,16 @@ const { metafile } = await build({
   plugins: [patchedInk],
   metafile: true,
   logLevel: "warning",
+};
+
+rmSync("dist", { recursive: true, force: true });
+const { metafile } = await build({ ...options, entryPoints: ["src/cli/main.ts"], outdir: "dist" });
+// Among the other commands a hook would be spread over a dozen shared chunks, and each takes time to load.
+await build({
+  ...options,
+  entryPoints: ["src/cli/commands/hook.ts"],
+  outdir: "dist",
+  chunkNames: "hook-[name]-[hash]",
 });
 
 // The bundle redistributes its libraries, so their licences go with it.

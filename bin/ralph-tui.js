@@ -1,2 +1,10 @@
 #!/usr/bin/env node
-import "../dist/main.js";
+const [command, event = "-", ...rest] = process.argv.slice(2);
+
+// Claude Code waits for a hook around every tool call, so a hook has a bundle of its own, without the parser.
+if (command === "hook" && !event.startsWith("-") && rest.length === 0) {
+  const { run } = await import("../dist/hook.js");
+  process.exitCode = await run({ cwd: process.cwd() }, [event], {});
+} else {
+  await import("../dist/main.js");
+}
