@@ -24,6 +24,7 @@ const layers = {
     "notify",
     "control",
     "scrutiny",
+    "disk",
   ],
   tui: ["domain", "project", "backlog", "record", "control"],
   scrutiny: ["domain"],

@@ -1,37 +1,11 @@
 // The state machine. Every change of status that the loop makes is decided here, from plain data.
+import { canArise, type Outcome } from "./outcome.ts";
 import type { Hold } from "./problem.ts";
 import { NO_EVIDENCE, NO_PROGRESS, type Progress } from "./progress.ts";
-import { type Gate, type Specialist, STAGES, type Stage } from "./stages.ts";
-import { type Status, type Story, type StoryPatch, uatFeedbackOf } from "./story.ts";
+import { type Specialist, STAGES } from "./stages.ts";
+import { type Story, type StoryPatch, uatFeedbackOf } from "./story.ts";
 import { count, dollars } from "./text.ts";
 import { reportOf, type Verdict } from "./verdict.ts";
-
-/** What came of a step. Only the loop's own code makes one; an agent's verdict is at most a part of it. */
-export type Outcome =
-  | { type: "picked"; base: string }
-  /** The engineer finished, changed something, and the checks passed. */
-  | { type: "implemented"; verdict: Verdict }
-  | { type: "nothing_changed"; verdict: Verdict }
-  | { type: "blocked"; reason: string; requires?: string[] }
-  | { type: "checks_failed"; feedback: string; baseFailsToo: boolean }
-  /** The diff itself is not acceptable, as with a secret in it. */
-  | { type: "refused"; feedback: string }
-  | { type: "diagnosed"; verdict: Verdict }
-  /** `criteria` are the acceptance criteria that the judge was shown. */
-  | { type: "judged"; stage: Gate; verdict: Verdict; criteria: string[]; needsAudit: boolean }
-  | { type: "silent"; stage: Stage; text: string }
-  /** The run was ended by a limit on its turns, its time or its repetitions. */
-  | { type: "cut_short"; stage: Stage; reason: string }
-  | { type: "over_budget"; limit: number }
-  | { type: "conflict"; files: string[]; detail: string }
-  | { type: "hook_refused"; output: string }
-  | { type: "no_branch" }
-  | { type: "criteria_changed" }
-  | { type: "landed"; commit: string }
-  | { type: "reverted"; commit: string }
-  | ({ type: "held" } & Hold)
-  /** The step was stopped from outside, which is not the story's fault and changes nothing. */
-  | { type: "interrupted" };
 
 export interface Step {
   patch: StoryPatch;
@@ -42,40 +16,26 @@ export interface Step {
 }
 
 const JUDGES = { review: "reviewer", audit: "auditor", qa: "qa" } as const;
+const STEPS_PER_ATTEMPT = 10;
 const MOST_CONFLICTS = 2;
 const FEEDBACK_KEPT = 12;
-
-/** The statuses at which each outcome can arise. At any other it is a fault in the caller. */
-const WORKING: Status[] = ["in_progress", "review", "testing"];
-const ARISES_AT: Record<Outcome["type"], Status[]> = {
-  picked: ["todo", "uat", "uat_feedback", ...WORKING],
-  implemented: ["in_progress"],
-  nothing_changed: ["in_progress"],
-  blocked: WORKING,
-  checks_failed: WORKING,
-  refused: WORKING,
-  diagnosed: ["in_progress"],
-  judged: ["review", "testing"],
-  silent: WORKING,
-  cut_short: WORKING,
-  over_budget: WORKING,
-  conflict: ["in_progress", "testing"],
-  hook_refused: ["testing"],
-  no_branch: ["review", "testing"],
-  criteria_changed: ["review", "testing"],
-  landed: ["todo", ...WORKING],
-  reverted: ["uat", "uat_feedback", "done", "closed"],
-  held: ["todo", "uat", "uat_feedback", ...WORKING],
-  interrupted: ["todo", "uat", "uat_feedback", ...WORKING],
-};
-
-export function canArise(outcome: Outcome, status: Status): boolean {
-  return ARISES_AT[outcome.type].includes(status);
-}
 
 export function advance(story: Story, before: Progress, outcome: Outcome, maxAttempts: number): Step {
   if (!canArise(outcome, story.status))
     throw new Error(`${story.id}: "${outcome.type}" cannot happen at ${story.status}`);
+  const step = decide(story, before, outcome, maxAttempts);
+  if (step.hold || outcome.type === "interrupted" || step.progress.ended) return step;
+
+  // Some setbacks cost no attempt. Whatever their cause, they must not be able to spend without end.
+  const progress = noting(step.progress, "step");
+  if ((progress.setbacks.step ?? 0) <= STEPS_PER_ATTEMPT * (maxAttempts + 1)) return { ...step, progress };
+  return block(
+    progress,
+    `It is going round in circles; \`ralph-tui show ${story.id}\` has the timeline. Last: ${step.note || outcome.type}`,
+  );
+}
+
+function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: number): Step {
   const progress = { ...before, feedback: remember(before.feedback, story.reviewFeedback) };
   const fail = (feedback: string, from = progress) => failAttempt(from, feedback, maxAttempts);
 
@@ -207,7 +167,7 @@ export function advance(story: Story, before: Progress, outcome: Outcome, maxAtt
       };
 
     case "held":
-      return { ...stay(progress), hold: { reason: outcome.reason, effect: outcome.effect } };
+      return { ...stay(progress), hold: { reason: outcome.reason, effect: outcome.effect, files: outcome.files } };
 
     case "interrupted":
       return stay(before);
@@ -229,11 +189,17 @@ export function consulted(progress: Progress, stage: Specialist, verdict: Verdic
 
 /** A new cycle has a fresh budget of attempts and money. It keeps a blocked story's evidence, but not a landed one's. */
 function startCycle(story: Story, progress: Progress, base: string): Step {
+  // `git stash` takes the backlog's uncommitted statuses with it. Work that is approved need not be paid for again.
+  if (story.status === "todo" && progress.approved.qa && !progress.ended && story.reviewFeedback === "") {
+    return { patch: { status: "testing" }, progress, note: "QA has already approved its work" };
+  }
   const rework = uatFeedbackOf(story) || (progress.ended === "landed" ? story.reviewFeedback : "");
   const fresh = { ended: undefined, failedAttempts: 0, cost: 0, setbacks: {}, approved: {} };
   if (!rework) {
     const patch: StoryPatch = story.status === "todo" ? { status: "in_progress" } : {};
-    return { patch, progress: { ...progress, ...fresh, base }, note: story.title };
+    // With no record to say otherwise, the status is the evidence of a review.
+    const approved = story.status === "testing" && !progress.base ? { review: story.acceptance } : {};
+    return { patch, progress: { ...progress, ...fresh, base, approved }, note: story.title };
   }
   return {
     patch: { status: "in_progress", reviewFeedback: rework, uatFeedback: "" },

@@ -1,8 +1,8 @@
 // What a selected story needs next. With advance.ts, this is the whole of the workflow's logic.
-import type { Outcome } from "./advance.ts";
+import type { Outcome } from "./outcome.ts";
 import type { Progress } from "./progress.ts";
 import type { Stage } from "./stages.ts";
-import { hasLanded, type Story } from "./story.ts";
+import { hasLanded, type Story, uatFeedbackOf } from "./story.ts";
 
 export interface Situation {
   /** The loop's base branch. */
@@ -26,6 +26,12 @@ export function nextStep(
     const reason = `It landed as ${commit}, yet the backlog says ${story.status}. If an editor saved an old copy, set it to uat again; to build it anew, run \`ralph-tui unblock ${story.id}\`.`;
     return { type: "held", reason, effect: "wait" };
   }
+  if (progress.ended === "landed" && progress.rework !== undefined && uatFeedbackOf(story) === progress.rework) {
+    const reason = `A rework for this very feedback has landed. If an editor saved an old copy, remove the feedback; if you mean it, run \`ralph-tui unblock ${story.id}\`.`;
+    return { type: "held", reason, effect: "wait" };
+  }
+  if (story.id === base)
+    return { type: "held", reason: "Its id is the name of the base branch. Give it another.", effect: "wait" };
   if (hasWork && progress.base && progress.base !== base && !hasLanded(story.status)) {
     const reason = `It was started from ${progress.base}. Switch to that branch and start the loop there.`;
     return { type: "held", reason, effect: "wait" };
@@ -41,6 +47,7 @@ export function nextStep(
   const { review, audit, qa } = progress.approved;
   const auditIsDue = needsAudit && !audit;
   if (story.status === "review") return review && auditIsDue ? "audit" : "review";
+  if (!review) return "review";
   if (auditIsDue) return "audit";
   return qa ? "land" : "qa";
 }

@@ -33,6 +33,8 @@ export interface Hold {
   reason: string;
   /** `pause`: every story would meet the same fault. `retry`: look again shortly. `wait`: a person must act. */
   effect: "pause" | "retry" | "wait";
+  /** With `retry`: the files that the landing would change in the operator's checkout. */
+  files?: string[];
 }
 
 /** A problem that is not the agents' doing, and so holds the story at no attempt's cost. */
@@ -40,6 +42,7 @@ export class Obstacle extends Problem {
   constructor(
     message: string,
     readonly effect: Hold["effect"],
+    readonly files?: string[],
   ) {
     super(message, EXIT.needsPerson);
   }

@@ -46,8 +46,8 @@ export interface Progress extends Evidence {
   /** Spent in this cycle, and in all of them. */
   cost: number;
   totalCost: number;
-  /** How often each kind of setback has happened in this cycle. */
-  setbacks: Partial<Record<"silence" | "conflict" | "hook" | "baseFails" | "checks", number>>;
+  /** How often each kind of setback has happened in this cycle, and how many steps it has taken in all. */
+  setbacks: Partial<Record<"silence" | "conflict" | "hook" | "baseFails" | "checks" | "step", number>>;
   /** The acceptance criteria that each judge approved. Changing the criteria voids the approval. */
   approved: Partial<Record<Gate, string[]>>;
   /** The debugger's report, until the checks pass again. */

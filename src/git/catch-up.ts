@@ -1,12 +1,11 @@
 // Brings a story's branch up to the base. The branch is squashed when it lands, so a merge serves as a rebase.
-
 import { Obstacle } from "../domain/problem.ts";
 import { borrow, commitIndex } from "./checkpoint.ts";
 import { literal } from "./git.ts";
 import { tipOf } from "./repository.ts";
 import { updateSubmodules, type Worktree } from "./worktree.ts";
 
-/** In a merge's message, so that the branch itself remembers where markers were left. */
+/** In the commit's message, so that the branch itself remembers where markers were left. */
 const CONFLICT_LINE = "Conflict: ";
 
 export interface Conflict {
@@ -25,16 +24,21 @@ export async function catchUp(
   takeBase: (path: string) => boolean,
 ): Promise<Conflict | undefined> {
   const { git, repository } = worktree;
+  const holds = async (commit: string, ancestor: string) =>
+    commit === ancestor ||
+    (await repository.git.remembered(["rev-list", "--max-count=1", ancestor, `^${commit}`, "--"])) === "";
   const tip = await worktree.tip();
-  if (
-    tip === baseTip ||
-    (await repository.git.remembered(["rev-list", "--max-count=1", baseTip, `^${tip}`, "--"])) === ""
-  )
-    return undefined;
+  const { fork } = worktree.notes;
+  const wasRewritten = fork !== undefined && !(await holds(baseTip, fork)) && (await holds(tip, fork));
+  if (!wasRewritten && (await holds(tip, baseTip))) return undefined;
 
   return borrow(worktree, async () => {
+    // What the operator amended or reset away must not come back with the story, so it is merged as one more change.
+    const theirs = wasRewritten
+      ? await git.run(["commit-tree", "--no-gpg-sign", "-p", fork, `${baseTip}^{tree}`], "The base")
+      : baseTip;
     const settings = ["-c", "rerere.enabled=false", "-c", "merge.verifySignatures=false"];
-    const merge = await git.attempt([...settings, "merge", "--no-commit", "--no-ff", "--no-autostash", baseTip]);
+    const merge = await git.attempt([...settings, "merge", "--no-commit", "--no-ff", "--no-autostash", theirs]);
     const unmerged = [...new Set(await git.changedFiles("--diff-filter=U"))];
     if (!merge.ok && unmerged.length === 0) {
       throw new Obstacle(`Cannot merge the base into ${worktree.branch}: ${merge.stderr || merge.stdout}`, "wait");
@@ -44,7 +48,8 @@ export async function catchUp(
     await git.restore(baseTip, (await git.changedFiles("--cached", baseTip)).filter(takeBase));
     const files = unmerged.filter((path) => !takeBase(path));
     const message = ["Catch up with the base", "", ...files.map((path) => CONFLICT_LINE + JSON.stringify(path))];
-    await commitIndex(worktree, message.join("\n"), [tip, baseTip]);
+    await commitIndex(worktree, message.join("\n"), wasRewritten ? [baseTip] : [tip, baseTip]);
+    worktree.note({ fork: baseTip });
     await updateSubmodules(worktree);
 
     const detail = merge.stdout.split("\n").filter((line) => line.startsWith("CONFLICT"));
@@ -55,8 +60,8 @@ export async function catchUp(
 /** The files that conflicted and still hold markers on the branch. */
 export async function unresolvedFiles({ git, ref, repository, branch }: Worktree, base: string): Promise<string[]> {
   const range = `${await tipOf(repository, base)}..${await tipOf(repository, branch)}`;
-  const messages = await repository.git.remembered(["rev-list", "--merges", "--format=%B", range, "--"]);
-  const conflicted = messages.split("\n").filter((line) => line.startsWith(`${CONFLICT_LINE}"`));
+  const messages = await repository.git.remembered(["rev-list", "--format=%B", range, "--"]);
+  const conflicted = messages.split("\n").filter((line) => line.startsWith(`${CONFLICT_LINE}"`) && line.endsWith('"'));
   if (conflicted.length === 0) return [];
   const paths = conflicted.map((line) => literal(JSON.parse(line.slice(CONFLICT_LINE.length))));
   const { stdout } = await git.attempt(["grep", "--no-color", "-l", "-z", "-E", "^(<{7}|>{7}) ", ref, "--", ...paths]);

@@ -1,7 +1,9 @@
 // Moves what is on disk in a worktree onto its branch, or off the disk.
+
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { writePatch } from "./diff.ts";
+import { committableChanges, generatedPatterns } from "./untracked.ts";
 import type { Worktree } from "./worktree.ts";
 
 export interface CheckpointOptions {
@@ -26,7 +28,7 @@ export async function checkpoint(
   // Only the index and the branch move: the files stay as they are, and so count as changes.
   await git.run(["reset", "--quiet", "--mixed", start, "--"]);
 
-  const changed = await unsavedFiles(worktree);
+  const changed = await committableChanges(worktree);
   const kept = changed.filter(options.keep);
   const undone = changed.filter((path) => !options.keep(path));
 
@@ -55,13 +57,6 @@ export async function commitIndex({ git, ref }: Worktree, message: string, paren
   await git.run(["update-ref", ref, commit]);
 }
 
-/** Changed, deleted and new files, but none that git ignores or that the loop's own commands generated. */
-export async function unsavedFiles(worktree: Worktree): Promise<string[]> {
-  const args = ["ls-files", "-z", "--modified", "--others", "--exclude-standard", ...generatedPatterns(worktree)];
-  // A repository nested in the worktree is listed as a folder, and git cannot commit it.
-  return [...new Set(await worktree.git.list(args))].filter((path) => !path.endsWith("/"));
-}
-
 /** Submodules whose files were edited. Those edits would pass the checks and yet not land. */
 export async function editedSubmodules({ git, path }: Worktree): Promise<string[]> {
   if (!existsSync(join(path, ".gitmodules"))) return [];
@@ -84,18 +79,10 @@ export async function borrow<T>(worktree: Worktree, use: () => Promise<T>): Prom
     if (!(await isCleanAt(worktree, within ?? (await worktree.tip())))) {
       await git.run(within ? ["update-ref", "--no-deref", "HEAD", within] : ["symbolic-ref", "HEAD", ref]);
       await git.run(["reset", "--quiet", "--hard", "HEAD", "--"]);
-      await git.run(["clean", "--quiet", "--force", "-d", ...generatedPatterns(worktree)]);
+      await git.run(["clean", "--quiet", "--force", "--force", "-d", ...generatedPatterns(worktree)]);
     }
     if (!within) worktree.note({ borrowed: false });
   }
-}
-
-/** Notes every untracked file as generated, so that it stays on disk and out of commits. Returns the new ones. */
-export async function adoptUntracked(worktree: Worktree): Promise<string[]> {
-  const listing = ["ls-files", "-z", "--others", "--directory", "--no-empty-directory", "--exclude-standard"];
-  const untracked = await worktree.git.list([...listing, ...generatedPatterns(worktree)]);
-  worktree.note({ generated: [...worktree.notes.generated, ...untracked] });
-  return untracked;
 }
 
 /** The usual case, which one command can tell: on its branch, at `commit`, with nothing changed. */
@@ -109,8 +96,4 @@ async function isCleanAt(worktree: Worktree, commit: string): Promise<boolean> {
     entries.every(isHarmless) &&
     !existsSync(join(worktree.gitDir, "MERGE_HEAD"))
   );
-}
-
-function generatedPatterns(worktree: Worktree): string[] {
-  return worktree.notes.generated.map((path) => `--exclude=/${path.replace(/[\\*?[\] ]/g, "\\$&")}`);
 }

@@ -1,8 +1,8 @@
 // The only code that changes the operator's checkout. It never stashes, cleans or resets there.
-import { existsSync, lstatSync, readFileSync, readlinkSync, type Stats } from "node:fs";
+import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { branchRef, literal, nulTerminated } from "./git.ts";
+import { branchRef, literal, lstatOf, nulTerminated } from "./git.ts";
 import { clearStaleLocks } from "./locks.ts";
 import type { Repository } from "./repository.ts";
 
@@ -34,11 +34,8 @@ export async function planFastForward(
 /** Why a commit that changes `files` could not be checked out now, if anything is in the way. */
 export async function obstacleTo(repository: Repository, files: string[]): Promise<string | undefined> {
   const { git, gitDir, root } = repository;
-  const lock = join(gitDir, "index.lock");
-  // Editors and prompts take this lock for a moment all the time.
-  for (const deadline = Date.now() + INDEX_PATIENCE_MS; existsSync(lock); await delay(50)) {
-    if (Date.now() > deadline) return `${lock} exists. If no git command is running, delete it.`;
-  }
+  if (!(await indexIsFree(repository)))
+    return `${join(gitDir, "index.lock")} exists. If no git command is running, delete it.`;
   if (existsSync(join(gitDir, "MERGE_HEAD"))) return "A merge is unfinished in your checkout. Commit or abort it.";
 
   const [status, tracked] = await Promise.all([
@@ -49,10 +46,10 @@ export async function obstacleTo(repository: Repository, files: string[]): Promi
   const isStray = (path: string) => !tracked.has(path) && lstatOf(join(root, path))?.isDirectory() === false;
   const inTheWay = files.filter((path) => edited.has(path) || isStray(path));
   if (inTheWay.length === 0) return undefined;
-  return `Your uncommitted ${inTheWay.slice(0, 5).join(", ")} would be overwritten. Commit, stash or move it, and the story lands by itself.`;
+  return `Your uncommitted ${inTheWay.slice(0, 5).join(", ")} would be overwritten. Commit it, move it, or stash it alone (\`git stash push -u -- FILE\`), and the story lands by itself.`;
 }
 
-/** Undefined once the base holds the commit. Otherwise what git said, with the index put back as it was. */
+/** Undefined once the base holds the commit. Otherwise what git said; then `takeBack` must follow. */
 export async function fastForward(
   repository: Repository,
   move: FastForward,
@@ -73,9 +70,8 @@ export async function fastForward(
     "--no-overwrite-ignore",
     "--no-verify-signatures",
   ];
-  const merged = await git.withHooks([...args, move.commit], { timeout });
+  const merged = await git.withHooks([...args, move.commit], { timeout, env: { LC_MESSAGES: "C" } });
   if (await hasArrived(repository, move)) return undefined;
-  await restoreIndex(repository, move);
   return merged.output.trim() || "git merge --ff-only did not finish.";
 }
 
@@ -83,13 +79,28 @@ export function hasArrived({ git }: Repository, { commit, base }: FastForward): 
   return git.isAncestor(commit, branchRef(base));
 }
 
+/** Leaves the checkout as it was before the move, however far that got. Throws if git cannot do so yet. */
+export async function takeBack(repository: Repository, move: FastForward): Promise<void> {
+  await indexIsFree(repository);
+  await undoPartialCheckout(repository, move);
+  await restoreIndex(repository, move);
+}
+
+/** Editors and prompts take the index's lock for a moment all the time, so this waits a little. */
+async function indexIsFree({ gitDir }: Repository): Promise<boolean> {
+  for (const deadline = Date.now() + INDEX_PATIENCE_MS; existsSync(join(gitDir, "index.lock")); await delay(50)) {
+    if (Date.now() > deadline) return false;
+  }
+  return true;
+}
+
 /** Puts back the entries that `fastForward` changed, unless someone has changed them again since. */
-export async function restoreIndex({ git }: Repository, move: FastForward): Promise<void> {
+async function restoreIndex({ git }: Repository, move: FastForward): Promise<void> {
   const differing = await git.changedFiles("--cached", move.commit);
   const ours = move.kept.filter((path) => !differing.includes(path));
   const removals = ours.map((path) => `0 ${"0".repeat(move.commit.length)}\t${path}`);
   const earlier = move.entries.filter((entry) => ours.includes(entry.slice(entry.indexOf("\t") + 1)));
-  await git.attempt(["update-index", "-z", "--index-info"], nulTerminated([...removals, ...earlier]));
+  if (ours.length > 0) await git.run(["update-index", "-z", "--index-info"], nulTerminated([...removals, ...earlier]));
 }
 
 export function clearLandingLocks({ gitDir, commonDir, root }: Repository, { base, startedAt }: FastForward): void {
@@ -99,10 +110,10 @@ export function clearLandingLocks({ gitDir, commonDir, root }: Repository, { bas
 }
 
 /**
- * After a crash in mid-checkout some files are gone, or are already the commit's or the start of it, and git would take
+ * After a crash or a failure in mid-checkout some files are gone, or are already the commit's or the start of it, and git would take
  * that for the operator's edits. Putting them back lets the same fast-forward run again. No other file is touched.
  */
-export async function undoPartialCheckout({ git, root }: Repository, move: FastForward): Promise<void> {
+async function undoPartialCheckout({ git, root }: Repository, move: FastForward): Promise<void> {
   const files = (await git.changedFiles(move.parent, move.commit)).filter((path) => !move.kept.includes(path));
   const ours: string[] = [];
   for (const path of files) {
@@ -122,13 +133,4 @@ export async function undoPartialCheckout({ git, root }: Repository, move: FastF
     "HEAD",
     ours.filter((path) => staged.includes(path)),
   );
-}
-
-/** Undefined also where a parent of the path is a file. */
-function lstatOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,5 +1,7 @@
 // Runs git in one folder. Queries go through simple-git; whatever writes goes through the shell, which can end it
 // whole, and which does not pay simple-git's delay on silent commands.
+import { existsSync, lstatSync, type Stats } from "node:fs";
+import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { type SimpleGit, simpleGit } from "simple-git";
 import { EXIT, Problem } from "../domain/problem.ts";
@@ -7,6 +9,7 @@ import type { RunOptions, RunResult, Shell } from "../shell/shell.ts";
 
 /** Nothing may outlive a command, since the shell would end it halfway. */
 const NO_DAEMONS = ["-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.fsmonitor=false"];
+const PATIENCE_MS = 10 * 60_000;
 const ANSWERS_KEPT = 100;
 export const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
 
@@ -30,6 +33,7 @@ export class Git {
     const env = { ...this.shell.env, GIT_OPTIONAL_LOCKS: "0" };
     return simpleGit({
       baseDir: this.cwd,
+      timeout: { block: PATIENCE_MS },
       config: ["core.quotePath=false"],
       // This is the operator's own environment, not input from elsewhere.
       allowEnvironment: Object.keys(env),
@@ -59,7 +63,7 @@ export class Git {
     return (await this.run(args, input)).split("\0").filter(Boolean);
   }
 
-  /** Without hooks, for commands whose failure is an answer. */
+  /** Without hooks, for commands whose failure is an answer. It throws if git was ended before it could give one. */
   async attempt(args: string[], input = ""): Promise<GitResult> {
     const env = { GIT_OPTIONAL_LOCKS: "0", LC_ALL: "C" };
     const child = this.shell.start("git", [...NO_DAEMONS, ...NO_HOOKS, ...args], { cwd: this.cwd, env });
@@ -67,9 +71,17 @@ export class Git {
     const output = Promise.all(
       [child.stdout, child.stderr].map((stream) => buffer(stream).catch(() => Buffer.alloc(0))),
     );
+    const timer = setTimeout(child.end, PATIENCE_MS);
     const { code, error } = await child.exited;
+    clearTimeout(timer);
     await child.end();
     const [bytes = Buffer.alloc(0), stderr = ""] = await output;
+    if (code === null && !error) {
+      throw new Problem(
+        `git ${args[0]} did not finish in ${this.cwd}. A filter, such as LFS, or a submodule's server may be hanging.`,
+        EXIT.failed,
+      );
+    }
     return {
       ok: code === 0,
       bytes,
@@ -114,8 +126,15 @@ export class Git {
 
   /** Puts `paths` in the index as they are on disk. */
   async stage(paths: string[]): Promise<void> {
-    if (paths.length > 0)
-      await this.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], nulTerminated(paths));
+    // A file that has become a folder must leave the index before the folder's files can enter it.
+    const nowFolders = paths.filter(
+      (path) => lstatOf(join(this.cwd, path))?.isDirectory() && !existsSync(join(this.cwd, path, ".git")),
+    );
+    const others = paths.filter((path) => !nowFolders.includes(path));
+    if (nowFolders.length > 0)
+      await this.run(["update-index", "--force-remove", "-z", "--stdin"], nulTerminated(nowFolders));
+    if (others.length > 0)
+      await this.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], nulTerminated(others));
   }
 }
 
@@ -130,4 +149,13 @@ export function literal(path: string): string {
 
 export function nulTerminated(items: string[]): string {
   return items.map((item) => `${item}\0`).join("");
+}
+
+/** Undefined also where a parent of the path is a file. */
+export function lstatOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
+  }
 }

@@ -1,5 +1,6 @@
 // A story's worktree and branch: making, finding again and removing them.
 import {
+  chmodSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -25,6 +26,12 @@ export interface Notes {
   generated: string[];
   /** The loop's own commands are changing the files, so what is not on the branch is not an agent's work. */
   borrowed?: boolean;
+  /** The base's commit that the branch last took in, if the loop cut it. */
+  fork?: string;
+  /** Files that git calls modified although they are as checked out, with their hashes. */
+  asCheckedOut?: Record<string, string>;
+  /** The unusual ignored paths that were there before the engineer started. */
+  ignored?: string[];
 }
 
 export class Worktree {
@@ -110,7 +117,10 @@ export async function createWorktree(
 
   const worktree = new Worktree(repository, path, branch, gitDir);
   await updateSubmodules(worktree);
-  writeAtomically(notesFile(gitDir), JSON.stringify({ generated: [] } satisfies Notes));
+  writeAtomically(
+    notesFile(gitDir),
+    JSON.stringify({ generated: [], fork: exists ? undefined : await worktree.tip() } satisfies Notes),
+  );
   return worktree;
 }
 
@@ -141,8 +151,25 @@ export function moveAside(path: string): string | undefined {
 function removeFolders(repository: Repository, path: string): void {
   const gitDir = gitDirOf(repository, path);
   if (!gitDir) return;
-  for (const target of [notesFile(gitDir), path, gitDir])
-    rmSync(target, { recursive: true, force: true, maxRetries: 3 });
+  for (const target of [notesFile(gitDir), path, gitDir]) removeAll(target);
+}
+
+/** Some package caches, Go's among them, make their folders read-only. */
+function removeAll(path: string): void {
+  const remove = () => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  try {
+    remove();
+  } catch {
+    makeWritable(path);
+    remove();
+  }
+}
+
+function makeWritable(folder: string): void {
+  chmodSync(folder, 0o700);
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) makeWritable(join(folder, entry.name));
+  }
 }
 
 /** Asked of the repository, since the .git file in the worktree is within an agent's reach. */

@@ -1,6 +1,7 @@
 // Carries an outcome into the story's state and the backlog, in an order that a crash can interrupt anywhere.
 
-import { advance, type Outcome, type Step } from "../domain/advance.ts";
+import { advance, type Step } from "../domain/advance.ts";
+import type { Outcome } from "../domain/outcome.ts";
 import type { Findings, Progress, StoryState } from "../domain/progress.ts";
 import { mapStrings } from "../domain/secrets.ts";
 import { STAGES } from "../domain/stages.ts";
@@ -14,7 +15,9 @@ import { offBase, type Workshop } from "./workshop.ts";
 /** `story` is the story as it was when the step began. If a person has moved it since, the person wins. */
 export async function apply(shop: Workshop, story: Story, outcome: Outcome): Promise<Step> {
   const { progress, underway } = readState(shop.paths, story.id);
-  const step = advance(story, progress, shop.redact(outcome), shop.project.config.limits.attempts);
+  // The criteria are compared with the backlog's, so they must stay as they are.
+  const redacted = outcome.type === "judged" ? outcome : shop.redact(outcome);
+  const step = advance(story, progress, redacted, shop.project.config.limits.attempts);
   // A verdict that has been paid for stays until its stage gets to an end.
   const isUnfinished = outcome.type === "interrupted" || outcome.type === "held";
   const findings = isUnfinished ? undefined : findingsOf(underway);

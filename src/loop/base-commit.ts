@@ -1,20 +1,22 @@
 // How any commit reaches the base, a story's or its revert: with the changelog and the files that the loop keeps.
+
 import { isUtf8 } from "node:buffer";
-import { existsSync, lstatSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { writeAtomically } from "../disk/atomic.ts";
 import { Obstacle } from "../domain/problem.ts";
-import type { StoryPatch } from "../domain/story.ts";
+import type { Story, StoryPatch } from "../domain/story.ts";
 import { headAndTail, plain } from "../domain/text.ts";
 import { buildCommit } from "../git/commit.ts";
-import { fastForward, obstacleTo, planFastForward } from "../git/fast-forward.ts";
+import { obstacleTo, planFastForward } from "../git/fast-forward.ts";
 import { literal } from "../git/git.ts";
 import { committable, tipOf } from "../git/repository.ts";
-import { forgetMove, type Move, rememberMove } from "./recovery.ts";
+import { filesMovedBy, type Move, makeMove } from "./recovery.ts";
 import type { Job } from "./verify.ts";
 import { offBase, type Workshop } from "./workshop.ts";
 
 export interface BaseChange {
-  story: string;
+  story: Story;
   kind: Move["kind"];
   parent: string;
   /** What the commit's copy of the backlog says of the story. */
@@ -64,24 +66,32 @@ export async function moveBase({ shop, signal }: Job, change: BaseChange, built:
   const { repository, base, project } = shop;
   const { parent } = change;
   const { commit, kept } = built;
-  const changed = (await repository.git.changedFiles(parent, commit)).filter((path) => !kept.includes(path));
+  const changed = await filesMovedBy(shop, { parent, commit, kept });
   const obstacle = (await obstacleTo(repository, changed)) ?? (await offBase(shop));
   const baseMoved = async () => (await tipOf(repository, base)) !== parent;
   if (await baseMoved()) return false;
-  if (obstacle) throw new Obstacle(obstacle, "retry");
+  if (obstacle) throw new Obstacle(obstacle, "retry", changed);
   signal.throwIfAborted();
 
-  const move = await planFastForward(repository, { base, parent, commit, kept });
-  rememberMove(shop, { ...move, story: change.story, kind: change.kind });
-  const refusal = await fastForward(repository, move, project.config.limits.command);
+  const plan = await planFastForward(repository, { base, parent, commit, kept });
+  const refusal = await makeMove(shop, {
+    ...plan,
+    story: change.story.id,
+    status: change.story.status,
+    kind: change.kind,
+  });
   if (refusal) {
-    forgetMove(shop);
     if (await baseMoved()) return false;
-    throw new Obstacle(`git cannot fast-forward ${base} in your checkout. Mend this, then resume: ${refusal}`, "wait");
+    const effect = refusal.includes("index.lock': File exists") ? "retry" : "wait";
+    throw new Obstacle(
+      `git cannot fast-forward ${base} in your checkout. Mend this, then resume: ${refusal}`,
+      effect,
+      changed,
+    );
   }
 
   const changelog = join(project.root, shop.files.changelog);
-  if (!built.holdsChangelog) writeFileSync(changelog, editedChangelog(changelog, change));
+  if (!built.holdsChangelog) writeAtomically(changelog, editedChangelog(changelog, change));
   return true;
 }
 
@@ -94,7 +104,7 @@ async function keptFiles(
   const paths = files.kept.length > 0 ? await repository.git.list(listing) : [];
   const regular = paths.filter((path) => lstatSync(join(project.root, path), { throwIfNoEntry: false })?.isFile());
   const contentOf = (path: string) =>
-    path === files.backlog ? backlog.preview(change.story, change.patch) : readFileSync(join(project.root, path));
+    path === files.backlog ? backlog.preview(change.story.id, change.patch) : readFileSync(join(project.root, path));
   return new Map(regular.map((path) => [path, contentOf(path)]));
 }
 

@@ -1,15 +1,10 @@
 // What running agents takes, on top of a workshop.
 import type { Backend } from "../agent/backend.ts";
 import type { Limits } from "../domain/config.ts";
-import type { ExitCode } from "../domain/problem.ts";
+import type { Ending } from "../domain/goal.ts";
 import type { Approvals } from "./approvals.ts";
 import type { Pace } from "./pace.ts";
 import type { LockedWorkshop } from "./workshop.ts";
-
-export interface Ending {
-  reason: string;
-  exit: ExitCode;
-}
 
 export interface Crew {
   shop: LockedWorkshop;

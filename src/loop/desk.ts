@@ -1,16 +1,23 @@
 // Takes the operator's commands from the control socket.
+
 import type { ControlHandlers } from "../control/server.ts";
 import type { Command, Reply } from "../domain/command.ts";
+import type { Session } from "../domain/event.ts";
+import { withCostLimits } from "../domain/limits.ts";
 import { EXIT, Problem } from "../domain/problem.ts";
+import { readConfig } from "../project/config.ts";
 import { forgetLanding } from "../record/progress.ts";
 import { type Crew, stop } from "./crew.ts";
 import { dropErrand, fileErrand, newErrand, type Order, runErrand } from "./errands.ts";
 import { revert } from "./revert.ts";
 import type { Scheduler } from "./scheduler.ts";
+import { commandsIn } from "./verify.ts";
 
 export class Desk implements ControlHandlers {
   /** Whether any client has spoken yet. */
   contacted = false;
+  /** Whether the loop was started by a screen, and nobody has asked it to go on without one. */
+  private needsScreen: boolean;
   private readonly screens = new Set<object>();
   private readonly errands = new Map<string, { abort: AbortController; done: Promise<unknown> }>();
   private readonly underway = new Set<Promise<unknown>>();
@@ -18,9 +25,10 @@ export class Desk implements ControlHandlers {
   constructor(
     private readonly crew: Crew,
     private readonly scheduler: Scheduler,
-    /** Whether the loop was started by a screen, and nobody has asked it to go on without one. */
-    private needsScreen: boolean,
-  ) {}
+    private readonly options: { mode: Session["mode"]; maxCost?: number },
+  ) {
+    this.needsScreen = options.mode === "screen";
+  }
 
   async command(command: Command, client: object): Promise<Reply> {
     this.contacted = true;
@@ -64,9 +72,11 @@ export class Desk implements ControlHandlers {
         pace.set("paused");
         return scheduler.current ? `Paused; ${scheduler.current.id} waits before its next call.` : "Paused.";
       case "resume":
+        this.rereadConfig();
         scheduler.go("running");
         return "Running.";
       case "step":
+        this.rereadConfig();
         scheduler.go("stepping");
         return scheduler.current ? "Finishing this stage, then pausing." : "Running one stage.";
       case "stop":
@@ -94,9 +104,21 @@ export class Desk implements ControlHandlers {
     }
   }
 
+  /** The remedy for a pause is often an edit to ralph.yaml. What was settled at the start stays: the base, the back end, the paths. */
+  private rereadConfig(): void {
+    const { shop, backend } = this.crew;
+    const before = JSON.stringify(commandsIn(shop));
+    const { api: _api, ...config } = readConfig(shop.project.root);
+    Object.assign(shop.project.config, config);
+    this.crew.limits = withCostLimits(config.limits, backend.billing, this.options.maxCost);
+    const commands = commandsIn(shop);
+    if (JSON.stringify(commands) !== before) shop.emit({ type: "loop.commands", ...commands });
+  }
+
   private stop(when: "now" | "after_stage"): string {
     const { crew, scheduler } = this;
-    const ending = { reason: "stopped by the operator", exit: EXIT.ok };
+    // Whatever waits for a headless run must not take a stop for success.
+    const ending = { reason: "stopped by the operator", exit: this.options.mode === "ci" ? EXIT.terminated : EXIT.ok };
     if (when === "now" || !scheduler.current) {
       stop(crew, ending);
       return "Stopping; the work so far is kept.";

@@ -1,7 +1,7 @@
 // The code steps around an engineer's work. What the engineer says of it counts for nothing here.
 
 import picomatch from "picomatch";
-import type { Outcome } from "../domain/advance.ts";
+import type { Outcome } from "../domain/outcome.ts";
 import type { Story } from "../domain/story.ts";
 import type { Verdict } from "../domain/verdict.ts";
 import { catchUp, unresolvedFiles } from "../git/catch-up.ts";
@@ -12,13 +12,16 @@ import { readProgress } from "../record/read.ts";
 import { scrutinise } from "../scrutiny/scrutinise.ts";
 import { noteProgress } from "./apply.ts";
 import { isProtected } from "./loop-files.ts";
+import { setIgnoredFilesAside, setProtectedFilesAside } from "./set-aside.ts";
 import { checksFailed, commandsIn, format, type Job, runChecks, setUp } from "./verify.ts";
 import type { Workshop } from "./workshop.ts";
 import { filesOf } from "./workspace.ts";
 
 /** Merges what has reached the base since the branch left it. Undefined unless that conflicts. */
-export async function keepUpWithBase({ shop, worktree }: Job, baseTip?: string): Promise<Outcome | undefined> {
+export async function keepUpWithBase(job: Job, baseTip?: string): Promise<Outcome | undefined> {
+  const { shop, worktree } = job;
   const tip = baseTip ?? (await tipOf(shop.repository, shop.base));
+  await setProtectedFilesAside(job, tip);
   const conflict = await catchUp(worktree, tip, (path) => isProtected(shop.files, path));
   return conflict && { type: "conflict", ...conflict };
 }
@@ -32,8 +35,10 @@ export async function checkImplementation(job: Job, verdict: Verdict): Promise<O
     return { type: "blocked", reason };
   }
 
+  const ignored = await setIgnoredFilesAside(job);
   const files = await filesOf(shop, story);
-  if (files.length === 0) return { type: "nothing_changed", verdict };
+  if (files.length === 0)
+    return ignored ? { type: "refused", feedback: ignored } : { type: "nothing_changed", verdict };
   noteProgress(shop, story, () => ({ files, engineer: verdict }));
   const unresolved = await unresolvedFiles(worktree, shop.base);
   if (unresolved.length > 0) {
@@ -46,7 +51,12 @@ export async function checkImplementation(job: Job, verdict: Verdict): Promise<O
   const setupFailure = await setUp(job);
   if (setupFailure) return checksFailed(job, setupFailure);
   await format(job, files);
-  return (await checkTree(job)) ?? { type: "implemented", verdict };
+  const setback = await checkTree(job);
+  if (setback)
+    return ignored && "feedback" in setback ? { ...setback, feedback: `${ignored}\n\n${setback.feedback}` } : setback;
+  if (ignored) noteProgress(shop, story, ({ warnings }) => ({ warnings: [...warnings, ignored] }));
+  // The formatter may have undone all there was.
+  return { type: (await filesOf(shop, story)).length > 0 ? "implemented" : "nothing_changed", verdict };
 }
 
 /** Holds the worktree's HEAD to the definition of done, and records the evidence. Undefined if it passes. */
@@ -61,8 +71,9 @@ export async function checkTree(job: Job): Promise<Outcome | undefined> {
   noteProgress(shop, story, () => ({ files: change.files, warnings: shop.redact(warnings), checkedTree: undefined }));
   if (refusals.length > 0) return { type: "refused", feedback: refusals.join("\n\n") };
 
+  // Within a loan, HEAD is the commit that is about to land, and nothing more can be added to it.
+  const { checks, failure } = await runChecks(job, worktree.notes.borrowed ? [] : change.files);
   const tree = await worktree.git.run(["rev-parse", "HEAD^{tree}"]);
-  const { checks, failure } = await runChecks(job);
   noteProgress(shop, story, () => ({ checks, checkedTree: failure ? undefined : tree }));
   return failure && checksFailed(job, failure);
 }

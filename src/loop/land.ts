@@ -1,8 +1,9 @@
 // Lands an approved story as one commit on the base. No agent takes part.
 import { withEntry } from "../backlog/changelog.ts";
-import { LANDED, type Outcome } from "../domain/advance.ts";
+import { LANDED } from "../domain/advance.ts";
 import { landingMessage, summaryOf } from "../domain/commit-message.ts";
 import { criteriaChanged } from "../domain/next-step.ts";
+import type { Outcome } from "../domain/outcome.ts";
 import { Obstacle } from "../domain/problem.ts";
 import type { Story } from "../domain/story.ts";
 import { unresolvedFiles } from "../git/catch-up.ts";
@@ -21,15 +22,14 @@ import { enter, filesOf } from "./workspace.ts";
 /** How often the operator may commit to the base in the middle of one landing. */
 const MOST_ROUNDS = 3;
 
-/** What stands in the way in the operator's checkout, if anything. Cheap enough to ask again and again. */
-export async function landingObstacle(shop: Workshop, id: string): Promise<string | undefined> {
-  const changelog = await committable(shop.repository.git, [shop.files.changelog]);
-  return obstacleTo(shop.repository, [...(await filesOf(shop, id)), ...changelog]);
-}
-
 export async function land(shop: Workshop, story: Story, signal: AbortSignal): Promise<Outcome> {
-  const obstacle = await landingObstacle(shop, story.id);
-  if (obstacle) throw new Obstacle(obstacle, "retry");
+  // Asked before any checks and hooks have run for nothing, and again at the last moment.
+  const files = [
+    ...(await filesOf(shop, story.id)),
+    ...(await committable(shop.repository.git, [shop.files.changelog])),
+  ];
+  const obstacle = await obstacleTo(shop.repository, files);
+  if (obstacle) throw new Obstacle(obstacle, "retry", files);
 
   shop.emit({ type: "landing.start", story: story.id, storyCost: readProgress(shop.paths, story.id).cost });
   try {
@@ -58,7 +58,7 @@ async function landOnTip(job: Job, story: Story): Promise<Outcome | undefined> {
   const progress = readProgress(shop.paths, id);
   const trailer = landingTrailer(id, await worktree.tip());
   const change = {
-    story: id,
+    story,
     kind: "landed" as const,
     parent,
     patch: LANDED,

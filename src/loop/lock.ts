@@ -26,9 +26,9 @@ export async function takeLock(folder: string): Promise<() => void> {
     }
     release();
     if (tries === TRIES) {
-      const remedy = "Run `ralph-tui` to attach to it, or `ralph-tui stop` to end it.";
+      const remedy = "There, run `ralph-tui` to attach to it, or `ralph-tui stop` to end it.";
       throw new Problem(
-        `Another loop (process ${holder.split("_")[0]}) is running in this repository. ${remedy}`,
+        `Another loop (process ${holder.split("_")[0]}) is running in this repository, or in another checkout of it. ${remedy}`,
         EXIT.failed,
       );
     }

@@ -6,6 +6,7 @@ import { listen } from "../control/server.ts";
 import type { Config } from "../domain/config.ts";
 import { formatDuration } from "../domain/duration.ts";
 import type { Event, Session } from "../domain/event.ts";
+import type { Ending, Goal } from "../domain/goal.ts";
 import { withCostLimits } from "../domain/limits.ts";
 import { EXIT } from "../domain/problem.ts";
 import { ROLES, type RoleName } from "../domain/role.ts";
@@ -17,13 +18,13 @@ import type { Environment } from "../shell/shell.ts";
 import { Approvals } from "./approvals.ts";
 import { chooseBackend } from "./choose-backend.ts";
 import { Clock } from "./clock.ts";
-import { type Crew, type Ending, stop } from "./crew.ts";
+import { type Crew, stop } from "./crew.ts";
 import { Desk } from "./desk.ts";
 import { recallErrands } from "./errands.ts";
 import { rulesOf } from "./guard.ts";
 import { Pace } from "./pace.ts";
 import { reportOn } from "./report.ts";
-import { causeOf, type Goal, Scheduler } from "./scheduler.ts";
+import { causeOf, Scheduler } from "./scheduler.ts";
 import { commandsIn } from "./verify.ts";
 import { type LockedWorkshop, lockWorkshop } from "./workshop.ts";
 
@@ -46,6 +47,7 @@ export interface LoopOptions extends Goal {
 
 /** A screen that dies before it has attached must not leave a loop behind. */
 const FIRST_CONTACT_MS = 60_000;
+const WIND_DOWN_MS = 5000;
 
 /** Throws a Problem if it cannot start. Once started it always ends with a `loop.end` event. */
 export async function runLoop(project: Project, options: LoopOptions): Promise<Ending> {
@@ -87,7 +89,7 @@ async function serve(crew: Crew, options: LoopOptions, notice?: string): Promise
   interrupt.addEventListener("abort", () => stop(crew, interrupt.reason));
 
   const scheduler = new Scheduler(crew, mode === "ci" ? options : undefined);
-  const desk = new Desk(crew, scheduler, mode === "screen");
+  const desk = new Desk(crew, scheduler, options);
   const server = await listen(desk);
   const watcher = watchBacklog(shop.backlog.path, () => scheduler.poke());
   const clocks = [
@@ -100,6 +102,8 @@ async function serve(crew: Crew, options: LoopOptions, notice?: string): Promise
     ),
   ];
   for (const clock of clocks) clock.start();
+  // Checkpoints run after a stop, so git does not heed it. But a hook or a filter that hangs must not hold the exit.
+  const impatience = setInterval(() => crew.stopping.signal.aborted && shop.shell.endOlderThan(WIND_DOWN_MS), 1000);
 
   try {
     shop.emit({ type: "loop.start", ...sessionOf(crew, mode, server.socket) });
@@ -115,6 +119,7 @@ async function serve(crew: Crew, options: LoopOptions, notice?: string): Promise
     return ending;
   } finally {
     for (const clock of clocks) clock.stop();
+    clearInterval(impatience);
     await watcher.close();
     // Whoever waits for the socket to close can then start a loop at once.
     shop.unlock();

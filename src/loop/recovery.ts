@@ -1,13 +1,17 @@
 // Finishes what a crash cut short. The normal path ends through the same code, so it is exercised on every landing.
+
 import { rmSync } from "node:fs";
-import { canArise } from "../domain/advance.ts";
+import { canArise } from "../domain/outcome.ts";
+import { messageOf, Obstacle } from "../domain/problem.ts";
+import type { Status } from "../domain/story.ts";
 import {
   clearLandingLocks,
   type FastForward,
   fastForward,
   hasArrived,
-  restoreIndex,
-  undoPartialCheckout,
+  obstacleTo,
+  planFastForward,
+  takeBack,
 } from "../git/fast-forward.ts";
 import { tipOf } from "../git/repository.ts";
 import { writeDurably } from "../record/progress.ts";
@@ -20,14 +24,8 @@ import { leave } from "./workspace.ts";
 export interface Move extends FastForward {
   story: string;
   kind: "landed" | "reverted";
-}
-
-export function rememberMove({ paths }: Workshop, move: Move): void {
-  writeDurably(paths, paths.landing, { v: 1, ...move });
-}
-
-export function forgetMove({ paths }: Workshop): void {
-  rmSync(paths.landing, { force: true });
+  /** The story's status when the move began. */
+  status: Status;
 }
 
 /** The branch and worktree in which a story's revert is built. */
@@ -35,25 +33,48 @@ export function revertBranch(story: string): string {
   return `ralph-revert-${story}`;
 }
 
-/** Completes an unfinished move, or if the base has gone another way since, takes it back. Returns it if it arrived. */
-export async function recoverMove(shop: Workshop): Promise<Move | undefined> {
-  const { repository, project } = shop;
-  const move = readJson<Move>(shop.paths.landing);
-  if (!move || move.base !== shop.base) return undefined;
-  clearLandingLocks(repository, move);
+/** Undefined once the base holds the commit. Otherwise what git said, with the checkout as it was before. */
+export async function makeMove(shop: Workshop, move: Move): Promise<string | undefined> {
+  writeDurably(shop.paths, shop.paths.landing, { v: 1, ...move });
+  const refusal = await fastForward(shop.repository, move, shop.project.config.limits.command);
+  if (refusal) await abandonMove(shop, move, refusal);
+  return refusal;
+}
 
-  if (!(await hasArrived(repository, move))) {
-    await undoPartialCheckout(repository, move);
-    if ((await tipOf(repository, move.base)) === move.parent)
-      await fastForward(repository, move, project.config.limits.command);
+/** The move stays on disk until the checkout is whole again, so that half-written files are never taken for edits. */
+async function abandonMove(shop: Workshop, move: Move, cause = ""): Promise<void> {
+  try {
+    await takeBack(shop.repository, move);
+  } catch (error) {
+    const state = `A landing stopped halfway in your checkout, and cannot be taken back yet. Commit nothing there; mend this, then resume:`;
+    throw new Obstacle(`${state}\n${cause}\n${messageOf(error)}`, "pause");
   }
-  if (await hasArrived(repository, move)) {
-    await settleMove(shop, move);
-    return move;
-  }
-  await restoreIndex(repository, move);
-  forgetMove(shop);
-  return undefined;
+  rmSync(shop.paths.landing, { force: true });
+}
+
+/**
+ * Completes an unfinished move, or takes it back if the base or the story has gone another way since. Only after a
+ * crash can git's lock files be the loop's own.
+ */
+export async function recoverMove(shop: Workshop, { afterCrash = false } = {}): Promise<void> {
+  const { repository } = shop;
+  const move = readJson<Move>(shop.paths.landing);
+  if (!move || move.base !== shop.base) return;
+  if (afterCrash) clearLandingLocks(repository, move);
+  if (await hasArrived(repository, move)) return settleMove(shop, move);
+
+  await abandonMove(shop, move);
+  const story = shop.backlog.read().stories.find(({ id }) => id === move.story);
+  const isStillWanted = story?.status === move.status && (await tipOf(repository, move.base)) === move.parent;
+  if (!isStillWanted || (await obstacleTo(repository, await filesMovedBy(shop, move)))) return;
+  if (!(await makeMove(shop, { ...move, ...(await planFastForward(repository, move)) }))) await settleMove(shop, move);
+}
+
+export async function filesMovedBy(
+  { repository }: Workshop,
+  move: Pick<Move, "parent" | "commit" | "kept">,
+): Promise<string[]> {
+  return (await repository.git.changedFiles(move.parent, move.commit)).filter((path) => !move.kept.includes(path));
 }
 
 /** Once the base holds the commit: the story's status follows, and its worktree and branch go. Safe to repeat. */
@@ -74,6 +95,9 @@ export async function settleMove(
   }
   // Until the backlog says so too, the branch is the proof of the landing.
   if (await offBase(shop)) return;
-  await (kind === "landed" ? leave(shop, id, progress.worktree) : leave(shop, revertBranch(id)));
-  forgetMove(shop);
+  await (kind === "landed" ? leave(shop, id, progress.worktree) : leave(shop, revertBranch(id))).catch((error) => {
+    const text = `The worktree could not be removed; delete it when you can: ${messageOf(error)}`;
+    shop.emit({ type: "notice", level: "warning", story: id, text });
+  });
+  rmSync(shop.paths.landing, { force: true });
 }

@@ -21,7 +21,7 @@ import { leave, newWorktree } from "./workspace.ts";
 export async function revert(shop: Workshop, id: string, signal: AbortSignal): Promise<string> {
   const away = await offBase(shop);
   if (away) throw new Problem(away, EXIT.failed);
-  await recoverMove(shop);
+  await recoverMove(shop, { afterCrash: true });
   const story = storyIn(shop.backlog.read(), id);
   if (!hasLanded(story.status))
     throw new Problem(`${id} is at ${story.status}; only a story that has landed can be reverted.`);
@@ -37,7 +37,7 @@ export async function revert(shop: Workshop, id: string, signal: AbortSignal): P
     const job = { shop: { ...shop, emit }, worktree: await newWorktree({ ...shop, emit }, name), signal };
     const subject = subjectLine(shop.project.config.commitMessage, story);
     const change = {
-      story: id,
+      story,
       kind: "reverted" as const,
       parent: await job.worktree.tip(),
       patch: REVERTED,

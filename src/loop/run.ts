@@ -110,6 +110,7 @@ export class Run {
       id: this.owner,
       run: this.id,
       role,
+      worktree: this.job.worktree.path,
       emit: this.emit,
       guard: this.guard,
       signal: this.job.signal,

@@ -1,29 +1,26 @@
 // Reconcile, select, work; until the goal is met or someone says stop.
+
 import { setTimeout as delay } from "node:timers/promises";
+import { type Ending, type Goal, goalReached, idleEnding, type Score } from "../domain/goal.ts";
 import { MOST_BLOCKED } from "../domain/limits.ts";
-import { codeOf, EXIT, type ExitCode, messageOf, Problem } from "../domain/problem.ts";
-import { queueOf, survey } from "../domain/selection.ts";
-import { type Backlog, hasLanded, type Status, type Story } from "../domain/story.ts";
-import { count } from "../domain/text.ts";
+import { codeOf, EXIT, type ExitCode, messageOf, Obstacle, Problem } from "../domain/problem.ts";
+import { survey } from "../domain/selection.ts";
+import type { Backlog, Status, Story } from "../domain/story.ts";
+import { obstacleTo } from "../git/fast-forward.ts";
+import { committable } from "../git/repository.ts";
 import { applyPending } from "./apply.ts";
-import { type Crew, type Ending, stop } from "./crew.ts";
+import { type Crew, stop } from "./crew.ts";
 import { Holds } from "./holds.ts";
 import { recoverMove } from "./recovery.ts";
 import { type WorkResult, work } from "./work.ts";
 import { offBase } from "./workshop.ts";
-
-/** What a headless loop was asked for. A loop behind a screen has no goal: it waits instead of exiting. */
-export interface Goal {
-  step?: boolean;
-  story?: string;
-  maxStories?: number;
-}
 
 const TICK_MS = 2000;
 /** How long a headless loop waits for a broken backlog to be mended. */
 const GRACE_MS = 5000;
 /** An editor may save in two steps, so what looks like a moved story is looked at again after this long. */
 const SECOND_LOOK_MS = 300;
+const BLOCKED_IN_A_ROW = `${MOST_BLOCKED} stories blocked in a row, which suggests a common cause. Read their reasons, then resume.`;
 const IN_FLIGHT: Status[] = ["in_progress", "review", "testing"];
 
 export class Scheduler {
@@ -37,10 +34,11 @@ export class Scheduler {
   private brokenSince?: number;
   private isIdle = false;
   private blockedInARow = 0;
-  private readonly ended = { landed: 0, blocked: 0 };
+  private readonly score: Score = { steps: 0, landed: 0, stuck: 0 };
 
   constructor(
     private readonly crew: Crew,
+    /** A loop behind a screen has none: it waits instead of exiting. */
     private readonly goal?: Goal,
   ) {
     this.holds = new Holds(crew.shop);
@@ -84,8 +82,10 @@ export class Scheduler {
   /** Makes every status true before anything else, even while paused. It spends nothing. */
   private async recover(): Promise<void> {
     const { shop } = this.crew;
-    if (await offBase(shop)) return;
-    await shop.withBase(() => recoverMove(shop));
+    if ((await offBase(shop)) || !(await this.finishMove(true))) return;
+    const obstacle = await obstacleTo(shop.repository, await committable(shop.repository.git, [shop.files.changelog]));
+    if (obstacle)
+      shop.emit({ type: "notice", level: "warning", text: `No story can land as things stand. ${obstacle}` });
     for (const { id, status } of shop.backlog.read().stories) {
       if (IN_FLIGHT.includes(status)) await applyPending(shop, id);
     }
@@ -97,13 +97,12 @@ export class Scheduler {
     if (pace.mode === "paused") return false;
     const away = await offBase(shop);
     if (away) return this.needPerson(away);
-    if (!this.readBacklog()) return false;
+    if (!this.readBacklog() || !(await this.finishMove(false))) return false;
 
-    await shop.withBase(() => recoverMove(shop));
     await this.holds.review(shop.backlog.read());
     const backlog = this.readBacklog();
     if (!backlog) return false;
-    const { ready } = survey(backlog, shop.recorder.live.holds);
+    const { ready } = survey(backlog, this.holds.byStory);
     const next = ready.find(({ story }) => !this.goal?.story || story.id === this.goal.story);
     if (!next) return this.idle(backlog);
 
@@ -133,29 +132,19 @@ export class Scheduler {
     }
   }
 
-  private afterStage(id: string, { ended, hold }: WorkResult): void {
-    const { crew, goal } = this;
-    if (ended) {
-      this.ended[ended]++;
-      this.blockedInARow = ended === "blocked" ? this.blockedInARow + 1 : 0;
-    }
+  private afterStage(id: string, { ran, ended, hold }: WorkResult): void {
+    const { crew, goal, score } = this;
     if (hold) this.hold(id, hold);
+    if (ran) score.steps++;
+    if (ended === "landed") score.landed++;
+    if (ended === "blocked" || (hold && ran)) score.stuck++;
+    if (ended) this.blockedInARow = ended === "blocked" ? this.blockedInARow + 1 : 0;
 
-    const { landed, blocked } = this.ended;
-    if (hold?.effect === "pause") {
-      this.needPerson(hold.reason);
-    } else if (this.blockedInARow >= MOST_BLOCKED) {
-      this.needPerson(
-        `${MOST_BLOCKED} stories blocked in a row, which suggests a common cause. Read their reasons, then resume.`,
-      );
-    } else if (goal?.maxStories && landed + blocked >= goal.maxStories) {
-      const reason = `${count(landed + blocked, "story", "stories")} finished, as asked`;
-      stop(crew, { reason, exit: blocked > 0 ? EXIT.needsPerson : EXIT.ok });
-    } else if (goal?.step && !hold) {
-      stop(crew, { reason: "one stage ran, as asked", exit: EXIT.ok });
-    } else if (crew.pace.mode === "stepping" && !hold) {
-      crew.pace.set("paused");
-    }
+    const reached = goal && goalReached(goal, score);
+    if (hold?.effect === "pause") this.needPerson(hold.reason);
+    else if (this.blockedInARow >= MOST_BLOCKED) this.needPerson(BLOCKED_IN_A_ROW);
+    else if (reached) stop(crew, reached);
+    else if (ran && crew.pace.mode === "stepping") crew.pace.set("paused");
   }
 
   private hold(id: string, hold: NonNullable<WorkResult["hold"]>): void {
@@ -165,22 +154,26 @@ export class Scheduler {
 
   private idle({ stories }: Backlog): false {
     const { crew, goal } = this;
-    const asked = stories.filter(({ id }) => !goal?.story || id === goal.story);
-    const left = asked.filter((story) => !hasLanded(story.status) || story.status === "uat_feedback" || queueOf(story));
-    const done = goal?.story
-      ? `${goal.story} has landed`
-      : stories.length > 0
-        ? "every story has landed"
-        : "the backlog is empty";
-    const reason = left.length > 0 ? `${count(left.length, "story waits", "stories wait")} for a person` : done;
-
+    const ending = idleEnding(stories, goal);
     // With one story asked for, others may well be eligible.
-    if (!this.isIdle && !goal?.story) crew.shop.emit({ type: "loop.idle", reason });
+    if (!this.isIdle && !goal?.story) crew.shop.emit({ type: "loop.idle", reason: ending.reason });
     this.isIdle = true;
-    if (goal) stop(crew, { reason, exit: left.length > 0 ? EXIT.needsPerson : EXIT.ok });
-    else if (crew.pace.mode === "stepping") crew.pace.set("paused", `Nothing to run: ${reason}.`);
-    else crew.pace.setIdle(reason);
+    if (goal) stop(crew, ending);
+    else if (crew.pace.mode === "stepping") crew.pace.set("paused", `Nothing to run: ${ending.reason}.`);
+    else crew.pace.setIdle(ending.reason);
     return false;
+  }
+
+  /** False if the checkout is still half way through a landing. */
+  private async finishMove(afterCrash: boolean): Promise<boolean> {
+    const { shop } = this.crew;
+    try {
+      await shop.withBase(() => recoverMove(shop, { afterCrash }));
+      return true;
+    } catch (error) {
+      if (error instanceof Obstacle) return this.needPerson(error.message);
+      throw error;
+    }
   }
 
   private needPerson(reason: string, exit: ExitCode = EXIT.needsPerson): false {

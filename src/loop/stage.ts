@@ -1,7 +1,8 @@
 // One stage of a story: an agent's run, with the code steps before and after it.
-import type { Outcome } from "../domain/advance.ts";
+
 import { engineerTier, reviewerTier, type Tier } from "../domain/models.ts";
 import { sameCriteria } from "../domain/next-step.ts";
+import type { Outcome } from "../domain/outcome.ts";
 import type { Progress } from "../domain/progress.ts";
 import { STAGES, type Stage } from "../domain/stages.ts";
 import type { Story } from "../domain/story.ts";
@@ -14,6 +15,7 @@ import { gatherFacts } from "./briefing.ts";
 import type { Crew } from "./crew.ts";
 import { checkImplementation, checkTree, keepUpWithBase, needsAudit } from "./implementation.ts";
 import { Run } from "./run.ts";
+import { noteIgnoredFiles } from "./set-aside.ts";
 import { runStoryCommands } from "./story-commands.ts";
 import type { Supervised } from "./supervisor.ts";
 import { type Job, prepare } from "./verify.ts";
@@ -66,6 +68,11 @@ async function runAgent(run: Run, story: Story, stage: Stage): Promise<Verdict |
   const failure = stage === "qa" ? await runStoryCommands(job, story, run.guard) : undefined;
   if (failure) return { type: "checks_failed", feedback: failure.account, baseFailsToo: false };
 
+  if (stage === "implement") {
+    // From here on the code may differ from what passed, wherever the story is moved to.
+    noteProgress(shop, story.id, () => ({ approved: {}, checkedTree: undefined }));
+    await noteIgnoredFiles(job);
+  }
   const facts = await gatherFacts(job, story, stage, run.scratch);
   const underway = { stage, run: run.id, start: await worktree.tip(), criteria: story.acceptance };
   changeState(shop, story.id, { underway });

@@ -1,4 +1,5 @@
 // Watches over one agent run. Every limit is enforced here, the same for every back end.
+import { existsSync, statfsSync } from "node:fs";
 import type { Permission, RunHost, RunRequest, RunResult } from "../agent/backend.ts";
 import { addUsage, costOf, NO_USAGE, type Usage } from "../domain/cost.ts";
 import { formatDuration } from "../domain/duration.ts";
@@ -17,6 +18,7 @@ export interface Assignment {
   id: string;
   run: string;
   role: RoleName;
+  worktree: string;
   emit: Emit;
   guard: Guard;
   signal: AbortSignal;
@@ -28,6 +30,16 @@ export interface Assignment {
 }
 
 export type Supervised = RunResult | { kind: "cut_short"; reason: string } | { kind: "over_budget"; limit: number };
+
+const DISK_FULL = "The disk that holds the worktree is full. Free some space and start again; the work so far is kept.";
+const LEAST_FREE_BYTES = 64 * 1024;
+
+/** An agent would see its writes fail and carry on, and half-written work would be paid to be reviewed. */
+function isFull(folder: string): boolean {
+  if (!existsSync(folder)) return false;
+  const { blocks, bavail, bsize } = statfsSync(folder);
+  return blocks > 0 && bavail * bsize < LEAST_FREE_BYTES;
+}
 
 export class Supervisor implements RunHost {
   readonly signal: AbortSignal;
@@ -107,6 +119,7 @@ export class Supervisor implements RunHost {
     };
     const breach = breachOf(tally, this.crew.limits);
     if (breach) this.enforce(breach);
+    if (isFull(this.assignment.worktree)) stop(this.crew, { reason: DISK_FULL, exit: EXIT.failed });
     this.signal.throwIfAborted();
   }
 

@@ -1,13 +1,15 @@
 // The project's own commands, run by the loop in a worktree: setup, format and checks.
-import type { Outcome } from "../domain/advance.ts";
+
 import type { ProjectCommands } from "../domain/config.ts";
 import { formatDuration } from "../domain/duration.ts";
 import type { CommandKind } from "../domain/event.ts";
+import type { Outcome } from "../domain/outcome.ts";
 import { Obstacle } from "../domain/problem.ts";
 import type { CheckResult } from "../domain/progress.ts";
 import { headAndTail, plain } from "../domain/text.ts";
-import { adoptUntracked, borrow, checkpoint } from "../git/checkpoint.ts";
+import { borrow, checkpoint } from "../git/checkpoint.ts";
 import { branchRef } from "../git/git.ts";
+import { adoptUntracked } from "../git/untracked.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { commandsFor, LOCK_FILES } from "../project/detect.ts";
 import type { RunResult } from "../shell/shell.ts";
@@ -62,7 +64,8 @@ export function failureOf(command: string, { timedOut, code, output, ms }: RunRe
   const ending = timedOut
     ? `was stopped after ${formatDuration(ms)} (limits.command)`
     : `failed with exit code ${code}`;
-  return { command, account: `\`${command}\` ${ending}:\n\n${headAndTail(plain(output).trim(), OUTPUT_IN_FEEDBACK)}` };
+  const said = headAndTail(plain(output).trim(), OUTPUT_IN_FEEDBACK);
+  return { command, account: `\`${command}\` ${ending}${said ? `:\n\n${said}` : ", and printed nothing."}` };
 }
 
 /** Before an agent starts. Where only the story's own changes break `setup`, the engineer hears of it from the checks. */
@@ -111,21 +114,32 @@ export async function format(job: Job, files: string[]): Promise<void> {
   });
 }
 
-/** Runs the checks on what is checked out, up to the first that fails. */
-export async function runChecks(job: Job): Promise<{ checks: CheckResult[]; failure?: Failure }> {
+/**
+ * Runs the checks on what is checked out, up to the first that fails. A check such as `eslint --fix` passes by changing
+ * files, so what they do to those in `fixable` is kept, and they run once more on the result.
+ */
+export async function runChecks(
+  job: Job,
+  fixable: string[] = [],
+): Promise<{ checks: CheckResult[]; failure?: Failure }> {
   const checks: CheckResult[] = [];
   const commands = commandsIn(job.shop, job.worktree).checks;
   const failure = await setUp(job);
   if (failure || commands.length === 0) return { checks, failure };
 
-  return borrow(job.worktree, async () => {
+  const { worktree } = job;
+  const start = await worktree.tip();
+  const result = await borrow(worktree, async () => {
     for (const command of commands) {
-      const result = await runCommand(job, "check", command);
-      checks.push({ command, ok: result.ok, ms: result.ms });
-      if (!result.ok) return { checks, failure: failureOf(command, result) };
+      const run = await runCommand(job, "check", command);
+      checks.push({ command, ok: run.ok, ms: run.ms });
+      if (!run.ok) return { checks, failure: failureOf(command, run) };
     }
+    if (fixable.length > 0)
+      await checkpoint(worktree, { start, message: "Fixes by the checks", keep: (path) => fixable.includes(path) });
     return { checks };
   });
+  return (await worktree.tip()) === start ? result : runChecks(job);
 }
 
 export async function checksFailed(job: Job, failure: Failure): Promise<Outcome> {

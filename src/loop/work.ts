@@ -1,10 +1,10 @@
 // Takes one story one stage further: the bookkeeping before it, the stage, and after QA's approval the landing.
 
-import type { Outcome } from "../domain/advance.ts";
 import { nextStep } from "../domain/next-step.ts";
+import type { Outcome } from "../domain/outcome.ts";
 import { type Hold, Obstacle } from "../domain/problem.ts";
 import { queueOf } from "../domain/selection.ts";
-import type { Status, Story } from "../domain/story.ts";
+import { hasLanded, type Status, type Story } from "../domain/story.ts";
 import { landingOf } from "../git/history.ts";
 import { findTip, tipOf } from "../git/repository.ts";
 import { readProgress } from "../record/read.ts";
@@ -18,6 +18,8 @@ import { offBase, type Workshop } from "./workshop.ts";
 import { filesOf, leave } from "./workspace.ts";
 
 export interface WorkResult {
+  /** Whether a stage ran. */
+  ran: boolean;
   /** How the story's cycle ended, if it did. */
   ended?: "landed" | "blocked";
   hold?: Hold;
@@ -31,40 +33,33 @@ export async function work(
   onStep: (status?: Status) => void,
 ): Promise<WorkResult> {
   const { shop } = crew;
-  const settle = async (commit: string): Promise<WorkResult> => {
-    await shop.withBase(() => settleMove(shop, { story: id, kind: "landed", commit }));
-    return { ended: "landed" };
-  };
+  let ran = false;
   await applyPending(shop, id);
 
-  for (let stageHasRun = false; !signal.aborted; ) {
+  while (!signal.aborted) {
     const story = shop.backlog.read().stories.find((each) => each.id === id);
     if (!story || !queueOf(story) || (await offBase(shop))) break;
-
-    const branch = await branchOf(shop, story);
-    if (branch.landedAs) return settle(branch.landedAs);
-
-    const next = nextStep(story, readProgress(shop.paths, id), {
-      base: shop.base,
-      hasWork: branch.hasWork,
-      needsAudit: branch.hasWork && (await needsAudit(shop, story)),
-    });
-    if (stageHasRun && next !== "land") break;
+    const next = await stepFor(shop, story);
+    if (ran && next !== "land") break;
     if (typeof next === "object" && next.type === "picked") shop.recorder.clearLive(id);
 
     onStep(story.status);
     const outcome = await takeStep(crew, story, next, signal);
     onStep(undefined);
-    if (outcome.type === "landed") return settle(outcome.commit);
+    if (outcome.type === "landed") {
+      await shop.withBase(() => settleMove(shop, { story: id, kind: "landed", commit: outcome.commit }));
+      return { ran: true, ended: "landed" };
+    }
 
     const { hold, patch } = await apply(shop, story, outcome);
-    if (hold || patch.status === "blocked") return hold ? { hold } : { ended: "blocked" };
+    if (hold && outcome.type === "held") return { ran, hold };
+    // A conflict that is found before the engineer starts is bookkeeping, not a stage.
+    ran ||= typeof next === "string" && outcome.type !== "conflict";
+    if (hold) return { ran, hold };
+    if (patch.status === "blocked") return { ran, ended: "blocked" };
     if (outcome.type === "interrupted") break;
-    // A conflict found before the engineer starts is bookkeeping, not a stage.
-    stageHasRun ||= typeof next === "string" && !(next === "implement" && outcome.type === "conflict");
-    if (stageHasRun && outcome.type !== "judged") break;
   }
-  return {};
+  return { ran };
 }
 
 async function takeStep(
@@ -81,20 +76,22 @@ async function takeStep(
       : runStage(crew, story, step, signal));
   } catch (error) {
     if (signal.aborted) return { type: "interrupted" };
-    if (error instanceof Obstacle) return { type: "held", reason: error.message, effect: error.effect };
+    if (error instanceof Obstacle)
+      return { type: "held", reason: error.message, effect: error.effect, files: error.files };
     throw error;
   }
 }
 
-/** What git knows, which holds even when .ralph/ is gone. */
-async function branchOf(shop: Workshop, story: Story): Promise<{ hasWork: boolean; landedAs?: string }> {
-  const { git } = shop.repository;
-  const tip = await findTip(shop.repository, story.id);
-  if (!tip) return { hasWork: false };
-  const landedAs = await landingOf(git, await tipOf(shop.repository, shop.base), story.id, tip);
-  if (!landedAs) return { hasWork: (await filesOf(shop, story.id)).length > 0 };
-  if (story.status === "testing") return { hasWork: false, landedAs };
+/** Asks git too, since what it knows holds even when .ralph/ is gone. */
+async function stepFor(shop: Workshop, story: Story): Promise<ReturnType<typeof nextStep>> {
+  const { repository, base } = shop;
+  const progress = readProgress(shop.paths, story.id);
+  const tip = await findTip(repository, story.id);
+  const commit = tip && (await landingOf(repository.git, await tipOf(repository, base), story.id, tip));
+  if (commit && !hasLanded(story.status) && !progress.commits.includes(commit)) return { type: "landed", commit };
   // The branch of an earlier landing was left behind. Rework starts afresh from the base.
-  await leave(shop, story.id);
-  return { hasWork: false };
+  if (commit) await leave(shop, story.id);
+
+  const hasWork = tip !== undefined && !commit && (await filesOf(shop, story.id)).length > 0;
+  return nextStep(story, progress, { base, hasWork, needsAudit: hasWork && (await needsAudit(shop, story)) });
 }

@@ -3,8 +3,9 @@ import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
 import type { Activity } from "../domain/stages.ts";
-import { adoptUntracked, checkpoint, unsavedFiles } from "../git/checkpoint.ts";
+import { checkpoint } from "../git/checkpoint.ts";
 import { tipOf } from "../git/repository.ts";
+import { adoptUntracked, noteAsCheckedOut, unsavedFiles } from "../git/untracked.ts";
 import { createWorktree, findWorktree, moveAside, removeWorktree, type Worktree } from "../git/worktree.ts";
 import { ensureFolder } from "../record/paths.ts";
 import { readState } from "../record/read.ts";
@@ -36,6 +37,14 @@ export async function enter(shop: Workshop, id: string, activity: Activity): Pro
     shop.emit({ type: "notice", level: "warning", story: id, text });
     if (underway?.start) changeState(shop, id, { underway: { ...underway, verdict: undefined } });
   }
+  if (!found && !progress.worktree && !worktree.notes.fork && activity !== "errand") {
+    shop.emit({
+      type: "notice",
+      level: "info",
+      story: id,
+      text: `Going on from the branch ${id}, which was there already.`,
+    });
+  }
   if (found || underway?.start) await saveWork(shop, worktree, worktree.notes.borrowed ? "land" : activity);
   return worktree;
 }
@@ -44,6 +53,7 @@ export async function enter(shop: Workshop, id: string, activity: Activity): Pro
 export async function newWorktree(shop: Workshop, name: string): Promise<Worktree> {
   const { root, config } = shop.project;
   const worktree = await createWorktree(shop.repository, join(shop.worktrees, name), name, shop.base);
+  await noteAsCheckedOut(worktree);
   for (const path of config.copy) {
     if (existsSync(join(root, path)))
       cpSync(join(root, path), join(worktree.path, path), { recursive: true, force: false });

@@ -34,9 +34,14 @@ export function allProcesses(): ProcessInfo[] {
   return readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) && processInfo(Number(name))) || []);
 }
 
+/** The process's working folder. Undefined where the system does not tell. */
+export function folderOf(pid: number): string | undefined {
+  return unlessGone(() => readlinkSync(`/proc/${pid}/cwd`))?.replace(/ \(deleted\)$/, "");
+}
+
 /** Whether the process works in `folder` or below it. False where the system does not tell. */
 export function worksIn(pid: number, folder: string): boolean {
-  const cwd = unlessGone(() => readlinkSync(`/proc/${pid}/cwd`))?.replace(/ \(deleted\)$/, "");
+  const cwd = folderOf(pid);
   return cwd !== undefined && `${cwd}/`.startsWith(`${folder}/`);
 }
 

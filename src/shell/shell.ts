@@ -47,6 +47,8 @@ const DRAIN_MS = 500;
 
 export class Shell {
   private ledger?: string;
+  /** Each running child, with the time that it started. */
+  private readonly running = new Map<Child, number>();
 
   /** `env` is all that children inherit. */
   constructor(readonly env: Environment) {}
@@ -100,7 +102,14 @@ export class Shell {
     const forget = subprocess.pid === undefined ? undefined : this.track(subprocess.pid, cwd, mark);
     let ending: Promise<void> | undefined;
     const { stdin, stdout, stderr } = subprocess;
-    return { stdin, stdout, stderr, exited, end: () => (ending ??= forget?.() ?? Promise.resolve()) };
+    const child = { stdin, stdout, stderr, exited, end: () => (ending ??= forget?.() ?? Promise.resolve()) };
+    this.running.set(child, Date.now());
+    void exited.then(() => this.running.delete(child));
+    return child;
+  }
+
+  endOlderThan(ms: number): void {
+    for (const [child, startedAt] of this.running) if (Date.now() - startedAt > ms) void child.end();
   }
 
   /** From now on lists running children in this folder, after ending those that a killed owner of it left behind. */

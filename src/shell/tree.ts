@@ -1,6 +1,14 @@
 // Ends everything that one child of ours started, and nothing else.
 import { setTimeout as delay } from "node:timers/promises";
-import { allProcesses, hasVariable, isAlive, type ProcessId, type ProcessInfo, worksIn } from "./processes.ts";
+import {
+  allProcesses,
+  folderOf,
+  hasVariable,
+  isAlive,
+  type ProcessId,
+  type ProcessInfo,
+  worksIn,
+} from "./processes.ts";
 
 /** Every child inherits this variable, with a value that names the tree it belongs to. */
 export const MARK_VARIABLE = "RALPH_PROCESS_MARK";
@@ -30,12 +38,13 @@ export async function endTree(tree: Tree): Promise<void> {
 
 /**
  * A process is provably ours if it descends from a known member or shares the root's group. One that left both is
- * recognised by the mark, which is looked for only in processes that work in the tree's folder.
+ * recognised by the mark, which is looked for only in processes that work in the tree's folder or, as daemons do, in /.
  */
 function membersOf({ root, cwd, mark }: Tree, known: ProcessId[]): ProcessInfo[] {
   const younger = allProcesses().filter(({ pid, started }) => started >= root.started && pid !== process.pid);
   const rootWasReplaced = younger.some(({ pid, started }) => pid === root.pid && started !== root.started);
-  const isMarked = (pid: number) => worksIn(pid, cwd) && hasVariable(pid, `${MARK_VARIABLE}=${mark}`);
+  const isMarked = (pid: number) =>
+    (worksIn(pid, cwd) || folderOf(pid) === "/") && hasVariable(pid, `${MARK_VARIABLE}=${mark}`);
   const members = younger.filter(
     ({ pid, started, group }) =>
       (group === root.pid && !rootWasReplaced) ||

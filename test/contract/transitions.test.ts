@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { advance, canArise } from "../../src/domain/advance.ts";
+import { advance } from "../../src/domain/advance.ts";
 import { accept, giveFeedback, unblock } from "../../src/domain/edits.ts";
 import { nextStep } from "../../src/domain/next-step.ts";
+import { canArise } from "../../src/domain/outcome.ts";
 import { NO_PROGRESS } from "../../src/domain/progress.ts";
 import { queueOf } from "../../src/domain/selection.ts";
 import { parsedStory } from "../support/stories.ts";
@@ -169,6 +170,33 @@ test("a status that undoes a landing holds the story, unless it comes with new f
   expect(after([...landedOnce, () => ({ status: "in_progress", reviewFeedback: "new" }), picked]).progress.rework).toBe(
     "new",
   );
+});
+
+test("an old copy that brings back the feedback of a landed rework holds the story", () => {
+  const feedback = (text) => (story) => giveFeedback(story, text);
+  const reworked = [...TO_UAT, feedback("bigger"), ...TO_UAT];
+  expect(after([...reworked, feedback("bigger")]).next).toMatchObject({ type: "held" });
+  expect(after([...reworked, feedback("bigger still")]).next).toMatchObject({ type: "picked" });
+});
+
+test("the status testing vouches for a review only where there is no record", () => {
+  const moved = () => ({ status: "testing" });
+  expect(after([picked], { status: "testing" }).next).toBe("qa");
+  expect(after([...TO_TESTING, { ...rejected, stage: "qa" }, implemented, moved]).next).toBe("review");
+});
+
+test("approved work whose status is lost goes on to land, and is not built again", () => {
+  expect(after([...TO_TESTING, passedQa, () => ({ status: "todo" }), picked]).next).toBe("land");
+});
+
+test("setbacks that cost no attempt still cannot go on for ever", () => {
+  let state = after([picked]);
+  const entries = [picked];
+  while (state.story.status !== "blocked" && entries.length < 100) {
+    entries.push(state.story.status === "review" ? { type: "no_branch" } : implemented);
+    state = after(entries);
+  }
+  expect(state.story.blockedReason).toContain("going round in circles");
 });
 
 test("a story keeps the base that it started from", () => {

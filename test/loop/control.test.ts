@@ -123,6 +123,13 @@ test("under --ci an ask is denied, the run goes on, and the rules that it prints
   expect(model.toolResults(ENGINEER, "S-002")[0]).toEqual({ isError: false, text: expect.stringContaining("42") });
 });
 
+test("a headless run that is stopped does not report success", async () => {
+  const project = newProject({ stories: [story("S-001")] });
+  const loop = await startLoop(project, { model: await scriptedModel({ [ENGINEER]: [gate().step] }) }, "--ci");
+  await loop.send("stop", { when: "now" });
+  expect((await loop.exited).exitCode).toBe(143);
+});
+
 test("a wait for the provider shows its end, and resume cuts it short", async () => {
   const project = newProject({ stories: [story("S-001")] });
   const model = await scriptedModel({

@@ -43,6 +43,50 @@ test("a conflict goes to the engineer at no attempt's cost, and edited, staged a
   expect(project.onBase(BACKLOG)).toContain("# A note of mine");
 });
 
+test("what the operator amends away does not come back with a story that was cut from it", async () => {
+  const project = newProject({ stories: [story("S-001")] });
+  project.commit("Oops", { "passwords.txt": "hunter2", "kept.txt": "" });
+  const amend = () => {
+    project.git("rm", "--quiet", "passwords.txt");
+    project.git("commit", "--quiet", "--amend", "--message", "Better");
+  };
+  await project.run("--ci", { model: await scriptedModel({ [QA]: [[amend, approves()]] }) });
+  expect(project.landed()).toEqual(["Better", "story(S-001): Title of S-001"]);
+  expect(["passwords.txt", "kept.txt", "S-001.txt"].map(project.has)).toEqual([false, true, true]);
+});
+
+test("an edit to the changelog is warned of at the start, and a held landing counts against --max-stories", async () => {
+  const project = newProject({ stories: [story("S-001"), story("S-002")], files: { "CHANGELOG.md": "# Changes\n" } });
+  project.write({ "CHANGELOG.md": "# My changes\n" });
+  const model = await scriptedModel();
+
+  const { exitCode, stdout } = await project.run("--ci --max-stories 1", { model });
+
+  expect([exitCode, model.briefs(ENGINEER).length]).toEqual([3, 1]);
+  expect(stdout).toMatch(/No story can land as things stand.*CHANGELOG\.md[\s\S]*todo → in_progress/);
+  project.git("stash");
+  await project.run("--ci --max-stories 1", { model });
+  expect([project.landed().length, model.briefs(ENGINEER).length]).toEqual([1, 1]);
+});
+
+test("an edit to ralph.yaml counts from the next resume", async () => {
+  const project = newProject({ stories: [story("S-001")], config: { setup: "false" } });
+  const loop = await startLoop(project, { model: await scriptedModel() });
+  await loop.send("resume");
+  await expect
+    .poll(() => loop.live())
+    .toMatchObject({ state: "paused", reason: expect.stringContaining("Setup fails") });
+
+  project.write({ "ralph.yaml": "stup: 'true'" });
+  expect(await loop.send("step")).toMatchObject({
+    ok: false,
+    message: expect.stringContaining('Did you mean "setup"?'),
+  });
+  project.write({ "ralph.yaml": "setup: 'true'" });
+  await loop.send("step");
+  await statusOf(project, "S-001").toBe("review");
+});
+
 test("code that passed alone but fails on the operator's new commit does not land", async () => {
   const project = newProject({
     stories: [story("S-001")],

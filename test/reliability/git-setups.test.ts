@@ -132,3 +132,48 @@ test("submodules are there in a worktree, and an edit inside one blocks the stor
   expect(project.landed()).toEqual(["Add the library", "story(S-001): Title of S-001"]);
   expect(project.story("S-002").blocked_reason).toContain("the submodule vendor");
 });
+
+test("a fast-forward that fails halfway is taken back, and its files are never called the operator's", async () => {
+  const project = nearlyLanded({ files: { "z.bin": "old" } });
+  project.git("switch", "--quiet", "S-001");
+  project.commit("More", { "z.bin": "new" });
+  project.git("switch", "--quiet", "main");
+  project.write({ ".git/info/attributes": "*.bin filter=remote", ".git/offline": "" });
+  project.git("config", "filter.remote.smudge", "test ! -f .git/offline && cat");
+  project.git("config", "filter.remote.clean", "cat");
+  project.git("config", "filter.remote.required", "true");
+  const model = await scriptedModel();
+
+  expect(await project.run("--ci", { model })).toMatchObject({
+    exitCode: 3,
+    stdout: expect.stringContaining("Commit nothing there"),
+  });
+
+  rmSync(project.path(".git/offline"));
+  expect((await project.run("--ci", { model })).exitCode).toBe(0);
+  expect([project.read("z.bin"), project.git("status", "--porcelain"), model.requests().length]).toEqual([
+    "new",
+    "",
+    1,
+  ]);
+});
+
+test("a file that only a hook changes holds the landing when it is in the way, without trying again and again", async () => {
+  const project = nearlyLanded({ files: { VERSION: "1" } });
+  project.write({ VERSION: "mine", ".git/hooks/pre-commit": "#!/bin/sh\necho 2 > VERSION; git add VERSION" });
+  const { exitCode, stdout } = await project.run("--ci", { model: await scriptedModel() });
+  expect([exitCode, stdout.includes("Your uncommitted VERSION"), project.journal("landing.start").length]).toEqual([
+    3,
+    true,
+    1,
+  ]);
+});
+
+test("a hook that hangs does not outlast a signal", async () => {
+  const project = nearlyLanded();
+  project.write({ ".git/hooks/post-merge": "#!/bin/sh\ntouch .git/hanging; sleep 100" });
+  const running = project.run("--ci", { model: await scriptedModel() });
+  await expect.poll(() => project.has(".git/hanging")).toBe(true);
+  running.kill("SIGINT");
+  expect([(await running).exitCode, project.story("S-001").status]).toEqual([130, "uat"]);
+});

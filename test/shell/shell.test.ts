@@ -38,10 +38,10 @@ test("a detached child that holds the output open does not outlive its command, 
   const onOutput = () => (bystander ??= spawn("sleep", ["100"], { cwd, env: shell.env }));
   onTestFinished(() => void bystander.kill());
 
-  const detach = "(setsid sh -c 'echo $$ > child; exec sleep 100' &); echo go; until [ -s child ]; do sleep 0.01; done";
+  const detach =
+    "(setsid sh -c 'echo $$ > child; exec sleep 100' &); (setsid sh -c 'echo $$ > daemon; cd /; exec sleep 100' &); echo go; until [ -s child -a -s daemon ]; do sleep 0.01; done";
   expect(await shell.run(detach, { cwd, onOutput })).toMatchObject({ ok: true });
-  expect(isRunning(pidIn("child"))).toBe(false);
-  expect(isRunning(bystander.pid)).toBe(true);
+  expect([pidIn("child"), pidIn("daemon"), bystander.pid].map(isRunning)).toEqual([false, false, true]);
 });
 
 test("an abort ends the command and rejects with its reason", async () => {

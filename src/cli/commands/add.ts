@@ -20,7 +20,14 @@ export const run: Run<Flags> = async (place, [title = ""], { acceptance, priorit
   const given = new Set(flags.requires?.flatMap(idsIn));
   const requires = [...given].map((id) => (backlog.archived.has(id) ? id : storyIn(backlog, id).id));
 
-  const story = await file.add({ title, prefix: bug ? "B" : "S", acceptance, requires, priority, complexity });
+  const story = await file.add({
+    title,
+    prefix: bug ? "B" : "S",
+    acceptance,
+    priority,
+    complexity,
+    ...(given.size > 0 && { requires }),
+  });
   console.log(`Added ${story.id}: ${oneLine(story.title)}`);
   return EXIT.ok;
 };

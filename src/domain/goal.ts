@@ -1,0 +1,43 @@
+// What a headless loop was asked for, and whether it has got there.
+import { EXIT, type ExitCode } from "./problem.ts";
+import { queueOf } from "./selection.ts";
+import { hasLanded, type Story } from "./story.ts";
+import { count } from "./text.ts";
+
+export interface Goal {
+  step?: boolean;
+  story?: string;
+  maxStories?: number;
+}
+
+export interface Ending {
+  reason: string;
+  exit: ExitCode;
+}
+
+/** What this run has done so far. `stuck` stories blocked, or were held after an agent had been paid for them. */
+export interface Score {
+  steps: number;
+  landed: number;
+  stuck: number;
+}
+
+export function goalReached({ step, maxStories }: Goal, { steps, landed, stuck }: Score): Ending | undefined {
+  if (step && steps > 0) return { reason: "one stage ran, as asked", exit: EXIT.ok };
+  if (!maxStories || landed + stuck < maxStories) return undefined;
+  return {
+    reason: `${count(landed + stuck, "story", "stories")} finished, as asked`,
+    exit: stuck > 0 ? EXIT.needsPerson : EXIT.ok,
+  };
+}
+
+/** How things stand when no story is eligible. */
+export function idleEnding(stories: Story[], { story: only }: Goal = {}): Ending {
+  const asked = stories.filter(({ id }) => !only || id === only);
+  const left = asked.filter((story) => !hasLanded(story.status) || story.status === "uat_feedback" || queueOf(story));
+  if (left.length > 0)
+    return { reason: `${count(left.length, "story waits", "stories wait")} for a person`, exit: EXIT.needsPerson };
+  if (asked.length === 0)
+    return { reason: only ? `${only} has left the backlog` : "the backlog is empty", exit: EXIT.ok };
+  return { reason: only ? `${only} has landed` : "every story has landed", exit: EXIT.ok };
+}

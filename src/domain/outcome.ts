@@ -1,0 +1,59 @@
+import type { Hold } from "./problem.ts";
+import type { Gate, Stage } from "./stages.ts";
+import type { Status } from "./story.ts";
+import type { Verdict } from "./verdict.ts";
+
+/** What came of a step. Only the loop's own code makes one; an agent's verdict is at most a part of it. */
+export type Outcome =
+  | { type: "picked"; base: string }
+  /** The engineer finished, changed something, and the checks passed. */
+  | { type: "implemented"; verdict: Verdict }
+  | { type: "nothing_changed"; verdict: Verdict }
+  | { type: "blocked"; reason: string; requires?: string[] }
+  | { type: "checks_failed"; feedback: string; baseFailsToo: boolean }
+  /** The diff itself is not acceptable, as with a secret in it. */
+  | { type: "refused"; feedback: string }
+  | { type: "diagnosed"; verdict: Verdict }
+  /** `criteria` are the acceptance criteria that the judge was shown. */
+  | { type: "judged"; stage: Gate; verdict: Verdict; criteria: string[]; needsAudit: boolean }
+  | { type: "silent"; stage: Stage; text: string }
+  /** The run was ended by a limit on its turns, its time or its repetitions. */
+  | { type: "cut_short"; stage: Stage; reason: string }
+  | { type: "over_budget"; limit: number }
+  | { type: "conflict"; files: string[]; detail: string }
+  | { type: "hook_refused"; output: string }
+  | { type: "no_branch" }
+  | { type: "criteria_changed" }
+  | { type: "landed"; commit: string }
+  | { type: "reverted"; commit: string }
+  | ({ type: "held" } & Hold)
+  /** The step was stopped from outside, which is not the story's fault and changes nothing. */
+  | { type: "interrupted" };
+
+/** The statuses at which each outcome can arise. At any other it is a fault in the caller. */
+const WORKING: Status[] = ["in_progress", "review", "testing"];
+const ARISES_AT: Record<Outcome["type"], Status[]> = {
+  picked: ["todo", "uat", "uat_feedback", ...WORKING],
+  implemented: ["in_progress"],
+  nothing_changed: ["in_progress"],
+  blocked: WORKING,
+  checks_failed: WORKING,
+  refused: WORKING,
+  diagnosed: ["in_progress"],
+  judged: ["review", "testing"],
+  silent: WORKING,
+  cut_short: WORKING,
+  over_budget: WORKING,
+  conflict: ["in_progress", "testing"],
+  hook_refused: ["testing"],
+  no_branch: ["review", "testing"],
+  criteria_changed: ["review", "testing"],
+  landed: ["todo", ...WORKING],
+  reverted: ["uat", "uat_feedback", "done", "closed"],
+  held: ["todo", "uat", "uat_feedback", ...WORKING],
+  interrupted: ["todo", "uat", "uat_feedback", ...WORKING],
+};
+
+export function canArise(outcome: Outcome, status: Status): boolean {
+  return ARISES_AT[outcome.type].includes(status);
+}

@@ -1,0 +1,86 @@
+// Tells an agent's work from the other files that lie in a worktree.
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Worktree } from "./worktree.ts";
+
+/** Beyond this, what setup made is noted by its folders. Then a file that an agent adds inside one counts as setup's. */
+const MOST_FILES_NOTED = 200;
+
+/** What tools leave anywhere, and what they leave beside a project's manifest. */
+const CACHE = /^(node_modules|__pycache__|venv|\..+|.+\.(log|pyc|egg-info|tsbuildinfo|out|prof|lock))$/;
+const OUTPUT =
+  /^(dist|build|_build|out|target|bin|obj|vendor|deps|Pods|coverage.*|htmlcov|tmp|test-results|playwright-report)$/;
+const MANIFESTS = [
+  "package.json",
+  "Cargo.toml",
+  "pyproject.toml",
+  "go.mod",
+  "pom.xml",
+  "build.gradle",
+  "build.gradle.kts",
+  "Makefile",
+];
+
+/** Changed, deleted and new files, but none that git ignores or that the loop's own commands generated. */
+export async function unsavedFiles(worktree: Worktree): Promise<string[]> {
+  const args = ["ls-files", "-z", "--modified", "--others", "--exclude-standard", ...generatedPatterns(worktree)];
+  const { asCheckedOut = {} } = worktree.notes;
+  const isAsCheckedOut = (path: string) => path in asCheckedOut && asCheckedOut[path] === fingerprint(worktree, path);
+  return [...new Set(await worktree.git.list(args))].filter((path) => !isAsCheckedOut(path));
+}
+
+/** The same, after making plain folders of the repositories that scaffolders start, since git cannot commit those. */
+export async function committableChanges(worktree: Worktree): Promise<string[]> {
+  for (;;) {
+    const changed = await unsavedFiles(worktree);
+    const nested = changed
+      .map((path) => join(worktree.path, path, ".git"))
+      .filter((git, index) => changed[index]?.endsWith("/") && existsSync(git));
+    if (nested.length === 0) return changed;
+    for (const git of nested) rmSync(git, { recursive: true });
+  }
+}
+
+/** In a new worktree. Git calls a file modified whose committed line ends contradict its attributes; that is no work. */
+export async function noteAsCheckedOut(worktree: Worktree): Promise<void> {
+  const files = await unsavedFiles(worktree);
+  if (files.length > 0)
+    worktree.note({ asCheckedOut: Object.fromEntries(files.map((path) => [path, fingerprint(worktree, path)])) });
+}
+
+/** Notes every untracked file as generated, so that it stays on disk and out of commits. Returns the topmost new paths. */
+export async function adoptUntracked(worktree: Worktree): Promise<string[]> {
+  const listing = ["ls-files", "-z", "--others", "--exclude-standard", ...generatedPatterns(worktree)];
+  const files = await worktree.git.list(listing);
+  if (files.length === 0) return [];
+  const topmost = await worktree.git.list([...listing, "--directory", "--no-empty-directory"]);
+  worktree.note({ generated: [...worktree.notes.generated, ...(files.length > MOST_FILES_NOTED ? topmost : files)] });
+  return topmost;
+}
+
+export function generatedPatterns(worktree: Worktree): string[] {
+  return worktree.notes.generated.map((path) => `--exclude=/${path.replace(/[\\*?[\] ]/g, "\\$&")}`);
+}
+
+/** Ignored files and folders that are not the usual caches and build output, and so may be someone's source. */
+export async function unusualIgnored(worktree: Worktree): Promise<string[]> {
+  const entries = await worktree.git.list([
+    "status",
+    "--porcelain",
+    "-z",
+    "--ignored=matching",
+    "--untracked-files=normal",
+  ]);
+  const isProjectTop = (folder: string) =>
+    folder === "." || MANIFESTS.some((name) => existsSync(join(worktree.path, folder, name)));
+  const isUsual = (path: string) =>
+    CACHE.test(basename(path)) || (OUTPUT.test(basename(path)) && isProjectTop(dirname(path)));
+  return entries.flatMap((entry) => (entry.startsWith("!! ") && !isUsual(entry.slice(3)) ? entry.slice(3) : []));
+}
+
+function fingerprint(worktree: Worktree, path: string): string {
+  const file = join(worktree.path, path);
+  if (!existsSync(file) || !statSync(file).isFile()) return "";
+  return createHash("sha256").update(readFileSync(file)).digest("hex");
+}
