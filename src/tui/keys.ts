@@ -22,7 +22,7 @@ import type { Binding, KeyTable } from "./binding.ts";
 import { inboxOf } from "./board.ts";
 import { isTiny, isWide } from "./layout.ts";
 import type { Note } from "./notes.ts";
-import { agentAtWork, holdOn, isDown, type State, selectedNote, selectedStory, streamOf } from "./state.ts";
+import { agentAtWork, holdOn, isDown, type State, selectedNote, selectedStory, stageOn, streamOf } from "./state.ts";
 import { helpDocument } from "./views/help.ts";
 
 const noLoop = (state: State) => isDown(state) && "The loop is not running; R restarts it.";
@@ -32,6 +32,8 @@ const noSearch = ({ search }: State) => !search && "Nothing has been searched fo
 const noStream = (state: State) => !streamOf(state) && "This story has no output yet.";
 const noChanges = ({ live, selected }: State) =>
   !live.errands.some(({ id }) => id === selected) && "Select an ask that changed files.";
+const noAnswer = (state: State) =>
+  (!state.errands.has(state.selected ?? "") || stageOn(state, state.selected)) && "Select an ask that is answered.";
 
 /** Disabled unless a story is selected and `objection` has none. */
 const unless = (objection: (story: Story, state: State) => string | false) => (state: State) => {
@@ -159,7 +161,14 @@ export const KEY_TABLE: KeyTable = {
       disabled: noChanges,
       run: fileErrand,
     },
-    { keys: ["D"], command: "drop", does: "Drop an ask's changes", hint: "drop", disabled: noChanges, run: dropErrand },
+    {
+      keys: ["D"],
+      command: "drop",
+      does: "Drop an ask or its changes",
+      hint: "drop",
+      disabled: noAnswer,
+      run: dropErrand,
+    },
     {
       keys: ["enter"],
       command: "show",

@@ -1,12 +1,15 @@
 // The screen's connection to the loop, through the loop's start, death and restart.
 import type { Connection } from "../control/client.ts";
 import type { Command, Reply } from "../domain/command.ts";
+import { StreamReader } from "../record/follow.ts";
 import type { RecordPaths } from "../record/paths.ts";
 import { readLive } from "../record/read.ts";
+import { withoutAttachments } from "./attachments.ts";
 import type { Host } from "./host.ts";
 import type { Store } from "./store.ts";
 
 const DOWN: Reply = { ok: false, message: "The loop is not running. Press R to start it." };
+const RECENT_JOURNAL_BYTES = 1_000_000;
 
 export class Link {
   private connection?: Connection;
@@ -75,7 +78,8 @@ export class Link {
     // A screen that closed while its loop was starting has still attached, so that the loop sees it go.
     if (this.isClosed) return this.close();
     this.refresh();
-    this.store.setState({ link: "up", owner });
+    const errands = new Map([...answeredErrands(this.paths), ...this.store.getState().errands]);
+    this.store.setState({ link: "up", owner, errands });
     void connection.closed.then(() => {
       if (this.connection !== connection) return;
       this.refresh();
@@ -85,4 +89,13 @@ export class Link {
       this.store.setState({ link, live: { ...live, active: [], asks: [], wait: undefined }, message: undefined });
     });
   }
+}
+
+/** The asks that this loop answered before the screen came. Its snapshot holds only those that left changes. */
+function answeredErrands(paths: RecordPaths): [id: string, request: string][] {
+  const { events } = new StreamReader(paths.journal, RECENT_JOURNAL_BYTES).read();
+  const start = events.findLastIndex(({ type }) => type === "loop.start");
+  return events
+    .slice(start + 1)
+    .flatMap((event) => (event.type === "errand.answered" ? [[event.id, withoutAttachments(event.request)]] : []));
 }

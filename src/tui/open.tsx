@@ -63,7 +63,12 @@ export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.Proce
     on(process, "SIGHUP", () => app.close(EXIT.terminated));
     on(stdin, "end", () => app.close(EXIT.terminated));
     stdin.on("error", () => app.close(EXIT.terminated));
-    on(stdin.setEncoding("utf8"), "data", (chunk: string) => keyboard.feed(chunk));
+    let isTypeAhead = true;
+    on(stdin.setEncoding("utf8"), "data", (chunk: string) => {
+      // Until the screen took it over, the terminal turned Enter into a line feed.
+      keyboard.feed(isTypeAhead ? chunk.replace(/\r?\n/g, "\r") : chunk);
+      isTypeAhead = false;
+    });
     on(stdout, "resize", () => {
       terminal.forget();
       store.setState({ size: terminal.size });

@@ -21,10 +21,11 @@ export const KEY = {
 
 export const pasted = (text) => `\x1b[200~${text}\x1b[201~`;
 
-/** `options` are those of `project.run`, with `args` and `size: [columns, rows]`. */
-export function openTerminal(project, { args = [], size: [cols, rows] = [80, 24], ...options } = {}) {
+/** `options` are those of `project.run`, with `args` and `size: [columns, rows]`. `shell` opens a shell instead. */
+export function openTerminal(project, { args = [], shell = false, size: [cols, rows] = [80, 24], ...options } = {}) {
   const emulator = new xterm.Terminal({ cols, rows, allowProposedApi: true });
-  const child = spawn(process.execPath, [EXECUTABLE, ...args], {
+  const [program, ...words] = shell ? ["/bin/sh", "-i"] : [process.execPath, EXECUTABLE, ...args];
+  const child = spawn(program, words, {
     cols,
     rows,
     cwd: options.cwd ?? project.root,
@@ -83,16 +84,22 @@ export function openTerminal(project, { args = [], size: [cols, rows] = [80, 24]
     },
   };
 
+  // A frame may arrive in pieces. Like a terminal with synchronised output, this shows it only once it is whole.
+  let held = "";
   child.onData((data) => {
     terminal.raw += data;
-    emulator.write(data);
+    held += data;
+    const begun = held.lastIndexOf("\x1b[?2026h");
+    const whole = begun > held.lastIndexOf("\x1b[?2026l") ? begun : held.length;
+    emulator.write(held.slice(0, whole));
+    held = held.slice(whole);
   });
   emulator.onTitleChange((title) => (terminal.title = title));
   emulator.onBell(() => terminal.bells++);
   let isRunning = true;
   child.onExit(() => (isRunning = false));
   onTestFinished(async () => {
-    if (isRunning) child.kill("SIGTERM");
+    if (isRunning) child.kill(shell ? "SIGHUP" : "SIGTERM");
     await terminal.exited;
     // A loop that the screen left running, or was killed over, must not outlive the test.
     const loop = await connectToLoop(project.root);

@@ -159,8 +159,15 @@ test("an ask is answered on the screen, and its changes are filed or dropped", a
   screen.press(":Write a fix\r");
   await screen.sees("Changed: fix.txt", "F file");
   screen.press("FThe fix\r");
-  await screen.sees("REVIEW 1", "S-001 The fix", "paused");
+  await screen.sees("REVIEW 1", "▸○ S-001 The fix", "paused");
   expect(project.git("ls-tree", "--name-only", "S-001")).toBe("agent\nfix.txt\nnotes.txt");
+
+  const later = openTerminal(project, { model });
+  await later.sees("ASKS 3");
+  later.press("g");
+  await later.sees("▸» ask-1 How do totals", "They round down.");
+  later.press("D");
+  await later.sees("ASKS 2", "▸» ask-2");
 });
 
 test("screens detach, attach together with the history, see a loop die, and restart it", async () => {

@@ -3,6 +3,7 @@ import { renameSync, rmSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
+import { EXECUTABLE } from "../support/environment.ts";
 import { BACKLOG, newProject, story } from "../support/project.ts";
 import { KEY, openTerminal, pasted } from "../support/terminal.ts";
 import { about, asks, call, ended, numbered, started, text } from "./events.ts";
@@ -283,6 +284,21 @@ test("the prompt line completes, recalls, attaches files, and runs shell command
   expect([steered, loop.received("errand")]).toEqual(["S-001", []]);
   expect(sent).toMatch(/^follow @notes\/plan.md\n.*the plan.*cut after/s);
   expect(sent.length).toBeLessThan(21_000);
+});
+
+test("a line typed ahead in the shell is carried out, and Ctrl+Z goes back to that shell until fg", async () => {
+  const project = newProject({ git: false });
+  await stagedLoop(project);
+  const screen = openTerminal(project, { shell: true });
+  screen.press(`"${process.execPath}" "${EXECUTABLE}"\r:/add Typed ahead\r`);
+  await screen.sees("▸○ S-001 Typed ahead");
+  screen.press("\x1a");
+  await screen.sees(/Stopped|Suspended/);
+  expect(screen.isRestored()).toBe(true);
+  screen.press("fg\r");
+  await screen.sees("▸○ S-001 Typed ahead");
+  screen.press("?");
+  await screen.sees("Moving about");
 });
 
 test.each([

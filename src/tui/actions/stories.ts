@@ -88,12 +88,20 @@ export function fileErrand(app: App, text?: string): void | Promise<void> {
     name: `file ${id}`,
     title: "The new story's title, or none to use the request",
     verb: "file",
-    submit: async (title) => void (await tell(app, { type: "file_errand", id, title: title || undefined })),
+    async submit(title) {
+      const filed = await tell(app, { type: "file_errand", id, title: title || undefined });
+      readBacklog(app);
+      if (filed.id && app.get().selected === id && !app.get().page) app.set({ selected: filed.id, filter: "" });
+    },
   });
 }
 
 export function dropErrand(app: App): void {
-  const { selected: id = "" } = app.get();
+  const { selected: id = "", live, errands } = app.get();
+  if (!live.errands.some((errand) => errand.id === id)) {
+    app.set({ errands: new Map([...errands].filter(([each]) => each !== id)) });
+    return;
+  }
   confirm(app, `Drop ${id}?`, "Its changes are thrown away.", "Drop them", () =>
     tell(app, { type: "drop_errand", id }),
   );

@@ -39,8 +39,8 @@ export function queuesPane(state: State, { width, height }: Size): Framed {
   const top = Math.max(0, Math.min(at - Math.floor(height / 2), board.rows.length - height));
   const rows = board.rows.slice(top, top + height);
   const lines = rows.map((row) => rowLine(state, row, width));
-  // The first line always says which queue is in view.
-  if (rows[0] && top !== at) lines[0] = [span(" "), ...heading(rows[0].group)];
+  // The first line says which queue is in view, unless that queue ends there.
+  if (rows[0] && top !== at && rows[1]?.kind !== "heading") lines[0] = [span(" "), ...heading(rows[0].group)];
   const below = board.groups.filter((group) => group.at >= top + height).map(heading);
   const wordings = [...below.map((_, less) => below.slice(0, below.length - less)), []].map((named) =>
     joined([[span("↓", "dim")], joined(named)], span(" ")),

@@ -23,7 +23,7 @@ export function statusLines(state: State): Line[] {
   // A refusal ends with its remedy, and goes at the next key, so it may take more room.
   const most = state.message?.ok === false ? Math.max(usual, Math.floor(size.height / 2) - 1) : usual;
   const width = size.width - 2;
-  const isFresh = link === "up" && live.active.length === 0 && !live.last;
+  const isFresh = link === "up" && live.state === "paused" && live.active.length === 0 && !live.last;
   const facts = isFresh && live.session && !state.field && !state.page ? wrap(factsOf(live.session), width) : [];
   const news = newsOf(state);
   const lines = news ? wrap([span(oneLine(news[0], 1000), news[1])], width) : [outlook(state)];
