@@ -113,10 +113,14 @@ test("J and K go from queue to queue, and those out of view are named whole", as
   expect(textOf(queuesPane(app.get(), { width: 26, height: 10 }).note)).toBe("↓ UAT 2 · BLOCKED 1");
   const visited = [..."JJJJKK"].map((key) => press(key) && app.get().selected);
   expect(visited).toEqual(["S-001", "S-003", "S-004", "S-004", "S-003", "S-001"]);
+  expect(textOf(queuesPane(app.get(), { width: 26, height: 5 }).lines[0])).toContain("○ S-19");
 });
 
 test("a tiny screen shows the way back, and a refusal down to its remedy", async () => {
-  const { app, press, status, footer } = await cockpit(uat("S-001"), { width: 40, height: 10 });
+  const { app, press, emit, status, footer } = await cockpit(uat("S-001"), { width: 40, height: 10 });
+  expect(status()).toMatch(/checks: npm +test/);
+  emit({ type: "loop.state", state: "waiting" });
+  expect(layoutOf(app.get()).status).toHaveLength(1);
   press("i");
   expect(footer()).toMatch(/A accept.*esc back.*help/);
   app.set({ message: { ok: false, text: `${"It went wrong. ".repeat(7)}Do this.` } });
