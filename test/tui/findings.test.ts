@@ -1,7 +1,7 @@
 // What agents find, on the screen: questions, ideas, warnings, and the reports of the debugger and the auditor.
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { approves, completes, runs, scriptedModel, writes } from "../support/model.ts";
+import { approves, completes, runs, scriptedModel } from "../support/model.ts";
 import { newProject, story } from "../support/project.ts";
 import { KEY, openTerminal } from "../support/terminal.ts";
 import { stagedLoop } from "./staged-loop.ts";
@@ -47,21 +47,21 @@ test("questions and hundreds of ideas are followed live, and answered or promote
   await screen.lacks("IDEAS");
 });
 
-test("the debugger and the auditor show as stages, can be called, and their reports join the evidence", async () => {
+test("the auditor shows as a stage, both specialists can be called, and their reports join the evidence", async () => {
   const project = newProject({
     stories: [story("S-001", { security: true })],
-    config: { checks: ["test ! -e broken"] },
     files: { "test/old.test.js": "test('old', () => {});\n" },
   });
   const findings = {
     questions: ["Which port?"],
     ideas: [{ title: "Cache it", description: "Slow.", category: "feature" }],
+    bugs: [{ title: "Totals round down" }],
   };
   const model = await scriptedModel({
-    "fullstack-developer": [writes("broken", "1"), writes("broken", "2"), runs("rm broken test/old.test.js")],
-    debugger: [completes({ summary: "A stray file." }), completes({ summary: "Nothing is slow." })],
+    "fullstack-developer": [runs("rm test/old.test.js")],
+    debugger: [completes({ summary: "Nothing is slow." })],
     "security-auditor": [approves({ summary: "No way in." })],
-    "qa-expert": [approves({ ...findings, bugs: [{ title: "Totals round down" }] })],
+    "qa-expert": [approves(findings)],
   });
   const screen = openTerminal(project, { model, size: [120, 50] });
   let stages = 0;
@@ -70,9 +70,6 @@ test("the debugger and the auditor show as stages, can be called, and their repo
     await expect.poll(() => project.journal("stage.end")).toHaveLength(++stages);
     await screen.sees("paused", ...then);
   }
-  await step();
-  await step("next: diagnose S-001", "○ diagnose  ○ implement  ○ checks  ○ review  ○ audit  ○ QA");
-  await step("next: implement S-001", "✓ diagnosed", "A stray file.");
   await step("next: review S-001");
   await step("next: audit S-001", "✓ review  ○ audit");
   await step("next: QA S-001", "✓ audit  ○ QA");
@@ -80,7 +77,7 @@ test("the debugger and the auditor show as stages, can be called, and their repo
 
   screen.press(":/debug S-001 why so slow\r");
   await screen.sees("ASKS 1", "Nothing is slow.");
-  expect(model.briefs("debugger")[1]).toContain("why so slow");
+  expect(model.briefs("debugger")[0]).toContain("why so slow");
   const evidence = [/Warnings.*! .*old\.test\.js.*Acceptance/s, /auditor: approved.*No way in/s, /diagnosis.*is slow/s];
   screen.press("i");
   await screen.sees(...evidence);

@@ -286,23 +286,23 @@ test("the prompt line completes, recalls, attaches files, and runs shell command
   expect(sent.length).toBeLessThan(21_000);
 });
 
-test("a line typed ahead in the shell is carried out, and Ctrl+Z goes back to that shell until fg", async () => {
+test("a line typed ahead in the shell is carried out, Ctrl+Z goes back there until fg, and Ctrl+C for good", async () => {
   const project = newProject({ git: false });
-  await stagedLoop(project);
+  const loop = await stagedLoop(project);
   const screen = openTerminal(project, { shell: true });
   screen.press(`"${process.execPath}" "${EXECUTABLE}"\r:/add Typed ahead\r`);
   await screen.sees("▸○ S-001 Typed ahead");
   screen.press("\x1a");
   await screen.sees(/Stopped|Suspended/);
   expect(screen.isRestored()).toBe(true);
-  screen.press("fg\r");
+  screen.press('fg; echo "exit $?"\r');
   await screen.sees("▸○ S-001 Typed ahead");
-  screen.press("?");
-  await screen.sees("Moving about");
+  screen.press(KEY.ctrlC);
+  await screen.sees("exit 130");
+  expect([screen.isRestored(), loop.received("stop")]).toEqual([true, []]);
 });
 
 test.each([
-  ["Ctrl+C", (screen) => screen.press(KEY.ctrlC), 130],
   ["SIGTERM", (screen) => process.kill(screen.pid, "SIGTERM"), 143],
   ["SIGHUP", (screen) => process.kill(screen.pid, "SIGHUP"), 143],
   ["a crash", (_, loop) => loop.emit({ type: "loop.commands", checks: null }), 1],

@@ -5,14 +5,18 @@ import stringWidth from "string-width";
 import { expect, onTestFinished, test } from "vitest";
 import { BacklogFile } from "../../src/backlog/file.ts";
 import { foldLive, NOT_STARTED } from "../../src/domain/live.ts";
+import { NO_PROGRESS } from "../../src/domain/progress.ts";
 import { BINDINGS } from "../../src/tui/keys.ts";
+import { routeOf } from "../../src/tui/route.ts";
 import { Screen } from "../../src/tui/screen.tsx";
 import { initialState } from "../../src/tui/state.ts";
 import { createScreenStore } from "../../src/tui/store.ts";
+import { entryLines } from "../../src/tui/stream/entry-lines.ts";
 import { draftOf } from "../../src/tui/terminal/editing.ts";
+import { textOf } from "../../src/tui/text/line.ts";
 import { FIELD_KEYS, PROMPT_FORMS } from "../../src/tui/views/help.ts";
 import { BACKLOG, newProject, story } from "../support/project.ts";
-import { about, asks, event, SESSION, started } from "./events.ts";
+import { about, asks, ended, event, SESSION, started } from "./events.ts";
 
 const STORIES = [
   story("S-001", { status: "done" }),
@@ -88,6 +92,21 @@ test("todos, context and cost follow the stage, against their limits", async () 
     "stage $0.25 · story $1.25 of $25 · run $0.25 of $200",
   ])
     expect(lastFrame()).toContain(words);
+});
+
+test("after two failures of the checks the debugger is next, and its diagnosis is no failure", () => {
+  const store = storeWith([]);
+  const stuck = store.getState().board.stories.get("S-005");
+  const progress = { ...NO_PROGRESS, base: "main", setbacks: { checks: 2 } };
+  const routes = { "S-005": routeOf(stuck, progress, { sensitivePaths: [] }) };
+  store.setState({ backlog: { ...store.getState().backlog, stories: [stuck] }, routes });
+  expect(frameOf(store)).toContain("next: diagnose S-005");
+
+  const working = about("S-005", { type: "loop.state", state: "running" }, started("diagnose", "debugger"));
+  store.setState({ live: working.map(event).reduce(foldLive, store.getState().live) });
+  expect(frameOf(store)).toMatch(/◆ diagnose +○ implement +○ checks.*next: implement S-005/s);
+  const end = event({ ...ended({ verdict: "complete", summary: "A typo." }, "diagnose"), result: "diagnosed" });
+  expect(entryLines({ kind: "event", event: end }, 60, false).map(textOf).join()).toMatch(/✓ diagnosed.*A typo/);
 });
 
 test("a subscription shows who pays, tokens alone and no limits; no checks is called unverified", () => {
