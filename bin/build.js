@@ -37,6 +37,10 @@ const patchedInk = {
 const options = {
   bundle: true,
   splitting: true,
+  // Less to parse at each start. Names stay, so that a stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   format: "esm",
   platform: "node",
   target: "node20",

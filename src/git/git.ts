@@ -74,7 +74,8 @@ export class Git {
     const timer = setTimeout(child.end, PATIENCE_MS);
     const { code, error } = await child.exited;
     clearTimeout(timer);
-    await child.end();
+    if (code === 0) child.forget();
+    else await child.end();
     const [bytes = Buffer.alloc(0), stderr = ""] = await output;
     if (code === null && !error) {
       throw new Problem(

@@ -18,6 +18,8 @@ export interface Child {
   exited: Promise<{ code: number | null; error?: string }>;
   /** Ends the child and all that it started. Call it after a normal exit too. */
   end(): Promise<void>;
+  /** Instead of `end`, for a child that has exited and is known to leave nothing behind. It spares the search. */
+  forget(): void;
 }
 
 export interface RunOptions {
@@ -99,10 +101,15 @@ export class Shell {
       new Promise<{ code: number | null }>((resolve) => subprocess.once("exit", (code) => resolve({ code }))),
       subprocess.then(({ exitCode, shortMessage }) => ({ code: exitCode ?? null, error: shortMessage })),
     ]);
-    const forget = subprocess.pid === undefined ? undefined : this.track(subprocess.pid, cwd, mark);
-    let ending: Promise<void> | undefined;
+    const tree = subprocess.pid === undefined ? undefined : this.track(subprocess.pid, cwd, mark);
+    const forget = () => this.ledger && rmSync(join(this.ledger, `${mark}.json`), { force: true });
+    let ending: Promise<unknown> | undefined;
+    const end = async () => {
+      ending ??= tree && endTree(tree).then(forget);
+      await ending;
+    };
     const { stdin, stdout, stderr } = subprocess;
-    const child = { stdin, stdout, stderr, exited, end: () => (ending ??= forget?.() ?? Promise.resolve()) };
+    const child = { stdin, stdout, stderr, exited, end, forget };
     this.running.set(child, Date.now());
     void exited.then(() => this.running.delete(child));
     return child;
@@ -123,8 +130,7 @@ export class Shell {
     }
   }
 
-  /** Returns the function that ends the child's tree and strikes it from the ledger. */
-  private track(pid: number, cwd: string, mark: string): () => Promise<void> {
+  private track(pid: number, cwd: string, mark: string): Tree {
     // A child that is already gone started after we did, and so did everything that it left behind.
     const started = (processInfo(pid) ?? processInfo(process.pid))?.started ?? 0;
     const tree: Tree = { root: { pid, started }, cwd: realpathSync(cwd), mark };
@@ -134,10 +140,7 @@ export class Shell {
     } catch {
       // A full disk must not leave a started child without anyone to end it.
     }
-    return async () => {
-      await endTree(tree);
-      if (entry) rmSync(entry, { force: true });
-    };
+    return tree;
   }
 }
 
