@@ -5,7 +5,9 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.{ts,tsx}"],
     // Tests mostly wait for child processes, so there is room for more workers than cores.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: availableParallelism() * 2,
+    // No test mocks a module or changes a global, so a worker need not load everything again for each file.
+    isolate: false,
     testTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
   },

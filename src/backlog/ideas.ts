@@ -62,7 +62,7 @@ export async function promoteIdea(backlog: BacklogFile, idea: Idea): Promise<Sto
   const priority = PRIORITIES[priorityWord(idea.priority)];
   const story = await backlog.add({ title: idea.title, priority, acceptance: [idea.description || idea.title] });
   return editNotebook(idea.file, "", (text) => {
-    const note = notesIn(text).find(({ title }) => title === idea.title);
+    const note = notesIn(text).find(({ title, fields }) => title === idea.title && fields.status === idea.status);
     const marked = note && text.slice(note.start, note.end).replace(/^([*-] +status:).*/m, `$1 filed as ${story.id}`);
     return {
       text: note && marked ? spliced(text, note.start, note.end, marked.replaceAll("\r\n", "\n")) : text,

@@ -83,6 +83,7 @@ export type LoopEvent =
   | { type: "loop.state"; state: LoopState; reason?: string }
   /** No story is eligible any more. Said once, until one has been again. */
   | { type: "loop.idle"; reason: string }
+  | { type: "loop.screens"; count: number }
   | ({ type: "loop.commands" } & ProjectCommands)
   | { type: "loop.end"; reason: string; exit: ExitCode; report?: Report }
   | { type: "story.transition"; from: Status; to: Status; note: string }
@@ -137,6 +138,7 @@ const STREAM_ONLY: ReadonlySet<Event["type"]> = new Set([
   "tool.end",
   "check.output",
   "context.size",
+  "loop.screens",
 ]);
 
 /** The journal holds every event but the stream. */

@@ -34,6 +34,8 @@ export interface Live {
   reason?: string;
   exit?: ExitCode;
   wait?: { until: string; reason: string };
+  /** How many screens are attached. */
+  screens?: number;
   active: StageFigures[];
   /** The stage that ended last, so that its figures stay on the screen. */
   last?: StageFigures;
@@ -59,6 +61,8 @@ export function foldLive(live: Live, event: Event): Live {
       const { setup, format, checks } = event;
       return { ...live, session: live.session && { ...live.session, setup, format, checks } };
     }
+    case "loop.screens":
+      return { ...live, screens: event.count };
     case "loop.state":
       return { ...live, state: event.state, reason: event.reason };
     case "loop.end":

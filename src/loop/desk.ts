@@ -42,7 +42,9 @@ export class Desk implements ControlHandlers {
 
   /** Nothing spends money unasked: without its screen the loop finishes the stage in flight and exits. */
   disconnect(client: object): void {
-    if (!this.screens.delete(client) || this.screens.size > 0 || !this.needsScreen) return;
+    if (!this.screens.delete(client) || this.crew.stopping.signal.aborted) return;
+    this.countScreens();
+    if (this.screens.size > 0 || !this.needsScreen) return;
     const { approvals, pace } = this.crew;
     const ending = { reason: "its screen went away", exit: EXIT.ok };
     approvals.denyFromNowOn();
@@ -63,9 +65,11 @@ export class Desk implements ControlHandlers {
     switch (command.type) {
       case "attach":
         this.screens.add(client);
+        this.countScreens();
         return "Attached.";
       case "detach":
         this.screens.delete(client);
+        this.countScreens();
         this.needsScreen = false;
         return "The loop goes on. Run `ralph-tui` to return to it, or `ralph-tui stop` to end it.";
       case "pause":
@@ -102,6 +106,10 @@ export class Desk implements ControlHandlers {
       case "drop_errand":
         return dropErrand(shop, command.id);
     }
+  }
+
+  private countScreens(): void {
+    this.crew.shop.emit({ type: "loop.screens", count: this.screens.size });
   }
 
   /** The remedy for a pause is often an edit to ralph.yaml. What was settled at the start stays: the base, the back end, the paths. */

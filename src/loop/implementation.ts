@@ -1,6 +1,6 @@
 // The code steps around an engineer's work. What the engineer says of it counts for nothing here.
 
-import picomatch from "picomatch";
+import { callsForAudit } from "../domain/audit.ts";
 import type { Outcome } from "../domain/outcome.ts";
 import type { Story } from "../domain/story.ts";
 import type { Verdict } from "../domain/verdict.ts";
@@ -78,9 +78,7 @@ export async function checkTree(job: Job): Promise<Outcome | undefined> {
   return failure && checksFailed(job, failure);
 }
 
-/** For a story marked `security: true`, one that touches a sensitive path, or one that an audit has rejected before. */
 export async function needsAudit(shop: Workshop, story: Story): Promise<boolean> {
-  if (story.security || readProgress(shop.paths, story.id).auditor?.verdict === "rejected") return true;
-  const isSensitive = picomatch(shop.project.config.sensitivePaths, { dot: true });
-  return (await filesOf(shop, story.id)).some((path) => isSensitive(path));
+  const progress = { ...readProgress(shop.paths, story.id), files: await filesOf(shop, story.id) };
+  return callsForAudit(story, progress, shop.project.config.sensitivePaths);
 }

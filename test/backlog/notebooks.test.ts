@@ -43,3 +43,11 @@ test("an idea becomes a story, and its status says which", async () => {
   });
   expect(readIdeas(folder).map(({ status }) => status)).toEqual(["filed as S-001", "needs_approval"]);
 });
+
+test("of two ideas with one title, the one that was promoted is marked", async () => {
+  const folder = temporaryFolder();
+  const ideas = "### Same\n* status: rejected\n\n### Same\n* status: needs_approval\n";
+  writeFiles(folder, { "backlog.yaml": "stories: []\n", "ideas/devops.md": ideas });
+  await promoteIdea(new BacklogFile(join(folder, "backlog.yaml")), readIdeas(folder)[1]);
+  expect(readIdeas(folder).map(({ status }) => status)).toEqual(["rejected", "filed as S-001"]);
+});
