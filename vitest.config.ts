@@ -6,8 +6,10 @@ export default defineConfig({
     include: ["test/**/*.test.{ts,tsx}"],
     // Tests mostly wait for child processes, so there is room for more workers than cores.
     maxWorkers: availableParallelism() * 2,
-    // No test mocks a module or changes a global, so a worker need not load everything again for each file.
+    // No test mocks a module, so a worker need not load everything again for each file.
     isolate: false,
+    unstubEnvs: true,
+    restoreMocks: true,
     testTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
   },

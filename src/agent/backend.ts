@@ -2,7 +2,7 @@
 import type { Usage } from "../domain/cost.ts";
 import type { AgentEvent, Billing } from "../domain/event.ts";
 import type { Role } from "../domain/role.ts";
-import type { ToolCall } from "../domain/tool.ts";
+import type { Decision, ToolCall } from "../domain/tool.ts";
 import type { Verdict } from "../domain/verdict.ts";
 
 export interface Backend {
@@ -54,8 +54,8 @@ export interface RunHost {
   spend(model: string, usage: Usage): void;
   /** Call before every tool call. Waits out a pause, and for the operator if the policy asks. */
   authorize(call: ToolCall, withdrawn?: AbortSignal): Promise<Permission>;
-  /** Whether a file may be read without asking. For tools that reach files which their input does not name. */
-  mayRead(path: string): Promise<boolean>;
+  /** What the policy says to reading a file, with nobody asked. For tools that reach files which they do not name. */
+  judgeRead(path: string): Promise<Decision["action"]>;
   /** Shows a countdown with the clocks stopped. Ends early if the operator resumes, and rejects on abort. */
   waitForProvider(ms: number, reason: string): Promise<void>;
   /** Registers the receiver of what the operator says to the running agent. */

@@ -65,8 +65,8 @@ export interface Progress extends Evidence {
 /** Written ahead of each step, so that after a crash no finished run is paid for again and no verdict is lost. */
 export interface StoryState {
   progress: Progress;
-  /** A stage under way: its verdict once there is one, and until its work is checkpointed, the commit it started from. */
-  underway?: { stage: Stage; run: string; start?: string; criteria: string[]; verdict?: Verdict };
+  /** A stage under way: the criteria and feedback that it answers, its verdict once there is one, and until its work is checkpointed, the commit it started from. */
+  underway?: { stage: Stage; run: string; start?: string; asked: string[]; verdict?: Verdict };
   /** A change that is decided but may not have reached the backlog. It applies only to a story still at `from`. */
   pending?: { from: Status; patch: StoryPatch; note: string; findings?: Findings };
 }

@@ -1,6 +1,6 @@
 // The operator's checkout, and what the loop asks of the repository as a whole.
 
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { EXIT, Problem } from "../domain/problem.ts";
@@ -59,10 +59,10 @@ export async function currentBranch({ git, gitDir }: Repository): Promise<string
   return /^(?:ref: )?refs\/heads\/(.+)$/.exec(ref)?.[1];
 }
 
-/** The commit at a branch's tip, if there is such a branch. Asked very often, so git is run only for a packed ref. */
+/** The commit at a branch's tip, if there is such a branch. Asked very often, so git is run only for packed refs. */
 export async function findTip({ git, commonDir }: Repository, branch: string): Promise<string | undefined> {
-  const file = join(commonDir, branchRef(branch));
-  const loose = await readFile(file, "utf8").catch(() => "");
+  const loose = await readFile(join(commonDir, branchRef(branch)), "utf8").catch(() => "");
+  if (loose === "" && !["packed-refs", "reftable"].some((name) => existsSync(join(commonDir, name)))) return undefined;
   return /^([0-9a-f]{40,64})\n$/.exec(loose)?.[1] ?? git.resolve(branchRef(branch));
 }
 

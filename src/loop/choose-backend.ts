@@ -1,3 +1,4 @@
+import { apiBackend } from "../agent/api/backend.ts";
 import type { Backend } from "../agent/backend.ts";
 import { claudeLogin, findClaude } from "../agent/claude/install.ts";
 import type { Config } from "../domain/config.ts";
@@ -39,7 +40,6 @@ export async function chooseBackend(
     const remedy = `Export it in your shell${otherwise}. A project's .env is never loaded. To look around without a key, run \`ralph-tui demo\`.`;
     throw new Problem(`${config.api.keyEnv} is not set. ${remedy}`, EXIT.failed);
   }
-  const { apiBackend } = await import("../agent/api/backend.ts");
   return {
     backend: apiBackend({
       apiKey,

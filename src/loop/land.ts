@@ -1,4 +1,6 @@
 // Lands an approved story as one commit on the base. No agent takes part.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { withEntry } from "../backlog/changelog.ts";
 import { LANDED } from "../domain/advance.ts";
 import { landingMessage, summaryOf } from "../domain/commit-message.ts";
@@ -21,6 +23,13 @@ import { enter, filesOf } from "./workspace.ts";
 
 /** How often the operator may commit to the base in the middle of one landing. */
 const MOST_ROUNDS = 3;
+
+/** Every landing changes the changelog, so an uncommitted edit to it is worth knowing of before anything is spent. */
+export async function warnOfEditedChangelog({ repository, files, emit }: Workshop): Promise<void> {
+  if (!existsSync(join(repository.root, files.changelog))) return;
+  const obstacle = await obstacleTo(repository, await committable(repository.git, [files.changelog]));
+  if (obstacle) emit({ type: "notice", level: "warning", text: `No story can land as things stand. ${obstacle}` });
+}
 
 export async function land(shop: Workshop, story: Story, signal: AbortSignal): Promise<Outcome> {
   // Asked before any checks and hooks have run for nothing, and again at the last moment.

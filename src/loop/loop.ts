@@ -1,5 +1,6 @@
 // A loop's life: check everything before spending, announce, run, and leave nothing behind.
 
+import { existsSync } from "node:fs";
 import { storyIn } from "../backlog/file.ts";
 import { watchBacklog } from "../backlog/watch.ts";
 import { listen } from "../control/server.ts";
@@ -48,6 +49,8 @@ export interface LoopOptions extends Goal {
 /** A screen that dies before it has attached must not leave a loop behind. */
 const FIRST_CONTACT_MS = 60_000;
 const WIND_DOWN_MS = 5000;
+const HALF_LANDED =
+  "A landing is unfinished in your checkout. Commit nothing there until the next start has finished it.";
 
 /** Throws a Problem if it cannot start. Once started it always ends with a `loop.end` event. */
 export async function runLoop(project: Project, options: LoopOptions): Promise<Ending> {
@@ -115,7 +118,11 @@ async function serve(crew: Crew, options: LoopOptions, notice?: string): Promise
     const [ending] = await Promise.all([scheduler.run(), task]);
     await desk.settled();
     const backlog = lastBacklog(shop);
-    shop.emit({ type: "loop.end", ...ending, report: backlog && reportOn(crew, backlog, landed) });
+    const reason =
+      existsSync(shop.paths.landing) && ending.exit === EXIT.failed
+        ? `${ending.reason}\n${HALF_LANDED}`
+        : ending.reason;
+    shop.emit({ type: "loop.end", ...ending, reason, report: backlog && reportOn(crew, backlog, landed) });
     return ending;
   } finally {
     for (const clock of clocks) clock.stop();

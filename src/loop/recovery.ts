@@ -46,7 +46,7 @@ async function abandonMove(shop: Workshop, move: Move, cause = ""): Promise<void
   try {
     await takeBack(shop.repository, move);
   } catch (error) {
-    const state = `A landing stopped halfway in your checkout, and cannot be taken back yet. Commit nothing there; mend this, then resume:`;
+    const state = `A landing stopped halfway in your checkout. Commit nothing there; mend this, then resume:`;
     throw new Obstacle(`${state}\n${cause}\n${messageOf(error)}`, "pause");
   }
   rmSync(shop.paths.landing, { force: true });

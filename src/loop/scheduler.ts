@@ -6,11 +6,10 @@ import { MOST_BLOCKED } from "../domain/limits.ts";
 import { codeOf, EXIT, type ExitCode, messageOf, Obstacle, Problem } from "../domain/problem.ts";
 import { survey } from "../domain/selection.ts";
 import type { Backlog, Status, Story } from "../domain/story.ts";
-import { obstacleTo } from "../git/fast-forward.ts";
-import { committable } from "../git/repository.ts";
 import { applyPending } from "./apply.ts";
 import { type Crew, stop } from "./crew.ts";
 import { Holds } from "./holds.ts";
+import { warnOfEditedChangelog } from "./land.ts";
 import { recoverMove } from "./recovery.ts";
 import { type WorkResult, work } from "./work.ts";
 import { offBase } from "./workshop.ts";
@@ -32,6 +31,7 @@ export class Scheduler {
 
   private wake = () => {};
   private brokenSince?: number;
+  private hasRecovered = false;
   private isIdle = false;
   private blockedInARow = 0;
   private readonly score: Score = { steps: 0, landed: 0, stuck: 0 };
@@ -82,10 +82,8 @@ export class Scheduler {
   /** Makes every status true before anything else, even while paused. It spends nothing. */
   private async recover(): Promise<void> {
     const { shop } = this.crew;
-    if ((await offBase(shop)) || !(await this.finishMove(true))) return;
-    const obstacle = await obstacleTo(shop.repository, await committable(shop.repository.git, [shop.files.changelog]));
-    if (obstacle)
-      shop.emit({ type: "notice", level: "warning", text: `No story can land as things stand. ${obstacle}` });
+    if ((await offBase(shop)) || !(await this.finishMove())) return;
+    await warnOfEditedChangelog(shop);
     for (const { id, status } of shop.backlog.read().stories) {
       if (IN_FLIGHT.includes(status)) await applyPending(shop, id);
     }
@@ -97,7 +95,7 @@ export class Scheduler {
     if (pace.mode === "paused") return false;
     const away = await offBase(shop);
     if (away) return this.needPerson(away);
-    if (!this.readBacklog() || !(await this.finishMove(false))) return false;
+    if (!this.readBacklog() || !(await this.finishMove())) return false;
 
     await this.holds.review(shop.backlog.read());
     const backlog = this.readBacklog();
@@ -165,10 +163,11 @@ export class Scheduler {
   }
 
   /** False if the checkout is still half way through a landing. */
-  private async finishMove(afterCrash: boolean): Promise<boolean> {
+  private async finishMove(): Promise<boolean> {
     const { shop } = this.crew;
     try {
-      await shop.withBase(() => recoverMove(shop, { afterCrash }));
+      await shop.withBase(() => recoverMove(shop, { afterCrash: !this.hasRecovered }));
+      this.hasRecovered = true;
       return true;
     } catch (error) {
       if (error instanceof Obstacle) return this.needPerson(error.message);

@@ -37,7 +37,7 @@ export async function runStage(crew: Crew, story: Story, stage: Stage, signal: A
   const { shop } = crew;
   const job: Job = { shop, worktree: await enter(shop, story.id, stage), signal };
   const { progress, underway } = readState(shop.paths, story.id);
-  const resumes = underway?.stage === stage && sameCriteria(underway.criteria, story.acceptance) ? underway : undefined;
+  const resumes = underway?.stage === stage && sameCriteria(underway.asked, askedOf(story)) ? underway : undefined;
   const conflict = stage === "implement" && !resumes ? await keepUpWithBase(job) : undefined;
   if (conflict) return conflict;
 
@@ -74,7 +74,7 @@ async function runAgent(run: Run, story: Story, stage: Stage): Promise<Verdict |
     await noteIgnoredFiles(job);
   }
   const facts = await gatherFacts(job, story, stage, run.scratch);
-  const underway = { stage, run: run.id, start: await worktree.tip(), criteria: story.acceptance };
+  const underway = { stage, run: run.id, start: await worktree.tip(), asked: askedOf(story) };
   changeState(shop, story.id, { underway });
   try {
     const result = await run.agent(briefFor(stage, facts));
@@ -106,6 +106,11 @@ async function actOn(job: Job, story: Story, stage: Stage, verdict: Verdict): Pr
     reason: verdict.blocked_reason ?? verdict.summary,
     requires: verdict.requires?.filter((id) => known.has(id)),
   };
+}
+
+/** A verdict answers these. If a person has changed them since, it is not taken up again. */
+function askedOf({ acceptance, reviewFeedback }: Story): string[] {
+  return [...acceptance, reviewFeedback];
 }
 
 function withoutVerdict(stage: Stage, result: Exclude<Supervised, { kind: "verdict" }>): Outcome {

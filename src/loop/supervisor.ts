@@ -8,7 +8,7 @@ import { type Breach, breachOf } from "../domain/limits.ts";
 import { EXIT } from "../domain/problem.ts";
 import type { RoleName } from "../domain/role.ts";
 import { dollars } from "../domain/text.ts";
-import type { ToolCall } from "../domain/tool.ts";
+import type { Decision, ToolCall } from "../domain/tool.ts";
 import { Clock } from "./clock.ts";
 import { type Crew, stop } from "./crew.ts";
 import type { Guard } from "./guard.ts";
@@ -157,8 +157,8 @@ export class Supervisor implements RunHost {
     return permission.allowed ? permission : { allowed: false, message: `${decision.reason} ${permission.message}` };
   }
 
-  async mayRead(path: string): Promise<boolean> {
-    return (await this.assignment.guard.judge({ tool: "read_file", input: { path } })).action === "allow";
+  async judgeRead(path: string): Promise<Decision["action"]> {
+    return (await this.assignment.guard.judge({ tool: "read_file", input: { path } })).action;
   }
 
   async waitForProvider(ms: number, reason: string): Promise<void> {

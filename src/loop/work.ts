@@ -37,7 +37,7 @@ export async function work(
   await applyPending(shop, id);
 
   while (!signal.aborted) {
-    const story = shop.backlog.read().stories.find((each) => each.id === id);
+    const story = lookUp(shop, id);
     if (!story || !queueOf(story) || (await offBase(shop))) break;
     const next = await stepFor(shop, story);
     if (ran && next !== "land") break;
@@ -51,7 +51,12 @@ export async function work(
       return { ran: true, ended: "landed" };
     }
 
-    const { hold, patch } = await apply(shop, story, outcome);
+    // Feedback that a person wrote meanwhile must reach the engineer, not be cleared or overwritten unread.
+    const { reviewFeedback } = lookUp(shop, id) ?? story;
+    const isUnheard =
+      outcome.type === "implemented" && reviewFeedback !== "" && reviewFeedback !== story.reviewFeedback;
+    const current = typeof next === "string" ? { ...story, reviewFeedback } : story;
+    const { hold, patch } = await apply(shop, current, isUnheard ? { type: "interrupted" } : outcome);
     if (hold && outcome.type === "held") return { ran, hold };
     // A conflict that is found before the engineer starts is bookkeeping, not a stage.
     ran ||= typeof next === "string" && outcome.type !== "conflict";
@@ -60,6 +65,10 @@ export async function work(
     if (outcome.type === "interrupted") break;
   }
   return { ran };
+}
+
+function lookUp({ backlog }: Workshop, id: string): Story | undefined {
+  return backlog.read().stories.find((story) => story.id === id);
 }
 
 async function takeStep(

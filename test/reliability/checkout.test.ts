@@ -124,11 +124,15 @@ test("an edit, a stray file or index.lock in the way holds the approved story, w
   expect(model.requests()).toHaveLength(1);
 });
 
-test("moving the active story cancels its stage and keeps its work; changing its criteria voids its approvals", async () => {
+test("moving the active story cancels its stage and keeps its work; new feedback is heard, and new criteria void approvals", async () => {
   const project = newProject({ stories: [story("S-001")] });
   const working = gate();
   const model = await scriptedModel({
-    [ENGINEER]: [[writes("a.js", "v1"), working.step], completes()],
+    [ENGINEER]: [
+      [writes("a.js", "v1"), working.step],
+      [() => edit(project, "    acceptance:", "    review_feedback: Use tabs\n    acceptance:"), completes()],
+      completes(),
+    ],
     [QA]: [[() => edit(project, "S-001 works", "S-001 flies"), approves()], approves()],
   });
   const loop = await startLoop(project, { model });
@@ -141,6 +145,7 @@ test("moving the active story cancels its stage and keeps its work; changing its
 
   edit(project, "status: blocked", "status: todo");
   await statusOf(project, "S-001").toBe("uat");
+  expect(model.briefs(ENGINEER)[2]).toContain("## Feedback to address\n\nUse tabs");
   expect(transitions(project, "S-001")).toContain("testing → in_progress");
   expect([model.briefs(REVIEWER)[1], model.briefs(QA)[1]]).toEqual(
     Array(2).fill(expect.stringContaining("S-001 flies")),

@@ -30,7 +30,7 @@ export function recordingHost({ authorize = (_call, _withdrawn) => ({ allowed: t
     alive: () => void host.signsOfLife++,
     record: (entry) => void host.transcript.push(structuredClone(entry)),
     spend: (model, usage) => void host.spent.push({ model, usage }),
-    mayRead: async () => true,
+    judgeRead: async () => "allow",
     onSteer: (listener) => void listeners.push(listener),
     async beforeCall() {
       controller.signal.throwIfAborted();

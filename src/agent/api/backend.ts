@@ -2,15 +2,19 @@
 import type { Config } from "../../domain/config.ts";
 import type { Shell } from "../../shell/shell.ts";
 import type { Backend } from "../backend.ts";
-import { runAgent } from "./agent.ts";
-import { Provider } from "./provider.ts";
+import type { Provider } from "./provider.ts";
 
 export function apiBackend(options: { apiKey: string; baseUrl?: string; shell: Shell; config: Config }): Backend {
   const { apiKey, baseUrl, shell, config } = options;
-  const provider = new Provider(apiKey, baseUrl, config);
+  let provider: Provider | undefined;
   return {
     name: "api",
     billing: "API key",
-    run: (request, host) => runAgent({ request, host, provider, shell, config }),
+    async run(request, host) {
+      // The SDK is slow to load, and a loop that starts paused should be there at once.
+      const [{ runAgent }, { Provider }] = await Promise.all([import("./agent.ts"), import("./provider.ts")]);
+      provider ??= new Provider(apiKey, baseUrl, config);
+      return runAgent({ request, host, provider, shell, config });
+    },
   };
 }

@@ -120,7 +120,10 @@ test("no form of search shows a file that may not be read, unless the searched f
       runs("cd src"),
       searches({}),
     ],
-    { request: runRequest({ files }), host: recordingHost({ mayRead: async (path) => !/\.pem$|vault$/.test(path) }) },
+    {
+      request: runRequest({ files }),
+      host: recordingHost({ judgeRead: async (path) => (/\.pem$|vault$/.test(path) ? "ask" : "allow") }),
+    },
   );
 
   const named = model.toolResults(ENGINEER).map(({ text }) => text.match(/[\w-]+\.(txt|pem)/g)?.join());

@@ -23,7 +23,7 @@ function hostUnder(parent: string, host: RunHost): RunHost {
     beforeCall: host.beforeCall.bind(host),
     spend: host.spend.bind(host),
     authorize: host.authorize.bind(host),
-    mayRead: host.mayRead.bind(host),
+    judgeRead: host.judgeRead.bind(host),
     waitForProvider: host.waitForProvider.bind(host),
     emit: (event) => host.emit({ ...event, parent }),
     record: (entry) => host.record(Object.assign({ parent }, entry)),

@@ -1,0 +1,40 @@
+// What users have on disk must open in every later version. These samples are frozen: add new ones, never edit these.
+import { expect, test } from "vitest";
+import { nextStep } from "../../src/domain/next-step.ts";
+import { readErrand } from "../../src/loop/errands.ts";
+import { loadRules } from "../../src/permissions/rules.ts";
+import { recordPaths } from "../../src/record/paths.ts";
+import { readState } from "../../src/record/read.ts";
+import { temporaryFolder, writeFiles } from "../support/environment.ts";
+import { parsedStory } from "../support/stories.ts";
+
+const VERSION_1 = {
+  ".ralph/tasks/S-001/state.json": `{"v":1,"progress":{"base":"main","files":["a.js"],"failedAttempts":1,"cost":1.5,"totalCost":2,
+    "checks":[{"command":"npm test","ok":true,"ms":5}],"checkedTree":"abc","setbacks":{"step":5},"feedback":["Again"],"commits":[],
+    "approved":{"review":["It works"],"qa":["It works"]},"engineer":{"verdict":"complete","summary":"Built it."}},
+    "pending":{"from":"testing","patch":{},"note":"","findings":{"run":"r","role":"qa-expert","questions":["Why?"]}}}`,
+  ".ralph/errands/ask-1.json": `{"v":1,"id":"ask-1","request":"Add x","answer":"Done.","files":["x.js"],"state":"open",
+    "answered":true,"keepsChanges":true}`,
+  ".ralph/permissions.json": `{"allow":["Bash(docker ps)"]}`,
+};
+
+test("a record of version 1 opens whole", () => {
+  const root = temporaryFolder();
+  const paths = recordPaths(root);
+  writeFiles(root, VERSION_1);
+
+  const { progress, pending } = readState(paths, "S-001");
+  const situation = { base: "main", hasWork: true, needsAudit: false };
+  expect(nextStep(parsedStory("S-001", { status: "testing" }), progress, situation)).toBe("land");
+  expect(progress).toMatchObject({
+    failedAttempts: 1,
+    cost: 1.5,
+    feedback: ["Again"],
+    engineer: { summary: "Built it." },
+  });
+  expect(pending.findings.questions).toEqual(["Why?"]);
+  expect(readErrand(paths, "ask-1")).toMatchObject({ state: "open", files: ["x.js"] });
+  expect(
+    loadRules({ root, config: { allow: [], ask: [], deny: [] }, localFile: paths.permissions }).allow,
+  ).toHaveLength(1);
+});
