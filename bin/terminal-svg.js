@@ -4,17 +4,18 @@ const CELL = { width: 8.4, height: 18 };
 const MARGIN = 14;
 const FONTS = "'DejaVu Sans Mono', Menlo, Consolas, monospace";
 
-/** The colours are the terminal's first seven, from black to cyan. */
+/** The colours are the terminal's first seven, from black to cyan. They serve for their bright forms too. */
 export const THEMES = {
   dark: {
     paper: "#16181d",
     ink: "#d7dae0",
     colours: ["#000", "#f0717a", "#98c379", "#e5c07b", "#61afef", "#c678dd", "#56b6c2"],
   },
+  // xterm's, which are as hard to read on white as any.
   light: {
-    paper: "#fff",
-    ink: "#24292f",
-    colours: ["#000", "#cf222e", "#116329", "#9a6700", "#0969da", "#8250df", "#1b7c83"],
+    paper: "#ffffff",
+    ink: "#000000",
+    colours: ["#000", "#cd0000", "#00cd00", "#cdcd00", "#0000ee", "#cd00cd", "#00cdcd"],
   },
 };
 
@@ -40,6 +41,14 @@ export function svgOf(terminal, theme = THEMES.dark) {
   ].join("\n");
 }
 
+/** The 256 colours are the theme's 16, a cube of six steps a side, and 24 greys. */
+export function colourOf(number, theme) {
+  if (number < 16) return theme.colours[number % 8];
+  const step = (by) => [0, 95, 135, 175, 215, 255][Math.floor((number - 16) / by) % 6];
+  const parts = number < 232 ? [36, 6, 1].map(step) : Array(3).fill(8 + 10 * (number - 232));
+  return `#${Buffer.from(parts).toString("hex")}`;
+}
+
 /** Neighbouring cells that look alike. */
 function runsIn(line, columns, theme) {
   const runs = [];
@@ -47,7 +56,7 @@ function runsIn(line, columns, theme) {
     const cell = line.getCell(column);
     const text = cell.getChars() || " ";
     const look = {
-      colour: cell.isFgDefault() ? theme.ink : theme.colours[cell.getFgColor()],
+      colour: cell.isFgDefault() ? theme.ink : colourOf(cell.getFgColor(), theme),
       dim: Boolean(cell.isDim()),
       bold: Boolean(cell.isBold()),
       inverse: Boolean(cell.isInverse()),

@@ -14,9 +14,9 @@ export function dispatch(app: App, input: Input): void {
   void attempt(app, () => deliver(app, input));
 
   // One who takes Enter for a new line types on, and "and" must not answer an ask with "always".
-  const { field, menu, shown } = app.get();
+  const { field, menu, shown, clock } = app.get();
   const hasClosed = (before.field ?? before.menu) && !(field ?? menu);
-  if (hasClosed && shown) app.set({ shown: { ...shown, since: performance.now() } });
+  if (hasClosed && shown) app.set({ shown: { ...shown, since: clock() } });
 }
 
 function deliver(app: App, input: Input): unknown {

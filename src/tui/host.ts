@@ -1,12 +1,14 @@
 import type { BacklogFile } from "../backlog/file.ts";
 import type { Connection } from "../control/client.ts";
 import type { Reply } from "../domain/command.ts";
+import type { Redact } from "../domain/secrets.ts";
 import type { Project } from "../project/project.ts";
 
 /** Whatever needs git or another process, which the screen itself never touches. */
 export interface Host {
   project: Project;
   backlogFile: BacklogFile;
+  redact: Redact;
   findLoop(): Promise<Connection | undefined>;
   startLoop(): Promise<Connection>;
   diff(id: string): Promise<string>;

@@ -1,6 +1,7 @@
 // The key table. The footer offers keys in this order, so what is most pressing comes first.
 import { isBlocked } from "../domain/edits.ts";
 import { hasLanded, type Story } from "../domain/story.ts";
+import { pickCall, toggleAllCalls, toggleCall } from "./actions/calls.ts";
 import { abort, allow, deny, quit, restart, runOrPause, tell } from "./actions/loop.ts";
 import {
   back,
@@ -23,6 +24,7 @@ import { inboxOf } from "./board.ts";
 import { isTiny, isWide } from "./layout.ts";
 import type { Note } from "./notes.ts";
 import { agentAtWork, holdOn, isDown, type State, selectedNote, selectedStory, stageOn, streamOf } from "./state.ts";
+import { isExpanded } from "./stream/stream.ts";
 import { helpDocument } from "./views/help.ts";
 
 const noLoop = (state: State) => isDown(state) && "The loop is not running; R restarts it.";
@@ -45,6 +47,7 @@ const noNote = (kind: Note["kind"]) => (state: State) =>
   selectedNote(state)?.kind !== kind && `No ${kind} is selected.`;
 const hasChanges = (state: State) => (selectedStory(state)?.status ?? "todo") !== "todo" || !noChanges(state);
 const notOnBoard = ({ page }: State) => page && page.kind !== "details" && "Close this page first, with esc.";
+const noCalls = (state: State) => noStream(state) || (state.page && "Close this page first, with esc.");
 const cannotConsult = unless((_, state) => noLoop(state));
 const onBoard = (word: string) => (state: State) => !state.page && word;
 
@@ -237,14 +240,16 @@ export const KEY_TABLE: KeyTable = {
     { keys: ["/"], command: "search TEXT", does: "Filter or search the pane", hint: "search", run: search },
     { keys: ["n"], does: "Go to the next match", hint: "next", disabled: noSearch, run: (app) => searchAgain(app, 1) },
     { keys: ["N"], does: "Go to the match before", disabled: noSearch, run: (app) => searchAgain(app, -1) },
+    { keys: [","], does: "Pick the call before", disabled: noCalls, run: (app) => pickCall(app, -1) },
+    { keys: ["."], does: "Pick the next call", disabled: noCalls, run: (app) => pickCall(app, 1) },
     {
       keys: ["e"],
-      command: "expand",
-      does: "Expand or fold tool calls",
-      hint: ({ page, expanded }) => !page && (expanded ? "fold" : "expand"),
-      disabled: noStream,
-      run: (app) => app.set({ expanded: !app.get().expanded }),
+      does: "Expand or fold one call",
+      hint: ({ folds }) => (isExpanded(folds, folds.picked) ? "fold" : "expand"),
+      disabled: noCalls,
+      run: toggleCall,
     },
+    { keys: ["E"], command: "expand", does: "Expand or fold all calls", disabled: noStream, run: toggleAllCalls },
     { keys: ["["], does: "Go to the stage before", disabled: noStream, run: (app) => toStage(app, -1) },
     { keys: ["]"], does: "Go to the next stage", disabled: noStream, run: (app) => toStage(app, 1) },
     {

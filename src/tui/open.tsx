@@ -8,12 +8,14 @@ import { interrupt } from "./actions/loop.ts";
 import type { App } from "./app.ts";
 import { callOperator } from "./attention.ts";
 import { dispatch } from "./dispatch.ts";
+import { readHistory } from "./history.ts";
 import type { Host } from "./host.ts";
 import { Link } from "./link.ts";
 import { Screen } from "./screen.tsx";
 import { initialState, isDown } from "./state.ts";
 import { createScreenStore } from "./store.ts";
 import { keepInSync } from "./sync.ts";
+import { BACKGROUND_QUERY, shadeOf } from "./terminal/background.ts";
 import { Keyboard } from "./terminal/keyboard.ts";
 import { Terminal } from "./terminal/terminal.ts";
 import { paletteFor } from "./text/line.ts";
@@ -21,8 +23,9 @@ import { paletteFor } from "./text/line.ts";
 export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.ProcessEnv): Promise<ExitCode> {
   const { stdin, stdout } = process;
   const terminal = new Terminal(stdin, stdout);
-  const store = createScreenStore(initialState(backlog, terminal.size, paletteFor(stdout, env)));
   const paths = recordPaths(host.project.root);
+  const initial = initialState(backlog, terminal.size, paletteFor(stdout, env));
+  const store = createScreenStore({ ...initial, history: readHistory(paths) });
   let isOver = false;
   const cleanups: (() => unknown)[] = [];
   const on = <Args extends unknown[]>(source: NodeJS.EventEmitter, event: string, act: (...args: Args) => void) => {
@@ -52,6 +55,7 @@ export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.Proce
     const keyboard = new Keyboard(
       (input) => dispatch(app, input),
       () => app.get().field !== undefined,
+      (colour) => store.setState({ palette: paletteFor(stdout, env, shadeOf(colour)) }),
     );
 
     on(process, "exit", () => terminal.close());
@@ -75,6 +79,7 @@ export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.Proce
     });
 
     terminal.open();
+    if (initial.palette !== "effects") stdout.write(BACKGROUND_QUERY);
     const ink = render(<Screen store={store} />, { stdout: frameSink(terminal), debug: true, patchConsole: false });
     ink.waitUntilExit().catch(reject);
     app.link.open().catch(reject);

@@ -1,5 +1,5 @@
 // The stages that lie ahead of a story, as far as the loop's record foretells them.
-import picomatch from "picomatch";
+import { callsForAudit } from "../domain/audit.ts";
 import type { Config } from "../domain/config.ts";
 import { nextStep } from "../domain/next-step.ts";
 import type { Progress } from "../domain/progress.ts";
@@ -16,9 +16,7 @@ export interface Route {
 const NAMES: Partial<Record<Activity, string>> = { qa: "QA", errand: "ask" };
 
 export function routeOf(story: Story, progress: Progress, { sensitivePaths }: Config): Route {
-  const isSensitive = picomatch(sensitivePaths, { dot: true });
-  const needsAudit =
-    story.security || progress.auditor?.verdict === "rejected" || progress.files.some((path) => isSensitive(path));
+  const needsAudit = callsForAudit(story, progress, sensitivePaths);
   const step = nextStep(story, progress, { base: progress.base ?? "", hasWork: true, needsAudit });
   return {
     next: typeof step === "string" ? step : stageOf(story.status),

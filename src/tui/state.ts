@@ -6,7 +6,7 @@ import type { Backlog, Story } from "../domain/story.ts";
 import { type Board, boardOf } from "./board.ts";
 import type { Note, Notes } from "./notes.ts";
 import type { Route } from "./route.ts";
-import type { Stream } from "./stream/stream.ts";
+import type { Folds, Stream } from "./stream/stream.ts";
 import type { Draft } from "./terminal/editing.ts";
 import { type Anchor, type Document, type Position, type Size, TOP } from "./text/document.ts";
 import type { Palette } from "./text/line.ts";
@@ -56,6 +56,8 @@ export interface State {
   size: Size;
   palette: Palette;
   now: number;
+  /** Milliseconds that only ever go forward, for timing keys. */
+  clock(): number;
 
   backlog: Backlog;
   board: Board;
@@ -83,7 +85,7 @@ export interface State {
   following: boolean;
   filter: string;
   stream?: Stream;
-  expanded: boolean;
+  folds: Folds;
   focus: Pane;
   positions: Partial<Record<Pane, Position>>;
   search?: { pane: Pane; query: string; found?: Anchor };
@@ -102,6 +104,7 @@ export function initialState(backlog: Backlog, size: Size, palette: Palette): St
     size,
     palette,
     now: Date.now(),
+    clock: () => performance.now(),
     backlog,
     board,
     notes: new Map(),
@@ -114,7 +117,7 @@ export function initialState(backlog: Backlog, size: Size, palette: Palette): St
     selected: board.ready[0]?.story.id ?? board.rowOf.keys().next().value,
     following: true,
     filter: "",
-    expanded: false,
+    folds: { expanded: false },
     focus: "queues",
     positions: {},
     drafts: {},

@@ -38,14 +38,21 @@ const selectionFollowsWork: Rule = (state) => {
   return working && { selected: working.story };
 };
 
-const newSelectionStartsAfresh: Rule = ({ selected, positions }, before) =>
-  selected === before.selected ? undefined : { positions: { ask: positions.ask }, search: undefined };
+const newSelectionStartsAfresh: Rule = ({ selected, positions, folds: { expanded } }, before) =>
+  selected === before.selected
+    ? undefined
+    : { positions: { ask: positions.ask }, search: undefined, folds: { expanded } };
 
-const oldestAskShown: Rule = ({ live, shown, positions, page, focus, field }) => {
+const followingDropsThePick: Rule = ({ positions, folds }, before) =>
+  folds.picked && positions.main !== before.positions.main && typeof positions.main !== "object"
+    ? { folds: { ...folds, picked: undefined } }
+    : undefined;
+
+const oldestAskShown: Rule = ({ live, shown, positions, page, focus, field, clock }) => {
   const [ask] = live.asks;
   if (ask?.id === shown?.ask.id && ask?.askedAt === shown?.ask.askedAt) return;
   return {
-    shown: ask && { ask, since: performance.now(), document: askDocument(ask) },
+    shown: ask && { ask, since: clock(), document: askDocument(ask) },
     positions: { ...positions, ask: undefined },
     page: page?.kind === "ask" ? undefined : page,
     focus: !ask && focus === "ask" && !field ? "queues" : focus,
@@ -66,6 +73,7 @@ const RULES = [
   selectionOnTheBoard,
   selectionFollowsWork,
   newSelectionStartsAfresh,
+  followingDropsThePick,
   oldestAskShown,
   messageOvertaken,
 ];

@@ -134,7 +134,7 @@ test("the operator approves, denies, steers, aborts and answers a question, and 
   expect(await project.run("tail S-002")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("S-002") });
 });
 
-test("an ask is answered on the screen, and its changes are filed or dropped", async () => {
+test("an ask is answered on the screen, and its changes are filed or dropped; a second screen takes over", async () => {
   const project = newProject({ files: { "notes.txt": "totals round down\n" } });
   const model = await scriptedModel({
     assistant: [
@@ -156,7 +156,7 @@ test("an ask is answered on the screen, and its changes are filed or dropped", a
   screen.press(`${KEY.esc}Dy`);
   await screen.sees("changes were dropped");
 
-  screen.press(":Write a fix\r");
+  screen.press(`:Write a fix for ${project.envFor({ model }).ANTHROPIC_API_KEY}\r`);
   await screen.sees("Changed: fix.txt", "F file");
   screen.press("FThe fix\r");
   await screen.sees("REVIEW 1", "▸○ S-001 The fix", "paused");
@@ -168,6 +168,19 @@ test("an ask is answered on the screen, and its changes are filed or dropped", a
   await later.sees("▸» ask-1 How do totals", "They round down.");
   later.press("D");
   await later.sees("ASKS 2", "▸» ask-2");
+  later.press(`:${KEY.up}`);
+  await later.sees(/┃ .{0,2}Write a fix for \[redacted\]\s+┃/);
+  later.press(KEY.esc);
+
+  // The loop is idle, and the first screen started it.
+  screen.press("q");
+  await screen.sees("1 other screen attached", "▸ l");
+  screen.press(KEY.ctrlC);
+  expect([await screen.exited, await statusOf(project)]).toEqual([130, "paused"]);
+  expect(screen.text()).toContain("another screen is attached");
+  // Nobody asked the loop to go on without a screen.
+  process.kill(later.pid, "SIGHUP");
+  await expect.poll(() => loopOf(project).reason).toBe("its screen went away");
 });
 
 test("screens detach, attach together with the history, see a loop die, and restart it", async () => {

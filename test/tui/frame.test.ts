@@ -34,8 +34,11 @@ test("200 stories, with CJK among them, fit at 80×24, 40×10 and 120×36, also 
   expect(screen.selected()).toBe("S-151");
   expect(screen.brokenRows()).toEqual([]);
 
-  screen.press("jjj");
+  expect(screen.raw).toContain("\x1b]11;?");
+  expect(screen.raw).not.toContain("[38;5;");
+  screen.press("\x1b]11;rgb:ffff/ffff/ffff\x07jjj");
   await expect.poll(screen.selected).toBe("S-003");
+  expect(screen.raw).toContain("[38;5;");
   const written = screen.raw.length;
   screen.press("k");
   await expect.poll(screen.selected).toBe("S-002");
@@ -88,7 +91,7 @@ test("scrolling back holds its place under a flood; stages and words can be foun
   screen.press("[");
   await screen.sees("── implement fullstack-developer", "The needle is here.", /npm test +3 lines ✓ 2.1s/);
   expect(screen.text()).not.toContain("the hidden detail");
-  screen.press("e");
+  screen.press(".e");
   await screen.sees("the hidden detail");
   screen.press("G/NEEDLE\r");
   await screen.sees("The needle is here.");

@@ -1,20 +1,24 @@
 // What keys do, from the terminal's bytes to the commands that reach the loop, without a terminal.
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { BacklogFile } from "../../src/backlog/file.ts";
 import { connectToLoop } from "../../src/cli/running-loop.ts";
+import { redactor } from "../../src/domain/secrets.ts";
 import { recordPaths } from "../../src/record/paths.ts";
 import { dispatch } from "../../src/tui/dispatch.ts";
+import { readHistory, saveLine } from "../../src/tui/history.ts";
 import { BINDINGS } from "../../src/tui/keys.ts";
 import { layoutOf } from "../../src/tui/layout.ts";
 import { Link } from "../../src/tui/link.ts";
 import { initialState } from "../../src/tui/state.ts";
 import { createScreenStore } from "../../src/tui/store.ts";
+import { Stream } from "../../src/tui/stream/stream.ts";
 import { Keyboard } from "../../src/tui/terminal/keyboard.ts";
 import { textOf } from "../../src/tui/text/line.ts";
 import { footerLine } from "../../src/tui/views/footer.ts";
+import { paneOf } from "../../src/tui/views/panes.ts";
 import { queuesPane } from "../../src/tui/views/queues.ts";
 import { BACKLOG, newProject, story } from "../support/project.ts";
-import { about, asks, started } from "./events.ts";
+import { about, asks, call, numbered, started, text } from "./events.ts";
 import { stagedLoop } from "./staged-loop.ts";
 
 const uat = (...ids) => ids.map((id) => story(id, { status: "uat" }));
@@ -24,7 +28,7 @@ async function cockpit(stories, size = { width: 80, height: 24 }) {
   const loop = await stagedLoop(project);
   const backlogFile = new BacklogFile(project.path(BACKLOG));
   const store = createScreenStore(initialState(backlogFile.read(), size, "none"));
-  const host = { project, backlogFile, findLoop: () => connectToLoop(project.root) };
+  const host = { project, backlogFile, redact: redactor([]), findLoop: () => connectToLoop(project.root) };
   const paths = recordPaths(project.root);
   const app = { get: store.getState, set: store.setState, host, paths, link: new Link(store, host, paths) };
   const keyboard = new Keyboard(
@@ -33,6 +37,7 @@ async function cockpit(stories, size = { width: 80, height: 24 }) {
   );
   await app.link.open();
   onTestFinished(() => app.link.close());
+  onTestFinished(() => keyboard.close());
   return {
     app,
     loop,
@@ -48,19 +53,19 @@ async function cockpit(stories, size = { width: 80, height: 24 }) {
 }
 
 test("no key answers an ask for 300 ms after it appears, or after a field closes", async () => {
-  vi.useFakeTimers({ toFake: ["performance"] });
-  onTestFinished(() => vi.useRealTimers());
   const { app, loop, press, emit } = await cockpit(uat("S-001"));
+  let time = 0;
+  app.set({ clock: () => time });
 
   emit(about("S-001", started(), asks("1", { command: "one" })));
-  vi.advanceTimersByTime(299);
+  time += 299;
   press("y", "a", "n");
   expect(app.get()).toMatchObject({ message: { text: expect.stringContaining("too soon") } });
-  vi.advanceTimersByTime(1000);
+  time += 1000;
   press("f", "o", "k", "enter");
-  vi.advanceTimersByTime(299);
+  time += 299;
   press("a", "n");
-  vi.advanceTimersByTime(1);
+  time += 1;
   press("y");
   await expect.poll(() => loop.received("answer")).toEqual([{ type: "answer", ask: "1", answer: "once" }]);
 });
@@ -71,6 +76,49 @@ test("a shell's word keys edit the text, and a line that is left stays in the hi
   expect(app.get().field.draft).toEqual({ before: "one x three!", after: "" });
   press("esc", ":", "up");
   expect(app.get().field.draft.before).toBe("one x three!");
+});
+
+test("the saved history is bounded, leaves out unsent lines and pastes, and outlives damage", async () => {
+  const { app, type, press } = await cockpit([story("S-001")]);
+  const { project, redact } = app.host;
+  project.write({ ".ralph/prompt-history.json": "{" });
+  saveLine(app.paths, "first", redact);
+  expect(readHistory(app.paths)).toEqual(["first"]);
+
+  const lines = Array.from({ length: 200 }, (_, index) => `line ${index}`);
+  project.write({ ".ralph/prompt-history.json": JSON.stringify(lines) });
+  type(":never sent");
+  press("esc", ...":/help", "enter");
+  saveLine(app.paths, "x".repeat(4001), redact);
+  expect(JSON.parse(project.read(".ralph/prompt-history.json"))).toEqual([...lines.slice(1), "/help"]);
+});
+
+test("one call is picked and expanded by itself, and stays picked as lines arrive above it", async () => {
+  const { app, press, emit, status } = await cockpit([story("S-001")]);
+  const runs = (name) => call("run_command", { command: name }, { output: `said\nby ${name}` });
+  const [explores] = call("explore_codebase", { task: "Find it" }, { id: "caller" });
+  emit(about("S-001", started(), numbered(1, 30), explores, runs("one"), text("Next."), runs("two")));
+  const stream = new Stream("S-001", app.paths.stream("S-001"));
+  stream.update();
+  app.set({ stream });
+  const lines = () => paneOf(app.get(), layoutOf(app.get()).rows[0][1]).lines;
+  const outputs = () => lines().flatMap((line) => /by (\w+)/.exec(textOf(line))?.[1] ?? []);
+  const picked = () => textOf(lines().find(([first]) => first?.styles.includes("inverse")) ?? []);
+
+  // Expanding the first pushes the second's output out of view, until that is picked again.
+  expect([..."e,e.e"].map((key) => press(key) && outputs().join())).toEqual(["two", "two", "one", "one,two", "one"]);
+  press(".");
+  expect(status()).toContain("That is the last call.");
+  press(",");
+  emit(about("S-001", text("Nested.", { parent: "caller" })));
+  stream.update();
+  expect(picked()).toContain("run_command one");
+  press(...",".repeat(31));
+  expect(picked()).toContain("file-1.js");
+  press("G", "E");
+  expect([picked(), outputs()]).toEqual(["", ["one", "two"]]);
+  press("E");
+  expect(outputs()).toEqual([]);
 });
 
 test("an empty request, steer or shell command sends and runs nothing", async () => {

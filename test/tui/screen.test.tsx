@@ -109,6 +109,15 @@ test("after two failures of the checks the debugger is next, and its diagnosis i
   expect(entryLines({ kind: "event", event: end }, 60, false).map(textOf).join()).toMatch(/✓ diagnosed.*A typo/);
 });
 
+test.each([
+  ["a sensitive path", { files: ["src/auth/.keys"] }, true],
+  ["a rejected audit", { auditor: { verdict: "rejected" } }, true],
+  ["any other path", { files: ["src/list.js"] }, false],
+])("the route foretells whether %s calls for an audit", (_, progress, hasAudit) => {
+  const route = routeOf(story("S-001"), { ...NO_PROGRESS, ...progress }, { sensitivePaths: ["**/auth/**"] });
+  expect(route.hasAudit).toBe(hasAudit);
+});
+
 test("a subscription shows who pays, tokens alone and no limits; no checks is called unverified", () => {
   const frame = frameOf(storeWith([], { backend: "claude", billing: "subscription", checks: [], limits: {} }));
   expect(frame).toContain("claude (subscription) · no checks, so work is unverified");
@@ -144,7 +153,7 @@ test("the manual's key tables are the code's", () => {
     ...BINDINGS.map(({ keys, command, does }) => [code(...keys), command ? code(`/${command}`) : "", does]),
     ...[...FIELD_KEYS, ...PROMPT_FORMS].map(([keys, does]) => [code(keys), does]),
   ];
-  const tables = manual.slice(manual.indexOf("\n## Keys")).match(/^\| [` ].*$/gm);
+  const tables = manual.slice(manual.indexOf("\n## Keys")).match(/^\| [`|].*$/gm);
   expect(
     tables.map((row) =>
       row

@@ -4,13 +4,15 @@ import { join } from "node:path";
 import fc from "fast-check";
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
+import { colourOf, THEMES } from "../../bin/terminal-svg.js";
 import { StreamReader } from "../../src/record/follow.ts";
 import { StreamPrinter } from "../../src/tui/stream/printer.ts";
 import { Stream } from "../../src/tui/stream/stream.ts";
+import { shadeOf } from "../../src/tui/terminal/background.ts";
 import { draftOf, edited } from "../../src/tui/terminal/editing.ts";
 import { Keyboard } from "../../src/tui/terminal/keyboard.ts";
 import { find, scrolled, TOP, viewOf } from "../../src/tui/text/document.ts";
-import { fit, span, textOf } from "../../src/tui/text/line.ts";
+import { fit, paint, paletteFor, span, textOf } from "../../src/tui/text/line.ts";
 import { markdown } from "../../src/tui/text/markdown.ts";
 import { widthOf } from "../../src/tui/text/width.ts";
 import { wrap } from "../../src/tui/text/wrap.ts";
@@ -76,6 +78,26 @@ const **x** = 1;
   });
 });
 
+describe("colours", () => {
+  test.each([
+    [{}, undefined, "dark"],
+    [{ COLORFGBG: "0;default;15" }, undefined, "light"],
+    [{ COLORFGBG: "0;15" }, "rgb:1e1e/1e1e/2e2e", "dark"],
+    [{}, "rgb:fd/f6/e3", "light"],
+    [{ NO_COLOR: "1" }, "rgb:f/f/f", "effects"],
+  ])("with %o and the background %s the palette is %s", (env, background, palette) => {
+    expect(paletteFor({ isTTY: true }, env, background && shadeOf(background))).toBe(palette);
+  });
+
+  test.each(["red", "green", "yellow", "blue", "magenta", "cyan", "dim"])("%s has 4.5:1 contrast on white", (style) => {
+    const [, number] = /\[38;5;(\d+)m/.exec(paint([span("x", style)], "light"));
+    const [red, green, blue] = colourOf(Number(number), THEMES.light)
+      .match(/\w\w/g)
+      .map((part) => ((Number.parseInt(part, 16) / 255 + 0.055) / 1.055) ** 2.4);
+    expect(1.05 / (0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05)).toBeGreaterThanOrEqual(4.5);
+  });
+});
+
 describe("keys", () => {
   async function inputsOf(chunks, count, typing = false) {
     const inputs = [];
@@ -94,6 +116,8 @@ describe("keys", () => {
     ["escape alone, and before a key", ["\x1bq\x1b"], ["esc", "q", "esc"]],
     ["new lines and control keys", ["\x1b\r\n\x05\x7f"], ["alt+enter", "ctrl+j", "ctrl+e", "backspace"]],
     ["a terminal's own report", ["\x1b[?1;2cj"], ["j"]],
+    ["its background, however cut", ["k\x1b]1", "1;rgb:ff", "ff/ffff/ffff\x1b", "\\j"], ["k", "j"]],
+    ["its background, long after its escape", ["]11;rgb:fa/fa/fa\x07j"], ["j"]],
     ["a paste whose brackets are split", ["\x1b[20", "0~q\r", "A\x1b[2", "01~j"], [{ paste: "q\rA" }, "j"]],
     ["a paste without brackets", ["quit this line\r".repeat(5)], [{ paste: "quit this line\r".repeat(5) }]],
   ])("%s", async (_, chunks, expected) => {
@@ -117,7 +141,7 @@ describe("streams", () => {
     writeFileSync(path, jsonl(...bodies));
     const stream = new Stream("S-001", path);
     stream.update();
-    return { path, stream, shown: () => texts(viewOf(stream.document(false), TOP, { width: 50, height: 99 }).lines) };
+    return { path, stream, shown: () => texts(viewOf(stream.document(), TOP, { width: 50, height: 99 }).lines) };
   }
 
   test("sub-agents nest under their callers, edits are diffs, and a check's output is live", () => {
@@ -153,7 +177,7 @@ describe("streams", () => {
     const { path, stream } = streamOf(numbered(1, 3000), text("x".repeat(5_000_000)), numbered(3001, 5000));
     appendFileSync(path, jsonl(numbered(5001, 7000)));
     stream.update();
-    const document = stream.document(false);
+    const document = stream.document();
     expect([document.end - document.first, stream.isPartial]).toEqual([1000, true]);
 
     const laidOut = new Set();

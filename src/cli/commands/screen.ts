@@ -5,9 +5,10 @@ import { BacklogFile } from "../../backlog/file.ts";
 import type { Reply } from "../../domain/command.ts";
 import { formatDuration } from "../../domain/duration.ts";
 import { Problem } from "../../domain/problem.ts";
+import { redactor } from "../../domain/secrets.ts";
 import { openProject } from "../../project/locate.ts";
 import type { Project } from "../../project/project.ts";
-import { childEnvironment } from "../../shell/environment.ts";
+import { childEnvironment, secretVariables } from "../../shell/environment.ts";
 import type { Environment } from "../../shell/shell.ts";
 import type { Host } from "../../tui/host.ts";
 import type { LoopFlags, Run } from "../invocation.ts";
@@ -24,6 +25,7 @@ export const run: Run<LoopFlags> = async (place, _args, flags) => {
   const host: Host = {
     project,
     backlogFile,
+    redact: redactor(secretVariables(project.config.api.keyEnv).map((name) => env[name])),
     findLoop: () => connectToLoop(project.root),
     startLoop: () => launchLoop(project, flags, env),
     diff: async (id) => (await import("../story-diff.ts")).storyDiff(project, id, env),

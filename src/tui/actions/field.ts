@@ -1,6 +1,7 @@
 // Typing into a text field. Whatever goes wrong, the text is not lost.
 import { Problem } from "../../domain/problem.ts";
 import type { App } from "../app.ts";
+import { withLine } from "../history.ts";
 import type { Field } from "../state.ts";
 import { type Draft, draftOf, edited, inserted } from "../terminal/editing.ts";
 
@@ -8,8 +9,6 @@ type Action = (app: App, field: Field) => unknown;
 
 /** More would not fit an agent's context, and far more would break the connection to the loop. */
 const LONGEST_TEXT = 200_000;
-
-const HISTORY = 200;
 
 const ACTIONS: Record<string, Action> = {
   enter: submit,
@@ -57,7 +56,7 @@ function keepDraft(app: App, { name, change, history }: Field, draft: Draft): vo
 
 function remember(app: App, { history, draft }: Field): void {
   const text = textOf(draft).trim();
-  if (history && text) app.set({ history: [...history.filter((each) => each !== text), text].slice(-HISTORY) });
+  if (history && text) app.set({ history: withLine(history, text) });
 }
 
 function cancel(app: App, field: Field): void {

@@ -1,6 +1,7 @@
 // Driving the loop, answering its asks, and leaving.
 import type { Command, Reply } from "../../domain/command.ts";
 import { EXIT, type ExitCode, Problem } from "../../domain/problem.ts";
+import { count } from "../../domain/text.ts";
 import { type App, say } from "../app.ts";
 import { agentAtWork, isDown, nextUp, type State } from "../state.ts";
 import { askFor } from "./field.ts";
@@ -10,6 +11,7 @@ const ASK_GUARD_MS = 300;
 /** How long an interrupted screen waits for the loop to end. */
 const STOP_GRACE_MS = 10_000;
 const LEFT_RUNNING = "The loop goes on. `ralph-tui` attaches to it again, and `ralph-tui stop` ends it.";
+const LEFT_TO_ANOTHER = "The loop goes on, since another screen is attached. `ralph-tui stop` ends it.";
 
 /** Sends a command and shows the reply. `change` is made at once. */
 export async function tell(app: App, command: Command, change: Partial<State> = {}): Promise<Reply> {
@@ -46,8 +48,8 @@ export function restart(app: App): Promise<void> {
 }
 
 function askToAnswer(app: App) {
-  const { shown } = app.get();
-  if (shown && performance.now() - shown.since >= ASK_GUARD_MS) return shown.ask;
+  const { shown, clock } = app.get();
+  if (shown && clock() - shown.since >= ASK_GUARD_MS) return shown.ask;
   throw new Problem("That key came too soon to count as an answer. Read the call, then press it again.");
 }
 
@@ -74,14 +76,20 @@ export async function quit(app: App): Promise<void> {
   if (isDown(state)) return app.close(EXIT.ok);
   const { active, state: loop } = state.live;
   const isIdle = active.length === 0 && (loop === "paused" || !nextUp(state));
-  if (isIdle && state.owner) return stop(app, "now");
+  const isOurs = state.owner && otherScreens(state) === 0;
+  if (isIdle && isOurs) return stop(app, "now");
 
   const choices = [
     { key: "l", label: "Leave the loop running", run: () => leave(app, EXIT.ok) },
     { key: "s", label: "Stop after this stage", run: () => stop(app, "after_stage") },
     { key: "n", label: "Stop now; the work is kept", run: () => stop(app, "now") },
   ];
-  app.set({ menu: { title: "Quit", choices, chosen: state.owner ? 1 : 0 } });
+  const title = otherScreens(state) > 0 ? `Quit · ${count(otherScreens(state), "other screen")} attached` : "Quit";
+  app.set({ menu: { title, choices, chosen: isOurs ? 1 : 0 } });
+}
+
+function otherScreens({ live: { screens = 1 } }: State): number {
+  return Math.max(0, screens - 1);
 }
 
 /** The screen stays until the loop has ended, since its last stage may still ask for something. */
@@ -95,7 +103,7 @@ async function leave(app: App, exit: ExitCode): Promise<void> {
   app.close(exit, LEFT_RUNNING);
 }
 
-/** Ctrl+C or a signal: a loop that this screen started stops with it, and any other is left as it was found. */
+/** Ctrl+C or a signal: a loop that this screen started and has to itself stops with it. Any other goes on. */
 export async function interrupt(app: App, exit: ExitCode = EXIT.interrupted): Promise<void> {
   const { page, interrupted } = app.get();
   if (page?.cancel && exit === EXIT.interrupted) return page.cancel();
@@ -103,5 +111,8 @@ export async function interrupt(app: App, exit: ExitCode = EXIT.interrupted): Pr
   app.set({ interrupted: exit, menu: undefined });
   setTimeout(() => app.close(exit), STOP_GRACE_MS).unref();
   await app.link.inTurn(() => {});
+  app.link.refresh();
+  // It does not detach, which would let the loop spend on after the last screen's terminal has closed.
+  if (otherScreens(app.get()) > 0) return app.close(exit, LEFT_TO_ANOTHER);
   return app.get().owner ? stop(app, "now") : leave(app, exit);
 }

@@ -11,7 +11,7 @@ import { closePage, detailsPage, openPage } from "./pages.ts";
 const PANES: Pane[] = ["queues", "ask", "main", "todos", "context"];
 
 /** The first of `panes` that is on the screen. By default the focused one, unless that is the list of stories. */
-function viewport(state: State, ...panes: Pane[]): Viewport | undefined {
+export function viewport(state: State, ...panes: Pane[]): Viewport | undefined {
   const { rows, focus } = layoutOf(state);
   const wanted = panes.length > 0 ? panes : [focus].filter((pane) => pane !== "queues");
   const [placed] = wanted.flatMap((pane) => rows.flat().filter((each) => each.pane === pane));
@@ -19,7 +19,7 @@ function viewport(state: State, ...panes: Pane[]): Viewport | undefined {
 }
 
 /** An operator who has scrolled back is reading, so the selection stops following the work. */
-function scrollTo(app: App, pane: Pane, position: Position): void {
+export function scrollTo(app: App, pane: Pane, position: Position): void {
   const { positions, following } = app.get();
   const isReading = pane === "main" && position !== "end";
   app.set({ positions: { ...positions, [pane]: position }, following: following && !isReading });
@@ -33,7 +33,7 @@ function scroll(app: App, { pane, document, position, size }: Viewport, by: numb
 }
 
 /** Reads more of a long stream than its end, and keeps the view where it is. */
-function readEarlier(app: App): boolean {
+export function readEarlier(app: App): boolean {
   const { positions } = app.get();
   const recent = streamOf(app.get());
   if (!recent?.isPartial) return false;
@@ -44,7 +44,7 @@ function readEarlier(app: App): boolean {
   }
   const stream = new Stream(recent.id, path, "deep");
   stream.update();
-  const shift = stream.document(false).end - recent.document(false).end;
+  const shift = stream.document().end - recent.document().end;
   const { main } = positions;
   app.set({
     stream,
@@ -113,10 +113,11 @@ export function nextPane(app: App, step: 1 | -1): void {
 }
 
 export function back(app: App): void {
-  const { page, search, filter, focus } = app.get();
+  const { page, search, filter, focus, folds } = app.get();
   if (page?.cancel) page.cancel();
   else if (search) app.set({ search: undefined });
   else if (page) closePage(app);
+  else if (folds.picked) app.set({ following: true, positions: { ...app.get().positions, main: undefined } });
   else if (focus !== "queues") app.set({ focus: "queues" });
   else if (filter) app.set({ filter: "" });
   else app.set({ following: true, positions: {} });

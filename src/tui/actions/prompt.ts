@@ -7,6 +7,7 @@ import { oneLine } from "../../domain/text.ts";
 import type { App } from "../app.ts";
 import { pathsStartingWith, withAttachments } from "../attachments.ts";
 import { type Binding, commandName } from "../binding.ts";
+import { saveLine } from "../history.ts";
 import { agentAtWork } from "../state.ts";
 import { askFor, openField } from "./field.ts";
 import { tell } from "./loop.ts";
@@ -26,6 +27,7 @@ export function openPrompt(app: App, bindings: Binding[]): void {
     complete: (before) => completions(app, bindings, before),
     async submit(text) {
       if (text === "") return;
+      saveLine(app.paths, text, app.host.redact);
       if (text === "!") throw new Problem("Put a shell command after the !, as in !git status.");
       if (text.startsWith("/")) await runCommand(app, bindings, text.slice(1));
       else if (text.startsWith("!")) await openOutput(app, text.slice(1).trim());

@@ -1,7 +1,7 @@
 // One story's output as the screen holds it: the end of its stream file, folded into a document.
 import { StreamReader } from "../../record/follow.ts";
 import type { Document } from "../text/document.ts";
-import type { Line } from "../text/line.ts";
+import { type Line, span, textOf } from "../text/line.ts";
 import { entryLines } from "./entry-lines.ts";
 import { type Entry, Transcript } from "./transcript.ts";
 
@@ -10,6 +10,24 @@ const DEPTHS = {
   recent: { bytes: 1_000_000, entries: 1000 },
   deep: { bytes: 32_000_000, entries: 20_000 },
 };
+
+/** Which calls show their whole output. A call goes by its key, since a sub-agent's lines shift the blocks below. */
+export interface Folds {
+  expanded: boolean;
+  /** The calls that are the other way. */
+  exceptions?: ReadonlySet<string>;
+  picked?: string;
+}
+
+/** A tool call or a check. */
+export interface Call {
+  key: string;
+  block: number;
+}
+
+export function isExpanded({ expanded, exceptions }: Folds, key: string | undefined): boolean {
+  return key && exceptions?.has(key) ? !expanded : expanded;
+}
 
 export class Stream {
   private transcript = new Transcript();
@@ -54,14 +72,25 @@ export class Stream {
     );
   }
 
-  document(expanded: boolean): Document {
+  calls(): Call[] {
+    const { entries, dropped } = this.transcript;
+    return entries.flatMap((entry, index) => {
+      const key = keyOf(entry);
+      return key ? { key, block: dropped + index } : [];
+    });
+  }
+
+  document(folds: Folds = { expanded: false }): Document {
     const { entries, dropped } = this.transcript;
     return {
       first: dropped,
       end: dropped + entries.length,
       linesAt: (block, width) => {
         const entry = entries[block - dropped];
-        const lines = entry ? this.linesOf(entry, width, expanded) : [];
+        if (!entry) return [];
+        const key = keyOf(entry);
+        const lines = this.linesOf(entry, width, isExpanded(folds, key));
+        if (key && key === folds.picked) return [[span(textOf(lines[0] ?? []), "inverse")], ...lines.slice(1)];
         return block === 0 && lines[0]?.length === 0 ? lines.slice(1) : lines;
       },
     };
@@ -74,4 +103,9 @@ export class Stream {
     this.drawn.set(entry, { width, expanded, lines });
     return lines;
   }
+}
+
+function keyOf(entry: Entry): string | undefined {
+  if (entry.kind === "tool") return `${entry.call.ts} ${entry.call.id}`;
+  return entry.kind === "check" ? `${entry.check.ts} ${entry.check.command}` : undefined;
 }

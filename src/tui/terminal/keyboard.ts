@@ -47,7 +47,9 @@ const SEQUENCES: Record<string, string> = {
 
 /** What may follow ESC, whole and as far as it has come. */
 const SEQUENCE = /^(\[[0-?]*[ -/]*[@-~]|O[A-Z])/;
-const UNFINISHED = /^(\[[0-?]*[ -/]*|O)?$/;
+const UNFINISHED = /^(\[[0-?]*[ -/]*|O|\]1{0,2})?$/;
+/** The terminal's answer about its background. None of it may be taken for keys, even if its ESC came long before. */
+const BACKGROUND = new RegExp(`^${ESC}?\\]11;([\\w:/]*)(\x07|${ESC}\\\\)?`);
 
 export class Keyboard {
   private pending = "";
@@ -57,6 +59,7 @@ export class Keyboard {
   constructor(
     private readonly onInput: (input: Input) => void,
     private readonly isTyping: () => boolean,
+    private readonly onBackground?: (colour: string) => void,
   ) {}
 
   feed(chunk: string): void {
@@ -108,6 +111,14 @@ export class Keyboard {
   }
 
   private takeKey(quiet: boolean): number | undefined {
+    const [report, colour = "", end] = BACKGROUND.exec(this.pending) ?? [];
+    if (report) {
+      const after = this.pending.slice(report.length);
+      if (!end && !quiet && ESC.startsWith(after)) return WAIT_MS.bracketed;
+      this.pending = after;
+      if (end) this.onBackground?.(colour);
+      return undefined;
+    }
     const rest = this.pending.startsWith(ESC) ? this.pending.slice(1) : undefined;
     if (rest !== undefined && !quiet && UNFINISHED.test(rest)) return WAIT_MS.sequence;
     const sequence = SEQUENCE.exec(rest ?? "")?.[0];

@@ -65,6 +65,19 @@ export function scrolled(document: Document, position: Position, by: number, siz
   return viewOf(document, anchor, size).moreBelow ? anchor : "end";
 }
 
+export function blocksInView(document: Document, position: Position, size: Size): [first: number, last: number] {
+  const top = topOf(document, position, size);
+  return [top.block, moved(document, top, size.height - 1, size.width).block];
+}
+
+/** The nearest position that shows all of a block, or its start if it is too long. */
+export function revealed(document: Document, position: Position, block: number, size: Size): Anchor {
+  const top = topOf(document, position, size);
+  const endInView = moved(document, { block: block + 1, line: 0 }, -size.height, size.width);
+  const nearest = (endInView.block - top.block || endInView.line - top.line) > 0 ? endInView : top;
+  return nearest.block >= block ? { block, line: 0 } : nearest;
+}
+
 /** The nearest line after (or before) `from` that holds `query`, going round at the ends. */
 export function find(document: Document, from: Anchor, query: string, step: 1 | -1, width: number): Anchor | undefined {
   const blocks = document.end - document.first;

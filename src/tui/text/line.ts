@@ -2,24 +2,40 @@
 import { plain } from "../../domain/text.ts";
 import { headOf, widthOf } from "./width.ts";
 
-/** Only the terminal's own palette, so that light and dark themes both work. */
-const COLOURS = { red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 };
+/** The terminal's own colours. Its plain blue is often too dark to read, so this is the bright one. */
+const COLOURS = { red: 31, green: 32, yellow: 33, blue: 94, magenta: 35, cyan: 36 };
+/** Most terminals keep their pale yellow, green and cyan on a white ground, so there the colours are fixed ones. */
+const ON_LIGHT = { red: 124, green: 28, yellow: 130, blue: 26, magenta: 127, cyan: 24, dim: 242 };
 const EFFECTS = { bold: 1, dim: 2, italic: 3, underline: 4, inverse: 7, struck: 9 };
-const CODES = { ...COLOURS, ...EFFECTS };
 
-export type Style = keyof typeof CODES;
+export type Style = keyof typeof COLOURS | keyof typeof EFFECTS;
 export interface Span {
   text: string;
   styles: Style[];
 }
 export type Line = Span[];
 
-/** How much styling the output takes: a pipe none, and a terminal under NO_COLOR only effects such as bold. */
-export type Palette = "colour" | "effects" | "none";
+export type Shade = "dark" | "light";
 
-export function paletteFor(output: { isTTY?: boolean }, env: Record<string, string | undefined>): Palette {
+/** How much styling the output takes: a pipe none, and a terminal under NO_COLOR only effects such as bold. */
+export type Palette = Shade | "effects" | "none";
+
+const PALETTES: Record<Palette, Partial<Record<Style, number | string>>> = {
+  dark: { ...EFFECTS, ...COLOURS },
+  light: { ...EFFECTS, ...Object.fromEntries(Object.entries(ON_LIGHT).map(([style, n]) => [style, `38;5;${n}`])) },
+  effects: EFFECTS,
+  none: {},
+};
+
+/** Where the terminal has not told its `shade`, COLORFGBG may: it ends in the number of the background's colour. */
+export function paletteFor(
+  output: { isTTY?: boolean },
+  env: Record<string, string | undefined>,
+  shade?: Shade,
+): Palette {
   if (!output.isTTY) return "none";
-  return env.NO_COLOR ? "effects" : "colour";
+  if (env.NO_COLOR) return "effects";
+  return shade ?? (/;(7|15)$/.test(env.COLORFGBG ?? "") ? "light" : "dark");
 }
 
 export function span(text: string, ...styles: Style[]): Span {
@@ -40,8 +56,8 @@ export function lineWidth(line: Line): number {
 
 export function paint(line: Line, palette: Palette): string {
   const pieces = line.map(({ text, styles }) => {
-    const shown = styles.filter((style) => palette === "colour" || (palette === "effects" && style in EFFECTS));
-    return shown.length > 0 && text ? `${shown.map((style) => `\x1b[${CODES[style]}m`).join("")}${text}\x1b[0m` : text;
+    const codes = styles.flatMap((style) => PALETTES[palette][style] ?? []);
+    return codes.length > 0 && text ? `${codes.map((code) => `\x1b[${code}m`).join("")}${text}\x1b[0m` : text;
   });
   return pieces.join("");
 }

@@ -18,7 +18,7 @@ export const FIELD_KEYS: Row[] = [
 
 const TERMINAL_KEYS: Row[] = [
   ["ctrl+z", "Go to your shell while the loop goes on; fg comes back"],
-  ["ctrl+c", "Quit, and stop a loop that this screen started"],
+  ["ctrl+c", "Quit, and stop a loop that this screen started and has to itself"],
 ];
 
 export const PROMPT_FORMS: Row[] = [

@@ -31,7 +31,7 @@ export function mainDocument(state: State): Document {
   const stream = streamOf(state);
   const note = selectedNote(state);
   if (note) return documentOf(noteBlocks(note, state.board));
-  if (stream) return stream.document(state.expanded);
+  if (stream) return stream.document(state.folds);
   if (story) return documentOf(storyBlocks(story, state.board));
   if (state.selected) return documentOf([(width) => wrapText("Waiting for the agent…", width, "dim")]);
   return documentOf(state.backlog.stories.length === 0 ? [(width) => markdown(EMPTY_BACKLOG, width)] : []);

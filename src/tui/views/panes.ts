@@ -1,6 +1,7 @@
 // What goes into each pane's frame.
 import { type Placed, viewportOf } from "../layout.ts";
 import { type Pane, type State, streamOf } from "../state.ts";
+import { isExpanded } from "../stream/stream.ts";
 import { viewOf } from "../text/document.ts";
 import { highlight, type Line, span } from "../text/line.ts";
 import { askTitle } from "./ask.ts";
@@ -34,6 +35,10 @@ export function paneOf(state: State, placed: Placed): Framed {
 
 function noteOf(state: State, pane: Pane, moreAbove: boolean, moreBelow: boolean): Line {
   if (pane === "ask" && moreBelow) return [span("↓ there is more · v shows it all", "yellow", "bold")];
+  if (pane === "main" && state.folds.picked) {
+    const verb = isExpanded(state.folds, state.folds.picked) ? "folds" : "expands";
+    return [span(`, . pick · e ${verb} · G follows`, "yellow")];
+  }
   if (pane === "main" && streamOf(state)) return moreBelow ? [span("↓ newer · G follows", "yellow")] : mainNote(state);
   if (moreBelow) return [span(moreAbove ? "↑↓ more" : "↓ more", "dim")];
   return moreAbove ? [span("↑ more", "dim")] : [];
