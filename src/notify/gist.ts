@@ -22,12 +22,16 @@ const OUTPUT_AND_CODE: Rewrite[] = [
   [/(?<=[^\s.!?:;,])[ \t]*\n\s*(?=[A-Z[])/g, ". "],
 ];
 
+const PLAIN_WORD = "(?:[A-Z]+|[A-Z]?[a-z][a-z+-]*)";
+const USUAL_FOLDERS =
+  "src|lib|apps?|api|bin|cmd|pkg|internal|packages|components|pages|utils|tests?|spec|docs|scripts|config|dist|assets|public|vendor|frontend|backend|home|usr|var|etc|tmp";
+/** Such as "light/dark", which real titles have about as often as a path. */
+const ALTERNATIVES = new RegExp(`^(?!(?:.*/)?(?:${USUAL_FOLDERS})(?:/|$))${PLAIN_WORD}(?:/${PLAIN_WORD})+$`);
+
 /** Each word is replaced by the first row that it matches. */
 const WORDS: Rewrite[] = [
-  [
-    /^(?:[\d./]+|[A-Z]{1,4}\/[A-Z]{1,4}|and\/or|read\/write|(?:ralph|backlog)\.yaml|limits\.\w+|(?:Node|Next|Vue)\.js)$/,
-    "$&",
-  ],
+  [ALTERNATIVES, "$&"],
+  [/^(?:[\d./]+|(?:ralph|backlog)\.yaml|limits\.\w+|(?:Node|Next|Vue)\.js)$/, "$&"],
   [/^.*[/\\].*$|^\.[a-z].*$|^.*\w\.[A-Za-z]\w{1,5}(?:[:#].*)?$|^[\w-]{2,}\.[a-z](?::.*)?$/, "[path]"],
   [/^.*\w(?:=|::|->).+$/, "[code]"],
   [/^(?=.*\d)(?=.*[A-Za-z]).*[A-Za-z0-9+]{20}.*$/, "[redacted]"],

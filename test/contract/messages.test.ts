@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { gist } from "../../src/notify/gist.ts";
+import { moved, notifying } from "../notify/notifying.ts";
 import { discordWebhook } from "../support/discord.ts";
-import { moved, notifying } from "./notifying.ts";
 
 /** What Discord is told, without the project's name, which every message must start with. */
 async function told(events, options) {
@@ -22,7 +22,7 @@ const questions = { type: "questions.filed", story, role: "qa-expert", questions
 const landed = { type: "story.landed", story, commit: "abc" };
 const qaStarts = { type: "stage.start", story, role: "qa-expert" };
 
-describe("texts", () => {
+describe("every message starts with the project, and has the contract's words", () => {
   test.each([
     ["todo", "in_progress", "Add a cart", "Starting: Add a cart."],
     ["in_progress", "review", "Added it. Tested it. Went home.", "Implementation complete: Added it. Tested it."],
@@ -58,7 +58,7 @@ describe("texts", () => {
       { type: "loop.end", exit: 4, reason: "the limit of $1.50 was reached" },
       "Loop stopped: the limit of $1.50 was reached.",
     ],
-  ])("%j", async (event, message) => {
+  ])("$0.type is told as $1", async (event, message) => {
     expect(await told([event])).toEqual([message]);
   });
 
@@ -152,6 +152,9 @@ test.each([
   ],
   ["Use `a ?? b`, not sum(items.map(f)) or x === y.", "Use [code], not [code] or [code]"],
   ["It throws:\nif (a) {\n    b();\n}\n  at f (a.js:1)\nGuard it.", "It throws: Guard it"],
+  ["Light/Dark on load/refresh, shift+up/down (X/Y/Slider)", "Light/Dark on load/refresh, shift+up/down (X/Y/Slider)"],
+  ["Mend dist/assets, shop/src/cart, cart/, /cart and my_app/cart", "Mend [path], [path], [path], [path] and [path]"],
+  ["It is wJalrXUtnFEMI/KMDENG/bPxRfiCY", "It is [path]"],
   ["Accept {id}", "Accept [code]"],
   ["@everyone ask <@123> or <@&45>, @here", "everyone ask someone or someone, here"],
   [
@@ -163,6 +166,6 @@ test.each([
     "Node.js 20.19 and/or CI/CD pass 3/4, e.g. the item(s). Next. Last.",
     "Node.js 20.19 and/or CI/CD pass 3/4, e.g. the item(s). Next",
   ],
-])("the gist of %j", (text, expected) => {
+])("a message is two sentences at most, without secrets, paths, code or mentions: %j", (text, expected) => {
   expect(gist(text)).toBe(expected);
 });
