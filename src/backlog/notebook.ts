@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { Problem } from "../domain/problem.ts";
 import { oneLine, plain } from "../domain/text.ts";
+import { readProse } from "../yaml/source.ts";
 import { replaceFile } from "./lock.ts";
 
 export interface Note {
@@ -22,7 +23,7 @@ const NOTE = /^### +(.+?)\r?\n([\s\S]*?)(?=^#{1,3} |(?![\s\S]))/gm;
 const FIELD = /^[*-] +([a-z_]+): *(.*?)\r?$/;
 
 export function readNotebook(file: string): string {
-  return existsSync(file) ? readFileSync(file, "utf8") : "";
+  return readProse(file) ?? "";
 }
 
 export function notesIn(text: string): FoundNote[] {

@@ -132,7 +132,8 @@ function requireStoriesKey(document: Document): void {
   const { value } = document;
   if (fieldOf(value, "stories") !== undefined) return;
   const keys = isMapping(value) ? Object.keys(value) : [];
-  const meant = nearest("stories", keys) ?? keys.find((key) => Array.isArray(fieldOf(value, key)));
+  const holdsEntries = (list?: Value) => Array.isArray(list) && list.some(isMapping);
+  const meant = nearest("stories", keys) ?? keys.find((key) => holdsEntries(fieldOf(value, key)));
   const fault: Fault = meant
     ? {
         path: [meant],

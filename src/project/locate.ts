@@ -21,7 +21,9 @@ export function findRoot({ cwd, backlog }: Place): string {
   // A project may keep its backlog outside its own tree. Naming that file must not lead to another project.
   if (configuredBacklog(here) === file) return here;
   const folders = upFrom(dirname(file));
-  return folders.find(holds(".git")) ?? folders.find(holds(CONFIG_FILE)) ?? ownerOf(dirname(file));
+  const marked = folders.find(holds(".git")) ?? folders.find(holds(CONFIG_FILE));
+  // A backlog that `init` is about to make belongs to the project that it is run in.
+  return marked ?? (!existsSync(file) && folders.includes(here) ? here : ownerOf(dirname(file)));
 }
 
 export function openProject(place: Place): Project {

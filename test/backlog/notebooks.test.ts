@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { BacklogFile } from "../../src/backlog/file.ts";
@@ -24,6 +24,12 @@ test("a question is answered in place or by hand, and the operator's own text st
   expect(settledQuestions(folder)).toMatch(/^# Mine\n\n### Not a numbered one\nKeep this\.\n\n### Q-002/);
   await expect(answerQuestion(folder, "Q-002", "No.")).rejects.toThrow("answered meanwhile");
   await expect(answerQuestion(folder, "Q-009", "No.")).rejects.toThrow("no question Q-009");
+});
+
+test.each(["utf8", "utf16le"])("an answer is read from a file saved as %s with a BOM and CRLF", (encoding) => {
+  const folder = temporaryFolder();
+  writeFileSync(join(folder, "QUESTIONS.md"), "\ufeff### Q-001: Round up?\r\n* answer: Down.\r\n", encoding);
+  expect(readQuestions(folder)).toMatchObject([{ id: "Q-001", text: "Round up?", answer: "Down." }]);
 });
 
 test("an idea becomes a story, and its status says which", async () => {

@@ -71,6 +71,7 @@ describe("a fault is named with its line and field, and never read as no stories
   test.each([
     [PLAIN.replace("stories", "tasks"), ':1:1 The key "stories" is missing. Rename "tasks" to "stories".'],
     ["- id: S-001\n  title: T\n", ':1:1 The key "stories" is missing.'],
+    ["checks: [npm test]\n", ':1:1 The key "stories" is missing. Put the list'],
     ["", ":1:1 The file is empty."],
     [PLAIN.replace("in_progress", "reviw"), ':4:13 S-001 has status "reviw". Did you mean "review"?'],
     [PLAIN.replace("in_progress", "wip"), ':4:13 S-001 has status "wip". Use one of: todo,'],

@@ -32,10 +32,11 @@ test("init makes no second backlog, and says when work would be unverified", asy
   expect(project.has("agent")).toBe(false);
 });
 
-test("init --backlog puts the file where later commands find it", async () => {
+test("init --backlog puts the file where later commands find it, or says how they can", async () => {
   const project = newProject();
-  await project.run("init --backlog plans/work.yaml");
+  expect((await project.run("init --backlog plans/work.yaml")).stdout).not.toContain("set `backlog");
   expect(openProject({ cwd: project.root }).backlogFile).toBe(project.path("plans/work.yaml"));
+  expect((await project.run("init --backlog other.yaml")).stdout).toContain("set `backlog: other.yaml` in ralph.yaml");
 });
 
 test("init works without git, and says that git is needed", async () => {

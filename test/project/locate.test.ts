@@ -41,6 +41,11 @@ test("never looks above the checkout, and says what to do", () => {
   expect(() => openProject({ cwd, backlog: join(cwd, "no/such.yaml") })).toThrow(/--backlog: .* does not exist/);
 });
 
+test("without git, a backlog that is yet to be made belongs to the working folder", () => {
+  const cwd = folderWith([]);
+  expect(findRoot({ cwd, backlog: "plans/work.yaml" })).toBe(cwd);
+});
+
 test("the root is a real path", () => {
   const top = folderWith(["p/backlog.yaml"]);
   symlinkSync(join(top, "p"), join(top, "link"));

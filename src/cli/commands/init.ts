@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, join, relative } from "node:path";
 import { EXIT } from "../../domain/problem.ts";
 import { oneLine, plain } from "../../domain/text.ts";
 import { SETTINGS_FILE, settingsWithHooks, writeSettings } from "../../hooks/settings.ts";
@@ -15,8 +15,10 @@ export const run: Run<{ hooks?: boolean }> = async (place, _args, { hooks }) => 
   const config = readConfig(root);
   const commands = commandsFor(config, root);
   const settings = hooks ? settingsWithHooks(root) : undefined;
-  const files = writeStarterFiles({ root, config, backlogFile: backlogPath(place, root, config) }, commands);
+  const backlogFile = backlogPath(place, root, config);
+  const files = writeStarterFiles({ root, config, backlogFile }, commands);
   if (settings) writeSettings(root, settings);
+  const isFoundUnnamed = !place.backlog || backlogPath({ cwd: root }, root, readConfig(root)) === backlogFile;
 
   const lines = [
     ...files.map(({ path, isNew }) => (isNew ? `Wrote ${shownPath(path)}` : `Kept ${shownPath(path)} as it is`)),
@@ -28,6 +30,9 @@ export const run: Run<{ hooks?: boolean }> = async (place, _args, { hooks }) => 
     "",
     "Next:",
     ...(existsSync(join(root, ".git")) ? [] : ["  git init, and a first commit: stories land as commits"]),
+    ...(isFoundUnnamed
+      ? []
+      : [`  set \`backlog: ${relative(root, backlogFile)}\` in ralph.yaml, or give --backlog each time`]),
     '  ralph-tui add "What to build" --acceptance "How to tell that it works"',
     "  ralph-tui doctor",
     "  ralph-tui",
