@@ -16,10 +16,11 @@ export function openBugs({ stories }: Backlog): Story[] {
   return stories.filter(({ id, status }) => id.startsWith("B-") && status !== "done" && status !== "closed");
 }
 
-/** Whether the title names an open bug, by its id or in the same words. */
+/** Whether the title names, by its id or in the same words, a bug that is open or that a person closed unfixed. */
 export function isKnown(bug: Bug, backlog: Backlog): boolean {
+  const dismissed = backlog.stories.filter(({ id, status }) => id.startsWith("B-") && status === "closed");
   const cited = /^\W*(B-\d+)\b/.exec(bug.title)?.[1];
-  return openBugs(backlog).some(
+  return [...openBugs(backlog), ...dismissed].some(
     ({ id, title }) => id === cited || gist(title) === gist(oneLine(bug.title, LONGEST_TITLE)),
   );
 }

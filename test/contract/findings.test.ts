@@ -1,9 +1,12 @@
 import { expect, test } from "vitest";
 import { answerQuestion } from "../../src/backlog/questions.ts";
+import { isKnown } from "../../src/domain/bugs.ts";
 import { branchWith, ENGINEER, QA, REVIEWER } from "../support/loop.ts";
 import { approves, blocks, completes, rejects, scriptedModel, writes } from "../support/model.ts";
 import { BACKLOG, newProject, story } from "../support/project.ts";
+import { parsedStory } from "../support/stories.ts";
 
+const ARCHIVE = "stories:\n  - { id: B-007, title: Old, status: done }\n";
 const crash = {
   title: "Crash on an empty cart",
   acceptance: ["No crash"],
@@ -15,7 +18,7 @@ test("QA's bugs become stories whether it approves or rejects, go in the story's
   const project = newProject({
     stories: [story("S-001", { status: "testing" })],
     files: {
-      "agent/backlog_done.yaml": "stories:\n  - { id: B-007, title: Old, status: done }\n",
+      "agent/backlog_done.yaml": ARCHIVE,
       "agent/BUG_REPORTING.md": "Always quote the log.",
     },
   });
@@ -47,9 +50,20 @@ test("QA's bugs become stories whether it approves or rejects, go in the story's
     status: "blocked",
     blocked_reason: expect.stringContaining("B-009"),
   });
+  expect(project.read("agent/backlog_done.yaml")).toBe(ARCHIVE);
   expect(project.story("B-012")).toBeUndefined();
   expect(model.briefs(QA)[1]).toMatch(/Open bugs.*\n\n- B-008: Crash on an empty cart\n[\s\S]*Always quote the log\./);
   expect(project.git("status", "--porcelain")).toBe("");
+});
+
+test.each([
+  ["blocked", false],
+  ["uat", false],
+  ["closed", false],
+  ["done", true],
+])("a bug at %s that is reported again is refiled: %s", (status, isRefiled) => {
+  const stories = [parsedStory("B-001", { title: crash.title, status })];
+  expect(isKnown(crash, { stories })).toBe(!isRefiled);
 });
 
 test("ideas go to their five files and questions to QUESTIONS.md, once each, and land with the story", async () => {
@@ -119,17 +133,19 @@ test("a changed PRD and an answered question are in the story's next brief, and 
   for (const brief of [first, ...model.briefs(REVIEWER)]) expect(brief).not.toContain("Changed since");
 });
 
-test("a blocked story keeps its branch unmerged, says why, and may turn out to require another", async () => {
+test("a blocked story keeps its branch unmerged, says why, files its ideas, and may turn out to require another", async () => {
   const project = newProject({ stories: [story("S-001"), story("S-002")] });
   const reason = "The export cannot be built: no tax table exists. Choose one.";
+  const ideas = [{ title: "Tax by country", description: "One table each.", category: "feature" }];
   const model = await scriptedModel({
-    [ENGINEER]: [[writes("a.js", "half"), blocks(reason, { requires: ["S-002"] })]],
+    [ENGINEER]: [[writes("a.js", "half"), blocks(reason, { requires: ["S-002"], ideas })]],
   });
 
   expect((await project.run("--ci --story S-001", { model })).exitCode).toBe(3);
 
   expect(project.story("S-001")).toMatchObject({ status: "blocked", blocked_reason: reason, requires: ["S-002"] });
   expect([project.landed(), project.git("show", "S-001:a.js")]).toEqual([[], "half"]);
+  expect(project.read("agent/ideas/new_features.md")).toContain("### Tax by country");
 });
 
 test("with no eligible story, no file changes", async () => {
