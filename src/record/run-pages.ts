@@ -13,9 +13,16 @@ export function nameOf({ role, story }: RunFacts): string {
 }
 
 /** Each wording stays true if the process that writes it is killed straight afterwards. */
-export function outcomeOf({ status, result = "", activeSince, ms, cost }: RunFacts): string {
+export function outcomeOf({ status, result = "", activeSince, ms, cost, commands }: RunFacts): string {
   if (status === "running") return `No result yet: at work since ${activeSince}, or killed since then.`;
-  return `Result: ${inline(result)} (${formatDuration(ms)}, ${dollars(cost)}).`;
+  const [, headline = result, why = ""] = /^([a-z ]+): ([\s\S]+)/.exec(result) ?? [];
+  // `failuresOf` shows such a command's output more fully.
+  const isOfCommand = commands.some(({ command, ok }) => !ok && why.startsWith(`\`${command}\``));
+  return blocks(`Result: ${inline(headline)} (${formatDuration(ms)}, ${dollars(cost)}).`, !isOfCommand && quote(why));
+}
+
+export function endToEndOf({ verdict }: RunFacts): string {
+  return verdict?.e2e ? `The agent reports ${verdict.e2e.passed} passed, ${verdict.e2e.failed} failed.` : "";
 }
 
 export function failuresOf({ commands }: RunFacts): string {
@@ -46,16 +53,18 @@ function results(facts: RunFacts): string {
       list(commands.map(({ kind, command, ok }) => ok && `Passed (${kind}): ${code(command)}`)),
       failuresOf(facts),
     ),
-    section(
-      "End-to-end tests",
-      verdict?.e2e && `The agent reports ${verdict.e2e.passed} passed, ${verdict.e2e.failed} failed.`,
-    ),
+    section("End-to-end tests", endToEndOf(facts)),
     section("Not checked", bullets(verdict?.not_checked)),
-    section("Bugs reported", bullets(verdict?.bugs?.map(({ title }) => title))),
-    section("Ideas", bullets(verdict?.ideas?.map(({ title }) => title))),
+    section("Bugs reported", ...(verdict?.bugs ?? []).map(({ title, notes }) => finding(title, notes))),
+    section("Ideas", ...(verdict?.ideas ?? []).map(({ title, description }) => finding(title, description))),
     section("Questions", bullets(verdict?.questions)),
     section("Warnings", bullets(facts.warnings)),
   );
+}
+
+/** With its evidence, which is nowhere else if it was not filed. */
+function finding(title: string, evidence?: string): string {
+  return blocks(`### ${inline(title)}`, quote(evidence));
 }
 
 function decisions(facts: RunFacts): string {

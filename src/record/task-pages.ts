@@ -5,7 +5,7 @@ import { count, dollars } from "../domain/text.ts";
 import type { Todo } from "../domain/tool.ts";
 import { blocks, bullets, code, inline, labelled, list, page, quote, section } from "./markdown.ts";
 import { type RunFacts, union } from "./run-facts.ts";
-import { changesOf, failuresOf, outcomeOf } from "./run-pages.ts";
+import { changesOf, endToEndOf, failuresOf, outcomeOf } from "./run-pages.ts";
 
 export type Goal = NonNullable<EventOf<"stage.briefed">["goal"]>;
 export type Milestone = EventOf<"story.transition" | "story.held" | "story.landed" | "story.reverted">;
@@ -66,8 +66,12 @@ function accountOf(entry: Entry, previous?: Entry): string {
     case "run":
       return blocks(
         `### ${runHeading(entry)}`,
-        `${outcomeOf(entry)} ${entry.hasAgent ? `On ${code(entry.model ?? "")}; see ${linkTo(entry)}.` : "No agent ran."}`,
+        entry.hasAgent ? `On ${code(entry.model ?? "")}; see ${linkTo(entry)}.` : "No agent ran.",
         quote(entry.verdict?.summary),
+        labelled("Report", quote(entry.verdict?.report)),
+        labelled("End-to-end tests", endToEndOf(entry)),
+        labelled("Bugs reported", bullets(entry.verdict?.bugs?.map(({ title }) => title))),
+        outcomeOf(entry),
         labelled("Feedback", quote(entry.verdict?.feedback)),
         labelled("Blocked", quote(entry.verdict?.blocked_reason)),
         failuresOf(entry),

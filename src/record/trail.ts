@@ -99,6 +99,9 @@ export class Trail {
     switch (event.type) {
       case "stage.briefed":
         this.markOpen(facts.run);
+        // What the loop points out in a diff is in no event.
+        if (facts.stage === "review")
+          folder.change({ warnings: union(facts.warnings, readState(this.paths, story).progress.warnings) });
         if (!facts.hasAgent) folder.begin();
         if (event.goal) noteBrief(this.paths, story, facts, event.brief);
         else folder.quote("The agent is told", event.brief);

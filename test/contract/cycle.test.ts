@@ -1,12 +1,15 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { landingMessage } from "../../src/domain/commit-message.ts";
+import { engineerTier, reviewerTier } from "../../src/domain/models.ts";
 import { temporaryFolder } from "../support/environment.ts";
 import { branchWith, ENGINEER, QA, REVIEWER, transitions } from "../support/loop.ts";
 import { approves, completes, rejects, runs, scriptedModel, writes } from "../support/model.ts";
 import { BACKLOG, jsonLines, newProject, story } from "../support/project.ts";
+import { parsedStory } from "../support/stories.ts";
 
-test("three dependent stories land as three commits; feedback reworks one, and accept finishes it", async () => {
+test("three dependent stories land as three commits; feedback reworks one on a new branch from the base, and accept finishes it", async () => {
   const project = newProject({
     stories: [story("S-003", { requires: ["S-002"] }), story("S-002", { requires: ["S-001"] }), story("S-001")],
     config: { checks: ["test -f S-001.txt"] },
@@ -14,7 +17,7 @@ test("three dependent stories land as three commits; feedback reworks one, and a
   const model = await scriptedModel({
     [`${ENGINEER} S-002`]: [
       [writes("two.txt", "v1"), completes({ summary: "First wording." })],
-      [writes("two.txt", "v2"), completes({ summary: "Second wording." })],
+      [runs("ls"), writes("two.txt", "v2"), completes({ summary: "Second wording." })],
     ],
   });
 
@@ -34,10 +37,14 @@ test("three dependent stories land as three commits; feedback reworks one, and a
     /Landed:\n {2}S-001 .*\n {2}S-002 .*\n {2}S-003 .*\nWaiting for you.*\n.*\nCost: \$0\.\d+/,
   );
 
+  project.git("branch", "S-002", "main~1");
   await project.run(["feedback", "S-002", "Say it differently"]);
   expect((await project.run("--ci", { model })).exitCode).toBe(0);
 
   expect(project.landed().at(-1)).toBe("story(S-002): Title of S-002 (UAT rework)");
+  expect(model.toolResults(ENGINEER, "S-002").map(({ text }) => text)).toContainEqual(
+    expect.stringContaining("S-003.txt"),
+  );
   expect(project.read("two.txt")).toBe("v2");
   expect(project.read("CHANGELOG.md")).toMatch(/## Unreleased\n\n### S-002: Title of S-002\n\nSecond wording\./);
   expect(project.read("CHANGELOG.md")).not.toContain("First wording");
@@ -49,7 +56,7 @@ test("three dependent stories land as three commits; feedback reworks one, and a
   expect(project.story("S-002").status).toBe("done");
 });
 
-test("a rejected story returns to a stronger engineer with the feedback, and each role hears from the one before", async () => {
+test("a rejected story returns to a stronger engineer with the feedback, and each role starts afresh on what the one before reported", async () => {
   const project = newProject({
     stories: [story("S-001", { complexity: "trivial" })],
     files: { "CLAUDE.md": "Prefer small functions.", "agent/AGENT_FLOW.md": "Commit your work." },
@@ -78,6 +85,7 @@ test("a rejected story returns to a stronger engineer with the feedback, and eac
   expect(model.briefs(REVIEWER)[0]).toContain("Change summary (from fullstack engineer):\n- a.js: holds the parser\n");
   expect(model.briefs(REVIEWER)[0]).toContain("+v1");
   expect(model.briefs(REVIEWER)[0]).not.toContain("invented.js");
+  expect(model.requests(QA).map(({ body }) => body.messages.length)).toEqual([1, 1]);
   expect(model.briefs(QA)[0]).toContain("Mind the locale.");
   expect(JSON.stringify(model.requests(QA)[0].body)).toContain("Prefer small functions.");
   expect(JSON.stringify(model.requests(QA)[0].body)).not.toContain("Commit your work.");
@@ -183,6 +191,26 @@ test("whatever a script does with git and protected files is undone after the st
   expect(project.story("S-001").status).toBe("uat");
   expect(project.read("CHANGELOG.md")).toMatch(/^# Changelog/);
   expect(stdout).toMatch(/Changes to .*ralph\.yaml.* are not this stage's to make/);
+});
+
+test("the commit is story(id): title, marks a rework, carries the E2E counts, and has no attribution", () => {
+  const engineer = { summary: "Added it.\n\nCo-Authored-By: An agent" };
+  const message = (progress) =>
+    landingMessage("story({id}): {title}", parsedStory("S-001"), { engineer, ...progress }, "");
+  expect(message({})).toBe("story(S-001): Title of S-001\n\nAdded it.\n");
+  expect(message({ rework: "Bigger", qa: { e2e: { passed: 42, failed: 0 } } })).toBe(
+    "story(S-001): Title of S-001 (UAT rework)\n\nAdded it.\n\nE2E: 42 passed, 0 failed\n",
+  );
+});
+
+test.each([
+  ["low", "low", "sonnet", "sonnet"],
+  ["low", "medium", "sonnet", "opus"],
+  ["low", undefined, "sonnet", "opus"],
+  ["medium", "medium", "opus", "opus"],
+  ["high", "high", "opus", "opus"],
+])("a story planned %s and reported %s is built by %s and reviewed by %s", (planned, reported, ...tiers) => {
+  expect([engineerTier(planned, 0), reviewerTier(planned, reported)]).toEqual(tiers);
 });
 
 test("a story at review with no branch returns to the engineer", async () => {

@@ -97,7 +97,16 @@ test("a diamond is no cycle", () => {
   expect(waiting(stories)).toEqual({ B: "needs A", C: "needs A", D: "needs B, C" });
 });
 
-test("a reversed chain runs in dependency order", () => {
+test("blocking and dependencies are independent: a story must be free of both", () => {
+  const gated = (status, blocked) => [story("A", { status }), story("B", { requires: ["A"], blocked })];
+  expect([gated("done", true), gated("todo", false), gated("done", false)].map((each) => order(each))).toEqual([
+    [],
+    ["A"],
+    ["B"],
+  ]);
+});
+
+test("dependencies are transitive: a reversed chain runs in their order", () => {
   const stories = Array.from({ length: 18 }, (_, n) =>
     story(`S-${n}`, { priority: 100 - n, requires: n < 17 ? [`S-${n + 1}`] : [] }),
   );

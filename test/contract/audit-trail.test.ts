@@ -64,6 +64,37 @@ test("a run with nothing to report says so, under no empty heading", () => {
   for (const name of ["PLAN.md", "CHANGELOG.md", "ACTIVE-CONTEXT.md"]) expect(task(name)).toMatch(/^# .*\n\nNo .*\n$/);
 });
 
+test("the task folder holds a report and what QA found, and the run folder each finding's evidence", () => {
+  const { start, task } = newLoop();
+  const run = start("r1").brief();
+  const bugs = [{ title: "Slow start", notes: "It takes a minute." }];
+  const ideas = [{ title: "Cache it", description: "Saves a call.", category: "devops" }];
+  run.end("complete", { ...VERDICT, report: "See line 1.", e2e: { passed: 4, failed: 1 }, bugs, ideas });
+  expect(task("README.md")).toMatch(/> See line 1\..*4 passed, 1 failed.*- Slow start/s);
+  expect(run.read("RESULTS.md")).toMatch(/Slow start\n\n> It takes a minute\..*Cache it\n\n> Saves a call\./s);
+});
+
+test("the task folder tells once why each attempt failed", () => {
+  const { start, task } = newLoop();
+  const run = start("r1").brief();
+  run.emit("check.output", { text: "expected 2" });
+  run.emit("check.end", { kind: "check", command: "npm test", ok: false, ms: 1 });
+  run.end("checks failed: `npm test` failed with exit code 1:\n\nexpected 2");
+  start("r2").brief().end("refused: It edits vendor/a.js.");
+  expect(task("README.md").match(/expected 2/g)).toHaveLength(1);
+  expect(task("README.md")).toMatch(/Result: refused \(.*\)\.\n\n> It edits vendor\/a\.js\./);
+});
+
+test(".ralph-temp is made when needed, ignores itself in git, outlives a restart, and is emptied for a new cycle", () => {
+  const { paths, start } = newLoop();
+  start("r1").brief();
+  expect(readFileSync(join(paths.live, ".gitignore"), "utf8")).toBe("*\n");
+  const { recorder } = newLoop({ paths });
+  expect(existsSync(paths.stream("S-1"))).toBe(true);
+  recorder.clearLive("S-1");
+  expect([existsSync(paths.story("S-1")), existsSync(paths.task("S-1"))]).toEqual([false, true]);
+});
+
 test("a stage that ends before its agent has no run folder, but the story tells why", () => {
   const { paths, recorder, start, task } = newLoop();
   const run = start("r1");
@@ -73,7 +104,9 @@ test("a stage that ends before its agent has no run folder, but the story tells 
   for (let tries = 0; tries < 3; tries++) run.emit("story.held", { status: "in_progress", reason: "Setup fails" });
   start("r2").brief();
   expect(existsSync(paths.run("r1"))).toBe(false);
-  expect(task("README.md")).toMatch(/No agent ran\.\n\nFailed \(setup\): `npm ci`\n\n {4}npm ERR! no such package/);
+  expect(task("README.md")).toMatch(
+    /No agent ran\.\n\nResult: could not go on .*\n\nFailed \(setup\): `npm ci`\n\n {4}npm ERR! no such package/,
+  );
   expect(task("README.md").match(/Setup fails/g)).toHaveLength(1);
 });
 

@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { install, runsOf, spawnIn } from "../hooks/setup.ts";
 import { DUMMY_KEY } from "../support/environment.ts";
 import { ENGINEER } from "../support/loop.ts";
 import { runs, says, scriptedModel, writes } from "../support/model.ts";
 import { BACKLOG, newProject, story } from "../support/project.ts";
-import { install, runsOf, spawnIn } from "./setup.ts";
 
 async function hookedProject(options = {}) {
   const project = newProject({ stories: [story("S-001")], claude: true, ...options });
