@@ -37,17 +37,21 @@ const noChanges = ({ live, selected }: State) =>
 const noAnswer = (state: State) =>
   (!state.errands.has(state.selected ?? "") || stageOn(state, state.selected)) && "Select an ask that is answered.";
 
-/** Disabled unless a story is selected and `objection` has none. */
+const CLOSE_PAGE = "Close this page first, with esc.";
+
+/** Disabled unless a story is selected, no page about something else hides it, and `objection` has none. */
 const unless = (objection: (story: Story, state: State) => string | false) => (state: State) => {
   const story = selectedStory(state);
-  return story ? objection(story, state) : "No story is selected.";
+  if (!story) return "No story is selected. Move to one, or put its id after the command.";
+  const isHidden = state.page && state.page.kind !== "details" && state.page.kind !== "diff";
+  return objection(story, state) || (isHidden && CLOSE_PAGE);
 };
 const notInUat = unless(({ id, status }) => !status.startsWith("uat") && `${id} is at ${status}, not uat.`);
 const noNote = (kind: Note["kind"]) => (state: State) =>
   selectedNote(state)?.kind !== kind && `No ${kind} is selected.`;
 const hasChanges = (state: State) => (selectedStory(state)?.status ?? "todo") !== "todo" || !noChanges(state);
-const notOnBoard = ({ page }: State) => page && page.kind !== "details" && "Close this page first, with esc.";
-const noCalls = (state: State) => noStream(state) || (state.page && "Close this page first, with esc.");
+const notOnBoard = ({ page }: State) => page && page.kind !== "details" && CLOSE_PAGE;
+const noCalls = (state: State) => noStream(state) || (state.page && CLOSE_PAGE);
 const cannotConsult = unless((_, state) => noLoop(state));
 const onBoard = (word: string) => (state: State) => !state.page && word;
 

@@ -150,7 +150,9 @@ test("a decision in the inbox leads on, and not back to a story that was passed 
   const { app, press } = await cockpit(uat("S-001", "S-002", "S-003"));
   press("i", "i", "A");
   await expect.poll(() => app.get().page.title).toBe("S-003 · 2 of 2 to accept");
-  press("?", "esc", "A");
+  press("?", "A");
+  expect(app.get().message.text).toBe("Close this page first, with esc.");
+  press("esc", "A");
   await expect.poll(() => app.get().page.title).toBe("S-001 · 1 of 1 to accept");
 });
 

@@ -118,6 +118,11 @@ test.each([
   expect(route.hasAudit).toBe(hasAudit);
 });
 
+test("an idle loop is shown as running while an ask is at work", () => {
+  const store = storeWith([{ type: "loop.state", state: "waiting" }, ...about("ask-1", started("errand", "debugger"))]);
+  expect(frameOf(store)).toContain("▶ running");
+});
+
 test("a subscription shows who pays, tokens alone and no limits; no checks is called unverified", () => {
   const frame = frameOf(storeWith([], { backend: "claude", billing: "subscription", checks: [], limits: {} }));
   expect(frame).toContain("claude (subscription) · no checks, so work is unverified");

@@ -13,7 +13,10 @@ const STATES = {
 } as const satisfies Record<string, [string, Style]>;
 
 function stateOf({ link, live }: State): keyof typeof STATES {
-  return link === "up" ? live.state : link === "ended" ? "stopped" : link;
+  if (link !== "up") return link === "ended" ? "stopped" : link;
+  // The loop waits for a story, but an ask is spending money.
+  const isAsking = live.state === "waiting" && !live.wait && live.active.some(({ stage }) => stage === "errand");
+  return isAsking ? "running" : live.state;
 }
 
 export interface Need {
