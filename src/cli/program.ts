@@ -14,7 +14,7 @@ export function program(): Command {
     .description("Takes stories from backlog.yaml through an engineer, a reviewer and QA, and lands them.")
     .version(manifest.version)
     .enablePositionalOptions()
-    .showHelpAfterError("Run with --help to see what is accepted.")
+    .showHelpAfterError("Run with --help to see what is accepted. A text of several words goes in quotes.")
     .exitOverride();
 
   for (const { usage, summary, example, options = [], hidden } of commands()) {

@@ -54,12 +54,18 @@ export interface Progress extends Evidence {
   diagnosis?: string;
   /** What the story's agents learned, for those that come after. */
   learnings: string[];
-  /** Hashes of the PRD and of the answered questions, as the last stage saw them. */
-  seen?: { prd: string; answers: string };
+  /** The requirements as the last run of each stage saw them, and the last run of any. */
+  seen?: Partial<Record<Stage | "last", Requirements>>;
   /** The feedback that the story was sent back with since it last landed, oldest first. */
   feedback: string[];
   /** The story's commits on the base that have not been reverted, oldest first. */
   commits: string[];
+}
+
+/** Hashes of the PRD and of the answered questions. */
+export interface Requirements {
+  prd: string;
+  answers: string;
 }
 
 /** Written ahead of each step, so that after a crash no finished run is paid for again and no verdict is lost. */

@@ -7,6 +7,9 @@ const SHORTEST_SECRET = 8;
 const KNOWN_FORMS = [
   /\bsk-(?:ant|or|proj)-[\w-]{16,}/g,
   /\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|npm_[A-Za-z0-9]{36}|xox[abprs]-[\w-]{20,}|AKIA[A-Z0-9]{16})/g,
+  /\b(?:[sr]k_live_\w{20,}|glpat-[\w-]{20,}|AIza[\w-]{35}|SG\.[\w-]{20,}\.[\w-]{40,})/g,
+  // The password in an address, unless it is a variable or a placeholder.
+  /(?<=:\/\/[^\s:/@]{1,64}:)[^\s/@$<{]{8,256}(?=@)/g,
   /https:\/\/(?:\w+\.)?discord(?:app)?\.com\/api\/webhooks\/[\w/-]+/g,
   /-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s]*(?:-----END [A-Z ]*PRIVATE KEY-----)?/g,
 ];

@@ -60,6 +60,19 @@ export function byUrgency(a: Story, b: Story): number {
   return Number(isNewBug(b)) - Number(isNewBug(a)) || b.priority - a.priority || (a.id < b.id ? -1 : 1);
 }
 
+/** The stories that need `id`, directly or through others. */
+export function dependantsOf(stories: Story[], id: string): Story[] {
+  const neededBy = new Map<string, string[]>();
+  for (const story of stories) {
+    for (const needed of [...story.requires, ...story.requiresReviewed]) {
+      if (!neededBy.get(needed)?.push(story.id)) neededBy.set(needed, [story.id]);
+    }
+  }
+  const affected = new Set([id]);
+  for (const each of affected) for (const dependant of neededBy.get(each) ?? []) affected.add(dependant);
+  return stories.filter((story) => story.id !== id && affected.has(story.id));
+}
+
 function isNewBug(story: Story): boolean {
   return story.status === "todo" && story.id.startsWith("B-");
 }

@@ -1,9 +1,11 @@
 // The first message of a run: bounded artifacts about one story, never another agent's transcript.
+
 import type { ProjectCommands } from "../domain/config.ts";
 import type { Progress } from "../domain/progress.ts";
 import { type Specialist, STAGES, type Stage } from "../domain/stages.ts";
 import type { Story } from "../domain/story.ts";
 import { headAndTail, oneLine } from "../domain/text.ts";
+import type { RequirementNews } from "./requirements.ts";
 
 export interface BriefFacts {
   story: Story;
@@ -11,7 +13,7 @@ export interface BriefFacts {
   base: string;
   scratch: string;
   commands: ProjectCommands;
-  requirements: { seen: Progress["seen"]; changes: string };
+  requirements: RequirementNews;
   openBugs: Story[];
   /** The project's own guide to reporting bugs, or "". */
   bugReporting: string;
@@ -93,6 +95,7 @@ const checkResults: Section = ({ progress }) => [
 ];
 
 const requirements: Section = ({ requirements }) => ["Changed since this story's last stage", requirements.changes];
+const answers: Section = ({ requirements }) => ["From QUESTIONS.md", requirements.answers];
 const learnings: Section = ({ progress }) => ["What earlier runs learned", bullets(progress.learnings)];
 const diagnosis: Section = ({ progress }) => ["The debugger's report", progress.diagnosis];
 const warnings: Section = ({ progress }) => ["Look closely at these", bullets(progress.warnings)];
@@ -108,7 +111,7 @@ const openBugs: Section = ({ openBugs }) => [
   bullets(openBugs.slice(-OPEN_BUGS_SHOWN).map(({ id, title }) => `${id}: ${oneLine(title)}`)),
 ];
 
-const STORY = [description, acceptance, testing, notes, rework, requirements];
+const STORY = [description, acceptance, testing, notes, rework, requirements, answers];
 const SECTIONS: Record<Stage, Section[]> = {
   implement: [...STORY, feedback, diagnosis, openAudit, earlierFeedback, workSoFar, learnings, projectCommands],
   diagnose: [...STORY, feedback, earlierFeedback, changeSummary, learnings, checkResults],

@@ -9,7 +9,7 @@ import { branchRef } from "../git/git.ts";
 import { agentFolderOf } from "../project/project.ts";
 import { readProgress } from "../record/read.ts";
 import type { BriefFacts } from "./brief.ts";
-import { requirementChanges } from "./requirements.ts";
+import { requirementNews } from "./requirements.ts";
 import { commandsIn, type Job } from "./verify.ts";
 import { filesOf } from "./workspace.ts";
 
@@ -46,7 +46,7 @@ export async function gatherFacts(
     base,
     scratch,
     commands: commandsIn(shop, worktree),
-    requirements: requirementChanges(shop, progress.seen),
+    requirements: requirementNews(shop, progress.seen?.[stage] ?? progress.seen?.last),
     openBugs: openBugs(shop.backlog.read()),
     bugReporting: readNotebook(join(agentFolderOf(project), "BUG_REPORTING.md")),
     diff: showsDiff ? await diffOf(worktree.git, range, { unread: NOT_WORTH_READING }) : undefined,

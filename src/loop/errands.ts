@@ -20,10 +20,11 @@ import { noteProgress } from "./apply.ts";
 import { consultationBrief, errandBrief } from "./brief.ts";
 import { gatherFacts } from "./briefing.ts";
 import type { Crew } from "./crew.ts";
+import { fileFindings } from "./findings.ts";
 import { Run } from "./run.ts";
 import type { Supervised } from "./supervisor.ts";
 import { prepare } from "./verify.ts";
-import type { Workshop } from "./workshop.ts";
+import { offBase, type Workshop } from "./workshop.ts";
 import { enter, filesOf, leave } from "./workspace.ts";
 
 export interface ErrandRecord extends Errand {
@@ -143,14 +144,15 @@ async function consult(
   const result = await run.asStage(() => prepare(job).then(() => run.agent(brief)), resultInWords);
 
   const { verdict } = run;
-  if (verdict) noteProgress(shop, story.id, (progress) => consulted(progress, stage, verdict));
-  if (verdict)
-    shop.emit({
-      type: "notice",
-      level: "info",
-      story: story.id,
-      text: `${STAGES[stage].who}, on demand: ${reportOf(verdict)}`,
-    });
+  if (!verdict) return result;
+  noteProgress(shop, story.id, (progress) => consulted(progress, stage, verdict));
+  shop.emit({
+    type: "notice",
+    level: "info",
+    story: story.id,
+    text: `${STAGES[stage].who}, on demand: ${reportOf(verdict)}`,
+  });
+  if (!(await offBase(shop))) await fileFindings(shop, story, { ...verdict, run: run.id, role: STAGES[stage].role });
   return result;
 }
 

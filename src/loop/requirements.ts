@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { structuredPatch } from "diff";
 import { readNotebook } from "../backlog/notebook.ts";
 import { settledQuestions } from "../backlog/questions.ts";
-import type { Progress } from "../domain/progress.ts";
+import type { Requirements } from "../domain/progress.ts";
 import { headAndTail } from "../domain/text.ts";
 import { governingDocs } from "../project/docs.ts";
 import { agentFolderOf } from "../project/project.ts";
@@ -15,24 +15,32 @@ import type { Workshop } from "./workshop.ts";
 const LONGEST_CHANGE = 6000;
 const DIFF_TIMEOUT_MS = 2000;
 
-/** `seen` names the texts as they are now, to be passed back next time. `changes` is "" if there are none. */
-export function requirementChanges(
-  shop: Workshop,
-  before: Progress["seen"],
-): { seen: Progress["seen"]; changes: string } {
+export interface RequirementNews {
+  /** The texts as they are now, to be passed back next time. */
+  seen: Requirements;
+  /** "" if there are none. */
+  changes: string;
+  /** All that the operator has answered, since every run starts with a fresh context. */
+  answers: string;
+}
+
+export function requirementNews(shop: Workshop, before: Requirements | undefined): RequirementNews {
   const prdFile = governingDocs(shop.project).paths.find((path) => basename(path) === "PRD.md");
   const prd = prdFile ? readNotebook(prdFile) : "";
   const answers = settledQuestions(agentFolderOf(shop.project));
   const seen = { prd: keep(shop, prd), answers: keep(shop, answers) };
 
-  // A new story has the PRD whole, but it has heard none of the answers.
-  const { prd: oldPrd = seen.prd, answers: oldAnswers = "" } = before ?? {};
+  const { prd: oldPrd, answers: oldAnswers } = before ?? seen;
   const changes = [
     oldPrd !== seen.prd && `PRD.md has changed:\n\n${difference(recall(shop, oldPrd), prd)}`,
     oldAnswers !== seen.answers &&
-      `The operator has answered in QUESTIONS.md:\n\n${difference(recall(shop, oldAnswers), answers)}`,
+      `QUESTIONS.md has new answers or notes:\n\n${difference(recall(shop, oldAnswers), answers)}`,
   ];
-  return { seen, changes: changes.filter(Boolean).join("\n\n") };
+  return {
+    seen,
+    changes: changes.filter(Boolean).join("\n\n"),
+    answers: headAndTail(answers, LONGEST_CHANGE, "shortened"),
+  };
 }
 
 function difference(before: string, after: string): string {

@@ -1,4 +1,5 @@
 // Commits the undoing of a landed story's code and changelog entry.
+
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { withoutEntry } from "../backlog/changelog.ts";
@@ -6,7 +7,8 @@ import { storyIn } from "../backlog/file.ts";
 import { REVERTED } from "../domain/advance.ts";
 import { subjectLine } from "../domain/commit-message.ts";
 import { EXIT, Problem } from "../domain/problem.ts";
-import { type Backlog, hasLanded } from "../domain/story.ts";
+import { dependantsOf } from "../domain/selection.ts";
+import { hasLanded } from "../domain/story.ts";
 import { borrow } from "../git/checkpoint.ts";
 import { excluding, writePatch } from "../git/diff.ts";
 import { branchRef } from "../git/git.ts";
@@ -58,7 +60,9 @@ export async function revert(shop: Workshop, id: string, signal: AbortSignal): P
       throw new Problem(`${shop.base} moved meanwhile; nothing was changed. Try again.`, EXIT.failed);
     await settleMove(shop, { story: id, kind: "reverted", commit: built.commit });
 
-    const dependants = landedDependants(shop.backlog.read(), id);
+    const dependants = dependantsOf(shop.backlog.read().stories, id).flatMap((each) =>
+      hasLanded(each.status) ? each.id : [],
+    );
     const warning = dependants.length > 0 ? ` These landed stories depend on it: ${dependants.join(", ")}.` : "";
     return `Reverted ${id} in ${built.commit.slice(0, 7)}; it is now blocked.${warning}`;
   } finally {
@@ -79,17 +83,4 @@ async function undo({ shop, worktree }: Job, id: string, commit: string): Promis
     `${cause} Nothing was changed. Revert the later stories first, or give ${id} feedback instead.`,
     EXIT.needsPerson,
   );
-}
-
-/** Directly or through others. */
-function landedDependants({ stories }: Backlog, id: string): string[] {
-  const affected = new Set([id]);
-  for (const each of affected) {
-    for (const story of stories) {
-      if (story.requires.includes(each) || story.requiresReviewed.includes(each)) affected.add(story.id);
-    }
-  }
-  return stories
-    .filter((story) => story.id !== id && affected.has(story.id) && hasLanded(story.status))
-    .map((story) => story.id);
 }

@@ -4,6 +4,7 @@ import { engineerTier, reviewerTier, type Tier } from "../domain/models.ts";
 import { sameCriteria } from "../domain/next-step.ts";
 import type { Outcome } from "../domain/outcome.ts";
 import type { Progress } from "../domain/progress.ts";
+import { dependantsOf } from "../domain/selection.ts";
 import { STAGES, type Stage } from "../domain/stages.ts";
 import type { Story } from "../domain/story.ts";
 import { headAndTail } from "../domain/text.ts";
@@ -83,8 +84,8 @@ async function runAgent(run: Run, story: Story, stage: Stage): Promise<Verdict |
 
     const { verdict } = result;
     changeState(shop, story.id, { underway: { ...underway, verdict } });
-    noteProgress(shop, story.id, ({ learnings }) => ({
-      seen: facts.requirements.seen,
+    noteProgress(shop, story.id, ({ seen, learnings }) => ({
+      seen: { ...seen, [stage]: facts.requirements.seen, last: facts.requirements.seen },
       learnings: [...new Set([...learnings, ...(verdict.learnings ?? [])])].slice(-LEARNINGS_KEPT),
     }));
     return verdict;
@@ -100,7 +101,10 @@ async function actOn(job: Job, story: Story, stage: Stage, verdict: Verdict): Pr
     return { type: "judged", stage, verdict, criteria: story.acceptance, needsAudit: await needsAudit(shop, story) };
   }
   if (verdict.verdict === "complete") return checkImplementation(job, verdict);
-  const known = new Set(shop.backlog.read().stories.map(({ id }) => id));
+  // An id that is unknown, or that needs this story, would hold it for ever.
+  const { stories } = shop.backlog.read();
+  const dependants = dependantsOf(stories, story.id);
+  const known = new Set(stories.filter((each) => !dependants.includes(each)).map(({ id }) => id));
   return {
     type: "blocked",
     reason: verdict.blocked_reason ?? verdict.summary,

@@ -109,7 +109,7 @@ test("ideas go to their five files and questions to QUESTIONS.md, once each, and
   expect(project.git("status", "--porcelain")).toBe("");
 });
 
-test("a changed PRD and an answered question are in the story's next brief, and only that one", async () => {
+test("a changed PRD and an answered question are news to each role that worked without them, and answers stay in every brief", async () => {
   const project = newProject({ stories: [story("S-001")], files: { "agent/PRD.md": "Prices are in dollars.\n" } });
   const operatorWorks = async () => {
     project.write({ "agent/PRD.md": "Prices are in euros.\n" });
@@ -130,11 +130,13 @@ test("a changed PRD and an answered question are in the story's next brief, and 
   );
   expect(second).not.toContain("Still open?");
   expect(second).toContain("Cents are integers.");
-  for (const brief of [first, ...model.briefs(REVIEWER)]) expect(brief).not.toContain("Changed since");
+  const told = (briefs) => briefs.map((brief) => brief.includes("Changed since"));
+  expect(told([first, ...model.briefs(REVIEWER), ...model.briefs(QA)])).toEqual([false, false, true, false]);
+  expect(model.briefs(QA)[0]).toContain("Round down.");
 });
 
-test("a blocked story keeps its branch unmerged, says why, files its ideas, and may turn out to require another", async () => {
-  const project = newProject({ stories: [story("S-001"), story("S-002")] });
+test("a blocked story keeps its branch unmerged, says why, files its ideas, and may turn out to require another, short of a cycle", async () => {
+  const project = newProject({ stories: [story("S-001"), story("S-002"), story("S-003", { requires: ["S-001"] })] });
   const reason = "The export cannot be built: no tax table exists. Choose one.";
   const ideas = [{ title: "Tax by country", description: "One table each.", category: "feature" }];
   const model = await scriptedModel({

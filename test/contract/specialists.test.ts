@@ -57,7 +57,7 @@ test("the operator can call either on demand; after a rejection the story lands 
   branchWith(project, "S-001", { "a.js": "eval(input)\n" });
   const model = await scriptedModel({
     debugger: [completes({ summary: "It is the clock." })],
-    [AUDITOR]: [rejects("No eval"), rejects("Still eval")],
+    [AUDITOR]: [rejects("No eval", { bugs: [{ title: "Open redirect" }] }), rejects("Still eval")],
   });
 
   expect(await project.run(["debug", "S-001", "Fails at night"], { model })).toMatchObject({
@@ -68,6 +68,7 @@ test("the operator can call either on demand; after a rejection the story lands 
     /^Role: debugger\nStory: S-001\n[\s\S]*\+eval\(input\)[\s\S]*Fails at night/,
   );
   expect((await project.run("audit S-001", { model })).stdout).toContain("No eval");
+  expect(project.story("B-001")).toMatchObject({ title: "Open redirect", status: "blocked" });
   expect(await project.run("audit S-404", { model })).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining("S-404"),

@@ -95,6 +95,15 @@ describe("text", () => {
     });
   });
 
+  test("so is the password in an address, but not a port or a variable", () => {
+    const redact = redactor([]);
+    expect(redact(`postgres://app:s3cr3t-pass@db/x sk_live_${"a".repeat(24)}`)).toBe(
+      "postgres://app:[redacted]@db/x [redacted]",
+    );
+    for (const text of ["http://localhost:12345678/a@b", "postgres://app:$DB_PASSWORD@db"])
+      expect(redact(text)).toBe(text);
+  });
+
   test.each(["../x", "-rf", "a b", "a/b", "a..b", "x.lock", "HEAD", "", "$(id)"])("%j cannot be an id", (id) => {
     expect(isValidId(id)).toBe(false);
   });
