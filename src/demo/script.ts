@@ -1,5 +1,7 @@
 // The demo's model. It keeps no state: each answer follows from the request alone, so the operator may interrupt at will.
+
 import { createHash } from "node:crypto";
+import type { RoleName } from "../domain/role.ts";
 import { oneLine } from "../domain/text.ts";
 import { type ModelRequest, textOf, toolResultsOf } from "./model-request.ts";
 import type { Reply } from "./model-server.ts";
@@ -14,7 +16,7 @@ export function demoReply({ role = "", story = "", brief, body }: ModelRequest):
   if (!body.tools) return { text: summaryOf(brief) };
 
   const output = toolResultsOf(body.messages).map(({ text }) => text);
-  const steps = (PLANS[role] ?? unscripted)({ story, brief, output: output.join("\n") });
+  const steps = (PLANS[role as RoleName] ?? assistant)({ story, brief, output: output.join("\n") });
   // After a compaction, the last thing said is quoted in the first message.
   const said = body.messages.filter((message) => message.role === "assistant").map(({ content }) => textOf(content));
   const place = steps.findLastIndex(({ text }) => (said.at(-1) ?? brief).includes(text));
@@ -59,7 +61,7 @@ function leaveNote({ story, brief }: Seen, subject: string): Step[] {
   ];
 }
 
-function judge(role: "code-reviewer" | "qa-expert"): Plan {
+function judge(role: RoleName): Plan {
   return (seen) => {
     const scripted = STORIES[seen.story]?.[role];
     if (scripted && !seen.brief.includes(`${NOTES}${seen.story}-`)) return scripted(seen);
@@ -104,15 +106,21 @@ function requestIn(brief: string): string {
   return (/(?:operator asks|wants this changed):\s+(.*)/.exec(brief) ?? /^# (.*)/m.exec(brief))?.[1] ?? "";
 }
 
-const unscripted: Plan = () => {
-  const summary = "This role has no part in the demo's script.";
-  return [step(summary, verdict({ verdict: "complete", summary }))];
+const debug: Plan = ({ output }) => {
+  const result = /^\W*fail [1-9]/m.test(output) ? "some fail" : "none fails";
+  const summary = `The demo's model is scripted and cannot diagnose. It ran the tests, and ${result}.`;
+  return [
+    step("First, does anything fail?", run("node --test")),
+    step(summary, verdict({ verdict: "complete", summary })),
+  ];
 };
 
-const PLANS: Record<string, Plan> = {
+const PLANS: Record<RoleName, Plan> = {
   "fullstack-developer": engineer,
   "code-reviewer": judge("code-reviewer"),
   "qa-expert": judge("qa-expert"),
+  "security-auditor": judge("security-auditor"),
+  debugger: debug,
   explore: explorer,
   assistant,
 };

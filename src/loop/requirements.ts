@@ -1,6 +1,6 @@
 // Notices what a person has changed in the PRD or answered in QUESTIONS.md since a story's last stage.
 import { createHash } from "node:crypto";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { structuredPatch } from "diff";
 import { readNotebook } from "../backlog/notebook.ts";
 import { settledQuestions } from "../backlog/questions.ts";
@@ -57,14 +57,10 @@ function difference(before: string, after: string): string {
 function keep(shop: Workshop, text: string): string {
   if (text === "") return "";
   const hash = createHash("sha256").update(text).digest("hex").slice(0, 16);
-  if (recall(shop, hash) === "") writeDurably(shop.paths, fileOf(shop, hash), { v: 1, text }, false);
+  if (recall(shop, hash) === "") writeDurably(shop.paths, shop.paths.requirements(hash), { v: 1, text }, false);
   return hash;
 }
 
 function recall(shop: Workshop, hash: string): string {
-  return readJson<{ text: string }>(fileOf(shop, hash))?.text ?? "";
-}
-
-function fileOf({ paths }: Workshop, hash: string): string {
-  return join(paths.durable, "requirements", `${hash}.json`);
+  return readJson<{ text: string }>(shop.paths.requirements(hash))?.text ?? "";
 }

@@ -12,6 +12,8 @@ export function recordPaths(root: string) {
     permissions: join(durable, "permissions.json"),
     /** The commit that is being fast-forwarded to, while that is unfinished. */
     landing: join(durable, "landing.json"),
+    promptHistory: join(durable, "prompt-history.json"),
+    requirements: (hash: string) => join(durable, "requirements", `${hash}.json`),
     errands: join(durable, "errands"),
     errand: (id: string) => join(durable, "errands", `${id}.json`),
     runs: join(durable, "runs"),

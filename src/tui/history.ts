@@ -1,14 +1,11 @@
 // The prompt line's history, which outlasts the screen.
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import type { Redact } from "../domain/secrets.ts";
 import { ensureFolder, type RecordPaths } from "../record/paths.ts";
 
 const MOST_LINES = 200;
 /** A longer line is a paste. Cut short it would be sent again unnoticed, so it is not saved at all. */
 const LONGEST_SAVED = 4000;
-
-const fileOf = (paths: RecordPaths) => join(paths.durable, "prompt-history.json");
 
 /** Oldest first, and each line once. */
 export function withLine(history: string[], line: string): string[] {
@@ -17,7 +14,7 @@ export function withLine(history: string[], line: string): string[] {
 
 export function readHistory(paths: RecordPaths): string[] {
   try {
-    const lines: unknown[] = JSON.parse(readFileSync(fileOf(paths), "utf8"));
+    const lines: unknown[] = JSON.parse(readFileSync(paths.promptHistory, "utf8"));
     return lines.filter((line) => typeof line === "string").slice(-MOST_LINES);
   } catch {
     return [];
@@ -27,11 +24,11 @@ export function readHistory(paths: RecordPaths): string[] {
 /** Adds to what the file holds now, since other screens write to it too. */
 export function saveLine(paths: RecordPaths, line: string, redact: Redact): void {
   if (line.length > LONGEST_SAVED) return;
-  const draft = `${fileOf(paths)}.${process.pid}`;
+  const draft = `${paths.promptHistory}.${process.pid}`;
   try {
     ensureFolder(paths, paths.durable);
     writeFileSync(draft, JSON.stringify(withLine(readHistory(paths), redact(line)), null, 1), { mode: 0o600 });
-    renameSync(draft, fileOf(paths));
+    renameSync(draft, paths.promptHistory);
   } catch {
     // A full disk must not keep the line from being carried out: it may be /abort.
   }

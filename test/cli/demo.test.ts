@@ -173,6 +173,15 @@ describe("the demo's script", () => {
     expect(await play("code-reviewer", "S-001", `notes/${notes()[0]}`)).toMatchObject({ verdict: "approved" });
   });
 
+  test("has an answer for the debugger and the auditor", async () => {
+    const { play } = await sample();
+    expect((await play("debugger", "S-001")).summary).toMatch(/scripted.*none fails/);
+    expect(await play("security-auditor", "S-001")).toMatchObject({
+      verdict: "approved",
+      summary: expect.stringContaining("unread"),
+    });
+  });
+
   test("answers a question from the code, and changes a file only when asked to", async () => {
     const { play, notes } = await sample();
 

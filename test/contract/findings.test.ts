@@ -140,7 +140,7 @@ test("a blocked story keeps its branch unmerged, says why, files its ideas, and 
   const reason = "The export cannot be built: no tax table exists. Choose one.";
   const ideas = [{ title: "Tax by country", description: "One table each.", category: "feature" }];
   const model = await scriptedModel({
-    [ENGINEER]: [[writes("a.js", "half"), blocks(reason, { requires: ["S-002"], ideas })]],
+    [ENGINEER]: [[writes("a.js", "half"), blocks(reason, { requires: ["S-002", "S-003"], ideas })]],
   });
 
   expect((await project.run("--ci --story S-001", { model })).exitCode).toBe(3);

@@ -1,11 +1,11 @@
 // The operator's decisions about stories. Those that only edit the backlog need no loop.
 import { accept, giveFeedback, isBlocked, unblock } from "../../domain/edits.ts";
 import { messageOf, Problem } from "../../domain/problem.ts";
+import { dependantsOf } from "../../domain/selection.ts";
 import { hasLanded, type Story, type StoryPatch } from "../../domain/story.ts";
 import { oneLine } from "../../domain/text.ts";
 import { type App, say } from "../app.ts";
 import { selectedStory } from "../state.ts";
-import { dependentsOf } from "../views/report.ts";
 import { askFor } from "./field.ts";
 import { tell } from "./loop.ts";
 import { leadOn } from "./pages.ts";
@@ -76,8 +76,8 @@ export function addStory(app: App, text?: string): void | Promise<void> {
 
 export function revert(app: App): void {
   const story = chosen(app);
-  const dependents = dependentsOf(story, app.get().backlog).filter(({ status }) => hasLanded(status));
-  const warning = dependents.length > 0 ? `Landed on top of it: ${dependents.map(({ id }) => id).join(", ")}. ` : "";
+  const dependants = dependantsOf(app.get().backlog.stories, story.id).filter(({ status }) => hasLanded(status));
+  const warning = dependants.length > 0 ? `Landed on top of it: ${dependants.map(({ id }) => id).join(", ")}. ` : "";
   const text = `${warning}A new commit undoes its code, and the story is blocked.`;
   confirm(app, `Revert ${story.id}?`, text, "Revert it", () => tell(app, { type: "revert", story: story.id }));
 }

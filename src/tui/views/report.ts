@@ -31,7 +31,7 @@ export function reportBlocks(story: Story, backlog: Backlog, around: Surrounding
     ...warnings(progress),
     ...request(story, around),
     ...evidence(story, progress),
-    ...section("Needed by", dependentsOf(story, backlog).map(storyItem)),
+    ...section("Needed by", directDependants(story, backlog).map(storyItem)),
     ...section("Timeline", timeline),
   ];
 }
@@ -59,7 +59,7 @@ export function noteBlocks(note: Note, { stories }: Surroundings): Block[] {
   ];
 }
 
-export function dependentsOf({ id }: Story, { stories }: Backlog): Story[] {
+function directDependants({ id }: Story, { stories }: Backlog): Story[] {
   return stories.filter(({ requires, requiresReviewed }) => requires.includes(id) || requiresReviewed.includes(id));
 }
 
