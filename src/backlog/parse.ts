@@ -1,5 +1,5 @@
 // What a backlog's YAML means.
-import { z } from "zod";
+import * as z from "zod";
 import { COMPLEXITIES, isValidId, STATUSES, type Story } from "../domain/story.ts";
 import { oneLine } from "../domain/text.ts";
 import { type Document, folded, isMapping, type Path, type Value } from "../yaml/document.ts";

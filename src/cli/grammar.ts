@@ -15,6 +15,12 @@ const json = () => new Option("--json", "print JSON");
 const yes = () => new Option("--yes", "allow what the permission policy would ask about; never what it denies");
 export const backend = () => new Option("--backend <name>", "what runs the agents").choices(["api", "claude"]);
 
+export const concurrency = () =>
+  new Option("--concurrency <n>", "how many stories run at once; this version runs one").argParser((text) => {
+    if (wholeNumber(text) > 1) throw new InvalidArgumentError("More than 1 is not supported by this version.");
+    return 1;
+  });
+
 /** The flags that only `--ci` takes. */
 export const headlessOptions = () => [
   new Option("--json", "print one JSON event a line"),

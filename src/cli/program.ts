@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { Problem } from "../domain/problem.ts";
-import { backend, commands, headlessOptions } from "./grammar.ts";
+import { backend, commands, concurrency, headlessOptions } from "./grammar.ts";
 import type { Place, Run } from "./invocation.ts";
 
 const HEADLESS = headlessOptions();
@@ -24,7 +24,7 @@ export function program(): Command {
     command.action(() => runCommand(command, root));
   }
 
-  root.addOption(backend()).option("--ci", "run headless until nothing is eligible");
+  root.addOption(backend()).addOption(concurrency()).option("--ci", "run headless until nothing is eligible");
   for (const option of HEADLESS) root.addOption(option.helpGroup("With --ci:"));
   root.addHelpText("after", "\nExamples:\n  ralph-tui\n  ralph-tui --ci --max-cost 20");
   return root.allowExcessArguments().action(() => runLoop(root));

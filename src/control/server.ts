@@ -2,7 +2,7 @@ import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { type Command, commandSchema, type Reply } from "../domain/command.ts";
 import { messageOf, Problem } from "../domain/problem.ts";
 import { onMessage, writeMessage } from "./lines.ts";

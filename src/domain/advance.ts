@@ -147,6 +147,9 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
         "The acceptance criteria changed after this work was approved. Make it meet them as they stand now.",
       );
 
+    case "feedback_given":
+      return sendBack(progress, story.reviewFeedback);
+
     case "landed":
       return {
         patch: LANDED,
@@ -161,13 +164,13 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
 
     case "reverted":
       return {
-        patch: REVERTED,
-        progress: { ...NO_PROGRESS, ended: "blocked", totalCost: progress.totalCost },
-        note: REVERTED.blockedReason,
+        patch: revertedPatch(story),
+        progress: { ...NO_PROGRESS, ended: "blocked", totalCost: progress.totalCost, revertedBy: outcome.commit },
+        note: REVERTED,
       };
 
     case "held":
-      return { ...stay(progress), hold: { reason: outcome.reason, effect: outcome.effect, files: outcome.files } };
+      return { ...stay(before), hold: { reason: outcome.reason, effect: outcome.effect, files: outcome.files } };
 
     case "interrupted":
       return stay(before);
@@ -175,10 +178,13 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
 }
 
 export const LANDED = { status: "uat", reviewFeedback: "" } as const;
-export const REVERTED = {
-  status: "blocked",
-  blockedReason: "Reverted by the operator. Unblock it to have it built again.",
-} as const;
+const REVERTED = "Reverted by the operator. Unblock it to have it built again.";
+
+/** Feedback that was waiting goes to whoever builds the story again. */
+export function revertedPatch(story: Story): StoryPatch {
+  const reviewFeedback = uatFeedbackOf(story) || story.reviewFeedback;
+  return { status: "blocked", blockedReason: REVERTED, reviewFeedback, uatFeedback: "" };
+}
 
 /** A report that the operator asked for changes no status. But after a rejection, the story needs an audit to land. */
 export function consulted(progress: Progress, stage: Specialist, verdict: Verdict): Partial<Progress> {

@@ -5,10 +5,10 @@ import type { Story } from "./story.ts";
 /** For a story marked `security: true`, one that touches a sensitive path, or one that an audit has rejected before. */
 export function callsForAudit(
   story: Story,
-  { auditor, files }: Pick<Progress, "auditor" | "files">,
+  { auditor, files, unreviewed }: Progress,
   sensitivePaths: string[],
 ): boolean {
   if (story.security || auditor?.verdict === "rejected") return true;
   const isSensitive = picomatch(sensitivePaths, { dot: true });
-  return files.some((path) => isSensitive(path));
+  return files.some((path) => isSensitive(path) && !unreviewed.includes(path));
 }

@@ -1,6 +1,6 @@
 // What a client can ask of the running loop.
 
-import { z } from "zod";
+import * as z from "zod";
 import type { ExitCode } from "./problem.ts";
 import { SPECIALISTS } from "./stages.ts";
 

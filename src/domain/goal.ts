@@ -15,20 +15,17 @@ export interface Ending {
   exit: ExitCode;
 }
 
-/** What this run has done so far. `stuck` stories blocked, or were held after an agent had been paid for them. */
+/** What this run has done so far. A story is `stuck` if it blocked, or was held after an agent had been paid for it. */
 export interface Score {
   steps: number;
-  landed: number;
-  stuck: number;
+  stories: Map<string, "landed" | "stuck">;
 }
 
-export function goalReached({ step, maxStories }: Goal, { steps, landed, stuck }: Score): Ending | undefined {
+export function goalReached({ step, maxStories }: Goal, { steps, stories }: Score): Ending | undefined {
   if (step && steps > 0) return { reason: "one stage ran, as asked", exit: EXIT.ok };
-  if (!maxStories || landed + stuck < maxStories) return undefined;
-  return {
-    reason: `${count(landed + stuck, "story", "stories")} finished, as asked`,
-    exit: stuck > 0 ? EXIT.needsPerson : EXIT.ok,
-  };
+  if (!maxStories || stories.size < maxStories) return undefined;
+  const exit = [...stories.values()].includes("stuck") ? EXIT.needsPerson : EXIT.ok;
+  return { reason: `${count(stories.size, "story", "stories")} finished, as asked`, exit };
 }
 
 /** How things stand when no story is eligible. */

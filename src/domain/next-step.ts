@@ -42,6 +42,7 @@ export function nextStep(
   if (story.status === "in_progress")
     return (progress.setbacks.checks ?? 0) >= FAILURES_TO_DIAGNOSE ? "diagnose" : "implement";
   if (!hasWork) return { type: "no_branch" };
+  if (story.reviewFeedback && !progress.feedback.includes(story.reviewFeedback)) return { type: "feedback_given" };
   if (criteriaChanged(story, progress)) return { type: "criteria_changed" };
 
   const { review, audit, qa } = progress.approved;

@@ -24,6 +24,8 @@ export type Outcome =
   | { type: "hook_refused"; output: string }
   | { type: "no_branch" }
   | { type: "criteria_changed" }
+  /** A person wrote `review_feedback` that no engineer has read. */
+  | { type: "feedback_given" }
   | { type: "landed"; commit: string }
   | { type: "reverted"; commit: string }
   | ({ type: "held" } & Hold)
@@ -44,12 +46,13 @@ const ARISES_AT: Record<Outcome["type"], Status[]> = {
   silent: WORKING,
   cut_short: WORKING,
   over_budget: WORKING,
-  conflict: ["in_progress", "testing"],
+  conflict: WORKING,
   hook_refused: ["testing"],
   no_branch: ["review", "testing"],
+  feedback_given: WORKING,
   criteria_changed: ["review", "testing"],
   landed: ["todo", ...WORKING],
-  reverted: ["uat", "uat_feedback", "done", "closed"],
+  reverted: ["uat", "uat_feedback", "done", "closed", "blocked"],
   held: ["todo", "uat", "uat_feedback", ...WORKING],
   interrupted: ["todo", "uat", "uat_feedback", ...WORKING],
 };

@@ -60,6 +60,8 @@ export interface Progress extends Evidence {
   feedback: string[];
   /** The story's commits on the base that have not been reverted, oldest first. */
   commits: string[];
+  /** The commit that last reverted it. */
+  revertedBy?: string;
 }
 
 /** Hashes of the PRD and of the answered questions. */

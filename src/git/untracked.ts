@@ -7,8 +7,9 @@ import type { Worktree } from "./worktree.ts";
 /** Beyond this, what setup made is noted by its folders. Then a file that an agent adds inside one counts as setup's. */
 const MOST_FILES_NOTED = 200;
 
-/** What tools leave anywhere, and what they leave beside a project's manifest. */
-const CACHE = /^(node_modules|__pycache__|venv|\..+|.+\.(log|pyc|egg-info|tsbuildinfo|out|prof|lock))$/;
+/** What tools leave anywhere; anywhere but among the tests, where it may be a fixture; and beside a project's manifest. */
+const CACHE = /^(node_modules|__pycache__|\.DS_Store|\.[\w-]*cache|.+\.(pyc|egg-info|tsbuildinfo))$/;
+const LITTER = /^(\..+|.+\.(log|out|prof|lock))$/;
 const OUTPUT =
   /^(dist|build|_build|out|target|bin|obj|vendor|deps|Pods|coverage.*|htmlcov|tmp|test-results|playwright-report)$/;
 const MANIFESTS = [
@@ -64,7 +65,7 @@ export function generatedPatterns(worktree: Worktree): string[] {
 }
 
 /** Ignored files and folders that are not the usual caches and build output, and so may be someone's source. */
-export async function unusualIgnored(worktree: Worktree): Promise<string[]> {
+export async function unusualIgnored(worktree: Worktree, isTest: (path: string) => boolean): Promise<string[]> {
   const entries = await worktree.git.list([
     "status",
     "--porcelain",
@@ -75,7 +76,10 @@ export async function unusualIgnored(worktree: Worktree): Promise<string[]> {
   const isProjectTop = (folder: string) =>
     folder === "." || MANIFESTS.some((name) => existsSync(join(worktree.path, folder, name)));
   const isUsual = (path: string) =>
-    CACHE.test(basename(path)) || (OUTPUT.test(basename(path)) && isProjectTop(dirname(path)));
+    CACHE.test(basename(path)) ||
+    (LITTER.test(basename(path)) && !isTest(path)) ||
+    (OUTPUT.test(basename(path)) && isProjectTop(dirname(path))) ||
+    existsSync(join(worktree.path, path, "pyvenv.cfg"));
   return entries.flatMap((entry) => (entry.startsWith("!! ") && !isUsual(entry.slice(3)) ? entry.slice(3) : []));
 }
 

@@ -30,7 +30,7 @@ export interface Notes {
   fork?: string;
   /** Files that git calls modified although they are as checked out, with their hashes. */
   asCheckedOut?: Record<string, string>;
-  /** The unusual ignored paths that were there before the engineer started. */
+  /** The unusual ignored paths that were there before the agent started. */
   ignored?: string[];
 }
 

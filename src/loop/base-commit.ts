@@ -12,7 +12,7 @@ import { obstacleTo, planFastForward } from "../git/fast-forward.ts";
 import { literal } from "../git/git.ts";
 import { committable, tipOf } from "../git/repository.ts";
 import { filesMovedBy, type Move, makeMove } from "./recovery.ts";
-import type { Job } from "./verify.ts";
+import { formatted, type Job } from "./verify.ts";
 import { offBase, type Workshop } from "./workshop.ts";
 
 export interface BaseChange {
@@ -37,16 +37,15 @@ export interface BuiltCommit {
 const LONGEST_HOOK_OUTPUT = 3000;
 
 /** In a borrowed worktree whose index holds the code. `refusal` is what the pre-commit hook said. */
-export async function commitWithRecords(
-  { shop, worktree, signal }: Job,
-  change: BaseChange,
-): Promise<BuiltCommit | { refusal: string }> {
+export async function commitWithRecords(job: Job, change: BaseChange): Promise<BuiltCommit | { refusal: string }> {
+  const { shop, worktree, signal } = job;
   const { changelog } = shop.files;
   const files = await keptFiles(shop, change);
   const kept = [...files.keys()];
   const holdsChangelog = (await committable(shop.repository.git, [changelog])).length > 0;
   const entries = holdsChangelog ? editedChangelog(join(worktree.path, changelog), change) : "";
-  if (entries !== "") files.set(changelog, Buffer.from(entries));
+  // Or a format check would fail on the base from this commit on.
+  if (entries !== "") files.set(changelog, Buffer.from(await formatted(job, changelog, entries)));
 
   const plan = { parent: change.parent, message: change.message, files, pinned: kept };
   const made = await buildCommit(worktree, plan, { timeout: shop.project.config.limits.command, signal });

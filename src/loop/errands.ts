@@ -21,9 +21,10 @@ import { consultationBrief, errandBrief } from "./brief.ts";
 import { gatherFacts } from "./briefing.ts";
 import type { Crew } from "./crew.ts";
 import { fileFindings } from "./findings.ts";
+import { prepare } from "./on-the-base.ts";
 import { Run } from "./run.ts";
+import { noteIgnoredFiles, setIgnoredFilesAside } from "./set-aside.ts";
 import type { Supervised } from "./supervisor.ts";
-import { prepare } from "./verify.ts";
 import { offBase, type Workshop } from "./workshop.ts";
 import { enter, filesOf, leave } from "./workspace.ts";
 
@@ -123,7 +124,10 @@ export async function dropErrand(shop: Workshop, id: string): Promise<string> {
 async function assist(crew: Crew, id: string, text: string, signal: AbortSignal): Promise<Supervised> {
   const job = { shop: crew.shop, worktree: await enter(crew.shop, id, "errand"), signal };
   const run = new Run(crew, job, { stage: "errand", role: "assistant" });
-  return run.asStage(() => prepare(job).then(() => run.agent(errandBrief(text, run.scratch))), resultInWords);
+  const result = await runPrepared(run, errandBrief(text, run.scratch));
+  const ignored = await setIgnoredFilesAside(job);
+  if (!ignored || result.kind !== "verdict") return result;
+  return { ...result, verdict: { ...result.verdict, summary: `${result.verdict.summary}\n\n${ignored}` } };
 }
 
 /** On a copy of the story's branch, or on the base if it has none. The report is kept for the story's next stages. */
@@ -141,7 +145,7 @@ async function consult(
   const job = { shop, worktree: await enter(shop, id, "errand"), signal };
   const run = new Run(crew, job, { stage: "errand", role: STAGES[stage].role });
   const brief = consultationBrief(stage, await gatherFacts(job, story, stage, run.scratch), order.text ?? "");
-  const result = await run.asStage(() => prepare(job).then(() => run.agent(brief)), resultInWords);
+  const result = await runPrepared(run, brief);
 
   const { verdict } = run;
   if (!verdict) return result;
@@ -156,8 +160,13 @@ async function consult(
   return result;
 }
 
-function resultInWords(result: Supervised): string {
-  return result.kind === "verdict" ? result.verdict.verdict : "no verdict";
+function runPrepared(run: Run, brief: string): Promise<Supervised> {
+  const steps = async () => {
+    await prepare(run.job);
+    await noteIgnoredFiles(run.job);
+    return run.agent(brief);
+  };
+  return run.asStage(steps, (result) => (result.kind === "verdict" ? result.verdict.verdict : "no verdict"));
 }
 
 function answerOf(result: Supervised): string {

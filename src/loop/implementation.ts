@@ -12,8 +12,9 @@ import { readProgress } from "../record/read.ts";
 import { scrutinise } from "../scrutiny/scrutinise.ts";
 import { noteProgress } from "./apply.ts";
 import { isProtected } from "./loop-files.ts";
-import { setIgnoredFilesAside, setProtectedFilesAside } from "./set-aside.ts";
-import { checksFailed, commandsIn, format, type Job, runChecks, setUp } from "./verify.ts";
+import { checksFailed } from "./on-the-base.ts";
+import { setProtectedFilesAside } from "./set-aside.ts";
+import { commandsIn, format, type Job, runChecks, setUp } from "./verify.ts";
 import type { Workshop } from "./workshop.ts";
 import { filesOf } from "./workspace.ts";
 
@@ -26,7 +27,8 @@ export async function keepUpWithBase(job: Job, baseTip?: string): Promise<Outcom
   return conflict && { type: "conflict", ...conflict };
 }
 
-export async function checkImplementation(job: Job, verdict: Verdict): Promise<Outcome> {
+/** `ignored` says which of the engineer's files had to be set aside, if any. */
+export async function checkImplementation(job: Job, verdict: Verdict, ignored?: string): Promise<Outcome> {
   const { shop, worktree } = job;
   const story = worktree.branch;
   const submodules = await editedSubmodules(worktree);
@@ -35,7 +37,6 @@ export async function checkImplementation(job: Job, verdict: Verdict): Promise<O
     return { type: "blocked", reason };
   }
 
-  const ignored = await setIgnoredFilesAside(job);
   const files = await filesOf(shop, story);
   if (files.length === 0)
     return ignored ? { type: "refused", feedback: ignored } : { type: "nothing_changed", verdict };
@@ -51,7 +52,7 @@ export async function checkImplementation(job: Job, verdict: Verdict): Promise<O
   const setupFailure = await setUp(job);
   if (setupFailure) return checksFailed(job, setupFailure);
   await format(job, files);
-  const setback = await checkTree(job);
+  const setback = await checkTree(job, files);
   if (setback)
     return ignored && "feedback" in setback ? { ...setback, feedback: `${ignored}\n\n${setback.feedback}` } : setback;
   if (ignored) noteProgress(shop, story, ({ warnings }) => ({ warnings: [...warnings, ignored] }));
@@ -59,8 +60,33 @@ export async function checkImplementation(job: Job, verdict: Verdict): Promise<O
   return { type: (await filesOf(shop, story)).length > 0 ? "implemented" : "nothing_changed", verdict };
 }
 
+/**
+ * Before a judge is paid, and before landing: the checks run again whenever the code is not code that passed these very
+ * checks, as after a catch-up, a judge's new test, or work that no engineer's stage has seen.
+ */
+export async function checkUnlessPassed(job: Job): Promise<Outcome | undefined> {
+  const { shop, worktree } = job;
+  // Only a crash just after a conflicting merge gets markers this far.
+  const unresolved = await unresolvedFiles(worktree, shop.base);
+  if (unresolved.length > 0) return { type: "conflict", files: unresolved, detail: "" };
+  if ((await filesOf(shop, worktree.branch)).length === 0) {
+    return {
+      type: "blocked",
+      reason: `${shop.base} already holds all that the story changes, so there is nothing to land.`,
+    };
+  }
+
+  const { checkedTree, checks, unreviewed } = readProgress(shop.paths, worktree.branch);
+  const passed = checks.map(({ command }) => command);
+  const isSameTree =
+    checkedTree === (await shop.repository.git.remembered(["rev-parse", `${await worktree.tip()}^{tree}`]));
+  if (isSameTree && commandsIn(shop, worktree).checks.every((check) => passed.includes(check))) return undefined;
+  if (unreviewed.length > 0) await format(job, unreviewed);
+  return checkTree(job);
+}
+
 /** Holds the worktree's HEAD to the definition of done, and records the evidence. Undefined if it passes. */
-export async function checkTree(job: Job): Promise<Outcome | undefined> {
+export async function checkTree(job: Job, fixable: string[] = []): Promise<Outcome | undefined> {
   const { shop, worktree } = job;
   const story = worktree.branch;
   const change = {
@@ -71,8 +97,7 @@ export async function checkTree(job: Job): Promise<Outcome | undefined> {
   noteProgress(shop, story, () => ({ files: change.files, warnings: shop.redact(warnings), checkedTree: undefined }));
   if (refusals.length > 0) return { type: "refused", feedback: refusals.join("\n\n") };
 
-  // Within a loan, HEAD is the commit that is about to land, and nothing more can be added to it.
-  const { checks, failure } = await runChecks(job, worktree.notes.borrowed ? [] : change.files);
+  const { checks, failure } = await runChecks(job, fixable);
   const tree = await worktree.git.run(["rev-parse", "HEAD^{tree}"]);
   noteProgress(shop, story, () => ({ checks, checkedTree: failure ? undefined : tree }));
   return failure && checksFailed(job, failure);

@@ -1,4 +1,5 @@
 // Lands an approved story as one commit on the base. No agent takes part.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { withEntry } from "../backlog/changelog.ts";
@@ -8,7 +9,6 @@ import { criteriaChanged } from "../domain/next-step.ts";
 import type { Outcome } from "../domain/outcome.ts";
 import { Obstacle } from "../domain/problem.ts";
 import type { Story } from "../domain/story.ts";
-import { unresolvedFiles } from "../git/catch-up.ts";
 import { borrow } from "../git/checkpoint.ts";
 import { obstacleTo } from "../git/fast-forward.ts";
 import { landingTrailer } from "../git/history.ts";
@@ -16,8 +16,10 @@ import { committable, tipOf } from "../git/repository.ts";
 import { readProgress } from "../record/read.ts";
 import { noteProgress } from "./apply.ts";
 import { commitWithRecords, moveBase } from "./base-commit.ts";
-import { checkTree, keepUpWithBase } from "./implementation.ts";
-import { commandsIn, type Job, prepare } from "./verify.ts";
+import { checkTree, checkUnlessPassed, keepUpWithBase } from "./implementation.ts";
+import { isProtected } from "./loop-files.ts";
+import { prepare } from "./on-the-base.ts";
+import type { Job } from "./verify.ts";
 import type { Workshop } from "./workshop.ts";
 import { enter, filesOf } from "./workspace.ts";
 
@@ -34,7 +36,7 @@ export async function warnOfEditedChangelog({ repository, files, emit }: Worksho
 export async function land(shop: Workshop, story: Story, signal: AbortSignal): Promise<Outcome> {
   // Asked before any checks and hooks have run for nothing, and again at the last moment.
   const files = [
-    ...(await filesOf(shop, story.id)),
+    ...(await filesOf(shop, story.id)).filter((path) => !isProtected(shop.files, path)),
     ...(await committable(shop.repository.git, [shop.files.changelog])),
   ];
   const obstacle = await obstacleTo(shop.repository, files);
@@ -58,8 +60,8 @@ async function landOnTip(job: Job, story: Story): Promise<Outcome | undefined> {
   const { shop, worktree } = job;
   const { id, title } = story;
   const parent = await tipOf(shop.repository, shop.base);
-  const setback =
-    (await keepUpWithBase(job, parent)) ?? (await leftoverConflict(job)) ?? (await checkUnlessPassed(job));
+  // The user's hooks may need what setup installs, and the worktree may have been rebuilt.
+  const setback = (await keepUpWithBase(job, parent)) ?? (await prepare(job).then(() => checkUnlessPassed(job)));
   if (setback) return setback;
 
   const files = await filesOf(shop, id);
@@ -84,25 +86,7 @@ async function landOnTip(job: Job, story: Story): Promise<Outcome | undefined> {
 
   // Checks and hooks take time, and the person wins.
   const now = shop.backlog.read().stories.find((each) => each.id === id);
-  if (now?.status !== story.status) return { type: "interrupted" };
+  if (now?.status !== story.status || now.reviewFeedback !== story.reviewFeedback) return { type: "interrupted" };
   if (criteriaChanged(now, progress)) return { type: "criteria_changed" };
   return (await moveBase(job, change, built)) ? { type: "landed", commit: built.commit } : undefined;
-}
-
-/** Only a crash just after a conflicting merge gets markers this far. */
-async function leftoverConflict({ shop, worktree }: Job): Promise<Outcome | undefined> {
-  const files = await unresolvedFiles(worktree, shop.base);
-  return files.length > 0 ? { type: "conflict", files, detail: "" } : undefined;
-}
-
-/** The checks run again whenever the code about to land is not code that passed these very checks. */
-async function checkUnlessPassed(job: Job): Promise<Outcome | undefined> {
-  const { shop, worktree } = job;
-  const { checkedTree, checks } = readProgress(shop.paths, worktree.branch);
-  const passed = checks.map(({ command }) => command);
-  const isSameTree = checkedTree === (await worktree.git.run(["rev-parse", "HEAD^{tree}"]));
-  if (!isSameTree || !commandsIn(shop, worktree).checks.every((check) => passed.includes(check))) return checkTree(job);
-  // The user's hooks may need what setup installs, and the worktree may have been rebuilt.
-  await prepare(job);
-  return undefined;
 }

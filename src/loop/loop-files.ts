@@ -16,7 +16,7 @@ export interface LoopFiles {
   research: string;
 }
 
-const KEPT = ["QUESTIONS.md", "ideas", "memory", "research"];
+const KEPT = ["QUESTIONS.md", "ideas"];
 const GOVERNING = [
   "PRD.md",
   "TEST_PRACTICES.md",

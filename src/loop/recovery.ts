@@ -85,7 +85,7 @@ export async function settleMove(
   const progress = readProgress(shop.paths, id);
   const story = shop.backlog.read().stories.find((each) => each.id === id);
   const outcome = { type: kind, commit };
-  const isRecorded = kind === "landed" ? progress.commits.includes(commit) : progress.ended === "blocked";
+  const isRecorded = kind === "landed" ? progress.commits.includes(commit) : progress.revertedBy === commit;
 
   if (story && !isRecorded && canArise(outcome, story.status)) {
     shop.emit({ type: `story.${kind}`, story: id, commit });

@@ -4,7 +4,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { withoutEntry } from "../backlog/changelog.ts";
 import { storyIn } from "../backlog/file.ts";
-import { REVERTED } from "../domain/advance.ts";
+import { revertedPatch } from "../domain/advance.ts";
 import { subjectLine } from "../domain/commit-message.ts";
 import { EXIT, Problem } from "../domain/problem.ts";
 import { dependantsOf } from "../domain/selection.ts";
@@ -15,8 +15,8 @@ import { branchRef } from "../git/git.ts";
 import { commitsOf, revertTrailer } from "../git/history.ts";
 import { commitWithRecords, moveBase } from "./base-commit.ts";
 import { recoverMove, revertBranch, settleMove } from "./recovery.ts";
-import { type Job, prepare } from "./verify.ts";
-import { offBase, type Workshop } from "./workshop.ts";
+import { type Job, setUp } from "./verify.ts";
+import { offBase, shownAs, type Workshop } from "./workshop.ts";
 import { leave, newWorktree } from "./workspace.ts";
 
 /** Returns what was done, in words. If it throws, nothing has changed. */
@@ -25,28 +25,32 @@ export async function revert(shop: Workshop, id: string, signal: AbortSignal): P
   if (away) throw new Problem(away, EXIT.failed);
   await recoverMove(shop, { afterCrash: true });
   const story = storyIn(shop.backlog.read(), id);
-  if (!hasLanded(story.status))
+  // A story whose rework has blocked still has its first version on the base.
+  if (!hasLanded(story.status) && story.status !== "blocked") {
     throw new Problem(`${id} is at ${story.status}; only a story that has landed can be reverted.`);
+  }
   const commits = await commitsOf(shop.repository.git, branchRef(shop.base), id);
   if (commits.length === 0)
-    throw new Problem(`No commit on ${shop.base} was landed for ${id} by ralph-tui. Undo it with \`git revert\`.`);
+    throw new Problem(
+      `No commit on ${shop.base} is left of what ralph-tui landed for ${id}. If it came another way, undo it with \`git revert\`.`,
+    );
 
   const name = revertBranch(id);
   await leave(shop, name);
   try {
-    // The setup and hooks of a revert are shown under the story itself.
-    const emit: Workshop["emit"] = (event) => shop.emit({ ...event, story: id });
-    const job = { shop: { ...shop, emit }, worktree: await newWorktree({ ...shop, emit }, name), signal };
+    const shown = shownAs(shop, id);
+    const job = { shop: shown, worktree: await newWorktree(shown, name), signal };
     const subject = subjectLine(shop.project.config.commitMessage, story);
     const change = {
       story,
       kind: "reverted" as const,
       parent: await job.worktree.tip(),
-      patch: REVERTED,
+      patch: revertedPatch(story),
       message: `Revert "${subject}"\n\n${commits.map((commit) => `This reverts commit ${commit}.`).join("\n")}\n\n${revertTrailer(id)}\n`,
       editChangelog: (text: string) => withoutEntry(text, id),
     };
-    await prepare(job);
+    // For the hooks. It may well fail: breaking it is a good reason to be reverted.
+    await setUp(job);
     const built = await borrow(job.worktree, async () => {
       for (const commit of commits.toReversed()) await undo(job, id, commit);
       return commitWithRecords(job, change);

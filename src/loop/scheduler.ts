@@ -34,7 +34,7 @@ export class Scheduler {
   private hasRecovered = false;
   private isIdle = false;
   private blockedInARow = 0;
-  private readonly score: Score = { steps: 0, landed: 0, stuck: 0 };
+  private readonly score: Score = { steps: 0, stories: new Map() };
 
   constructor(
     private readonly crew: Crew,
@@ -134,9 +134,9 @@ export class Scheduler {
     const { crew, goal, score } = this;
     if (hold) this.hold(id, hold);
     if (ran) score.steps++;
-    if (ended === "landed") score.landed++;
-    if (ended === "blocked" || (hold && ran)) score.stuck++;
-    if (ended) this.blockedInARow = ended === "blocked" ? this.blockedInARow + 1 : 0;
+    if (ended || (hold && ran)) score.stories.set(id, ended === "landed" ? "landed" : "stuck");
+    // A story that was paid for and then held for a person tells of a common cause as much as one that blocked.
+    if (ended || (hold?.effect === "wait" && ran)) this.blockedInARow = ended === "landed" ? 0 : this.blockedInARow + 1;
 
     const reached = goal && goalReached(goal, score);
     if (hold?.effect === "pause") this.needPerson(hold.reason);

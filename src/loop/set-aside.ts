@@ -1,6 +1,8 @@
 // What must not land, or cannot, is moved to the story's task folder, so that the checks see only what will.
-import { cpSync, rmSync } from "node:fs";
+
+import { cpSync, lstatSync, rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
+import picomatch from "picomatch";
 import { borrow, commitIndex } from "../git/checkpoint.ts";
 import { writePatch } from "../git/diff.ts";
 import { literal } from "../git/git.ts";
@@ -10,30 +12,38 @@ import { isProtected } from "./loop-files.ts";
 import type { Job } from "./verify.ts";
 import { filesOf } from "./workspace.ts";
 
-/** Call before the engineer starts. An interrupted run keeps the note that it began with. */
-export async function noteIgnoredFiles({ worktree }: Job): Promise<void> {
-  if (!worktree.notes.ignored) worktree.note({ ignored: await unusualIgnored(worktree) });
+/** Call before an agent starts. An interrupted run keeps the note that it began with. */
+export async function noteIgnoredFiles(job: Job): Promise<void> {
+  if (!job.worktree.notes.ignored) job.worktree.note({ ignored: await ignoredSource(job) });
 }
 
-/** Moves what the engineer made and git ignores. Returns a sentence about it, if there was any. */
-export async function setIgnoredFilesAside({ shop, worktree }: Job): Promise<string | undefined> {
+/** Moves what the agent made and git ignores. Returns a sentence about it, if there was any. */
+export async function setIgnoredFilesAside(job: Job): Promise<string | undefined> {
+  const { shop, worktree } = job;
   const { ignored: before } = worktree.notes;
-  const made = before ? (await unusualIgnored(worktree)).filter((path) => !before.includes(path)) : [];
-  const folder = join(shop.paths.task(worktree.branch), "ignored");
+  const made = before ? (await ignoredSource(job)).filter((path) => !before.includes(path)) : [];
+  const folder = join(shop.paths.task(worktree.branch), `ignored-${Date.now()}`);
   for (const path of made) {
-    cpSync(join(worktree.path, path), join(ensureFolder(shop.paths, folder), path), {
-      recursive: true,
-      verbatimSymlinks: true,
-    });
+    // Sockets and pipes cannot be copied, and hold nothing.
+    const options = { recursive: true, verbatimSymlinks: true, filter: (each: string) => !isSpecial(lstatSync(each)) };
+    cpSync(join(worktree.path, path), join(ensureFolder(shop.paths, folder), path), options);
     rmSync(join(worktree.path, path), { recursive: true, force: true });
   }
   // If some of it was an install, setup puts that back.
   worktree.note({ ignored: undefined, ...(made.length > 0 && { setUpFor: undefined }) });
   if (made.length === 0) return undefined;
 
-  const text = `Git ignores ${made.slice(0, 10).join(", ")}, so that cannot land, and was moved to ${folder} before the checks. If it is part of the work, put it elsewhere or change .gitignore.`;
+  const text = `Git ignores ${made.slice(0, 10).join(", ")}, so that cannot land, and was moved to ${folder}. If it is part of the work, put it elsewhere or change .gitignore.`;
   shop.emit({ type: "notice", level: "warning", story: worktree.branch, text });
   return text;
+}
+
+function ignoredSource({ shop, worktree }: Job): Promise<string[]> {
+  return unusualIgnored(worktree, picomatch(shop.project.config.testPaths, { dot: true }));
+}
+
+function isSpecial(stats: Stats): boolean {
+  return !stats.isFile() && !stats.isDirectory() && !stats.isSymbolicLink();
 }
 
 /** Agents' changes to protected files are undone stage by stage, but a branch that was there before may bring its own. */

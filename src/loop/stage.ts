@@ -9,17 +9,18 @@ import { STAGES, type Stage } from "../domain/stages.ts";
 import type { Story } from "../domain/story.ts";
 import { headAndTail } from "../domain/text.ts";
 import type { Verdict } from "../domain/verdict.ts";
-import { readProgress, readState } from "../record/read.ts";
+import { readState } from "../record/read.ts";
 import { changeState, noteProgress } from "./apply.ts";
 import { briefFor } from "./brief.ts";
 import { gatherFacts } from "./briefing.ts";
 import type { Crew } from "./crew.ts";
-import { checkImplementation, checkTree, keepUpWithBase, needsAudit } from "./implementation.ts";
+import { checkImplementation, checkUnlessPassed, keepUpWithBase, needsAudit } from "./implementation.ts";
+import { prepare } from "./on-the-base.ts";
 import { Run } from "./run.ts";
-import { noteIgnoredFiles } from "./set-aside.ts";
+import { noteIgnoredFiles, setIgnoredFilesAside } from "./set-aside.ts";
 import { runStoryCommands } from "./story-commands.ts";
 import type { Supervised } from "./supervisor.ts";
-import { type Job, prepare } from "./verify.ts";
+import type { Job } from "./verify.ts";
 import { enter, saveWork } from "./workspace.ts";
 
 const TIER: Record<Stage, (story: Story, progress: Progress) => Tier> = {
@@ -39,7 +40,7 @@ export async function runStage(crew: Crew, story: Story, stage: Stage, signal: A
   const job: Job = { shop, worktree: await enter(shop, story.id, stage), signal };
   const { progress, underway } = readState(shop.paths, story.id);
   const resumes = underway?.stage === stage && sameCriteria(underway.asked, askedOf(story)) ? underway : undefined;
-  const conflict = stage === "implement" && !resumes ? await keepUpWithBase(job) : undefined;
+  const conflict = stage !== "diagnose" && !resumes ? await keepUpWithBase(job) : undefined;
   if (conflict) return conflict;
 
   const run = new Run(crew, job, {
@@ -62,9 +63,7 @@ async function runAgent(run: Run, story: Story, stage: Stage): Promise<Verdict |
   const { job } = run;
   const { shop, worktree } = job;
   await prepare(job);
-  // Work that no engineer's stage has checked, such as an errand's or a person's own branch.
-  const isUnchecked = stage === "review" && !readProgress(shop.paths, story.id).checkedTree;
-  const setback = isUnchecked ? await checkTree(job) : undefined;
+  const setback = STAGES[stage].status === "in_progress" ? undefined : await checkUnlessPassed(job);
   if (setback) return setback;
   const failure = stage === "qa" ? await runStoryCommands(job, story, run.guard) : undefined;
   if (failure) return { type: "checks_failed", feedback: failure.account, baseFailsToo: false };
@@ -72,8 +71,8 @@ async function runAgent(run: Run, story: Story, stage: Stage): Promise<Verdict |
   if (stage === "implement") {
     // From here on the code may differ from what passed, wherever the story is moved to.
     noteProgress(shop, story.id, () => ({ approved: {}, checkedTree: undefined }));
-    await noteIgnoredFiles(job);
   }
+  await noteIgnoredFiles(job);
   const facts = await gatherFacts(job, story, stage, run.scratch);
   const underway = { stage, run: run.id, start: await worktree.tip(), asked: askedOf(story) };
   changeState(shop, story.id, { underway });
@@ -96,11 +95,12 @@ async function runAgent(run: Run, story: Story, stage: Stage): Promise<Verdict |
 
 async function actOn(job: Job, story: Story, stage: Stage, verdict: Verdict): Promise<Outcome> {
   const { shop } = job;
+  const ignored = await setIgnoredFilesAside(job);
   if (stage === "diagnose") return { type: "diagnosed", verdict };
   if (stage !== "implement") {
     return { type: "judged", stage, verdict, criteria: story.acceptance, needsAudit: await needsAudit(shop, story) };
   }
-  if (verdict.verdict === "complete") return checkImplementation(job, verdict);
+  if (verdict.verdict === "complete") return checkImplementation(job, verdict, ignored);
   // An id that is unknown, or that needs this story, would hold it for ever.
   const { stories } = shop.backlog.read();
   const dependants = dependantsOf(stories, story.id);

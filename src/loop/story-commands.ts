@@ -6,7 +6,8 @@ import { borrow } from "../git/checkpoint.ts";
 import { UNPARSABLE } from "../permissions/effects.ts";
 import { noteProgress } from "./apply.ts";
 import type { Guard } from "./guard.ts";
-import { type Failure, failsOnBase, failureOf, type Job, runCommand } from "./verify.ts";
+import { failureOnBase } from "./on-the-base.ts";
+import { type Failure, failureOf, type Job, runCommand } from "./verify.ts";
 
 /** What a shell exits with when it cannot find or execute a program. */
 const NOT_RUNNABLE = [126, 127];
@@ -33,5 +34,5 @@ async function tryCommand(job: Job, guard: Guard, command: string): Promise<Stor
   if (run.ok) return "passed";
   if (run.timedOut) return "timed out";
   if (NOT_RUNNABLE.includes(run.code ?? 0)) return "not found";
-  return (await failsOnBase(job, command)) ? "fails on the base too" : failureOf(command, run);
+  return (await failureOnBase(job, command)) ? "fails on the base too" : failureOf(command, run);
 }

@@ -1,14 +1,13 @@
 // The project's own commands, run by the loop in a worktree: setup, format and checks.
 
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { ProjectCommands } from "../domain/config.ts";
 import { formatDuration } from "../domain/duration.ts";
 import type { CommandKind } from "../domain/event.ts";
-import type { Outcome } from "../domain/outcome.ts";
-import { Obstacle } from "../domain/problem.ts";
 import type { CheckResult } from "../domain/progress.ts";
 import { headAndTail, plain } from "../domain/text.ts";
 import { borrow, checkpoint } from "../git/checkpoint.ts";
-import { branchRef } from "../git/git.ts";
 import { adoptUntracked } from "../git/untracked.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { commandsFor, LOCK_FILES } from "../project/detect.ts";
@@ -26,6 +25,7 @@ export interface Failure {
   command: string;
   /** The command, how it ended, and the relevant output. */
   account: string;
+  output: string;
 }
 
 const OUTPUT_IN_FEEDBACK = 4000;
@@ -65,19 +65,11 @@ export function failureOf(command: string, { timedOut, code, output, ms }: RunRe
     ? `was stopped after ${formatDuration(ms)} (limits.command)`
     : `failed with exit code ${code}`;
   const said = headAndTail(plain(output).trim(), OUTPUT_IN_FEEDBACK);
-  return { command, account: `\`${command}\` ${ending}${said ? `:\n\n${said}` : ", and printed nothing."}` };
-}
-
-/** Before an agent starts. Where only the story's own changes break `setup`, the engineer hears of it from the checks. */
-export async function prepare(job: Job): Promise<void> {
-  const { shop, worktree } = job;
-  const failure = await setUp(job);
-  if (!failure) return;
-  const isUntouched = await worktree.git.isAncestor(worktree.ref, branchRef(shop.base));
-  if (isUntouched || (await failsOnBase(job))) {
-    const remedy = "Mend it, or change `setup` or `copy` in ralph.yaml.";
-    throw new Obstacle(`Setup fails on ${shop.base}, so no story can start. ${remedy} ${failure.account}`, "pause");
-  }
+  return {
+    command,
+    output: said,
+    account: `\`${command}\` ${ending}${said ? `:\n\n${said}` : ", and printed nothing."}`,
+  };
 }
 
 /** Runs `setup`, unless it has already succeeded here with the same lock files. */
@@ -114,50 +106,58 @@ export async function format(job: Job, files: string[]): Promise<void> {
   });
 }
 
+/** What the formatter makes of a file that the loop writes. Call it in a borrowed worktree; the index stays as it is. */
+export async function formatted(job: Job, path: string, text: string): Promise<string> {
+  const { shop, worktree } = job;
+  const command = commandsIn(shop, worktree).format;
+  if (!command) return text;
+  const file = join(worktree.path, path);
+  writeFileSync(file, text);
+  await runCommand(job, "format", command);
+  const result = existsSync(file) ? readFileSync(file, "utf8") : text;
+  await worktree.git.run(["checkout-index", "--all", "--force", "--index"]);
+  return result;
+}
+
+export interface Checked {
+  checks: CheckResult[];
+  failure?: Failure;
+}
+
 /**
- * Runs the checks on what is checked out, up to the first that fails. A check such as `eslint --fix` passes by changing
- * files, so what they do to those in `fixable` is kept, and they run once more on the result.
+ * Runs the checks on what is checked out, up to the first that fails. One such as `eslint --fix` passes by changing
+ * files, so what they do to those in `fixable` is kept if a second run passes and changes nothing more. Whatever
+ * changes with every run is only litter.
  */
-export async function runChecks(
-  job: Job,
-  fixable: string[] = [],
-): Promise<{ checks: CheckResult[]; failure?: Failure }> {
+export async function runChecks(job: Job, fixable: string[] = []): Promise<Checked> {
+  const { worktree } = job;
+  const start = await worktree.tip();
+  const first = await runChecksOnce(job, fixable);
+  const fixed = await worktree.tip();
+  if (fixed === start) return first;
+
+  const second = await runChecksOnce(job, fixable);
+  if (!second.failure && (await worktree.tip()) === fixed) return second;
+  await borrow(worktree, () => worktree.git.run(["update-ref", worktree.ref, start]));
+  return first;
+}
+
+async function runChecksOnce(job: Job, fixable: string[]): Promise<Checked> {
+  const { shop, worktree } = job;
   const checks: CheckResult[] = [];
-  const commands = commandsIn(job.shop, job.worktree).checks;
+  const commands = commandsIn(shop, worktree).checks;
   const failure = await setUp(job);
   if (failure || commands.length === 0) return { checks, failure };
 
-  const { worktree } = job;
   const start = await worktree.tip();
-  const result = await borrow(worktree, async () => {
+  return borrow(worktree, async () => {
     for (const command of commands) {
       const run = await runCommand(job, "check", command);
       checks.push({ command, ok: run.ok, ms: run.ms });
       if (!run.ok) return { checks, failure: failureOf(command, run) };
     }
-    if (fixable.length > 0)
-      await checkpoint(worktree, { start, message: "Fixes by the checks", keep: (path) => fixable.includes(path) });
+    const keep = (path: string) => fixable.includes(path);
+    if (fixable.length > 0) await checkpoint(worktree, { start, message: "Fixes by the checks", keep });
     return { checks };
-  });
-  return (await worktree.tip()) === start ? result : runChecks(job);
-}
-
-export async function checksFailed(job: Job, failure: Failure): Promise<Outcome> {
-  const { project, base } = job.shop;
-  // A command that the story itself brought along cannot be expected to work without it.
-  const { setup, checks } = commandsFor(project.config, project.root);
-  const baseFailsToo = [setup, ...checks].includes(failure.command) && (await failsOnBase(job, failure.command));
-  const remark = baseFailsToo ? `\n\nIt fails on ${base} too, without this story's changes.` : "";
-  return { type: "checks_failed", feedback: failure.account + remark, baseFailsToo };
-}
-
-/** Whether `setup`, or then `command`, fails without the story's changes. The worktree is lent for it, with its installs. */
-export function failsOnBase(job: Job, command?: string): Promise<boolean> {
-  const { shop, worktree } = job;
-  return borrow(worktree, async () => {
-    await worktree.git.run(["checkout", "--quiet", "--force", "--detach", branchRef(shop.base), "--"]);
-    if (await setUp(job, "on the base")) return true;
-    if (command === undefined || command === commandsIn(shop).setup) return false;
-    return !(await runCommand(job, "on the base", command)).ok;
   });
 }

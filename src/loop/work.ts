@@ -12,6 +12,7 @@ import { apply, applyPending } from "./apply.ts";
 import type { Crew } from "./crew.ts";
 import { needsAudit } from "./implementation.ts";
 import { land } from "./land.ts";
+import { isProtected } from "./loop-files.ts";
 import { settleMove } from "./recovery.ts";
 import { runStage } from "./stage.ts";
 import { offBase, type Workshop } from "./workshop.ts";
@@ -51,12 +52,7 @@ export async function work(
       return { ran: true, ended: "landed" };
     }
 
-    // Feedback that a person wrote meanwhile must reach the engineer, not be cleared or overwritten unread.
-    const { reviewFeedback } = lookUp(shop, id) ?? story;
-    const isUnheard =
-      outcome.type === "implemented" && reviewFeedback !== "" && reviewFeedback !== story.reviewFeedback;
-    const current = typeof next === "string" ? { ...story, reviewFeedback } : story;
-    const { hold, patch } = await apply(shop, current, isUnheard ? { type: "interrupted" } : outcome);
+    const { hold, patch } = await apply(shop, ...heedingFeedback(story, lookUp(shop, id), outcome));
     if (hold && outcome.type === "held") return { ran, hold };
     // A conflict that is found before the engineer starts is bookkeeping, not a stage.
     ran ||= typeof next === "string" && outcome.type !== "conflict";
@@ -65,6 +61,18 @@ export async function work(
     if (outcome.type === "interrupted") break;
   }
   return { ran };
+}
+
+/** Feedback that a person wrote during a stage must reach the engineer, and not be cleared or overwritten unread. */
+function heedingFeedback(story: Story, now: Story | undefined, outcome: Outcome): [Story, Outcome] {
+  if (now?.status !== story.status || now.reviewFeedback === "" || now.reviewFeedback === story.reviewFeedback)
+    return [story, outcome];
+  const passes =
+    outcome.type === "implemented" || (outcome.type === "judged" && outcome.verdict.verdict === "approved");
+  if (passes) return [now, { type: "feedback_given" }];
+  // Sending the story back overwrites it, so it joins the earlier feedback. Otherwise the next step will find it.
+  const staysWithJudge = story.status !== "in_progress" && (outcome.type === "silent" || outcome.type === "cut_short");
+  return [staysWithJudge ? story : now, outcome];
 }
 
 function lookUp({ backlog }: Workshop, id: string): Story | undefined {
@@ -101,6 +109,7 @@ async function stepFor(shop: Workshop, story: Story): Promise<ReturnType<typeof 
   // The branch of an earlier landing was left behind. Rework starts afresh from the base.
   if (commit) await leave(shop, story.id);
 
-  const hasWork = tip !== undefined && !commit && (await filesOf(shop, story.id)).length > 0;
+  const hasWork =
+    tip !== undefined && !commit && (await filesOf(shop, story.id)).some((path) => !isProtected(shop.files, path));
   return nextStep(story, progress, { base, hasWork, needsAudit: hasWork && (await needsAudit(shop, story)) });
 }

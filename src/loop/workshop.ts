@@ -75,6 +75,11 @@ export async function lockWorkshop(project: Project, env: Environment): Promise<
   return { ...shop, recorder, emit: recorder.emit, withBase, unlock };
 }
 
+/** For work in a worktree of the loop's own, whose events belong with the story that it is done for. */
+export function shownAs(shop: Workshop, story: string): Workshop {
+  return { ...shop, emit: (event) => shop.emit({ ...event, story }) };
+}
+
 /** Why the loop must leave the checkout and its backlog alone for now, if it must. */
 export async function offBase({ repository, base }: Workshop): Promise<string | undefined> {
   const current = await currentBranch(repository);

@@ -75,7 +75,8 @@ export async function saveWork(shop: Workshop, worktree: Worktree, otherwise: Ac
   const { underway } = readState(shop.paths, id);
   const unsaved = underway?.start ? underway : undefined;
   const keeping = KEPT_FROM[unsaved?.stage ?? otherwise];
-  const isTest = picomatch(shop.project.config.testPaths, { dot: true });
+  const { testPaths, generatedPaths } = shop.project.config;
+  const isTest = picomatch(testPaths, { dot: true, ignore: generatedPaths });
   const folder = ensureFolder(shop.paths, unsaved ? shop.paths.run(unsaved.run) : shop.paths.task(id));
   const patchFile = join(folder, unsaved && !existsSync(join(folder, PATCH)) ? PATCH : `${Date.now()}-${PATCH}`);
 

@@ -1,7 +1,7 @@
 // The user's rules: read from every place that holds some, and added to by answering "always".
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { writeAtomically } from "../disk/atomic.ts";
 import type { PermissionRules } from "../domain/config.ts";
 import { codeOf, messageOf, Problem } from "../domain/problem.ts";

@@ -1,7 +1,7 @@
 // ralph.yaml. Every key is optional, and an unknown key is an error.
 import { homedir } from "node:os";
 import { isAbsolute, join, normalize, resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Config } from "../domain/config.ts";
 import { parseDuration } from "../domain/duration.ts";
 import { DEFAULT_MODELS } from "../domain/models.ts";

@@ -1,5 +1,5 @@
 // What each kind of project needs run. Whatever setup creates must be something that git ignores.
-import { z } from "zod";
+import * as z from "zod";
 import type { ProjectCommands } from "../domain/config.ts";
 
 /** A project's top folder. What is missing reads as empty. */

@@ -22,3 +22,10 @@ export function forgetLanding(paths: RecordPaths, story: string): void {
   const { totalCost, commits } = state.progress;
   writeState(paths, story, { progress: { ...NO_PROGRESS, totalCost, commits } });
 }
+
+/** Call as the operator gives feedback, so that the same words as last time are not taken for an editor's stale buffer. */
+export function expectFeedback(paths: RecordPaths, story: string): void {
+  const state = readState(paths, story);
+  if (state.progress.ended !== "landed" || state.progress.rework === undefined) return;
+  writeState(paths, story, { ...state, progress: { ...state.progress, rework: undefined } });
+}

@@ -1,5 +1,5 @@
 // Schemas that read values as people write them. An issue's message is the remedy; `check` adds the place.
-import { z } from "zod";
+import * as z from "zod";
 import { Problem } from "../domain/problem.ts";
 import { oneLine } from "../domain/text.ts";
 import { type Document, folded, isMapping, offsetOf, type Path } from "./document.ts";

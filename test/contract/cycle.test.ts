@@ -147,26 +147,40 @@ test("the config names the backlog, the base, the worktrees, the models, the key
   expect(stdout).toContain("no checks, so work is unverified");
 });
 
-test("of a judge's changes only tests are kept, marked unreviewed and checked again; the rest is set aside", async () => {
+test("of a judge's changes only tests are kept, formatted, marked unreviewed and checked again; the rest is set aside", async () => {
   const project = newProject({
     stories: [story("S-001", { status: "testing" })],
-    config: { test_paths: ["spec/**"], checks: ["test -f spec/a.js"] },
+    config: {
+      test_paths: ["spec/**"],
+      format: "sed -i s/untidy/tidy/ */*.js; true",
+      checks: ["! grep -rs untidy spec"],
+    },
   });
   branchWith(project, "S-001", { "a.js": "the engineer's" });
   const model = await scriptedModel({
-    [QA]: [[writes("spec/a.js", "a test"), writes("a.js", "QA's"), writes("stray.js", "QA's")]],
+    [QA]: [
+      [
+        writes("spec/a.js", "untidy"),
+        writes("spec/mocks/api.js", ""),
+        writes("a.js", "QA's"),
+        writes("stray.js", "QA's"),
+      ],
+    ],
   });
 
   await project.run("--ci", { model });
 
   expect([project.onBase("a.js"), project.onBase("spec/a.js"), project.has("stray.js")]).toEqual([
     "the engineer's",
-    "a test",
+    "tidy",
     false,
   ]);
   expect(JSON.parse(project.read(".ralph/tasks/S-001/state.json")).progress.unreviewed).toEqual(["spec/a.js"]);
   expect(project.read(`.ralph/runs/${project.journal("stage.start")[0].run}/set-aside.patch`)).toContain("+QA's");
-  expect(project.journal("check.end")).toMatchObject([{ command: "test -f spec/a.js", ok: true }]);
+  expect(project.journal("check.end").filter(({ kind }) => kind === "check")).toMatchObject([
+    { ok: true },
+    { ok: true },
+  ]);
 });
 
 test("whatever a script does with git and protected files is undone after the stage", async () => {

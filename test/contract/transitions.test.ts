@@ -199,6 +199,21 @@ test("setbacks that cost no attempt still cannot go on for ever", () => {
   expect(state.story.blockedReason).toContain("going round in circles");
 });
 
+test("feedback that a person writes after the engineer has finished sends the story back, at no attempt's cost", () => {
+  const written = [...TO_TESTING, passedQa, () => ({ reviewFeedback: "Wrong table" })];
+  expect(after(written).next).toEqual({ type: "feedback_given" });
+  expect(after([...written, { type: "feedback_given" }])).toMatchObject({
+    next: "implement",
+    story: { reviewFeedback: "Wrong table" },
+    progress: { failedAttempts: 0 },
+  });
+});
+
+test("a revert blocks the story, and passes waiting feedback on to whoever builds it again", () => {
+  const { story } = after([...TO_UAT, (each) => giveFeedback(each, "bigger"), { type: "reverted", commit: "def" }]);
+  expect(story).toMatchObject({ status: "blocked", reviewFeedback: "bigger", uatFeedback: "" });
+});
+
 test("a story keeps the base that it started from", () => {
   const { story, progress } = after([picked]);
   expect(nextStep(story, progress, { base: "next", hasWork: true })).toMatchObject({

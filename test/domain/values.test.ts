@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { landingMessage } from "../../src/domain/commit-message.ts";
 import { costOf, NO_USAGE } from "../../src/domain/cost.ts";
 import { formatDuration, parseDuration } from "../../src/domain/duration.ts";
+import { goalReached } from "../../src/domain/goal.ts";
 import { breachOf, withCostLimits } from "../../src/domain/limits.ts";
 import { engineerTier, reviewerTier } from "../../src/domain/models.ts";
 import { NO_PROGRESS } from "../../src/domain/progress.ts";
@@ -130,4 +131,11 @@ test("a commit message has a one-line subject, the E2E counts, and no attributio
   expect(landingMessage("story({id}): {title}", story, progress, "Trailer: x")).toBe(
     "story(S-1): Pay $& {id} later (UAT rework)\n\nAdded it.\n\nE2E: 4 passed, 1 failed\n\nTrailer: x\n",
   );
+});
+
+test("--max-stories counts each story once, by how it ended last", () => {
+  const stories = new Map([["S-1", "stuck"]]).set("S-1", "landed");
+  expect(goalReached({ maxStories: 2 }, { steps: 4, stories })).toBeUndefined();
+  expect(goalReached({ maxStories: 1 }, { steps: 4, stories })).toMatchObject({ exit: 0 });
+  expect(goalReached({ maxStories: 2 }, { steps: 5, stories: stories.set("S-2", "stuck") })).toMatchObject({ exit: 3 });
 });

@@ -1,21 +1,24 @@
 // revert, ask and doctor.
 import { expect, test } from "vitest";
 import { branchWith, ENGINEER, QA, REVIEWER, startLoop, statusOf } from "../support/loop.ts";
-import { completes, scriptedModel, writes } from "../support/model.ts";
+import { blocks, completes, scriptedModel, writes } from "../support/model.ts";
 import { newProject, story } from "../support/project.ts";
 
-test("revert undoes all of a story's commits and its changelog entry, blocks it, and names its dependants", async () => {
+test("revert undoes all of a story's commits and its changelog entry, even after a rework has blocked, and names its dependants", async () => {
   const project = newProject({
     stories: [story("S-001", { status: "testing" }), story("S-002", { status: "testing", requires: ["S-001"] })],
   });
   branchWith(project, "S-001", { "a.js": "v1\n", "logo.bin": Buffer.from([0, 255, 1]) });
   branchWith(project, "S-002", { "b.js": "b\n" });
-  const model = await scriptedModel({ [ENGINEER]: [writes("a.js", "v2\n")] });
+  const model = await scriptedModel({ [ENGINEER]: [writes("a.js", "v2\n"), blocks("How?")] });
   const loop = await startLoop(project, { model });
   await loop.send("resume");
   await statusOf(project, "S-002").toBe("uat");
   await project.run(["feedback", "S-001", "Again"]);
   await expect.poll(() => loop.live().state === "waiting" && project.landed().length).toBe(3);
+
+  await project.run(["feedback", "S-001", "Again"]);
+  await statusOf(project, "S-001").toBe("blocked");
 
   const { stdout } = await project.run("revert S-001");
 
@@ -37,7 +40,7 @@ test("revert undoes all of a story's commits and its changelog entry, blocks it,
   expect([project.landed().at(-1), project.story("S-002").status]).toEqual(["Build on it", "uat"]);
   expect([project.git("status", "--porcelain"), project.git("branch", "--format=%(refname:short)")]).toEqual([
     "",
-    "main",
+    "S-001\nmain",
   ]);
 });
 

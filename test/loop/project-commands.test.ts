@@ -1,27 +1,32 @@
 import { expect, test } from "vitest";
 import { branchWith, ENGINEER, QA, REVIEWER } from "../support/loop.ts";
-import { scriptedModel, writes } from "../support/model.ts";
+import { completes, scriptedModel, writes } from "../support/model.ts";
 import { BACKLOG, newProject, story } from "../support/project.ts";
 
 const ran = (project) => project.journal("check.end").map(({ kind, ok }) => `${kind} ${ok ? "✓" : "✗"}`);
 
-test("copy and setup make a worktree usable, format touches only the story's files, and none of their litter lands", async () => {
+test("copy and setup make a worktree usable, format touches only the story's files and its changelog entry, and none of their litter lands", async () => {
   const project = newProject({
     stories: [story("S-001")],
     files: { ".gitignore": ".env.test\n", "other.js": "untidy", "package-lock.json": "1" },
     config: {
       copy: [".env.test"],
       setup: "mkdir -p deps && cp package-lock.json deps/installed",
-      format: "sed -i s/untidy/tidy/ *.js",
+      format: "sed -i s/untidy/tidy/ *.*",
       checks: ["grep -q 2 deps/installed && grep -q DB .env.test && touch coverage.out"],
     },
   });
   project.write({ ".env.test": "DB=test" });
-  const model = await scriptedModel({ [ENGINEER]: [[writes("a.js", "untidy"), writes("package-lock.json", "2")]] });
+  const model = await scriptedModel({
+    [ENGINEER]: [
+      [writes("a.js", "untidy"), writes("package-lock.json", "2"), completes({ summary: "It was untidy." })],
+    ],
+  });
 
   expect((await project.run("--ci", { model })).exitCode).toBe(0);
 
-  expect(ran(project)).toEqual(["setup ✓", "setup ✓", "format ✓", "check ✓"]);
+  expect(ran(project)).toEqual(["setup ✓", "setup ✓", "format ✓", "check ✓", "format ✓"]);
+  expect(project.onBase("CHANGELOG.md")).toContain("It was tidy.");
   expect(project.git("show", "--name-only", "--format=", "main").split("\n")).toEqual([
     "CHANGELOG.md",
     "a.js",
@@ -64,6 +69,19 @@ test("checks that fail on the base too stop the loop after two attempts, and the
   project.commit("Mend", { mended: "" });
   expect((await project.run("--ci --story S-001", { model })).exitCode).toBe(0);
   expect(project.landed()).toEqual(["Mend", "story(S-001): Title of S-001"]);
+});
+
+test("what the story built is not held against the base, but a check that trips over the loop's own files is", async () => {
+  const project = newProject({ stories: [story("S-001")], config: { checks: ["sh check.sh"] } });
+  project.commit("Check", { ".gitignore": "dist/", "check.sh": "mkdir -p dist; cp *.txt dist; ! ls dist/S-001.txt" });
+  const model = await scriptedModel();
+  await project.run("--ci --step", { model });
+  expect(project.story("S-001").review_feedback).toMatch(/failed with exit code 1(?![\s\S]*main too)/);
+
+  project.commit("Stricter", { "check.sh": `echo ${BACKLOG} is badly formatted; false` });
+  const { exitCode, stdout } = await project.run("--ci", { model });
+  expect([exitCode, stdout.includes(`names ${BACKLOG}`), model.briefs(ENGINEER).length]).toEqual([3, true, 2]);
+  expect(project.git("branch", "--format=%(refname:short)")).toBe("S-001\nmain");
 });
 
 test("checks that the engineer brings to a project without any are found and run", async () => {

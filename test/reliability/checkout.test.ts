@@ -133,7 +133,11 @@ test("moving the active story cancels its stage and keeps its work; new feedback
       [() => edit(project, "    acceptance:", "    review_feedback: Use tabs\n    acceptance:"), completes()],
       completes(),
     ],
-    [QA]: [[() => edit(project, "S-001 works", "S-001 flies"), approves()], approves()],
+    [QA]: [
+      [() => edit(project, "S-001 works", "S-001 flies"), approves()],
+      [() => edit(project, "    acceptance:", "    review_feedback: Wrong table\n    acceptance:"), approves()],
+      approves(),
+    ],
   });
   const loop = await startLoop(project, { model });
   await loop.send("resume");
@@ -146,6 +150,7 @@ test("moving the active story cancels its stage and keeps its work; new feedback
   edit(project, "status: blocked", "status: todo");
   await statusOf(project, "S-001").toBe("uat");
   expect(model.briefs(ENGINEER)[2]).toContain("## Feedback to address\n\nUse tabs");
+  expect(model.briefs(ENGINEER).at(-1)).toContain("## Feedback to address\n\nWrong table");
   expect(transitions(project, "S-001")).toContain("testing → in_progress");
   expect([model.briefs(REVIEWER)[1], model.briefs(QA)[1]]).toEqual(
     Array(2).fill(expect.stringContaining("S-001 flies")),

@@ -1,6 +1,6 @@
 // The loop is killed at chosen moments. chaos.test.ts kills it at random ones.
 import { spawn } from "node:child_process";
-import { mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, realpathSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { writeFiles } from "../support/environment.ts";
@@ -149,7 +149,8 @@ test("with .ralph/ and .ralph-temp/ deleted in mid-stage, the loop goes on and c
   const loop = await startLoop(project, { model }, "--ci");
   await working.reached;
 
-  for (const folder of [".ralph", ".ralph-temp"]) rmSync(project.path(folder), { recursive: true, maxRetries: 3 });
+  // In one step, since the loop may be writing there.
+  for (const folder of [".ralph", ".ralph-temp"]) renameSync(project.path(folder), join(project.env.HOME, folder));
   await expect.poll(() => loop.live().state).toBe("running");
   working.open();
 

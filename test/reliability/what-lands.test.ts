@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { branchWith, ENGINEER, REVIEWER } from "../support/loop.ts";
 import { completes, runs, scriptedModel, writes } from "../support/model.ts";
-import { newProject, story } from "../support/project.ts";
+import { BACKLOG, newProject, story } from "../support/project.ts";
 
 const inCommit = (project) =>
   project
@@ -29,17 +29,24 @@ test("the checks do not see source that git ignores, and the engineer is told wh
   const project = newProject({
     stories: [story("S-001")],
     config: { checks: ["test ! -f main.js || test -f src/lib/x.js -a -f node_modules/dep.js"] },
-    files: { ".gitignore": "lib/\nnode_modules/\n" },
+    files: { ".gitignore": "lib/\n*.log\nnode_modules/\n" },
   });
-  const work = [writes("main.js", ""), writes("src/lib/x.js", "precious"), writes("node_modules/dep.js", "")];
+  const work = [
+    writes("main.js", ""),
+    writes("src/lib/x.js", "precious"),
+    writes("test/in.log", ""),
+    writes("node_modules/dep.js", ""),
+  ];
   const model = await scriptedModel({
     [ENGINEER]: [work, [writes(".gitignore", "node_modules/\n"), writes("src/lib/x.js", "")]],
   });
 
   await project.run("--ci", { model });
 
-  expect(model.briefs(ENGINEER)[1]).toContain("Git ignores src/lib/, so that cannot land");
-  expect(project.read(".ralph/tasks/S-001/ignored/src/lib/x.js")).toBe("precious");
+  expect(model.briefs(ENGINEER)[1]).toContain("Git ignores src/lib/, test/in.log, so that cannot land");
+  expect(project.read(`${/\.ralph\/tasks\/S-001\/ignored-\d+/.exec(model.briefs(ENGINEER)[1])}/src/lib/x.js`)).toBe(
+    "precious",
+  );
   expect(inCommit(project)).toEqual([".gitignore", "main.js", "src/lib/x.js"]);
 });
 
@@ -61,13 +68,24 @@ test("a change that the formatter undoes, or that is only git's own line-end noi
   expect(model.briefs(REVIEWER)).toEqual([]);
 });
 
-test("a branch that was there before is continued, without its changes to protected files", async () => {
-  const project = newProject({ stories: [story("S-001", { status: "testing" })], config: { checks: ["true"] } });
-  branchWith(project, "S-001", { "a.js": "", "ralph.yaml": "checks: []" });
+test("a branch that was there before is caught up and continued, without its changes to protected files", async () => {
+  const project = newProject({
+    stories: [story("S-001", { status: "testing" })],
+    config: { checks: ["test -f newer && echo row >> a.js"] },
+  });
+  branchWith(project, "S-001", { "a.js": "", "ralph.yaml": "checks: []", [BACKLOG]: "# Another tool's" });
+  project.commit("Newer than the branch", { newer: "" });
+  project.write({ [BACKLOG]: `# Edited\n${project.read(BACKLOG)}` });
 
   const { stdout } = await project.run("--ci", { model: await scriptedModel() });
 
   expect(stdout).toContain("Going on from the branch S-001");
-  expect(inCommit(project)).toEqual(["a.js"]);
+  expect([inCommit(project), project.onBase("a.js"), project.journal("stage.start").length]).toEqual([["a.js"], "", 1]);
   expect(project.read(/\.ralph\/tasks\S+\.patch/.exec(stdout)[0])).toContain("+checks: []");
+});
+
+test("what a check writes anew at every run is not taken for a fix", async () => {
+  const project = newProject({ stories: [story("S-001")], config: { checks: ["echo row >> S-001.txt"] } });
+  await project.run("--ci --step", { model: await scriptedModel() });
+  expect([project.story("S-001").status, project.git("show", "S-001:S-001.txt")]).toEqual(["review", "S-001"]);
 });

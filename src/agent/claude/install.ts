@@ -1,7 +1,7 @@
 // The user's Claude Code: where it is, and who pays when it runs.
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Billing } from "../../domain/event.ts";
 import { EXIT, Problem } from "../../domain/problem.ts";
 import { oneLine } from "../../domain/text.ts";

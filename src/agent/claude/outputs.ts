@@ -1,6 +1,6 @@
 // What we change in the output of Claude Code's tools before the model reads it, as our own tools would have.
 import { resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { claudeNameOf } from "../../domain/tool.ts";
 import { kindOf } from "../../permissions/paths.ts";
 import { fittedAnswer } from "../scratch.ts";

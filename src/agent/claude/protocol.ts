@@ -1,5 +1,5 @@
 // The lines that Claude Code prints, as far as we read them. Every release adds types and fields, so all else is ignored.
-import { z } from "zod";
+import * as z from "zod";
 
 /** A field that is absent, null or of an unexpected shape reads as undefined, and the rest of its line still counts. */
 const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);

@@ -1,6 +1,6 @@
 // Claude Code's tool calls in our words, so that one policy judges both back ends and one screen shows them.
 import { isAbsolute, relative, resolve, sep } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { type Todo, type ToolCall, type ToolName, toolNamed } from "../../domain/tool.ts";
 
 type Input = Record<string, unknown>;

@@ -1,7 +1,7 @@
 // npm, pnpm, yarn and bun: the project's scripts, its installed binaries, and installing what it declares.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import {
   asks,
   type Context,

@@ -1,9 +1,11 @@
 // The operator's decisions about stories. Those that only edit the backlog need no loop.
+
 import { accept, giveFeedback, isBlocked, unblock } from "../../domain/edits.ts";
 import { messageOf, Problem } from "../../domain/problem.ts";
 import { dependantsOf } from "../../domain/selection.ts";
 import { hasLanded, type Story, type StoryPatch } from "../../domain/story.ts";
 import { oneLine } from "../../domain/text.ts";
+import { expectFeedback } from "../../record/progress.ts";
 import { type App, say } from "../app.ts";
 import { selectedStory } from "../state.ts";
 import { askFor } from "./field.ts";
@@ -42,7 +44,10 @@ export function feedback(app: App, text?: string): void | Promise<void> {
     name: `feedback ${id}`,
     title: `Feedback on ${id}: what should change?`,
     verb: "send",
-    submit: (text) => decide(app, id, (story) => giveFeedback(story, text), `${id} goes back for rework.`),
+    submit(text) {
+      expectFeedback(app.paths, id);
+      return decide(app, id, (story) => giveFeedback(story, text), `${id} goes back for rework.`);
+    },
   });
 }
 

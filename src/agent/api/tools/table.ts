@@ -1,6 +1,6 @@
 // Every tool that an agent can be given.
 import type Anthropic from "@anthropic-ai/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import { formatDuration } from "../../../domain/duration.ts";
 import { ROLES, type Role } from "../../../domain/role.ts";
 import { plain } from "../../../domain/text.ts";

@@ -1,6 +1,6 @@
 // What a tool is.
 import { normalize } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Todo } from "../../../domain/tool.ts";
 import type { Verdict } from "../../../domain/verdict.ts";
 import type { RunResult } from "../../backend.ts";
