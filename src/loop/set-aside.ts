@@ -52,6 +52,9 @@ export async function setProtectedFilesAside({ shop, worktree }: Job, baseTip: s
   const files = (await filesOf(shop, branch)).filter((path) => isProtected(shop.files, path));
   if (files.length === 0) return;
   const tip = await worktree.tip();
+  // After the base was rewritten, its own earlier commits look like the branch's. Catching up deals with those.
+  const cutFrom = worktree.notes.fork;
+  if (cutFrom && !(await git.changedFiles(cutFrom, tip)).some((path) => files.includes(path))) return;
   const fork = await git.run(["merge-base", baseTip, tip]);
   const patch = join(ensureFolder(shop.paths, shop.paths.task(branch)), `${tip.slice(0, 7)}-set-aside.patch`);
   await writePatch(git, patch, [fork, tip], files.map(literal));

@@ -62,7 +62,7 @@ test("pause holds an agent in mid-stage; steering reaches it; abort costs no att
 });
 
 test("an ask waits past the idle limit, and is answered once, always, or with a reason that the agent reads", async () => {
-  const project = newProject({ stories: [story("S-001")], config: { limits: { idle: "2s", stage: "never" } } });
+  const project = newProject({ stories: [story("S-001")], config: { limits: { idle: "3s", stage: "never" } } });
   const inline = (n) => runs(`node -e 'console.log(${n} * 2)'`);
   const model = await scriptedModel({ [ENGINEER]: [[inline(1), inline(2), inline(3), inline(3), writes("a.js", "")]] });
   const loop = await startLoop(project, { model });
@@ -74,7 +74,7 @@ test("an ask waits past the idle limit, and is answered once, always, or with a 
     { id: "1", story: "S-001", tool: "run_command", input: { command: "node -e 'console.log(1 * 2)'" } },
   ]);
   expect(await project.run("approve 7")).toMatchObject({ exitCode: 2, stderr: "There is no open ask 7. Open now: 1." });
-  await expect.poll(() => Date.now() - Date.parse(loop.live().asks[0].askedAt)).toBeGreaterThan(2200);
+  await expect.poll(() => Date.now() - Date.parse(loop.live().asks[0].askedAt)).toBeGreaterThan(3200);
   await project.run("approve");
   await asked("2");
   await project.run(["deny", "2", "--reason", "use the fixture"]);

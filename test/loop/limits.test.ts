@@ -66,7 +66,7 @@ test("--max-time ends the run in mid-call", async () => {
 });
 
 test("too many turns, repeating a failing call and silence each cost an attempt, and the work is kept", async () => {
-  const project = newProject({ stories: stories(1), config: { limits: { turns: 7, idle: "2s" } } });
+  const project = newProject({ stories: stories(1), config: { limits: { turns: 7, idle: "3s" } } });
   const model = await scriptedModel({
     [ENGINEER]: [
       Array.from({ length: 9 }, (_, n) => writes(`${n}.txt`, "x")),
@@ -81,23 +81,23 @@ test("too many turns, repeating a failing call and silence each cost an attempt,
   const briefs = model.briefs(ENGINEER);
   expect(briefs[1]).toMatch(/it took 7 turns[\s\S]*- 6\.txt\n\n/);
   expect(briefs[2]).toContain("it repeated one failing call 5 times");
-  expect(briefs[3]).toMatch(/it was silent for 2s[\s\S]*- late\.txt/);
+  expect(briefs[3]).toMatch(/it was silent for 3s[\s\S]*- late\.txt/);
   expect(project.journal("stage.start").map(({ attempt }) => attempt)).toEqual([1, 2, 3, 4]);
 });
 
 test("steady streaming, a long command and a wait for the provider are not idleness; only the stage's limit ends them", async () => {
-  const project = newProject({ stories: stories(1), config: { limits: { idle: "1.5s", stage: "6s", attempts: 1 } } });
+  const project = newProject({ stories: stories(1), config: { limits: { idle: "2.5s", stage: "9s", attempts: 1 } } });
   const steady = { text: "word ".repeat(20_000), delay: 100 };
-  const limited = fails(429, { headers: { "retry-after": "2" } });
+  const limited = fails(429, { headers: { "retry-after": "3" } });
   const model = await scriptedModel({
-    [ENGINEER]: [[limited, writes("a.js", "v1"), runs("sleep 2"), { ...completes(), ...steady }]],
+    [ENGINEER]: [[limited, writes("a.js", "v1"), runs("sleep 3"), { ...completes(), ...steady }]],
   });
 
   const { stdout } = await project.run("--ci", { model });
 
-  expect(stdout).toMatch(/trying again in 2s/);
-  expect(project.story("S-001").blocked_reason).toContain("it ran for 6s (limits.stage)");
-  expect(project.journal("stage.end")[0].ms).toBeGreaterThan(8000);
+  expect(stdout).toMatch(/trying again in 3s/);
+  expect(project.story("S-001").blocked_reason).toContain("it ran for 9s (limits.stage)");
+  expect(project.journal("stage.end")[0].ms).toBeGreaterThan(12_000);
   expect(project.git("show", "S-001:a.js")).toBe("v1");
 });
 

@@ -45,12 +45,13 @@ test("a conflict goes to the engineer at no attempt's cost, and edited, staged a
 
 test("what the operator amends away does not come back with a story that was cut from it", async () => {
   const project = newProject({ stories: [story("S-001")] });
-  project.commit("Oops", { "passwords.txt": "hunter2", "kept.txt": "" });
+  project.commit("Oops", { "passwords.txt": "hunter2", "kept.txt": "", "CHANGELOG.md": "# Mine\n" });
   const amend = () => {
     project.git("rm", "--quiet", "passwords.txt");
     project.git("commit", "--quiet", "--amend", "--message", "Better");
   };
-  await project.run("--ci", { model: await scriptedModel({ [QA]: [[amend, approves()]] }) });
+  const { stdout } = await project.run("--ci", { model: await scriptedModel({ [QA]: [[amend, approves()]] }) });
+  expect(stdout).not.toContain("warning");
   expect(project.landed()).toEqual(["Better", "story(S-001): Title of S-001"]);
   expect(["passwords.txt", "kept.txt", "S-001.txt"].map(project.has)).toEqual([false, true, true]);
 });
