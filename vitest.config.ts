@@ -10,6 +10,7 @@ export default defineConfig({
     isolate: false,
     unstubEnvs: true,
     restoreMocks: true,
+    globalSetup: "test/support/scratch.ts",
     testTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
   },

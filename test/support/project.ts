@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { onTestFinished } from "vitest";
 import { parse, stringify } from "yaml";
-import { cleanEnvironment, EXECUTABLE, temporaryFolder, writeFiles } from "./environment.ts";
+import { cleanEnvironment, EXECUTABLE, NODE_FLAGS, temporaryFolder, writeFiles } from "./environment.ts";
 
 export const BACKLOG = "agent/backlog.yaml";
 
@@ -54,7 +54,7 @@ export function newProject({ stories = [], config = {}, files = {}, git = true, 
     /** Starts the executable; await it for `{ exitCode, stdout, stderr, all }`. `args` is a list, or words in a string. */
     run(args, options = {}) {
       const words = typeof args === "string" ? args.split(" ").filter(Boolean) : args;
-      const child = execa(process.execPath, [options.executable ?? EXECUTABLE, ...words], {
+      const child = execa(process.execPath, [...NODE_FLAGS, options.executable ?? EXECUTABLE, ...words], {
         cwd: options.cwd ?? root,
         env: project.envFor(options),
         extendEnv: false,

@@ -66,7 +66,7 @@ function setupCommands(args: string[]): Effect[] {
 
 export function runsFile(file: string, args: string[], context: Context): Effect[] {
   if (isSupervisor(file)) return SUPERVISOR;
-  if (file.startsWith("/dev/")) return unclear("The code to run");
+  if (/^\/dev\/(?!shm\/)/.test(file)) return unclear("The code to run");
   return [
     ...touches("run", file),
     ...when(isKnown(file), namedLikeShipping(basename(file))),
