@@ -47,7 +47,13 @@ export function worksIn(pid: number, folder: string): boolean {
 
 /** Whether the process was started with this `NAME=value`. False where the system does not tell. */
 export function hasVariable(pid: number, variable: string): boolean {
-  return unlessGone(() => readFileSync(`/proc/${pid}/environ`).includes(`${variable}\0`)) ?? false;
+  // In the middle of an exec a process seems to have no environment at all, so an empty one is looked at again.
+  for (let looks = 0; looks < 10; looks++) {
+    const environment = unlessGone(() => readFileSync(`/proc/${pid}/environ`));
+    if (environment?.length !== 0) return environment?.includes(`${variable}\0`) ?? false;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+  }
+  return false;
 }
 
 function ps(...selection: string[]): ProcessInfo[] {

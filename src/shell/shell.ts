@@ -1,12 +1,13 @@
 // Starts child processes so that each can be ended whole: on time-out, on abort, or by the next start after a crash.
+
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { execa } from "execa";
-import { bootId, processInfo } from "./processes.ts";
-import { endTree, MARK_VARIABLE, type Tree } from "./tree.ts";
+import { endLeftovers, noteTree, strikeTree } from "./ledger.ts";
+import { processInfo } from "./processes.ts";
+import { endTree, MARK_VARIABLE } from "./tree.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -45,6 +46,8 @@ export interface RunResult {
 const INTERPRETER = existsSync("/bin/bash") ? "/bin/bash" : "sh";
 const KEPT_AT_EACH_END = 2_000_000;
 const LONGEST_TIMER = 2 ** 31 - 1;
+const NO_PID = -1;
+const OUR_START = processInfo(process.pid)?.started ?? 0;
 const DRAIN_MS = 500;
 
 export class Shell {
@@ -89,6 +92,9 @@ export class Shell {
 
   start(file: string, args: string[], { cwd, env }: Pick<RunOptions, "cwd" | "env">): Child {
     const mark = randomUUID();
+    // Noted before it starts too: if we are killed before we learn its pid, the mark still finds it.
+    const unborn = { root: { pid: NO_PID, started: OUR_START }, cwd: existsSync(cwd) ? realpathSync(cwd) : cwd, mark };
+    if (this.ledger) noteTree(this.ledger, unborn);
     const subprocess = execa(file, args, {
       cwd,
       env: { ...this.env, ...env, [MARK_VARIABLE]: mark },
@@ -101,12 +107,17 @@ export class Shell {
       new Promise<{ code: number | null }>((resolve) => subprocess.once("exit", (code) => resolve({ code }))),
       subprocess.then(({ exitCode, shortMessage }) => ({ code: exitCode ?? null, error: shortMessage })),
     ]);
-    const tree = subprocess.pid === undefined ? undefined : this.track(subprocess.pid, cwd, mark);
-    const forget = () => this.ledger && rmSync(join(this.ledger, `${mark}.json`), { force: true });
+    const { pid } = subprocess;
+    // A child that is already gone started after we did, and so did everything that it left behind.
+    const tree =
+      pid === undefined ? undefined : { ...unborn, root: { pid, started: processInfo(pid)?.started ?? OUR_START } };
+    if (tree && this.ledger) noteTree(this.ledger, tree);
+    const forget = () => this.ledger && strikeTree(this.ledger, mark);
     let ending: Promise<unknown> | undefined;
     const end = async () => {
-      ending ??= tree && endTree(tree).then(forget);
+      ending ??= tree && endTree(tree);
       await ending;
+      forget();
     };
     const { stdin, stdout, stderr } = subprocess;
     const child = { stdin, stdout, stderr, exited, end, forget };
@@ -121,34 +132,8 @@ export class Shell {
 
   /** From now on lists running children in this folder, after ending those that a killed owner of it left behind. */
   async keepLedger(ledger: string): Promise<void> {
+    await endLeftovers(ledger);
     this.ledger = ledger;
-    mkdirSync(ledger, { recursive: true });
-    for (const name of readdirSync(ledger)) {
-      const entry = readEntry(join(ledger, name));
-      if (entry?.boot === bootId()) await endTree(entry);
-      rmSync(join(ledger, name), { force: true });
-    }
-  }
-
-  private track(pid: number, cwd: string, mark: string): Tree {
-    // A child that is already gone started after we did, and so did everything that it left behind.
-    const started = (processInfo(pid) ?? processInfo(process.pid))?.started ?? 0;
-    const tree: Tree = { root: { pid, started }, cwd: realpathSync(cwd), mark };
-    const entry = this.ledger && join(this.ledger, `${mark}.json`);
-    try {
-      if (entry) writeFileSync(entry, JSON.stringify({ ...tree, boot: bootId() }));
-    } catch {
-      // A full disk must not leave a started child without anyone to end it.
-    }
-    return tree;
-  }
-}
-
-function readEntry(path: string): (Tree & { boot: string }) | undefined {
-  try {
-    return JSON.parse(readFileSync(path, "utf8"));
-  } catch {
-    return undefined;
   }
 }
 

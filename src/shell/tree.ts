@@ -18,10 +18,14 @@ export interface Tree {
   root: ProcessId;
   cwd: string;
   mark: string;
+  /** From an earlier start. Once its root is gone, its group's number may since have gone to someone else. */
+  isOld?: boolean;
 }
 
 const GRACE_MS = 1500;
 const POLL_MS = 20;
+/** The group of the kernel's own threads. */
+const KERNEL = 0;
 
 /** SIGTERM first; whatever is left after the grace period gets SIGKILL. */
 export async function endTree(tree: Tree): Promise<void> {
@@ -40,16 +44,18 @@ export async function endTree(tree: Tree): Promise<void> {
  * A process is provably ours if it descends from a known member or shares the root's group. One that left both is
  * recognised by the mark, which is looked for only in processes that work in the tree's folder or, as daemons do, in /.
  */
-function membersOf({ root, cwd, mark }: Tree, known: ProcessId[]): ProcessInfo[] {
-  const younger = allProcesses().filter(({ pid, started }) => started >= root.started && pid !== process.pid);
+function membersOf({ root, cwd, mark, isOld }: Tree, known: ProcessId[]): ProcessInfo[] {
+  const younger = allProcesses().filter(
+    ({ pid, started, group }) => started >= root.started && pid !== process.pid && group !== KERNEL,
+  );
   const rootWasReplaced = younger.some(({ pid, started }) => pid === root.pid && started !== root.started);
-  const isMarked = (pid: number) =>
-    (worksIn(pid, cwd) || folderOf(pid) === "/") && hasVariable(pid, `${MARK_VARIABLE}=${mark}`);
+  const groupIsOurs = isOld ? isAlive(root) : !rootWasReplaced;
+  const mayBeOurs = ({ pid, group }: ProcessInfo) => group === root.pid || worksIn(pid, cwd) || folderOf(pid) === "/";
   const members = younger.filter(
-    ({ pid, started, group }) =>
-      (group === root.pid && !rootWasReplaced) ||
-      known.some((member) => member.pid === pid && member.started === started) ||
-      isMarked(pid),
+    (other) =>
+      (other.group === root.pid && groupIsOurs) ||
+      known.some(({ pid, started }) => pid === other.pid && started === other.started) ||
+      (mayBeOurs(other) && hasVariable(other.pid, `${MARK_VARIABLE}=${mark}`)),
   );
 
   for (const member of members) {

@@ -6,7 +6,7 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { toolResultsOf } from "../../src/demo/model-request.ts";
 import { startModelServer } from "../../src/demo/model-server.ts";
-import { allProcesses } from "../../src/shell/processes.ts";
+import { allProcesses, worksIn } from "../../src/shell/processes.ts";
 import { ENGINEER, isRunning, QA, REVIEWER } from "../support/loop.ts";
 import { approves, completes, rejects, together, writes } from "../support/model.ts";
 import { newProject, story } from "../support/project.ts";
@@ -88,7 +88,9 @@ async function runBacklog(moments, tally) {
       /(index|HEAD|main|packed-refs)\.lock$/.test(name),
     ),
   ).toEqual([]);
-  expect(readFileSync(join(project.env.HOME, "pids"), "utf8").trim().split("\n").filter(isRunning)).toEqual([]);
+  // By now the number of one that was ended long ago may belong to another test's process.
+  const isOurSleeper = (pid) => isRunning(pid) && worksIn(Number(pid), project.env.HOME);
+  expect(readFileSync(join(project.env.HOME, "pids"), "utf8").trim().split("\n").filter(isOurSleeper)).toEqual([]);
   project.git("fsck", "--no-dangling");
 }
 
@@ -103,8 +105,10 @@ function expectWhatAlwaysHolds(project, model) {
 
   // A verdict counts as finished work once the loop is seen to act on it. Until then it is a response in flight.
   const acts = project.journal().filter(({ type }) => ["stage.checkpoint", "stage.end", "check.start"].includes(type));
+  const startedAt = Date.parse(project.journal("loop.start").at(-1)?.ts);
   for (const { key, at } of model.verdicts.splice(0)) {
-    if (acts.some(({ ts }) => Date.parse(ts) >= at)) model.finished.add(key);
+    // One from before this start answered a loop that was already dead.
+    if (at >= startedAt && acts.some(({ ts }) => Date.parse(ts) >= at)) model.finished.add(key);
   }
 }
 

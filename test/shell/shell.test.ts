@@ -1,9 +1,13 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { childEnvironment } from "../../src/shell/environment.ts";
+import { noteTree } from "../../src/shell/ledger.ts";
+import { processInfo } from "../../src/shell/processes.ts";
 import { Shell } from "../../src/shell/shell.ts";
+import { MARK_VARIABLE } from "../../src/shell/tree.ts";
 import { cleanEnvironment, temporaryFolder } from "../support/environment.ts";
 import { isRunning } from "../support/loop.ts";
 
@@ -42,6 +46,29 @@ test("a detached child that holds the output open does not outlive its command, 
     "(setsid sh -c 'echo $$ > child; exec sleep 100' &); (setsid sh -c 'echo $$ > daemon; cd /; exec sleep 100' &); echo go; until [ -s child -a -s daemon ]; do sleep 0.01; done";
   expect(await shell.run(detach, { cwd, onOutput })).toMatchObject({ ok: true });
   expect([pidIn("child"), pidIn("daemon"), bystander.pid].map(isRunning)).toEqual([false, false, true]);
+});
+
+test("the next owner of a ledger ends a child whose pid was never noted, but no group that only has an old number", async () => {
+  const { shell, cwd, pidIn } = newShell();
+  const ledger = temporaryFolder();
+  const start = (file, env = {}) =>
+    spawn("sh", ["-c", `sleep 100 & echo $! > ${file}`], {
+      cwd,
+      env: { ...shell.env, ...env },
+      detached: true,
+      stdio: "ignore",
+    });
+  const [ours, theirs] = [start("ours", { [MARK_VARIABLE]: "a" }), start("theirs")];
+  await Promise.all([once(ours, "exit"), once(theirs, "exit")]);
+  const bystander = Number(pidIn("theirs"));
+  onTestFinished(() => void process.kill(bystander));
+  const { started } = processInfo(process.pid);
+  noteTree(ledger, { root: { pid: -1, started }, cwd, mark: "a" });
+  noteTree(ledger, { root: { pid: theirs.pid, started }, cwd, mark: "b" });
+
+  await shell.keepLedger(ledger);
+
+  expect([pidIn("ours"), bystander].map(isRunning)).toEqual([false, true]);
 });
 
 test("an abort ends the command and rejects with its reason", async () => {
