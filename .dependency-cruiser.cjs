@@ -1,59 +1,57 @@
-/** What each folder of src/ may import besides itself. `cli` may import anything. */
+/** What each folder of src/ may import besides itself and `base`. `clients` may import anything. */
 const layers = {
-  domain: [],
-  shell: [],
-  disk: [],
-  yaml: ["domain"],
-  project: ["domain", "yaml", "disk"],
-  backlog: ["domain", "yaml", "disk"],
-  git: ["domain", "shell", "disk"],
-  github: ["domain", "shell"],
-  intake: ["domain", "yaml", "disk", "project", "backlog", "record"],
-  permissions: ["domain", "disk"],
-  agent: ["domain", "permissions", "shell"],
-  record: ["domain", "disk"],
-  notify: ["domain", "shell"],
-  control: ["domain"],
-  loop: [
-    "domain",
-    "shell",
-    "project",
-    "backlog",
-    "git",
-    "github",
-    "intake",
-    "permissions",
-    "agent",
-    "record",
-    "notify",
-    "control",
-    "scrutiny",
-    "disk",
-  ],
-  tui: ["domain", "project", "backlog", "intake", "record", "control"],
-  scrutiny: ["domain"],
-  hooks: ["domain", "disk", "record", "project", "backlog"],
-  mcp: ["domain", "project", "backlog", "intake", "record", "control"],
-  demo: ["domain", "shell", "project"],
+  base: [],
+  workflow: [],
+  process: [],
+  project: ["workflow"],
+  git: ["workflow", "process"],
+  github: ["workflow", "process"],
+  permissions: ["workflow"],
+  record: ["workflow"],
+  backlog: ["workflow", "project", "record"],
+  agent: ["workflow", "permissions", "process"],
+  workspace: ["workflow", "project", "process", "git"],
+  stage: ["workflow", "permissions", "agent", "git", "workspace"],
+  landing: ["workflow", "project", "process", "git", "github", "backlog", "record", "workspace"],
 };
 
+/** The same for the clients that must stay clients: none of them may run a story. */
+const clients = {
+  tui: ["workflow", "project", "backlog", "record", "clients/control"],
+  mcp: ["workflow", "project", "backlog", "record", "clients/control"],
+  "claude-hooks": ["workflow", "project", "backlog", "record"],
+  notify: ["workflow", "process", "landing/github/texts.ts"],
+  control: ["workflow"],
+  demo: ["workflow", "process", "project"],
+};
+
+const onlyImports = (folder, allowed) => ({
+  name: `${folder.replace("/", "-")}-imports`,
+  from: { path: `^src/${folder}/` },
+  to: { path: "^src/", pathNot: `^src/(${[folder, "base", ...allowed].join("|")})(/|$)` },
+});
+
+const rules = [
+  ...Object.entries(layers).map(([layer, allowed]) => onlyImports(layer, allowed)),
+  ...Object.entries(clients).map(([client, allowed]) => onlyImports(`clients/${client}`, allowed)),
+  { name: "coordinator-imports", from: { path: "^src/coordinator/" }, to: { path: "^src/clients/" } },
+  {
+    name: "stage-reaches-neither-backlog-nor-record",
+    from: { path: "^src/stage/" },
+    to: { path: "^src/(backlog|record)/", reachable: true },
+  },
+  { name: "workflow-does-no-io", from: { path: "^src/workflow/" }, to: { dependencyTypes: ["core"] } },
+  {
+    name: "react-stays-in-tui",
+    from: { pathNot: "^src/clients/tui/" },
+    to: { path: "node_modules/(ink|react|zustand)/" },
+  },
+  { name: "no-cycles", from: {}, to: { circular: true } },
+  { name: "no-cycles-between-folders", scope: "folder", from: { path: "^src/" }, to: { circular: true } },
+];
+
 module.exports = {
-  forbidden: [
-    ...Object.entries(layers).map(([layer, allowed]) => ({
-      name: `${layer}-imports`,
-      severity: "error",
-      from: { path: `^src/${layer}/` },
-      to: { path: "^src/", pathNot: `^src/(${[layer, ...allowed].join("|")})/` },
-    })),
-    { name: "domain-does-no-io", severity: "error", from: { path: "^src/domain/" }, to: { dependencyTypes: ["core"] } },
-    {
-      name: "react-stays-in-tui",
-      severity: "error",
-      from: { pathNot: "^src/tui/" },
-      to: { path: "node_modules/(ink|react|zustand)/" },
-    },
-    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
-  ],
+  forbidden: rules.map((rule) => ({ severity: "error", ...rule })),
   options: {
     doNotFollow: { path: "node_modules" },
     tsPreCompilationDeps: true,

@@ -96,7 +96,7 @@ rmSync("dist", { recursive: true, force: true });
 // V8 caches the code of a script but not of a module, so the bundle is a function for launch.js to call.
 const { metafile } = await build({
   ...options,
-  entryPoints: ["src/cli/main.ts"],
+  entryPoints: ["src/clients/cli/main.ts"],
   outdir: "dist",
   define: { ...options.define, "import.meta.url": "bundleUrl" },
   banner: { js: '(async function (require, bundleUrl) { "use strict";' },
@@ -112,7 +112,7 @@ execFileSync(process.execPath, ["bin/ralph-tui.js", "--version"]);
 // Claude Code waits for each hook, which would spend longer on reading the whole bundle than on its own work.
 await build({
   ...options,
-  entryPoints: ["src/cli/commands/hook.ts"],
+  entryPoints: ["src/clients/cli/commands/hook.ts"],
   outdir: "dist",
   splitting: true,
   chunkNames: "hook-[name]-[hash]",

@@ -1,6 +1,6 @@
 // Quicker stand-ins for the two parts of Ink that take most of a frame's time. build.js puts them in place.
 import Output from "../node_modules/ink/build/output.js";
-import { widthOf } from "../src/tui/text/width.ts";
+import { widthOf } from "../src/clients/tui/text/width.ts";
 
 const STYLE_AFTER_ESCAPE = /^\[[\d;]*m/;
 

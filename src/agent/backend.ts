@@ -1,11 +1,10 @@
 // The seam between the loop and whatever runs an agent.
-import type { Usage } from "../domain/cost.ts";
-import type { WebTool } from "../domain/delegation.ts";
-import type { AgentEvent, Billing } from "../domain/event.ts";
-import type { SubAgentName } from "../domain/role.ts";
-import type { Role } from "../domain/role-definition.ts";
-import type { Decision, ToolCall } from "../domain/tool.ts";
-import type { Verdict } from "../domain/verdict.ts";
+import type { Usage } from "../workflow/cost.ts";
+import type { WebTool } from "../workflow/delegation.ts";
+import type { AgentEvent, Billing } from "../workflow/event.ts";
+import type { Role, SubAgentName } from "../workflow/role.ts";
+import type { Decision, ToolCall } from "../workflow/tool-call.ts";
+import type { Verdict } from "../workflow/verdict.ts";
 
 export interface Backend {
   name: "api" | "claude";

@@ -1,8 +1,9 @@
 // The part of every system prompt that is ours, whatever the role's file says.
-import { isSubAgent, RESULT_BYTES, ROLES } from "../domain/role.ts";
-import type { Role } from "../domain/role-definition.ts";
-import { oneLine, paragraphs } from "../domain/text.ts";
-import type { Todo } from "../domain/tool.ts";
+
+import { oneLine, paragraphs } from "../base/text.ts";
+import type { Role } from "../workflow/role.ts";
+import { isSubAgent, RESULT_BYTES, ROLES } from "../workflow/role.ts";
+import type { Todo } from "../workflow/tool-call.ts";
 import type { RunRequest } from "./backend.ts";
 
 const GROUND_RULES = `# How this run works

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { messageOf } from "../domain/problem.ts";
-import { headAndTail } from "../domain/text.ts";
+import { messageOf } from "../base/errors.ts";
+import { headAndTail } from "../base/text.ts";
 
 /** Cuts `text` to `max` characters. What does not fit is saved whole in the scratch folder, and the cut says where. */
 export async function fitted(text: string, max: number, scratch: string): Promise<string> {

@@ -2,11 +2,10 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { confined, type SubAgentJob } from "../domain/delegation.ts";
-import { bytesOf, capped } from "../domain/handover.ts";
-import type { SubAgentName } from "../domain/role.ts";
-import { paragraphs } from "../domain/text.ts";
-import { basicOf } from "../domain/tool.ts";
+import { paragraphs } from "../base/text.ts";
+import { bytesOf, capped, confined, type SubAgentJob } from "../workflow/delegation.ts";
+import type { SubAgentName } from "../workflow/role.ts";
+import { basicOf } from "../workflow/tool.ts";
 import type { RunHost, RunRequest } from "./backend.ts";
 
 /** The governing docs say how to change the code. To the other roles they would cost more than most questions do. */

@@ -1,9 +1,10 @@
 // Accepting, and what follows from it in the backlog.
-import { accept } from "../domain/edits.ts";
-import { epicsAbove, epicsOf, isComplete, progressOf } from "../domain/epics.ts";
-import { Problem } from "../domain/problem.ts";
-import { queueOf } from "../domain/selection.ts";
-import { isFinished, type Story } from "../domain/story.ts";
+
+import { UserError } from "../base/errors.ts";
+import { accept } from "../workflow/edits.ts";
+import { epicsAbove, epicsOf, isComplete, progressOf } from "../workflow/epics.ts";
+import { queueOf } from "../workflow/selection.ts";
+import { isFinished, type Story } from "../workflow/story.ts";
 import { type BacklogFile, storyIn } from "./file.ts";
 
 /** Accepts a story, or an epic's stories at uat. Returns what changed: those, then the epics that closed. */
@@ -19,7 +20,7 @@ export async function acceptAll(file: BacklogFile, id: string): Promise<Story[]>
   }
   changed.push(...(await closeEpics(file)));
   if (changed.length > 0) return changed;
-  throw new Problem(
+  throw new UserError(
     `${id} is an epic with no story ready to accept (${progressOf(epic)}). An epic closes once all its stories are accepted.`,
   );
 }

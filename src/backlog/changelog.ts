@@ -1,5 +1,5 @@
 // A story's entry in CHANGELOG.md: the heading `### <id>: <title>` and a summary, first under `## Unreleased`.
-import { inLineEndsOf, oneLine, plain } from "../domain/text.ts";
+import { inLineEndsOf, oneLine, plain } from "../base/text.ts";
 
 export interface ChangelogEntry {
   id: string;

@@ -1,9 +1,9 @@
 // A story on its way into the backlog.
-import { Problem } from "../domain/problem.ts";
-import type { Backlog, Story } from "../domain/story.ts";
-import { oneLine } from "../domain/text.ts";
-import type { Writable } from "../yaml/render.ts";
-import type { Mapping } from "../yaml/splice.ts";
+import { UserError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
+import type { Writable } from "../base/yaml/render.ts";
+import type { Mapping } from "../base/yaml/splice.ts";
+import type { Backlog, Story } from "../workflow/story.ts";
 
 type Undrafted = "id" | "title" | "requiresReviewed" | "reviewFeedback" | "uatFeedback" | "blocked" | "interactive";
 
@@ -62,7 +62,7 @@ function allocator(used: string[], most: number): (prefix: string) => string {
 /** The keys to write, in order. What the draft leaves out or empty is not written, but for `requires: []`. */
 export function entriesFor(id: string, draft: NewStory): Mapping {
   const title = oneLine(draft.title);
-  if (title === "") throw new Problem("The title is empty. Say in a few words what the story is for.");
+  if (title === "") throw new UserError("The title is empty. Say in a few words what the story is for.");
   const filled = (text: string) => text.trim() !== "";
   const values: Record<string, Writable | undefined> = {
     id,

@@ -1,12 +1,12 @@
 import { basename, dirname, extname, join } from "node:path";
-import { Problem, unlessItFails } from "../domain/problem.ts";
-import type { Backlog, Story, StoryPatch } from "../domain/story.ts";
-import { oneLine } from "../domain/text.ts";
-import { parseDocument } from "../yaml/document.ts";
-import { decode, readBytes, shownPath } from "../yaml/source.ts";
-import { nearest } from "../yaml/suggest.ts";
+import { UserError, unlessItFails } from "../base/errors.ts";
+import { replaceFile } from "../base/locked-file.ts";
+import { oneLine } from "../base/text.ts";
+import { parseDocument } from "../base/yaml/document.ts";
+import { decode, readBytes, shownPath } from "../base/yaml/source.ts";
+import { nearest } from "../base/yaml/suggest.ts";
+import type { Backlog, Story, StoryPatch } from "../workflow/story.ts";
 import { mappingsFor, type NewStory } from "./draft.ts";
-import { replaceFile } from "./lock.ts";
 import { parseArchive } from "./parse.ts";
 import { appended, patched, type Version, versionOf } from "./rewrite.ts";
 import { warningsOf } from "./warnings.ts";
@@ -88,7 +88,7 @@ export class BacklogFile {
   #version(): Version {
     const bytes = readBytes(this.path);
     if (bytes) return this.#versions.of(bytes);
-    throw new Problem(`${shownPath(this.path)} does not exist. Restore it, or run \`ralph-tui init\` to start one.`);
+    throw new UserError(`${shownPath(this.path)} does not exist. Restore it, or run \`ralph-tui init\` to start one.`);
   }
 
   #backlogOf({ project, stories }: Version): Backlog {
@@ -108,7 +108,7 @@ export class BacklogFile {
 
 /** Compares content, not times and sizes: two saves within one clock tick can share both. */
 class LastParse<T> {
-  #last?: { bytes: Buffer; outcome: T | Problem };
+  #last?: { bytes: Buffer; outcome: T | UserError };
   #lastGood?: T;
 
   constructor(private readonly parse: (bytes: Buffer, earlier?: T) => T) {}
@@ -116,20 +116,20 @@ class LastParse<T> {
   of(bytes: Buffer): T {
     const outcome = this.#last?.bytes.equals(bytes) ? this.#last.outcome : this.#attempt(bytes);
     this.remember(bytes, outcome);
-    if (outcome instanceof Problem) throw outcome;
+    if (outcome instanceof UserError) throw outcome;
     return outcome;
   }
 
-  remember(bytes: Buffer, outcome: T | Problem): void {
+  remember(bytes: Buffer, outcome: T | UserError): void {
     this.#last = { bytes, outcome };
-    if (!(outcome instanceof Problem)) this.#lastGood = outcome;
+    if (!(outcome instanceof UserError)) this.#lastGood = outcome;
   }
 
-  #attempt(bytes: Buffer): T | Problem {
+  #attempt(bytes: Buffer): T | UserError {
     try {
       return this.parse(bytes, this.#lastGood);
     } catch (error) {
-      if (error instanceof Problem) return error;
+      if (error instanceof UserError) return error;
       throw error;
     }
   }
@@ -138,13 +138,14 @@ class LastParse<T> {
 export function storyIn({ stories, archived }: Backlog, id: string): Story {
   const story = stories.find((each) => each.id === id);
   if (story) return story;
-  if (archived.has(id)) throw new Problem(`${id} is finished and archived. To change it, move it back to the backlog.`);
+  if (archived.has(id))
+    throw new UserError(`${id} is finished and archived. To change it, move it back to the backlog.`);
   const meant = nearest(
     id,
     stories.map((each) => each.id),
   );
   const remedy = meant ? `Did you mean "${meant}"?` : "`ralph-tui status` lists the stories.";
-  throw new Problem(`The backlog has no story "${oneLine(id, 70)}". ${remedy}`);
+  throw new UserError(`The backlog has no story "${oneLine(id, 70)}". ${remedy}`);
 }
 
 /** backlog.yaml has backlog_done.yaml beside it. */

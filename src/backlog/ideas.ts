@@ -1,8 +1,8 @@
 // Agents' suggestions, in five files under agent/ideas/, until a person makes a story of one.
 import { join } from "node:path";
-import type { Story } from "../domain/story.ts";
-import { oneLine, titleKey } from "../domain/text.ts";
-import type { Verdict } from "../domain/verdict.ts";
+import { oneLine, titleKey } from "../base/text.ts";
+import type { Story } from "../workflow/story.ts";
+import type { Verdict } from "../workflow/verdict.ts";
 import type { BacklogFile } from "./file.ts";
 import { editNotebook, notesIn, readNotebook, spliced, withNote } from "./notebook.ts";
 

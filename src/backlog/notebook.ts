@@ -2,10 +2,10 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { Problem } from "../domain/problem.ts";
-import { inLineEndsOf, oneLine, plain } from "../domain/text.ts";
-import { readProse } from "../yaml/source.ts";
-import { replaceFile } from "./lock.ts";
+import { UserError } from "../base/errors.ts";
+import { replaceFile } from "../base/locked-file.ts";
+import { inLineEndsOf, oneLine, plain } from "../base/text.ts";
+import { readProse } from "../base/yaml/source.ts";
 
 export interface Note {
   title: string;
@@ -78,7 +78,7 @@ export function editNotebook<T>(
   }
   return replaceFile(file, () => {
     const from = readFileSync(file);
-    if (!isUtf8(from)) throw new Problem(`${file} is not UTF-8, so writing to it would garble it. Save it as UTF-8.`);
+    if (!isUtf8(from)) throw new UserError(`${file} is not UTF-8, so writing to it would garble it. Save it as UTF-8.`);
     const { text, result } = edit(from.toString() || `${heading}\n`);
     return { result, from, to: Buffer.from(text) };
   });

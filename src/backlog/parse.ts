@@ -1,18 +1,8 @@
 // What a backlog's YAML means.
 import * as z from "zod";
-import { withLargeStories } from "../domain/epics.ts";
-import {
-  type ArchivedStory,
-  COMPLEXITIES,
-  ID_PATTERN,
-  isValidId,
-  STATUSES,
-  type Story,
-  WORKFLOWS,
-} from "../domain/story.ts";
-import { oneLine } from "../domain/text.ts";
-import { type Document, folded, isMapping, type Path, type Value } from "../yaml/document.ts";
-import { jsonSchemaOf, shaped } from "../yaml/json-schema.ts";
+import { oneLine } from "../base/text.ts";
+import { type Document, folded, isMapping, type Path, type Value } from "../base/yaml/document.ts";
+import { jsonSchemaOf, shaped } from "../base/yaml/json-schema.ts";
 import {
   check,
   type Fault,
@@ -28,8 +18,18 @@ import {
   refuse,
   remembering,
   scalar,
-} from "../yaml/schema.ts";
-import { nearest } from "../yaml/suggest.ts";
+} from "../base/yaml/schema.ts";
+import { nearest } from "../base/yaml/suggest.ts";
+import { withLargeStories } from "../workflow/epics.ts";
+import {
+  type ArchivedStory,
+  COMPLEXITIES,
+  ID_PATTERN,
+  isValidId,
+  STATUSES,
+  type Story,
+  WORKFLOWS,
+} from "../workflow/story.ts";
 
 const ID_RULE = 'An id names a branch and a folder: use up to 64 letters, digits, "-", "_" and ".", such as S-001.';
 

@@ -1,7 +1,7 @@
 // Agents' questions in agent/QUESTIONS.md. One is answered once anything is written after its `* answer:`.
 import { join } from "node:path";
-import { Problem } from "../domain/problem.ts";
-import { oneLine, titleKey } from "../domain/text.ts";
+import { UserError } from "../base/errors.ts";
+import { oneLine, titleKey } from "../base/text.ts";
 import { editNotebook, type FoundNote, notesIn, noteText, readNotebook, spliced, withNote } from "./notebook.ts";
 
 export interface Question {
@@ -48,12 +48,12 @@ export function fileQuestion(
 
 export function answerQuestion(agentFolder: string, id: string, answer: string): Promise<void> {
   const [first = "", ...more] = answer.trim().split("\n");
-  if (first === "") throw new Problem(`The answer to ${id} is empty.`);
+  if (first === "") throw new UserError(`The answer to ${id} is empty.`);
   return editNotebook(fileIn(agentFolder), HEADING, (text) => {
     const note = notesIn(text).find((each) => questionOf(each)?.id === id);
-    if (!note) throw new Problem(`${fileIn(agentFolder)} has no question ${id}.`);
+    if (!note) throw new UserError(`${fileIn(agentFolder)} has no question ${id}.`);
     if (questionOf(note)?.answer)
-      throw new Problem(`${id} has been answered meanwhile. Edit ${fileIn(agentFolder)} to change that.`);
+      throw new UserError(`${id} has been answered meanwhile. Edit ${fileIn(agentFolder)} to change that.`);
     const answered = noteText({ ...note, fields: { ...note.fields, answer: first }, body: more.join("\n") });
     return {
       text: spliced(text, note.start, note.end, note.end < text.length ? `${answered}\n` : answered),

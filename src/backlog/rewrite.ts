@@ -1,15 +1,15 @@
 // Makes a backlog's next bytes, and proves that they say what was meant before anyone writes them.
 import { isDeepStrictEqual } from "node:util";
 import { isMap, isSeq, type ParsedNode } from "yaml";
-import { Problem } from "../domain/problem.ts";
-import type { Story, StoryPatch } from "../domain/story.ts";
-import { isFinished } from "../domain/story.ts";
-import { type Document, entryOf, resolved } from "../yaml/document.ts";
-import { editsAmong, type ListDocument, parseList } from "../yaml/list.ts";
-import type { Writable } from "../yaml/render.ts";
-import { proseOf } from "../yaml/schema.ts";
-import { decode, type Edit, edited } from "../yaml/source.ts";
-import { appendMappings, clearKey, type Mapping, overrideAlias, setKey } from "../yaml/splice.ts";
+import { UserError } from "../base/errors.ts";
+import { type Document, entryOf, resolved } from "../base/yaml/document.ts";
+import { editsAmong, type ListDocument, parseList } from "../base/yaml/list.ts";
+import type { Writable } from "../base/yaml/render.ts";
+import { proseOf } from "../base/yaml/schema.ts";
+import { decode, type Edit, edited } from "../base/yaml/source.ts";
+import { appendMappings, clearKey, type Mapping, overrideAlias, setKey } from "../base/yaml/splice.ts";
+import type { Story, StoryPatch } from "../workflow/story.ts";
+import { isFinished } from "../workflow/story.ts";
 import { entriesOf, fieldOf, idOf, idsIn, type Parsed, parseBacklog, saysDone } from "./parse.ts";
 
 export interface Version extends Parsed {
@@ -127,12 +127,12 @@ function reread(version: Version, edits: Edit[], id: string): Version {
   try {
     return versionOf(source.name, edited(source, edits), version);
   } catch (error) {
-    throw error instanceof Problem ? unsafe(version, id, ` The result would be: ${error.message}`) : error;
+    throw error instanceof UserError ? unsafe(version, id, ` The result would be: ${error.message}`) : error;
   }
 }
 
-function unsafe({ document }: Version, id: string, detail = ""): Problem {
-  return new Problem(
+function unsafe({ document }: Version, id: string, detail = ""): UserError {
+  return new UserError(
     `${document.source.name}: ${id} cannot be written safely as the file is laid out, so nothing was changed. Write its stories as a plain list of "key: value" lines, or make the change by hand.${detail}`,
   );
 }

@@ -1,10 +1,11 @@
 // What is valid in a backlog, but probably not what its writer meant.
-import { survey } from "../domain/selection.ts";
-import { type Backlog, hasLanded, isFinished, type Story } from "../domain/story.ts";
-import { oneLine } from "../domain/text.ts";
-import { type Document, folded, isMapping, type Value } from "../yaml/document.ts";
-import { type Fault, placed } from "../yaml/schema.ts";
-import { nearest } from "../yaml/suggest.ts";
+
+import { oneLine } from "../base/text.ts";
+import { type Document, folded, isMapping, type Value } from "../base/yaml/document.ts";
+import { type Fault, placed } from "../base/yaml/schema.ts";
+import { nearest } from "../base/yaml/suggest.ts";
+import { survey } from "../workflow/selection.ts";
+import { type Backlog, hasLanded, isFinished, type Story } from "../workflow/story.ts";
 import { entriesOf, fieldOf, idOf, STORY_FIELDS, saysDone } from "./parse.ts";
 
 /** What other tools call our keys. */

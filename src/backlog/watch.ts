@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { type FSWatcher, watch } from "chokidar";
-import { unlessItFails } from "../domain/problem.ts";
+import { unlessItFails } from "../base/errors.ts";
 import { archivePathOf } from "./file.ts";
 
 /** A save is several events. A short wait makes them one call, and mostly spares the reader a half-written file. */

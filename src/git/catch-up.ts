@@ -1,6 +1,6 @@
 // Brings a story's branch up to the base. The branch is squashed when it lands, so a merge serves as a rebase.
-import { Obstacle } from "../domain/problem.ts";
-import { borrow, commitIndex } from "./checkpoint.ts";
+import { HoldError } from "../workflow/hold.ts";
+import { commitIndex, withTemporaryChanges } from "./checkpoint.ts";
 import { literal } from "./git.ts";
 import { tipOf } from "./repository.ts";
 import { updateSubmodules, type Worktree } from "./worktree.ts";
@@ -30,7 +30,7 @@ export async function catchUp(
     fork !== undefined && !(await repository.git.holds(baseTip, fork)) && (await repository.git.holds(tip, fork));
   if (!wasRewritten && (await repository.git.holds(tip, baseTip))) return undefined;
 
-  return borrow(worktree, async () => {
+  return withTemporaryChanges(worktree, async () => {
     // What the operator amended or reset away must not come back with the story, so it is merged as one more change.
     const theirs = wasRewritten
       ? await git.run(["commit-tree", "--no-gpg-sign", "-p", fork, `${baseTip}^{tree}`], "The base")
@@ -39,7 +39,7 @@ export async function catchUp(
     const merge = await git.attempt([...settings, "merge", "--no-commit", "--no-ff", "--no-autostash", theirs]);
     const unmerged = [...new Set(await git.changedFiles("--diff-filter=U"))];
     if (!merge.ok && unmerged.length === 0) {
-      throw new Obstacle(`Cannot merge the base into ${worktree.branch}: ${merge.stderr || merge.stdout}`, "wait");
+      throw new HoldError(`Cannot merge the base into ${worktree.branch}: ${merge.stderr || merge.stdout}`, "person");
     }
 
     await git.stage(unmerged);

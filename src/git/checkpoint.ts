@@ -71,7 +71,7 @@ export async function editedSubmodules({ git, path }: Worktree): Promise<string[
  * Lends a clean worktree to the loop's own commands, then takes away whatever they left that git does not ignore.
  * The outermost loan ends on the branch; one within it ends on the commit that it began on.
  */
-export async function borrow<T>(worktree: Worktree, use: () => Promise<T>): Promise<T> {
+export async function withTemporaryChanges<T>(worktree: Worktree, use: () => Promise<T>): Promise<T> {
   const { git, ref } = worktree;
   const within = worktree.notes.borrowed ? await worktree.head() : undefined;
   worktree.note({ borrowed: true });

@@ -1,7 +1,7 @@
 // Builds the one commit that will move the base, on a detached HEAD and under the user's hooks and signing.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
-import type { RunOptions } from "../shell/shell.ts";
+import type { RunOptions } from "../process/shell.ts";
 import { NO_HOOKS } from "./git.ts";
 import type { Worktree } from "./worktree.ts";
 

@@ -32,7 +32,7 @@ export async function planFastForward(
 }
 
 /** Why a commit that changes `files` could not be checked out now, if anything is in the way. */
-export async function obstacleTo(repository: Repository, files: string[]): Promise<string | undefined> {
+export async function whyNotFastForward(repository: Repository, files: string[]): Promise<string | undefined> {
   const { git, gitDir, root } = repository;
   if (!(await indexIsFree(repository)))
     return `${join(gitDir, "index.lock")} exists. If no git command is running, delete it.`;

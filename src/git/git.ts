@@ -2,8 +2,8 @@
 import { existsSync, lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import type { LogResult } from "simple-git";
-import { EXIT, Problem } from "../domain/problem.ts";
-import type { CommandResult, Environment, RunOptions, Shell } from "../shell/shell.ts";
+import { EXIT, UserError } from "../base/errors.ts";
+import type { CommandResult, Environment, RunOptions, Shell } from "../process/shell.ts";
 
 /** Nothing may outlive a command, since the shell would end it halfway. */
 const NO_DAEMONS = ["-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.fsmonitor=false"];
@@ -47,7 +47,7 @@ export class Git {
   /** Without hooks. Returns standard output less its final line break, and throws unless git exits with 0. */
   async run(args: string[], input?: string): Promise<string> {
     const { ok, stdout, stderr } = await this.attempt(args, input);
-    if (!ok) throw new Problem(`git ${args[0]} failed in ${this.cwd}: ${stderr || stdout}`, EXIT.failed);
+    if (!ok) throw new UserError(`git ${args[0]} failed in ${this.cwd}: ${stderr || stdout}`, EXIT.failed);
     return stdout;
   }
 
@@ -74,7 +74,7 @@ export class Git {
       timeout: PATIENCE_MS,
     });
     if (code === null) {
-      throw new Problem(
+      throw new UserError(
         `git ${args[0]} did not finish in ${this.cwd}. A filter, such as LFS, or a submodule's server may be hanging.`,
         EXIT.failed,
       );

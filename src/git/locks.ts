@@ -1,5 +1,5 @@
 import { rmSync, statSync } from "node:fs";
-import { allProcesses, programOf, worksIn } from "../shell/processes.ts";
+import { allProcesses, programOf, worksIn } from "../process/processes.ts";
 
 /**
  * Removes git lock files that a killed loop left: those made after `since`, unless some git process is at work in

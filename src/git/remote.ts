@@ -1,13 +1,13 @@
 // The remote that pull requests go to: fetching its base, and moving the loop's own branches there.
-import { EXIT, Problem } from "../domain/problem.ts";
-import { oneLine } from "../domain/text.ts";
-import { oneAtATime } from "../domain/turns.ts";
-import type { Environment, RunOptions } from "../shell/shell.ts";
+import { EXIT, UserError } from "../base/errors.ts";
+import { oneAtATime } from "../base/one-at-a-time.ts";
+import { oneLine } from "../base/text.ts";
+import type { Environment, RunOptions } from "../process/shell.ts";
 import { branchRef, NO_HOOKS } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
 /** git did not get through, which may pass. */
-export class Unreachable extends Problem {}
+export class Unreachable extends UserError {}
 
 const PATIENCE_MS = 10 * 60_000;
 const NETWORK_FAULT =
@@ -44,7 +44,7 @@ export class Remote {
       this.call([...NO_HOOKS, "fetch", ...flags, this.name, refspec], { signal }),
     );
     if (complaint === undefined || complaint.includes("couldn't find remote ref")) return complaint === undefined;
-    throw new Problem(`git cannot fetch from ${this.name}: ${complaint}`, EXIT.failed);
+    throw new UserError(`git cannot fetch from ${this.name}: ${complaint}`, EXIT.failed);
   }
 
   /**

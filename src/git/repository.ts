@@ -2,9 +2,9 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { EXIT, Problem } from "../domain/problem.ts";
-import { oneAtATime } from "../domain/turns.ts";
-import type { Shell } from "../shell/shell.ts";
+import { EXIT, UserError } from "../base/errors.ts";
+import { oneAtATime } from "../base/one-at-a-time.ts";
+import type { Shell } from "../process/shell.ts";
 import { branchRef, Git, nulTerminated } from "./git.ts";
 
 export interface Repository {
@@ -48,7 +48,7 @@ export async function chooseBase(repository: Repository, configured?: string): P
     );
   }
   if (configured && !(await git.resolve(branchRef(configured)))) {
-    throw new Problem(
+    throw new UserError(
       `ralph.yaml: base is "${configured}", but there is no such branch. Create it, or correct the name.`,
     );
   }
@@ -96,6 +96,6 @@ export async function committable(git: Git, paths: string[]): Promise<string[]> 
   return each.flat();
 }
 
-function cannotWork(message: string): Problem {
-  return new Problem(message, EXIT.failed);
+function cannotWork(message: string): UserError {
+  return new UserError(message, EXIT.failed);
 }

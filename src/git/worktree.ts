@@ -12,8 +12,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { writeAtomically } from "../disk/atomic.ts";
-import { Obstacle } from "../domain/problem.ts";
+import { writeAtomically } from "../base/files.ts";
+import { HoldError } from "../workflow/hold.ts";
 import { branchRef, Git } from "./git.ts";
 import { clearStaleLocks } from "./locks.ts";
 import { commitIn, findTip, type Repository, tipOf } from "./repository.ts";
@@ -89,7 +89,7 @@ export class Worktree {
   /** Undoes what an agent or a crash did to the worktree's link with its repository. */
   repair(): void {
     if (!this.isWhole)
-      throw new Obstacle(`The worktree ${this.path} was deleted while in use. Resume to rebuild it.`, "wait");
+      throw new HoldError(`The worktree ${this.path} was deleted while in use. Resume to rebuild it.`, "person");
     const link = `gitdir: ${this.gitDir}\n`;
     if (readFileSync(join(this.path, ".git"), "utf8") !== link) writeFileSync(join(this.path, ".git"), link);
     const locks = ["index", "HEAD", "ORIG_HEAD"].map((name) => join(this.gitDir, `${name}.lock`));
@@ -135,9 +135,9 @@ async function addWorktree(repository: Repository, path: string, branch: string,
   ]);
   const gitDir = gitDirOf(repository, path);
   if (!added.ok || !gitDir) {
-    throw new Obstacle(
+    throw new HoldError(
       `Cannot make a worktree for the branch ${branch}: ${added.stderr.split("\n").at(-1)}. Mend that, then resume.`,
-      "wait",
+      "person",
     );
   }
   return { worktree: new Worktree(repository, path, branch, gitDir), isNewBranch: !exists };
@@ -148,7 +148,7 @@ export async function updateSubmodules({ git, path, repository }: Worktree): Pro
   const { ok, stderr } = await repository.inTurn(() => git.attempt(["submodule", "update", "--init", "--recursive"]));
   if (ok) return;
   const remedy = "Make `git submodule update --init` work in a fresh clone without a prompt, then resume.";
-  throw new Obstacle(`The submodules cannot be checked out in a new worktree: ${stderr}\n${remedy}`, "pause");
+  throw new HoldError(`The submodules cannot be checked out in a new worktree: ${stderr}\n${remedy}`, "project");
 }
 
 /** Removes the worktree at `path` and its branch, whatever state a crash left them in. */

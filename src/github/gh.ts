@@ -1,9 +1,9 @@
 // Requests to GitHub through the user's own gh, which holds the login. Only `gh api` is used, with flags that old versions know.
 import { text } from "node:stream/consumers";
 import type * as z from "zod";
-import { EXIT, Problem } from "../domain/problem.ts";
-import { oneLine } from "../domain/text.ts";
-import type { Environment, Shell } from "../shell/shell.ts";
+import { EXIT, UserError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
+import type { Environment, Shell } from "../process/shell.ts";
 
 export const TOKEN_VARIABLES = ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
 
@@ -21,7 +21,7 @@ export interface Repo {
 }
 
 /** GitHub cannot be reached, or asks for a rest of `after` ms. Trying later may well work. */
-export class Outage extends Problem {
+export class Outage extends UserError {
   constructor(
     message: string,
     readonly after = 0,
@@ -31,7 +31,7 @@ export class Outage extends Problem {
 }
 
 /** GitHub understood, and said no. */
-export class Refusal extends Problem {
+export class Refusal extends UserError {
   constructor(message: string) {
     super(message, EXIT.failed);
   }
@@ -120,7 +120,7 @@ export class Gh {
     );
     const reply = replyIn(stdout);
     if (code === NEEDS_LOGIN || reply?.status === 401) {
-      throw new Problem(`gh is not logged in to ${host}. Run \`gh auth login\`, or set GH_TOKEN.`, EXIT.failed);
+      throw new UserError(`gh is not logged in to ${host}. Run \`gh auth login\`, or set GH_TOKEN.`, EXIT.failed);
     }
     if (!reply || (code !== 0 && reply.status < 300 && path !== "graphql")) {
       throw new Outage(`gh cannot reach ${host}: ${oneLine(stderr, 200) || "no answer in time"}`);
@@ -144,7 +144,7 @@ export class Gh {
     if (code === 0) child.forget();
     else await child.end();
     if (error?.includes("ENOENT")) {
-      throw new Problem(
+      throw new UserError(
         "gh was not found on PATH. Install it from https://cli.github.com, then run `gh auth login`.",
         EXIT.failed,
       );

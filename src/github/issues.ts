@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Problem } from "../domain/problem.ts";
+import { UserError } from "../base/errors.ts";
 import { type Access, Gh, Refusal } from "./gh.ts";
 import { repoOf } from "./repo.ts";
 
@@ -30,14 +30,14 @@ const ISSUE = z.object({
 /** `#12`, `owner/name#12`, or an issue's address. A bare number means an issue of the remote `origin`. */
 export async function readIssue(access: Access, reference: string): Promise<Issue> {
   const { host = "github.com", owner, name, number } = partsOf(reference) ?? {};
-  if (!number) throw new Problem(`"${reference}" names no issue. Give #12, owner/name#12 or its address.`);
+  if (!number) throw new UserError(`"${reference}" names no issue. Give #12, owner/name#12 or its address.`);
   const repo = owner && name ? { host, owner, name } : await repoOf(access);
   const named = `${repo.owner}/${repo.name}#${number}`;
   const issue = await new Gh(access, repo).rest(`issues/${number}`, ISSUE).catch((error) => {
     if (!(error instanceof Refusal)) throw error;
-    throw new Problem(`Cannot read ${named}. ${error.message}. Check the number, and that gh's account may see it.`);
+    throw new UserError(`Cannot read ${named}. ${error.message}. Check the number, and that gh's account may see it.`);
   });
-  if (issue.pull_request) throw new Problem(`${named} is a pull request. Give an issue.`);
+  if (issue.pull_request) throw new UserError(`${named} is a pull request. Give an issue.`);
   return issueFrom(issue);
 }
 

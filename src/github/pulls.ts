@@ -1,7 +1,7 @@
 // Opens, merges and tidies pull requests.
 import * as z from "zod";
-import type { PullRequest, Sent } from "../domain/pull-request.ts";
 import type { Gh } from "./gh.ts";
+import type { PullRequest, Sent } from "./pull-request.ts";
 
 type Address = Pick<PullRequest, "id" | "number" | "url">;
 const Address = z.object({ id: z.string(), number: z.number(), url: z.string() });

@@ -1,7 +1,7 @@
 // Reads a pull request whole: one query, and one more for each further page of a long list.
 import * as z from "zod";
-import type { Check, PullRequest, Remark } from "../domain/pull-request.ts";
 import type { Gh } from "./gh.ts";
+import type { Check, PullRequest, Remark } from "./pull-request.ts";
 
 const pageOf = <T>(node: z.ZodType<T>) =>
   z.object({

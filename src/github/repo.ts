@@ -1,5 +1,5 @@
 // Which repository on GitHub a checkout belongs to.
-import { EXIT, Problem } from "../domain/problem.ts";
+import { EXIT, UserError } from "../base/errors.ts";
 import type { Access, Repo } from "./gh.ts";
 
 const ADDRESS =
@@ -12,7 +12,10 @@ export async function repoOf({ shell, cwd }: Access, remote = "origin"): Promise
   };
   const written = await ask("git", "config", "--get", `remote.${remote}.url`);
   if (!written) {
-    throw new Problem(`This repository has no remote "${remote}". Run \`git remote add ${remote} URL\`.`, EXIT.failed);
+    throw new UserError(
+      `This repository has no remote "${remote}". Run \`git remote add ${remote} URL\`.`,
+      EXIT.failed,
+    );
   }
   // `insteadOf` may turn a shorthand into an address, or an address into a mirror's.
   const address = /^\w+:\/\/|@/.test(written) ? written : await ask("git", "remote", "get-url", "--", remote);
@@ -20,7 +23,7 @@ export async function repoOf({ shell, cwd }: Access, remote = "origin"): Promise
   const alias = urlHost ?? scpHost;
   if (!alias || !owner || !name) {
     const remedy = `Run \`git remote set-url ${remote} https://github.com/OWNER/NAME.git\`.`;
-    throw new Problem(`The remote "${remote}" is not a repository on GitHub. ${remedy}`, EXIT.failed);
+    throw new UserError(`The remote "${remote}" is not a repository on GitHub. ${remedy}`, EXIT.failed);
   }
 
   const mayBeAlias = scheme === "ssh" && alias !== "github.com";

@@ -1,8 +1,8 @@
 // The stories that are being worked on right now, and the means to cancel one.
 import { setTimeout as delay } from "node:timers/promises";
-import { type Activity, isPhase } from "../domain/stages.ts";
-import type { Status } from "../domain/story.ts";
-import { offBase, type Workshop } from "./workshop.ts";
+import { type Activity, isPhase } from "../workflow/stages.ts";
+import type { Status } from "../workflow/story.ts";
+import { type Workshop, wrongBranchReason } from "./workshop.ts";
 
 /** An editor may save in two steps, so what looks like a moved story is looked at again after this long. */
 const SECOND_LOOK_MS = 300;
@@ -63,7 +63,7 @@ export class ActiveStories {
     if (!this.whyCancel(story)) return;
     await delay(SECOND_LOOK_MS);
     // Another branch has another backlog.
-    const text = (await offBase(this.shop)) ? undefined : this.whyCancel(story);
+    const text = (await wrongBranchReason(this.shop)) ? undefined : this.whyCancel(story);
     if (!text) return;
     this.shop.emit({ type: "notice", level: "info", story: story.id, text });
     story.abort.abort();

@@ -1,21 +1,21 @@
 // Carries an outcome into the story's state and the backlog, in an order that a crash can interrupt anywhere.
 
-import { advance } from "../domain/advance.ts";
-import type { Outcome } from "../domain/outcome.ts";
-import type { Findings, Progress, StoryState } from "../domain/progress.ts";
-import type { Ruling } from "../domain/ruling.ts";
-import { mapStrings } from "../domain/secrets.ts";
-import { STAGES } from "../domain/stages.ts";
-import type { Story } from "../domain/story.ts";
-import { plain } from "../domain/text.ts";
+import { mapStrings } from "../base/secrets.ts";
+import { plain } from "../base/text.ts";
 import { writeState } from "../record/progress.ts";
 import { readState } from "../record/read.ts";
+import type { Transition } from "../workflow/advance.ts";
+import { advance } from "../workflow/advance.ts";
+import type { Outcome } from "../workflow/outcome.ts";
+import type { Findings, Progress, StoryState } from "../workflow/progress.ts";
+import { STAGES } from "../workflow/stages.ts";
+import type { Story } from "../workflow/story.ts";
 import { fileFindings } from "./findings.ts";
 import { keepLearnings } from "./stage/memory.ts";
-import { offBase, type Workshop } from "./workshop.ts";
+import { type Workshop, wrongBranchReason } from "./workshop.ts";
 
 /** `story` is the story as it was when the step began. If a person has moved it since, the person wins. */
-export async function apply(shop: Workshop, story: Story, outcome: Outcome): Promise<Ruling> {
+export async function apply(shop: Workshop, story: Story, outcome: Outcome): Promise<Transition> {
   if (outcome.type === "landed") await keepLearnings(shop, story.id);
   const { progress, underway } = readState(shop.paths, story.id);
   // The criteria are compared with the backlog's, so they must stay as they are.
@@ -41,7 +41,7 @@ export async function apply(shop: Workshop, story: Story, outcome: Outcome): Pro
 /** Writes a decided change to the backlog, and files what the agent found. While the checkout is on another branch it stays pending. */
 export async function applyPending(shop: Workshop, id: string): Promise<void> {
   const { pending } = readState(shop.paths, id);
-  if (!pending || (await offBase(shop))) return;
+  if (!pending || (await wrongBranchReason(shop))) return;
 
   if (shop.backlog.find(id)) {
     const { before, after } = await shop.backlog.update(id, (story) =>

@@ -1,9 +1,9 @@
 import { apiBackend } from "../agent/api/backend.ts";
 import type { Backend } from "../agent/backend.ts";
 import { claudeLogin, findClaude } from "../agent/claude/install.ts";
-import type { Config } from "../domain/config.ts";
-import { EXIT, Problem } from "../domain/problem.ts";
-import type { Environment } from "../shell/shell.ts";
+import { EXIT, UserError } from "../base/errors.ts";
+import type { Environment } from "../process/shell.ts";
+import type { Config } from "../workflow/config.ts";
 import type { Workshop } from "./workshop.ts";
 
 const CLAUDE_CREDENTIALS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
@@ -31,14 +31,14 @@ export async function chooseBackend(
   if (wanted === "claude") {
     const remedy =
       "Install it with `npm install -g @anthropic-ai/claude-code`, or use `--backend api` with an API key.";
-    throw new Problem(`Claude Code (\`claude\`) is not on PATH. ${remedy}`, EXIT.failed);
+    throw new UserError(`Claude Code (\`claude\`) is not on PATH. ${remedy}`, EXIT.failed);
   }
 
   const apiKey = env[config.api.keyEnv]?.trim();
   if (!apiKey) {
     const otherwise = wanted === "auto" ? ", or install Claude Code and log in" : "";
     const remedy = `Export it in your shell${otherwise}. A project's .env is never loaded. To look around without a key, run \`ralph-tui demo\`.`;
-    throw new Problem(`${config.api.keyEnv} is not set. ${remedy}`, EXIT.failed);
+    throw new UserError(`${config.api.keyEnv} is not set. ${remedy}`, EXIT.failed);
   }
   return {
     backend: apiBackend({

@@ -1,10 +1,10 @@
 // What running agents takes, on top of a workshop.
 import type { Backend } from "../agent/backend.ts";
-import type { Limits } from "../domain/config.ts";
-import type { Ending } from "../domain/goal.ts";
-import { withCostLimits } from "../domain/limits.ts";
 import { readConfig } from "../project/config.ts";
-import type { Pace } from "./pace.ts";
+import type { Limits } from "../workflow/config.ts";
+import type { Ending } from "../workflow/goal.ts";
+import { withCostLimits } from "../workflow/limits.ts";
+import type { PauseController } from "./pace.ts";
 import type { Approvals } from "./run/approvals.ts";
 import type { LockedWorkshop } from "./workshop.ts";
 import { commandsIn } from "./worktree/project-commands.ts";
@@ -18,7 +18,7 @@ export interface Crew {
   concurrency: number;
   /** `--yes`: asks are allowed, and reviewed plans approved. */
   yes: boolean;
-  pace: Pace;
+  pace: PauseController;
   approvals: Approvals;
   /** How to reach each agent that is running, by its story. */
   steering: Map<string, (text: string) => void>;

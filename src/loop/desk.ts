@@ -1,17 +1,17 @@
 // Takes the operator's commands from the control socket.
 
-import type { ControlHandlers } from "../control/server.ts";
-import type { Command, Reply } from "../domain/command.ts";
-import type { Session } from "../domain/event.ts";
-import { EXIT, Problem } from "../domain/problem.ts";
+import { EXIT, UserError } from "../base/errors.ts";
+import type { ControlHandlers } from "../clients/control/server.ts";
 import { forgetLanding } from "../record/progress.ts";
+import type { Command, Reply } from "../workflow/command.ts";
+import type { Session } from "../workflow/event.ts";
 import { type Crew, rereadConfig, stop } from "./crew.ts";
-import { dropErrand, fileErrand, newErrand, type Order, runErrand, settleProposal } from "./errands/errands.ts";
+import { type AdHocCommand, dropErrand, fileErrand, newErrand, runErrand, settleProposal } from "./errands/errands.ts";
 import { revert } from "./landing/revert.ts";
 import { answerPlan } from "./planning/approval.ts";
 import type { Scheduler } from "./scheduler.ts";
 
-export class Desk implements ControlHandlers {
+export class CommandHandler implements ControlHandlers {
   /** Whether any client has spoken yet. */
   contacted = false;
   /** Whether the loop was started by a screen, and nobody has asked it to go on without one. */
@@ -62,7 +62,7 @@ export class Desk implements ControlHandlers {
     const { shop, pace } = crew;
     const active = scheduler.active.ids;
     if (this.options.task && (command.type === "resume" || command.type === "step"))
-      throw new Problem(
+      throw new UserError(
         "This loop only serves one request, and takes no stories. Start one with `ralph-tui` when it has ended.",
         EXIT.failed,
       );
@@ -97,7 +97,7 @@ export class Desk implements ControlHandlers {
       case "steer":
         return this.steer(command.text, command.story);
       case "release":
-        if (!scheduler.holds.release(command.story)) throw new Problem(`The loop does not hold ${command.story}.`);
+        if (!scheduler.holds.release(command.story)) throw new UserError(`The loop does not hold ${command.story}.`);
         forgetLanding(shop.paths, command.story);
         scheduler.poke();
         return `${command.story} is no longer held.`;
@@ -152,7 +152,7 @@ export class Desk implements ControlHandlers {
       return `Aborted the stage of ${story} and paused. Its work is kept, and no attempt is spent.`;
     }
     const errand = id ?? [...this.errands.keys()].at(-1) ?? "";
-    if (!this.errands.has(errand)) throw new Problem(id ? `No stage of ${id} is running.` : "No stage is running.");
+    if (!this.errands.has(errand)) throw new UserError(id ? `No stage of ${id} is running.` : "No stage is running.");
     this.errands.get(errand)?.abort.abort();
     return `Aborted ${errand}.`;
   }
@@ -164,13 +164,15 @@ export class Desk implements ControlHandlers {
       story ?? (this.errands.has(latest) ? latest : onlyOne(running.filter((each) => !this.errands.has(each)))) ?? "";
     const tell = this.crew.steering.get(id);
     if (!tell)
-      throw new Problem("No agent is running. Use `ask` for a request of your own, or `feedback` for a landed story.");
+      throw new UserError(
+        "No agent is running. Use `ask` for a request of your own, or `feedback` for a landed story.",
+      );
     tell(text);
     this.crew.shop.emit({ type: "operator.steer", story: id, text });
     return `The agent on ${id} reads it at its next turn.`;
   }
 
-  private async startErrand(order: Order): Promise<{ message: string; id: string }> {
+  private async startErrand(order: AdHocCommand): Promise<{ message: string; id: string }> {
     const { crew, errands } = this;
     const errand = await newErrand(crew.shop, order);
     const abort = new AbortController();
@@ -182,6 +184,6 @@ export class Desk implements ControlHandlers {
 
 function onlyOne(stories: string[]): string | undefined {
   if (stories.length > 1)
-    throw new Problem(`${stories.join(", ")} are all running. Name one, as with --story ${stories[0]}.`);
+    throw new UserError(`${stories.join(", ")} are all running. Name one, as with --story ${stories[0]}.`);
   return stories[0];
 }

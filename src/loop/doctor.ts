@@ -1,20 +1,20 @@
 // Tries everything that a loop needs, short of calling a model. It takes no lock and writes no record.
 import { BacklogFile } from "../backlog/file.ts";
-import type { Config } from "../domain/config.ts";
-import { EXIT, type ExitCode, messageOf, Problem } from "../domain/problem.ts";
-import { ROLE_NAMES } from "../domain/role.ts";
-import { survey } from "../domain/selection.ts";
-import { count } from "../domain/text.ts";
+import { EXIT, type ExitCode, messageOf, UserError } from "../base/errors.ts";
+import { count } from "../base/text.ts";
 import { removeWorktree } from "../git/worktree.ts";
+import type { Environment } from "../process/shell.ts";
 import type { Place } from "../project/locate.ts";
 import { openProject } from "../project/locate.ts";
 import type { Project } from "../project/project.ts";
 import { loadRole } from "../project/roles.ts";
-import type { Environment } from "../shell/shell.ts";
+import type { Config } from "../workflow/config.ts";
+import { ROLE_NAMES } from "../workflow/role.ts";
+import { survey } from "../workflow/selection.ts";
 import { chooseBackend } from "./choose-backend.ts";
 import { checkRemote } from "./pulls/remote.ts";
 import { rulesOf } from "./run/guard.ts";
-import { offBase, openWorkshop, type Workshop } from "./workshop.ts";
+import { openWorkshop, type Workshop, wrongBranchReason } from "./workshop.ts";
 import { newWorktree } from "./worktree/lifecycle.ts";
 import { commandsIn, runChecks } from "./worktree/project-commands.ts";
 
@@ -53,8 +53,8 @@ export async function* examine(
 
   yield await finding("git", async () => {
     found.shop = await openWorkshop(project, env, () => {});
-    const away = await offBase(found.shop);
-    if (away) throw new Problem(away, EXIT.failed);
+    const away = await wrongBranchReason(found.shop);
+    if (away) throw new UserError(away, EXIT.failed);
     return { text: `stories land on ${found.shop.base}; worktrees go in ${found.shop.worktrees}` };
   });
   const { shop } = found;
@@ -89,7 +89,7 @@ async function tryCommands(workshop: Workshop, signal: AbortSignal): Promise<Rep
     const remedy =
       "Only what is committed is there. Mend and commit it, or change `setup`, `copy` or `checks` in ralph.yaml.";
     if (failure)
-      throw new Problem(
+      throw new UserError(
         shop.redact(`In a fresh worktree of ${shop.base}, ${failure.account}\n\n${remedy}`),
         EXIT.failed,
       );
@@ -114,7 +114,7 @@ async function finding(subject: string, check: () => Report | Promise<Report>): 
       subject,
       result: "failed",
       text: messageOf(error),
-      exit: error instanceof Problem ? error.exit : EXIT.failed,
+      exit: error instanceof UserError ? error.exit : EXIT.failed,
     };
   }
 }

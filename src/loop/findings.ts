@@ -1,15 +1,15 @@
 // Files the bugs, ideas and questions in a verdict. Each is recognised if it is there already, so a replay adds nothing.
 import { fileIdea } from "../backlog/ideas.ts";
 import { fileQuestion } from "../backlog/questions.ts";
-import { bugStory, isKnown, MOST_BUGS_A_RUN } from "../domain/bugs.ts";
-import type { Emit, EventOf } from "../domain/event.ts";
-import { messageOf } from "../domain/problem.ts";
-import type { Findings } from "../domain/progress.ts";
-import type { RoleName } from "../domain/role.ts";
-import { mapStrings } from "../domain/secrets.ts";
-import type { Story } from "../domain/story.ts";
-import { plain } from "../domain/text.ts";
+import { messageOf } from "../base/errors.ts";
+import { mapStrings } from "../base/secrets.ts";
+import { plain } from "../base/text.ts";
 import { agentFolderOf } from "../project/project.ts";
+import { bugStory, isKnown, MOST_BUGS_A_RUN } from "../workflow/bugs.ts";
+import type { Emit, EventOf } from "../workflow/event.ts";
+import type { Findings } from "../workflow/progress.ts";
+import type { RoleName } from "../workflow/role.ts";
+import type { Story } from "../workflow/story.ts";
 import type { Workshop } from "./workshop.ts";
 
 const SOURCES: Partial<Record<RoleName, string>> = {

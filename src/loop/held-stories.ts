@@ -1,7 +1,8 @@
 // The stories that the loop holds. They are forgotten with the process, so that every start tries them again.
-import type { Hold } from "../domain/problem.ts";
-import type { Backlog, Status, Story } from "../domain/story.ts";
-import { obstacleTo } from "../git/fast-forward.ts";
+
+import { whyNotFastForward } from "../git/fast-forward.ts";
+import type { Hold, Holds } from "../workflow/hold.ts";
+import type { Backlog, Status, Story } from "../workflow/story.ts";
 import type { Crew } from "./crew.ts";
 import { planHold } from "./planning/approval.ts";
 
@@ -14,13 +15,13 @@ export class HeldStories {
   ) {}
 
   /** In the form that selection takes. A story that is due for a look is left out, though it shows as held. */
-  get byStory(): Record<string, { status: Status; reason: string }> {
+  get byStory(): Holds {
     return Object.fromEntries([...this.held].filter(([, { isDue }]) => !isDue));
   }
 
   /** The stories that will go on with no person's help. */
   get watched(): string[] {
-    return [...this.held].filter(([, { effect }]) => effect === "watch").map(([id]) => id);
+    return [...this.held].filter(([, { kind }]) => kind === "remote").map(([id]) => id);
   }
 
   get anyIsDue(): boolean {
@@ -37,7 +38,7 @@ export class HeldStories {
     const entry = { ...hold, status, isDue: false };
     this.held.set(id, entry);
     if (before?.reason !== hold.reason || before.status !== status)
-      this.crew.shop.emit({ type: "story.held", story: id, status, reason: hold.reason });
+      this.crew.shop.emit({ type: "story.held", story: id, status, kind: hold.kind, reason: hold.reason });
     if (hold.after === undefined) return;
     setTimeout(() => {
       entry.isDue = true;
@@ -56,7 +57,7 @@ export class HeldStories {
   releaseAll(): void {
     for (const [id, hold] of this.held) {
       if (hold.after !== undefined) hold.isDue = true;
-      else if (hold.effect !== "approval") this.release(id);
+      else if (hold.kind !== "plan") this.release(id);
     }
   }
 
@@ -69,13 +70,13 @@ export class HeldStories {
       const story = stories.get(id);
       if (this.held.get(id) !== hold) continue;
       if (story?.status !== hold.status) this.release(id);
-      else if (hold.effect === "approval" && !planHold(this.crew, story)) this.release(id);
-      else if (hold.effect === "retry") await this.retry(story, hold);
+      else if (hold.kind === "plan" && !planHold(this.crew, story)) this.release(id);
+      else if (hold.kind === "checkout") await this.retry(story, hold);
     }
   }
 
   private async retry(story: Story, hold: Hold): Promise<void> {
-    const reason = await obstacleTo(this.crew.shop.repository, hold.files ?? []).catch(() => hold.reason);
+    const reason = await whyNotFastForward(this.crew.shop.repository, hold.files ?? []).catch(() => hold.reason);
     if (!reason) this.release(story.id);
     else if (reason !== hold.reason && this.held.has(story.id)) this.add(story, { ...hold, reason });
   }

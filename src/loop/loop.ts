@@ -2,25 +2,24 @@
 
 import { existsSync } from "node:fs";
 import { watchBacklog } from "../backlog/watch.ts";
-import { listen } from "../control/server.ts";
-import type { Config } from "../domain/config.ts";
-import { formatDuration } from "../domain/duration.ts";
-import { refuseEpic } from "../domain/edits.ts";
-import type { Event, Session } from "../domain/event.ts";
-import type { Ending, Goal } from "../domain/goal.ts";
-import { withCostLimits } from "../domain/limits.ts";
-import { causeOf, EXIT } from "../domain/problem.ts";
-import { ROLE_NAMES } from "../domain/role.ts";
-import { type Notifier, startNotifier } from "../notify/notifier.ts";
+import { causeOf, EXIT } from "../base/errors.ts";
+import { Clock, formatDuration } from "../base/time.ts";
+import { listen } from "../clients/control/server.ts";
+import { type Notifier, startNotifier } from "../clients/notify/notifier.ts";
+import type { Environment } from "../process/shell.ts";
 import type { Project } from "../project/project.ts";
 import { loadRole } from "../project/roles.ts";
-import type { Environment } from "../shell/shell.ts";
+import type { Config } from "../workflow/config.ts";
+import { refuseEpic } from "../workflow/edits.ts";
+import type { Event, Session } from "../workflow/event.ts";
+import type { Ending, Goal } from "../workflow/goal.ts";
+import { withCostLimits } from "../workflow/limits.ts";
+import { ROLE_NAMES } from "../workflow/role.ts";
 import { chooseBackend } from "./choose-backend.ts";
-import { Clock } from "./clock.ts";
 import { type Crew, stop } from "./crew.ts";
-import { Desk } from "./desk.ts";
+import { CommandHandler } from "./desk.ts";
 import { recallErrands } from "./errands/errands.ts";
-import { Pace } from "./pace.ts";
+import { PauseController } from "./pace.ts";
 import { approvalNotice } from "./planning/approval.ts";
 import { checkRemote } from "./pulls/remote.ts";
 import { reportOn } from "./report.ts";
@@ -45,7 +44,7 @@ export interface LoopOptions extends Goal {
   /** A warning that comes too late to be an event, since `loop.end` is the last. */
   onAfterword?(text: string): void;
   /** Done instead of taking stories, by a loop that stays paused and then exits. */
-  task?(desk: Desk): Promise<void>;
+  task?(desk: CommandHandler): Promise<void>;
 }
 
 /** A screen that dies before it has attached must not leave a loop behind. */
@@ -70,7 +69,7 @@ export async function runLoop(project: Project, options: LoopOptions): Promise<E
       limits: withCostLimits(project.config.limits, backend.billing, options.maxCost),
       concurrency: options.concurrency ?? project.config.concurrency,
       yes: options.yes ?? false,
-      pace: new Pace(shop.emit),
+      pace: new PauseController(shop.emit),
       approvals: new Approvals(shop, answerer),
       steering: new Map(),
       stopping: new AbortController(),
@@ -97,7 +96,7 @@ async function serve(crew: Crew, options: LoopOptions, notice?: string): Promise
   interrupt.addEventListener("abort", () => stop(crew, interrupt.reason));
 
   const scheduler = new Scheduler(crew, mode === "ci" ? options : undefined);
-  const desk = new Desk(crew, scheduler, options);
+  const desk = new CommandHandler(crew, scheduler, options);
   const server = await listen(desk);
   const watcher = watchBacklog(shop.backlog.path, () => scheduler.poke());
   const clocks = [

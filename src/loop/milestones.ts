@@ -1,11 +1,11 @@
 // What follows once stories are accepted, whoever did it and however: epics close, and milestones are looked back on.
 import { join, relative } from "node:path";
 import { closeEpics } from "../backlog/accept.ts";
-import { isComplete, milestonesOf } from "../domain/epics.ts";
-import { messageOf } from "../domain/problem.ts";
-import type { Backlog } from "../domain/story.ts";
+import { messageOf } from "../base/errors.ts";
 import { agentFolderOf } from "../project/project.ts";
-import { writeRetrospectives } from "../record/retrospective.ts";
+import { writeRetrospectives } from "../record/stats/retrospective.ts";
+import { isComplete, milestonesOf } from "../workflow/epics.ts";
+import type { Backlog } from "../workflow/story.ts";
 import type { Workshop } from "./workshop.ts";
 
 /** The function spends nothing and never throws. While the backlog is unchanged, it does nothing either. */

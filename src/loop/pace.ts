@@ -1,12 +1,12 @@
 // Whether the loop may spend, as the operator last set it, and the way to wait for that to change.
 import { EventEmitter, once } from "node:events";
-import type { Emit, LoopState } from "../domain/event.ts";
-import { Clock } from "./clock.ts";
+import { Clock } from "../base/time.ts";
+import type { Emit, LoopState } from "../workflow/event.ts";
 
 /** `stepping` runs until one stage has ended, and then pauses. */
 export type Mode = "running" | "stepping" | "paused";
 
-export class Pace {
+export class PauseController {
   private current: Mode = "paused";
   private pauseReason?: string;
   private idleReason?: string;

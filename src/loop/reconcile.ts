@@ -1,7 +1,7 @@
 // Keeps the loop's picture true, after a crash and after what people did. It spends nothing, so it goes on while paused.
 import { existsSync } from "node:fs";
-import { Obstacle } from "../domain/problem.ts";
-import { IN_FLIGHT } from "../domain/story.ts";
+import { HoldError } from "../workflow/hold.ts";
+import { IN_FLIGHT } from "../workflow/story.ts";
 import { applyPending } from "./apply.ts";
 import type { Crew } from "./crew.ts";
 import type { HeldStories } from "./held-stories.ts";
@@ -11,7 +11,7 @@ import { wrappingUp } from "./milestones.ts";
 import { planHold } from "./planning/approval.ts";
 import { followTrunk } from "./pulls/follow.ts";
 import { isOnline } from "./pulls/remote.ts";
-import { offBase } from "./workshop.ts";
+import { wrongBranchReason } from "./workshop.ts";
 
 export class Reconciler {
   private readonly wrapUp: () => Promise<void>;
@@ -27,7 +27,7 @@ export class Reconciler {
   /** Makes every status true. Returns what a person must mend first, if anything. */
   async atStart(): Promise<string | undefined> {
     const { shop } = this.crew;
-    if (await offBase(shop)) return undefined;
+    if (await wrongBranchReason(shop)) return undefined;
     const obstacle = await this.finishLanding();
     if (obstacle) return obstacle;
 
@@ -44,7 +44,7 @@ export class Reconciler {
 
   async followPeople(): Promise<void> {
     const { shop } = this.crew;
-    const backlog = (await offBase(shop)) ? undefined : shop.backlog.readIfValid();
+    const backlog = (await wrongBranchReason(shop)) ? undefined : shop.backlog.readIfValid();
     if (!backlog) return;
     await this.holds.review(backlog);
     await this.wrapUp();
@@ -59,7 +59,7 @@ export class Reconciler {
       this.hasRecovered = true;
       return undefined;
     } catch (error) {
-      if (error instanceof Obstacle) return error.message;
+      if (error instanceof HoldError) return error.message;
       throw error;
     }
   }

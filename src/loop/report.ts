@@ -1,7 +1,7 @@
-import type { Report } from "../domain/event.ts";
-import { queueOf, survey } from "../domain/selection.ts";
-import type { Backlog } from "../domain/story.ts";
-import { isBlocked } from "../domain/story.ts";
+import type { Report } from "../workflow/event.ts";
+import { queueOf, survey } from "../workflow/selection.ts";
+import type { Backlog } from "../workflow/story.ts";
+import { isBlocked } from "../workflow/story.ts";
 import type { Crew } from "./crew.ts";
 
 /** `landed` maps the stories that landed in this run to their commits. */

@@ -1,19 +1,28 @@
 // Reconcile, select, work; until the goal is met or someone says stop.
 
-import { type Ending, type Goal, goalReached, idleEnding, slotsFor } from "../domain/goal.ts";
-import { MOST_BLOCKED } from "../domain/limits.ts";
-import { causeOf, codeOf, EXIT, type ExitCode, type Hold, messageOf, Problem } from "../domain/problem.ts";
-import { Score, type WorkResult } from "../domain/score.ts";
-import { survey } from "../domain/selection.ts";
-import type { Backlog } from "../domain/story.ts";
-import { count } from "../domain/text.ts";
+import type { ExitCode } from "../base/errors.ts";
+import { causeOf, codeOf, EXIT, messageOf, UserError } from "../base/errors.ts";
+import { count } from "../base/text.ts";
+import {
+  type Ending,
+  type Goal,
+  goalReached,
+  idleEnding,
+  RunTally,
+  slotsFor,
+  type WorkResult,
+} from "../workflow/goal.ts";
+import type { Hold } from "../workflow/hold.ts";
+import { MOST_BLOCKED } from "../workflow/limits.ts";
+import { survey } from "../workflow/selection.ts";
+import type { Backlog } from "../workflow/story.ts";
 import { ActiveStories, type ActiveStory } from "./active-stories.ts";
 import { type Crew, stop } from "./crew.ts";
 import { HeldStories } from "./held-stories.ts";
-import { startUpkeep, type Upkeep } from "./pulls/upkeep.ts";
+import { type PullRequestPoller, startUpkeep } from "./pulls/upkeep.ts";
 import { Reconciler } from "./reconcile.ts";
 import { type Turn, work } from "./work.ts";
-import { offBase } from "./workshop.ts";
+import { wrongBranchReason } from "./workshop.ts";
 
 const TICK_MS = 2000;
 /** How long a headless loop waits for a broken backlog to be mended. */
@@ -24,12 +33,12 @@ export class Scheduler {
   readonly holds: HeldStories;
   readonly active: ActiveStories;
   /** Only under `landing: pr`. */
-  readonly upkeep?: Upkeep;
+  readonly upkeep?: PullRequestPoller;
   /** Set to end the loop once the running stages have. */
   finishing?: Ending;
 
   private readonly reconciler: Reconciler;
-  private readonly score = new Score();
+  private readonly score = new RunTally();
   private wake = () => {};
   private brokenSince?: number;
   private isIdle = false;
@@ -93,7 +102,7 @@ export class Scheduler {
   private async turn(): Promise<boolean> {
     const { shop, pace } = this.crew;
     if (!this.mayStart()) return false;
-    const away = await offBase(shop);
+    const away = await wrongBranchReason(shop);
     if (away) return this.needPerson(away);
     if (!this.backlogToDispatch()) return false;
     const halfLanded = await this.reconciler.finishLanding();
@@ -151,8 +160,8 @@ export class Scheduler {
       if (signal.aborted || !shop.backlog.readIfValid()) return;
       if (codeOf(error) === "ENOSPC") return stop(this.crew, { reason: causeOf(error), exit: EXIT.failed });
       shop.emit({ type: "notice", level: "error", story: id, text: causeOf(error) });
-      this.hold(id, { reason: causeOf(error), effect: "wait" });
-      this.needPerson(`${id}: ${causeOf(error)}`, error instanceof Problem ? error.exit : EXIT.failed);
+      this.hold(id, { reason: causeOf(error), kind: "person" });
+      this.needPerson(`${id}: ${causeOf(error)}`, error instanceof UserError ? error.exit : EXIT.failed);
     }
   }
 
@@ -164,7 +173,7 @@ export class Scheduler {
     score.add(id, result);
 
     const reached = goal && goalReached(goal, score);
-    if (hold?.effect === "pause") this.needPerson(hold.reason);
+    if (hold?.kind === "project") this.needPerson(hold.reason);
     else if (score.blockedInARow >= MOST_BLOCKED) this.needPerson(BLOCKED_IN_A_ROW);
     else if (reached) this.finishing ??= reached;
     else if (ran && crew.pace.mode === "stepping" && !this.finishing) crew.pace.set("paused");

@@ -1,15 +1,15 @@
 // Takes one story one stage further: the bookkeeping before it, the stage, and the landing or a plan's approval after it.
 
-import { nextStep, type Step } from "../domain/next-step.ts";
-import type { Outcome } from "../domain/outcome.ts";
-import { heedingFeedback } from "../domain/outcome.ts";
-import { Obstacle } from "../domain/problem.ts";
-import type { WorkResult } from "../domain/score.ts";
-import { queueOf } from "../domain/selection.ts";
-import { hasLanded, type Story } from "../domain/story.ts";
 import { landingOf } from "../git/history.ts";
 import { findTip, tipOf } from "../git/repository.ts";
 import { readProgress } from "../record/read.ts";
+import type { WorkResult } from "../workflow/goal.ts";
+import { HoldError } from "../workflow/hold.ts";
+import { nextStep, type Step } from "../workflow/next-step.ts";
+import type { Outcome } from "../workflow/outcome.ts";
+import { heedingFeedback } from "../workflow/outcome.ts";
+import { queueOf } from "../workflow/selection.ts";
+import { hasLanded, type Story } from "../workflow/story.ts";
 import type { ActiveStory } from "./active-stories.ts";
 import { apply, applyPending } from "./apply.ts";
 import type { Crew } from "./crew.ts";
@@ -20,7 +20,7 @@ import { atTheGate } from "./planning/approval.ts";
 import { beforeStage } from "./pulls/story.ts";
 import { needsAudit } from "./stage/implementation.ts";
 import { runStage } from "./stage/stage.ts";
-import { offBase, type Workshop } from "./workshop.ts";
+import { type Workshop, wrongBranchReason } from "./workshop.ts";
 import { filesOf, leave } from "./worktree/lifecycle.ts";
 
 export interface Turn {
@@ -39,7 +39,7 @@ export async function work(crew: Crew, id: string, turn: Turn): Promise<WorkResu
 
   while (!signal.aborted) {
     const story = shop.backlog.find(id);
-    if (!story || !queueOf(story) || (await offBase(shop))) break;
+    if (!story || !queueOf(story) || (await wrongBranchReason(shop))) break;
     const step = await stepFor(shop, story);
     const activity = typeof step === "string" ? step : undefined;
     // Once a stage has run, only what spends nothing may follow it.
@@ -111,8 +111,7 @@ async function landAndSettle(
 /** Only a stop and an obstacle are expected. Anything else is thrown on. */
 function outcomeOfError(error: unknown, signal: AbortSignal): Outcome {
   if (signal.aborted) return { type: "interrupted" };
-  if (error instanceof Obstacle)
-    return { type: "held", reason: error.message, effect: error.effect, files: error.files };
+  if (error instanceof HoldError) return { type: "held", reason: error.message, kind: error.kind, files: error.files };
   throw error;
 }
 

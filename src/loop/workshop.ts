@@ -4,20 +4,20 @@ import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { BacklogFile } from "../backlog/file.ts";
-import type { Emit } from "../domain/event.ts";
-import { messageOf, Problem } from "../domain/problem.ts";
-import { type Redact, redactor } from "../domain/secrets.ts";
-import { type InTurn, oneAtATime } from "../domain/turns.ts";
+import { messageOf, UserError } from "../base/errors.ts";
+import { type InTurn, oneAtATime } from "../base/one-at-a-time.ts";
+import { type Redact, redactor } from "../base/secrets.ts";
 import { openRemote, type Remote } from "../git/remote.ts";
 import { chooseBase, currentBranch, openRepository, type Repository } from "../git/repository.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { TOKEN_VARIABLES, tokensIn } from "../github/gh.ts";
+import { childEnvironment, secretVariables } from "../process/environment.ts";
+import { takeLock } from "../process/lock.ts";
+import { type Environment, Shell } from "../process/shell.ts";
 import type { Project } from "../project/project.ts";
 import { type RecordPaths, recordPaths } from "../record/paths.ts";
 import { Recorder } from "../record/recorder.ts";
-import { childEnvironment, secretVariables } from "../shell/environment.ts";
-import { type Environment, Shell } from "../shell/shell.ts";
-import { takeLock } from "./lock.ts";
+import type { Emit } from "../workflow/event.ts";
 import { type LoopFiles, loopFiles } from "./loop-files.ts";
 
 export interface Workshop {
@@ -99,7 +99,7 @@ export function shownAs(shop: Workshop, story: string): Workshop {
 }
 
 /** Why the loop must leave the checkout and its backlog alone for now, if it must. */
-export async function offBase({ repository, base }: Workshop): Promise<string | undefined> {
+export async function wrongBranchReason({ repository, base }: Workshop): Promise<string | undefined> {
   const current = await currentBranch(repository);
   if (current === base) return undefined;
   return `Stories land on ${base}, but your checkout is on ${current ?? "a detached HEAD"}. Run \`git switch ${base}\`, then resume.`;
@@ -115,7 +115,7 @@ function worktreesFolder({ root, config }: Project, env: Environment): string {
     if (isNew && folder.startsWith(`${root}/`)) writeFileSync(join(folder, ".gitignore"), "*\n");
     return realpathSync(folder);
   } catch (error) {
-    throw new Problem(
+    throw new UserError(
       `Cannot make the folder for worktrees (${messageOf(error)}). Name another with \`worktrees\` in ralph.yaml.`,
     );
   }

@@ -1,6 +1,6 @@
 // The shell's file name patterns, in which a backslash makes the next character literal.
 
-import { escapeRegExp } from "../domain/text.ts";
+import { escapeRegExp } from "../base/text.ts";
 import { from, kindOf, linkTarget, readableNamesIn } from "./paths.ts";
 
 const TOKEN = /\\(.)|\[([!^]?)(\]?[^\]]*)\]|(\*+)|(.)/gs;

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
-import { unlessItFails } from "../domain/problem.ts";
+import { unlessItFails } from "../base/errors.ts";
 
 const MOST_LINKS = 40;
 

@@ -1,9 +1,10 @@
 // The one policy for both back ends: deny beats ask beats allow, and what nothing allows is asked.
 import { basename } from "node:path";
 import picomatch from "picomatch";
-import { isWebTool } from "../domain/delegation.ts";
-import { oneLine } from "../domain/text.ts";
-import { type Decision, type ToolCall, toolsNamed } from "../domain/tool.ts";
+import { oneLine } from "../base/text.ts";
+import { isWebTool } from "../workflow/delegation.ts";
+import { toolsNamed } from "../workflow/tool.ts";
+import type { Decision, ToolCall } from "../workflow/tool-call.ts";
 import { allows, familyOf, objectionTo, restricts } from "./access.ts";
 import { type Access, type Objection, UNLISTED, UNPARSABLE } from "./effects.ts";
 import { partsOf } from "./line.ts";

@@ -1,17 +1,11 @@
 // One rule in Claude Code's syntax: how it is read, what it matches, and how a narrow one is written.
 import { relative } from "node:path";
 import picomatch from "picomatch";
-import { escapeRegExp } from "../domain/text.ts";
-import {
-  basicOf,
-  claudeNameOf,
-  subjectOf,
-  type ToolCall,
-  type ToolName,
-  toolNamed,
-  toolsBarredBy,
-  toolsNamed,
-} from "../domain/tool.ts";
+import { escapeRegExp } from "../base/text.ts";
+import type { ToolName } from "../workflow/tool.ts";
+import { basicOf, claudeNameOf, toolNamed, toolsBarredBy, toolsNamed } from "../workflow/tool.ts";
+import type { ToolCall } from "../workflow/tool-call.ts";
+import { subjectOf } from "../workflow/tool-call.ts";
 import { isInside, realPath } from "./paths.ts";
 import type { Scope } from "./scope.ts";
 

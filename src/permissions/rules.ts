@@ -2,10 +2,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { writeAtomically } from "../disk/atomic.ts";
-import type { PermissionRules } from "../domain/config.ts";
-import { codeOf, messageOf, Problem } from "../domain/problem.ts";
-import { toolNamed } from "../domain/tool.ts";
+import { codeOf, messageOf, UserError } from "../base/errors.ts";
+import { writeAtomically } from "../base/files.ts";
+import type { PermissionRules } from "../workflow/config.ts";
+import { toolNamed } from "../workflow/tool.ts";
 import { parseRule, type Rule } from "./rule.ts";
 
 export type Rules = Record<keyof PermissionRules, Rule[]>;
@@ -37,13 +37,13 @@ export function keepRules(localFile: string, rules: string[]): void {
 function ownRule(text: string, where: string): Rule {
   const rule = parseRule(text);
   if (!rule) {
-    throw new Problem(
+    throw new UserError(
       `${where} has ${JSON.stringify(text)}, which is not a rule. Write Tool or Tool(pattern), such as "Bash(npm run *)" or "Edit(src/**)".`,
     );
   }
   const capitalised = rule.name.charAt(0).toUpperCase() + rule.name.slice(1).toLowerCase();
   if (!rule.tool && toolNamed(capitalised)) {
-    throw new Problem(`${where} has ${JSON.stringify(text)}, which names no tool. Did you mean "${capitalised}"?`);
+    throw new UserError(`${where} has ${JSON.stringify(text)}, which names no tool. Did you mean "${capitalised}"?`);
   }
   return rule;
 }
@@ -55,13 +55,13 @@ function readJson<Shape>(file: string, schema: z.ZodType<Shape>): Shape {
     json = JSON.parse(readFileSync(file, "utf8").trim() || "{}");
   } catch (error) {
     if (codeOf(error) !== "ENOENT" && codeOf(error) !== "ENOTDIR") {
-      throw new Problem(`${file} cannot be read as JSON: ${messageOf(error)}. Correct the file or remove it.`);
+      throw new UserError(`${file} cannot be read as JSON: ${messageOf(error)}. Correct the file or remove it.`);
     }
   }
   const parsed = schema.safeParse(json);
   if (parsed.success) return parsed.data;
   const place = parsed.error.issues[0]?.path.join(".") || "the top level";
-  throw new Problem(
+  throw new UserError(
     `${file} has the wrong kind of value at ${place}. Rules are lists of text, as in "allow": ["Bash(npm run *)"].`,
   );
 }

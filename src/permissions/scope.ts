@@ -1,4 +1,4 @@
-import type { ProjectCommands } from "../domain/config.ts";
+import type { ProjectCommands } from "../workflow/config.ts";
 
 /** Where one story's agents work, and what is theirs. All paths are absolute unless said otherwise. */
 export interface Scope {

@@ -1,12 +1,12 @@
 // The keys of ralph.yaml. Every one is optional, and an unknown key is an error.
 import { isAbsolute, normalize } from "node:path";
 import * as z from "zod";
-import { parseDuration } from "../domain/duration.ts";
-import { DEFAULT_COST } from "../domain/limits.ts";
-import { DEFAULT_MODELS } from "../domain/models.ts";
-import { isMapping } from "../yaml/document.ts";
-import { jsonSchemaOf, shaped } from "../yaml/json-schema.ts";
-import { fields, keyword, listOf, number, orBlank, prose, refuse, scalar } from "../yaml/schema.ts";
+import { parseDuration } from "../base/time.ts";
+import { isMapping } from "../base/yaml/document.ts";
+import { jsonSchemaOf, shaped } from "../base/yaml/json-schema.ts";
+import { fields, keyword, listOf, number, orBlank, prose, refuse, scalar } from "../base/yaml/schema.ts";
+import { DEFAULT_COST } from "../workflow/limits.ts";
+import { DEFAULT_MODELS } from "../workflow/models.ts";
 
 const TEST_PATHS = [
   "**/{test,tests,Tests,spec,specs,__tests__,__snapshots__,e2e,testdata,cypress}/**",

@@ -1,10 +1,10 @@
 // Reads ralph.yaml into a Config.
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { Config } from "../domain/config.ts";
-import { parseDocument } from "../yaml/document.ts";
-import { check } from "../yaml/schema.ts";
-import { decode, readBytes } from "../yaml/source.ts";
+import { parseDocument } from "../base/yaml/document.ts";
+import { check } from "../base/yaml/schema.ts";
+import { decode, readBytes } from "../base/yaml/source.ts";
+import type { Config } from "../workflow/config.ts";
 import { configSchema } from "./config-schema.ts";
 
 export const CONFIG_FILE = "ralph.yaml";

@@ -1,8 +1,8 @@
 // Works out a project's commands from its files. A command that might not work, or not end, is left out.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Config, ProjectCommands } from "../domain/config.ts";
-import { unlessItFails } from "../domain/problem.ts";
+import { unlessItFails } from "../base/errors.ts";
+import type { Config, ProjectCommands } from "../workflow/config.ts";
 import { type Folder, TOOLCHAINS, viaMake } from "./toolchains.ts";
 
 /** When a file of one of these names changes, setup runs again. */

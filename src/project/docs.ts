@@ -1,8 +1,8 @@
 // The project's own rules, which every agent is given.
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { unlessItFails } from "../domain/problem.ts";
-import { readProse } from "../yaml/source.ts";
+import { unlessItFails } from "../base/errors.ts";
+import { readProse } from "../base/yaml/source.ts";
 import { agentFolderOf, type Project } from "./project.ts";
 
 const MAX_INLINE_BYTES = 50 * 1024;

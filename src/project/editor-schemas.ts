@@ -1,8 +1,8 @@
 // Points an editor at the JSON Schemas. They have no public address, so the project keeps a copy, named by a relative path.
 import { copyFileSync, mkdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { EXIT, messageOf, Problem } from "../domain/problem.ts";
-import { decode, edited, shownPath } from "../yaml/source.ts";
+import { EXIT, messageOf, UserError } from "../base/errors.ts";
+import { decode, edited, shownPath } from "../base/yaml/source.ts";
 import { agentFolderOf, type Project, packageFile } from "./project.ts";
 
 const MODELINE = /^# *yaml-language-server *: *\$schema=.*/m;
@@ -17,7 +17,7 @@ export function copySchema(project: Project, name: "ralph" | "backlog"): string 
     return copy;
   } catch (error) {
     const cause = `${shownPath(copy)} could not be written (${messageOf(error)}).`;
-    throw new Problem(`${cause} Make its folder writable.`, EXIT.failed);
+    throw new UserError(`${cause} Make its folder writable.`, EXIT.failed);
   }
 }
 

@@ -1,8 +1,8 @@
 // Finds the project from wherever a command was started.
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import type { Config } from "../domain/config.ts";
-import { Problem, unlessItFails } from "../domain/problem.ts";
+import { UserError, unlessItFails } from "../base/errors.ts";
+import type { Config } from "../workflow/config.ts";
 import { CONFIG_FILE, readConfig } from "./config.ts";
 import type { Project } from "./project.ts";
 
@@ -34,10 +34,12 @@ export function openProject(place: Place): Project {
   if (existsSync(backlogFile)) return { root, backlogFile, config };
 
   const init = "run `ralph-tui init` to start one";
-  if (place.backlog) throw new Problem(`--backlog: ${backlogFile} does not exist. Check the path, or ${init}.`);
+  if (place.backlog) throw new UserError(`--backlog: ${backlogFile} does not exist. Check the path, or ${init}.`);
   if (config.backlog)
-    throw new Problem(`${CONFIG_FILE} names the backlog ${backlogFile}, which does not exist. Mend that, or ${init}.`);
-  throw new Problem(
+    throw new UserError(
+      `${CONFIG_FILE} names the backlog ${backlogFile}, which does not exist. Mend that, or ${init}.`,
+    );
+  throw new UserError(
     `No backlog was found in ${root}; it is looked for at ${USUAL_PLACES.join(", ")}. Name yours with --backlog FILE, or ${init}.`,
   );
 }

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Config } from "../domain/config.ts";
+import type { Config } from "../workflow/config.ts";
 
 /** A user's project, as found from the working directory. All paths are absolute. */
 export interface Project {

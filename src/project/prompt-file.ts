@@ -1,8 +1,8 @@
 // Claude Code's form of a role or a command: a prompt in Markdown, under optional frontmatter.
-import { Problem } from "../domain/problem.ts";
-import { folded, isMapping, parseDocument } from "../yaml/document.ts";
-import { proseOf } from "../yaml/schema.ts";
-import { decode, readProse, shownPath } from "../yaml/source.ts";
+import { UserError } from "../base/errors.ts";
+import { folded, isMapping, parseDocument } from "../base/yaml/document.ts";
+import { proseOf } from "../base/yaml/schema.ts";
+import { decode, readProse, shownPath } from "../base/yaml/source.ts";
 
 export interface PromptFile {
   prompt: string;
@@ -16,9 +16,9 @@ export function readPromptFile(path: string): PromptFile | undefined {
   if (text === undefined) return undefined;
   const [whole = "", frontmatter = ""] = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/.exec(text) ?? [];
   if (whole === "" && /^---[ \t]*\n[\w-]+:/.test(text))
-    throw new Problem(`${shownPath(path)}:1:1 The frontmatter is never closed. End it with a line of "---".`);
+    throw new UserError(`${shownPath(path)}:1:1 The frontmatter is never closed. End it with a line of "---".`);
   const prompt = text.slice(whole.length).trim();
-  if (prompt === "") throw new Problem(`${shownPath(path)} has no prompt. Write one, or delete the file.`);
+  if (prompt === "") throw new UserError(`${shownPath(path)} has no prompt. Write one, or delete the file.`);
   return { prompt, settings: new Map(frontmatter.split(/^(?=[\w-]+:)/m).map(settingOf)) };
 }
 

@@ -1,10 +1,10 @@
 // Role files, in Claude Code's sub-agent format.
 import { join } from "node:path";
-import { isWebTool } from "../domain/delegation.ts";
-import { EXIT, Problem } from "../domain/problem.ts";
-import { type RoleName, SUB_AGENTS, type SubAgentName } from "../domain/role.ts";
-import type { Role } from "../domain/role-definition.ts";
-import { TOOL_NAMES, type ToolName, toolsBarredBy, toolsNamed } from "../domain/tool.ts";
+import { EXIT, UserError } from "../base/errors.ts";
+import { isWebTool } from "../workflow/delegation.ts";
+import type { Role } from "../workflow/role.ts";
+import { type RoleName, SUB_AGENTS, type SubAgentName } from "../workflow/role.ts";
+import { TOOL_NAMES, type ToolName, toolsBarredBy, toolsNamed } from "../workflow/tool.ts";
 import { packageFile } from "./project.ts";
 import { type PromptFile, readPromptFile } from "./prompt-file.ts";
 
@@ -31,7 +31,7 @@ export function loadRole(root: string, name: RoleName): Role {
 
 function builtIn(name: RoleName): PromptFile {
   const file = builtIns.get(name) ?? readPromptFile(packageFile("agents", `${name}.md`));
-  if (!file) throw new Problem(`The built-in role ${name} is missing. Install ralph-tui again.`, EXIT.failed);
+  if (!file) throw new UserError(`The built-in role ${name} is missing. Install ralph-tui again.`, EXIT.failed);
   builtIns.set(name, file);
   return file;
 }

@@ -1,9 +1,9 @@
 // Requests with a name, such as /test: ours in templates/commands/, and the project's in .claude/commands/.
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, Problem } from "../domain/problem.ts";
-import { oneLine } from "../domain/text.ts";
-import { nearest } from "../yaml/suggest.ts";
+import { messageOf, UserError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
+import { nearest } from "../base/yaml/suggest.ts";
 import { packageFile } from "./project.ts";
 import { type PromptFile, readPromptFile } from "./prompt-file.ts";
 
@@ -71,7 +71,7 @@ export function expanded(root: string, request: string): string {
   const hint = read.settings.get("argumenthint") ?? "";
   // Only in our own files do angle brackets mean that an argument is required.
   const isRequired = hint.startsWith("<") && command.file.startsWith(OURS);
-  if (isRequired && args === "") throw new Problem(`/${name} needs more: /${name} ${hint}`);
+  if (isRequired && args === "") throw new UserError(`/${name} needs more: /${name} ${hint}`);
   // The first paragraph names the request in lists, and is the title of a story that is filed from it.
   const title = oneLine([descriptionOf(read).replace(/\.$/, ""), args].filter(Boolean).join(": "), 500);
   const note = /(^|\s)!`|```!/.test(read.prompt) ? `\n\n${SHELL_NOTE}` : "";

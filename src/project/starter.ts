@@ -1,9 +1,9 @@
 // The files that `init` makes from templates/.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import type { ProjectCommands } from "../domain/config.ts";
-import { codeOf, EXIT, messageOf, Problem } from "../domain/problem.ts";
-import { block, inline } from "../yaml/render.ts";
+import { codeOf, EXIT, messageOf, UserError } from "../base/errors.ts";
+import { block, inline } from "../base/yaml/render.ts";
+import type { ProjectCommands } from "../workflow/config.ts";
 import { CONFIG_FILE } from "./config.ts";
 import { type Project, packageFile } from "./project.ts";
 
@@ -43,7 +43,7 @@ export function createFile(
   remedy = "Make its folder writable.",
 ): { path: string; isNew: boolean } {
   const unwritable = (error: unknown) =>
-    new Problem(`${path} could not be written (${messageOf(error)}). ${remedy}`, EXIT.failed);
+    new UserError(`${path} could not be written (${messageOf(error)}). ${remedy}`, EXIT.failed);
   try {
     mkdirSync(dirname(path), { recursive: true });
   } catch (error) {

@@ -1,8 +1,8 @@
 // What each kind of project needs run. Whatever setup creates must be something that git ignores.
 
 import * as z from "zod";
-import type { ProjectCommands } from "../domain/config.ts";
-import { parseJson } from "../domain/json.ts";
+import { parseJson } from "../base/text.ts";
+import type { ProjectCommands } from "../workflow/config.ts";
 
 /** A project's top folder. What is missing reads as empty. */
 export interface Folder {

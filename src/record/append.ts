@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, fsyncSync, openSync, readSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { codeOf } from "../domain/problem.ts";
+import { codeOf } from "../base/errors.ts";
 import { ensureFolder, type RecordPaths } from "./paths.ts";
 
 const NEWLINE = 0x0a;

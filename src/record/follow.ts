@@ -3,7 +3,7 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { basename, dirname, relative, sep } from "node:path";
 import { watch } from "chokidar";
-import type { Event } from "../domain/event.ts";
+import type { Event } from "../workflow/event.ts";
 import { eventIn } from "./journal.ts";
 import type { RecordPaths } from "./paths.ts";
 

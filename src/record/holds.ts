@@ -1,8 +1,8 @@
 // Why stories wait, for those who ask whether or not a loop is running.
-import type { Config } from "../domain/config.ts";
-import { approvalHold, isPlanHold, planNeedsPerson } from "../domain/planning.ts";
-import type { Holds } from "../domain/selection.ts";
-import type { Backlog } from "../domain/story.ts";
+import type { Config } from "../workflow/config.ts";
+import type { Holds } from "../workflow/hold.ts";
+import { approvalHold, planNeedsPerson } from "../workflow/planning.ts";
+import type { Backlog } from "../workflow/story.ts";
 import { recordPaths } from "./paths.ts";
 import { readLive, readProgress } from "./read.ts";
 
@@ -14,14 +14,14 @@ export function standingHolds(
 ): Holds {
   const paths = recordPaths(root);
   // The plan may have been answered since that loop ended.
-  const standing = Object.fromEntries(Object.entries(holds).filter(([, { reason }]) => !isPlanHold(reason)));
+  const standing = Object.fromEntries(Object.entries(holds).filter(([, { kind }]) => kind !== "plan"));
   for (const story of stories.filter(({ status }) => status === "in_progress" || status === "testing")) {
     const { id, status } = story;
     const progress = readProgress(paths, id);
     if (planNeedsPerson(story, progress, config.planApproval === "auto"))
-      standing[id] = { status, reason: approvalHold(story, progress).reason };
+      standing[id] = { status, ...approvalHold(story, progress) };
     else if (status === "testing" && progress.request && progress.approved.qa)
-      standing[id] ??= { status, reason: `Its pull request is open: ${progress.request.url}` };
+      standing[id] ??= { status, kind: "person", reason: `Its pull request is open: ${progress.request.url}` };
   }
   return standing;
 }

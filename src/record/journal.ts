@@ -2,9 +2,9 @@
 
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
-import type { Event } from "../domain/event.ts";
-import { parseJson } from "../domain/json.ts";
-import { codeOf, EXIT, messageOf, Problem } from "../domain/problem.ts";
+import { codeOf, EXIT, messageOf, UserError } from "../base/errors.ts";
+import { parseJson } from "../base/text.ts";
+import type { Event } from "../workflow/event.ts";
 import type { RecordPaths } from "./paths.ts";
 
 /** Oldest first. A line that a crash tore is passed over, and a missing journal is an empty one. */
@@ -20,7 +20,10 @@ async function* linesOf(file: string): AsyncGenerator<string> {
     yield* createInterface({ input: createReadStream(file), crlfDelay: Number.POSITIVE_INFINITY });
   } catch (error) {
     if (codeOf(error) === "ENOENT") return;
-    throw new Problem(`${file} cannot be read (${messageOf(error)}). Check the file and its permissions.`, EXIT.failed);
+    throw new UserError(
+      `${file} cannot be read (${messageOf(error)}). Check the file and its permissions.`,
+      EXIT.failed,
+    );
   }
 }
 

@@ -1,4 +1,4 @@
-import type { EventBody } from "../domain/event.ts";
+import type { EventBody } from "../workflow/event.ts";
 
 type Piece = Extract<EventBody, { type: "agent.text" | "agent.thinking" | "check.output" }>;
 

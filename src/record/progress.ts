@@ -1,7 +1,7 @@
 // Writes a story's state.json: its progress, and what a crash must not make the loop forget.
 import { dirname } from "node:path";
-import { writeAtomically } from "../disk/atomic.ts";
-import { NO_PROGRESS, type StoryState } from "../domain/progress.ts";
+import { writeAtomically } from "../base/files.ts";
+import { NO_PROGRESS, type StoryState } from "../workflow/progress.ts";
 import { ensureFolder, type RecordPaths } from "./paths.ts";
 import { readState } from "./read.ts";
 

@@ -1,13 +1,23 @@
 // Reads the record from outside the loop. Any file may be missing, or half written by a loop that was killed.
+
 import { existsSync, readFileSync } from "node:fs";
-import { type Live, NOT_STARTED } from "../domain/live.ts";
-import { unlessItFails } from "../domain/problem.ts";
-import { NO_PROGRESS, type Progress, type StoryState } from "../domain/progress.ts";
+import { unlessItFails } from "../base/errors.ts";
+import type { StandingHold } from "../workflow/hold.ts";
+import { type Live, NOT_STARTED } from "../workflow/live.ts";
+import { NO_PROGRESS, type Progress, type StoryState } from "../workflow/progress.ts";
 import type { RecordPaths } from "./paths.ts";
 
 /** The last snapshot that a loop wrote. Whether that loop still lives, only its socket tells. */
 export function readLive(paths: RecordPaths): Live {
-  return { ...NOT_STARTED, ...readJson<Live>(paths.snapshot) };
+  const live = { ...NOT_STARTED, ...readJson<Live>(paths.snapshot) };
+  return { ...live, holds: Object.fromEntries(Object.entries(live.holds).map(([id, hold]) => [id, withKind(hold)])) };
+}
+
+/** Upgrades a hold that release 0.1 wrote. Those have no kind, but their wording can no longer change. */
+function withKind(hold: StandingHold): StandingHold {
+  if (hold.kind) return hold;
+  if (hold.reason.startsWith("Its plan waits for approval.")) return { ...hold, kind: "plan" };
+  return { ...hold, kind: hold.reason.startsWith("Waiting for ") ? "remote" : "person" };
 }
 
 export function readState(paths: RecordPaths, story: string): StoryState {

@@ -1,16 +1,15 @@
 // The one way out for events: redacted once, then written to the journal, the streams, loop.json and the trail.
 
 import { existsSync, rmSync } from "node:fs";
-import { writeAtomically } from "../disk/atomic.ts";
-import { type Emit, type Event, type EventBody, isJournalled } from "../domain/event.ts";
-import { foldLive, type Live, NOT_STARTED } from "../domain/live.ts";
-import { mapStrings, type Redact } from "../domain/secrets.ts";
-import { headAndTail } from "../domain/text.ts";
+import { writeAtomically } from "../base/files.ts";
+import { mapStrings, type Redact } from "../base/secrets.ts";
+import { headAndTail } from "../base/text.ts";
+import { type Emit, type Event, type EventBody, isJournalled } from "../workflow/event.ts";
+import { foldLive, type Live, NOT_STARTED } from "../workflow/live.ts";
 import { appendLine } from "./append.ts";
-import { LineBatches } from "./batches.ts";
+import { AuditLog } from "./audit/audit-log.ts";
 import { ensureFolder, type RecordPaths } from "./paths.ts";
 import { PieceJoiner } from "./pieces.ts";
-import { Trail } from "./trail.ts";
 
 const SNAPSHOT_MS = 250;
 
@@ -41,7 +40,7 @@ export class Recorder {
   private readonly listeners: ((event: Event) => void)[] = [];
   private readonly pieces = new PieceJoiner((event) => this.publish(event));
   private readonly batches = new LineBatches((file, lines) => this.guarded(() => appendLine(this.paths, file, lines)));
-  private readonly trail: Trail;
+  private readonly trail: AuditLog;
   private snapshotTimer?: NodeJS.Timeout;
 
   constructor(
@@ -49,7 +48,7 @@ export class Recorder {
     private readonly redact: Redact,
     transcriptBytes = Number.POSITIVE_INFINITY,
   ) {
-    this.trail = new Trail(paths, transcriptBytes);
+    this.trail = new AuditLog(paths, transcriptBytes);
   }
 
   readonly emit: Emit = (event) => this.pieces.push(event);
@@ -127,4 +126,39 @@ export class Recorder {
 function bounded(event: EventBody): EventBody {
   const longest = LONGEST[event.type];
   return longest ? mapStrings(event, (text) => headAndTail(text, longest, "cut; the transcript has it whole")) : event;
+}
+
+// Turns a flood of lines into a few writes. Each write costs the loop five system calls and wakes every screen.
+
+const BATCH_MS = 50;
+const LARGEST_BATCH = 256_000;
+
+/** A line after a quiet spell is written at once. Those that follow it closely wait for each other. */
+export class LineBatches {
+  private waiting = new Map<string, string[]>();
+  private characters = 0;
+  private timer?: NodeJS.Timeout;
+
+  constructor(private readonly write: (file: string, lines: string) => void) {}
+
+  add(file: string, line: string): void {
+    if (!this.waiting.get(file)?.push(line)) this.waiting.set(file, [line]);
+    this.characters += line.length;
+    this.timer?.ref();
+    if (!this.timer) this.writeAndWait();
+    else if (this.characters > LARGEST_BATCH) this.flush();
+  }
+
+  flush(): void {
+    for (const [file, lines] of this.waiting) this.write(file, lines.join("\n"));
+    // Not `clear`: V8 links a cleared table to the next, so one that has grown old keeps every later batch alive.
+    this.waiting = new Map();
+    this.characters = 0;
+    this.timer?.unref();
+  }
+
+  private writeAndWait(): void {
+    this.timer = this.waiting.size > 0 ? setTimeout(() => this.writeAndWait(), BATCH_MS) : undefined;
+    this.flush();
+  }
 }

@@ -1,6 +1,6 @@
 // A server with none of the habits of the scripted model: one id for every message, and as few fields as it can send.
 import { expect, test } from "vitest";
-import { eventsFor, sendEvent } from "../../src/demo/model-server.ts";
+import { eventsFor, sendEvent } from "../../src/clients/demo/model-server.ts";
 import { run } from "../agent/api/harness.ts";
 import { finishRun } from "../agent/claude/setup.ts";
 import { completes, runs } from "../support/model.ts";

@@ -1,11 +1,10 @@
 // Sub-agents and the researcher behave alike on the SDK and on the real Claude Code.
 import { describe, expect, test } from "vitest";
-import { confined, JOBS } from "../../src/domain/delegation.ts";
-import { bytesOf, capped } from "../../src/domain/handover.ts";
-import { RESULT_BYTES, ROLES, SUB_AGENTS } from "../../src/domain/role.ts";
-import { toolNamed } from "../../src/domain/tool.ts";
 import { blockedDomains } from "../../src/loop/run/web-rules.ts";
 import { parseRule } from "../../src/permissions/rule.ts";
+import { bytesOf, capped, confined, JOBS } from "../../src/workflow/delegation.ts";
+import { RESULT_BYTES, ROLES, SUB_AGENTS } from "../../src/workflow/role.ts";
+import { toolNamed } from "../../src/workflow/tool.ts";
 import { prepare, run, savedWhole } from "../agent/api/harness.ts";
 import { finishRun } from "../agent/claude/setup.ts";
 import { writeFiles } from "../support/environment.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { diffLines } from "diff";
 import { describe, expect, test } from "vitest";
 import { BacklogFile } from "../../src/backlog/file.ts";
-import { survey } from "../../src/domain/selection.ts";
+import { survey } from "../../src/workflow/selection.ts";
 import { TEST_DATA } from "../support/environment.ts";
 import { backlogWith } from "./sample.ts";
 

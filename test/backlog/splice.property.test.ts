@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { entriesFor } from "../../src/backlog/draft.ts";
 import { appended, patched, versionOf } from "../../src/backlog/rewrite.ts";
-import { STATUSES } from "../../src/domain/story.ts";
+import { STATUSES } from "../../src/workflow/story.ts";
 import { SAVED_AS } from "./sample.ts";
 
 const SETTINGS = { seed: 20_260, numRuns: 300 };

@@ -1,7 +1,7 @@
 // Eight independent stories and a model that takes two seconds a reply, one at a time and four at a time.
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { startModelServer } from "../../src/demo/model-server.ts";
+import { startModelServer } from "../../src/clients/demo/model-server.ts";
 import { ENGINEER } from "../support/loop.ts";
 import { approves, completes, writes } from "../support/model.ts";
 import { newProject, story } from "../support/project.ts";

@@ -1,8 +1,8 @@
 // What planning costs the implementer's context, and what the provider can cache: `npm run bench:context`.
 // The results are scripted at fixed sizes, so this measures the plumbing and says nothing of a model's judgement.
 import { expect, test } from "vitest";
-import { bytesOf } from "../../src/domain/handover.ts";
-import { learningsIn, MEMORY_BYTES, withLearnings } from "../../src/domain/memory.ts";
+import { bytesOf } from "../../src/workflow/delegation.ts";
+import { learningsIn, MEMORY_BYTES, withLearnings } from "../../src/workflow/memory.ts";
 import { ENGINEER } from "../support/loop.ts";
 import { calls, completes, scriptedModel, searches, together, writes } from "../support/model.ts";
 import { newProject, story } from "../support/project.ts";

@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { listen } from "../../src/control/server.ts";
-import { NO_PROGRESS } from "../../src/domain/progress.ts";
+import { listen } from "../../src/clients/control/server.ts";
 import { recordPaths } from "../../src/record/paths.ts";
 import { writeState } from "../../src/record/progress.ts";
 import { readProgress } from "../../src/record/read.ts";
+import { NO_PROGRESS } from "../../src/workflow/progress.ts";
 import { BACKLOG, newProject, story } from "../support/project.ts";
 
 const bare = (stories, more = {}) => newProject({ stories, git: false, ...more });

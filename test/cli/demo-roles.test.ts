@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { demoReply } from "../../src/demo/script.ts";
-import { ROLES, SUB_AGENTS } from "../../src/domain/role.ts";
-import { parseVerdict } from "../../src/domain/verdict.ts";
+import { demoReply } from "../../src/clients/demo/script.ts";
+import { ROLES, SUB_AGENTS } from "../../src/workflow/role.ts";
+import { parseVerdict } from "../../src/workflow/verdict.ts";
 
 const unscripted = SUB_AGENTS.filter((role) => role !== "explore" && role !== "code-reviewer");
 

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { marked } from "marked";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { NO_USAGE } from "../../src/domain/cost.ts";
-import { NO_PROGRESS } from "../../src/domain/progress.ts";
-import { redactor } from "../../src/domain/secrets.ts";
+import { redactor } from "../../src/base/secrets.ts";
 import { recordPaths } from "../../src/record/paths.ts";
 import { writeState } from "../../src/record/progress.ts";
 import { Recorder } from "../../src/record/recorder.ts";
+import { NO_USAGE } from "../../src/workflow/cost.ts";
+import { NO_PROGRESS } from "../../src/workflow/progress.ts";
 import { temporaryFolder } from "../support/environment.ts";
 
 const GOAL = { title: "Export", description: "", acceptance: [], notes: "" };

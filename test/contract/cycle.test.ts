@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { landingMessage } from "../../src/domain/commit-message.ts";
-import { engineerTier, reviewerTier } from "../../src/domain/models.ts";
+import { landingMessage } from "../../src/workflow/commit-message.ts";
+import { engineerTier, reviewerTier } from "../../src/workflow/models.ts";
 import { temporaryFolder } from "../support/environment.ts";
 import { branchWith, ENGINEER, QA, REVIEWER, transitions } from "../support/loop.ts";
 import { approves, completes, rejects, runs, scriptedModel, writes } from "../support/model.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { answerQuestion } from "../../src/backlog/questions.ts";
-import { isKnown } from "../../src/domain/bugs.ts";
+import { isKnown } from "../../src/workflow/bugs.ts";
 import { branchWith, ENGINEER, QA, REVIEWER } from "../support/loop.ts";
 import { approves, blocks, completes, rejects, scriptedModel, writes } from "../support/model.ts";
 import { BACKLOG, newProject, story } from "../support/project.ts";

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { install, runsOf, spawnIn } from "../hooks/setup.ts";
+import { install, runsOf, spawnIn } from "../claude-hooks/setup.ts";
 import { DUMMY_KEY } from "../support/environment.ts";
 import { ENGINEER } from "../support/loop.ts";
 import { runs, says, scriptedModel, writes } from "../support/model.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { gist } from "../../src/notify/gist.ts";
+import { gist } from "../../src/clients/notify/gist.ts";
 import { moved, notifying } from "../notify/notifying.ts";
 import { discordWebhook } from "../support/discord.ts";
 
@@ -133,7 +133,7 @@ describe("order", () => {
     ["a rejection", [moved("testing", "in_progress"), e2e], ["S-001: testing", "QA E2E"]],
     [
       "a held landing",
-      [e2e, { type: "story.held", story, status: "testing", reason: "Dirty." }],
+      [e2e, { type: "story.held", story, status: "testing", kind: "checkout", reason: "Dirty." }],
       ["S-001: Held", "QA E2E"],
     ],
     ["a pause", [e2e, { type: "loop.state", state: "paused" }], ["QA E2E"]],

@@ -1,12 +1,12 @@
 // What each role is told, and what none of them may do.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { NO_PROGRESS } from "../../src/domain/progress.ts";
-import { STAGES } from "../../src/domain/stages.ts";
-import { parseVerdict } from "../../src/domain/verdict.ts";
 import { loopFiles } from "../../src/loop/loop-files.ts";
 import { briefFor } from "../../src/loop/stage/brief.ts";
 import { loadRole } from "../../src/project/roles.ts";
+import { NO_PROGRESS } from "../../src/workflow/progress.ts";
+import { STAGES } from "../../src/workflow/stages.ts";
+import { parseVerdict } from "../../src/workflow/verdict.ts";
 import { newWorld } from "../permissions/world.ts";
 import { temporaryFolder, writeFiles } from "../support/environment.ts";
 import { parsedStory } from "../support/stories.ts";

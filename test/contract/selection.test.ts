@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { survey } from "../../src/domain/selection.ts";
+import { survey } from "../../src/workflow/selection.ts";
 import { parsedStory as story } from "../support/stories.ts";
 
 const look = (stories, { archived = [], holds = {} } = {}) =>

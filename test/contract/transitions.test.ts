@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { advance } from "../../src/domain/advance.ts";
-import { accept, giveFeedback, unblock } from "../../src/domain/edits.ts";
-import { nextStep } from "../../src/domain/next-step.ts";
-import { canArise } from "../../src/domain/outcome.ts";
-import { NO_PROGRESS } from "../../src/domain/progress.ts";
-import { queueOf } from "../../src/domain/selection.ts";
+import { advance } from "../../src/workflow/advance.ts";
+import { accept, giveFeedback, unblock } from "../../src/workflow/edits.ts";
+import { nextStep } from "../../src/workflow/next-step.ts";
+import { canArise } from "../../src/workflow/outcome.ts";
+import { NO_PROGRESS } from "../../src/workflow/progress.ts";
+import { queueOf } from "../../src/workflow/selection.ts";
 import { parsedStory } from "../support/stories.ts";
 
 const MAX_ATTEMPTS = 3;
@@ -144,14 +144,14 @@ test("a conflict costs no attempt, and happens twice at most", () => {
 test("a pre-commit hook's refusal goes to the engineer once, and then holds the approved story", () => {
   const round = [implemented, approved, passedQa, hookRefused];
   expect(after([picked, ...round]).story.reviewFeedback).toContain("lint");
-  expect(after([picked, ...round, ...round])).toMatchObject({ next: "land", hold: { effect: "wait" } });
+  expect(after([picked, ...round, ...round])).toMatchObject({ next: "land", hold: { kind: "person" } });
 });
 
 test("checks that fail on the base too in two attempts pause the loop", () => {
   const onBase = { ...failed, baseFailsToo: true };
   expect(after([picked, onBase]).hold).toBeUndefined();
   expect(after([picked, onBase, onBase])).toMatchObject({
-    hold: { effect: "pause" },
+    hold: { kind: "project" },
     story: { status: "in_progress" },
   });
 });
@@ -223,7 +223,7 @@ test("a story keeps the base that it started from", () => {
 });
 
 test("no sequence of outcomes reaches uat without passing checks, review and QA", () => {
-  const anywhere = [{ type: "interrupted" }, { type: "held", reason: "x", effect: "wait" }];
+  const anywhere = [{ type: "interrupted" }, { type: "held", reason: "x", kind: "person" }];
   const anyRun = [...anywhere, silent, cutShort, { type: "over_budget", limit: 1 }, { type: "blocked", reason: "x" }];
   const often = (outcome) => Array(12).fill(outcome);
   const possible = {

@@ -5,10 +5,10 @@ import { isDeepStrictEqual } from "node:util";
 import { parse } from "yaml";
 import manifest from "../../package.json" with { type: "json" };
 import { STORY_FIELDS } from "../../src/backlog/parse.ts";
-import { ROLES } from "../../src/domain/role.ts";
-import { TOOL_NAMES } from "../../src/domain/tool.ts";
+import { jsonSchemaOf } from "../../src/base/yaml/json-schema.ts";
 import { configSchema } from "../../src/project/config-schema.ts";
-import { jsonSchemaOf } from "../../src/yaml/json-schema.ts";
+import { ROLES } from "../../src/workflow/role.ts";
+import { TOOL_NAMES } from "../../src/workflow/tool.ts";
 import { REPOSITORY } from "../support/environment.ts";
 import { COMMANDS, commandLinesOf, faultIn, ROOT_FLAGS } from "./command-lines.ts";
 import { filesIn, PAGES, read } from "./pages.ts";
@@ -19,7 +19,7 @@ const leavesOf = ({ properties }, above = "") =>
   );
 
 const DEFAULTS = new Map(leavesOf(jsonSchemaOf(configSchema)));
-const EVENT_SOURCE = read("src/domain/event.ts") + read("src/domain/config.ts") + read("src/domain/tool.ts");
+const EVENT_SOURCE = read("src/workflow/event.ts") + read("src/workflow/config.ts") + read("src/workflow/tool-call.ts");
 const EVENTS = EVENT_SOURCE.match(/(?<=type: ")[\w.]+/g);
 const LAYERS = readdirSync(join(REPOSITORY, "src"));
 const CODE = ["src", "agents", "templates", "bin", "test"]

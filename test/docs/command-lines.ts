@@ -1,7 +1,7 @@
 // Command lines as a manual writes them, tried on the real parser with nothing behind it.
 
-import { commandGroups } from "../../src/cli/grammar.ts";
-import { program } from "../../src/cli/program.ts";
+import { commandGroups } from "../../src/clients/cli/grammar.ts";
+import { program } from "../../src/clients/cli/program.ts";
 
 const flagsOf = (options = []) => options.map((option) => option.long ?? option.short);
 

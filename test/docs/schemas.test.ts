@@ -4,10 +4,10 @@ import Ajv from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { backlogSchema, parseBacklog } from "../../src/backlog/parse.ts";
+import { parseDocument } from "../../src/base/yaml/document.ts";
+import { jsonSchemaOf } from "../../src/base/yaml/json-schema.ts";
+import { decode } from "../../src/base/yaml/source.ts";
 import { configSchema } from "../../src/project/config-schema.ts";
-import { parseDocument } from "../../src/yaml/document.ts";
-import { jsonSchemaOf } from "../../src/yaml/json-schema.ts";
-import { decode } from "../../src/yaml/source.ts";
 import { TEST_DATA } from "../support/environment.ts";
 import { PAGES, read } from "./pages.ts";
 

@@ -6,7 +6,7 @@ import { openIssue, readIssue } from "../../src/github/issues.ts";
 import { createRequest } from "../../src/github/pulls.ts";
 import { readRequest } from "../../src/github/read.ts";
 import { repoOf } from "../../src/github/repo.ts";
-import { Shell } from "../../src/shell/shell.ts";
+import { Shell } from "../../src/process/shell.ts";
 import { GH, SITE, standInGitHub } from "../support/github.ts";
 import { newProject } from "../support/project.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { courseOf, nextLook, unheeded } from "../../src/domain/pull-request.ts";
-import { relevantPart, withoutSkipping } from "../../src/domain/pull-texts.ts";
+import { courseOf, nextLook, unheeded } from "../../src/github/pull-request.ts";
+import { relevantPart, withoutSkipping } from "../../src/landing/github/texts.ts";
 
 const check = (state) => ({ name: state, state, url: "", summary: "" });
 const remark = (author, text = "Mend this") => ({

@@ -2,20 +2,20 @@ import { expect, test } from "vitest";
 import { openRemote, Unreachable } from "../../src/git/remote.ts";
 import { openRepository } from "../../src/git/repository.ts";
 import { Outage } from "../../src/github/gh.ts";
-import { patiently } from "../../src/loop/pulls/remote.ts";
-import { Shell } from "../../src/shell/shell.ts";
+import { retryOnOutage } from "../../src/loop/pulls/remote.ts";
+import { Shell } from "../../src/process/shell.ts";
 import { newProject } from "../support/project.ts";
 
 test("one request's outage is given up on, though looks at another get through", async () => {
   const config = { pr: { poll: 1 }, limits: { stage: 5 } };
   const shop = { remote: {}, emit() {}, project: { config } };
   async function round() {
-    await patiently(shop, "S-001", async () => {});
-    return patiently(shop, "S-002", () => Promise.reject(new Outage("Down.")));
+    await retryOnOutage(shop, "S-001", async () => {});
+    return retryOnOutage(shop, "S-002", () => Promise.reject(new Outage("Down.")));
   }
 
-  expect(await round()).toMatchObject({ effect: "watch" });
-  await expect.poll(round).toMatchObject({ effect: "wait", reason: "Down." });
+  expect(await round()).toMatchObject({ kind: "remote" });
+  await expect.poll(round).toMatchObject({ kind: "person", reason: "Down." });
 });
 
 test("a pre-push hook that speaks of a connection is a refusal, and no outage", async () => {

@@ -1,9 +1,9 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
-import { Proposer } from "../../src/mcp/proposer.ts";
+import { Proposer } from "../../src/clients/mcp/proposer.ts";
 import { openProject } from "../../src/project/locate.ts";
-import { spawnIn } from "../hooks/setup.ts";
+import { spawnIn } from "../claude-hooks/setup.ts";
 import { PLANNER, plans, proposed } from "../intake/samples.ts";
 import { EXECUTABLE } from "../support/environment.ts";
 import { gate, startLoop } from "../support/loop.ts";

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Problem } from "../../src/domain/problem.ts";
-import { commandReceiver } from "../../src/notify/command.ts";
-import { discordReceiver } from "../../src/notify/discord.ts";
-import { Shell } from "../../src/shell/shell.ts";
+import { UserError } from "../../src/base/errors.ts";
+import { commandReceiver } from "../../src/clients/notify/command.ts";
+import { discordReceiver } from "../../src/clients/notify/discord.ts";
+import { Shell } from "../../src/process/shell.ts";
 import { discordWebhook } from "../support/discord.ts";
 import { cleanEnvironment, temporaryFolder } from "../support/environment.ts";
 import { moved, notifying } from "./notifying.ts";
@@ -66,7 +66,7 @@ describe("Discord", () => {
     "https://discord.com/channels/1/hunter2",
     "file:///hunter2",
   ])("the address %s is refused without being shown", (webhook) => {
-    expect(() => notifying({ webhook })).toThrow(Problem);
+    expect(() => notifying({ webhook })).toThrow(UserError);
     expect(() => notifying({ webhook })).toThrow(/^RALPH_DISCORD_WEBHOOK (?!.*hunter2)/);
   });
 });

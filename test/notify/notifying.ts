@@ -1,5 +1,5 @@
-import { startNotifier } from "../../src/notify/notifier.ts";
-import { Shell } from "../../src/shell/shell.ts";
+import { startNotifier } from "../../src/clients/notify/notifier.ts";
+import { Shell } from "../../src/process/shell.ts";
 import { cleanEnvironment, temporaryFolder } from "../support/environment.ts";
 
 export const moved = (from, to, note = "", story = "S-001") => ({ type: "story.transition", story, from, to, note });

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Problem } from "../../src/domain/problem.ts";
+import { UserError } from "../../src/base/errors.ts";
 import { keepRules } from "../../src/permissions/rules.ts";
 import { writeFiles } from "../support/environment.ts";
 import { newWorld } from "./world.ts";
@@ -173,7 +173,7 @@ describe("sources", () => {
   ])("%s holding %s is a problem", (file, content, message) => {
     const world = newWorld();
     writeFiles(world.checkout, { [file]: content });
-    expect(() => world.command("ls")).toThrow(Problem);
+    expect(() => world.command("ls")).toThrow(UserError);
     expect(() => world.command("ls")).toThrow(message);
   });
 
@@ -203,7 +203,7 @@ describe('answering "always"', () => {
   test("never overwrites a file that it cannot read", () => {
     const world = newWorld();
     writeFiles(world.checkout, { ".ralph/permissions.json": '{"allow": ["Bash(a)",]}' });
-    expect(() => keepRules(world.localFile, ["Bash(b)"])).toThrow(Problem);
+    expect(() => keepRules(world.localFile, ["Bash(b)"])).toThrow(UserError);
     expect(readFileSync(world.localFile, "utf8")).toBe('{"allow": ["Bash(a)",]}');
   });
 

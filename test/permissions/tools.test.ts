@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { toolsNamed } from "../../src/domain/tool.ts";
+import { toolsNamed } from "../../src/workflow/tool.ts";
 import { newWorld } from "./world.ts";
 
 const on = (tool, ...paths) => paths.map((path) => ({ tool, input: { path } }));

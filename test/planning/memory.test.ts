@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { advance } from "../../src/domain/advance.ts";
-import { bytesOf } from "../../src/domain/handover.ts";
-import { learningsIn, MEMORY_BYTES, withLearnings } from "../../src/domain/memory.ts";
-import { NO_PROGRESS } from "../../src/domain/progress.ts";
+import { advance } from "../../src/workflow/advance.ts";
+import { bytesOf } from "../../src/workflow/delegation.ts";
+import { learningsIn, MEMORY_BYTES, withLearnings } from "../../src/workflow/memory.ts";
+import { NO_PROGRESS } from "../../src/workflow/progress.ts";
 import { ENGINEER, REVIEWER } from "../support/loop.ts";
 import { approves, blocks, completes, scriptedModel, writes } from "../support/model.ts";
 import { newProject, story } from "../support/project.ts";

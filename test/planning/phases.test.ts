@@ -1,11 +1,11 @@
 // The full workflow as the state machine decides it, with no files and no agents.
 import { expect, test } from "vitest";
-import { advance } from "../../src/domain/advance.ts";
-import { chooseWorkflow, giveFeedback, requireWaitingPlan, unblock } from "../../src/domain/edits.ts";
-import { withoutExcerptsOf } from "../../src/domain/excerpts.ts";
-import { nextStep } from "../../src/domain/next-step.ts";
-import { NO_PROGRESS } from "../../src/domain/progress.ts";
-import { PHASES } from "../../src/domain/stages.ts";
+import { advance } from "../../src/workflow/advance.ts";
+import { chooseWorkflow, giveFeedback, requireWaitingPlan, unblock } from "../../src/workflow/edits.ts";
+import { withoutExcerptsOf } from "../../src/workflow/excerpts.ts";
+import { nextStep } from "../../src/workflow/next-step.ts";
+import { NO_PROGRESS } from "../../src/workflow/progress.ts";
+import { PHASES } from "../../src/workflow/stages.ts";
 import { parsedStory } from "../support/stories.ts";
 
 const complete = { verdict: "complete", summary: "Built it." };
@@ -44,13 +44,13 @@ function journey(fields = {}, progress = NO_PROGRESS) {
       const step = nextStep(state.story, state.progress, { base: "main", hasWork, needsAudit: false });
       if (typeof step === "string") stages.push(step);
       const { hold, progress } = apply(scripted[step]?.shift() ?? usualOutcome(step, state.story));
-      if (hold || progress.ended) return [...stages, hold?.effect ?? progress.ended].join(" ");
+      if (hold || progress.ended) return [...stages, (hold && `${hold.kind}_waits`) ?? progress.ended].join(" ");
     }
   };
   return { state, edit, run, answer: (request?) => apply({ type: "plan_answered", request }) };
 }
 
-const PLANNING = "analyse explore load plan review_plan approval";
+const PLANNING = "analyse explore load plan review_plan plan_waits";
 const BUILDING = "implement review verify qa land landed";
 const DIRECTLY = "implement review qa land landed";
 
@@ -69,14 +69,14 @@ test("each subject is researched once, and one that is skipped is remembered for
   const { run, state } = journey();
   const analyse = [{ type: "planned", phase: "analyse", toResearch: ["Stripe", "VAT"], research: [] }];
   const research = [{ type: "planned", phase: "research", report: "stripe.md" }];
-  expect(run({ analyse, research })).toBe("analyse explore research research load plan review_plan approval");
+  expect(run({ analyse, research })).toBe("analyse explore research research load plan review_plan plan_waits");
   expect(state.progress.planning).toMatchObject({ research: ["stripe.md"], unresearched: ["VAT"] });
 });
 
 test("the plan reviewer sends a plan back twice at most, and then a person decides", () => {
   const { run, state, answer } = journey();
   expect(run({ review_plan: [objects, objects, objects] })).toBe(
-    "analyse explore load plan review_plan plan review_plan plan review_plan approval",
+    "analyse explore load plan review_plan plan review_plan plan review_plan plan_waits",
   );
   expect(state.progress).toMatchObject({ failedAttempts: 0, planning: { objection: "Too big" } });
   answer();
@@ -88,7 +88,7 @@ test("the operator can ask for changes as often as they like, and only the plan 
   run();
   for (let round = 0; round < 30; round++) {
     answer("Use webhooks");
-    expect(run()).toBe("plan review_plan approval");
+    expect(run()).toBe("plan review_plan plan_waits");
   }
   answer();
   expect(run()).toBe(BUILDING);
@@ -99,10 +99,10 @@ test("changed criteria void a plan, whether it waits or is approved", () => {
   run();
   edit({ acceptance: ["It works offline"] });
   expect(() => requireWaitingPlan(state.story, state.progress)).toThrow("still to be planned");
-  expect(run()).toBe("plan review_plan approval");
+  expect(run()).toBe("plan review_plan plan_waits");
   answer();
   edit({ acceptance: ["It works in Welsh"] });
-  expect(run()).toBe("plan review_plan approval");
+  expect(run()).toBe("plan review_plan plan_waits");
 });
 
 test("an unblocked story goes on from where it blocked, and keeps its approved plan", () => {
@@ -110,7 +110,7 @@ test("an unblocked story goes on from where it blocked, and keeps its approved p
   const blocked = () => [{ type: "blocked", reason: "Which provider?" }];
   expect(run({ plan: blocked() })).toBe("analyse explore load plan blocked");
   edit(unblock(state.story, "Stripe"));
-  expect(run()).toBe("plan review_plan approval");
+  expect(run()).toBe("plan review_plan plan_waits");
   answer();
   expect(run({ implement: blocked() })).toBe("implement blocked");
   edit(unblock(state.story));
@@ -141,7 +141,7 @@ test("the operator can skip to the implementation, or force planning on a story 
   expect(skipped.run()).toBe(DIRECTLY);
 
   const forced = journey({ complexity: "low" });
-  forced.run({ implement: [{ type: "held", reason: "", effect: "wait" }] });
+  forced.run({ implement: [{ type: "held", reason: "", kind: "person" }] });
   forced.edit(chooseWorkflow(forced.state.story, "full"));
   expect(forced.run()).toBe(PLANNING);
 });

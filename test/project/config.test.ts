@@ -3,9 +3,9 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import picomatch from "picomatch";
 import { expect, test } from "vitest";
-import { DEFAULT_MODELS } from "../../src/domain/models.ts";
 import { readConfig } from "../../src/project/config.ts";
 import { packageFile } from "../../src/project/project.ts";
+import { DEFAULT_MODELS } from "../../src/workflow/models.ts";
 import { SAVED_AS } from "../backlog/sample.ts";
 import { temporaryFolder, writeFiles } from "../support/environment.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { ROLES } from "../../src/domain/role.ts";
-import { toolsNamed } from "../../src/domain/tool.ts";
 import { loadRole } from "../../src/project/roles.ts";
+import { ROLES } from "../../src/workflow/role.ts";
+import { toolsNamed } from "../../src/workflow/tool.ts";
 import { temporaryFolder, writeFiles } from "../support/environment.ts";
 
 function reviewerFrom(content) {

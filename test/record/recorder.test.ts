@@ -1,8 +1,8 @@
 import { appendFileSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { redactor } from "../../src/domain/secrets.ts";
-import { continueQuote } from "../../src/record/markdown.ts";
+import { redactor } from "../../src/base/secrets.ts";
+import { continueQuote } from "../../src/record/audit/markdown.ts";
 import { recordPaths } from "../../src/record/paths.ts";
 import { readTimeline } from "../../src/record/read.ts";
 import { Recorder } from "../../src/record/recorder.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { statsLines } from "../../src/domain/stats-tables.ts";
 import { recordPaths } from "../../src/record/paths.ts";
-import { readStats } from "../../src/record/stats.ts";
+import { readStats } from "../../src/record/stats/stats.ts";
+import { statsLines } from "../../src/record/stats/tables.ts";
 import { temporaryFolder, writeFiles } from "../support/environment.ts";
 
 const MINUTE = 60_000;

@@ -1,10 +1,10 @@
 // What users have on disk must open in every later version. These samples are frozen: add new ones, never edit these.
 import { expect, test } from "vitest";
-import { nextStep } from "../../src/domain/next-step.ts";
-import { readErrand } from "../../src/loop/errands/records.ts";
+import { readAdHocRun } from "../../src/loop/errands/records.ts";
 import { loadRules } from "../../src/permissions/rules.ts";
 import { recordPaths } from "../../src/record/paths.ts";
 import { readState } from "../../src/record/read.ts";
+import { nextStep } from "../../src/workflow/next-step.ts";
 import { temporaryFolder, writeFiles } from "../support/environment.ts";
 import { parsedStory } from "../support/stories.ts";
 
@@ -33,7 +33,7 @@ test("a record of version 1 opens whole", () => {
     engineer: { summary: "Built it." },
   });
   expect(pending.findings.questions).toEqual(["Why?"]);
-  expect(readErrand(paths, "ask-1")).toMatchObject({ state: "open", files: ["x.js"] });
+  expect(readAdHocRun(paths, "ask-1")).toMatchObject({ state: "open", files: ["x.js"] });
   expect(
     loadRules({ root, config: { allow: [], ask: [], deny: [] }, localFile: paths.permissions }).allow,
   ).toHaveLength(1);

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { checkpoint } from "../../src/git/checkpoint.ts";
 import { openRepository } from "../../src/git/repository.ts";
 import { createWorktree, removeWorktree } from "../../src/git/worktree.ts";
-import { Shell } from "../../src/shell/shell.ts";
+import { Shell } from "../../src/process/shell.ts";
 import { temporaryFolder, writeFiles } from "../support/environment.ts";
 import { newProject } from "../support/project.ts";
 

@@ -1,9 +1,9 @@
 // Lets a script written with our tools' names drive the real Claude Code.
 import { resolve } from "node:path";
-import { textOf, toolResultsOf } from "../../src/demo/model-request.ts";
-import { JOBS } from "../../src/domain/delegation.ts";
-import { claudeNameOf } from "../../src/domain/tool.ts";
-import { reportOf } from "../../src/domain/verdict.ts";
+import { textOf, toolResultsOf } from "../../src/clients/demo/model-request.ts";
+import { JOBS } from "../../src/workflow/delegation.ts";
+import { claudeNameOf } from "../../src/workflow/tool.ts";
+import { reportOf } from "../../src/workflow/verdict.ts";
 
 const withFilePath = ({ path, ...rest }, cwd) => ({ file_path: resolve(cwd, path ?? ""), ...rest });
 const same = (input) => input;

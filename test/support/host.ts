@@ -1,10 +1,10 @@
 // What a back end needs for a run, without the loop.
 import { execFileSync } from "node:child_process";
-import { isWebTool, subAgentsOf } from "../../src/domain/delegation.ts";
-import { DEFAULT_MODELS } from "../../src/domain/models.ts";
-import { TOOL_NAMES } from "../../src/domain/tool.ts";
 import { packageFile } from "../../src/project/project.ts";
 import { loadRole } from "../../src/project/roles.ts";
+import { isWebTool, subAgentsOf } from "../../src/workflow/delegation.ts";
+import { DEFAULT_MODELS } from "../../src/workflow/models.ts";
+import { TOOL_NAMES } from "../../src/workflow/tool.ts";
 import { cleanEnvironment, temporaryFolder, writeFiles } from "./environment.ts";
 import { COMMIT } from "./project.ts";
 

@@ -1,11 +1,11 @@
 // A running loop, and the means to hold a scripted agent at a chosen moment.
 
 import { expect, onTestFinished } from "vitest";
+import { sendForRework } from "../../src/backlog/feedback.ts";
 import { BacklogFile } from "../../src/backlog/file.ts";
-import { connectToLoop } from "../../src/cli/running-loop.ts";
-import { sendForRework } from "../../src/intake/feedback.ts";
+import { connectToLoop } from "../../src/clients/cli/running-loop.ts";
+import { processInfo } from "../../src/process/processes.ts";
 import { recordPaths } from "../../src/record/paths.ts";
-import { processInfo } from "../../src/shell/processes.ts";
 import { BACKLOG, COMMIT, newProject, story } from "./project.ts";
 
 export const ENGINEER = "fullstack-developer";

@@ -3,7 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { spawn } from "@lydell/node-pty";
 import xterm from "@xterm/headless";
 import { expect, onTestFinished } from "vitest";
-import { connectToLoop } from "../../src/cli/running-loop.ts";
+import { connectToLoop } from "../../src/clients/cli/running-loop.ts";
 import { EXECUTABLE, NODE_FLAGS } from "./environment.ts";
 
 export const KEY = {

@@ -1,5 +1,5 @@
 // Events as a loop would write them.
-import { NO_USAGE } from "../../src/domain/cost.ts";
+import { NO_USAGE } from "../../src/workflow/cost.ts";
 
 export const SESSION = {
   pid: 1,

@@ -276,7 +276,7 @@ test("the prompt line completes, recalls, attaches files, and runs shell command
 
   screen.press(`${KEY.esc}:read @missing.md\r`);
   await screen.sees("@missing.md: there is no such file");
-  loop.emit(about("S-001", { type: "story.held", status: "todo", reason: "a.js is dirty" }));
+  loop.emit(about("S-001", { type: "story.held", status: "todo", kind: "checkout", reason: "a.js is dirty" }));
   screen.press("g");
   await screen.sees("1 held", "a.js is dirty", "u unblock");
   screen.press("u");

@@ -1,11 +1,11 @@
 // What keys do, from the terminal's bytes to the commands that reach the loop, without a terminal.
 import { expect, test } from "vitest";
-import { readHistory, saveLine } from "../../src/tui/history.ts";
-import { layoutOf } from "../../src/tui/layout.ts";
-import { Stream } from "../../src/tui/stream/stream.ts";
-import { textOf } from "../../src/tui/text/line.ts";
-import { paneOf } from "../../src/tui/views/panes.ts";
-import { queuesPane } from "../../src/tui/views/queues.ts";
+import { readHistory, saveLine } from "../../src/clients/tui/history.ts";
+import { layoutOf } from "../../src/clients/tui/layout.ts";
+import { Stream } from "../../src/clients/tui/stream/stream.ts";
+import { textOf } from "../../src/clients/tui/text/line.ts";
+import { paneOf } from "../../src/clients/tui/views/panes.ts";
+import { queuesPane } from "../../src/clients/tui/views/queues.ts";
 import { story } from "../support/project.ts";
 import { cockpit } from "./driven-screen.ts";
 import { about, asks, call, numbered, started, text } from "./events.ts";

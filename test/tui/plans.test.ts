@@ -1,6 +1,6 @@
 // Plans and proposals, answered by the keyboard alone.
 import { expect, test } from "vitest";
-import { approvalHold } from "../../src/domain/planning.ts";
+import { approvalHold } from "../../src/workflow/planning.ts";
 import { PLANNER, plans, proposed } from "../intake/samples.ts";
 import { completes, scriptedModel, stalls, writes } from "../support/model.ts";
 import { newProject, story } from "../support/project.ts";
@@ -53,7 +53,7 @@ test("planning can be skipped or forced, and no other key answers a plan", async
     story("S-002"),
   ]);
   const { reason } = approvalHold({ id: "S-001" }, {});
-  emit(about("S-001", { type: "story.held", status: "in_progress", reason }));
+  emit(about("S-001", { type: "story.held", status: "in_progress", kind: "plan", reason }));
 
   press("u");
   expect(status()).toContain("waits for its plan to be approved");

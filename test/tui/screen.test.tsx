@@ -4,17 +4,17 @@ import { render } from "ink-testing-library";
 import stringWidth from "string-width";
 import { expect, onTestFinished, test } from "vitest";
 import { BacklogFile } from "../../src/backlog/file.ts";
-import { foldLive, NOT_STARTED } from "../../src/domain/live.ts";
-import { NO_PROGRESS } from "../../src/domain/progress.ts";
-import { BINDINGS } from "../../src/tui/keys.ts";
-import { routeOf } from "../../src/tui/route.ts";
-import { Screen } from "../../src/tui/screen.tsx";
-import { initialState } from "../../src/tui/state.ts";
-import { createScreenStore } from "../../src/tui/store.ts";
-import { entryLines } from "../../src/tui/stream/entry-lines.ts";
-import { draftOf } from "../../src/tui/terminal/editing.ts";
-import { textOf } from "../../src/tui/text/line.ts";
-import { FIELD_KEYS, PROMPT_FORMS } from "../../src/tui/views/help.ts";
+import { BINDINGS } from "../../src/clients/tui/keys.ts";
+import { routeOf } from "../../src/clients/tui/route.ts";
+import { Screen } from "../../src/clients/tui/screen.tsx";
+import { initialState } from "../../src/clients/tui/state.ts";
+import { createScreenStore } from "../../src/clients/tui/store.ts";
+import { entryLines } from "../../src/clients/tui/stream/entry-lines.ts";
+import { draftOf } from "../../src/clients/tui/terminal/editing.ts";
+import { textOf } from "../../src/clients/tui/text/line.ts";
+import { FIELD_KEYS, PROMPT_FORMS } from "../../src/clients/tui/views/help.ts";
+import { foldLive, NOT_STARTED } from "../../src/workflow/live.ts";
+import { NO_PROGRESS } from "../../src/workflow/progress.ts";
 import { BACKLOG, newProject, story } from "../support/project.ts";
 import { about, asks, ended, event, SESSION, started } from "./events.ts";
 
@@ -47,7 +47,7 @@ function frameOf(store) {
 
 test("the queues stand in the order they are served, with what is next and why a story waits", () => {
   const frame = frameOf(
-    storeWith([{ type: "story.held", story: "S-007", status: "testing", reason: "a.js is dirty" }]),
+    storeWith([{ type: "story.held", story: "S-007", status: "testing", kind: "checkout", reason: "a.js is dirty" }]),
   );
   expect([...frame.matchAll(/^┃ ([A-Z][A-Z ]+ \d)/gm)].map(([, heading]) => heading)).toEqual([
     "REVIEW 1",

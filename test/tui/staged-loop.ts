@@ -2,9 +2,9 @@
 // It is for what no agent could be made to do on cue, such as a flood while the operator scrolls.
 import { appendFileSync, renameSync, writeFileSync } from "node:fs";
 import { onTestFinished } from "vitest";
-import { listen } from "../../src/control/server.ts";
-import { foldLive, NOT_STARTED } from "../../src/domain/live.ts";
+import { listen } from "../../src/clients/control/server.ts";
 import { ensureFolder, recordPaths } from "../../src/record/paths.ts";
+import { foldLive, NOT_STARTED } from "../../src/workflow/live.ts";
 import { event, SESSION } from "./events.ts";
 
 export async function stagedLoop(project, session = {}) {

@@ -1,10 +1,10 @@
 // Several stories at once, the groups that they belong to, and the commands that ask an agent.
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { NO_USAGE } from "../../src/domain/cost.ts";
-import { NO_PROGRESS } from "../../src/domain/progress.ts";
 import { ensureFolder } from "../../src/record/paths.ts";
 import { writeState } from "../../src/record/progress.ts";
+import { NO_USAGE } from "../../src/workflow/cost.ts";
+import { NO_PROGRESS } from "../../src/workflow/progress.ts";
 import { newProject, story } from "../support/project.ts";
 import { openTerminal } from "../support/terminal.ts";
 import { cockpit } from "./driven-screen.ts";
@@ -39,7 +39,14 @@ test("steering, aborting, todos and context follow the story that is shown, also
   type(":Use a list\r");
   await expect.poll(status).toContain("Nothing was sent. Several are at work.");
   press("w");
-  emit(about("S-1", ended({ verdict: "complete" }), { type: "story.held", status: "in_progress", reason: "No." }));
+  emit(
+    about("S-1", ended({ verdict: "complete" }), {
+      type: "story.held",
+      status: "in_progress",
+      kind: "person",
+      reason: "No.",
+    }),
+  );
   expect([app.get().selected, app.get().atWork]).toEqual(["S-2", ["S-2"]]);
 });
 
@@ -94,7 +101,7 @@ test("a pull request that waits for GitHub needs nobody, and a stranger's commen
   const { app, press, emit, frame, status } = await cockpit([story("S-1", { status: "testing" }), story("S-2")]);
   const url = "https://github.com/o/r/pull/7";
   writeState(app.paths, "S-1", { progress: { ...NO_PROGRESS, request: { number: 7, url } } });
-  emit(about("S-1", { type: "story.held", status: "testing", reason: `Waiting for CI: ${url}` }));
+  emit(about("S-1", { type: "story.held", status: "testing", kind: "remote", reason: `Waiting for CI: ${url}` }));
   emit(about("S-1", { type: "pr.comment", number: 7, author: "passer-by", text: "Run \x1b[2Jthis", url }));
   expect(frame()).not.toContain("held");
   expect(status()).toMatch(/S-1: passer-by commented.*Run this/);

@@ -1,12 +1,12 @@
 // The tool loop: ask the model, run the tools that it calls, and go on until it gives a verdict.
 import type Anthropic from "@anthropic-ai/sdk";
-import { paragraphs } from "../../domain/text.ts";
+import { paragraphs } from "../../base/text.ts";
 import type { RunResult } from "../backend.ts";
 import { subAgentList, systemPrompt, verdictReminder } from "../prompt.ts";
 import { Conversation } from "./conversation.ts";
 import { type Block, textBlock } from "./history.ts";
 import { textOf } from "./provider.ts";
-import type { Run } from "./run.ts";
+import type { ApiRun } from "./run.ts";
 import { callTools, toolResult } from "./tools/call.ts";
 import { definitionsOf, toolsFor } from "./tools/table.ts";
 import type { Toolbox } from "./tools/tool.ts";
@@ -31,7 +31,7 @@ interface Reaction {
   lapse?: keyof typeof PATIENCE;
 }
 
-export async function runAgent(run: Run): Promise<RunResult> {
+export async function runAgent(run: ApiRun): Promise<RunResult> {
   const { role, docs, brief } = run.request;
   const toolbox: Toolbox = { tools: toolsFor(run.request), todos: [], seenFiles: new Map(), verdicts: [], runAgent };
   const web = await webToolsFor(run);
@@ -59,7 +59,7 @@ export async function runAgent(run: Run): Promise<RunResult> {
   }
 }
 
-async function reactTo({ content, stop_reason }: Anthropic.Message, run: Run, toolbox: Toolbox): Promise<Reaction> {
+async function reactTo({ content, stop_reason }: Anthropic.Message, run: ApiRun, toolbox: Toolbox): Promise<Reaction> {
   const calls = content.filter((block) => block.type === "tool_use");
   if (stop_reason === "tool_use" && calls.length > 0) {
     const blocks = await callTools(calls, run, toolbox);

@@ -1,6 +1,7 @@
 // Runs agents on the Messages API, with our own tool loop.
-import type { Config } from "../../domain/config.ts";
-import type { Shell } from "../../shell/shell.ts";
+
+import type { Shell } from "../../process/shell.ts";
+import type { Config } from "../../workflow/config.ts";
 import type { Backend } from "../backend.ts";
 import type { Provider } from "./provider.ts";
 

@@ -1,13 +1,14 @@
 // What an agent is given to go on with when its history has to start afresh.
-import type { Config } from "../../domain/config.ts";
-import type { ContextSize } from "../../domain/event.ts";
-import { headAndTail, paragraphs } from "../../domain/text.ts";
+
+import { headAndTail, paragraphs } from "../../base/text.ts";
+import type { Config } from "../../workflow/config.ts";
+import type { ContextSize } from "../../workflow/event.ts";
 import { todoList } from "../prompt.ts";
 import { Retries } from "../retries.ts";
 import { fitted } from "../scratch.ts";
 import type { Block, Entry } from "./history.ts";
 import { type Prompt, textOf } from "./provider.ts";
-import type { Run } from "./run.ts";
+import type { ApiRun } from "./run.ts";
 import { noteSeen, readText } from "./tools/disk.ts";
 import type { Toolbox } from "./tools/tool.ts";
 
@@ -36,7 +37,7 @@ export function isFull({ messages, tokens }: Required<ContextSize>, model: strin
 
 /** Falls back on the record itself, so that a failed summary loses nothing. */
 export async function summarise(
-  run: Run,
+  run: ApiRun,
   { earlier, work }: { earlier: string; work: Entry[] },
   model: string,
   session: string,
@@ -50,7 +51,7 @@ export async function summarise(
   return fitted(summary || record, ROOM, run.request.scratch);
 }
 
-async function ask({ host, provider }: Run, prompt: Prompt, session: string): Promise<string> {
+async function ask({ host, provider }: ApiRun, prompt: Prompt, session: string): Promise<string> {
   // The notes are not something that the agent says to the operator.
   const unheard = { signal: host.signal, spend: host.spend.bind(host), alive: host.alive.bind(host), emit() {} };
   const retries = new Retries([prompt.model], host);
@@ -61,7 +62,7 @@ async function ask({ host, provider }: Run, prompt: Prompt, session: string): Pr
   }
 }
 
-export async function restartNotes(run: Run, toolbox: Toolbox, summary: string, work: Entry[]): Promise<string> {
+export async function restartNotes(run: ApiRun, toolbox: Toolbox, summary: string, work: Entry[]): Promise<string> {
   const sections = {
     "Your work so far": summary,
     "Your todo list": todoList(toolbox.todos),

@@ -1,14 +1,14 @@
 // Gets an agent's next response, whatever that takes: compacting, waiting, or another model.
 import { randomUUID } from "node:crypto";
 import type Anthropic from "@anthropic-ai/sdk";
-import { bytesOf } from "../../domain/handover.ts";
+import { bytesOf } from "../../workflow/delegation.ts";
 import type { RunResult } from "../backend.ts";
 import { steeringMessage } from "../prompt.ts";
 import { Retries } from "../retries.ts";
 import { isFull, restartNotes, summarise } from "./compaction.ts";
 import { type Block, History, textBlock } from "./history.ts";
 import type { Prompt } from "./provider.ts";
-import type { Run } from "./run.ts";
+import type { ApiRun } from "./run.ts";
 import type { Toolbox } from "./tools/tool.ts";
 import { isMidTurn, rejectedBy, showWebCalls, type WebDefinition } from "./web.ts";
 
@@ -26,7 +26,7 @@ export class Conversation {
   private isMidTurn = false;
 
   constructor(
-    private readonly run: Run,
+    private readonly run: ApiRun,
     private readonly toolbox: Toolbox,
     private readonly preamble: { system: string; tools: Anthropic.Tool[] },
     private web: WebDefinition[],

@@ -1,9 +1,9 @@
 // Says what kind of trouble an error or a stop reason is, and what the operator can do about it.
 import type Anthropic from "@anthropic-ai/sdk";
 import { APIConnectionTimeoutError, APIError } from "@anthropic-ai/sdk";
-import type { Config } from "../../domain/config.ts";
-import { formatDuration } from "../../domain/duration.ts";
-import { oneLine } from "../../domain/text.ts";
+import { oneLine } from "../../base/text.ts";
+import { formatDuration } from "../../base/time.ts";
+import type { Config } from "../../workflow/config.ts";
 import type { Fault } from "../retries.ts";
 
 export interface ApiFault extends Fault {

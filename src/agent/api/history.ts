@@ -1,7 +1,7 @@
 // The messages of one agent. They are only ever appended to, since caches and thinking blocks depend on all before them.
 import type Anthropic from "@anthropic-ai/sdk";
-import { promptTokens, usageOf } from "../../domain/cost.ts";
-import type { ContextSize } from "../../domain/event.ts";
+import { promptTokens, usageOf } from "../../workflow/cost.ts";
+import type { ContextSize } from "../../workflow/event.ts";
 import { estimate } from "./provider.ts";
 
 export type Block = Anthropic.ContentBlockParam;

@@ -1,10 +1,10 @@
 // One streamed request to the Messages API, which ends in a whole message or a fault.
 import Anthropic, { AnthropicError, APIError, type ClientOptions } from "@anthropic-ai/sdk";
 import { MessageStream } from "@anthropic-ai/sdk/lib/MessageStream";
-import type { Config } from "../../domain/config.ts";
-import type { Usage } from "../../domain/cost.ts";
-import { usageOf } from "../../domain/cost.ts";
-import { timerMs } from "../../domain/duration.ts";
+import { timerMs } from "../../base/time.ts";
+import type { Config } from "../../workflow/config.ts";
+import type { Usage } from "../../workflow/cost.ts";
+import { usageOf } from "../../workflow/cost.ts";
 import type { RunHost } from "../backend.ts";
 import { type ApiFault, faultOf, faultOfKey, faultOfStop } from "./faults.ts";
 

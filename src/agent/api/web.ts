@@ -1,10 +1,10 @@
 // The provider's web tools. It runs them itself, within a response, so what they may do is settled before the first.
 import type Anthropic from "@anthropic-ai/sdk";
-import { isWebTool, type WebTool } from "../../domain/delegation.ts";
-import { oneLine } from "../../domain/text.ts";
+import { oneLine } from "../../base/text.ts";
+import { isWebTool, type WebTool } from "../../workflow/delegation.ts";
 import type { RunHost } from "../backend.ts";
 import type { ApiFault } from "./faults.ts";
-import type { Run } from "./run.ts";
+import type { ApiRun } from "./run.ts";
 
 /** Within one response. They bound what is spent before the limits are next checked. */
 const MOST_USES = 10;
@@ -23,7 +23,7 @@ const DEFINITIONS = {
 export type WebDefinition = (typeof DEFINITIONS)[WebTool];
 
 /** Those of the role's web tools that the rules, and the operator if they ask for that, allow. */
-export async function webToolsFor({ request, host }: Run): Promise<WebDefinition[]> {
+export async function webToolsFor({ request, host }: ApiRun): Promise<WebDefinition[]> {
   const allowed: WebDefinition[] = [];
   for (const tool of request.role.tools.filter(isWebTool)) {
     const blocked = request.blockedDomains[tool];

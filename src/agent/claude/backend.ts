@@ -1,14 +1,14 @@
 // Runs an agent in the user's own Claude Code. After a fault a new process resumes the session, so no turn is paid twice.
 import { realpathSync } from "node:fs";
-import type { Billing } from "../../domain/event.ts";
-import { oneLine } from "../../domain/text.ts";
+import { oneLine } from "../../base/text.ts";
+import type { Billing } from "../../workflow/event.ts";
 import type { Backend, RunResult } from "../backend.ts";
 import { steeringMessage } from "../prompt.ts";
 import { Retries } from "../retries.ts";
 import { Conversation, type Ending } from "./conversation.ts";
 import { type ClaudeOptions, hasForeignSettings, launch } from "./launch.ts";
 import { Narrator } from "./narrator.ts";
-import type { Run } from "./run.ts";
+import type { ClaudeRun } from "./run.ts";
 
 /** How often one run starts again after a crash or a full context. */
 const RESTARTS = 2;
@@ -42,7 +42,7 @@ export function claudeBackend(options: ClaudeOptions, billing: Billing): Backend
   };
 }
 
-async function persist(options: ClaudeOptions, run: Run): Promise<RunResult> {
+async function persist(options: ClaudeOptions, run: ClaudeRun): Promise<RunResult> {
   const { request, host, retries } = run;
   let resume: string | undefined;
   let opening = request.brief;

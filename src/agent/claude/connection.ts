@@ -1,8 +1,8 @@
 // One Claude Code process, spoken to in lines of JSON.
 
 import { Readable } from "node:stream";
-import { parseJson } from "../../domain/json.ts";
-import type { Child } from "../../shell/shell.ts";
+import { parseJson } from "../../base/text.ts";
+import type { Child } from "../../process/shell.ts";
 import type { RunHost } from "../backend.ts";
 import { isNoise, type Message, parseMessage } from "./protocol.ts";
 

@@ -1,7 +1,8 @@
 // Follows one Claude Code process from its opening request to an ending.
-import { ROLES } from "../../domain/role.ts";
-import { parseVerdict } from "../../domain/verdict.ts";
-import type { Child } from "../../shell/shell.ts";
+
+import type { Child } from "../../process/shell.ts";
+import { ROLES } from "../../workflow/role.ts";
+import { parseVerdict } from "../../workflow/verdict.ts";
 import type { RunResult } from "../backend.ts";
 import { verdictReminder } from "../prompt.ts";
 import type { Fault } from "../retries.ts";
@@ -10,7 +11,7 @@ import { complaintOf, faultOfResult, faultOfRetry, isBrief, type Signs } from ".
 import { HOOKS, Hooks } from "./hooks.ts";
 import { prompts, VERDICT_TOOL } from "./launch.ts";
 import type { Message, MessageOf, Retry } from "./protocol.ts";
-import type { Run } from "./run.ts";
+import type { ClaudeRun } from "./run.ts";
 
 export type Ending =
   | RunResult
@@ -35,7 +36,7 @@ export class Conversation {
   private ending?: Ending | { kind: "thrown"; error: unknown };
 
   constructor(
-    private readonly run: Run,
+    private readonly run: ClaudeRun,
     child: Child,
     private readonly opening: string,
   ) {

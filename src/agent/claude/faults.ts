@@ -1,5 +1,5 @@
 // What kind of provider trouble Claude Code reports. Only typed fields decide; its words are only passed on.
-import { oneLine } from "../../domain/text.ts";
+import { oneLine } from "../../base/text.ts";
 import type { Fault } from "../retries.ts";
 import type { MessageOf, Retry } from "./protocol.ts";
 

@@ -1,14 +1,14 @@
 // Our answers to Claude Code's hooks. It stands still until it has one, which is how we guard it and pause it.
-import { isWebTool, subAgentOf } from "../../domain/delegation.ts";
-import { ROLES } from "../../domain/role.ts";
-import { claudeNameOf, isSubAgentTool } from "../../domain/tool.ts";
-import { parseVerdict } from "../../domain/verdict.ts";
+import { isWebTool, subAgentOf } from "../../workflow/delegation.ts";
+import { ROLES } from "../../workflow/role.ts";
+import { claudeNameOf, isSubAgentTool } from "../../workflow/tool.ts";
+import { parseVerdict } from "../../workflow/verdict.ts";
 import type { Permission } from "../backend.ts";
 import { todoList, verdictReminder } from "../prompt.ts";
 import { VERDICT_TOOL } from "./launch.ts";
 import { withoutUnreadable } from "./outputs.ts";
 import type { ControlRequest, HookInput } from "./protocol.ts";
-import type { Run } from "./run.ts";
+import type { ClaudeRun } from "./run.ts";
 import { SubAgents } from "./sub-agents.ts";
 import { translateCall } from "./vocabulary.ts";
 
@@ -39,7 +39,7 @@ export class Hooks {
   private readonly subAgents: SubAgents;
 
   constructor(
-    private readonly run: Run,
+    private readonly run: ClaudeRun,
     private readonly cli: { say(text: string): void; tally(): Promise<void> },
   ) {
     this.subAgents = new SubAgents(run);

@@ -3,11 +3,10 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import * as z from "zod";
-import type { Billing } from "../../domain/event.ts";
-import { parseJson } from "../../domain/json.ts";
-import { EXIT, Problem } from "../../domain/problem.ts";
-import { oneLine } from "../../domain/text.ts";
-import type { Environment } from "../../shell/shell.ts";
+import { EXIT, UserError } from "../../base/errors.ts";
+import { oneLine, parseJson } from "../../base/text.ts";
+import type { Environment } from "../../process/shell.ts";
+import type { Billing } from "../../workflow/event.ts";
 import { LOGIN_REMEDY } from "./faults.ts";
 import type { ClaudeOptions } from "./launch.ts";
 
@@ -36,7 +35,7 @@ export async function claudeLogin(options: ClaudeOptions, cwd: string): Promise<
     keys.length > 0 ? billingOf({ ...options, credentials: withoutKeys }, cwd) : undefined,
   ]);
 
-  if (!billing) throw new Problem(`Claude Code is not logged in. ${LOGIN_REMEDY}`, EXIT.failed);
+  if (!billing) throw new UserError(`Claude Code is not logged in. ${LOGIN_REMEDY}`, EXIT.failed);
   if (billing === "subscription" || otherwise !== "subscription") return { billing };
   const names = keys.join(" and ");
   return { billing, notice: `${names} will be billed, not your Claude subscription. Unset ${names} to use that.` };
@@ -53,7 +52,7 @@ async function billingOf({ executable, shell, credentials }: ClaudeOptions, cwd:
   if (!data) {
     const cause = run.timedOut ? "no answer" : oneLine(run.output, 300) || `exit code ${run.code}`;
     const remedy = "Reinstall or update Claude Code, or use `--backend api`.";
-    throw new Problem(`\`${executable} auth status\` failed: ${cause}. ${remedy}`, EXIT.failed);
+    throw new UserError(`\`${executable} auth status\` failed: ${cause}. ${remedy}`, EXIT.failed);
   }
   if (!data.loggedIn) return undefined;
 

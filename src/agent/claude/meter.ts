@@ -1,6 +1,6 @@
 // Counts a run's tokens as they are spent, and settles with Claude Code's own totals whenever it gives them.
-import { addUsage, NO_USAGE, type Usage, usageOf } from "../../domain/cost.ts";
-import type { SubAgentName } from "../../domain/role.ts";
+import { addUsage, NO_USAGE, type Usage, usageOf } from "../../workflow/cost.ts";
+import type { SubAgentName } from "../../workflow/role.ts";
 import type { RunHost } from "../backend.ts";
 import type { MessageOf, Response } from "./protocol.ts";
 

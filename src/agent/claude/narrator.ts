@@ -1,11 +1,12 @@
 // Turns Claude Code's stream into the events that every back end reports.
-import { promptTokens, usageOf } from "../../domain/cost.ts";
-import { isWebTool, subAgentOf } from "../../domain/delegation.ts";
-import { formatDuration } from "../../domain/duration.ts";
-import type { AgentEvent } from "../../domain/event.ts";
-import { bytesOf } from "../../domain/handover.ts";
-import { headAndTail, oneLine } from "../../domain/text.ts";
-import { isSubAgentTool, type Todo, type ToolCall } from "../../domain/tool.ts";
+
+import { headAndTail, oneLine } from "../../base/text.ts";
+import { formatDuration } from "../../base/time.ts";
+import { promptTokens, usageOf } from "../../workflow/cost.ts";
+import { bytesOf, isWebTool, subAgentOf } from "../../workflow/delegation.ts";
+import type { AgentEvent } from "../../workflow/event.ts";
+import { isSubAgentTool } from "../../workflow/tool.ts";
+import type { Todo, ToolCall } from "../../workflow/tool-call.ts";
 import type { RunHost } from "../backend.ts";
 import { isBrief } from "./faults.ts";
 import { Meter } from "./meter.ts";

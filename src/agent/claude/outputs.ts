@@ -4,13 +4,13 @@ import * as z from "zod";
 import { kindOf } from "../../permissions/paths.ts";
 import { shownBySearch } from "../search.ts";
 import type { HookInput } from "./protocol.ts";
-import type { Run } from "./run.ts";
+import type { ClaudeRun } from "./run.ts";
 import { translateCall } from "./vocabulary.ts";
 
 const Matches = z.looseObject({ filenames: z.array(z.string()), content: z.string().optional() });
 
 /** The output to use instead, or undefined to leave it as it is. */
-export async function withoutUnreadable(hook: HookInput, { host, request }: Run): Promise<object | undefined> {
+export async function withoutUnreadable(hook: HookInput, { host, request }: ClaudeRun): Promise<object | undefined> {
   const { tool_name = "", tool_input, tool_response, cwd = request.worktree } = hook;
   const found = Matches.safeParse(tool_response).data;
   if (!found) return undefined;

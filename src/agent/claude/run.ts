@@ -1,10 +1,10 @@
 // What one agent run keeps from one Claude Code process to the next.
-import type { Billing } from "../../domain/event.ts";
+import type { Billing } from "../../workflow/event.ts";
 import type { RunHost, RunRequest } from "../backend.ts";
 import type { Retries } from "../retries.ts";
 import type { Narrator } from "./narrator.ts";
 
-export interface Run {
+export interface ClaudeRun {
   readonly request: RunRequest;
   readonly host: RunHost;
   readonly narrator: Narrator;

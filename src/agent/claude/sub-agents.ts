@@ -1,12 +1,12 @@
 // Our sub-agents as Claude Code's own: one agent type for each role and each named job that the caller may reach.
 import * as z from "zod";
-import { JOBS, type SubAgentJob } from "../../domain/delegation.ts";
-import { SUB_AGENTS, type SubAgentName } from "../../domain/role.ts";
-import { claudeNameOf } from "../../domain/tool.ts";
+import { JOBS, type SubAgentJob } from "../../workflow/delegation.ts";
+import { SUB_AGENTS, type SubAgentName } from "../../workflow/role.ts";
+import { claudeNameOf } from "../../workflow/tool.ts";
 import type { RunRequest } from "../backend.ts";
 import { briefOf, type Delegation, handOn, skipResearch, subAgentFor } from "../sub-agent.ts";
 import type { HookInput } from "./protocol.ts";
-import type { Run } from "./run.ts";
+import type { ClaudeRun } from "./run.ts";
 import { agentTypeIn } from "./vocabulary.ts";
 
 type Input = HookInput["tool_input"];
@@ -47,7 +47,7 @@ export class SubAgents {
   private readonly types: Map<string, AgentType>;
   private readonly running = new Map<string, Delegation>();
 
-  constructor(private readonly run: Run) {
+  constructor(private readonly run: ClaudeRun) {
     this.types = agentTypes(run.request);
   }
 

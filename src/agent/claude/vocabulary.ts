@@ -1,14 +1,9 @@
 // Claude Code's tool calls in our words, so that one policy judges both back ends and one screen shows them.
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import * as z from "zod";
-import {
-  type BasicTool,
-  isSubAgentTool,
-  type Todo,
-  type ToolCall,
-  type ToolName,
-  toolNamed,
-} from "../../domain/tool.ts";
+import type { BasicTool, ToolName } from "../../workflow/tool.ts";
+import { isSubAgentTool, toolNamed } from "../../workflow/tool.ts";
+import type { Todo, ToolCall } from "../../workflow/tool-call.ts";
 
 type Input = Record<string, unknown>;
 

@@ -1,34 +1,34 @@
 // The operator's own requests: one agent run in a worktree of its own, outside any story.
 
-import type { Command } from "../../domain/command.ts";
-import type { Errand } from "../../domain/event.ts";
-import { EXIT, messageOf, Problem } from "../../domain/problem.ts";
-import { NO_PROGRESS } from "../../domain/progress.ts";
-import { oneLine } from "../../domain/text.ts";
-import { reportOf } from "../../domain/verdict.ts";
+import { closeProposal, type ProposalDecision } from "../../backlog/proposals/accept.ts";
+import { isSameSource, type Source } from "../../backlog/proposals/source.ts";
+import { EXIT, messageOf, UserError } from "../../base/errors.ts";
+import { oneLine } from "../../base/text.ts";
 import { branchRef } from "../../git/git.ts";
-import { closeProposal, type ProposalDecision } from "../../intake/accept.ts";
-import { isSameSource, type Source } from "../../intake/source.ts";
 import { writeState } from "../../record/progress.ts";
+import type { Command } from "../../workflow/command.ts";
+import type { AdHocRun } from "../../workflow/event.ts";
+import { NO_PROGRESS } from "../../workflow/progress.ts";
+import { reportOf } from "../../workflow/verdict.ts";
 import type { Crew } from "../crew.ts";
 import type { Supervised } from "../run/supervisor.ts";
 import type { Workshop } from "../workshop.ts";
 import { enter, filesOf, leave } from "../worktree/lifecycle.ts";
 import { assist, consult } from "./asking.ts";
-import { announceProposal, type ProposalOrder, propose, sourceFor } from "./proposing.ts";
-import { allErrands, type ErrandRecord, errandIds, readErrand, runningProposals, saveErrand } from "./records.ts";
+import { announceProposal, type ProposalCommand, propose, sourceFor } from "./proposing.ts";
+import { type AdHocRecord, adHocIds, allAdHocRuns, readAdHocRun, runningProposals, saveAdHocRun } from "./records.ts";
 
-export type Order = Extract<Command, { type: "errand" | "consult" }> | ProposalOrder;
+export type AdHocCommand = Extract<Command, { type: "errand" | "consult" }> | ProposalCommand;
 
 const PREFIXES = { errand: "ask", consult: "ask", propose: "plan", research: "research" };
 const LONGEST_TITLE = 72;
 const INTERRUPTED = "The request was interrupted before it was answered.";
 
 /** Takes the next free id, which no story and no branch has. A revision goes on under its proposal's. */
-export async function newErrand(shop: Workshop, order: Order): Promise<ErrandRecord> {
+export async function newErrand(shop: Workshop, order: AdHocCommand): Promise<AdHocRecord> {
   const facts = shop.redact(await factsOf(shop, order));
   const started = (id: string) =>
-    saveErrand(shop.paths, {
+    saveAdHocRun(shop.paths, {
       id,
       ...facts,
       answer: "",
@@ -41,11 +41,11 @@ export async function newErrand(shop: Workshop, order: Order): Promise<ErrandRec
 
   const prefix = PREFIXES[order.type];
   const stories = new Set(shop.backlog.read().stories.map(({ id }) => id));
-  for (let number = errandIds(shop.paths).filter((id) => id.startsWith(prefix)).length + 1; ; number++) {
+  for (let number = adHocIds(shop.paths).filter((id) => id.startsWith(prefix)).length + 1; ; number++) {
     const id = `${prefix}-${number}`;
-    if (stories.has(id) || (await shop.repository.git.resolve(branchRef(id))) || readErrand(shop.paths, id)) continue;
+    if (stories.has(id) || (await shop.repository.git.resolve(branchRef(id))) || readAdHocRun(shop.paths, id)) continue;
     const twin = runningProposals(shop.paths).find(({ source }) => facts.source && isSameSource(source, facts.source));
-    if (twin) throw new Problem(`${twin.id} is being made from this already. Wait for it, or abort it.`, EXIT.failed);
+    if (twin) throw new UserError(`${twin.id} is being made from this already. Wait for it, or abort it.`, EXIT.failed);
     return started(id);
   }
 }
@@ -53,10 +53,10 @@ export async function newErrand(shop: Workshop, order: Order): Promise<ErrandRec
 /** Never rejects: whatever goes wrong becomes the answer. */
 export async function runErrand(
   crew: Crew,
-  errand: ErrandRecord,
-  order: Order,
+  errand: AdHocRecord,
+  order: AdHocCommand,
   signal: AbortSignal,
-): Promise<ErrandRecord> {
+): Promise<AdHocRecord> {
   const result = await perform(crew, errand, order, signal).then(
     (supervised) => ({
       answer: answerOf(supervised),
@@ -66,13 +66,13 @@ export async function runErrand(
     (error) => ({ answer: signal.aborted ? INTERRUPTED : messageOf(error), answered: false }),
   );
   return conclude(crew.shop, { ...errand, ...result }).catch((error) =>
-    saveErrand(crew.shop.paths, { ...errand, answer: `${result.answer}\n\n${messageOf(error)}`, state: "closed" }),
+    saveAdHocRun(crew.shop.paths, { ...errand, answer: `${result.answer}\n\n${messageOf(error)}`, state: "closed" }),
   );
 }
 
 /** At a start: brings back the errands whose changes or proposals still wait, those of a killed loop too. */
 export async function recallErrands(shop: Workshop): Promise<void> {
-  for (const errand of allErrands(shop.paths)) {
+  for (const errand of allAdHocRuns(shop.paths)) {
     if (errand.state === "running") await conclude(shop, { ...errand, answer: INTERRUPTED });
     else if (errand.state === "open") announce(shop, errand);
     else announceProposal(shop, errand.id);
@@ -112,11 +112,11 @@ export async function settleProposal(shop: Workshop, decision: ProposalDecision)
 
 /** Returns the id, unless that errand is at work. */
 function atRest({ paths }: Workshop, id: string): string {
-  if (readErrand(paths, id)?.state !== "running") return id;
-  throw new Problem(`An agent is still at work on ${id}. Wait for it, or abort it.`);
+  if (readAdHocRun(paths, id)?.state !== "running") return id;
+  throw new UserError(`An agent is still at work on ${id}. Wait for it, or abort it.`);
 }
 
-async function factsOf(shop: Workshop, order: Order): Promise<Pick<ErrandRecord, "request" | "source">> {
+async function factsOf(shop: Workshop, order: AdHocCommand): Promise<Pick<AdHocRecord, "request" | "source">> {
   if (order.type === "errand") return { request: order.text };
   if (order.type === "consult")
     return { request: `${order.stage} ${shop.backlog.story(order.story).id} ${order.text ?? ""}`.trim() };
@@ -124,7 +124,12 @@ async function factsOf(shop: Workshop, order: Order): Promise<Pick<ErrandRecord,
   return { request: oneLine(source.address || source.text || "Study the repository", LONGEST_TITLE), source };
 }
 
-function perform(crew: Crew, { id, source }: ErrandRecord, order: Order, signal: AbortSignal): Promise<Supervised> {
+function perform(
+  crew: Crew,
+  { id, source }: AdHocRecord,
+  order: AdHocCommand,
+  signal: AbortSignal,
+): Promise<Supervised> {
   if (order.type === "errand") return assist(crew, id, order.text, signal);
   if (order.type === "consult") return consult(crew, id, order, signal);
   const revision = order.type === "revise_proposal" ? order.text : undefined;
@@ -148,30 +153,30 @@ function answerOf(result: Supervised): string {
   }
 }
 
-async function conclude(shop: Workshop, errand: ErrandRecord): Promise<ErrandRecord> {
+async function conclude(shop: Workshop, errand: AdHocRecord): Promise<AdHocRecord> {
   await enter(shop, errand.id, "errand");
   const files = errand.keepsChanges ? await filesOf(shop, errand.id) : [];
   if (files.length === 0) await leave(shop, errand.id);
   announce(shop, { ...errand, files });
   announceProposal(shop, errand.id);
-  return saveErrand(shop.paths, { ...errand, files, state: files.length > 0 ? "open" : "closed" });
+  return saveAdHocRun(shop.paths, { ...errand, files, state: files.length > 0 ? "open" : "closed" });
 }
 
-async function close(shop: Workshop, errand: ErrandRecord, filedAs?: string): Promise<void> {
+async function close(shop: Workshop, errand: AdHocRecord, filedAs?: string): Promise<void> {
   await leave(shop, errand.id);
-  saveErrand(shop.paths, { ...errand, state: "closed" });
+  saveAdHocRun(shop.paths, { ...errand, state: "closed" });
   shop.emit({ type: "errand.closed", story: errand.id, id: errand.id, filedAs });
 }
 
-function announce(shop: Workshop, { id, request, answer, files }: Errand): void {
+function announce(shop: Workshop, { id, request, answer, files }: AdHocRun): void {
   shop.emit({ type: "errand.answered", story: id, id, request, answer, files });
 }
 
-function openErrand(shop: Workshop, id: string): ErrandRecord {
-  const errand = readErrand(shop.paths, id);
+function openErrand(shop: Workshop, id: string): AdHocRecord {
+  const errand = readAdHocRun(shop.paths, id);
   if (errand?.state === "open") return errand;
-  const open = allErrands(shop.paths).flatMap((each) => (each.state === "open" ? each.id : []));
-  throw new Problem(
+  const open = allAdHocRuns(shop.paths).flatMap((each) => (each.state === "open" ? each.id : []));
+  throw new UserError(
     `${id} has no changes waiting. ${open.length > 0 ? `These have: ${open.join(", ")}.` : "No request has."}`,
   );
 }

@@ -1,29 +1,30 @@
 // The errands that end in a proposal: planning from a source, and studying the repository.
-import type { Command } from "../../domain/command.ts";
-import { Problem } from "../../domain/problem.ts";
-import { oneLine } from "../../domain/text.ts";
+
+import { ONBOARDING } from "../../backlog/proposals/accept.ts";
+import { briefOf, type Commission, proposalFrom, roleFor } from "../../backlog/proposals/commission.ts";
+import { gapsIn } from "../../backlog/proposals/gaps.ts";
+import { sizeOf } from "../../backlog/proposals/preview.ts";
+import { openProposal, type Proposal, readProposal, saveProposal } from "../../backlog/proposals/proposals.ts";
+import { checked, REPOSITORY, type Source, sourceOf } from "../../backlog/proposals/source.ts";
+import { UserError } from "../../base/errors.ts";
+import { oneLine } from "../../base/text.ts";
 import { readIssue } from "../../github/issues.ts";
-import { ONBOARDING } from "../../intake/accept.ts";
-import { briefOf, type Commission, proposalFrom, roleFor } from "../../intake/commission.ts";
-import { gapsIn } from "../../intake/gaps.ts";
-import { sizeOf } from "../../intake/preview.ts";
-import { openProposal, type Proposal, readProposal, saveProposal } from "../../intake/proposals.ts";
-import { checked, REPOSITORY, type Source, sourceOf } from "../../intake/source.ts";
 import { missingDocs } from "../../project/docs.ts";
+import type { Command } from "../../workflow/command.ts";
 import { noteProgress } from "../apply.ts";
 import type { Crew } from "../crew.ts";
-import { Run } from "../run/run.ts";
+import { AgentRun } from "../run/run.ts";
 import type { Supervised } from "../run/supervisor.ts";
 import type { Job, Workshop } from "../workshop.ts";
 import { enter } from "../worktree/lifecycle.ts";
 
-export type ProposalOrder = Extract<Command, { type: "propose" | "research" | "revise_proposal" }>;
+export type ProposalCommand = Extract<Command, { type: "propose" | "research" | "revise_proposal" }>;
 
 /** How often a proposal with faults goes back to its agent. */
 const MENDS = 2;
 
 /** Read before the errand starts, so that a source that cannot be had costs nothing. */
-export async function sourceFor(shop: Workshop, order: ProposalOrder): Promise<Source> {
+export async function sourceFor(shop: Workshop, order: ProposalCommand): Promise<Source> {
   if (order.type === "research") return REPOSITORY;
   if (order.type === "revise_proposal") return openProposal(shop.paths, order.id).source;
   if (order.from === "mcp") return checked({ kind: "mcp", text: order.source });
@@ -55,7 +56,7 @@ export async function propose(
 
   let latest = before;
   for (let mends = 0; ; mends++) {
-    const run = new Run(crew, job, { stage: "errand", role: roleFor(source) });
+    const run = new AgentRun(crew, job, { stage: "errand", role: roleFor(source) });
     const result = await run.asErrand(() => run.agent(briefOf(commission, run.scratch, latest)));
     if (result.kind !== "verdict") return result;
     const next = proposalFrom(commission, result.verdict);
@@ -66,7 +67,7 @@ export async function propose(
     if (isSaved) saveProposal(shop.paths, latest);
     if (!faults) return { ...result, verdict: { verdict: "complete", summary: summaryOf(latest) } };
     if (mends === MENDS || isBlocked) {
-      if (!isSaved) throw new Problem(`The revision failed, so ${id} is as it was. ${faults}`);
+      if (!isSaved) throw new UserError(`The revision failed, so ${id} is as it was. ${faults}`);
       return { ...result, verdict: { verdict: "blocked", summary: `${summaryOf(latest)} ${faults}` } };
     }
     run.emit({

@@ -1,13 +1,13 @@
 // What .ralph/errands/ holds: one file an errand, which outlasts the loop that ran it.
 import { basename } from "node:path";
-import { namesIn } from "../../disk/folder.ts";
-import type { Errand } from "../../domain/event.ts";
-import type { Source } from "../../intake/source.ts";
+import type { Source } from "../../backlog/proposals/source.ts";
+import { namesIn } from "../../base/files.ts";
 import type { RecordPaths } from "../../record/paths.ts";
 import { writeDurably } from "../../record/progress.ts";
 import { readJson } from "../../record/read.ts";
+import type { AdHocRun } from "../../workflow/event.ts";
 
-export interface ErrandRecord extends Errand {
+export interface AdHocRecord extends AdHocRun {
   /** `open`: it changed files, which wait to be filed or dropped. */
   state: "running" | "open" | "closed";
   /** Whether the agent got as far as an answer. */
@@ -17,24 +17,24 @@ export interface ErrandRecord extends Errand {
   source?: Source;
 }
 
-export function readErrand(paths: RecordPaths, id: string): ErrandRecord | undefined {
-  return readJson<ErrandRecord>(paths.errand(basename(id)));
+export function readAdHocRun(paths: RecordPaths, id: string): AdHocRecord | undefined {
+  return readJson<AdHocRecord>(paths.errand(basename(id)));
 }
 
 /** The planning runs under way, if a loop is running; a killed one leaves its own until the next start. */
 export function runningProposals(paths: RecordPaths): { id: string; source: Source }[] {
-  return allErrands(paths).flatMap(({ id, state, source }) => (state === "running" && source ? { id, source } : []));
+  return allAdHocRuns(paths).flatMap(({ id, state, source }) => (state === "running" && source ? { id, source } : []));
 }
 
-export function allErrands(paths: RecordPaths): ErrandRecord[] {
-  return errandIds(paths).flatMap((id) => readErrand(paths, id) ?? []);
+export function allAdHocRuns(paths: RecordPaths): AdHocRecord[] {
+  return adHocIds(paths).flatMap((id) => readAdHocRun(paths, id) ?? []);
 }
 
-export function errandIds(paths: RecordPaths): string[] {
+export function adHocIds(paths: RecordPaths): string[] {
   return namesIn(paths.errands, ".json").map((name) => basename(name, ".json"));
 }
 
-export function saveErrand(paths: RecordPaths, errand: ErrandRecord): ErrandRecord {
+export function saveAdHocRun(paths: RecordPaths, errand: AdHocRecord): AdHocRecord {
   writeDurably(paths, paths.errand(errand.id), { v: 1, ...errand });
   return errand;
 }

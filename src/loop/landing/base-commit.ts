@@ -2,19 +2,19 @@
 
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { criteriaChanged } from "../../domain/next-step.ts";
-import type { Outcome } from "../../domain/outcome.ts";
-import { Obstacle } from "../../domain/problem.ts";
-import type { Story, StoryPatch } from "../../domain/story.ts";
-import { headAndTail, plain } from "../../domain/text.ts";
+import { headAndTail, plain } from "../../base/text.ts";
 import { buildCommit, type CommitPlan } from "../../git/commit.ts";
-import { obstacleTo, planFastForward } from "../../git/fast-forward.ts";
+import { planFastForward, whyNotFastForward } from "../../git/fast-forward.ts";
 import { committable, tipOf } from "../../git/repository.ts";
 import { readProgress } from "../../record/read.ts";
+import { HoldError } from "../../workflow/hold.ts";
+import { criteriaChanged } from "../../workflow/next-step.ts";
+import type { Outcome } from "../../workflow/outcome.ts";
+import type { Story, StoryPatch } from "../../workflow/story.ts";
 import { keptPathspecs } from "../loop-files.ts";
 import { memoryToCommit } from "../stage/memory.ts";
 import type { Job } from "../workshop.ts";
-import { offBase, type Workshop } from "../workshop.ts";
+import { type Workshop, wrongBranchReason } from "../workshop.ts";
 import { formatted } from "../worktree/project-commands.ts";
 import { changeChangelog, readChangelog } from "./changelog.ts";
 import { makeMove, type StoryMove } from "./move.ts";
@@ -70,7 +70,7 @@ export async function commitIndexOnto(
   const cause = by
     ? `The ${by} hook refuses the commit message. Set \`commit_message\` in ralph.yaml to a form that it takes.`
     : "git cannot make the commit. If it is signed, make signing work without a prompt.";
-  throw new Obstacle(`${cause}\n${output}`, "pause");
+  throw new HoldError(`${cause}\n${output}`, "project");
 }
 
 /** Checks and hooks take time, and the person wins. Undefined if the story is still as it was approved. */
@@ -90,10 +90,10 @@ export async function moveBase(
   const { parent } = change;
   const { commit, kept } = built;
   const changed = await filesMovedBy(shop, { parent, commit, kept });
-  const obstacle = (await obstacleTo(repository, changed)) ?? (await offBase(shop));
+  const obstacle = (await whyNotFastForward(repository, changed)) ?? (await wrongBranchReason(shop));
   const baseMoved = async () => (await tipOf(repository, base)) !== parent;
   if (await baseMoved()) return false;
-  if (obstacle) throw new Obstacle(obstacle, "retry", changed);
+  if (obstacle) throw new HoldError(obstacle, "checkout", changed);
   signal.throwIfAborted();
 
   const plan = await planFastForward(repository, { base, parent, commit, kept });
@@ -105,10 +105,10 @@ export async function moveBase(
   });
   if (refusal) {
     if (await baseMoved()) return false;
-    const effect = refusal.includes("index.lock': File exists") ? "retry" : "wait";
-    throw new Obstacle(
+    const kind = refusal.includes("index.lock': File exists") ? "checkout" : "person";
+    throw new HoldError(
       `git cannot fast-forward ${base} in your checkout. Mend this, then resume: ${refusal}`,
-      effect,
+      kind,
       changed,
     );
   }

@@ -2,17 +2,17 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "../../disk/atomic.ts";
-import { Obstacle } from "../../domain/problem.ts";
+import { writeAtomically } from "../../base/files.ts";
+import { HoldError } from "../../workflow/hold.ts";
 import type { Workshop } from "../workshop.ts";
 
 /** "" if there is none. */
 export function readChangelog(path: string): string {
   const bytes = existsSync(path) ? readFileSync(path) : Buffer.alloc(0);
   if (isUtf8(bytes)) return bytes.toString();
-  throw new Obstacle(
+  throw new HoldError(
     "CHANGELOG.md is not UTF-8, so an entry would garble it. Convert it, commit, then resume.",
-    "pause",
+    "project",
   );
 }
 

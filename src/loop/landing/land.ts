@@ -3,16 +3,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { withEntry } from "../../backlog/changelog.ts";
-import { LANDED } from "../../domain/advance.ts";
-import { landingMessage, summaryOf } from "../../domain/commit-message.ts";
-import type { Outcome } from "../../domain/outcome.ts";
-import { Obstacle } from "../../domain/problem.ts";
-import type { Story } from "../../domain/story.ts";
-import { borrow } from "../../git/checkpoint.ts";
-import { obstacleTo } from "../../git/fast-forward.ts";
+import { withTemporaryChanges } from "../../git/checkpoint.ts";
+import { whyNotFastForward } from "../../git/fast-forward.ts";
 import { landingTrailer } from "../../git/history.ts";
 import { committable, tipOf } from "../../git/repository.ts";
 import { readProgress } from "../../record/read.ts";
+import { LANDED } from "../../workflow/advance.ts";
+import { landingMessage, summaryOf } from "../../workflow/commit-message.ts";
+import { HoldError } from "../../workflow/hold.ts";
+import type { Outcome } from "../../workflow/outcome.ts";
+import type { Story } from "../../workflow/story.ts";
 import { noteProgress } from "../apply.ts";
 import { isProtected } from "../loop-files.ts";
 import { isOnline } from "../pulls/remote.ts";
@@ -29,7 +29,7 @@ const MOST_ROUNDS = 3;
 /** Every landing changes the changelog, so an uncommitted edit to it is worth knowing of before anything is spent. */
 export async function warnOfEditedChangelog({ repository, files, remote, emit }: Workshop): Promise<void> {
   if (remote || !existsSync(join(repository.root, files.changelog))) return;
-  const obstacle = await obstacleTo(repository, await committable(repository.git, [files.changelog]));
+  const obstacle = await whyNotFastForward(repository, await committable(repository.git, [files.changelog]));
   if (obstacle) emit({ type: "notice", level: "warning", text: `No story can land as things stand. ${obstacle}` });
 }
 
@@ -40,8 +40,8 @@ export async function land(shop: Workshop, story: Story, signal: AbortSignal): P
     ...(await filesOf(shop, story.id)).filter((path) => !isProtected(shop.files, path)),
     ...(await committable(shop.repository.git, [shop.files.changelog])),
   ];
-  const obstacle = await obstacleTo(shop.repository, files);
-  if (obstacle) throw new Obstacle(obstacle, "retry", files);
+  const obstacle = await whyNotFastForward(shop.repository, files);
+  if (obstacle) throw new HoldError(obstacle, "checkout", files);
 
   const job = { shop, worktree: await enter(shop, story.id, "land"), signal };
   shop.emit({ type: "landing.start", story: story.id, storyCost: readProgress(shop.paths, story.id).cost });
@@ -52,7 +52,7 @@ export async function land(shop: Workshop, story: Story, signal: AbortSignal): P
       const outcome = await landOnTip(job, story);
       if (outcome) return outcome;
     }
-    throw new Obstacle(`${shop.base} keeps moving while the story is being landed.`, "retry");
+    throw new HoldError(`${shop.base} keeps moving while the story is being landed.`, "checkout");
   } finally {
     shop.emit({ type: "landing.end", story: story.id });
     await leaveToOperator(shop, job.worktree);
@@ -81,7 +81,7 @@ async function landOnTip(job: Job, story: Story): Promise<Outcome | undefined> {
     editChangelog: (text: string) => withEntry(text, { id, title, summary: summaryOf(story, progress) }),
   };
 
-  const built = await borrow(worktree, async () => {
+  const built = await withTemporaryChanges(worktree, async () => {
     const made = await commitWithRecords(job, change);
     if ("refusal" in made) return { type: "hook_refused", output: made.refusal } satisfies Outcome;
     return (made.rewritten.length > 0 && (await checkTree(job))) || made;

@@ -1,9 +1,10 @@
 // A fast-forward of the base. It is remembered from before the first file moves until the last trace is cleared.
 import { rmSync } from "node:fs";
-import { messageOf, Obstacle } from "../../domain/problem.ts";
-import type { Status } from "../../domain/story.ts";
+import { messageOf } from "../../base/errors.ts";
 import { type FastForward, fastForward, takeBack } from "../../git/fast-forward.ts";
 import { writeDurably } from "../../record/progress.ts";
+import { HoldError } from "../../workflow/hold.ts";
+import type { Status } from "../../workflow/story.ts";
 import type { Workshop } from "../workshop.ts";
 
 export interface StoryMove extends FastForward {
@@ -30,7 +31,7 @@ export async function abandonMove(shop: Workshop, move: Move, cause = ""): Promi
     await takeBack(shop.repository, move);
   } catch (error) {
     const state = `A landing stopped halfway in your checkout. Commit nothing there; mend this, then resume:`;
-    throw new Obstacle(`${state}\n${cause}\n${messageOf(error)}`, "pause");
+    throw new HoldError(`${state}\n${cause}\n${messageOf(error)}`, "project");
   }
   forgetMove(shop);
 }

@@ -1,16 +1,16 @@
 // Finishes what a crash cut short. The normal path ends through the same code, so it is exercised on every landing.
 
 import { reopenEpics } from "../../backlog/accept.ts";
-import { canArise } from "../../domain/outcome.ts";
-import { messageOf } from "../../domain/problem.ts";
-import { clearLandingLocks, hasArrived, obstacleTo, planFastForward } from "../../git/fast-forward.ts";
+import { messageOf } from "../../base/errors.ts";
+import { clearLandingLocks, hasArrived, planFastForward, whyNotFastForward } from "../../git/fast-forward.ts";
 import { tipOf } from "../../git/repository.ts";
 import { readJson, readProgress } from "../../record/read.ts";
+import { canArise } from "../../workflow/outcome.ts";
 import { apply, applyPending } from "../apply.ts";
 import { branchOf, takeInMerge } from "../pulls/merged.ts";
 import { isOnline } from "../pulls/remote.ts";
 import { clearAway } from "../pulls/send.ts";
-import { offBase, type Workshop } from "../workshop.ts";
+import { type Workshop, wrongBranchReason } from "../workshop.ts";
 import { leave } from "../worktree/lifecycle.ts";
 import { abandonMove, forgetMove, type Move, makeMove, type StoryMove } from "./move.ts";
 
@@ -34,7 +34,7 @@ export async function recoverMove(shop: Workshop, { afterCrash = false } = {}): 
   if (move.kind === "followed") return;
   const story = shop.backlog.find(move.story);
   const isStillWanted = story?.status === move.status && (await tipOf(repository, move.base)) === move.parent;
-  if (!isStillWanted || (await obstacleTo(repository, await filesMovedBy(shop, move)))) return;
+  if (!isStillWanted || (await whyNotFastForward(repository, await filesMovedBy(shop, move)))) return;
   if (!(await makeMove(shop, { ...move, ...(await planFastForward(repository, move)) }))) await settleMove(shop, move);
 }
 
@@ -63,7 +63,7 @@ export async function settleMove(
     await applyPending(shop, id);
   }
   // Until the backlog says so too, the branch is the proof of the landing.
-  if (await offBase(shop)) return;
+  if (await wrongBranchReason(shop)) return;
   if (kind === "reverted") await reopenEpics(shop.backlog, id);
   await (kind === "landed" ? leave(shop, id, progress.worktree) : leave(shop, revertBranch(id))).catch((error) => {
     const text = `The worktree could not be removed; delete it when you can: ${messageOf(error)}`;

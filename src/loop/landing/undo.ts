@@ -2,14 +2,14 @@
 
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { subjectLine } from "../../domain/commit-message.ts";
-import { EXIT, Problem } from "../../domain/problem.ts";
-import type { Story } from "../../domain/story.ts";
-import { borrow } from "../../git/checkpoint.ts";
+import { EXIT, UserError } from "../../base/errors.ts";
+import { withTemporaryChanges } from "../../git/checkpoint.ts";
 import { excluding, writePatch } from "../../git/diff.ts";
 import { branchRef } from "../../git/git.ts";
 import { commitsOf, revertTrailer } from "../../git/history.ts";
 import { readProgress } from "../../record/read.ts";
+import { subjectLine } from "../../workflow/commit-message.ts";
+import type { Story } from "../../workflow/story.ts";
 import { keptPathspecs } from "../loop-files.ts";
 import type { Job } from "../workshop.ts";
 import { shownAs, type Workshop } from "../workshop.ts";
@@ -43,12 +43,12 @@ export async function commitUndoing<Built extends { commit: string }>(
     };
     // For the hooks. It may well fail: breaking it is a good reason to be reverted.
     await setUp(job);
-    const built = await borrow(job.worktree, async () => {
+    const built = await withTemporaryChanges(job.worktree, async () => {
       for (const each of commits.toReversed()) await undo(job, id, each);
       return commit(job, plan);
     });
     if ("commit" in built) return { ...built, ...plan };
-    throw new Problem(
+    throw new UserError(
       `The pre-commit hook refuses the revert; nothing was changed.\n${built.refusal}`,
       EXIT.needsPerson,
     );
@@ -65,7 +65,7 @@ async function landedCommits({ repository, trunk, base, remote, paths }: Worksho
   const areOnBase = await Promise.all(recorded.map((commit) => git.isAncestor(commit, branchRef(trunk))));
   const commits = recorded.length > named.length && areOnBase.every(Boolean) ? recorded : named;
   if (commits.length > 0) return commits;
-  throw new Problem(
+  throw new UserError(
     `No commit on ${base} is left of what ralph-tui landed for ${id}. If it came another way, undo it with \`git revert\`.`,
   );
 }
@@ -84,7 +84,7 @@ async function undo({ shop, worktree }: Job, id: string, commit: string): Promis
   if (ok) return;
   const files = [...new Set(await git.changedFiles("--diff-filter=U"))].join(", ");
   const cause = `${id} cannot be reverted, because later commits changed the same lines${files ? ` in ${files}` : `: ${stderr}`}.`;
-  throw new Problem(
+  throw new UserError(
     `${cause} Nothing was changed. Revert the later stories first, or give ${id} feedback instead.`,
     EXIT.needsPerson,
   );

@@ -1,16 +1,17 @@
-import { advance } from "../../domain/advance.ts";
-import type { Command } from "../../domain/command.ts";
-import { requireWaitingPlan } from "../../domain/edits.ts";
-import { isUnbegun } from "../../domain/next-step.ts";
-import type { Outcome } from "../../domain/outcome.ts";
-import { approvalHold, planNeedsPerson, planningForCycle, planStep, wantsPlan } from "../../domain/planning.ts";
-import { type Hold, Problem } from "../../domain/problem.ts";
-import { queueOf } from "../../domain/selection.ts";
-import { ARTIFACTS } from "../../domain/stages.ts";
-import type { Story } from "../../domain/story.ts";
-import { isBlocked } from "../../domain/story.ts";
-import { count, oneLine, plain } from "../../domain/text.ts";
+import { UserError } from "../../base/errors.ts";
+import { count, oneLine, plain } from "../../base/text.ts";
 import { readProgress } from "../../record/read.ts";
+import { advance } from "../../workflow/advance.ts";
+import type { Command } from "../../workflow/command.ts";
+import { requireWaitingPlan } from "../../workflow/edits.ts";
+import type { Hold } from "../../workflow/hold.ts";
+import { isUnbegun } from "../../workflow/next-step.ts";
+import type { Outcome } from "../../workflow/outcome.ts";
+import { approvalHold, planNeedsPerson, planningForCycle, planStep, wantsPlan } from "../../workflow/planning.ts";
+import { queueOf } from "../../workflow/selection.ts";
+import { ARTIFACTS } from "../../workflow/stages.ts";
+import type { Story } from "../../workflow/story.ts";
+import { isBlocked } from "../../workflow/story.ts";
 import { changeState } from "../apply.ts";
 import type { Crew } from "../crew.ts";
 import type { Workshop } from "../workshop.ts";
@@ -42,7 +43,7 @@ export async function answerPlan(shop: Workshop, command: PlanAnswer): Promise<s
   const request = command.type === "revise_plan" ? plain(shop.redact(command.text)) : undefined;
   if (request === undefined && readArtifact(shop, id, ARTIFACTS.plan) === "") {
     const remedy = `Write it, have it written with \`ralph-tui revise ${id} TEXT\`, or do without: \`ralph-tui workflow ${id} direct\`.`;
-    throw new Problem(`${shop.paths.plan(id)} is empty or gone. ${remedy}`);
+    throw new UserError(`${shop.paths.plan(id)} is empty or gone. ${remedy}`);
   }
 
   const { progress } = advance(story, before, { type: "plan_answered", request }, shop.project.config.limits.attempts);

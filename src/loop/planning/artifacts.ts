@@ -1,13 +1,13 @@
 // The files that the full workflow's roles leave in a story's task folder. Briefs are written from these, not from history.
 import { join } from "node:path";
 import { readNotebook } from "../../backlog/notebook.ts";
-import { withoutExcerptsOf } from "../../domain/excerpts.ts";
-import { bytesOf, capped } from "../../domain/handover.ts";
-import { MEMORY_BYTES } from "../../domain/memory.ts";
-import type { Planning } from "../../domain/planning.ts";
-import { ARTIFACTS, researchArtifact, STAGES, type Stage } from "../../domain/stages.ts";
-import { plain } from "../../domain/text.ts";
-import { writePages } from "../../record/pages.ts";
+import { plain } from "../../base/text.ts";
+import { writePages } from "../../record/audit/pages.ts";
+import { bytesOf, capped } from "../../workflow/delegation.ts";
+import { withoutExcerptsOf } from "../../workflow/excerpts.ts";
+import { MEMORY_BYTES } from "../../workflow/memory.ts";
+import type { Planning } from "../../workflow/planning.ts";
+import { ARTIFACTS, researchArtifact, STAGES, type Stage } from "../../workflow/stages.ts";
 import { readLearnings } from "../stage/memory.ts";
 import type { Job, Workshop } from "../workshop.ts";
 

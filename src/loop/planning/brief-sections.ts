@@ -1,11 +1,11 @@
 // The sections of a brief that only a story in the full workflow has.
 
-import { capped } from "../../domain/handover.ts";
-import { isOutdated } from "../../domain/planning.ts";
-import type { Progress } from "../../domain/progress.ts";
-import { ARTIFACTS, FAILURE_LOG, researchArtifact } from "../../domain/stages.ts";
-import type { Story } from "../../domain/story.ts";
-import { bullets, plain } from "../../domain/text.ts";
+import { bullets, plain } from "../../base/text.ts";
+import { capped } from "../../workflow/delegation.ts";
+import { isOutdated } from "../../workflow/planning.ts";
+import type { Progress } from "../../workflow/progress.ts";
+import { ARTIFACTS, FAILURE_LOG, researchArtifact } from "../../workflow/stages.ts";
+import type { Story } from "../../workflow/story.ts";
 import type { Artifacts } from "./artifacts.ts";
 
 type Facts = { story: Story; progress: Progress; artifacts?: Artifacts };

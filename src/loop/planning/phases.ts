@@ -2,9 +2,11 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { readNotebook } from "../../backlog/notebook.ts";
-import { bytesOf, capped } from "../../domain/handover.ts";
-import type { Outcome } from "../../domain/outcome.ts";
-import type { PhaseResult } from "../../domain/planning.ts";
+import { oneLine } from "../../base/text.ts";
+import { readProgress } from "../../record/read.ts";
+import { bytesOf, capped } from "../../workflow/delegation.ts";
+import type { Outcome } from "../../workflow/outcome.ts";
+import type { PhaseResult } from "../../workflow/planning.ts";
 import {
   ARTIFACTS,
   type Helper,
@@ -12,18 +14,16 @@ import {
   type OptionalStage,
   researchArtifact,
   STAGES,
-} from "../../domain/stages.ts";
-import type { Story } from "../../domain/story.ts";
-import { oneLine } from "../../domain/text.ts";
-import { reportOf, type Verdict } from "../../domain/verdict.ts";
-import { readProgress } from "../../record/read.ts";
-import type { Run } from "../run/run.ts";
+} from "../../workflow/stages.ts";
+import type { Story } from "../../workflow/story.ts";
+import { reportOf, type Verdict } from "../../workflow/verdict.ts";
+import type { AgentRun } from "../run/run.ts";
 import { saveArtifact } from "./artifacts.ts";
 import { researchFile, saveResearch } from "./research.ts";
 
 const MOST_SUBJECTS = 3;
 
-export async function takeResult(run: Run, story: Story, stage: Helper, verdict: Verdict): Promise<Outcome> {
+export async function takeResult(run: AgentRun, story: Story, stage: Helper, verdict: Verdict): Promise<Outcome> {
   const { shop, worktree } = run.job;
   if (verdict.verdict === "blocked") {
     const reason = verdict.blocked_reason ?? verdict.summary;
@@ -66,7 +66,7 @@ export async function takeResult(run: Run, story: Story, stage: Helper, verdict:
 }
 
 /** The story can do without this role's result, so it goes on with a note. */
-export function skip(run: Run, story: Story, stage: OptionalStage, reason: string): Outcome {
+export function skip(run: AgentRun, story: Story, stage: OptionalStage, reason: string): Outcome {
   const text = `${STAGES[stage].who} is skipped: ${oneLine(reason, 300)}`;
   run.emit({ type: "notice", level: "warning", text });
   if (stage === "research") return planned({ phase: stage });
@@ -84,7 +84,13 @@ function planned(result: PhaseResult): Outcome {
 }
 
 /** Saves the whole document. Returns its size, and as much of it, or of the `part` that is handed on, as the role may return. */
-function keep(run: Run, stage: Helper, name: string, document: string, part?: string): { text: string; bytes: number } {
+function keep(
+  run: AgentRun,
+  stage: Helper,
+  name: string,
+  document: string,
+  part?: string,
+): { text: string; bytes: number } {
   const { shop, worktree } = run.job;
   const { role } = STAGES[stage];
   const file = join(shop.paths.task(worktree.branch), name);
@@ -96,7 +102,7 @@ function keep(run: Run, stage: Helper, name: string, document: string, part?: st
 }
 
 /** A subject that has a report, from whichever story, is not looked up again. */
-function sortSubjects(run: Run, subjects: string[]): { toResearch: string[]; research: string[] } {
+function sortSubjects(run: AgentRun, subjects: string[]): { toResearch: string[]; research: string[] } {
   const { shop, worktree } = run.job;
   const fileOf = (subject: string) =>
     subject.endsWith(".md") && existsSync(join(shop.files.research, basename(subject)))

@@ -1,9 +1,8 @@
 // The researcher's reports. Code saves them in the operator's checkout, where later stories find them.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "../../disk/atomic.ts";
-import { namesIn } from "../../disk/folder.ts";
-import { listing, oneLine, plain, slug } from "../../domain/text.ts";
+import { namesIn, writeAtomically } from "../../base/files.ts";
+import { listing, oneLine, plain, slug } from "../../base/text.ts";
 import type { Workshop } from "../workshop.ts";
 
 const LONGEST_NAME = 60;

@@ -1,6 +1,6 @@
 // Sees a request through that no agent works on: the rolling one, or a revert. What is wrong with it is a person's to mend.
-import { needs, type Sent, type Wait } from "../../domain/pull-request.ts";
-import { faultsInBrief } from "../../domain/pull-texts.ts";
+import { needs, type Sent, type Wait } from "../../github/pull-request.ts";
+import { faultsInBrief } from "../../landing/github/texts.ts";
 import { arrival, merge, read, steer } from "./look.ts";
 import type { Online } from "./remote.ts";
 import { noteSent } from "./sent.ts";
@@ -8,7 +8,7 @@ import { noteSent } from "./sent.ts";
 type Standing = { next: "merged"; commit: string } | { next: "closed" | "update" } | Wait;
 
 /** One look. */
-export async function escort(shop: Online, sent: Sent, signal: AbortSignal): Promise<Standing> {
+export async function trackPullRequest(shop: Online, sent: Sent, signal: AbortSignal): Promise<Standing> {
   const request = await read(shop, sent);
   if (request?.state === "MERGED" && request.base === shop.base)
     return { next: "merged", commit: await arrival(shop, request.mergeCommit, signal) };

@@ -1,10 +1,10 @@
 // Carries red CI and review threads to the engineer, and resolves the threads once the answer is pushed.
 import { createHash } from "node:crypto";
-import type { Outcome } from "../../domain/outcome.ts";
-import { type Faults, heededIn, type PullRequest, type Sent } from "../../domain/pull-request.ts";
-import { faultsInBrief, feedbackOn, MOST_LOGS, MOST_THREADS } from "../../domain/pull-texts.ts";
-import type { Story } from "../../domain/story.ts";
+import { type Faults, heededIn, type PullRequest, type Sent } from "../../github/pull-request.ts";
 import { resolveThread } from "../../github/pulls.ts";
+import { faultsInBrief, feedbackOn, MOST_LOGS, MOST_THREADS } from "../../landing/github/texts.ts";
+import type { Outcome } from "../../workflow/outcome.ts";
+import type { Story } from "../../workflow/story.ts";
 import { hubOf, type Online } from "./remote.ts";
 import { noteSent } from "./sent.ts";
 

@@ -1,15 +1,15 @@
 // Brings the operator's checkout up to the remote's base. Their copies of the loop's files are the live ones, and stay.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { replaceFile } from "../../backlog/lock.ts";
-import { EXIT, Problem } from "../../domain/problem.ts";
-import { obstacleTo, planFastForward } from "../../git/fast-forward.ts";
+import { EXIT, UserError } from "../../base/errors.ts";
+import { replaceFile } from "../../base/locked-file.ts";
+import { planFastForward, whyNotFastForward } from "../../git/fast-forward.ts";
 import { literal, lstatOf } from "../../git/git.ts";
 import { mergeFile } from "../../git/merge-file.ts";
 import { tipOf } from "../../git/repository.ts";
 import { forgetMove, makeMove } from "../landing/move.ts";
 import { keptPathspecs } from "../loop-files.ts";
-import { offBase, type Workshop } from "../workshop.ts";
+import { type Workshop, wrongBranchReason } from "../workshop.ts";
 import { type Online, warnOnce } from "./remote.ts";
 import { checkoutId } from "./sent.ts";
 
@@ -38,7 +38,7 @@ async function tryToFollow(shop: Online): Promise<string | undefined> {
   const { repository, base, project } = shop;
   const { git } = repository;
   const [parent, commit] = await Promise.all([tipOf(repository, base), tipOf(repository, shop.trunk)]);
-  if (parent === commit || existsSync(shop.paths.landing) || (await offBase(shop))) return undefined;
+  if (parent === commit || existsSync(shop.paths.landing) || (await wrongBranchReason(shop))) return undefined;
   const byHand = "Run `git pull --rebase --autostash` there.";
   if (!(await git.isAncestor(parent, commit))) {
     const problem = "It has commits of its own, which no story or pull request holds.";
@@ -48,7 +48,7 @@ async function tryToFollow(shop: Online): Promise<string | undefined> {
   const records = await changedRecords(shop, parent, commit, "--diff-filter=AM");
   const kept = records.filter((path) => lstatOf(join(project.root, path))?.isFile());
   const others = (await git.changedFiles(parent, commit)).filter((path) => !kept.includes(path));
-  const obstacle = await obstacleTo(repository, others);
+  const obstacle = await whyNotFastForward(repository, others);
   // A commit would keep the base from following for good.
   if (obstacle) return obstacle.replace("Commit it, move it,", "Move it,").replace("the story lands", "it follows");
   for (const edit of kept.length > 0 ? await foreignEdits(shop, parent, commit) : []) {
@@ -91,7 +91,7 @@ export async function takeInAmendments(shop: Online, sent: string, merged: strin
     if (!lstatOf(join(shop.project.root, path))?.isFile() || (await takeIn(shop, { path, from: sent, to: merged })))
       continue;
     const problem = `Someone changed lines of ${path} in it that have changed here too.`;
-    throw new Problem(
+    throw new UserError(
       `${problem} Make those lines as \`git show ${merged.slice(0, 7)}:${path}\` has them.`,
       EXIT.failed,
     );

@@ -1,5 +1,7 @@
 // One look at a pull request, of any kind, and what follows from it whatever the request holds.
-import type { Hold } from "../../domain/problem.ts";
+
+import { oneLine } from "../../base/text.ts";
+import { Outage, Refusal } from "../../github/gh.ts";
 import {
   type Circumstances,
   type Course,
@@ -12,11 +14,10 @@ import {
   unheeded,
   type Wait,
   watch,
-} from "../../domain/pull-request.ts";
-import { oneLine } from "../../domain/text.ts";
-import { Outage, Refusal } from "../../github/gh.ts";
+} from "../../github/pull-request.ts";
 import { disableAutoMerge, enableAutoMerge, mergeRequest } from "../../github/pulls.ts";
 import { readChecks, readRequest } from "../../github/read.ts";
+import type { Hold } from "../../workflow/hold.ts";
 import { fetchTrunk, hubOf, type Online, pollOf } from "./remote.ts";
 import { noteSent, storyOn } from "./sent.ts";
 
@@ -111,7 +112,7 @@ export function holdFor(shop: Online, sent: Sent, { reason, forPerson }: Wait): 
   return {
     type: "held",
     reason: `${isStalled ? "The pull request has taken longer than limits.stage" : reason}: ${sent.request?.url}`,
-    effect: forPerson || isStalled ? "wait" : "watch",
+    kind: forPerson || isStalled ? "person" : "remote",
     after: nextLook(ageOf(sent), pollOf(shop)),
   };
 }

@@ -1,11 +1,11 @@
 // What a merge on GitHub leaves to be done here, before the story's status follows.
 import { withEntry, withoutEntry } from "../../backlog/changelog.ts";
-import { summaryOf } from "../../domain/commit-message.ts";
-import { RETURNED } from "../../domain/pull-texts.ts";
-import type { Story } from "../../domain/story.ts";
 import { branchRef } from "../../git/git.ts";
 import { findTip } from "../../git/repository.ts";
+import { RETURNED } from "../../landing/github/texts.ts";
 import { readProgress } from "../../record/read.ts";
+import { summaryOf } from "../../workflow/commit-message.ts";
+import type { Story } from "../../workflow/story.ts";
 import { changeChangelog } from "../landing/changelog.ts";
 import type { StoryMove } from "../landing/move.ts";
 import { followTrunk } from "./follow.ts";

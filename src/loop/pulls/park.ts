@@ -1,10 +1,11 @@
 // The request of a story that is no longer waiting for it.
-import { criteriaChanged } from "../../domain/next-step.ts";
-import type { Sent } from "../../domain/pull-request.ts";
-import { blockingIssue } from "../../domain/pull-texts.ts";
-import { hasLanded, type Story } from "../../domain/story.ts";
+
 import { openIssue } from "../../github/issues.ts";
+import type { Sent } from "../../github/pull-request.ts";
+import { blockingIssue } from "../../landing/github/texts.ts";
 import { readProgress } from "../../record/read.ts";
+import { criteriaChanged } from "../../workflow/next-step.ts";
+import { hasLanded, type Story } from "../../workflow/story.ts";
 import { disarm, read, refusalOnly } from "./look.ts";
 import { hubOf, type Online } from "./remote.ts";
 import { noteSent, storyOn } from "./sent.ts";

@@ -2,16 +2,17 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { subjectLine } from "../../domain/commit-message.ts";
-import { EXIT, type Hold, Problem } from "../../domain/problem.ts";
-import { borrow } from "../../git/checkpoint.ts";
+import { EXIT, UserError } from "../../base/errors.ts";
+import { withTemporaryChanges } from "../../git/checkpoint.ts";
 import { literal } from "../../git/git.ts";
 import { committable, tipOf } from "../../git/repository.ts";
+import { subjectLine } from "../../workflow/commit-message.ts";
+import type { Hold } from "../../workflow/hold.ts";
 import { commitIndexOnto, keptPaths } from "../landing/base-commit.ts";
 import type { LockedWorkshop } from "../workshop.ts";
 import { leave, newWorktree } from "../worktree/lifecycle.ts";
 import { formatted, setUp } from "../worktree/project-commands.ts";
-import { escort, isDeclined } from "./escort.ts";
+import { isDeclined, trackPullRequest } from "./escort.ts";
 import {
   followTrunk,
   foreignEdits,
@@ -35,7 +36,7 @@ const BODY =
 export async function followRecords(shop: Online, signal: AbortSignal): Promise<Hold | "update" | undefined> {
   const sent = readSent(shop, RECORDS_BRANCH);
   if (!sent || isDeclined(sent)) return undefined;
-  const standing = await escort(shop, sent, signal);
+  const standing = await trackPullRequest(shop, sent, signal);
   if (standing.next === "wait") return holdFor(shop, sent, standing);
   if (standing.next === "update") return "update";
   if (standing.next === "merged") {
@@ -64,7 +65,7 @@ export async function sendRecords(
   const fork = await git.run(["merge-base", await tipOf(shop.repository, shop.base), parent]);
   const [missed] = await foreignEdits(shop, fork, parent);
   if (missed)
-    throw new Problem(
+    throw new UserError(
       `Someone has changed ${missed.path} on ${shop.remote.name}, and your checkout lacks that.`,
       EXIT.failed,
     );
@@ -108,7 +109,7 @@ async function commitOf(
   try {
     const job = { shop, worktree: await newWorktree(shop, WORKTREE), signal };
     await setUp(job);
-    const made = await borrow(job.worktree, async () => {
+    const made = await withTemporaryChanges(job.worktree, async () => {
       // The remote's base may have been fetched again since.
       await job.worktree.git.run(["read-tree", "--reset", "-u", plan.parent]);
       const entries = files.get(changelog);
@@ -119,9 +120,9 @@ async function commitOf(
       }
       return commitIndexOnto(job, { ...plan, pinned: [...files.keys()] });
     });
-    if ("refusal" in made) throw new Problem(`The pre-commit hook refuses them:\n${made.refusal}`, EXIT.needsPerson);
+    if ("refusal" in made) throw new UserError(`The pre-commit hook refuses them:\n${made.refusal}`, EXIT.needsPerson);
     if (made.rewritten.length === 0) return made.commit;
-    throw new Problem(
+    throw new UserError(
       `A hook adds ${made.rewritten.join(", ")} to their commit, and nobody would review that.`,
       EXIT.needsPerson,
     );

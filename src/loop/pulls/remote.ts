@@ -1,11 +1,13 @@
 // The loop's line to GitHub: made and checked before anything is spent, and waited for when it is down.
-import { EXIT, type Hold, Obstacle, Problem } from "../../domain/problem.ts";
-import { nextLook, watch } from "../../domain/pull-request.ts";
+import { EXIT, UserError } from "../../base/errors.ts";
 import { type Remote, Unreachable } from "../../git/remote.ts";
 import { tipOf } from "../../git/repository.ts";
 import { Gh, Outage, Refusal } from "../../github/gh.ts";
+import { nextLook, watch } from "../../github/pull-request.ts";
 import { readStanding, type Standing } from "../../github/pulls.ts";
 import { repoOf } from "../../github/repo.ts";
+import type { Hold } from "../../workflow/hold.ts";
+import { HoldError } from "../../workflow/hold.ts";
 import type { Workshop } from "../workshop.ts";
 
 /** A workshop under `landing: pr`. */
@@ -47,27 +49,27 @@ export async function checkRemote(shop: Workshop): Promise<string | undefined> {
     const { gh, viewer, repository } = await hubOf(shop);
     const named = `${gh.repo.owner}/${gh.repo.name}`;
     if (!CAN_PUSH.includes(repository.viewerPermission))
-      throw new Problem(
+      throw new UserError(
         `${viewer.login} may not push to ${named}. Ask for write access, or log gh in to another account.`,
       );
     if (!repository.squashMergeAllowed)
-      throw new Problem(`${named} does not allow squash merging. Allow it in the repository's settings.`);
+      throw new UserError(`${named} does not allow squash merging. Allow it in the repository's settings.`);
     await fetchTrunk(shop);
     const merger = repository.autoMergeAllowed
       ? ""
       : "; auto-merge is off there, so the loop merges them once they are green";
     return `${viewer.login} opens them on ${named}${merger}`;
   } catch (error) {
-    if (!(error instanceof Problem)) throw error;
+    if (!(error instanceof UserError)) throw error;
     const hint = error instanceof Refusal ? " Check the remote's address, and that gh's account may see it." : "";
-    throw new Problem(shop.redact(`\`landing: pr\` cannot work. ${error.message}${hint}`), EXIT.failed);
+    throw new UserError(shop.redact(`\`landing: pr\` cannot work. ${error.message}${hint}`), EXIT.failed);
   }
 }
 
 /** Returns the tip of the remote's base. */
 export async function fetchTrunk({ remote, repository, base, trunk }: Online, signal?: AbortSignal): Promise<string> {
   if (await remote.fetch(base, signal)) return tipOf(repository, trunk);
-  throw new Problem(`${remote.name} has no branch ${base}. Run \`git push -u ${remote.name} ${base}\`.`, EXIT.failed);
+  throw new UserError(`${remote.name} has no branch ${base}. Run \`git push -u ${remote.name} ${base}\`.`, EXIT.failed);
 }
 
 export function isOutage(error: unknown): boolean {
@@ -75,7 +77,7 @@ export function isOutage(error: unknown): boolean {
 }
 
 /** Trouble with GitHub is not a story's fault. An outage is waited out, and anything else waits for the operator. */
-export async function patiently<T>(
+export async function retryOnOutage<T>(
   shop: Online,
   subject: string,
   task: () => Promise<T>,
@@ -87,9 +89,9 @@ export async function patiently<T>(
     downSince.delete(subject);
     return result;
   } catch (error) {
-    if (!(error instanceof Problem) || error instanceof Obstacle) throw error;
+    if (!(error instanceof UserError) || error instanceof HoldError) throw error;
     if (!isOutage(error))
-      throw new Obstacle(`${error.message}\nMend that, then resume.`, error instanceof Refusal ? "wait" : "pause");
+      throw new HoldError(`${error.message}\nMend that, then resume.`, error instanceof Refusal ? "person" : "project");
 
     const since = downSince.get(subject);
     if (!since) {
@@ -99,8 +101,8 @@ export async function patiently<T>(
     const elapsed = since ? Date.now() - since : 0;
     const after = Math.max(error instanceof Outage ? error.after : 0, nextLook(4 * elapsed, pollOf(shop)));
     if (elapsed > shop.project.config.limits.stage)
-      return { type: "held", reason: error.message, effect: "wait", after };
-    return { type: "held", reason: watch("GitHub to answer again").reason, effect: "watch", after };
+      return { type: "held", reason: error.message, kind: "person", after };
+    return { type: "held", reason: watch("GitHub to answer again").reason, kind: "remote", after };
   }
 }
 

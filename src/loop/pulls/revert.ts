@@ -1,12 +1,13 @@
 // A revert under `landing: pr`. The story keeps its status until the request is merged.
 import { storyIn } from "../../backlog/file.ts";
-import { EXIT, type Hold, Problem } from "../../domain/problem.ts";
-import { type Sent, watch } from "../../domain/pull-request.ts";
-import type { Story } from "../../domain/story.ts";
+import { EXIT, UserError } from "../../base/errors.ts";
+import { type Sent, watch } from "../../github/pull-request.ts";
+import type { Hold } from "../../workflow/hold.ts";
+import type { Story } from "../../workflow/story.ts";
 import { commitIndexOnto } from "../landing/base-commit.ts";
 import { settleMove } from "../landing/recovery.ts";
 import { commitUndoing } from "../landing/undo.ts";
-import { escort, isDeclined } from "./escort.ts";
+import { isDeclined, trackPullRequest } from "./escort.ts";
 import { holdFor } from "./look.ts";
 import { checkRemote, fetchTrunk, type Online } from "./remote.ts";
 import { send } from "./send.ts";
@@ -23,7 +24,7 @@ export async function revertByRequest(shop: Online, story: Story, signal: AbortS
   if (hold)
     return `The revert of ${id} is a pull request. ${hold.reason}\nThe loop, or this command again, blocks the story once it is merged.`;
   if (!readSent(shop, branch)) return `Reverted ${id}; it is now blocked.`;
-  throw new Problem(
+  throw new UserError(
     `The pull request that reverts ${id} was closed. Run this again to open another.`,
     EXIT.needsPerson,
   );
@@ -33,7 +34,7 @@ export async function revertByRequest(shop: Online, story: Story, signal: AbortS
 export async function followRevert(shop: Online, id: string, signal: AbortSignal): Promise<Hold | undefined> {
   const sent = readSent(shop, branchFor("revert", id));
   if (!sent) return undefined;
-  const standing = await escort(shop, sent, signal);
+  const standing = await trackPullRequest(shop, sent, signal);
   if (standing.next === "wait") return holdFor(shop, sent, standing);
   if (standing.next === "update")
     return holdFor(shop, await sendRevert(shop, storyIn(shop.backlog.read(), id), signal), watch("CI"));

@@ -1,9 +1,10 @@
 // Puts one commit on a branch of the remote, and sees that the branch has exactly one open pull request.
-import { Obstacle } from "../../domain/problem.ts";
-import type { Sent } from "../../domain/pull-request.ts";
-import { oneLine } from "../../domain/text.ts";
+
+import { oneLine } from "../../base/text.ts";
 import type { Git } from "../../git/git.ts";
+import type { Sent } from "../../github/pull-request.ts";
 import { createRequest, describeRequest, disableAutoMerge, findOpen } from "../../github/pulls.ts";
+import { HoldError } from "../../workflow/hold.ts";
 import { hubOf, type Online } from "./remote.ts";
 import { forgetSent, noteSent, readSent, storyOn, writeSent } from "./sent.ts";
 
@@ -41,7 +42,7 @@ export async function send(shop: Online, { body, ...parcel }: Parcel, signal: Ab
     signal,
   });
   if (refusal !== undefined)
-    throw new Obstacle(`git cannot push ${branch}. Mend this, then resume: ${refusal}`, "wait");
+    throw new HoldError(`git cannot push ${branch}. Mend this, then resume: ${refusal}`, "person");
 
   const text = shop.redact({ title: oneLine(parcel.message.split("\n", 1).join(), LONGEST_TITLE), body });
   const description = `${text.title}\n${text.body}`;
@@ -81,9 +82,9 @@ async function leaseOn(
     : isLeftOver || (await isEarlierCopy(repository.git, { tip, message }, source));
   if (isOurs) return tip;
   const remedy = "Merge its pull request yourself, or delete that branch, then resume.";
-  throw new Obstacle(
+  throw new HoldError(
     `${branch} on ${remote.name} holds a commit that this checkout did not push, which the loop will not overwrite. ${remedy}`,
-    "wait",
+    "person",
   );
 }
 

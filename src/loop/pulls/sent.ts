@@ -2,9 +2,8 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "../../disk/atomic.ts";
-import { namesIn } from "../../disk/folder.ts";
-import type { Sent } from "../../domain/pull-request.ts";
+import { namesIn, writeAtomically } from "../../base/files.ts";
+import type { Sent } from "../../github/pull-request.ts";
 import { readJson } from "../../record/read.ts";
 import type { Workshop } from "../workshop.ts";
 

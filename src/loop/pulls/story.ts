@@ -1,15 +1,16 @@
 // Lands an approved story through a pull request. Each call is one look, and nothing here waits for GitHub's CI.
-import { landingMessage, summaryOf } from "../../domain/commit-message.ts";
-import type { Outcome } from "../../domain/outcome.ts";
-import { Problem } from "../../domain/problem.ts";
-import { type Faults, needs, type PullRequest, type Sent, watch } from "../../domain/pull-request.ts";
-import { requestBody, withoutSkipping } from "../../domain/pull-texts.ts";
-import type { Story } from "../../domain/story.ts";
-import { borrow } from "../../git/checkpoint.ts";
+
+import { UserError } from "../../base/errors.ts";
+import { withTemporaryChanges } from "../../git/checkpoint.ts";
 import { landingTrailer } from "../../git/history.ts";
 import { findTip, tipOf } from "../../git/repository.ts";
+import { type Faults, needs, type PullRequest, type Sent, watch } from "../../github/pull-request.ts";
 import { readChecks } from "../../github/read.ts";
+import { requestBody, withoutSkipping } from "../../landing/github/texts.ts";
 import { readProgress } from "../../record/read.ts";
+import { landingMessage, summaryOf } from "../../workflow/commit-message.ts";
+import type { Outcome } from "../../workflow/outcome.ts";
+import type { Story } from "../../workflow/story.ts";
 import { noteProgress } from "../apply.ts";
 import { commitIndexOnto, overruled } from "../landing/base-commit.ts";
 import { checkTree, checkUnlessPassed, keepUpWithBase } from "../stage/implementation.ts";
@@ -19,7 +20,7 @@ import { prepare } from "../worktree/on-the-base.ts";
 import { format } from "../worktree/project-commands.ts";
 import { resolveFixedThreads, returnWith } from "./feedback.ts";
 import { arrival, disarm, holdFor, merge, read, steer } from "./look.ts";
-import { fetchTrunk, hubOf, isOnline, type Online, patiently } from "./remote.ts";
+import { fetchTrunk, hubOf, isOnline, type Online, retryOnOutage } from "./remote.ts";
 import { clearAway, send } from "./send.ts";
 import { branchFor, noteSent, readSent } from "./sent.ts";
 
@@ -31,7 +32,7 @@ interface Landing extends Job {
 }
 
 export function landByRequest(shop: Online, story: Story, signal: AbortSignal): Promise<Outcome> {
-  return patiently(shop, story.id, async () => {
+  return retryOnOutage(shop, story.id, async () => {
     const sent = readSent(shop, branchFor("story", story.id));
     const request = sent && (await read(shop, sent));
     const ending = sent && request && (await endingOf(shop, story, sent, request, signal));
@@ -56,7 +57,7 @@ export async function beforeStage(shop: Workshop, story: Story, signal: AbortSig
     if (!ending && !(await findTip(shop.repository, story.id))) await fetchTrunk(shop, signal);
     return ending;
   } catch (error) {
-    if (!(error instanceof Problem)) throw error;
+    if (!(error instanceof UserError)) throw error;
     shop.emit({
       type: "notice",
       level: "warning",
@@ -173,7 +174,7 @@ async function checkAndSend(landing: Landing, excuse?: Sent["excuse"]): Promise<
     landingMessage(template, story, progress, landingTrailer(story.id, source)),
     template,
   );
-  const built = await borrow(worktree, async () => {
+  const built = await withTemporaryChanges(worktree, async () => {
     const made = await commitIndexOnto(landing, { parent, message, files: new Map(), pinned: [] });
     if ("refusal" in made) return { type: "hook_refused", output: made.refusal } satisfies Outcome;
     return (made.rewritten.length > 0 && (await checkTree(landing))) || made;

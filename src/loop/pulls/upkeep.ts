@@ -1,12 +1,14 @@
 // Under `landing: pr`, the work that belongs to no running story: the rolling request, reverts, and stories that have stopped.
-import type { Event } from "../../domain/event.ts";
-import { type Hold, messageOf } from "../../domain/problem.ts";
-import { type LockedWorkshop, offBase } from "../workshop.ts";
+
+import { messageOf } from "../../base/errors.ts";
+import type { Event } from "../../workflow/event.ts";
+import type { Hold } from "../../workflow/hold.ts";
+import { type LockedWorkshop, wrongBranchReason } from "../workshop.ts";
 import { isDeclined } from "./escort.ts";
 import { followTrunk, isBehind } from "./follow.ts";
 import { needsParking, park } from "./park.ts";
 import { followRecords, sendRecords } from "./records.ts";
-import { isOnline, isOutage, type Online, patiently, pollOf, warnOnce } from "./remote.ts";
+import { isOnline, isOutage, type Online, pollOf, retryOnOutage, warnOnce } from "./remote.ts";
 import { followRevert } from "./revert.ts";
 import { allSent, RECORDS_BRANCH, readSent, storyOn } from "./sent.ts";
 
@@ -15,11 +17,11 @@ const RECORDS = "The pull request with the backlog and the changelog";
 const RETRY = 20;
 
 /** `onRest` is called after each round. Nothing is done before the loop first runs. */
-export function startUpkeep(shop: LockedWorkshop, onRest: () => void): Upkeep | undefined {
-  return isOnline(shop) ? new Upkeep(shop, onRest) : undefined;
+export function startUpkeep(shop: LockedWorkshop, onRest: () => void): PullRequestPoller | undefined {
+  return isOnline(shop) ? new PullRequestPoller(shop, onRest) : undefined;
 }
 
-export class Upkeep {
+export class PullRequestPoller {
   private readonly abort = new AbortController();
   /** What each task last waited for, and when it is due again. */
   private readonly waits = new Map<string, { isWatched: boolean; due: number }>();
@@ -90,7 +92,7 @@ export class Upkeep {
   private async doRound(): Promise<void> {
     const { shop } = this;
     const { signal } = this.abort;
-    if (await offBase(shop)) return this.waits.clear();
+    if (await wrongBranchReason(shop)) return this.waits.clear();
     const { stories } = shop.backlog.read();
     const tasks = new Map<string, () => Promise<Hold | undefined>>();
     let hasOpenStory = false;
@@ -115,12 +117,12 @@ export class Upkeep {
   private async attempt(name: string, task: () => Promise<Hold | undefined>): Promise<void> {
     const { shop } = this;
     if ((this.waits.get(name)?.due ?? 0) > Date.now() || this.abort.signal.aborted) return;
-    const hold: Hold | undefined = await patiently(shop, name, task).catch((error) => ({
+    const hold: Hold | undefined = await retryOnOutage(shop, name, task).catch((error) => ({
       reason: messageOf(error),
-      effect: "wait",
+      kind: "person",
     }));
     if (this.abort.signal.aborted) return;
-    const isWatched = hold?.effect === "watch";
+    const isWatched = hold?.kind === "remote";
     if (hold) this.waits.set(name, { isWatched, due: Date.now() + (hold.after ?? RETRY * pollOf(shop)) });
     else this.waits.delete(name);
     warnOnce(shop, name, hold && !isWatched ? `${name} is held up. ${hold.reason}` : undefined);
@@ -139,6 +141,6 @@ export class Upkeep {
       throw error;
     });
     const after = isSent ? await followRecords(shop, signal) : before;
-    return after === "update" ? { reason: "It cannot be brought up to date. Close it.", effect: "wait" } : after;
+    return after === "update" ? { reason: "It cannot be brought up to date. Close it.", kind: "person" } : after;
   }
 }

@@ -1,11 +1,10 @@
 // The queue of tool calls that wait for the operator.
 import type { Permission } from "../../agent/backend.ts";
-import { formatDuration } from "../../domain/duration.ts";
-import type { Answer, Ask, Emit, EventOf } from "../../domain/event.ts";
-import { Problem } from "../../domain/problem.ts";
+import { UserError } from "../../base/errors.ts";
+import { Clock, formatDuration } from "../../base/time.ts";
 import { keepRules } from "../../permissions/rules.ts";
 import { ensureFolder } from "../../record/paths.ts";
-import { Clock } from "../clock.ts";
+import type { Answer, Ask, Emit, EventOf } from "../../workflow/event.ts";
 import type { Workshop } from "../workshop.ts";
 
 type Answerer = EventOf<"permission.answer">["by"];
@@ -72,7 +71,7 @@ export class Approvals {
     const chosen = id ?? ids[0] ?? "";
     const ask = this.open.get(chosen);
     if (!ask)
-      throw new Problem(
+      throw new UserError(
         ids.length > 0
           ? `There is no open ask ${id}. Open now: ${ids.join(", ")}.`
           : "No ask is waiting for an answer.",
@@ -83,7 +82,7 @@ export class Approvals {
     }
 
     if (ask.suggestions.length === 0)
-      throw new Problem("No narrow rule would allow this call from now on. Allow it once, or deny it.");
+      throw new UserError("No narrow rule would allow this call from now on. Allow it once, or deny it.");
     ensureFolder(this.shop.paths, this.shop.paths.durable);
     keepRules(this.shop.paths.permissions, ask.suggestions);
     ask.settle("always", "operator", ask.suggestions.join(", "));

@@ -1,8 +1,9 @@
 // Lets a run's calls through: not during a pause, not over the operator's edits, and only as the policy or the operator says.
 import type { Permission } from "../../agent/backend.ts";
-import type { Emit } from "../../domain/event.ts";
-import type { RoleName, SubAgentName } from "../../domain/role.ts";
-import { type ToolCall, toolsNamed } from "../../domain/tool.ts";
+import type { Emit } from "../../workflow/event.ts";
+import type { RoleName, SubAgentName } from "../../workflow/role.ts";
+import { toolsNamed } from "../../workflow/tool.ts";
+import type { ToolCall } from "../../workflow/tool-call.ts";
 import type { Crew } from "../crew.ts";
 import type { Guard } from "./guard.ts";
 import type { PauseWatch } from "./pause-watch.ts";

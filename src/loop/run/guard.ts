@@ -1,13 +1,14 @@
 // The permission policy, bound to one run in one worktree.
 import { homedir } from "node:os";
-import type { Emit } from "../../domain/event.ts";
-import { commandsOf, type Story } from "../../domain/story.ts";
-import { headAndTail } from "../../domain/text.ts";
-import { type Decision, subjectOf, type ToolCall } from "../../domain/tool.ts";
+import { headAndTail } from "../../base/text.ts";
 import type { Worktree } from "../../git/worktree.ts";
 import { judge } from "../../permissions/policy.ts";
 import { loadRules, type Rules } from "../../permissions/rules.ts";
 import { governingDocs } from "../../project/docs.ts";
+import type { Emit } from "../../workflow/event.ts";
+import { commandsOf, type Story } from "../../workflow/story.ts";
+import type { Decision, ToolCall } from "../../workflow/tool-call.ts";
+import { subjectOf } from "../../workflow/tool-call.ts";
 import { protectedIn } from "../loop-files.ts";
 import type { Workshop } from "../workshop.ts";
 import { commandsIn } from "../worktree/project-commands.ts";

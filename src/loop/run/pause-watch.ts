@@ -1,7 +1,7 @@
 // Notes how the worktree stood at the moment of a pause, so that what differs afterwards is known to be the operator's.
 
-import { oneAtATime } from "../../domain/turns.ts";
-import type { Pace } from "../pace.ts";
+import { oneAtATime } from "../../base/one-at-a-time.ts";
+import type { PauseController } from "../pace.ts";
 import type { Job } from "../workshop.ts";
 import { changedDuringCall, keepPauseEdits, newsOf, saveAsPatch, snapshot } from "../worktree/operator-edits.ts";
 
@@ -19,7 +19,7 @@ export class PauseWatch {
 
   constructor(
     private readonly job: Job,
-    private readonly pace: Pace,
+    private readonly pace: PauseController,
   ) {
     this.wasPaused = pace.mode === "paused";
     this.unlisten = pace.onPause(() => {

@@ -1,22 +1,21 @@
 // One run of one role in one worktree, for a story's stage or for an errand.
 import { randomBytes } from "node:crypto";
 import type { RunRequest } from "../../agent/backend.ts";
-import type { Config } from "../../domain/config.ts";
-import { NO_USAGE } from "../../domain/cost.ts";
-import { subAgentsOf } from "../../domain/delegation.ts";
-import type { Emit } from "../../domain/event.ts";
-import { TIERS, type Tier } from "../../domain/models.ts";
-import type { RoleName } from "../../domain/role.ts";
-import type { Role } from "../../domain/role-definition.ts";
-import type { Activity } from "../../domain/stages.ts";
-import type { Story } from "../../domain/story.ts";
-import { paragraphs } from "../../domain/text.ts";
-import type { Verdict } from "../../domain/verdict.ts";
+import { paragraphs } from "../../base/text.ts";
 import { governingDocs } from "../../project/docs.ts";
 import { packageFile } from "../../project/project.ts";
 import { loadRole } from "../../project/roles.ts";
 import { ensureFolder } from "../../record/paths.ts";
 import { readProgress } from "../../record/read.ts";
+import type { Config } from "../../workflow/config.ts";
+import { NO_USAGE } from "../../workflow/cost.ts";
+import { subAgentsOf } from "../../workflow/delegation.ts";
+import type { Emit } from "../../workflow/event.ts";
+import { TIERS, type Tier } from "../../workflow/models.ts";
+import type { Role, RoleName } from "../../workflow/role.ts";
+import type { Activity } from "../../workflow/stages.ts";
+import type { Story } from "../../workflow/story.ts";
+import type { Verdict } from "../../workflow/verdict.ts";
 import { noteProgress } from "../apply.ts";
 import type { Crew } from "../crew.ts";
 import type { Job } from "../workshop.ts";
@@ -39,7 +38,7 @@ export interface RunPlan {
   resumes?: { run: string; verdict?: Verdict };
 }
 
-export class Run {
+export class AgentRun {
   /** Sorts by time, and says whose run it was. */
   readonly id: string;
   readonly guard: Guard;

@@ -1,13 +1,13 @@
 // The loop's side of one agent run, the same for every back end. It counts what is spent, and ends the run at a limit.
 import { existsSync, statfsSync } from "node:fs";
 import type { Permission, RunHost, RunRequest, RunResult } from "../../agent/backend.ts";
-import { addUsage, costOf, NO_USAGE, SEARCH_PRICE, type Usage } from "../../domain/cost.ts";
-import type { AgentEvent } from "../../domain/event.ts";
-import { type Breach, breachOf } from "../../domain/limits.ts";
-import { EXIT } from "../../domain/problem.ts";
-import type { SubAgentName } from "../../domain/role.ts";
-import { dollars } from "../../domain/text.ts";
-import type { Decision, ToolCall } from "../../domain/tool.ts";
+import { EXIT } from "../../base/errors.ts";
+import { dollars } from "../../base/text.ts";
+import { addUsage, costOf, NO_USAGE, SEARCH_PRICE, type Usage } from "../../workflow/cost.ts";
+import type { AgentEvent } from "../../workflow/event.ts";
+import { type Breach, breachOf } from "../../workflow/limits.ts";
+import type { SubAgentName } from "../../workflow/role.ts";
+import type { Decision, ToolCall } from "../../workflow/tool-call.ts";
 import { type Crew, stop } from "../crew.ts";
 import { savedResearch, saveResearch } from "../planning/research.ts";
 import { type Caller, Gatekeeper } from "./gatekeeper.ts";

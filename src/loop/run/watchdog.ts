@@ -1,9 +1,9 @@
 // Notices a run that is going nowhere: silent, too long, or repeating a call that fails.
-import type { Limits } from "../../domain/config.ts";
-import { formatDuration } from "../../domain/duration.ts";
-import type { AgentEvent } from "../../domain/event.ts";
-import { toolsNamed } from "../../domain/tool.ts";
-import { Clock } from "../clock.ts";
+
+import { Clock, formatDuration } from "../../base/time.ts";
+import type { Limits } from "../../workflow/config.ts";
+import type { AgentEvent } from "../../workflow/event.ts";
+import { toolsNamed } from "../../workflow/tool.ts";
 
 const COMMAND_TOOLS: string[] = toolsNamed("Bash");
 

@@ -1,7 +1,8 @@
 // The user's rules on the web tools, in the only terms that a provider which runs those tools itself can enforce.
-import { WEB_TOOLS, type WebTool } from "../../domain/delegation.ts";
+
 import { matchesTool } from "../../permissions/rule.ts";
 import type { Rules } from "../../permissions/rules.ts";
+import { WEB_TOOLS, type WebTool } from "../../workflow/delegation.ts";
 
 /** A provider blocks a domain together with all below it. */
 const DOMAIN = /^domain:(?:\*\.)?([a-z\d-]+(?:\.[a-z\d-]+)*)$/i;

@@ -1,13 +1,13 @@
 // The first message of a run: bounded artifacts about one story, never another agent's transcript.
 
-import type { ProjectCommands } from "../../domain/config.ts";
-import { learningKey, MEMORY_BYTES } from "../../domain/memory.ts";
-import { isOutdated } from "../../domain/planning.ts";
-import type { Progress } from "../../domain/progress.ts";
-import { type Specialist, STAGES, type Stage } from "../../domain/stages.ts";
-import type { Story } from "../../domain/story.ts";
-import { bullets, headAndTail, oneLine, paragraphs } from "../../domain/text.ts";
-import { describedChanges } from "../../domain/verdict.ts";
+import { bullets, headAndTail, oneLine, paragraphs } from "../../base/text.ts";
+import type { ProjectCommands } from "../../workflow/config.ts";
+import { learningKey, MEMORY_BYTES } from "../../workflow/memory.ts";
+import { isOutdated } from "../../workflow/planning.ts";
+import type { Progress } from "../../workflow/progress.ts";
+import { type Specialist, STAGES, type Stage } from "../../workflow/stages.ts";
+import type { Story } from "../../workflow/story.ts";
+import { describedChanges } from "../../workflow/verdict.ts";
 import type { Artifacts } from "../planning/artifacts.ts";
 import * as planning from "../planning/brief-sections.ts";
 import type { RequirementNews } from "./requirements.ts";

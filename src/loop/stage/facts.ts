@@ -1,14 +1,14 @@
 // The facts that a brief is written from. brief.ts does the writing.
 import { join } from "node:path";
 import { readNotebook } from "../../backlog/notebook.ts";
-import { openBugs } from "../../domain/bugs.ts";
-import { STAGES, type Stage } from "../../domain/stages.ts";
-import type { Story } from "../../domain/story.ts";
+import { prdOf } from "../../backlog/proposals/prd.ts";
 import { diffOf } from "../../git/diff.ts";
 import { branchRef } from "../../git/git.ts";
-import { prdOf } from "../../intake/prd.ts";
 import { agentFolderOf } from "../../project/project.ts";
 import { readProgress } from "../../record/read.ts";
+import { openBugs } from "../../workflow/bugs.ts";
+import { STAGES, type Stage } from "../../workflow/stages.ts";
+import type { Story } from "../../workflow/story.ts";
 import { artifactsFor } from "../planning/artifacts.ts";
 import { savedResearch } from "../planning/research.ts";
 import type { Job } from "../workshop.ts";

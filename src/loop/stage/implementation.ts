@@ -1,15 +1,15 @@
 // The code steps around an engineer's work. What the engineer says of it counts for nothing here.
 
-import { callsForAudit } from "../../domain/audit.ts";
-import type { Outcome } from "../../domain/outcome.ts";
-import type { Story } from "../../domain/story.ts";
-import type { Verdict } from "../../domain/verdict.ts";
 import { catchUp, unresolvedFiles } from "../../git/catch-up.ts";
 import { sidesOf } from "../../git/change.ts";
 import { editedSubmodules } from "../../git/checkpoint.ts";
 import { tipOf } from "../../git/repository.ts";
 import { readProgress } from "../../record/read.ts";
-import { scrutinise } from "../../scrutiny/scrutinise.ts";
+import { callsForAudit } from "../../workflow/next-step.ts";
+import type { Outcome } from "../../workflow/outcome.ts";
+import type { Story } from "../../workflow/story.ts";
+import type { Verdict } from "../../workflow/verdict.ts";
+import { checkDiff } from "../../workspace/diff-checks/check-diff.ts";
 import { noteProgress } from "../apply.ts";
 import { isProtected } from "../loop-files.ts";
 import type { Job, Workshop } from "../workshop.ts";
@@ -92,7 +92,7 @@ export async function checkTree(job: Job, fixable: string[] = []): Promise<Outco
     files: await filesOf(shop, story),
     ...sidesOf(worktree.git, await tipOf(shop.repository, shop.trunk)),
   };
-  const { refusals, warnings } = await scrutinise(change, shop.project.config, commandsIn(shop, worktree));
+  const { refusals, warnings } = await checkDiff(change, shop.project.config, commandsIn(shop, worktree));
   noteProgress(shop, story, () => ({ files: change.files, warnings: shop.redact(warnings), checkedTree: undefined }));
   if (refusals.length > 0) return { type: "refused", feedback: refusals.join("\n\n") };
 

@@ -3,10 +3,10 @@ import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join, relative } from "node:path";
 import { editNotebook, readNotebook } from "../../backlog/notebook.ts";
-import { learningsIn, withLearnings } from "../../domain/memory.ts";
-import { messageOf } from "../../domain/problem.ts";
+import { messageOf } from "../../base/errors.ts";
 import { committable } from "../../git/repository.ts";
 import { readProgress } from "../../record/read.ts";
+import { learningsIn, withLearnings } from "../../workflow/memory.ts";
 import { isProtected } from "../loop-files.ts";
 import type { Workshop } from "../workshop.ts";
 

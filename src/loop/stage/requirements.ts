@@ -4,12 +4,12 @@ import { basename } from "node:path";
 import { structuredPatch } from "diff";
 import { readNotebook } from "../../backlog/notebook.ts";
 import { settledQuestions } from "../../backlog/questions.ts";
-import type { Requirements } from "../../domain/progress.ts";
-import { headAndTail, paragraphs } from "../../domain/text.ts";
+import { headAndTail, paragraphs } from "../../base/text.ts";
 import { governingDocs } from "../../project/docs.ts";
 import { agentFolderOf } from "../../project/project.ts";
 import { writeDurably } from "../../record/progress.ts";
 import { readJson } from "../../record/read.ts";
+import type { Requirements } from "../../workflow/progress.ts";
 import type { Workshop } from "../workshop.ts";
 
 const LONGEST_CHANGE = 6000;

@@ -1,22 +1,22 @@
 // One stage of a story: an agent's run, with the code steps before and after it.
 
-import { union } from "../../domain/collections.ts";
-import { outcomeInWords } from "../../domain/describe.ts";
-import { engineerTier, reviewerTier, type Tier } from "../../domain/models.ts";
-import type { Outcome } from "../../domain/outcome.ts";
-import type { Progress } from "../../domain/progress.ts";
-import { possibleNeeds } from "../../domain/selection.ts";
-import { ARTIFACTS, isHelper, isOptional, STAGES, type Stage } from "../../domain/stages.ts";
-import type { Story } from "../../domain/story.ts";
-import { sameCriteria } from "../../domain/story.ts";
-import { headAndTail } from "../../domain/text.ts";
-import type { Verdict } from "../../domain/verdict.ts";
+import { union } from "../../base/collections.ts";
+import { headAndTail } from "../../base/text.ts";
 import { readProgress, readState } from "../../record/read.ts";
+import { outcomeInWords } from "../../workflow/describe.ts";
+import { engineerTier, reviewerTier, type Tier } from "../../workflow/models.ts";
+import type { Outcome } from "../../workflow/outcome.ts";
+import type { Progress } from "../../workflow/progress.ts";
+import { possibleNeeds } from "../../workflow/selection.ts";
+import { ARTIFACTS, isHelper, isOptional, STAGES, type Stage } from "../../workflow/stages.ts";
+import type { Story } from "../../workflow/story.ts";
+import { sameCriteria } from "../../workflow/story.ts";
+import type { Verdict } from "../../workflow/verdict.ts";
 import { changeState, noteProgress } from "../apply.ts";
 import type { Crew } from "../crew.ts";
 import { saveArtifact } from "../planning/artifacts.ts";
 import { reviewOf, skip, takeResult } from "../planning/phases.ts";
-import { Run } from "../run/run.ts";
+import { AgentRun } from "../run/run.ts";
 import type { Supervised } from "../run/supervisor.ts";
 import type { Job } from "../workshop.ts";
 import { enter, saveWork } from "../worktree/lifecycle.ts";
@@ -49,7 +49,7 @@ export async function runStage(crew: Crew, story: Story, stage: Stage, signal: A
   const conflict = !explains && !resumes ? await keepUpWithBase(job) : undefined;
   if (conflict) return conflict;
 
-  const run = new Run(crew, job, {
+  const run = new AgentRun(crew, job, {
     stage,
     role: STAGES[stage].role,
     tier: TIER[stage]?.(story, progress),
@@ -65,7 +65,7 @@ export async function runStage(crew: Crew, story: Story, stage: Stage, signal: A
 }
 
 /** The agent's verdict, or the outcome if there is none. Either way its work is checkpointed. */
-async function runAgent(run: Run, story: Story, stage: Stage): Promise<Verdict | Outcome> {
+async function runAgent(run: AgentRun, story: Story, stage: Stage): Promise<Verdict | Outcome> {
   const { job } = run;
   const { shop, worktree } = job;
   await prepare(job);
@@ -104,7 +104,7 @@ async function runAgent(run: Run, story: Story, stage: Stage): Promise<Verdict |
   }
 }
 
-async function actOn(run: Run, story: Story, stage: Stage, verdict: Verdict): Promise<Outcome> {
+async function actOn(run: AgentRun, story: Story, stage: Stage, verdict: Verdict): Promise<Outcome> {
   const { job } = run;
   const { shop } = job;
   const ignored = await setIgnoredFilesAside(job);

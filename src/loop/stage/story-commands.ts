@@ -1,9 +1,9 @@
 // A story's own `command:` entries, run before QA. Many real ones cannot run as written; those are left to QA.
 
-import type { StoryCommandResult } from "../../domain/progress.ts";
-import { commandsOf, type Story } from "../../domain/story.ts";
-import { borrow } from "../../git/checkpoint.ts";
+import { withTemporaryChanges } from "../../git/checkpoint.ts";
 import { UNPARSABLE } from "../../permissions/effects.ts";
+import type { StoryCommandResult } from "../../workflow/progress.ts";
+import { commandsOf, type Story } from "../../workflow/story.ts";
 import { noteProgress } from "../apply.ts";
 import type { Guard } from "../run/guard.ts";
 import type { Job } from "../workshop.ts";
@@ -31,7 +31,7 @@ export async function runStoryCommands(job: Job, story: Story, guard: Guard): Pr
 async function tryCommand(job: Job, guard: Guard, command: string): Promise<StoryCommandResult["result"] | Failure> {
   const { action, rule } = await guard.decide({ tool: "run_command", input: { command } });
   if (action !== "allow") return rule === UNPARSABLE ? "unparsable" : "not allowed";
-  const run = await borrow(job.worktree, () => runCommand(job, "story command", command));
+  const run = await withTemporaryChanges(job.worktree, () => runCommand(job, "story command", command));
   if (run.ok) return "passed";
   if (run.timedOut) return "timed out";
   if (NOT_RUNNABLE.includes(run.code ?? 0)) return "not found";

@@ -1,14 +1,14 @@
 // A story's worktree as the loop uses it: entering it, saving an agent's work in it, and leaving it.
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { covers } from "../../domain/globs.ts";
-import type { Activity } from "../../domain/stages.ts";
+import { covers } from "../../base/globs.ts";
 import { checkpoint } from "../../git/checkpoint.ts";
 import { findTip, tipOf } from "../../git/repository.ts";
 import { adoptUntracked, noteAsCheckedOut, unsavedFiles } from "../../git/untracked.ts";
 import { createWorktree, findWorktree, moveAside, removeWorktree, type Worktree } from "../../git/worktree.ts";
 import { ensureFolder } from "../../record/paths.ts";
 import { readProgress, readState } from "../../record/read.ts";
+import type { Activity } from "../../workflow/stages.ts";
 import { changeState, noteProgress } from "../apply.ts";
 import { isProtected } from "../loop-files.ts";
 import type { Workshop } from "../workshop.ts";

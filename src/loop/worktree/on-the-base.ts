@@ -1,12 +1,12 @@
 // Tells a story's fault from the project's, by trying the same command on the base.
 import { join } from "node:path";
-import type { Outcome } from "../../domain/outcome.ts";
-import { Obstacle } from "../../domain/problem.ts";
-import { FAILURE_LOG } from "../../domain/stages.ts";
 import { branchRef } from "../../git/git.ts";
 import { type Repository, tipOf } from "../../git/repository.ts";
 import { removeWorktree } from "../../git/worktree.ts";
 import { readProgress } from "../../record/read.ts";
+import { HoldError } from "../../workflow/hold.ts";
+import type { Outcome } from "../../workflow/outcome.ts";
+import { FAILURE_LOG } from "../../workflow/stages.ts";
 import { notesIn } from "../loop-files.ts";
 import { saveArtifact } from "../planning/artifacts.ts";
 import type { Job } from "../workshop.ts";
@@ -25,7 +25,7 @@ export async function prepare(job: Job): Promise<void> {
   const isUntouched = await worktree.git.isAncestor(worktree.ref, branchRef(shop.trunk));
   if (isUntouched || (await failureOnBase(job, failure.command))) {
     const remedy = "Mend it, or change `setup` or `copy` in ralph.yaml.";
-    throw new Obstacle(`Setup fails on ${shop.base}, so no story can start. ${remedy} ${failure.account}`, "pause");
+    throw new HoldError(`Setup fails on ${shop.base}, so no story can start. ${remedy} ${failure.account}`, "project");
   }
 }
 
@@ -46,9 +46,9 @@ export async function checksFailed(job: Job, failure: Failure): Promise<Outcome>
   );
   if (ours.length > 0) {
     const remedy = "The loop writes those and no agent may, so leave them out of that check, then resume.";
-    throw new Obstacle(
+    throw new HoldError(
       `A check fails on ${shop.base} and names ${ours.join(", ")}. ${remedy} ${onBase.account}`,
-      "pause",
+      "project",
     );
   }
   return failedOn(job, failure, true);

@@ -2,16 +2,16 @@
 
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ProjectCommands } from "../../domain/config.ts";
-import { formatDuration } from "../../domain/duration.ts";
-import type { CommandKind } from "../../domain/event.ts";
-import type { CheckResult } from "../../domain/progress.ts";
-import { headAndTail, plain } from "../../domain/text.ts";
-import { borrow, checkpoint } from "../../git/checkpoint.ts";
+import { headAndTail, plain } from "../../base/text.ts";
+import { formatDuration } from "../../base/time.ts";
+import { checkpoint, withTemporaryChanges } from "../../git/checkpoint.ts";
 import { adoptUntracked } from "../../git/untracked.ts";
 import type { Worktree } from "../../git/worktree.ts";
+import type { CommandResult } from "../../process/shell.ts";
 import { commandsFor, LOCK_FILES } from "../../project/detect.ts";
-import type { CommandResult } from "../../shell/shell.ts";
+import type { ProjectCommands } from "../../workflow/config.ts";
+import type { CommandKind } from "../../workflow/event.ts";
+import type { CheckResult } from "../../workflow/progress.ts";
 import type { Job, Workshop } from "../workshop.ts";
 
 export interface Failure {
@@ -78,7 +78,7 @@ export async function setUp(job: Job, kind: CommandKind = "setup"): Promise<Fail
   const setUpFor = `${setup}\n${locks}`;
   if (worktree.notes.setUpFor === setUpFor) return undefined;
 
-  return borrow(worktree, async () => {
+  return withTemporaryChanges(worktree, async () => {
     worktree.note({ setUpFor: undefined });
     const result = await runCommand(job, kind, setup);
     const generated = await adoptUntracked(worktree);
@@ -97,7 +97,7 @@ export async function format(job: Job, files: string[]): Promise<void> {
   const command = commandsIn(shop, worktree).format;
   if (!command) return;
   const start = await worktree.tip();
-  await borrow(worktree, async () => {
+  await withTemporaryChanges(worktree, async () => {
     await runCommand(job, "format", command);
     await checkpoint(worktree, { start, message: "Format", keep: (path) => files.includes(path) });
   });
@@ -135,7 +135,7 @@ export async function runChecks(job: Job, fixable: string[] = []): Promise<Check
 
   const second = await runChecksOnce(job, fixable);
   if (!second.failure && (await worktree.tip()) === fixed) return second;
-  await borrow(worktree, () => worktree.git.run(["update-ref", worktree.ref, start]));
+  await withTemporaryChanges(worktree, () => worktree.git.run(["update-ref", worktree.ref, start]));
   return first;
 }
 
@@ -147,7 +147,7 @@ async function runChecksOnce(job: Job, fixable: string[]): Promise<Checked> {
   if (failure || commands.length === 0) return { checks, failure };
 
   const start = await worktree.tip();
-  return borrow(worktree, async () => {
+  return withTemporaryChanges(worktree, async () => {
     for (const command of commands) {
       const run = await runCommand(job, "check", command);
       checks.push({ command, ok: run.ok, ms: run.ms });

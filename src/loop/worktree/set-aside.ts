@@ -2,8 +2,8 @@
 
 import { cpSync, lstatSync, rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import { covers } from "../../domain/globs.ts";
-import { borrow, commitIndex } from "../../git/checkpoint.ts";
+import { covers } from "../../base/globs.ts";
+import { commitIndex, withTemporaryChanges } from "../../git/checkpoint.ts";
 import { writePatch } from "../../git/diff.ts";
 import { literal } from "../../git/git.ts";
 import { unusualIgnored } from "../../git/untracked.ts";
@@ -58,7 +58,7 @@ export async function setProtectedFilesAside({ shop, worktree }: Job, baseTip: s
   const fork = await git.run(["merge-base", baseTip, tip]);
   const patch = join(ensureFolder(shop.paths, shop.paths.task(branch)), `${tip.slice(0, 7)}-set-aside.patch`);
   await writePatch(git, patch, [fork, tip], files.map(literal));
-  await borrow(worktree, async () => {
+  await withTemporaryChanges(worktree, async () => {
     await git.restore(fork, files);
     await commitIndex(worktree, "Leave the loop's own files as they were", [tip]);
   });

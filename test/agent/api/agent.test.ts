@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { DEFAULT_MODELS } from "../../../src/domain/models.ts";
+import { DEFAULT_MODELS } from "../../../src/workflow/models.ts";
 import { DUMMY_KEY } from "../../support/environment.ts";
 import { role } from "../../support/host.ts";
 import { approves, calls, completes, rejects, runs, says, stalls, together, writes } from "../../support/model.ts";

@@ -4,7 +4,7 @@ import { createTwoFilesPatch } from "diff";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { applyHunks, parseDiff } from "../../../src/agent/api/tools/unified-diff.ts";
-import { subjectOf } from "../../../src/domain/tool.ts";
+import { subjectOf } from "../../../src/workflow/tool-call.ts";
 import { writeFiles } from "../../support/environment.ts";
 import { role } from "../../support/host.ts";
 import { calls, runs, together, writes } from "../../support/model.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { startModelServer } from "../../../src/demo/model-server.ts";
-import { DEFAULT_MODELS } from "../../../src/domain/models.ts";
+import { startModelServer } from "../../../src/clients/demo/model-server.ts";
+import { DEFAULT_MODELS } from "../../../src/workflow/models.ts";
 import { completes, cuts, fails, runs, says, stalls, writes } from "../../support/model.ts";
 import { run, unpaired } from "./harness.ts";
 

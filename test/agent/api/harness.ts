@@ -2,9 +2,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { apiBackend } from "../../../src/agent/api/backend.ts";
-import { textOf } from "../../../src/demo/model-request.ts";
-import { childEnvironment } from "../../../src/shell/environment.ts";
-import { Shell } from "../../../src/shell/shell.ts";
+import { textOf } from "../../../src/clients/demo/model-request.ts";
+import { childEnvironment } from "../../../src/process/environment.ts";
+import { Shell } from "../../../src/process/shell.ts";
 import { cleanEnvironment, DUMMY_KEY } from "../../support/environment.ts";
 import { recordingHost, runRequest } from "../../support/host.ts";
 import { scriptedModel } from "../../support/model.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DEFAULT_MODELS } from "../../../src/domain/models.ts";
+import { DEFAULT_MODELS } from "../../../src/workflow/models.ts";
 import { recordingHost } from "../../support/host.ts";
 import { calls, completes, cuts, fails, runs, says, stalls } from "../../support/model.ts";
 import { ENGINEER, finishRun, shownIn, subscriptionLogin } from "./setup.ts";

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { faultOfResult } from "../../../src/agent/claude/faults.ts";
 import { Narrator } from "../../../src/agent/claude/narrator.ts";
 import { parseMessage } from "../../../src/agent/claude/protocol.ts";
-import { costOf } from "../../../src/domain/cost.ts";
+import { costOf } from "../../../src/workflow/cost.ts";
 import { TEST_DATA } from "../../support/environment.ts";
 import { recordingHost } from "../../support/host.ts";
 import { jsonLines } from "../../support/project.ts";

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { addUsage } from "../../../src/domain/cost.ts";
-import { DEFAULT_MODELS } from "../../../src/domain/models.ts";
-import { toolNamed } from "../../../src/domain/tool.ts";
-import { processInfo } from "../../../src/shell/processes.ts";
+import { processInfo } from "../../../src/process/processes.ts";
+import { addUsage } from "../../../src/workflow/cost.ts";
+import { DEFAULT_MODELS } from "../../../src/workflow/models.ts";
+import { toolNamed } from "../../../src/workflow/tool.ts";
 import { recordingHost, role, runRequest } from "../../support/host.ts";
 import { blocks, calls, completes, runs, says, together, writes } from "../../support/model.ts";
 import { savedWhole } from "../api/harness.ts";

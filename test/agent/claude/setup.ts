@@ -1,9 +1,9 @@
 // The claude back end on its own: with the real Claude Code, or with a stand-in for faults that the real one cannot show.
 import { join } from "node:path";
 import { claudeBackend } from "../../../src/agent/claude/backend.ts";
-import { DEFAULT_MODELS } from "../../../src/domain/models.ts";
-import { childEnvironment } from "../../../src/shell/environment.ts";
-import { Shell } from "../../../src/shell/shell.ts";
+import { childEnvironment } from "../../../src/process/environment.ts";
+import { Shell } from "../../../src/process/shell.ts";
+import { DEFAULT_MODELS } from "../../../src/workflow/models.ts";
 import { cleanEnvironment, DUMMY_KEY, writeFiles } from "../../support/environment.ts";
 import { recordingHost, runRequest } from "../../support/host.ts";
 import { scriptedModel } from "../../support/model.ts";

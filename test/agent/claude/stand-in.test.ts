@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { processInfo } from "../../../src/shell/processes.ts";
+import { processInfo } from "../../../src/process/processes.ts";
 import { recordingHost } from "../../support/host.ts";
 import { finishRun, startRun } from "./setup.ts";
 

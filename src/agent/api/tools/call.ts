@@ -1,15 +1,15 @@
 // Takes tool calls through validation, permission and execution, to results that fit the context.
 import type Anthropic from "@anthropic-ai/sdk";
-import { codeOf, messageOf } from "../../../domain/problem.ts";
+import { codeOf, messageOf } from "../../../base/errors.ts";
 import { fitted } from "../../scratch.ts";
 import type { Block } from "../history.ts";
-import type { Run } from "../run.ts";
+import type { ApiRun } from "../run.ts";
 import { type Toolbox, ToolError, type ToolOutput } from "./tool.ts";
 
 type Call = Anthropic.ToolUseBlock;
 
 /** Keeps the model's order, since a call may rely on the one before. Only neighbours that change nothing overlap. */
-export async function callTools(calls: Call[], run: Run, toolbox: Toolbox): Promise<Block[]> {
+export async function callTools(calls: Call[], run: ApiRun, toolbox: Toolbox): Promise<Block[]> {
   const waiting = [...calls];
   const results: Block[] = [];
   while (waiting.length > 0) {
@@ -28,7 +28,7 @@ function isReadOnly({ name, input }: Call, toolbox: Toolbox): boolean {
   return typeof readOnly === "boolean" ? readOnly : readOnly(input);
 }
 
-async function callTool({ id, name, input }: Call, run: Run, toolbox: Toolbox): Promise<Block> {
+async function callTool({ id, name, input }: Call, run: ApiRun, toolbox: Toolbox): Promise<Block> {
   const { host, request, config } = run;
   const tool = toolbox.tools.get(name);
   let startedAt: number | undefined;

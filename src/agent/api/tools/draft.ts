@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs";
 import { dirname, resolve } from "node:path";
-import { codeOf, messageOf } from "../../../domain/problem.ts";
+import { codeOf, messageOf } from "../../../base/errors.ts";
 import { realPath } from "../../../permissions/paths.ts";
 import { isStale, noteSeen, readBytes } from "./disk.ts";
 import { type CallContext, ToolError } from "./tool.ts";

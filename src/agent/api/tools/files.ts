@@ -1,6 +1,6 @@
 // Reading and changing one file. Which files an agent may touch is for the permission policy alone to say.
 import * as z from "zod";
-import { count, headAndTail } from "../../../domain/text.ts";
+import { count, headAndTail } from "../../../base/text.ts";
 import { existing, noteSeen, readText } from "./disk.ts";
 import { Draft } from "./draft.ts";
 import { type CallContext, pathInput, ToolError } from "./tool.ts";

@@ -1,6 +1,6 @@
 // Applies a unified diff, wholly or not at all.
 import * as z from "zod";
-import type { ToolCall } from "../../../domain/tool.ts";
+import type { ToolCall } from "../../../workflow/tool-call.ts";
 import { Draft } from "./draft.ts";
 import { type CallContext, composite, ToolError } from "./tool.ts";
 import { applyHunks, type FilePatch, parseDiff } from "./unified-diff.ts";

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, sep } from "node:path";
 import picomatch from "picomatch";
-import { headAndTail } from "../../../domain/text.ts";
+import { headAndTail } from "../../../base/text.ts";
 import { shownBySearch } from "../../search.ts";
 import { existing } from "./disk.ts";
 import { type CallContext, ToolError } from "./tool.ts";

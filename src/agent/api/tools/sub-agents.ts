@@ -1,9 +1,9 @@
 // The tools that run a sub-agent: it has a history of its own, under its parent's limits and permissions.
 import * as z from "zod";
-import { JOBS, type SubAgentJob } from "../../../domain/delegation.ts";
-import { SUB_AGENTS, type SubAgentName } from "../../../domain/role.ts";
-import { basicOf, type SubAgentTool, type ToolName } from "../../../domain/tool.ts";
-import { reportOf, type Verdict } from "../../../domain/verdict.ts";
+import { JOBS, type SubAgentJob } from "../../../workflow/delegation.ts";
+import { SUB_AGENTS, type SubAgentName } from "../../../workflow/role.ts";
+import { basicOf, type SubAgentTool, type ToolName } from "../../../workflow/tool.ts";
+import { reportOf, type Verdict } from "../../../workflow/verdict.ts";
 import type { RunHost, RunResult } from "../../backend.ts";
 import { briefOf, type Delegation, handOn, skipResearch, subAgentFor } from "../../sub-agent.ts";
 import { type CallContext, type Tool, ToolError, tool } from "./tool.ts";

@@ -1,12 +1,12 @@
 // Every tool that an agent can be given.
 import type Anthropic from "@anthropic-ai/sdk";
 import * as z from "zod";
-import { jobOf } from "../../../domain/delegation.ts";
-import { formatDuration } from "../../../domain/duration.ts";
-import { ROLES } from "../../../domain/role.ts";
-import { plain } from "../../../domain/text.ts";
-import type { ToolName } from "../../../domain/tool.ts";
-import { parseVerdict, type VerdictKind, verdictJsonSchema } from "../../../domain/verdict.ts";
+import { plain } from "../../../base/text.ts";
+import { formatDuration } from "../../../base/time.ts";
+import { jobOf } from "../../../workflow/delegation.ts";
+import { ROLES } from "../../../workflow/role.ts";
+import type { ToolName } from "../../../workflow/tool.ts";
+import { parseVerdict, type VerdictKind, verdictJsonSchema } from "../../../workflow/verdict.ts";
 import type { RunRequest } from "../../backend.ts";
 import { bulkFileOperations } from "./bulk.ts";
 import { editFile, editInput, readFile, writeFile } from "./files.ts";

@@ -1,10 +1,11 @@
 // What a tool is.
 import { normalize } from "node:path";
 import * as z from "zod";
-import type { Todo, ToolCall, ToolName } from "../../../domain/tool.ts";
-import type { Verdict } from "../../../domain/verdict.ts";
+import type { ToolName } from "../../../workflow/tool.ts";
+import type { Todo, ToolCall } from "../../../workflow/tool-call.ts";
+import type { Verdict } from "../../../workflow/verdict.ts";
 import type { RunResult } from "../../backend.ts";
-import type { Run } from "../run.ts";
+import type { ApiRun } from "../run.ts";
 
 /** What an agent's tools keep between calls. It outlasts compaction. */
 export interface Toolbox {
@@ -14,10 +15,10 @@ export interface Toolbox {
   seenFiles: Map<string, { path: string; digest: string }>;
   /** The valid ones of the current response. */
   verdicts: Verdict[];
-  runAgent(run: Run): Promise<RunResult>;
+  runAgent(run: ApiRun): Promise<RunResult>;
 }
 
-export interface CallContext extends Run {
+export interface CallContext extends ApiRun {
   id: string;
   toolbox: Toolbox;
 }

@@ -1,8 +1,8 @@
 // Unified diffs as models write them: the text of a hunk is trusted, and its numbers only settle a tie.
 import { normalize } from "node:path";
 import { parsePatch } from "diff";
-import { messageOf } from "../../../domain/problem.ts";
-import { oneLine } from "../../../domain/text.ts";
+import { messageOf } from "../../../base/errors.ts";
+import { oneLine } from "../../../base/text.ts";
 import { ToolError } from "./tool.ts";
 
 interface Hunk {

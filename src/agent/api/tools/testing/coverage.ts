@@ -1,6 +1,6 @@
 // What the tests reach, as totals and as gaps.
 import * as z from "zod";
-import { count } from "../../../../domain/text.ts";
+import { count } from "../../../../base/text.ts";
 import { isInside } from "../../../../permissions/paths.ts";
 import { composite, pathInput, type Tool } from "../tool.ts";
 import { measuring } from "./measure.ts";

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { headAndTail } from "../../../../domain/text.ts";
+import { headAndTail } from "../../../../base/text.ts";
 import { existing, readText } from "../disk.ts";
 import { type CallContext, type Plan, ToolError } from "../tool.ts";
 import { type Coverage, readReport } from "./reports.ts";

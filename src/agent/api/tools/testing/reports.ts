@@ -1,7 +1,7 @@
 // Coverage reports in lcov, Cobertura and Go's profile format, read into one shape.
 import { isAbsolute, join, relative, resolve } from "node:path";
 import * as z from "zod";
-import { messageOf } from "../../../../domain/problem.ts";
+import { messageOf } from "../../../../base/errors.ts";
 import { isInside, kindOf, realPath } from "../../../../permissions/paths.ts";
 import { ToolError } from "../tool.ts";
 

@@ -1,9 +1,9 @@
 // Runs the project's tests, and gives the counts and the failures in the place of the log.
 import { delimiter, join } from "node:path";
 import * as z from "zod";
-import { formatDuration } from "../../../../domain/duration.ts";
-import { headAndTail, plain } from "../../../../domain/text.ts";
-import type { CommandResult } from "../../../../shell/shell.ts";
+import { headAndTail, plain } from "../../../../base/text.ts";
+import { formatDuration } from "../../../../base/time.ts";
+import type { CommandResult } from "../../../../process/shell.ts";
 import { saved } from "../../../scratch.ts";
 import { argument, type CallContext, composite, pathInput, ToolError } from "../tool.ts";
 import { resultsOf } from "./results.ts";

@@ -1,0 +1,27 @@
+import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+
+/**
+ * Replaces a file that only one process writes. A reader sees the old content or the new, also after a crash or on a
+ * full disk, where write-file-atomic would rename a short write into place. With `flush` it survives a power cut too.
+ */
+export function writeAtomically(file: string, content: string, { flush = false } = {}): void {
+  // Renaming over a file makes some file systems write it out, which costs far more than reading it.
+  if (!flush && holds(file, content)) return;
+  const draft = join(dirname(file), `.${basename(file)}.draft`);
+  writeFileSync(draft, content, { flush });
+  renameSync(draft, file);
+}
+
+function holds(file: string, content: string): boolean {
+  try {
+    return readFileSync(file, "utf8") === content;
+  } catch {
+    return false;
+  }
+}
+
+/** Those that end in `ending`. A folder that has not been made yet holds none. */
+export function namesIn(folder: string, ending = ""): string[] {
+  return existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(ending)) : [];
+}

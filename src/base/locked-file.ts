@@ -1,0 +1,121 @@
+// Lets one writer at a time replace a file.
+//
+// A writer makes a claim, a folder with a name of its own beside the file, and goes on if it then sees no other. The
+// new content is written inside the claim and renamed over the file. So taking a claim from a writer that only seemed
+// dead loses nothing: its rename fails and it starts again. A lock with one shared name cannot promise that.
+import { randomBytes } from "node:crypto";
+import * as fs from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { codeOf, EXIT, messageOf, UserError } from "./errors.ts";
+import { shownPath } from "./yaml/source.ts";
+
+const STALE_MS = 3000;
+/** A writer parses while it holds its claim, so a large file earns it more time. */
+const STALE_MS_PER_BYTE = 0.004;
+const PATIENCE = 10;
+
+export interface Replacement<T> {
+  result: T;
+  /** The content that the result was made from, and what is to replace it. */
+  from: Buffer;
+  to: Buffer;
+}
+
+/** Runs `prepare` under the lock and writes what it returns. It runs again if an editor saved the file meanwhile. */
+export async function replaceFile<T>(path: string, prepare: () => Replacement<T>): Promise<T> {
+  const started = Date.now();
+  for (;;) {
+    const { file, staleMs } = explained(path, () => ({
+      file: fs.realpathSync(path),
+      staleMs: STALE_MS + fs.statSync(path).size * STALE_MS_PER_BYTE,
+    }));
+    const claim = join(dirname(file), `.${basename(file)}.lock-${process.pid}-${randomBytes(6).toString("hex")}`);
+    try {
+      if (explained(path, () => stake(claim, staleMs))) {
+        const { result, from, to } = prepare();
+        if (to.equals(from) || explained(path, () => commit(claim, file, from, to))) return result;
+      }
+    } finally {
+      withdraw(claim);
+    }
+    if (Date.now() - started > staleMs * PATIENCE)
+      throw new UserError(`${shownPath(path)} is being written by others without pause. Try again.`, EXIT.failed);
+    await delay(2 + Math.random() * 25);
+  }
+}
+
+function stake(claim: string, staleMs: number): boolean {
+  fs.mkdirSync(claim);
+  const folder = dirname(claim);
+  const prefix = basename(claim).replace(/\d+-\w+$/, "");
+  return fs
+    .readdirSync(folder)
+    .filter((name) => name.startsWith(prefix) && name !== basename(claim))
+    .every((name) => {
+      const rival = join(folder, name);
+      const age = Math.abs(Date.now() - (fs.statSync(rival, { throwIfNoEntry: false })?.mtimeMs ?? 0));
+      return (age > staleMs || !isAlive(Number.parseInt(name.slice(prefix.length), 10))) && withdraw(rival);
+    });
+}
+
+/** False if the claim was taken away, or the file no longer holds `from`. */
+function commit(claim: string, file: string, from: Buffer, to: Buffer): boolean {
+  const next = join(claim, "next");
+  try {
+    fs.accessSync(file, fs.constants.W_OK);
+    const { mode, uid, gid } = fs.statSync(file);
+    // Keeps the copy out of `git status` if this process is killed, until the next writer clears it away.
+    fs.writeFileSync(join(claim, ".gitignore"), "*\n");
+    fs.writeFileSync(next, to, { mode, flush: true });
+    fs.chmodSync(next, mode);
+    if (process.getuid?.() === 0 && fs.statSync(next).uid !== uid) fs.chownSync(next, uid, gid);
+    if (!fs.readFileSync(file).equals(from)) return false;
+    fs.renameSync(next, file);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return false;
+    throw error;
+  }
+  syncFolder(dirname(file));
+  return true;
+}
+
+function syncFolder(folder: string): void {
+  const descriptor = fs.openSync(folder, "r");
+  try {
+    fs.fsyncSync(descriptor);
+  } catch {
+    // Some file systems cannot sync a folder. The rename has happened all the same.
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function withdraw(claim: string): boolean {
+  try {
+    fs.rmSync(join(claim, "next"), { force: true });
+    fs.rmSync(claim, { recursive: true, force: true });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}
+
+function explained<T>(path: string, act: () => T): T {
+  try {
+    return act();
+  } catch (error) {
+    const remedy = /ENOSPC|EDQUOT|EFBIG/.test(codeOf(error) ?? "")
+      ? "Free some disk space"
+      : "Check that it and its folder are writable";
+    throw new UserError(`${shownPath(path)} could not be written (${messageOf(error)}). ${remedy}.`, EXIT.failed);
+  }
+}

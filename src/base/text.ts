@@ -1,0 +1,99 @@
+// Text from agents, stories and commands is data: these functions make it safe to show and bound its size.
+import stripAnsi from "strip-ansi";
+
+/** Removes everything that a terminal would act on instead of showing. Line breaks and tabs stay. */
+export function plain(text: string): string {
+  return stripAnsi(text)
+    .replace(/\r\n?/g, "\n")
+    .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "");
+}
+
+/** Plain text on one line, cut with an ellipsis if it is longer than `max`. */
+export function oneLine(text: string, max = Number.POSITIVE_INFINITY): string {
+  const line = plain(text).replace(/\s+/g, " ").trim();
+  return line.length > max ? `${whole(line.slice(0, max - 1))}…` : line;
+}
+
+/** Cuts the middle out, so that the result with its note is at most `max` characters. Errors tend to be at the ends. */
+export function headAndTail(text: string, max: number, note = "output cut"): string {
+  if (text.length <= max) return text;
+  const marker = `\n[… ${note} …]\n`;
+  const room = Math.max(0, max - marker.length);
+  const head = Math.floor(room / 3);
+  return (whole(text.slice(0, head)) + marker + whole(text.slice(text.length - (room - head)))).slice(0, max);
+}
+
+/** Drops half of a surrogate pair left at either end by a cut: it is not valid in JSON sent to an API. */
+function whole(text: string): string {
+  return text.replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
+}
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
+}
+
+export function count(amount: number, singular: string, plural = `${singular}s`): string {
+  return `${amount} ${amount === 1 ? singular : plural}`;
+}
+
+export function thousands(amount: number): string {
+  return amount < 1000 ? String(amount) : `${Math.round(amount / 1000)}k`;
+}
+
+/** JSON leaves some control characters as they are, and a terminal would act on them. */
+export function jsonLine(value: unknown): string {
+  const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(value).replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, escaped);
+}
+
+type Part = string | false | undefined;
+
+/** Leaves out the parts that are empty. */
+export function paragraphs(...parts: Part[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+export function bullets(items: string[] = []): string {
+  return items.map((item) => `- ${item}`).join("\n");
+}
+
+/** `text` in the line ends that `file` already uses. */
+export function inLineEndsOf(file: string, text: string): string {
+  return file.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
+}
+
+/** In lower case. Many scripts write their vowels as marks, which are part of the word. So are the signs of C# and C++. */
+function wordsOf(text: string): string[] {
+  const spelt = text.replace(/(?<=\p{L})(#|\+\+)(?![\p{L}\p{N}])/gu, (sign) => (sign === "#" ? "sharp" : "pp"));
+  return spelt.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? [];
+}
+
+/** A name for a file, of at most `max` characters. "" if the text has no words. */
+export function slug(text: string, max: number): string {
+  return [...wordsOf(text).join("-")].slice(0, max).join("").replace(/-$/, "");
+}
+
+/** A title without its case, punctuation and articles, by which one that is filed twice is known. */
+export function titleKey(title: string): string {
+  const words = wordsOf(title);
+  return words.length > 0 ? words.filter((word) => !["a", "an", "the"].includes(word)).join(" ") : title;
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
+/** The first few of a list, and how many more there are. */
+export function listing(items: (string | number)[], most = 5): string {
+  const shown = items.slice(0, most).join(", ");
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+/** Undefined for text that is not JSON, such as a line that a crash tore. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,69 @@
+const UNITS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** Milliseconds for `90s`, `15m` or `1h30m`; Infinity for `never`; undefined for anything else, zero too. */
+export function parseDuration(text: string): number | undefined {
+  const compact = text.toLowerCase().replaceAll(" ", "");
+  if (compact === "never") return Number.POSITIVE_INFINITY;
+  const parts = [...compact.matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h|d)/g)];
+  if (parts.map(([part]) => part).join("") !== compact) return undefined;
+  const total = parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * UNITS[unit as keyof typeof UNITS], 0);
+  return total > 0 ? total : undefined;
+}
+
+/** Node fires a longer timer at once. This one is 24 days, which will do for `never`. */
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** The nearest time to `ms` that a timer can be set to. */
+export function timerMs(ms: number): number {
+  return Math.min(Math.ceil(Math.max(ms, 0)), LONGEST_TIMER);
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)}ms`;
+  if (ms < 10_000) return `${Number((ms / 1000).toFixed(1))}s`;
+  const seconds = Math.round(ms / 1000);
+  const [large, small, units] =
+    seconds < 3600 ? [seconds / 60, seconds % 60, "ms"] : [seconds / 3600, (seconds % 3600) / 60, "hm"];
+  const parts = [Math.floor(large), Math.floor(small)].map((amount, index) =>
+    amount > 0 ? `${amount}${units[index]}` : "",
+  );
+  return parts.join("");
+}
+
+/** A countdown that can be stopped and started again where it was. */
+export class Clock {
+  private timer?: NodeJS.Timeout;
+  private startedAt = 0;
+
+  constructor(
+    private remaining: number,
+    private readonly onExpiry: () => void,
+  ) {}
+
+  start(): void {
+    if (this.timer) return;
+    this.startedAt = performance.now();
+    this.timer = setTimeout(this.onExpiry, timerMs(this.remaining));
+  }
+
+  stop(): void {
+    if (!this.timer) return;
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.remaining -= performance.now() - this.startedAt;
+  }
+
+  /** Sets the time left, and keeps running if it was. */
+  set(remaining: number): void {
+    // The watchdog does this for every message, and a new timer costs several times as much.
+    if (this.timer && remaining === this.remaining) {
+      this.startedAt = performance.now();
+      this.timer.refresh();
+      return;
+    }
+    const wasRunning = this.timer !== undefined;
+    this.stop();
+    this.remaining = remaining;
+    if (wasRunning) this.start();
+  }
+}

@@ -1,5 +1,0 @@
-import { sendOnErrand } from "../errand.ts";
-import type { LoopFlags, Run } from "../invocation.ts";
-
-export const run: Run<LoopFlags> = (place, [story = "", text], flags) =>
-  sendOnErrand(place, { type: "consult", stage: "audit", story, text }, flags);

@@ -1,4 +1,0 @@
-import { drive } from "../drive.ts";
-import type { Run } from "../invocation.ts";
-
-export const run: Run = (place) => drive(place, { type: "step" });

@@ -1,0 +1,66 @@
+// One call of a hook: keeps the record, and says so if the backlog has broken. Nothing here loads a library.
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { redactor } from "../../base/secrets.ts";
+import { headAndTail, plain } from "../../base/text.ts";
+import { recordPaths } from "../../record/paths.ts";
+import type { HookEvent, HookInput } from "./input.ts";
+import { inTurn } from "./lock.ts";
+import { Session } from "./session.ts";
+import { currentSetup, type Setup } from "./setup.ts";
+
+export interface Caller {
+  /** Where Claude Code was started. */
+  folder: string;
+  pid?: string;
+  /** The values to hide, given the variable that `api.key_env` names. */
+  secrets(keyVariable: string): (string | undefined)[];
+}
+
+const LONGEST_FAULT = 4000;
+
+const toPerson = (fault: string) => ({ systemMessage: `ralph-tui cannot run until this is mended:\n${fault}` });
+const toAgent = (fault: string) =>
+  `ralph-tui can no longer read the backlog or its settings. If your last step caused this, mend it now:\n${fault}`;
+
+/** A command that fails is followed by no PostToolUse, so what it broke is told at the next call or at the end. */
+const WARNINGS: Record<HookEvent, (fault: string) => object> = {
+  SessionStart: toPerson,
+  UserPromptSubmit: toPerson,
+  PreToolUse: (fault) => ({ hookSpecificOutput: { hookEventName: "PreToolUse", additionalContext: toAgent(fault) } }),
+  PostToolUse: (fault) => ({ decision: "block", reason: toAgent(fault) }),
+  Stop: (fault) => ({ decision: "block", reason: toAgent(fault) }),
+};
+
+/** The reply for Claude Code, if there is anything to say. */
+export function runHook(input: HookInput, caller: Caller): Promise<object | undefined> {
+  const root = checkoutOf(realpathSync.native(caller.folder));
+  const paths = recordPaths(root);
+  return inTurn(paths, async () => {
+    const setup = await currentSetup(root, paths);
+    const redact = redactor(caller.secrets(setup.config?.keyEnv ?? "ANTHROPIC_API_KEY"));
+    const around = { paths, setup, redact, pid: caller.pid };
+    if (input.event === "SessionStart") Session.closeAbandoned(around);
+
+    const session = new Session(around, input.session);
+    session.record(input);
+    const fault = newFault(setup, session.memory.seen);
+    session.memory.seen = { stamps: setup.stamps, missing: setup.missing };
+    session.save();
+
+    // An agent that cannot mend it must still be able to stop.
+    const warn = input.fields.stop_hook_active ? toPerson : WARNINGS[input.event];
+    return fault ? warn(headAndTail(plain(redact(fault)), LONGEST_FAULT)) : undefined;
+  });
+}
+
+/** Each broken version is told once. A project may have no backlog, but it may not lose one. */
+function newFault({ stamps, fault, missing }: Setup, seen?: Pick<Setup, "stamps" | "missing">): string | undefined {
+  if (JSON.stringify(stamps) === JSON.stringify(seen?.stamps)) return undefined;
+  return missing && seen && !seen.missing ? `The backlog is gone: ${missing} does not exist.` : fault;
+}
+
+function checkoutOf(start: string, folder = start): string {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? start : checkoutOf(start, dirname(folder));
+}

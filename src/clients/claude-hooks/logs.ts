@@ -1,0 +1,66 @@
+// Reads on in logs that others write: Claude Code's transcript for what the agent said, git's reflog for its commits.
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { readText } from "../../record/read.ts";
+import type { Usage } from "../../workflow/cost.ts";
+import { usageOf } from "../../workflow/cost.ts";
+import { type Fields, fieldsOf, parseFields, textOf } from "./input.ts";
+
+export interface Message {
+  id: string;
+  /** Absent from tool results, and from what Claude Code makes up itself. */
+  model?: string;
+  usage: Usage;
+  blocks: Fields[];
+}
+
+/** Most lines are long and of no use here, so they are not even parsed. */
+const OF_USE = /"type":"assistant"|"is_error":true/;
+
+export function messagesAfter(transcript: string, offset: number): { messages: Message[]; offset: number } {
+  const read = linesAfter(transcript, offset);
+  const messages = read.lines.flatMap((line) => {
+    const entry = OF_USE.test(line) ? parseFields(line) : {};
+    return entry.type === "assistant" || entry.type === "user" ? messageOf(fieldsOf(entry.message)) : [];
+  });
+  return { messages, offset: read.offset };
+}
+
+/** With no `offset`, only finds the log's end. */
+export function commitsAfter(root: string, offset?: number): { commits: string[]; offset: number } {
+  const linked = /^gitdir: (.+)/.exec(readText(join(root, ".git")) ?? "")?.[1];
+  const reflog = join(resolve(root, linked ?? ".git"), "logs", "HEAD");
+  const read = linesAfter(reflog, offset ?? sizeOf(reflog));
+  return {
+    commits: read.lines.flatMap((line) => /^\w+ (\w+) [^\t]*\tcommit/.exec(line)?.[1] ?? []),
+    offset: read.offset,
+  };
+}
+
+function messageOf({ id, model, usage, content }: Fields): Message {
+  return {
+    id: textOf(id),
+    model: /^[^<]/.test(textOf(model)) ? textOf(model) : undefined,
+    usage: usageOf(fieldsOf(usage)),
+    blocks: Array.isArray(content) ? content.map(fieldsOf) : [],
+  };
+}
+
+/** Whole lines only. A file that has shrunk was rewritten, and is followed from its new end. */
+function linesAfter(file: string, offset: number): { lines: string[]; offset: number } {
+  const size = sizeOf(file);
+  if (size <= offset) return { lines: [], offset: size || offset };
+  const bytes = Buffer.alloc(size - offset);
+  const descriptor = openSync(file, "r");
+  try {
+    readSync(descriptor, bytes, 0, bytes.length, offset);
+  } finally {
+    closeSync(descriptor);
+  }
+  const end = bytes.lastIndexOf("\n") + 1;
+  return { lines: bytes.toString("utf8", 0, end).split("\n"), offset: offset + end };
+}
+
+function sizeOf(file: string): number {
+  return statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+}

@@ -1,0 +1,18 @@
+import { addStory } from "../../../backlog/add.ts";
+import type { NewStory } from "../../../backlog/draft.ts";
+import { BacklogFile } from "../../../backlog/file.ts";
+import { EXIT } from "../../../base/errors.ts";
+import { oneLine } from "../../../base/text.ts";
+import { openProject } from "../../../project/locate.ts";
+import type { CliCommand } from "../invocation.ts";
+
+type Flags = Pick<NewStory, "acceptance" | "requires" | "priority" | "complexity" | "epic" | "milestone"> & {
+  bug?: boolean;
+};
+
+export const run: CliCommand<Flags> = async (place, [title = ""], { bug, ...fields }) => {
+  const file = new BacklogFile(openProject(place).backlogFile);
+  const story = await addStory(file, { ...fields, title, prefix: bug ? "B" : "S" });
+  console.log(`Added ${story.id}: ${oneLine(story.title)}`);
+  return EXIT.ok;
+};

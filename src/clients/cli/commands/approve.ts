@@ -1,0 +1,26 @@
+import { BacklogFile } from "../../../backlog/file.ts";
+import { UserError } from "../../../base/errors.ts";
+import type { Place } from "../../../project/locate.ts";
+import { openProject } from "../../../project/locate.ts";
+import { drive } from "../drive.ts";
+import type { CliCommand } from "../invocation.ts";
+import { liveNow } from "../running-loop.ts";
+
+export const run: CliCommand<{ always?: boolean }> = async (place, [id], { always }) => {
+  if (id === undefined || (await isAsk(place, id)))
+    return drive(place, { type: "answer", ask: id, answer: always ? "always" : "once" });
+  if (always)
+    throw new UserError(
+      "--always is for a tool call. To have every plan approved, set `plan_approval: auto` in ralph.yaml.",
+    );
+  const { sendPlanAnswer } = await import("../plan-answer.ts");
+  return sendPlanAnswer(place, { type: "approve_plan", story: id });
+};
+
+/** Asks are numbered. A story's id may be a number too, and then an open ask goes first. */
+async function isAsk(place: Place, id: string): Promise<boolean> {
+  if (!/^\d+$/.test(id)) return false;
+  const { root, backlogFile } = openProject(place);
+  if ((await liveNow(root)).asks.some((ask) => ask.id === id)) return true;
+  return !new BacklogFile(backlogFile).find(id);
+}

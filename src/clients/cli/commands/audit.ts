@@ -1,0 +1,5 @@
+import { runAdHocCommand } from "../ad-hoc.ts";
+import type { CliCommand, LoopFlags } from "../invocation.ts";
+
+export const run: CliCommand<LoopFlags> = (place, [story = "", text], flags) =>
+  runAdHocCommand(place, { type: "consult", stage: "audit", story, text }, flags);

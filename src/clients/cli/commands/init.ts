@@ -1,0 +1,83 @@
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, join, relative } from "node:path";
+import { EXIT, UserError } from "../../../base/errors.ts";
+import { replaceFile } from "../../../base/locked-file.ts";
+import { oneLine, plain } from "../../../base/text.ts";
+import { shownPath } from "../../../base/yaml/source.ts";
+import { CONFIG_FILE, readConfig } from "../../../project/config.ts";
+import { commandsFor } from "../../../project/detect.ts";
+import { copySchema, withModeline } from "../../../project/editor-schemas.ts";
+import { backlogPath, findRoot } from "../../../project/locate.ts";
+import type { Project } from "../../../project/project.ts";
+import { writeStarterFiles } from "../../../project/starter.ts";
+import { SETTINGS_FILE, settingsWithHooks, writeSettings } from "../../claude-hooks/settings.ts";
+import type { CliCommand, LoopFlags } from "../invocation.ts";
+
+type Flags = LoopFlags & { schemas?: boolean; hooks?: boolean; research?: boolean };
+
+export const run: CliCommand<Flags> = async (place, _args, flags) => {
+  const { schemas, hooks, research } = flags;
+  if (!research && (flags.yes || flags.backend))
+    throw new UserError("--yes and --backend go with --research. Add it, or leave them out.");
+  const root = findRoot(place);
+  const config = readConfig(root);
+  const commands = commandsFor(config, root);
+  const backlogFile = backlogPath(place, root, config);
+  const project = { root, config, backlogFile };
+  // Only research needs the loop's code, which is slow to load.
+  const finishResearch = research ? await (await import("../research.ts")).research(project, flags) : undefined;
+  const settings = hooks ? settingsWithHooks(root) : undefined;
+  const files = writeStarterFiles(project, commands);
+  if (settings) writeSettings(root, settings);
+  const isFoundUnnamed = !place.backlog || backlogPath({ cwd: root }, root, readConfig(root)) === backlogFile;
+
+  const lines = [
+    ...files.map(({ path, isNew }) => (isNew ? `Wrote ${shownPath(path)}` : `Kept ${shownPath(path)} as it is`)),
+    ...(schemas ? await attachSchemas(project) : []),
+    ...(hooks ? hookLines(root, settings !== undefined) : []),
+    ...(finishResearch ? [await finishResearch()] : []),
+    "",
+    `setup   ${oneLine(commands.setup ?? "none")}`,
+    `format  ${oneLine(commands.format ?? "none")}`,
+    `checks  ${oneLine(commands.checks.join(", ") || "none, so work is unverified until `checks` is set in ralph.yaml")}`,
+    "",
+    "Next:",
+    ...(existsSync(join(root, ".git")) ? [] : ["  git init, and a first commit: stories land as commits"]),
+    ...(isFoundUnnamed
+      ? []
+      : [`  set \`backlog: ${relative(root, backlogFile)}\` in ralph.yaml, or give --backlog each time`]),
+    '  ralph-tui plan "An idea, to be split into stories"',
+    '  ralph-tui add "What to build" --acceptance "How to tell that it works"',
+    "  ralph-tui doctor",
+    "  ralph-tui",
+  ];
+  console.log(plain(lines.join("\n")));
+  return EXIT.ok;
+};
+
+async function attachSchemas(project: Project): Promise<string[]> {
+  const files = [
+    [join(project.root, CONFIG_FILE), copySchema(project, "ralph")],
+    [project.backlogFile, copySchema(project, "backlog")],
+  ] as const;
+  const attached = files.map(([file, schema]) =>
+    replaceFile(file, () => {
+      const from = readFileSync(file);
+      const to = withModeline(file, from, schema);
+      const where = to === from ? "" : `, and named it on the first line of ${shownPath(file)}`;
+      return { from, to, result: `Wrote ${shownPath(schema)}${where}` };
+    }),
+  );
+  return Promise.all(attached);
+}
+
+function hookLines(root: string, wereAdded: boolean): string[] {
+  const file = shownPath(join(root, SETTINGS_FILE));
+  const folders = [...(process.env.PATH ?? "").split(delimiter), join(root, "node_modules", ".bin")];
+  // What npx puts on PATH is gone again when Claude Code starts.
+  const isInstalled = folders.some((folder) => !folder.includes("_npx") && existsSync(join(folder, "ralph-tui")));
+  return [
+    wereAdded ? `Added the hooks to ${file}` : `Kept ${file} as it is: it has the hooks`,
+    ...(isInstalled ? [] : ["The hooks do nothing until ralph-tui is on PATH or in this project's node_modules."]),
+  ];
+}

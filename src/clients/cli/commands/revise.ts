@@ -1,0 +1,28 @@
+import { BacklogFile } from "../../../backlog/file.ts";
+import { EXIT, type ExitCode, UserError } from "../../../base/errors.ts";
+import type { Place } from "../../../project/locate.ts";
+import { openProject } from "../../../project/locate.ts";
+import { recordPaths } from "../../../record/paths.ts";
+import { readProgress } from "../../../record/read.ts";
+import { requireWaitingPlan } from "../../../workflow/edits.ts";
+import { editFile } from "../editor.ts";
+import type { CliCommand } from "../invocation.ts";
+import { sendPlanAnswer } from "../plan-answer.ts";
+
+export const run: CliCommand<{ edit?: boolean }> = async (place, [id = "", text = ""], { edit = false }) => {
+  if (edit === (text.trim() !== ""))
+    throw new UserError(
+      `Either say what should change, as in \`ralph-tui revise ${id} "Use webhooks"\`, or give --edit.`,
+    );
+  return edit ? editPlan(place, id) : sendPlanAnswer(place, { type: "revise_plan", story: id, text: text.trim() });
+};
+
+async function editPlan(place: Place, id: string): Promise<ExitCode> {
+  const { root, backlogFile } = openProject(place);
+  const paths = recordPaths(root);
+  const story = new BacklogFile(backlogFile).story(id);
+  requireWaitingPlan(story, readProgress(paths, id));
+  await editFile(paths.plan(id), process.env);
+  console.log(`The engineer will get the plan as you left it. Run \`ralph-tui approve ${id}\` when it is right.`);
+  return EXIT.ok;
+}

@@ -1,0 +1,97 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { BacklogFile } from "../../../backlog/file.ts";
+import { UserError } from "../../../base/errors.ts";
+import { redactor } from "../../../base/secrets.ts";
+import { formatDuration } from "../../../base/time.ts";
+import { childEnvironment, secretVariables } from "../../../process/environment.ts";
+import type { Environment } from "../../../process/shell.ts";
+import { openProject } from "../../../project/locate.ts";
+import type { Project } from "../../../project/project.ts";
+import type { Reply } from "../../../workflow/command.ts";
+import type { Host } from "../../tui/host.ts";
+import { editFile } from "../editor.ts";
+import type { CliCommand, LoopFlags } from "../invocation.ts";
+import { connectToLoop, launchLoop, liveNow } from "../running-loop.ts";
+
+/** A changed V8 flag voids the code caches, so none is set until all is loaded and bin/launch.js has saved ours. */
+const STARTED_MS = 5000;
+
+export const run: CliCommand<LoopFlags> = async (place, _args, flags) => {
+  if (!process.stdin.isTTY || !process.stdout.isTTY)
+    throw new UserError("The screen needs a terminal. To run without one, use `ralph-tui --ci`.");
+  const { env } = process;
+  const project = openProject(place);
+  if (flags.concurrency) await refuseOtherConcurrency(project.root, flags.concurrency);
+  const backlogFile = new BacklogFile(project.backlogFile);
+  const backlog = backlogFile.read();
+  // What the first frame does not need is imported when it is used.
+  const host: Host = {
+    project,
+    backlogFile,
+    redact: redactor(secretVariables(project.config.api.keyEnv).map((name) => env[name])),
+    findLoop: () => connectToLoop(project.root),
+    startLoop: () => launchLoop(project, flags, env),
+    diff: async (id) => (await import("../story-diff.ts")).storyDiff(project, id, env),
+    run: (command, signal, onOutput) => runCommand(project, env, command, { signal, onOutput }),
+    edit: (text) => edit(text, env),
+    editFile: (path) => editFile(path, env),
+    shell: (folder) => openShell(folder, env),
+    // The whole foreground job, as the terminal would stop it. The loop has a session of its own, and goes on.
+    background: async () => void process.kill(0, "SIGTSTP"),
+  };
+  setTimeout(keepHeapSmall, STARTED_MS).unref();
+  const { openScreen } = await import("../../tui/open.tsx");
+  return openScreen(host, backlog, env);
+};
+
+/** Streamed output lives just long enough to grow old, and V8 would let the heap reach four times what is in use. */
+async function keepHeapSmall(): Promise<void> {
+  (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50");
+}
+
+async function refuseOtherConcurrency(root: string, wanted: number): Promise<void> {
+  const { session } = await liveNow(root);
+  // A loop that an earlier version started does not say.
+  const running = session && (session.concurrency ?? 1);
+  if (running && running !== wanted)
+    throw new UserError(
+      `A loop is already running with a concurrency of ${running}. Leave out --concurrency to attach to it, or end it first with \`ralph-tui stop\`.`,
+    );
+}
+
+async function runCommand(
+  { root, config }: Project,
+  env: Environment,
+  command: string,
+  options: { signal: AbortSignal; onOutput(text: string): void },
+): Promise<Reply> {
+  const { Shell } = await import("../../../process/shell.ts");
+  const { ok, code, ms } = await new Shell(childEnvironment(env, config.api.keyEnv)).run(command, {
+    cwd: root,
+    ...options,
+  });
+  return { ok, message: `${code === null ? "Ended by a signal" : `Exit ${code}`} after ${formatDuration(ms)}.` };
+}
+
+async function openShell(cwd: string, env: Environment): Promise<void> {
+  const { execa } = await import("execa");
+  const shell = env.SHELL || "sh";
+  console.log(`This shell is in ${cwd}. \`exit\` goes back to the screen.`);
+  const { code } = await execa(shell, { cwd, env, extendEnv: false, stdio: "inherit", reject: false });
+  // Its exit code is only that of the operator's last command.
+  if (code) throw new UserError(`The shell \`${shell}\` could not be started (${code}). Check $SHELL.`);
+}
+
+async function edit(text: string, env: Environment): Promise<string> {
+  const folder = mkdtempSync(join(tmpdir(), "ralph-tui-"));
+  const file = join(folder, "message.md");
+  try {
+    writeFileSync(file, text);
+    await editFile(file, env);
+    return readFileSync(file, "utf8");
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,77 @@
+import { BacklogFile } from "../../../backlog/file.ts";
+import { EXIT } from "../../../base/errors.ts";
+import { count, jsonLine, oneLine } from "../../../base/text.ts";
+import { openProject } from "../../../project/locate.ts";
+import { standingHolds } from "../../../record/holds.ts";
+import { recordPaths } from "../../../record/paths.ts";
+import { epicsOf, milestonesOf, progressOf } from "../../../workflow/epics.ts";
+import type { Live } from "../../../workflow/live.ts";
+import { overviewOf } from "../../../workflow/overview.ts";
+import { type Survey, survey } from "../../../workflow/selection.ts";
+import type { Backlog, Status } from "../../../workflow/story.ts";
+import { subjectOf } from "../../../workflow/tool-call.ts";
+import type { CliCommand } from "../invocation.ts";
+import { liveNow } from "../running-loop.ts";
+
+const ORDER: Status[] = [
+  "review",
+  "testing",
+  "uat_feedback",
+  "in_progress",
+  "todo",
+  "blocked",
+  "uat",
+  "done",
+  "closed",
+];
+
+export const run: CliCommand<{ json?: boolean }> = async (place, _args, { json }) => {
+  const project = openProject(place);
+  const backlog = new BacklogFile(project.backlogFile).read();
+  const live = await liveNow(project.root);
+  const _paths = recordPaths(project.root);
+  // Why the last loop held a story is worth knowing after it has exited, too.
+  const surveyed = survey(backlog, standingHolds(project, backlog));
+
+  if (json) {
+    console.log(jsonLine(overviewOf(backlog, surveyed, live)));
+  } else {
+    const sections = [[headline(backlog, live)], storyLines(backlog, surveyed), groupLines(backlog), askLines(live)];
+    console.log(sections.flatMap((lines) => lines.join("\n") || []).join("\n\n"));
+  }
+  return EXIT.ok;
+};
+
+function headline({ project, stories }: Backlog, { state, reason, wait }: Live): string {
+  const why = wait?.reason ?? reason;
+  return oneLine(
+    `${project}: ${count(stories.filter(({ isEpic }) => !isEpic).length, "story", "stories")}. The loop is ${state}${why ? `: ${why}` : "."}`,
+  );
+}
+
+/** What can run comes first, in the order that it will. */
+function storyLines(backlog: Backlog, { ready, waiting }: Survey): string[] {
+  const stories = backlog.stories.filter(({ isEpic }) => !isEpic);
+  const others = stories.toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));
+  const idWidth = stories.reduce((widest, { id }) => Math.max(widest, id.length), 0);
+  const statusWidth = stories.reduce((widest, { status }) => Math.max(widest, status.length), 0);
+  return [...new Set([...ready.map(({ story }) => story), ...others])].map(({ id, status, title }) => {
+    const reason = waiting.get(id);
+    const note = reason ? `  (${oneLine(reason, 300)})` : "";
+    return `${id.padEnd(idWidth)}  ${status.padEnd(statusWidth)}  ${oneLine(title, 100)}${note}`;
+  });
+}
+
+function groupLines(backlog: Backlog): string[] {
+  const milestones = milestonesOf(backlog).map((each) => `Milestone ${oneLine(each.title, 100)}: ${progressOf(each)}`);
+  const epics = epicsOf(backlog).map((each) => {
+    const status = each.status === "todo" ? "" : ` (${each.status})`;
+    return `Epic ${each.id} ${oneLine(each.title, 100)}: ${progressOf(each)}${status}`;
+  });
+  return [...milestones, ...epics];
+}
+
+function askLines({ asks }: Live): string[] {
+  const lines = asks.map((ask) => oneLine(`Ask ${ask.id} from ${ask.story}: ${ask.tool} ${subjectOf(ask)}`));
+  return lines.length > 0 ? [...lines, "Answer with `ralph-tui approve [ASK]` or `ralph-tui deny [ASK]`."] : [];
+}

@@ -1,0 +1,41 @@
+import { BacklogFile } from "../../../backlog/file.ts";
+import { EXIT, UserError } from "../../../base/errors.ts";
+import { oneLine } from "../../../base/text.ts";
+import { openProject } from "../../../project/locate.ts";
+import { standingHolds } from "../../../record/holds.ts";
+import { recordPaths } from "../../../record/paths.ts";
+import { forgetLanding } from "../../../record/progress.ts";
+import { unblock } from "../../../workflow/edits.ts";
+import { survey } from "../../../workflow/selection.ts";
+import { isBlocked } from "../../../workflow/story.ts";
+import type { CliCommand } from "../invocation.ts";
+import { tellLoop } from "../running-loop.ts";
+
+export const run: CliCommand = async (place, [id = "", answer = ""]) => {
+  const project = openProject(place);
+  const { root, backlogFile } = project;
+  const file = new BacklogFile(backlogFile);
+  const story = file.story(id);
+  // The holds of a loop that has ended count too: the next loop would hold the story again.
+  const _paths = recordPaths(root);
+  const hold = standingHolds(project, file.read())[id];
+  const isHeld = hold?.status === story.status;
+  if (isHeld && hold.kind === "plan") throw new UserError(`${id} is not blocked. ${hold.reason}`);
+
+  if (isHeld && !isBlocked(story)) {
+    await release(root, id);
+    const unused = answer.trim() === "" ? "" : " It had asked no question, so your answer was not passed on.";
+    console.log(`${id} is no longer held.${unused}`);
+  } else {
+    await file.update(id, (fresh) => unblock(fresh, answer));
+    const reason = survey(file.read()).waiting.get(id);
+    console.log(`${id} is back in todo${reason ? `, where it waits: ${oneLine(reason)}` : ""}.`);
+  }
+  return EXIT.ok;
+};
+
+async function release(root: string, story: string): Promise<void> {
+  forgetLanding(recordPaths(root), story);
+  const reply = await tellLoop(root, { type: "release", story });
+  if (reply && !reply.ok) throw new UserError(reply.message, EXIT.failed);
+}

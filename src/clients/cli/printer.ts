@@ -1,0 +1,58 @@
+// What a headless loop prints for people.
+
+import { dollars, oneLine, plain } from "../../base/text.ts";
+import { describe } from "../../workflow/describe.ts";
+import type { Event, EventOf } from "../../workflow/event.ts";
+import { subjectOf } from "../../workflow/tool-call.ts";
+
+const LONGEST_CALL = 120;
+const LONGEST_REASON = 400;
+const MOST_LISTED = 20;
+
+/** Undefined for events that `ralph-tui tail` shows and a log can do without. */
+export function linesFor(event: Event): string | undefined {
+  if (event.type === "loop.end") return closingReport(event);
+  const isCall = event.type === "tool.start";
+  const words = isCall
+    ? `${event.parent ? "    " : "  "}${oneLine(`${event.tool} ${subjectOf(event)}`, LONGEST_CALL)}`
+    : describe(event);
+  const time = new Date(event.ts).toTimeString().slice(0, 8);
+  return words && [time, event.story, words].filter(Boolean).join("  ");
+}
+
+function closingReport({ reason, exit, report }: EventOf<"loop.end">): string {
+  const withReason = ({ id, reason }: { id: string; reason: string }) => `${id}  ${oneLine(reason, LONGEST_REASON)}`;
+  const sections = report
+    ? [
+        section(
+          "Landed",
+          report.landed.map(({ id, commit, title }) => `${id}  ${commit.slice(0, 7)}  ${oneLine(title)}`),
+        ),
+        section("Blocked (`ralph-tui unblock ID [ANSWER]`)", report.blocked.map(withReason)),
+        section("Waiting", report.waiting.map(withReason)),
+        section(
+          "Waiting for you to try (`ralph-tui show`, `accept` or `feedback`)",
+          report.toAccept.length > 0 ? [report.toAccept.join(", ")] : [],
+        ),
+        wantedRules(report.wantedRules),
+        `Cost: ${dollars(report.cost)}`,
+      ]
+    : [];
+  return plain(["", ...sections.filter(Boolean), `Ended: ${reason} (exit ${exit})`].join("\n"));
+}
+
+function section(heading: string, lines: string[]): string {
+  const more = lines.length > MOST_LISTED ? [`… and ${lines.length - MOST_LISTED} more; see \`ralph-tui status\``] : [];
+  return lines.length > 0 ? [`${heading}:`, ...lines.slice(0, MOST_LISTED), ...more].join("\n  ") : "";
+}
+
+function wantedRules(rules: string[]): string {
+  if (rules.length === 0) return "";
+  const entries = rules.map((rule) => `      - ${JSON.stringify(rule)}`);
+  return [
+    "Asks were denied because nobody was there. These rules in ralph.yaml would allow them:",
+    "  permissions:",
+    "    allow:",
+    ...entries,
+  ].join("\n");
+}

@@ -1,0 +1,34 @@
+import { existsSync } from "node:fs";
+import { diffOf, excluding } from "../../git/diff.ts";
+import { branchRef, Git } from "../../git/git.ts";
+import { commitsOf } from "../../git/history.ts";
+import { keptPathspecs, loopFiles } from "../../loop/loop-files.ts";
+import { childEnvironment } from "../../process/environment.ts";
+import { type Environment, Shell } from "../../process/shell.ts";
+import type { Project } from "../../project/project.ts";
+import { recordPaths } from "../../record/paths.ts";
+import { readProgress } from "../../record/read.ts";
+
+/** The code that a story or errand has changed so far, or else the code that it landed. "" if there is none. */
+export async function storyDiff(project: Project, id: string, env: Environment): Promise<string> {
+  const shell = new Shell(childEnvironment(env, project.config.api.keyEnv));
+  const git = new Git(shell, project.root);
+  const { base = project.config.base, worktree } = readProgress(recordPaths(project.root), id);
+  const baseRef = base && (await git.resolve(branchRef(base))) ? branchRef(base) : "HEAD";
+  const files = loopFiles(project);
+  const omitted = [...keptPathspecs(files, { exclude: true }), ...excluding([files.changelog])];
+  const show = async (where: Git, range: string[]) => {
+    const { stat, patch } = await diffOf(where, range, { omitted });
+    return patch && `${stat}\n\n${patch}`;
+  };
+
+  if (await git.resolve(branchRef(id))) {
+    const fork = await git.run(["merge-base", baseRef, branchRef(id)]);
+    return worktree && existsSync(worktree) ? show(new Git(shell, worktree), [fork]) : show(git, [fork, branchRef(id)]);
+  }
+  const commits = (await git.resolve(baseRef)) ? await commitsOf(git, baseRef, id) : [];
+  const diffs = await Promise.all(
+    commits.map(async (commit) => `commit ${commit}\n${await show(git, [`${commit}^`, commit])}`),
+  );
+  return diffs.join("\n");
+}

@@ -1,0 +1,77 @@
+// The demo's project, and the environment that keeps it apart from the user's keys, agents and git settings.
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { codeOf, EXIT, messageOf, UserError } from "../../base/errors.ts";
+import { type Environment, Shell } from "../../process/shell.ts";
+import { packageFile } from "../../project/project.ts";
+
+/** Keeps our own linter, test runner and `npm pack` from taking the sample's files for ours. */
+const SUFFIX = ".tmpl";
+const STATE = "state";
+
+/** An allow-list, so that a secret which we learn to read later is left out without anyone having to remember. */
+const INHERITED = /^(TERM|TERM_PROGRAM|COLORTERM|NO_COLOR|FORCE_COLOR|LANG|LC_[A-Z]+|TZ|TMPDIR|EDITOR|VISUAL)$/;
+
+export function demoEnvironment(user: Environment, home: string, modelUrl: string): Environment {
+  const identity = ["AUTHOR", "COMMITTER"].flatMap((who) => [
+    [`GIT_${who}_NAME`, "ralph-tui demo"],
+    [`GIT_${who}_EMAIL`, "demo@example.com"],
+  ]);
+  return {
+    ...Object.fromEntries([...Object.entries(user).filter(([name]) => INHERITED.test(name)), ...identity]),
+    // A version manager's stand-in for node may not work without the user's home.
+    PATH: [dirname(process.execPath), user.PATH].filter(Boolean).join(delimiter),
+    HOME: home,
+    XDG_STATE_HOME: join(home, STATE),
+    GIT_CONFIG_NOSYSTEM: "1",
+    ANTHROPIC_BASE_URL: modelUrl,
+    RALPH_DEMO_KEY: "no-key-is-needed-for-the-demo",
+  };
+}
+
+/** Makes the sample a repository with one commit. `root` must be new or empty. */
+export async function createSample(root: string, env: Environment): Promise<void> {
+  requireEmpty(root);
+  const git = gitIn(root, env);
+  await git("init", "--quiet", "--initial-branch=main");
+
+  const templates = packageFile("templates", "demo", "project");
+  for (const name of readdirSync(templates, { recursive: true, encoding: "utf8" })) {
+    if (!name.endsWith(SUFFIX)) continue;
+    const file = join(root, name.slice(0, -SUFFIX.length));
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, readFileSync(join(templates, name)));
+  }
+  await git("add", "--all");
+  await git("commit", "--quiet", "--message", "List the shop's orders");
+}
+
+/** An unfinished story's work is on its branch. A sample that is kept must not point at a worktree that is not. */
+export async function dropWorktrees(root: string, home: string, env: Environment): Promise<void> {
+  rmSync(join(home, STATE), { recursive: true, force: true, maxRetries: 5 });
+  await gitIn(root, env)("worktree", "prune");
+}
+
+function gitIn(cwd: string, env: Environment): (...args: string[]) => Promise<void> {
+  return async (...args) => {
+    const { ok, output } = await new Shell(env).runProgram("git", args, { cwd });
+    if (!ok) throw new UserError(`The demo needs git 2.28 or later on PATH, and git failed: ${output}`, EXIT.failed);
+  };
+}
+
+function requireEmpty(root: string): void {
+  const remedy = "Give --dir a new or empty folder.";
+  try {
+    mkdirSync(root, { recursive: true });
+    if (readdirSync(root).length === 0) return;
+  } catch (error) {
+    const why = codeOf(error) === "EEXIST" ? "it is a file" : messageOf(error);
+    throw new UserError(`The sample cannot go in ${root}: ${why}. ${remedy}`);
+  }
+  throw new UserError(`${root} is not empty. ${remedy}`);
+}
+
+/** What the scripted engineer writes to `path`. */
+export function answerFile(path: string): string {
+  return readFileSync(packageFile("templates", "demo", "answers", path + SUFFIX), "utf8");
+}

@@ -1,0 +1,96 @@
+// Posts to a Discord webhook within its limits. The address is a secret, so no error quotes it.
+import { request as plainRequest } from "node:http";
+import { request as secureRequest } from "node:https";
+import { text } from "node:stream/consumers";
+import { setTimeout as delay } from "node:timers/promises";
+import { codeOf, UserError } from "../../base/errors.ts";
+import { oneLine } from "../../base/text.ts";
+import type { Receiver } from "./outbox.ts";
+
+interface Reply {
+  /** 0 if there was no answer. */
+  status: number;
+  account: string;
+  /** How long the next request must wait. */
+  waitMs: number;
+}
+
+const LONGEST_CONTENT = 2000;
+const ANSWER_MS = 10_000;
+const BACKOFF_MS = [250, 1000, 4000];
+const LONGEST_WAIT_MS = 3_600_000;
+/** Discord bans an address that keeps sending requests which end like this. */
+const REFUSED_FOR_GOOD = [401, 403, 404];
+
+export function discordReceiver(webhook: string, answerMs = ANSWER_MS): Receiver {
+  const url = addressOf(webhook);
+  let readyAt = 0;
+  let refusal: Error | undefined;
+
+  return {
+    name: "Discord",
+    async deliver({ message }, signal) {
+      if (refusal) throw refusal;
+      const body = JSON.stringify({ content: oneLine(message, LONGEST_CONTENT), allowed_mentions: { parse: [] } });
+      for (let attempt = 0; ; attempt++) {
+        while (performance.now() < readyAt) await delay(readyAt - performance.now(), undefined, { signal });
+        const { status, account, waitMs } = await post(url, body, answerMs, signal);
+        readyAt = performance.now() + waitMs;
+        if (status >= 200 && status < 300) return;
+        if (REFUSED_FOR_GOOD.includes(status)) {
+          refusal = new Error(`${account}, so no more are sent. Check RALPH_DISCORD_WEBHOOK`);
+          throw refusal;
+        }
+        const backoff = BACKOFF_MS[attempt];
+        const mayPass = status === 0 || status === 429 || status >= 500;
+        if (!mayPass || backoff === undefined) throw new Error(account);
+        readyAt = performance.now() + (waitMs || backoff);
+      }
+    },
+  };
+}
+
+function addressOf(webhook: string): URL {
+  const url = URL.canParse(webhook) ? new URL(webhook) : undefined;
+  const isLocal = url?.protocol === "http:" && /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(url.hostname);
+  const isOtherPage =
+    url &&
+    /(?:^|\.)discord(?:app)?\.(?:com|gg)$/.test(url.hostname) &&
+    !/^\/api(?:\/v\d+)?\/webhooks\/\d+\/[\w-]+\/?$/.test(url.pathname);
+  if (!url || !(url.protocol === "https:" || isLocal) || isOtherPage) {
+    throw new UserError(
+      "RALPH_DISCORD_WEBHOOK is not a webhook's https address. Copy it again from the channel's settings in Discord (Integrations, Webhooks), or unset it.",
+    );
+  }
+  // Without this, Discord reports success for a message that it then fails to save.
+  url.searchParams.set("wait", "true");
+  return url;
+}
+
+/** Not `fetch`, whose pool would keep the connection after the loop has ended. */
+function post(url: URL, body: string, answerMs: number, signal: AbortSignal): Promise<Reply> {
+  const send = url.protocol === "https:" ? secureRequest : plainRequest;
+  const headers = { "content-type": "application/json", "user-agent": "ralph-tui" };
+  const request = send(url, { method: "POST", headers, agent: false, signal });
+  let timer: NodeJS.Timeout;
+  return new Promise<Reply>((resolve) => {
+    const fail = (account: string) => resolve({ status: 0, account, waitMs: 0 });
+    const broke = (error: unknown) => fail(`it cannot be reached (${codeOf(error) ?? "connection lost"})`);
+    timer = setTimeout(() => fail("it does not answer"), answerMs);
+    request.on("error", broke).end(body);
+    request.on("response", (response) => {
+      const { statusCode: status = 0, headers: given } = response;
+      text(response).then((answer) => {
+        const seconds = [
+          /"retry_after":\s*([\d.]+)/.exec(answer)?.[1] ?? given["retry-after"],
+          given["x-ratelimit-remaining"] === "0" ? given["x-ratelimit-reset-after"] : 0,
+        ];
+        const waitMs = Math.min(1000 * Math.max(...seconds.map((each) => Number(each) || 0)), LONGEST_WAIT_MS);
+        resolve({ status, account: `it answered with status ${status}`, waitMs });
+      }, broke);
+    });
+  }).finally(() => {
+    clearTimeout(timer);
+    request.destroy();
+  });
+}

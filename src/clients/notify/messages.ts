@@ -1,0 +1,106 @@
+// The text of every notification.
+
+import { EXIT, type ExitCode } from "../../base/errors.ts";
+import { RETURNED } from "../../landing/github/texts.ts";
+import type { Event, EventOf, Session } from "../../workflow/event.ts";
+import type { Status } from "../../workflow/story.ts";
+import { gist, name, title } from "./gist.ts";
+
+export interface Setting extends Pick<Session, "project" | "base" | "mode"> {
+  titleOf(id: string): string;
+}
+
+type Transition = EventOf<"story.transition">;
+type Move = `${Status | "any"} → ${Status | "any"}`;
+
+const MOVES: Partial<Record<Move, (event: Transition, setting: Setting) => string>> = {
+  "todo → in_progress": ({ note }) => said("Starting", title(note)),
+  "in_progress → review": ({ note }) => said("Implementation complete", gist(note)),
+  "review → testing": () => "Code review approved.",
+  "review → in_progress": ({ note }) => said("Changes requested", gist(note)),
+  "testing → uat": (event, setting) => `QA approved. ${merged(event, setting)}`,
+  "testing → in_progress": ({ note }) =>
+    note.startsWith(RETURNED) ? stopped(gist(note.split("\n", 1).join())) : said("QA found issues", gist(note)),
+  "uat → in_progress": rework,
+  "uat_feedback → in_progress": rework,
+  "any → uat": merged,
+  // A reason says what is blocked, why, and what is needed.
+  "any → blocked": ({ note }) => stopped(gist(numbered(note), 3)),
+};
+
+const ENDINGS_FOR_A_PERSON: ExitCode[] = [EXIT.failed, EXIT.usage, EXIT.needsPerson, EXIT.limit];
+
+/** Leaves room for the rest of the message in Discord's 2,000 characters. */
+const LONGEST_LIST = 1700;
+
+const TEXTS: { [Type in Event["type"]]?: (event: EventOf<Type>, setting: Setting) => string | false } = {
+  "story.transition": (event, setting) => {
+    const { story = "", from, to, note } = event;
+    const words = (MOVES[`${from} → ${to}`] ?? MOVES[`any → ${to}`])?.(event, setting) ?? stopped(gist(note));
+    return `${name(story)}: ${from} → ${to}. ${words}`;
+  },
+  "story.landed": ({ story = "" }, { mode, base }) =>
+    mode === "ci" && `${name(story)}: Committed and merged to ${name(base)}.`,
+  "story.held": ({ story = "", status, kind, reason }) =>
+    kind !== "remote" && `${name(story)}: ${said(`Held at ${status}`, gist(numbered(reason)))}`,
+  "pr.opened": ({ story, url }) => story !== undefined && `${name(story)}: QA approved. Pull request opened: ${url}`,
+  "issue.opened": ({ story = "", url }) => `${name(story)}: Its pull request keeps failing. Issue opened: ${url}`,
+  "bugs.filed": ({ source, bugs }) => {
+    const tickets = bugs.map((bug) => `${bug.id} (${source === "sweep" ? described(bug, 2) : title(bug.title)})`);
+    const origin = source === "sweep" ? "QA sweep" : "QA E2E failures";
+    return bugs.length > 0 && `${origin}: filed ${bugs.length} new ticket(s): ${list(tickets)}. See backlog.yaml.`;
+  },
+  "ideas.filed": ({ role, ideas }) => {
+    const origin = role === "qa-expert" ? "qa-expert sweep" : role;
+    return ideas.length > 0 && said(`New ideas from ${origin}`, list(ideas.map((idea) => described(idea, 1))));
+  },
+  "questions.filed": ({ role, questions }) =>
+    questions.length > 0 &&
+    `New questions from ${role}: ${list(questions.map(({ id, text }) => `${id} (${gist(text)})`))}. See QUESTIONS.md.`,
+  "permission.ask": ({ waits }) => waits && "Input needed — waiting for approval.",
+  "loop.idle": () => "No eligible stories — backlog is empty or fully blocked.",
+  "loop.state": ({ state, reason }) => state === "paused" && reason !== undefined && said("Loop paused", gist(reason)),
+  "loop.end": ({ exit, reason }) => ENDINGS_FOR_A_PERSON.includes(exit) && said("Loop stopped", gist(reason)),
+};
+
+export function messageFor<Type extends Event["type"]>(
+  event: EventOf<Type> & { type: Type },
+  setting: Setting,
+): string | undefined {
+  const text = TEXTS[event.type as Type]?.(event, setting);
+  return text ? `[${name(setting.project)}] ${text.trim()}` : undefined;
+}
+
+function merged({ story = "" }: Transition, { base, titleOf }: Setting): string {
+  return `${title(titleOf(story)) || name(story)} merged to ${name(base)}, awaiting user acceptance.`;
+}
+
+/** Links in a reason are hidden, so the pull request that it ends with is named by its number. */
+function numbered(reason: string): string {
+  return reason.replace(/:? https:\S+\/pull\/(\d+)$/, " (#$1)");
+}
+
+function rework({ note }: Transition): string {
+  return said("UAT feedback received", gist(note.replace(/^UAT feedback: /, "")));
+}
+
+function described(item: { title: string; description: string }, sentences: number): string {
+  return [title(item.title), gist(item.description, sentences)].filter(Boolean).join(" — ");
+}
+
+function said(lead: string, words: string): string {
+  return stopped(words ? `${lead}: ${words}` : lead);
+}
+
+function stopped(words: string): string {
+  return /[^!?…]$/.test(words) ? `${words}.` : words;
+}
+
+function list(items: string[]): string {
+  let length = 0;
+  const shown = items.filter((item) => {
+    length += item.length + 2;
+    return length <= LONGEST_LIST;
+  });
+  return shown.join(", ") + (shown.length < items.length ? ` and ${items.length - shown.length} more` : "");
+}

@@ -1,0 +1,59 @@
+// The operator's words for an agent: steering the one at work, or asking another.
+
+import { expanded } from "../../../project/slash-commands.ts";
+import type { Command } from "../../../workflow/command.ts";
+import type { Specialist } from "../../../workflow/stages.ts";
+import type { App } from "../app.ts";
+import { withAttachments } from "../attachments.ts";
+import { agentAtWork } from "../state.ts";
+import { askFor } from "./field.ts";
+import { tell } from "./loop.ts";
+import { openPage } from "./pages.ts";
+
+export async function steerStory(app: App, story: string | undefined, text: string): Promise<void> {
+  if (text === "") return;
+  await tell(app, { type: "steer", story, text: withAttachments(app.host.project.root, text) });
+}
+
+export function steer(app: App, text?: string): void | Promise<void> {
+  const story = agentAtWork(app.get())?.story;
+  const submit = (words: string) => steerStory(app, story, words);
+  return askFor(app, text, { name: "steer", title: `Steer ${story}`, verb: "send", submit });
+}
+
+export function ask(app: App, text?: string): void | Promise<void> {
+  return askFor(app, text, {
+    name: "ask",
+    title: "Ask an agent",
+    verb: "ask",
+    async submit(request) {
+      if (request === "") return;
+      const { root } = app.host.project;
+      const text = withAttachments(root, expanded(root, request), request);
+      await startErrand(app, { type: "errand", text }, request);
+    },
+  });
+}
+
+/** Has the debugger or the security auditor look at the selected story. */
+export function consult(stage: Specialist) {
+  return (app: App, words?: string) => {
+    const { selected: story = "" } = app.get();
+    const text = words && withAttachments(app.host.project.root, words);
+    return startErrand(app, { type: "consult", stage, story, text }, `${stage} ${story} ${words ?? ""}`);
+  };
+}
+
+export async function startErrand(app: App, command: Command, request: string): Promise<void> {
+  const { id } = await tell(app, command);
+  if (!id) return;
+  openPage(app, undefined);
+  const errands = new Map(app.get().errands).set(id, request);
+  app.set({ errands, selected: id, following: false, filter: "", focus: "main" });
+}
+
+/** Takes an ask off this screen's list. */
+export function forgetErrand(app: App, id: string): void {
+  if (app.get().selected === id) openPage(app, undefined);
+  app.set({ errands: new Map([...app.get().errands].filter(([each]) => each !== id)) });
+}

@@ -1,0 +1,114 @@
+// Typing into a text field. Whatever goes wrong, the text is not lost.
+import { UserError } from "../../../base/errors.ts";
+import type { App } from "../app.ts";
+import { withLine } from "../history.ts";
+import type { Field } from "../state.ts";
+import { type Draft, draftOf, edited, inserted } from "../terminal/editing.ts";
+
+type Action = (app: App, field: Field) => unknown;
+
+/** More would not fit an agent's context, and far more would break the connection to the loop. */
+const LONGEST_TEXT = 200_000;
+
+const ACTIONS: Record<string, Action> = {
+  enter: submit,
+  esc: cancel,
+  "ctrl+c": cancel,
+  "ctrl+e": editOutside,
+  tab: complete,
+};
+
+export function openField(app: App, field: Omit<Field, "draft">): void {
+  app.set({ field: { ...field, draft: app.get().drafts[field.name] ?? draftOf("") } });
+}
+
+/** A command that was given its text on the prompt line needs no field. */
+export function askFor(app: App, text: string | undefined, field: Omit<Field, "draft">): void | Promise<void> {
+  return text ? field.submit(text) : openField(app, field);
+}
+
+export function typeInto(app: App, field: Field, key: string): unknown {
+  const action = ACTIONS[key];
+  if (action) return action(app, field);
+  const isOneLine = !textOf(field.draft).includes("\n");
+  if (field.history && (key === "up" || key === "down") && (isOneLine || field.recalled))
+    return recall(app, field, key === "up" ? 1 : -1);
+  return write(app, field, edited(field.draft, key));
+}
+
+export function pasteInto(app: App, field: Field, text: string): void {
+  write(app, field, inserted(field.draft, text));
+}
+
+function textOf({ before, after }: Draft): string {
+  return before + after;
+}
+
+function write(app: App, field: Field, draft: Draft): void {
+  app.set({ field: { ...field, draft, completions: field.complete?.(draft.before), recalled: undefined } });
+  field.change?.(textOf(draft));
+}
+
+/** A search starts afresh, and the prompt line has its history instead. */
+function keepDraft(app: App, { name, change, history }: Field, draft: Draft): void {
+  if (!change && !history) app.set({ drafts: { ...app.get().drafts, [name]: draft } });
+}
+
+function remember(app: App, { history, draft }: Field): void {
+  const text = textOf(draft).trim();
+  if (history && text) app.set({ history: withLine(history, text) });
+}
+
+function cancel(app: App, field: Field): void {
+  keepDraft(app, field, field.draft);
+  remember(app, field);
+  app.set({ field: undefined });
+  field.change?.("");
+}
+
+async function submit(app: App, field: Field): Promise<void> {
+  if (textOf(field.draft).length > LONGEST_TEXT)
+    throw new UserError("That is too long to send. Put it in a file and name the file; ctrl+u clears the field.");
+  if (field.needsText && textOf(field.draft).trim() === "") throw new UserError("Type something first; esc cancels.");
+  keepDraft(app, field, draftOf(""));
+  remember(app, field);
+  // The selection stays where it is until the text has been acted on, since it may be about the selected story.
+  const { following } = app.get();
+  app.set({ field: undefined, following: false });
+  const { selected } = app.get();
+  try {
+    const submitted = field.submit(textOf(field.draft).trim());
+    if (following && app.get().selected === selected && !field.change) app.set({ following });
+    await submitted;
+  } catch (error) {
+    keepDraft(app, field, field.draft);
+    if (!app.get().field && !app.get().menu && !field.history) app.set({ field });
+    throw error;
+  }
+}
+
+async function editOutside(app: App, field: Field): Promise<void> {
+  const text = await app.suspend(() => app.host.edit(textOf(field.draft)));
+  write(app, field, inserted(draftOf(""), text.trimEnd()));
+}
+
+function complete(app: App, field: Field): void {
+  const { before, after } = field.draft;
+  const [first, ...others] = field.complete?.(before) ?? [];
+  if (first === undefined) return;
+  let shared = first;
+  while (others.some((other) => !other.startsWith(shared))) shared = shared.slice(0, -1);
+  const isWhole = others.length === 0 && !first.endsWith("/");
+  const start = before.search(/\S*$/);
+  if (shared.length >= before.length - start)
+    write(app, field, { before: before.slice(0, start) + shared + (isWhole ? " " : ""), after });
+}
+
+function recall(app: App, field: Field, by: number): void {
+  const { history = [], recalled: { steps, own } = { steps: 0, own: field.draft } } = field;
+  const next = Math.max(0, Math.min(history.length, steps + by));
+  const draft = next === 0 ? own : draftOf(history.at(-next) ?? "");
+  app.set({
+    field: { ...field, draft, completions: undefined, recalled: next > 0 ? { steps: next, own } : undefined },
+  });
+}

@@ -1,0 +1,52 @@
+import { slashCommands, usageOf } from "../../project/slash-commands.ts";
+import type { App } from "./app.ts";
+import type { State } from "./state.ts";
+
+/** One row of the key table, which feeds dispatch, the prompt's commands, the footer, the help and the manual. */
+export interface Binding {
+  /** Where two bindings share a key, the first that is enabled takes it. */
+  keys: string[];
+  /** Its name on the prompt line, after the slash, with a word for the text that it takes there. */
+  command?: string;
+  does: string;
+  /** Its word in the footer, if it should be there now. */
+  hint?: string | ((state: State) => string | false | undefined);
+  /** Whether it is for the kind of thing that is selected. Where it is not, its namesakes' objections come first. */
+  applies?: (state: State) => unknown;
+  /** The story that it would act on, where that need not be the selected one. */
+  target?: (state: State) => string | undefined;
+  /** Why it cannot be used now. */
+  disabled?: (state: State) => string | false | undefined;
+  run(app: App, text?: string): unknown;
+}
+
+/** By heading. */
+export type KeyTable = Record<string, Binding[]>;
+
+/** Why none of the bindings that share a key or a command can be used. */
+export function objectionOf(namesakes: Binding[], state: State): string | undefined {
+  const fitting = namesakes.find(({ applies }) => applies?.(state)) ?? namesakes.find(({ applies }) => !applies);
+  return (fitting ?? namesakes[0])?.disabled?.(state) || undefined;
+}
+
+export function commandName({ command }: Binding): string | undefined {
+  return command?.split(" ")[0];
+}
+
+/** A row of the help: what to press or type, and what that does. */
+export type Usage = [form: string, does: string];
+
+export function ownCommands(bindings: Binding[]): Usage[] {
+  return bindings.flatMap(({ command, does }): Usage[] => (command ? [[`/${command}`, does]] : []));
+}
+
+/** The commands that ask an agent. One that has the name of a binding is reached through /ask. */
+export function requestCommands(root: string, bindings: Binding[]): Usage[] {
+  return slashCommands(root).map((request) => {
+    const [form, does] = usageOf(request);
+    return [bindings.some((each) => commandName(each) === request.name) ? `/ask ${form}` : form, does];
+  });
+}
+
+/** A hint that gives way to any page. */
+export const onBoard = (word: string) => (state: State) => !state.page && word;

@@ -1,0 +1,35 @@
+// The prompt line's history, which outlasts the screen.
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import type { Redact } from "../../base/secrets.ts";
+import { ensureFolder, type RecordPaths } from "../../record/paths.ts";
+
+const MOST_LINES = 200;
+/** A longer line is a paste. Cut short it would be sent again unnoticed, so it is not saved at all. */
+const LONGEST_SAVED = 4000;
+
+/** Oldest first, and each line once. */
+export function withLine(history: string[], line: string): string[] {
+  return [...history.filter((each) => each !== line), line].slice(-MOST_LINES);
+}
+
+export function readHistory(paths: RecordPaths): string[] {
+  try {
+    const lines: unknown[] = JSON.parse(readFileSync(paths.promptHistory, "utf8"));
+    return lines.filter((line) => typeof line === "string").slice(-MOST_LINES);
+  } catch {
+    return [];
+  }
+}
+
+/** Adds to what the file holds now, since other screens write to it too. */
+export function saveLine(paths: RecordPaths, line: string, redact: Redact): void {
+  if (line.length > LONGEST_SAVED) return;
+  const draft = `${paths.promptHistory}.${process.pid}`;
+  try {
+    ensureFolder(paths, paths.durable);
+    writeFileSync(draft, JSON.stringify(withLine(readHistory(paths), redact(line)), null, 1), { mode: 0o600 });
+    renameSync(draft, paths.promptHistory);
+  } catch {
+    // A full disk must not keep the line from being carried out: it may be /abort.
+  }
+}

@@ -1,0 +1,24 @@
+import type { BacklogFile } from "../../backlog/file.ts";
+import type { Redact } from "../../base/secrets.ts";
+import type { Project } from "../../project/project.ts";
+import type { Reply } from "../../workflow/command.ts";
+import type { Connection } from "../control/client.ts";
+
+/** Whatever needs git or another process, which the screen itself never touches. */
+export interface Host {
+  project: Project;
+  backlogFile: BacklogFile;
+  redact: Redact;
+  findLoop(): Promise<Connection | undefined>;
+  startLoop(): Promise<Connection>;
+  diff(id: string): Promise<string>;
+  /** Resolves with how the command ended, and rejects if it was cancelled. */
+  run(command: string, signal: AbortSignal, onOutput: (text: string) => void): Promise<Reply>;
+  /** Has the operator edit the text in their own editor. */
+  edit(text: string): Promise<string>;
+  editFile(path: string): Promise<void>;
+  /** Runs the operator's own shell in a folder, until they leave it. */
+  shell(folder: string): Promise<void>;
+  /** Stops the screen as a job of the operator's shell, and resolves when it is continued. */
+  background(): Promise<void>;
+}

@@ -1,0 +1,54 @@
+import type { Story } from "../../workflow/story.ts";
+import type { Note } from "./notes.ts";
+import {
+  agentAtWork,
+  isDown,
+  type State,
+  selectedNote,
+  selectedProposal,
+  selectedStory,
+  stageOn,
+  streamOf,
+} from "./state.ts";
+
+export const noLoop = (state: State) => isDown(state) && "The loop is not running; R restarts it.";
+export const noAsk = ({ shown }: State) => !shown && "No approval is waiting.";
+export const noWork = ({ atWork }: State) => atWork.length === 0 && "No story is at work.";
+export const whichOne = ({ atWork, selected = "" }: State) =>
+  atWork.length > 1 && !atWork.includes(selected) && "Several are at work. Show the one you mean first, with w.";
+export const noAgent = (state: State) => whichOne(state) || (!agentAtWork(state) && "No agent is running.");
+export const noSearch = ({ search }: State) => !search && "Nothing has been searched for.";
+export const noStream = (state: State) => !streamOf(state) && "This story has no output yet.";
+export const noChanges = ({ live, selected }: State) =>
+  !live.errands.some(({ id }) => id === selected) && "Select an ask that changed files.";
+export const noAnswer = (state: State) =>
+  !state.errands.has(state.selected ?? "") || stageOn(state, state.selected) || selectedProposal(state)
+    ? "Select an ask that is answered."
+    : hidden(state);
+
+const CLOSE_PAGE = "Close this page first, with esc.";
+/** A page about something else hides what is selected. */
+const hidden = ({ page }: State) => page && page.kind !== "details" && page.kind !== "diff" && CLOSE_PAGE;
+
+/** Disabled unless a story is selected, no page hides it, and `objection` has none. */
+export const unless = (objection: (story: Story, state: State) => string | false) => (state: State) => {
+  const story = selectedStory(state);
+  if (!story) return "No story is selected. Move to one, or put its id after the command.";
+  return objection(story, state) || hidden(state);
+};
+export const notInUat = unless(({ id, status }) => !status.startsWith("uat") && `${id} is at ${status}, not uat.`);
+export const noNote = (kind: Note["kind"]) => (state: State) =>
+  selectedNote(state)?.kind !== kind && `No ${kind} is selected.`;
+export const hasChanges = (state: State) => (selectedStory(state)?.status ?? "todo") !== "todo" || !noChanges(state);
+export const notOnBoard = ({ page }: State) => page && page.kind !== "details" && CLOSE_PAGE;
+export const noCalls = (state: State) => noStream(state) || (state.page && CLOSE_PAGE);
+export const cannotConsult = unless((_, state) => noLoop(state));
+export const planWaits = ({ board, selected = "" }: State) => board.held.get(selected) === "plan";
+export const noPlan = unless(({ id }, state) => (planWaits(state) ? noLoop(state) : `No plan of ${id} waits for you.`));
+export const noProposal = (state: State) =>
+  selectedProposal(state) ? noLoop(state) || notOnBoard(state) : "No proposal is selected.";
+export const notAcceptable = (state: State) => {
+  const epic = state.board.epics.get(state.selected ?? "");
+  if (!epic) return notInUat(state);
+  return epic.stories.some(({ status }) => status === "uat") ? notOnBoard(state) : `No story of ${epic.id} is at uat.`;
+};

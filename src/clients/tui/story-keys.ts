@@ -1,0 +1,213 @@
+// The part of the key table that acts on what is selected.
+
+import { holdOn } from "../../workflow/hold.ts";
+import { hasLanded, isBlocked } from "../../workflow/story.ts";
+import { answer, goToIdeas, promote } from "./actions/notes.ts";
+import { openDetails, openDiff, openInbox } from "./actions/pages.ts";
+import { approvePlan, editPlan, forcePlan, revisePlan, skipPlan } from "./actions/plans.ts";
+import { acceptProposal, dropProposal, propose, reviseProposal } from "./actions/proposals.ts";
+import {
+  acceptStory,
+  addStory,
+  dropErrand,
+  feedback,
+  fileErrand,
+  openWorktree,
+  revert,
+  unblockStory,
+} from "./actions/stories.ts";
+import type { Binding } from "./binding.ts";
+import { isWide } from "./layout.ts";
+import {
+  hasChanges,
+  noAnswer,
+  noChanges,
+  noLoop,
+  noNote,
+  noPlan,
+  noProposal,
+  notAcceptable,
+  notInUat,
+  planWaits,
+  unless,
+} from "./objections.ts";
+import { type State, selectedNote, selectedProposal, selectedStory, stageOn } from "./state.ts";
+
+const ON_A_PLAN = { applies: planWaits, disabled: noPlan };
+const ON_A_PROPOSAL = { applies: selectedProposal, disabled: noProposal };
+const pastPlanning = unless(
+  ({ id, status, isEpic }) => (isEpic || (status !== "todo" && status !== "in_progress")) && `${id} is past planning.`,
+);
+/** A decision is offered where what it is about can be read. */
+const onPage = (word: string) => (state: State) => state.page && word;
+
+export const PLAN_KEYS: Binding[] = [
+  {
+    keys: ["A"],
+    command: "approve",
+    does: "Approve a story's plan",
+    hint: onPage("approve"),
+    ...ON_A_PLAN,
+    run: approvePlan,
+  },
+  {
+    keys: ["f"],
+    command: "revise TEXT",
+    does: "Ask for a change to it",
+    hint: onPage("change"),
+    ...ON_A_PLAN,
+    run: revisePlan,
+  },
+  { keys: ["ctrl+e"], command: "edit", does: "Edit it in $EDITOR", hint: onPage("edit"), ...ON_A_PLAN, run: editPlan },
+  {
+    keys: ["S"],
+    command: "skip",
+    does: "Skip to implementation",
+    hint: (state) => planWaits(state) && onPage("skip")(state),
+    disabled: pastPlanning,
+    run: skipPlan,
+  },
+  {
+    keys: ["P"],
+    command: "full",
+    does: "Force the full workflow",
+    disabled: (state) => pastPlanning(state) || (planWaits(state) && "It has its plan already."),
+    run: forcePlan,
+  },
+  {
+    keys: [],
+    command: "plan SOURCE",
+    does: "Propose stories for an idea, a PRD or an issue",
+    disabled: noLoop,
+    run: propose,
+  },
+  {
+    keys: ["A"],
+    command: "accept",
+    does: "Accept a proposal",
+    hint: onPage("accept"),
+    ...ON_A_PROPOSAL,
+    run: acceptProposal,
+  },
+  {
+    keys: ["f"],
+    command: "revise TEXT",
+    does: "Ask for a change to it",
+    hint: onPage("change"),
+    ...ON_A_PROPOSAL,
+    run: reviseProposal,
+  },
+  { keys: ["D"], command: "drop", does: "Drop it", hint: onPage("drop"), ...ON_A_PROPOSAL, run: dropProposal },
+];
+
+export const STORY_KEYS: Binding[] = [
+  {
+    keys: ["A"],
+    command: "accept",
+    does: "Accept the story or epic",
+    hint: "accept",
+    disabled: notAcceptable,
+    run: acceptStory,
+  },
+  {
+    keys: ["f"],
+    command: "feedback TEXT",
+    does: "Give feedback for a rework",
+    hint: "feedback",
+    disabled: notInUat,
+    run: feedback,
+  },
+  {
+    keys: ["u"],
+    command: "unblock ANSWER",
+    does: "Answer and unblock a story",
+    hint: "unblock",
+    disabled: unless((story, state) => {
+      if (planWaits(state)) return `${story.id} waits for its plan to be approved. enter shows the plan.`;
+      return !isBlocked(story) && !holdOn(story, state.live.holds) && `${story.id} is not blocked.`;
+    }),
+    run: unblockStory,
+  },
+  {
+    keys: ["u"],
+    command: "answer TEXT",
+    does: "Answer a question",
+    hint: "answer",
+    disabled: noNote("question"),
+    run: answer,
+  },
+  {
+    keys: ["p"],
+    command: "promote",
+    does: "Make a story of an idea",
+    hint: "make a story",
+    disabled: noNote("idea"),
+    run: promote,
+  },
+  {
+    keys: ["F"],
+    command: "file TITLE",
+    does: "File an ask's changes",
+    hint: "file",
+    disabled: noChanges,
+    run: fileErrand,
+  },
+  {
+    keys: ["D"],
+    command: "drop",
+    does: "Drop an ask or its changes",
+    hint: "drop",
+    disabled: noAnswer,
+    run: dropErrand,
+  },
+  {
+    keys: ["o"],
+    command: "worktree",
+    does: "Open the story's worktree",
+    hint: (state) => !state.page && state.live.state === "paused" && stageOn(state, state.selected) && "worktree",
+    disabled: unless(() => false),
+    run: openWorktree,
+  },
+  {
+    keys: ["enter"],
+    command: "show",
+    does: "Show details and evidence",
+    hint: (state) => !state.page && (planWaits(state) || selectedProposal(state) ? "read the plan" : "details"),
+    disabled: (state) =>
+      !selectedNote(state) && !selectedStory(state) && !selectedProposal(state) && "No story is selected.",
+    run: openDetails,
+  },
+  {
+    keys: ["d"],
+    command: "diff",
+    does: "Show the diff",
+    hint: (state) => (!state.page || state.page.kind === "details") && hasChanges(state) && "diff",
+    disabled: (state) => (!state.selected || selectedNote(state)) && "No story is selected.",
+    run: openDiff,
+  },
+  {
+    keys: ["i"],
+    command: "inbox",
+    does: "Go through the inbox",
+    hint: ({ page }) => (page ? page.kind === "details" && "next" : "inbox"),
+    disabled: ({ board }) => board.inbox.length === 0 && "Nothing waits for you.",
+    run: openInbox,
+  },
+  {
+    keys: ["I"],
+    command: "ideas",
+    does: "Go to the ideas",
+    hint: (state) => !state.page && isWide(state) && selectedNote(state)?.kind !== "idea" && "ideas",
+    disabled: ({ board }) => board.ideas.length === 0 && "No idea needs approval.",
+    run: goToIdeas,
+  },
+  {
+    keys: ["r"],
+    command: "revert",
+    does: "Revert a landed story",
+    hint: ({ page }) => page?.kind === "details" && "revert",
+    disabled: unless(({ id, status }, state) => (hasLanded(status) ? noLoop(state) : `${id} has not landed.`)),
+    run: revert,
+  },
+  { keys: [], command: "add TITLE", does: "Add a story", run: addStory },
+];

@@ -1,0 +1,107 @@
+// Keeps the state true to the files: the backlog and its notes, the loop's record and the selected story's stream.
+import { dirname, join } from "node:path";
+import { watchBacklog } from "../../backlog/watch.ts";
+import { agentFolderOf } from "../../project/project.ts";
+import { batched, watchLive, watchUnder } from "../../record/follow.ts";
+import { readProgress } from "../../record/read.ts";
+import { refreshNotes } from "./actions/notes.ts";
+import { detailsPage, epicsPage } from "./actions/pages.ts";
+import { readBacklog } from "./actions/stories.ts";
+import type { App } from "./app.ts";
+import { routeOf } from "./route.ts";
+import { isDown, nextUp, type State } from "./state.ts";
+import type { Store } from "./store.ts";
+import { Stream } from "./stream/stream.ts";
+
+const BATCH_MS = 100;
+/** Running down the list must not start a watcher for each story on the way. */
+const SETTLE_MS = 100;
+const TICK_MS = 1000;
+const GOOD_NEWS_MS = 6000;
+
+/** Returns the function that stops it. */
+export function keepInSync(app: App, store: Store): () => Promise<void> {
+  let stopStream: (() => Promise<void>) | undefined;
+  let settling: NodeJS.Timeout | undefined;
+  let fading: NodeJS.Timeout | undefined;
+  let ticker: NodeJS.Timeout | undefined;
+
+  const refresh = batched(() => {
+    if (isDown(app.get())) void app.link.rejoin();
+    app.link.refresh();
+    readRoutes(app);
+    readStream(app);
+    if (app.get().page?.kind === "details") app.set({ page: detailsPage(app) });
+  }, BATCH_MS);
+
+  function openStream(id: string | undefined) {
+    clearTimeout(settling);
+    void stopStream?.();
+    stopStream = undefined;
+    const path = id && !app.get().notes.has(id) && app.paths.stream(id);
+    app.set({ stream: path ? new Stream(id, path) : undefined });
+    readRoutes(app);
+    readStream(app);
+    if (path) settling = setTimeout(() => (stopStream = watchLive(app.paths, path, refresh)), SETTLE_MS);
+  }
+
+  /** The clock runs only while there is a time to show. */
+  function keepTime({ live }: State) {
+    if (live.active.length > 0 || live.wait) ticker ??= setInterval(refresh, TICK_MS);
+    else {
+      clearInterval(ticker);
+      ticker = undefined;
+    }
+  }
+
+  const unsubscribe = store.subscribe((state, before) => {
+    keepTime(state);
+    if (state.message !== before.message) {
+      clearTimeout(fading);
+      if (state.message?.ok) fading = setTimeout(() => app.set({ message: undefined }), GOOD_NEWS_MS);
+    }
+    if (state.board !== before.board) readRoutes(app);
+    if (state.backlog !== before.backlog && state.page?.kind === "epics")
+      app.set({ page: { ...state.page, ...epicsPage(app) } });
+    if (state.selected !== before.selected) openStream(store.getState().selected);
+    if (state.positions.main !== before.positions.main || state.board !== before.board) refresh();
+  });
+  openStream(app.get().selected);
+  const stopSnapshot = watchLive(app.paths, app.paths.snapshot, refresh);
+  const backlog = watchBacklog(app.host.project.backlogFile, () => readBacklog(app));
+  void backlog.ready.then(() => readBacklog(app));
+
+  const agentFolder = agentFolderOf(app.host.project);
+  refreshNotes(app);
+  const notes = batched(() => refreshNotes(app), BATCH_MS);
+  const noteFiles = [join(agentFolder, "QUESTIONS.md"), join(agentFolder, "ideas")];
+  const stopNotes = watchUnder(dirname(agentFolder), noteFiles, notes);
+
+  return async () => {
+    unsubscribe();
+    clearTimeout(settling);
+    clearTimeout(fading);
+    clearInterval(ticker);
+    await Promise.all([stopSnapshot(), stopStream?.(), stopNotes(), backlog.close()]);
+    notes.cancel();
+    refresh.cancel();
+  };
+}
+
+function readRoutes(app: App): void {
+  const state = app.get();
+  const ids = [state.selected, nextUp(state)?.story.id, ...state.live.active.map(({ story }) => story)];
+  const stories = ids.flatMap((id) => state.board.stories.get(id ?? "") ?? []);
+  const { config } = app.host.project;
+  const routes = Object.fromEntries(
+    stories.map((story) => [story.id, routeOf(story, readProgress(app.paths, story.id), config)]),
+  );
+  if (JSON.stringify(routes) !== JSON.stringify(state.routes)) app.set({ routes });
+}
+
+function readStream(app: App): void {
+  const { stream, positions } = app.get();
+  const change = stream?.update(typeof positions.main === "object" ? positions.main.block : undefined);
+  if (change === "restarted") app.set({ positions: { ...positions, main: undefined }, search: undefined });
+  else if (change === "grown") app.set({ now: Date.now() });
+}

@@ -1,0 +1,58 @@
+// A tool call that waits for the operator. Nothing of it is left out: what is not seen cannot be judged.
+
+import { plain } from "../../../base/text.ts";
+import type { Live } from "../../../workflow/live.ts";
+import { subjectOf } from "../../../workflow/tool-call.ts";
+import { changeLine, changesOf } from "../text/diff.ts";
+import { type Block, type Document, documentOf } from "../text/document.ts";
+import { type Line, span } from "../text/line.ts";
+import { marked, wrapText } from "../text/wrap.ts";
+
+type OpenAsk = Live["asks"][number];
+
+/** The inputs that the subject and the diff show. */
+const SHOWN = ["old_string", "new_string", "content", "edits", "patch"];
+
+export function askTitle({ story, role, tool }: OpenAsk, open: number): Line {
+  return [
+    span(`Allow ${tool}?`, "yellow"),
+    span(open > 1 ? ` 1 of ${open} ·` : "", "yellow"),
+    span(` ${story} ${role}`),
+  ];
+}
+
+export function askDocument(ask: OpenAsk): Document {
+  const subject = subjectOf(ask);
+  const changes = changesOf(ask);
+  const others = Object.entries(ask.input).filter(
+    ([name, value]) => value !== subject && !(changes.length > 0 && SHOWN.includes(name)),
+  );
+  const labelled = (label: string, text: string): Block => {
+    return (width) => marked([span(`${label} `, "dim")], text, width);
+  };
+  const why = [
+    labelled("rule:", `${ask.rule}${ask.reason && ` — ${ask.reason}`}`),
+    ...(ask.suggestions.length > 0 ? [labelled("always adds:", ask.suggestions.join(", "))] : []),
+  ];
+  const command = visible(subject).split("\n");
+  const what = command.map(
+    (line): Block =>
+      (width) =>
+        wrapText(line, width, "bold"),
+  );
+  return documentOf([
+    // The reason must not be pushed out of sight by a long command.
+    ...(command.length > 3 ? [...why, ...what] : [...(subject ? what : []), ...why]),
+    ...others.map(([name, value]) => labelled(`${name}:`, typeof value === "string" ? value : JSON.stringify(value))),
+    ...changes.map(
+      (change): Block =>
+        (width) =>
+          changeLine(visible(change), width),
+    ),
+  ]);
+}
+
+/** An escape sequence could hide part of a command if it were removed, so here its introducer is shown instead. */
+function visible(text: string): string {
+  return plain(text.replaceAll("\x1b", "␛").replace(/[\u0080-\u009f]/g, "�"));
+}

@@ -1,0 +1,40 @@
+// The pieces that pages are made of.
+import type { Member } from "../../../workflow/epics.ts";
+import { hasLanded } from "../../../workflow/story.ts";
+import type { Block } from "../text/document.ts";
+import { type Span, type Style, span } from "../text/line.ts";
+import { markdown } from "../text/markdown.ts";
+import { hang, marked, wrapText } from "../text/wrap.ts";
+
+export const [PASSED, FAILED, UNKNOWN] = [span("✓ ", "green"), span("✗ ", "red"), span("? ", "yellow")];
+
+/** Nothing at all if it has no content. */
+export function section(title: string, content: Block[], colour: Style = "cyan"): Block[] {
+  if (content.length === 0) return [];
+  const indented = content.map(
+    (block): Block =>
+      (width) =>
+        hang([span("  ")], block(width - 2)),
+  );
+  return [() => [[], [span(title, colour, "bold")]], ...indented];
+}
+
+export function text(words: string, ...styles: Style[]): Block {
+  return (width) => wrapText(words, width, ...styles);
+}
+
+export function prose(words: string | undefined): Block[] {
+  return words ? [(width) => markdown(words, width)] : [];
+}
+
+export function item(mark: Span, words: string): Block {
+  return (width) => marked([mark], words.trim(), width);
+}
+
+export function bullets(items: string[]): Block[] {
+  return items.map((words) => item(span("• ", "dim"), words));
+}
+
+export function storyItem({ id, title, status }: Member): Block {
+  return item(hasLanded(status) ? PASSED : span("○ ", "dim"), `${id} ${title} (${status})`);
+}

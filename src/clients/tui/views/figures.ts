@@ -1,0 +1,116 @@
+// The todo list, and what the context and the money have come to.
+
+import { count, dollars, oneLine, thousands } from "../../../base/text.ts";
+import { promptTokens } from "../../../workflow/cost.ts";
+import type { StageFigures } from "../../../workflow/live.ts";
+import type { Todo } from "../../../workflow/tool-call.ts";
+import { type State, stageOn } from "../state.ts";
+import { delegatedInWords } from "../text/bytes.ts";
+import { type Block, type Document, documentOf } from "../text/document.ts";
+import { clip, firstThatFits, joined, type Line, lineWidth, type Style, span } from "../text/line.ts";
+import { marked, wrap, wrapText } from "../text/wrap.ts";
+
+const DEFAULT_MAX_MESSAGES = 40;
+/** Claude Code does not say how large its model's window is, so its gauge shows the usual one. */
+const USUAL_WINDOW = 200_000;
+
+const TODO_MARKS: Record<Todo["status"], { mark: Line; styles: Style[] }> = {
+  completed: { mark: [span("✓ ", "green")], styles: ["dim"] },
+  in_progress: { mark: [span("◆ ", "cyan")], styles: ["bold"] },
+  pending: { mark: [span("○ ", "dim")], styles: [] },
+};
+
+/** The selected story's stage, or else the one that is running or ran last. */
+export function figuresOf(state: State): StageFigures | undefined {
+  const { selected = "", atWork, live } = state;
+  const own = stageOn(state, selected);
+  // Between two of its stages, a story must not seem to have another's todos.
+  if (own || atWork.includes(selected)) return own ?? (live.last?.story === selected ? live.last : undefined);
+  return live.active[0] ?? live.last;
+}
+
+/** Names the story where the figures are another's than the selected one's. */
+function whose(state: State): Line {
+  const story = figuresOf(state)?.story;
+  return story && story !== state.selected ? [span(` · ${story}`, "dim")] : [];
+}
+
+export function todosTitle(state: State): Line {
+  const todos = figuresOf(state)?.todos ?? [];
+  const done = todos.filter(({ status }) => status === "completed").length;
+  return [span(todos.length > 0 ? `Todos ${done}/${todos.length}` : "Todos"), ...whose(state)];
+}
+
+/** Todos take a line each until the pane has the focus. */
+export function todosDocument(state: State): Document {
+  const blocks = (figuresOf(state)?.todos ?? []).map(({ content, status }): Block => {
+    const { mark, styles } = TODO_MARKS[status];
+    const text = oneLine(content, 500);
+    return (width) =>
+      state.focus === "todos" ? marked(mark, text, width, ...styles) : [[...mark, span(text, ...styles)]];
+  });
+  return documentOf(blocks.length > 0 ? blocks : [() => [[span("No todo list.", "dim")]]]);
+}
+
+/** The todo before the current one, for the pane to start at. */
+export function todosStart(state: State): number {
+  const todos = figuresOf(state)?.todos ?? [];
+  const current = todos.findIndex(({ status }) => status !== "completed");
+  return current < 0 ? todos.length : Math.max(0, current - 1);
+}
+
+export function contextTitle(state: State): Line {
+  return [span("Context and cost"), ...whose(state)];
+}
+
+export function contextDocument(state: State): Document {
+  const figures = figuresOf(state);
+  const { usage, compactions = [], truncations = 0, delegated } = figures ?? {};
+  const cached = usage && promptTokens(usage) > 0 ? Math.round((100 * usage.cacheRead) / promptTokens(usage)) : 0;
+  const sizes = compactions.map(({ before, after }) => `${thousands(before.tokens)}→${thousands(after.tokens)}`);
+  const compacted = [span(count(compactions.length, "compaction")), span(` ${sizes.join(", ")}`, "dim")];
+  const savings = joined([[span(`${cached}% cached`)], [span(count(truncations, "truncation"))]]);
+  return documentOf([
+    (width) => [sizeLine(state, figures, width)],
+    (width) => (state.focus === "context" ? wrap(compacted, width) : [clip(compacted, width)]),
+    (width) => (delegated ? wrapText(`sub-agents ${delegatedInWords(delegated)}`, width) : []),
+    (width) => costLines(state, figures, savings, width),
+  ]);
+}
+
+function sizeLine({ live: { session } }: State, figures: StageFigures | undefined, width: number): Line {
+  const { tokens = 0, messages = 0 } = figures?.context ?? {};
+  const most = session?.limits.maxMessages ?? DEFAULT_MAX_MESSAGES;
+  const countsMessages = session?.backend !== "claude";
+  const words = joined([
+    countsMessages ? [span(`${messages}/${most} messages`)] : [],
+    [span(`${thousands(tokens)} tokens`)],
+  ]);
+  const share = Math.min(1, countsMessages ? messages / most : tokens / USUAL_WINDOW);
+  const cells = width >= 60 ? 20 : Math.min(10, width - lineWidth(words) - 1);
+  if (cells < 4) return words;
+  const full = Math.round(share * cells);
+  return [
+    span("█".repeat(full), share > 0.8 ? "yellow" : "cyan"),
+    span(`${"░".repeat(cells - full)} `, "dim"),
+    ...words,
+  ];
+}
+
+/** Where the three costs do not fit on one line, the stage's moves up beside `above`. */
+function costLines({ live }: State, figures: StageFigures | undefined, above: Line, width: number): Line[] {
+  const { storyCost, runCost } = live.session?.limits ?? {};
+  const stage = spent("stage", figures?.cost ?? 0, "");
+  const totals = (of: string) => [
+    spent("story", figures?.storyCost ?? 0, of, storyCost),
+    spent("run", live.cost, of, runCost),
+  ];
+  const all = firstThatFits([joined([stage, ...totals(" of $")]), joined([stage, ...totals("/$")], span("  "))], width);
+  if (lineWidth(all) <= width) return [above, all];
+  return [joined([above, stage]), joined(totals("/$"))].flatMap((line) => wrap(line, width));
+}
+
+function spent(name: string, amount: number, of: string, limit = Number.POSITIVE_INFINITY): Line {
+  const figure = amount >= limit * 0.8 ? span(dollars(amount), "yellow", "bold") : span(dollars(amount));
+  return [span(`${name} `, "dim"), figure, span(Number.isFinite(limit) ? `${of}${limit}` : "", "dim")];
+}

@@ -1,0 +1,195 @@
+// What is to be done about a pull request, decided from plain data.
+
+export interface Check {
+  name: string;
+  /** `halted`: cancelled, or waiting for a person's leave. That says nothing about the code. */
+  state: "pending" | "passed" | "failed" | "halted";
+  url: string;
+  summary: string;
+  /** The job's id in GitHub Actions, which has a log for it. */
+  job?: number;
+}
+
+export interface Remark {
+  id: string;
+  /** An app's name ends in [bot]. */
+  author: string;
+  isCollaborator: boolean;
+  text: string;
+  url: string;
+}
+
+export interface Thread {
+  id: string;
+  isResolved: boolean;
+  /** The file, and the line if it has one. */
+  place: string;
+  remarks: Remark[];
+}
+
+export interface PullRequest {
+  id: string;
+  number: number;
+  url: string;
+  state: "OPEN" | "MERGED" | "CLOSED";
+  base: string;
+  head: string;
+  mergeCommit?: string;
+  /** GitHub's `mergeStateStatus`. */
+  mergeState: string;
+  isDraft: boolean;
+  isQueued: boolean;
+  hasAutoMerge: boolean;
+  needsApproval: boolean;
+  checks: Check[];
+  threads: Thread[];
+  /** What was said outside the threads. */
+  comments: Remark[];
+  /** The reviews that ask for changes and still stand. */
+  objections: Remark[];
+}
+
+/** What the loop remembers of a branch that it has pushed. */
+export interface Sent {
+  branch: string;
+  commit: string;
+  /** What the branch held before. The push may not have arrived, and GitHub takes a moment to notice one. */
+  earlier: string;
+  parent: string;
+  message: string;
+  /** What the commit was made from: the tip of the story's branch, or a hash of the files. */
+  source: string;
+  /** When it was pushed and its request was known to be open. Undefined while it must be sent again. */
+  at?: number;
+  request?: Pick<PullRequest, "id" | "number" | "url">;
+  /** The request's title and body, as last written. */
+  description?: string;
+  autoMerge?: "asked" | "on" | "refused";
+  refusedMerges?: number;
+  /** Someone else's commit that the request was merged with. */
+  amendment?: string;
+  /** Worked out once, if no check shows up. */
+  ci?: Circumstances["ci"];
+  /** The formatter alone made this commit, or its checks were seen to fail on the base too. */
+  excuse?: "formatted" | "base";
+  /** Each thread and objection that the engineer was given, with its last remark. */
+  given?: Record<string, string>;
+  /** The change that they were about, as a hash. */
+  givenFor?: string;
+  /** The remarks that the operator was shown. */
+  shown?: string[];
+  /** What it last went back to the engineer for, in words that are fit for an issue. */
+  failure?: string;
+  /** Its story is blocked, or the operator has taken it out of the loop's hands. A request that is closed meanwhile does not block it again. */
+  isParked?: boolean;
+}
+
+export interface Circumstances {
+  base: string;
+  reviewers: string[];
+  /** The time since the push, in units of `pr.poll`. */
+  age: number;
+  /** Whether CI is going to run. It matters only while there is no check. */
+  ci: "none" | "likely" | "certain";
+}
+
+export interface Wait {
+  next: "wait";
+  reason: string;
+  forPerson: boolean;
+  /** Whether GitHub may merge it meanwhile. */
+  mayMerge: boolean;
+}
+
+export interface Faults {
+  failed: Check[];
+  /** With only the remarks that an agent may read. An objection is a thread with no place. */
+  threads: Thread[];
+}
+
+export type Course = { next: "update" | "merge" } | ({ next: "mend" } & Faults) | Wait;
+
+/** Checks and review bots take a moment to show up. */
+export const SETTLING = 4;
+/** How long something that should have happened by itself is waited for. */
+const OVERDUE = 40;
+const SLOWEST = 20;
+
+/** For one that is open. */
+export function courseOf(request: PullRequest, sent: Sent, { base, reviewers, age, ci }: Circumstances): Course {
+  const { checks, mergeState } = request;
+  if (request.base !== base) return needs(`The pull request was pointed at another branch than ${base}`);
+  const isOverdue = age > OVERDUE;
+  if (request.head === sent.earlier && request.head !== sent.commit && !isOverdue) return watch("CI", false);
+  if (request.head !== sent.commit)
+    return needs("Someone else has pushed to the pull request, so it is yours to review and merge");
+  if (mergeState === "DIRTY") return { next: "update" };
+
+  const isRunning = checks.some(({ state }) => state === "pending");
+  const faults = faultsIn(request, sent, reviewers);
+  // Each return costs an attempt, so it should bring all that there is to mend.
+  if (faults.failed.length + faults.threads.length > 0)
+    return isRunning && !isOverdue ? watch("CI", false) : { next: "mend", ...faults };
+
+  const objector = request.objections.find((remark) => isHeeded(remark, reviewers));
+  if (objector) return needs(`${objector.author} asked for changes, and has yet to approve`);
+  if (request.isDraft) return needs("The pull request was made a draft");
+  if (request.isQueued) return watch("the merge queue");
+  if (sent.autoMerge === "on" && !request.hasAutoMerge)
+    return needs("Its automatic merge was switched off, so it is yours to merge");
+  if (mergeState === "BEHIND") return { next: "update" };
+
+  if (isRunning || age < SETTLING) return watch("CI");
+  if (checks.some(({ state }) => state === "halted")) return needs("A check was cancelled or needs leave to run");
+  if (checks.length === 0 && ci !== "none" && !isOverdue) return watch("CI");
+  if (checks.length === 0 && ci === "certain") return needs("CI has not started. Start it, or merge without it");
+  if (request.needsApproval) return needs("The pull request needs an approving review", true);
+  if (mergeState === "BLOCKED" && isOverdue) return needs("A rule of the repository holds the merge back", true);
+  const isUpToGitHub = request.hasAutoMerge || mergeState === "BLOCKED" || mergeState === "UNKNOWN";
+  return isUpToGitHub ? watch("CI") : { next: "merge" };
+}
+
+/** Whoever starts a thread decides whether it is feedback. Anyone can reply in it. */
+function faultsIn(request: PullRequest, { given = {} }: Sent, reviewers: string[]): Faults {
+  const threads = request.threads
+    .map((thread) => ({ ...thread, remarks: heededIn(thread, reviewers) }))
+    .filter(({ isResolved, remarks }) => !isResolved && remarks.length > 0);
+  const objections = request.objections
+    .filter((remark) => isHeeded(remark, reviewers) && remark.text !== "" && !given[remark.id])
+    .map((remark) => ({ id: remark.id, isResolved: false, place: "", remarks: [remark] }));
+  return { failed: request.checks.filter(({ state }) => state === "failed"), threads: [...objections, ...threads] };
+}
+
+export function heededIn({ remarks }: Thread, reviewers: string[]): Remark[] {
+  const heeded = remarks.filter((remark) => isHeeded(remark, reviewers));
+  return heeded[0] === remarks[0] ? heeded : [];
+}
+
+/** All that was said and that no agent will be given. */
+export function unheeded({ threads, comments, objections }: PullRequest, reviewers: string[]): Remark[] {
+  const forAgents = [
+    ...threads.flatMap((thread) => heededIn(thread, reviewers)),
+    ...objections.filter((remark) => isHeeded(remark, reviewers)),
+  ].map(({ id }) => id);
+  const all = [...threads.flatMap(({ remarks }) => remarks), ...comments];
+  return all.filter(({ id, text }) => text !== "" && !forAgents.includes(id));
+}
+
+/** `name[bot]` in the list means the app alone, since a person may have taken the plain name. */
+function isHeeded({ author, isCollaborator }: Remark, reviewers: string[]): boolean {
+  const names = [author, author.replace(/\[bot\]$/, "")].map((name) => name.toLowerCase());
+  return isCollaborator || reviewers.some((name) => names.includes(name.toLowerCase()));
+}
+
+/** The longer that nothing has happened, the longer until the next look. */
+export function nextLook(elapsed: number, poll: number): number {
+  return Math.round(Math.min(Math.max(poll, elapsed / 4), SLOWEST * poll));
+}
+
+export function watch(what: string, mayMerge = true): Wait {
+  return { next: "wait", reason: `Waiting for ${what}`, forPerson: false, mayMerge };
+}
+
+export function needs(reason: string, mayMerge = false): Wait {
+  return { next: "wait", reason, forPerson: true, mayMerge };
+}

@@ -1,0 +1,93 @@
+// What the loop writes on GitHub, and what it tells the engineer of a pull request.
+
+import { count, headAndTail, oneLine, paragraphs, plain } from "../../base/text.ts";
+import type { Check, Faults } from "../../github/pull-request.ts";
+import type { Progress } from "../../workflow/progress.ts";
+import type { Story } from "../../workflow/story.ts";
+
+export const RETURNED = "The pull request needs more work";
+
+const LONGEST_LOG = 4000;
+const LONGEST_REMARK = 2000;
+const LONGEST_BODY = 60_000;
+const LINES_OF_LOG = 200;
+/** The rest stay unresolved, and so come back with the next look. */
+export const MOST_THREADS = 25;
+export const MOST_LOGS = 3;
+
+/** Neither a title nor an agent's summary can switch CI off. Only the operator's `template` can. */
+export function withoutSkipping(message: string, template: string): string {
+  return message.replace(/\[(?:(?:skip|no) (?:ci|actions)|(?:ci|actions) skip)\]|^skip-checks:/gim, (marker) =>
+    template.includes(marker) ? marker : marker.replace(/[[\]:]/g, ""),
+  );
+}
+
+export function requestBody(story: Story, summary: string, progress: Progress): string {
+  const { checks, reviewer, auditor, qa, warnings, unreviewed } = progress;
+  const evidence = [
+    checks.length > 0 ? `Passed: ${checks.map(({ command }) => `\`${command}\``).join(", ")}` : "No checks were run.",
+    reviewer && `Reviewing agent: ${reviewer.summary}`,
+    auditor && `Security agent: ${auditor.summary}`,
+    qa && `QA agent: ${qa.summary}`,
+    unreviewed.length > 0 && `Tests that a reviewing agent added, which nobody reviewed: ${unreviewed.join(", ")}`,
+    ...warnings,
+  ];
+  const sections = [summary, section("Acceptance criteria", story.acceptance), section("Evidence", evidence)];
+  return headAndTail(paragraphs(...sections), LONGEST_BODY, "shortened");
+}
+
+function section(heading: string, items: (string | false | undefined)[]): string {
+  const lines = items.flatMap((item) => (item ? `- ${oneLine(item, LONGEST_REMARK)}` : []));
+  return lines.length > 0 ? `## ${heading}\n\n${lines.join("\n")}` : "";
+}
+
+export function faultsInBrief({ failed, threads }: Faults): string {
+  return [
+    failed.length > 0 && `CI failed in ${oneLine(failed.map(({ name }) => name).join(", "), 200)}`,
+    threads.length > 0 && count(threads.length, "review thread is unresolved", "review threads are unresolved"),
+  ]
+    .filter(Boolean)
+    .join(", and ");
+}
+
+/** `logs` go with the first of the failed checks. */
+export function feedbackOn(faults: Faults, logs: string[]): string {
+  const checks = faults.failed.slice(0, MOST_LOGS).map((check, index) => accountOf(check, logs[index] ?? ""));
+  const threads = faults.threads.map(({ place, remarks }) => {
+    const said = remarks.map(
+      ({ author, text }) => `${author}: ${headAndTail(plain(text).trim(), LONGEST_REMARK, "shortened")}`,
+    );
+    return `${place ? `On ${oneLine(place)}` : "On the whole change"}:\n${headAndTail(said.join("\n"), 2 * LONGEST_REMARK, "shortened")}`;
+  });
+  return [`${RETURNED}: ${faultsInBrief(faults)}.`, ...checks, ...threads].join("\n\n");
+}
+
+function accountOf({ name, url, summary }: Check, log: string): string {
+  const said = headAndTail(relevantPart(log) || plain(summary).trim(), LONGEST_LOG);
+  return `The check "${oneLine(name)}" failed${url && ` (${oneLine(url)})`}${said ? `:\n\n${said}` : "."}`;
+}
+
+/** The step that failed, from a log of GitHub Actions: without time stamps, the runner's set-up and its clean-up. */
+export function relevantPart(log: string): string {
+  const lines = plain(log)
+    .split("\n")
+    .map((line) => line.replace(/^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?/, ""));
+  const lastError = lines.findLastIndex((line) => line.startsWith("##[error]"));
+  const untilError = lastError < 0 ? lines : lines.slice(0, lastError + 1);
+  const start = untilError.findLastIndex((line) => line.startsWith("##[group]Run "));
+  const step = start < 0 ? untilError.slice(-LINES_OF_LOG) : untilError.slice(start);
+  // The step's first group lists its shell and its environment.
+  const preamble = start < 0 ? 0 : Math.max(0, step.indexOf("##[endgroup]"));
+  return [...step.slice(0, 1), ...step.slice(preamble + 1)]
+    .map((line) => line.replace(/^##\[\w+\]/, ""))
+    .join("\n")
+    .trim();
+}
+
+/** It may be public, so it holds no log and nothing that an agent wrote. */
+export function blockingIssue(story: Story, url: string, failure: string): { title: string; body: string } {
+  return {
+    title: oneLine(`${story.id} is blocked: ${story.title}`, 200),
+    body: `ralph-tui has given up on ${url}. When it was last sent back, ${failure}.\n\n\`ralph-tui show ${story.id}\` has the attempts, and \`ralph-tui unblock ${story.id}\` starts another round.`,
+  };
+}

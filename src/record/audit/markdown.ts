@@ -1,0 +1,62 @@
+// Markdown in which other people's text stays text: it starts no heading or list of ours, and opens no HTML tag.
+import { oneLine, paragraphs, plain } from "../../base/text.ts";
+
+type Block = string | false | undefined;
+
+const LONGEST_INLINE = 2000;
+const HEADING = /^( {0,3})(#{1,6} |[=-][=-]+ *$)/gm;
+
+export function page(title: string, ...body: Block[]): string {
+  return `${paragraphs(`# ${title}`, ...body)}\n`;
+}
+
+/** Nothing at all if it has no content. */
+export function section(heading: string, ...body: Block[]): string {
+  return body.some(Boolean) ? paragraphs(`## ${heading}`, ...body) : "";
+}
+
+export function labelled(label: string, body: Block): string {
+  return body ? `${label}:\n\n${body}` : "";
+}
+
+/** For items that are Markdown already. */
+export function list(items: Block[]): string {
+  return items.flatMap((item) => (item ? `- ${item}` : [])).join("\n");
+}
+
+export function bullets(texts: string[] = []): string {
+  return list(texts.map((text) => inline(text).replace(/^[#>[`~*+_-]/, "\\$&")));
+}
+
+export function inline(text: string, max = LONGEST_INLINE): string {
+  return withoutTags(oneLine(text, max));
+}
+
+export function code(text: string, max = 200): string {
+  const line = oneLine(text, max);
+  const longestRun = Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length));
+  const fence = "`".repeat(longestRun + 1);
+  return line && (longestRun > 0 ? `${fence} ${line} ${fence}` : fence + line + fence);
+}
+
+export function quote(text = ""): string {
+  return text.trim() && `> ${continueQuote(text.trim())}`;
+}
+
+/** More text for a quotation that has begun. */
+export function continueQuote(text: string): string {
+  return withoutTags(plain(text)).replace(HEADING, "$1\\$2").replaceAll("\n", "\n> ");
+}
+
+/** An indented block, which nothing in the text can close. */
+export function verbatim(text = ""): string {
+  return plain(text)
+    .trim()
+    .replace(/^(?=.)/gm, "    ");
+}
+
+function withoutTags(text: string): string {
+  return text.replace(/(?<![`\\])`[^`\n]+`(?!`)|(?<!\\)\\*<(?=[a-z!/?])/gi, (found) =>
+    found.endsWith("<") ? `${found.replaceAll("\\", "\\\\").slice(0, -1)}\\<` : found,
+  );
+}

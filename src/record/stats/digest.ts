@@ -1,0 +1,217 @@
+// Folds the journal into what each story took. Memory grows with the stories, not with the events.
+import { addUsage, NO_USAGE, type Usage } from "../../workflow/cost.ts";
+import type { Event, EventOf } from "../../workflow/event.ts";
+import { type Activity, type Gate, STAGES } from "../../workflow/stages.ts";
+
+const GATES: Activity[] = ["review", "audit", "qa"] satisfies Gate[];
+
+export interface StoryHistory {
+  id: string;
+  cost: number;
+  /** Working time until it first landed, and after that. */
+  cycleMs: number;
+  reworkMs: number;
+  startedAt?: string;
+  landedAt?: string;
+  /** The engineer's runs. */
+  attempts: number;
+  rejections: number;
+  /** How often it was taken up again after it had landed. */
+  reworks: number;
+  wasBlocked: boolean;
+  /** Before it first landed: whether an attempt failed, and whether the engineer was then given another model. */
+  setBack: boolean;
+  escalated: boolean;
+  /** Landings that reached the base, and those that sent the story back. */
+  merges: { succeeded: number; failed: number };
+}
+
+export interface Spending {
+  cost: number;
+  calls: number;
+  usage: Usage;
+}
+
+/** What is known of a story between its events. Times are on the working clock. */
+interface Underway {
+  since?: number;
+  lastSeen: number;
+  stage?: { name: string; since: number };
+  run?: string;
+  engineerModel?: string;
+  isLanding?: boolean;
+}
+
+export class JournalDigest {
+  readonly stories = new Map<string, StoryHistory>();
+  readonly stages = new Map<string, { runs: number; ms: number }>();
+  readonly roles = new Map<string, Spending>();
+  readonly models = new Map<string, Spending>();
+  readonly pulls = new Map<number, "open" | "merged" | "closed">();
+  readonly returns = { ci: 0, format: 0, review: 0, conflict: 0 };
+  from?: string;
+  to?: string;
+
+  /** The working clock: it stands still while the loop is paused, and while there is none. */
+  #clock = 0;
+  #ticks = true;
+  readonly #underway = new Map<string, Underway>();
+  readonly #runs = new Map<string | undefined, { role: string; story?: StoryHistory }>();
+
+  add(event: Event): void {
+    // A killed loop's last sign of life is its last event, and these may come from a command long after.
+    if (!event.run && !/^(loop|landing|pr)\.|^story\.(transition|landed|held)/.test(event.type)) return;
+    if (event.type === "story.transition" && event.to === "blocked" && !this.#isOpen(event.story)) return;
+    if (event.type === "loop.start") this.#restart();
+    else if (this.#ticks && this.to) this.#clock += Math.max(0, Date.parse(event.ts) - Date.parse(this.to));
+    this.from ??= event.ts;
+    this.to = event.ts;
+
+    if (event.type === "loop.state") this.#ticks = event.state === "running" || event.state === "waiting";
+    else if (event.type === "loop.end") this.#ticks = false;
+    else if (event.type === "model.usage") this.#spend(event);
+    else if (event.type === "stage.start") {
+      const story = event.story && event.stage in STAGES ? this.#story(event.story) : undefined;
+      this.#runs.set(event.run, { role: event.role, story });
+    } else if (event.type === "stage.end") this.#runs.delete(event.run);
+    else if (event.story && !event.run) this.#story(event.story);
+
+    const story = this.stories.get(event.story ?? "");
+    const now = this.#underway.get(event.story ?? "");
+    if (!story || !now) return;
+    this.#follow(story, now, event);
+    now.lastSeen = this.#clock;
+  }
+
+  #follow(story: StoryHistory, now: Underway, event: Event): void {
+    switch (event.type) {
+      case "story.transition":
+        // A person took it out of an earlier cycle, which left no event.
+        if (event.from === "todo") this.#close(story, now, now.lastSeen);
+        if (event.to === "in_progress" || event.to === "blocked") this.#landingEnds(story, now, "failed");
+        if (event.to === "in_progress") this.#open(story, now, event.ts);
+        if (event.to !== "blocked") break;
+        story.wasBlocked = true;
+        story.setBack ||= !story.landedAt;
+        this.#close(story, now);
+        break;
+      case "stage.start":
+        this.#open(story, now, event.ts);
+        this.#beginStage(now, event.stage, event.run !== now.run);
+        if (event.run !== now.run) this.#noteAttempt(story, now, event);
+        now.run = event.run;
+        break;
+      case "landing.start":
+        this.#open(story, now, event.ts);
+        this.#beginStage(now, "land", !now.isLanding);
+        now.isLanding = true;
+        break;
+      case "stage.end":
+      case "landing.end":
+        if (isRejection(event)) story.rejections++;
+        this.#endStage(now);
+        break;
+      case "pr.opened":
+        this.#open(story, now, event.ts);
+        this.pulls.set(event.number, "open");
+        now.isLanding = true;
+        break;
+      case "pr.returned":
+        this.returns[event.cause]++;
+        // Formatting is mended without an agent, and the landing goes on.
+        if (event.cause !== "format") this.#landingEnds(story, now, "failed");
+        story.setBack ||= !story.landedAt && (event.cause === "ci" || event.cause === "review");
+        break;
+      case "pr.ended":
+        this.pulls.set(event.number, event.merged ? "merged" : "closed");
+        if (!event.merged) this.#landingEnds(story, now, "failed");
+        break;
+      case "story.landed":
+        // A recovery may say it a second time.
+        now.isLanding = now.since !== undefined || !story.landedAt;
+        this.#landingEnds(story, now, "succeeded");
+        this.#close(story, now);
+        story.landedAt ??= event.ts;
+        break;
+    }
+  }
+
+  #noteAttempt(story: StoryHistory, now: Underway, { stage, attempt, model }: EventOf<"stage.start">): void {
+    const followsFailure = attempt > 1 && !story.landedAt;
+    story.setBack ||= followsFailure;
+    if (stage !== "implement") return;
+    story.attempts++;
+    story.escalated ||= followsFailure && model !== (now.engineerModel ?? model);
+    now.engineerModel = model;
+  }
+
+  #spend({ run, subAgent, model, usage, cost }: EventOf<"model.usage">): void {
+    const { role = "unknown", story } = this.#runs.get(run) ?? {};
+    if (story) story.cost += cost;
+    const charge = (accounts: Map<string, Spending>, name: string) => {
+      const before = accounts.get(name) ?? { cost: 0, calls: 0, usage: NO_USAGE };
+      accounts.set(name, { cost: before.cost + cost, calls: before.calls + 1, usage: addUsage(before.usage, usage) });
+    };
+    charge(this.roles, subAgent ?? role);
+    charge(this.models, model);
+  }
+
+  /** What a killed loop left open ended with its last event. The new one starts paused, and does not say so. */
+  #restart(): void {
+    for (const { story } of this.#runs.values()) this.#endStage(this.#underway.get(story?.id ?? ""));
+    this.#runs.clear();
+    this.#ticks = false;
+  }
+
+  #isOpen(id = ""): boolean {
+    return this.#underway.get(id)?.since !== undefined;
+  }
+
+  #open(story: StoryHistory, now: Underway, ts: string): void {
+    if (now.since === undefined && story.landedAt) story.reworks++;
+    story.startedAt ??= ts;
+    now.since ??= this.#clock;
+  }
+
+  #close(story: StoryHistory, now: Underway, until = this.#clock): void {
+    story[story.landedAt ? "reworkMs" : "cycleMs"] += until - (now.since ?? until);
+    now.since = undefined;
+    now.isLanding = false;
+  }
+
+  #landingEnds(story: StoryHistory, now: Underway, outcome: keyof StoryHistory["merges"]): void {
+    if (now.isLanding) story.merges[outcome]++;
+    now.isLanding = false;
+  }
+
+  /** A run that is taken up again after a restart is still one run. */
+  #beginStage(now: Underway, name: string, isNew: boolean): void {
+    this.#endStage(now, now.lastSeen);
+    const { runs, ms } = this.stages.get(name) ?? { runs: 0, ms: 0 };
+    this.stages.set(name, { runs: runs + Number(isNew), ms });
+    now.stage = { name, since: this.#clock };
+  }
+
+  #endStage(now: Underway | undefined, until = this.#clock): void {
+    const total = this.stages.get(now?.stage?.name ?? "");
+    if (!now?.stage || !total) return;
+    total.ms += until - now.stage.since;
+    now.stage = undefined;
+  }
+
+  #story(id: string): StoryHistory {
+    const known = this.stories.get(id);
+    if (known) return known;
+    const counts = { cost: 0, cycleMs: 0, reworkMs: 0, attempts: 0, rejections: 0, reworks: 0 };
+    const flags = { wasBlocked: false, setBack: false, escalated: false };
+    const story = { id, ...counts, ...flags, merges: { succeeded: 0, failed: 0 } };
+    this.stories.set(id, story);
+    this.#underway.set(id, { lastSeen: this.#clock });
+    return story;
+  }
+}
+
+/** Of code, not of a plan. By its result, since a stage that is interrupted and taken up again has its verdict twice. */
+export function isRejection(event: Event): boolean {
+  return event.type === "stage.end" && GATES.includes(event.stage) && event.result === "rejected";
+}

@@ -1,0 +1,115 @@
+// The figures of `stats`. This is also its JSON, which may only grow. docs/stats.md defines each figure.
+
+import { sum } from "../../base/collections.ts";
+import { readJournal } from "../journal.ts";
+import type { RecordPaths } from "../paths.ts";
+import type { Spending, StoryHistory } from "./digest.ts";
+import { JournalDigest } from "./digest.ts";
+
+/** `rate` is from 0 to 1, and null where there is nothing to count. */
+export interface Rate {
+  count: number;
+  of: number;
+  rate: number | null;
+}
+
+export interface Spread {
+  median: number;
+  mean: number;
+  p90: number;
+}
+
+export type Stats = ReturnType<typeof statsOf>;
+
+export function statsOf(digest: JournalDigest) {
+  const stories = [...digest.stories.values()].filter(({ startedAt, landedAt }) => startedAt ?? landedAt);
+  const cost = sum([...digest.models.values()].map((each) => each.cost));
+  const pulls = [...digest.pulls.values()];
+  const pullsThatAre = (state: string) => pulls.filter((each) => each === state).length;
+  return {
+    from: digest.from ?? null,
+    to: digest.to ?? null,
+    ...figuresOf(stories),
+    cost: rounded(cost),
+    costOutsideStories: rounded(Math.max(0, cost - sum(stories.map((each) => each.cost)))),
+    pullRequests: {
+      opened: pulls.length,
+      merged: pullsThatAre("merged"),
+      closed: pullsThatAre("closed"),
+      returned: digest.returns,
+    },
+    stages: [...digest.stages].map(([stage, { runs, ms }]) => {
+      return { stage, runs, totalMs: ms, meanMs: Math.round(ms / Math.max(1, runs)) };
+    }),
+    roles: byCost(digest.roles).map(([role, spending]) => ({ role, ...spending })),
+    models: byCost(digest.models).map(([model, spending]) => ({ model, ...spending })),
+    stories: stories.map(rowOf),
+  };
+}
+
+/** For all stories, or for those of one milestone. */
+export function figuresOf(stories: StoryHistory[]) {
+  const landed = stories.filter(({ landedAt }) => landedAt);
+  // Counting only what landed would hide the worst failures.
+  const ended = stories.filter(({ landedAt, wasBlocked }) => landedAt ?? wasBlocked);
+  const merged = sum(stories.map(({ merges }) => merges.succeeded));
+  return {
+    started: stories.length,
+    landed: landed.length,
+    cycleMs: spreadOf(landed.flatMap(({ startedAt, cycleMs }) => (startedAt ? cycleMs : []))),
+    storyCost: spreadOf(landed.map(({ cost }) => cost)),
+    firstPass: rateOf(ended.filter(({ setBack }) => !setBack).length, ended.length),
+    escalation: rateOf(ended.filter(({ escalated }) => escalated).length, ended.length),
+    mergeSuccess: rateOf(merged, merged + sum(stories.map(({ merges }) => merges.failed))),
+    rework: rateOf(landed.filter(({ reworks }) => reworks > 0).length, landed.length),
+  };
+}
+
+export function rowOf({ id, startedAt, landedAt, cycleMs, cost, setBack, ...story }: StoryHistory) {
+  const { reworkMs, attempts, rejections, reworks, escalated, wasBlocked } = story;
+  return {
+    id,
+    startedAt: startedAt ?? null,
+    landedAt: landedAt ?? null,
+    cycleMs: startedAt && landedAt ? cycleMs : null,
+    reworkMs,
+    cost: rounded(cost),
+    attempts,
+    rejections,
+    reworks,
+    firstPass: landedAt || wasBlocked ? !setBack : null,
+    escalated,
+  };
+}
+
+function byCost(accounts: Map<string, Spending>): [string, Spending][] {
+  return [...accounts]
+    .map(([name, spending]): [string, Spending] => [name, { ...spending, cost: rounded(spending.cost) }])
+    .sort(([, a], [, b]) => b.cost - a.cost);
+}
+
+function rateOf(count: number, of: number): Rate {
+  return { count, of, rate: of > 0 ? rounded(count / of) : null };
+}
+
+function spreadOf(values: number[]): Spread | null {
+  if (values.length === 0) return null;
+  const sorted = values.toSorted((a, b) => a - b);
+  const at = (index: number) => sorted[index] ?? 0;
+  const middle = (sorted.length - 1) / 2;
+  return {
+    median: rounded((at(Math.floor(middle)) + at(Math.ceil(middle))) / 2),
+    mean: rounded(sum(values) / values.length),
+    p90: rounded(at(Math.ceil(sorted.length * 0.9) - 1)),
+  };
+}
+
+function rounded(value: number): number {
+  return Number(value.toFixed(6));
+}
+
+export async function readStats(paths: RecordPaths): Promise<Stats> {
+  const digest = new JournalDigest();
+  await readJournal(paths, (event) => digest.add(event));
+  return statsOf(digest);
+}

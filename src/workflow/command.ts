@@ -1,0 +1,59 @@
+// What a client can ask of the running loop.
+
+import * as z from "zod";
+import type { ExitCode } from "../base/errors.ts";
+import { SPECIALISTS } from "./stages.ts";
+
+const id = z.string().min(1);
+const text = z.string().trim().min(1);
+
+export const commandSchema = z.discriminatedUnion("type", [
+  /** Marks this connection as a screen. If the last screen vanishes, a loop that it started finishes up and exits. */
+  z.object({ type: z.literal("attach") }),
+  /** The screen leaves on purpose, and the loop goes on without one. */
+  z.object({ type: z.literal("detach") }),
+  z.object({ type: z.literal("pause") }),
+  /** Also retries held stories, and cuts a wait for the provider short. */
+  z.object({ type: z.literal("resume") }),
+  z.object({ type: z.literal("step") }),
+  z.object({ type: z.literal("stop"), when: z.enum(["now", "after_stage"]) }),
+  /** Checkpoints, ends the stage and pauses, at no attempt's cost. */
+  z.object({ type: z.literal("abort"), story: id.optional() }),
+  /** Answers the oldest open ask unless `ask` names one. */
+  z.object({
+    type: z.literal("answer"),
+    ask: id.optional(),
+    answer: z.enum(["once", "always", "deny"]),
+    reason: z.string().optional(),
+  }),
+  z.object({ type: z.literal("steer"), text, story: id.optional() }),
+  /** Lifts the loop's hold on a story. */
+  z.object({ type: z.literal("release"), story: id }),
+  z.object({ type: z.literal("approve_plan"), story: id }),
+  z.object({ type: z.literal("revise_plan"), story: id, text }),
+  z.object({ type: z.literal("revert"), story: id }),
+  /** Starts an errand, even while paused. The reply's `id` names it in events. */
+  z.object({ type: z.literal("errand"), text }),
+  /** An errand on which the debugger or the security auditor looks at a story. `text` may say what to look for. */
+  z.object({ type: z.literal("consult"), stage: z.enum(SPECIALISTS), story: id, text: z.string().optional() }),
+  /** An errand that ends in a proposal. `source` is a sentence, a file or a GitHub issue; from MCP, always the text itself. */
+  z.object({ type: z.literal("propose"), source: text, from: z.literal("mcp").optional() }),
+  z.object({ type: z.literal("research") }),
+  z.object({ type: z.literal("revise_proposal"), id, text }),
+  /** `without` names documents and stories of the proposal to leave out. */
+  z.object({ type: z.literal("accept_proposal"), id, without: z.array(id).optional() }),
+  z.object({ type: z.literal("drop_proposal"), id }),
+  z.object({ type: z.literal("file_errand"), id, title: z.string().optional() }),
+  z.object({ type: z.literal("drop_errand"), id }),
+]);
+
+export type Command = z.infer<typeof commandSchema>;
+
+export interface Reply {
+  ok: boolean;
+  /** One or two sentences for the operator. */
+  message: string;
+  id?: string;
+  /** With a refusal: what the command line should exit with. */
+  exit?: ExitCode;
+}

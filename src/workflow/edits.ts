@@ -1,0 +1,73 @@
+// The operator's edits to a story, shared by the commands and the screen.
+
+import { UserError } from "../base/errors.ts";
+import { paragraphs } from "../base/text.ts";
+import { awaitsApproval, planStep, wantsPlan } from "./planning.ts";
+import type { Progress } from "./progress.ts";
+import { hasLanded, isBlocked, isFinished, type Story, type StoryPatch, type Workflow } from "./story.ts";
+
+export function accept(story: Story): StoryPatch {
+  requireUat(story, "accepted");
+  return { status: "done" };
+}
+
+/** Adds to feedback that the loop has not picked up yet, so that none is lost. */
+export function giveFeedback(story: Story, text: string): StoryPatch {
+  requireUat(story, "given feedback");
+  if (text.trim() === "") throw new UserError(`The feedback for ${story.id} is empty. Say what should change.`);
+  const field = story.status === "uat_feedback" && story.uatFeedback === "" ? "reviewFeedback" : "uatFeedback";
+  return { [field]: paragraphs(story[field], text.trim()) };
+}
+
+/** An answer reaches the engineer as feedback, together with the question that it answers. */
+export function unblock(story: Story, answer = ""): StoryPatch {
+  if (!isBlocked(story)) throw new UserError(`${story.id} is not blocked; its status is ${story.status}.`);
+  const patch: StoryPatch = { status: "todo", blocked: false, blockedReason: "" };
+  if (answer.trim() === "") return patch;
+  const question = story.blockedReason && `The story was blocked: ${story.blockedReason}`;
+  return {
+    ...patch,
+    reviewFeedback: paragraphs(story.reviewFeedback, question, `The operator answers: ${answer.trim()}`),
+  };
+}
+
+export function chooseWorkflow(story: Story, workflow: Workflow): StoryPatch {
+  refuseEpic(story);
+  if (isFinished(story.status))
+    throw new UserError(
+      `${story.id} is ${story.status}. For further changes, add a story with \`ralph-tui add TITLE\`.`,
+    );
+  return { workflow };
+}
+
+export function refuseEpic({ id, isEpic }: Story): void {
+  if (isEpic) throw new UserError(`${id} is an epic, which no agent works on. Name one of its stories.`);
+}
+
+export function requireWaitingPlan(story: Story, progress: Progress): void {
+  if (!awaitsApproval(story, progress))
+    throw new UserError(`No plan of ${story.id} waits for an answer. ${whyNoPlanWaits(story, progress)}`);
+}
+
+function whyNoPlanWaits(story: Story, progress: Progress): string {
+  const { id } = story;
+  if (hasLanded(story.status)) return `It has landed; at uat, use \`ralph-tui accept ${id}\` or \`feedback\`.`;
+  if (isBlocked(story)) return `It is blocked; run \`ralph-tui unblock ${id} [ANSWER]\` first.`;
+  if (planStep(story, progress) || (!progress.base && wantsPlan(story)))
+    return "It is still to be planned or reviewed; let the loop run.";
+  if (progress.planning?.next === "work" && progress.planning.plan)
+    return `It is approved already. Use \`ralph-tui steer TEXT\`, or edit .ralph/tasks/${id}/PLAN.md for the engineer's next run.`;
+  return `It is built without one, unless you run \`ralph-tui workflow ${id} full\`.`;
+}
+
+function requireUat(story: Story, verb: string): void {
+  if (story.isEpic)
+    throw new UserError(`${story.id} is an epic, and only a story can be ${verb}. Name one of its stories.`);
+  if (story.status === "uat" || story.status === "uat_feedback") return;
+  const remedy = isBlocked(story)
+    ? `Run \`ralph-tui unblock ${story.id} [ANSWER]\` to send it on.`
+    : isFinished(story.status)
+      ? "For further changes, add a story with `ralph-tui add TITLE`."
+      : "Wait until it has landed.";
+  throw new UserError(`${story.id} is at ${story.status}; only a story at uat can be ${verb}. ${remedy}`);
+}

@@ -1,0 +1,114 @@
+// Epics and milestones are groups of stories. How far one has come is read from its stories, never stored.
+
+import { addTo } from "../base/collections.ts";
+import { type ArchivedStory, type Backlog, hasLanded, isFinished, type Status, type Story } from "./story.ts";
+
+/** A story in the archive counts as done. */
+export type Member = ArchivedStory & Pick<Story, "status">;
+
+export interface Group {
+  /** An epic's id, or a milestone's name. */
+  id: string;
+  title: string;
+  /** Never an epic: one that lies within this group gives its stories. */
+  stories: Member[];
+  /** How many of them are at uat or beyond. */
+  landed: number;
+  accepted: number;
+}
+
+export interface Epic extends Group {
+  status: Status;
+  milestone: string;
+}
+
+const EPIC_ID = /^e(p|pic)?[-_.\d]/i;
+
+/** Some backlogs call a large story an epic. One that heads nothing and is plainly work of its own stays a story. */
+export function withLargeStories(stories: Story[]): Story[] {
+  const named = new Set(stories.map(({ epic }) => epic));
+  const isWork = ({ id, status, acceptance }: Story) =>
+    !named.has(id) && !EPIC_ID.test(id) && (acceptance.length > 0 || status !== "todo");
+  return stories.map((story) => (story.isEpic && isWork(story) ? { ...story, isEpic: false } : story));
+}
+
+/** In the backlog's order. */
+export function epicsOf(backlog: Backlog): Epic[] {
+  const epics = backlog.stories.filter(({ isEpic }) => isEpic);
+  if (epics.length === 0) return [];
+  const members = gather(backlog, (_story, above) => above.map(({ id }) => id));
+  return epics.map(({ id, title, status, milestone }) => ({ ...groupOf(id, title, members), status, milestone }));
+}
+
+/** In the order that the backlog first has a story of each. A story that names no milestone has its epic's. */
+export function milestonesOf(backlog: Backlog): Group[] {
+  const members = gather(backlog, (story, above) =>
+    [story, ...above].flatMap((each) => each.milestone || []).slice(0, 1),
+  );
+  const archived = ({ id }: Member) => backlog.archived.has(id);
+  const named = new Set(backlog.stories.map(({ milestone }) => milestone));
+  const groups = [...members.keys()].map((name) => groupOf(name, name, members));
+  return groups.filter(({ id, stories }) => named.has(id) || !stories.every(archived));
+}
+
+/** An empty group is not finished: its stories have yet to be written. */
+export function isComplete({ stories, accepted }: Group): boolean {
+  return stories.length > 0 && accepted === stories.length;
+}
+
+/** What an epic amounts to for a story that requires it. */
+export function statusOfEpic(epic: Epic): Status {
+  if (isFinished(epic.status) || isComplete(epic)) return "closed";
+  return epic.stories.length > 0 && epic.landed === epic.stories.length ? "uat" : "todo";
+}
+
+/** Such as "3/5 landed, 2 accepted". */
+export function progressOf({ stories, landed, accepted }: Group): string {
+  return stories.length === 0 ? "no stories yet" : `${landed}/${stories.length} landed, ${accepted} accepted`;
+}
+
+/** Finds a story's epic, that epic's own, and so on. A name that is no epic's id means nothing. */
+export function epicsAbove<T extends ArchivedStory>(stories: T[]): (story: Pick<Story, "epic">) => T[] {
+  const epics = new Map(stories.filter(({ isEpic }) => isEpic).map((epic) => [epic.id, epic]));
+  return (story) => {
+    const chain = new Set<T>();
+    for (let epic = epics.get(story.epic); epic && !chain.has(epic); epic = epics.get(epic.epic)) chain.add(epic);
+    return [...chain];
+  };
+}
+
+/** Finds the open epics above a story, each without the needs that are its own stories: none can wait for itself. */
+export function openEpicsAbove(stories: Story[]): (story: Pick<Story, "epic">) => Story[] {
+  const above = epicsAbove(stories);
+  const byId = new Map(stories.map((story) => [story.id, story]));
+  const outside = (epic: Story, ids: string[]) =>
+    ids.filter((id) => !above(byId.get(id) ?? { epic: "" }).includes(epic));
+  const open = new Map(
+    stories
+      .filter(({ isEpic, status }) => isEpic && !isFinished(status))
+      .map((epic) => [
+        epic,
+        { ...epic, requires: outside(epic, epic.requires), requiresReviewed: outside(epic, epic.requiresReviewed) },
+      ]),
+  );
+  return (story) => above(story).flatMap((epic) => open.get(epic) ?? []);
+}
+
+function gather(backlog: Backlog, namesOf: (story: Member, above: Member[]) => string[]): Map<string, Member[]> {
+  const all = new Map<string, Member>(backlog.stories.map((story) => [story.id, story]));
+  for (const story of backlog.archive ?? []) if (!all.has(story.id)) all.set(story.id, { ...story, status: "done" });
+  const above = epicsAbove([...all.values()]);
+  const members = new Map<string, Member[]>();
+  for (const story of all.values()) {
+    for (const name of story.isEpic ? [] : namesOf(story, above(story))) {
+      addTo(members, name, story);
+    }
+  }
+  return members;
+}
+
+function groupOf(id: string, title: string, members: Map<string, Member[]>): Group {
+  const stories = members.get(id) ?? [];
+  const counted = (test: (status: Status) => boolean) => stories.filter(({ status }) => test(status)).length;
+  return { id, title, stories, landed: counted(hasLanded), accepted: counted(isFinished) };
+}

@@ -1,0 +1,89 @@
+// What a selected story needs next. With advance.ts, this is the whole of the workflow's logic.
+import { covers } from "../base/globs.ts";
+import type { Outcome } from "./outcome.ts";
+import { isPlanned, planStep } from "./planning.ts";
+import type { Progress } from "./progress.ts";
+import type { Stage } from "./stages.ts";
+import type { Story } from "./story.ts";
+import { hasLanded, sameCriteria, uatFeedbackOf } from "./story.ts";
+
+export interface Situation {
+  /** The loop's base branch. */
+  base: string;
+  /** Whether the story's branch holds any change. */
+  hasWork: boolean;
+  needsAudit: boolean;
+}
+
+/** How often in a row the checks fail before the debugger is called. */
+const FAILURES_TO_DIAGNOSE = 2;
+
+/** A stage to run, the landing, or an outcome that needs no work to reach. */
+export type Step = Stage | "land" | Outcome;
+
+export function nextStep(story: Story, progress: Progress, { base, hasWork, needsAudit }: Situation): Step {
+  if (undoesLanding(story, progress)) {
+    const commit = progress.commits.at(-1)?.slice(0, 7);
+    const reason = `It landed as ${commit}, yet the backlog says ${story.status}. If an editor saved an old copy, set it to uat again; to build it anew, run \`ralph-tui unblock ${story.id}\`.`;
+    return { type: "held", reason, kind: "person" };
+  }
+  if (progress.ended === "landed" && progress.rework !== undefined && uatFeedbackOf(story) === progress.rework) {
+    const reason = `A rework for this very feedback has landed. If an editor saved an old copy, remove the feedback; if you mean it, run \`ralph-tui unblock ${story.id}\`.`;
+    return { type: "held", reason, kind: "person" };
+  }
+  if (story.id === base)
+    return { type: "held", reason: "Its id is the name of the base branch. Give it another.", kind: "person" };
+  if (hasWork && progress.base && progress.base !== base && !hasLanded(story.status)) {
+    const reason = `It was started from ${progress.base}. Switch to that branch and start the loop there.`;
+    return { type: "held", reason, kind: "person" };
+  }
+
+  const startsCycle = story.status === "todo" || hasLanded(story.status) || progress.ended || progress.base !== base;
+  if (startsCycle) return { type: "picked", base, ...(!hasWork && isUnbegun(story, progress) && { isNew: true }) };
+  if (story.status === "in_progress") return stepToBuild(story, progress);
+  if (!hasWork) return { type: "no_branch" };
+  if (story.reviewFeedback && !progress.feedback.includes(story.reviewFeedback)) return { type: "feedback_given" };
+  if (criteriaChanged(story, progress)) return { type: "criteria_changed" };
+
+  const { review, audit, verify, qa } = progress.approved;
+  const auditIsDue = needsAudit && !audit;
+  if (story.status === "review") return review && auditIsDue ? "audit" : "review";
+  if (!review) return "review";
+  if (auditIsDue) return "audit";
+  if (qa) return "land";
+  return isPlanned(story, progress) && !verify ? "verify" : "qa";
+}
+
+function stepToBuild(story: Story, progress: Progress): Stage | Outcome {
+  const phase = planStep(story, progress);
+  if (phase) return phase === "approval" ? { type: "plan_waits" } : phase;
+  const { failure, setbacks } = progress;
+  const isUnread = failure && failure.condensed === undefined && story.reviewFeedback.includes(failure.output);
+  if (isUnread && isPlanned(story, progress)) return "validate";
+  return (setbacks.checks ?? 0) >= FAILURES_TO_DIAGNOSE ? "diagnose" : "implement";
+}
+
+/** As far as the backlog and the record tell. Feedback on a story in progress is about some earlier work. */
+export function isUnbegun({ status, reviewFeedback }: Story, { base }: Progress): boolean {
+  return !base && (status === "todo" || (status === "in_progress" && reviewFeedback === ""));
+}
+
+export function criteriaChanged(story: Story, { approved }: Progress): boolean {
+  return Object.values(approved).some((criteria) => criteria && !sameCriteria(criteria, story.acceptance));
+}
+
+/** Feedback that the loop has never seen is a person asking for rework; anything else is an old copy of the file. */
+function undoesLanding(story: Story, progress: Progress): boolean {
+  if (progress.ended !== "landed" || hasLanded(story.status)) return false;
+  return story.reviewFeedback === "" || progress.feedback.includes(story.reviewFeedback);
+}
+
+/** For a story marked `security: true`, one that touches a sensitive path, or one that an audit has rejected before. */
+export function callsForAudit(
+  story: Story,
+  { auditor, files, unreviewed }: Progress,
+  sensitivePaths: string[],
+): boolean {
+  if (story.security || auditor?.verdict === "rejected") return true;
+  return files.some((path) => covers(sensitivePaths, path) && !unreviewed.includes(path));
+}

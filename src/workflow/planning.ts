@@ -1,0 +1,145 @@
+// The full workflow's own state: which phase a story is at, and what each phase's end leads to.
+import type { Hold } from "./hold.ts";
+import type { Phase } from "./stages.ts";
+import type { Story } from "./story.ts";
+import { sameCriteria } from "./story.ts";
+
+/** The texts themselves lie in the story's task folder. */
+export interface Planning {
+  next: Phase | "approval" | "work";
+  /** Subjects that the analyst wants looked up and nobody has yet, and those that had to be left. */
+  toResearch: string[];
+  unresearched: string[];
+  /** The names of the research reports that bear on the story. */
+  research: string[];
+  /** The commit that the excerpts were taken from. */
+  loadedAt?: string;
+  /** The planner's latest: the criteria that it was shown, the files that it means to change, and its size as written. */
+  plan?: { criteria: string[]; files: string[]; bytes: number };
+  /** What the plan reviewer holds against it, and how often in a row it has said no. */
+  objection?: string;
+  rejections: number;
+  /** The changes that the operator has asked for, oldest first. `request` is the one that no planner has seen. */
+  requests: string[];
+  request?: string;
+}
+
+export type PhaseResult =
+  | { phase: "analyse"; toResearch: string[]; research: string[] }
+  | { phase: "explore" }
+  /** Without a report, the subject was skipped. */
+  | { phase: "research"; report?: string }
+  | { phase: "load"; commit: string }
+  | { phase: "plan"; files?: string[]; bytes: number }
+  | { phase: "review_plan"; objection?: string };
+
+/** The part of a story's progress that planning reads. */
+export interface PlanningProgress {
+  planning?: Planning;
+  /** Absent if the story was begun by a version without planning, or its record is lost. It then goes on as it began. */
+  mayPlan?: boolean;
+}
+
+export const NEW_PLANNING: Planning = {
+  next: "analyse",
+  toResearch: [],
+  unresearched: [],
+  research: [],
+  rejections: 0,
+  requests: [],
+};
+
+/** How often the plan reviewer may send a plan back before a person must decide. */
+const MOST_RETURNS = 2;
+const REQUESTS_KEPT = 10;
+
+export function wantsPlan({ workflow, complexity }: Story): boolean {
+  return workflow === "" ? complexity === "high" : workflow === "full";
+}
+
+/** Whether the story is in the full workflow, before its plan or after. */
+export function isPlanned(story: Story, { planning }: PlanningProgress): boolean {
+  return planning !== undefined && story.workflow !== "direct";
+}
+
+/** What must happen before an engineer may work on the story, if anything. */
+export function planStep(story: Story, { planning, mayPlan }: PlanningProgress): Phase | "approval" | undefined {
+  if (story.workflow === "direct") return undefined;
+  if (!planning) return mayPlan && story.workflow === "full" ? "analyse" : undefined;
+  if (isOutdated(story, planning)) return "plan";
+  return planning.next === "work" ? undefined : planning.next;
+}
+
+/** A plan for other criteria has lost its review and its approval. */
+export function isOutdated(story: Story, { plan }: Planning): boolean {
+  return plan !== undefined && !sameCriteria(plan.criteria, story.acceptance);
+}
+
+export function awaitsApproval(story: Story, progress: PlanningProgress): boolean {
+  return story.status === "in_progress" && planStep(story, progress) === "approval";
+}
+
+/** Whether its plan waits for a person. One that its reviewer never approved is approved for nobody. */
+export function planNeedsPerson(story: Story, progress: PlanningProgress, approvesItself: boolean): boolean {
+  return awaitsApproval(story, progress) && (!approvesItself || progress.planning?.objection !== undefined);
+}
+
+export function approvalHold({ id }: Story, { planning }: PlanningProgress): Hold {
+  const doubt = planning?.objection ? " The plan reviewer still objects; see plan-review.md beside it." : "";
+  const remedy = `Read .ralph/tasks/${id}/PLAN.md, then run \`ralph-tui approve ${id}\` or \`ralph-tui revise ${id} TEXT\`.`;
+  return { reason: `Its plan waits for approval. ${remedy}${doubt}`, kind: "plan" };
+}
+
+export function afterPhase(story: Story, before: Planning, result: PhaseResult): Planning {
+  switch (result.phase) {
+    case "analyse":
+      return { ...before, next: "explore", toResearch: result.toResearch, research: result.research };
+    case "explore":
+      return { ...before, next: before.toResearch.length > 0 ? "research" : "load" };
+    case "research": {
+      const [subject = "", ...toResearch] = before.toResearch;
+      const found = result.report
+        ? { research: [...before.research, result.report] }
+        : { unresearched: [...before.unresearched, subject] };
+      return { ...before, ...found, toResearch, next: toResearch.length > 0 ? "research" : "load" };
+    }
+    case "load":
+      return { ...before, next: "plan", loadedAt: result.commit };
+    case "plan": {
+      const files = result.files ?? before.plan?.files ?? [];
+      const plan = { criteria: story.acceptance, files, bytes: result.bytes };
+      const rejections = isOutdated(story, before) ? 0 : before.rejections;
+      return { ...before, next: "review_plan", plan, rejections, request: undefined };
+    }
+    case "review_plan": {
+      const { objection } = result;
+      const rejections = objection ? before.rejections + 1 : 0;
+      return { ...before, objection, rejections, next: objection && rejections <= MOST_RETURNS ? "plan" : "approval" };
+    }
+  }
+}
+
+/** The operator's answer to a plan that waits: a change to make, or without one their approval. */
+export function afterAnswer(before: Planning, request?: string): Planning {
+  if (before.next !== "approval") return before;
+  if (request === undefined) return { ...before, next: "work", objection: undefined };
+  const requests = [...before.requests, request].slice(-REQUESTS_KEPT);
+  return { ...before, next: "plan", request, requests, objection: undefined, rejections: 0 };
+}
+
+/**
+ * What planning carries into a new cycle. A rework answers the operator's own words, so it needs no plan, and the old one
+ * describes what has landed. An unblocked story goes on from its phase, and the planner must then see the answer too.
+ */
+export function planningForCycle(
+  story: Story,
+  { planning, mayPlan }: PlanningProgress,
+  cycle: "first" | "rework" | "again",
+): PlanningProgress {
+  if (cycle === "first") return { mayPlan: true, planning: wantsPlan(story) ? NEW_PLANNING : undefined };
+  if (cycle === "rework")
+    return { mayPlan: true, planning: planning && { ...NEW_PLANNING, next: "work", research: planning.research } };
+  if (planning) return { mayPlan, planning: { ...planning, request: undefined } };
+  // Its complexity may have been raised because it blocked.
+  return { mayPlan, planning: mayPlan && story.status === "todo" && wantsPlan(story) ? NEW_PLANNING : undefined };
+}

@@ -1,0 +1,177 @@
+import { addTo, union } from "../base/collections.ts";
+import { epicsOf, openEpicsAbove, statusOfEpic } from "./epics.ts";
+import type { HoldKind, Holds } from "./hold.ts";
+import { holdOn } from "./hold.ts";
+import { type Backlog, hasLanded, isBlocked, isFinished, type Story, uatFeedbackOf } from "./story.ts";
+
+/** In the order they are served: work in flight finishes before new work starts. */
+const QUEUES = [
+  { name: "review", why: "its implementation waits for review", takes: (story) => story.status === "review" },
+  { name: "testing", why: "it passed review and waits for QA", takes: (story) => story.status === "testing" },
+  { name: "uat_feedback", why: "you gave feedback on it", takes: (story) => uatFeedbackOf(story) !== "" },
+  {
+    name: "in_progress_feedback",
+    why: "it was sent back with feedback",
+    takes: (story) => story.status === "in_progress" && story.reviewFeedback !== "",
+  },
+  { name: "in_progress", why: "it was started and not finished", takes: (story) => story.status === "in_progress" },
+  { name: "todo", why: "it is the first new story that is ready", takes: (story) => story.status === "todo" },
+] as const satisfies { name: string; why: string; takes: (story: Story) => boolean }[];
+
+export type Queue = (typeof QUEUES)[number]["name"];
+export const QUEUE_ORDER: Queue[] = QUEUES.map((queue) => queue.name);
+
+export interface Candidate {
+  story: Story;
+  queue: Queue;
+  why: string;
+}
+
+export interface Survey {
+  /** Stories that can run now; the first runs next. */
+  ready: Candidate[];
+  /** Why each story that cannot run waits, by id. */
+  waiting: Map<string, string>;
+  /** The kind of hold on each of those that the loop holds. */
+  held: Map<string, HoldKind>;
+}
+
+export function survey(backlog: Backlog, holds: Holds = {}): Survey {
+  const dependencies = dependencyReasons(backlog);
+  const ready: Candidate[] = [];
+  const waiting = new Map<string, string>();
+  const held = new Map<string, HoldKind>();
+
+  for (const story of backlog.stories) {
+    if (story.isEpic) continue;
+    const queue = queueOf(story);
+    const own = ownReason(story);
+    const hold = own ? undefined : holdOn(story, holds);
+    const reason = own ?? hold?.reason ?? dependencies.get(story.id);
+    if (hold) held.set(story.id, hold.kind);
+    if (reason) waiting.set(story.id, reason);
+    else if (queue) ready.push({ story, queue, why: whyServed(story, queue) });
+  }
+
+  ready.sort((a, b) => QUEUE_ORDER.indexOf(a.queue) - QUEUE_ORDER.indexOf(b.queue) || byUrgency(a.story, b.story));
+  return { ready, waiting, held };
+}
+
+/** The queue that a story belongs to, whether or not something holds it. An epic is in none. */
+export function queueOf(story: Story): Queue | undefined {
+  return story.isEpic ? undefined : QUEUES.find((queue) => queue.takes(story))?.name;
+}
+
+/** The order within one queue. */
+export function byUrgency(a: Story, b: Story): number {
+  return Number(isNewBug(b)) - Number(isNewBug(a)) || b.priority - a.priority || (a.id < b.id ? -1 : 1);
+}
+
+/** The stories that name each id among their needs. */
+export function neededBy(stories: Story[]): Map<string, Story[]> {
+  const dependants = new Map<string, Story[]>();
+  for (const story of stories) {
+    for (const id of new Set([...story.requires, ...story.requiresReviewed])) {
+      addTo(dependants, id, story);
+    }
+  }
+  return dependants;
+}
+
+/** The stories that need `id`, directly or through others. */
+export function dependantsOf(stories: Story[], id: string): Story[] {
+  const dependants = neededBy(stories);
+  const affected = new Set([id]);
+  for (const each of affected) for (const dependant of dependants.get(each) ?? []) affected.add(dependant.id);
+  return stories.filter((story) => story.id !== id && affected.has(story.id));
+}
+
+/** Those of `ids` that the story `id` could wait for. One that is unknown, or that needs it, would hold it for ever. */
+export function possibleNeeds({ stories }: Backlog, id: string, ids: string[]): string[] {
+  const dependants = dependantsOf(stories, id);
+  const possible = new Set(stories.filter((story) => !dependants.includes(story)).map((story) => story.id));
+  return ids.filter((each) => possible.has(each));
+}
+
+function isNewBug(story: Story): boolean {
+  return story.status === "todo" && story.id.startsWith("B-");
+}
+
+function whyServed(story: Story, queue: Queue): string {
+  if (isNewBug(story)) return "bugs go before other new work";
+  return QUEUES.find(({ name }) => name === queue)?.why ?? queue;
+}
+
+function ownReason(story: Story): string | undefined {
+  if (isBlocked(story)) return story.blockedReason || "blocked, with no reason given";
+  if (story.status === "uat_feedback" && !uatFeedbackOf(story))
+    return "its status is uat_feedback, but it has no feedback";
+  if (story.interactive && queueOf(story)) return "left for a person (ticket_mode: interactive)";
+  return undefined;
+}
+
+/** Why each `todo` story with unmet dependencies waits. What holds an epic holds its stories. */
+function dependencyReasons(backlog: Backlog): Map<string, string> {
+  const { stories, archived } = backlog;
+  const statuses = new Map(stories.map((story) => [story.id, story.status]));
+  const above = openEpicsAbove(stories);
+  const statusOf = (id: string) => statuses.get(id) ?? (archived.has(id) ? "done" : undefined);
+  const unmet = new Map<string, string[]>();
+  const reasons = new Map<string, string>();
+
+  for (const epic of epicsOf(backlog)) {
+    statuses.set(epic.id, statusOfEpic(epic));
+    unmet.set(
+      epic.id,
+      epic.stories.flatMap(({ id, status }) => (status === "todo" ? id : [])),
+    );
+  }
+
+  for (const story of stories) {
+    if (story.status !== "todo" || story.isEpic) continue;
+    const epics = above(story);
+    const requires = epics.reduce((ids, epic) => union(ids, epic.requires), story.requires);
+    const requiresReviewed = epics.reduce((ids, epic) => union(ids, epic.requiresReviewed), story.requiresReviewed);
+    const unknown = [...requires, ...requiresReviewed].filter((id) => !statusOf(id));
+    const unlanded = requires.filter((id) => !hasLanded(statusOf(id) ?? "todo"));
+    const unaccepted = requiresReviewed.filter((id) => !isFinished(statusOf(id) ?? "todo"));
+    const blocker = epics.find(ownReason);
+    const needs = [...unlanded, ...unaccepted.map((id) => `${id} accepted`)];
+
+    if (blocker) reasons.set(story.id, `its epic ${blocker.id} is held: ${ownReason(blocker)}`);
+    else if (unknown.length > 0) reasons.set(story.id, `needs ${unknown.join(", ")}, which is in no backlog`);
+    else if (needs.length > 0) reasons.set(story.id, `needs ${needs.join(", ")}`);
+    if (needs.length > 0) unmet.set(story.id, [...unlanded, ...unaccepted]);
+  }
+
+  for (const cycle of cyclesIn(unmet)) {
+    const shown = cycle.length > 8 ? [...cycle.slice(0, 8), "…"] : cycle;
+    for (const id of cycle) reasons.set(id, `dependency cycle: ${[...shown, cycle[0]].join(" → ")}`);
+  }
+  return reasons;
+}
+
+/** Depth-first search with its own stack, because a chain can be as long as the backlog. */
+export function cyclesIn(edges: Map<string, string[]>): string[][] {
+  const cycles: string[][] = [];
+  const finished = new Set<string>();
+
+  for (const start of edges.keys()) {
+    const path = finished.has(start) ? [] : [{ id: start, nextEdge: 0 }];
+    const depths = new Map([[start, 0]]);
+    for (let top = path.at(-1); top; top = path.at(-1)) {
+      const target = edges.get(top.id)?.[top.nextEdge++];
+      if (target === undefined) {
+        finished.add(top.id);
+        depths.delete(top.id);
+        path.pop();
+      } else if (depths.has(target)) {
+        cycles.push(path.slice(depths.get(target)).map((step) => step.id));
+      } else if (!finished.has(target)) {
+        depths.set(target, path.length);
+        path.push({ id: target, nextEdge: 0 });
+      }
+    }
+  }
+  return cycles;
+}

@@ -1,0 +1,51 @@
+// The part of the definition of done that can be read from a story's diff.
+
+import { covers } from "../../base/globs.ts";
+import { listing, oneLine } from "../../base/text.ts";
+import type { Config, ProjectCommands } from "../../workflow/config.ts";
+import { type Change, remembering } from "./change.ts";
+import { changedChecks } from "./checks.ts";
+import { addedSecrets } from "./secrets.ts";
+import { weakenedTests } from "./tests.ts";
+import { changedToolConfiguration } from "./tool-configuration.ts";
+
+export interface Scrutiny {
+  /** Feedback for the engineer. With any, the story does not go to review. */
+  refusals: string[];
+  /** One line each, for the reviewer and for whoever accepts the story. */
+  warnings: string[];
+}
+
+const MOST_LINES = 20;
+const LONGEST_WARNING = 400;
+
+export async function checkDiff(change: Change, config: Config, commands: ProjectCommands): Promise<Scrutiny> {
+  const isGenerated = (path: string) => covers(config.generatedPaths, path);
+  const isTest = (path: string) => covers(config.testPaths, path);
+  const generated = change.files.filter(isGenerated);
+  // The rest is of no interest in files that must be put back anyway, and they may be a whole node_modules.
+  const written = remembering({ ...change, files: change.files.filter((path) => !isGenerated(path)) });
+
+  const secrets = bounded(await addedSecrets(written), "secrets");
+  const checks = [...(await changedChecks(written, commands.checks)), ...(await changedToolConfiguration(written))];
+  const tests = await weakenedTests(written, isTest);
+  return {
+    refusals: generated.length > 0 ? [refuseGenerated(generated), ...secrets] : secrets,
+    warnings: [...bounded([...new Set(checks)], "changes to the checks"), ...bounded(tests, "changes to tests")].map(
+      (warning) => oneLine(warning, LONGEST_WARNING),
+    ),
+  };
+}
+
+function refuseGenerated(paths: string[]): string {
+  return [
+    `This story changes generated or vendored files (\`generated_paths\` in ralph.yaml): ${oneLine(listing(paths, MOST_LINES))}.`,
+    "Put them back as they were, delete those that are new, and make the change in the project's own source.",
+    "If the story cannot be done without them, report it blocked, so that a person can change `generated_paths`.",
+  ].join(" ");
+}
+
+function bounded(lines: string[], what: string): string[] {
+  if (lines.length <= MOST_LINES + 1) return lines;
+  return [...lines.slice(0, MOST_LINES), `There are ${lines.length - MOST_LINES} more such ${what}.`];
+}
