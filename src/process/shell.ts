@@ -8,9 +8,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { execa } from "execa";
 import type { Child, Environment } from "./child.ts";
 import { type Answer, Launcher, type LaunchOptions } from "./launcher.ts";
-import { endLeftovers, noteTree, strikeTree } from "./ledger.ts";
 import { processInfo } from "./processes.ts";
-import { endTree, MARK_VARIABLE } from "./tree.ts";
+import { addToLedger, endLeftovers, endTree, MARK_VARIABLE, removeFromLedger } from "./tree.ts";
 
 export type { Child, Environment };
 
@@ -91,7 +90,7 @@ export class Shell {
     const mark = randomUUID();
     // Noted before it starts too: if we are killed before we learn its pid, the mark still finds it.
     const unborn = { root: { pid: NO_PID, started: OUR_START }, cwd: existsSync(cwd) ? realpathSync(cwd) : cwd, mark };
-    if (this.ledger) noteTree(this.ledger, unborn);
+    if (this.ledger) addToLedger(this.ledger, unborn);
     const subprocess = execa(file, args, {
       cwd,
       env: { ...this.env, ...env, [MARK_VARIABLE]: mark },
@@ -108,8 +107,8 @@ export class Shell {
     // A child that is already gone started after we did, and so did everything that it left behind.
     const tree =
       pid === undefined ? undefined : { ...unborn, root: { pid, started: processInfo(pid)?.started ?? OUR_START } };
-    if (tree && this.ledger) noteTree(this.ledger, tree);
-    const forget = () => this.ledger && strikeTree(this.ledger, mark);
+    if (tree && this.ledger) addToLedger(this.ledger, tree);
+    const forget = () => this.ledger && removeFromLedger(this.ledger, mark);
     let ending: Promise<unknown> | undefined;
     const end = async () => {
       ending ??= tree && endTree(tree);

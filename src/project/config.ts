@@ -1,11 +1,16 @@
 // Reads ralph.yaml into a Config.
+
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
-import { parseDocument } from "../base/yaml/document.ts";
-import { check } from "../base/yaml/schema.ts";
+import { isAbsolute, join, normalize, resolve } from "node:path";
+import * as z from "zod";
+import { parseDuration } from "../base/time.ts";
+import { isMapping, parseDocument } from "../base/yaml/document.ts";
+import { jsonSchemaOf, shaped } from "../base/yaml/json-schema.ts";
+import { check, fields, keyword, listOf, number, orBlank, prose, refuse, scalar } from "../base/yaml/schema.ts";
 import { decode, readBytes } from "../base/yaml/source.ts";
 import type { Config } from "../workflow/config.ts";
-import { configSchema } from "./config-schema.ts";
+import { DEFAULT_COST } from "../workflow/limits.ts";
+import { DEFAULT_MODELS } from "../workflow/models.ts";
 
 export const CONFIG_FILE = "ralph.yaml";
 
@@ -41,3 +46,174 @@ export function readConfig(root: string): Config {
     context: { maxMessages: given.context.max_messages, maxToolOutput: given.context.max_tool_output },
   };
 }
+
+// The keys of ralph.yaml. Every one is optional, and an unknown key is an error.
+
+const TEST_PATHS = [
+  "**/{test,tests,Tests,spec,specs,__tests__,__snapshots__,e2e,testdata,cypress}/**",
+  "**/*.{test,spec,cy}.*",
+  "**/*_{test,spec}.*",
+  "**/test_*.py",
+  "**/conftest.py",
+  "**/*{Test,Tests}.{java,kt,cs,php,swift,scala}",
+];
+
+const GENERATED_PATHS = ["**/{node_modules,vendor,third_party,mocks,__generated__}/**", "**/internal/api/gen/**"];
+
+const SENSITIVE_PATHS = [
+  "**/{auth,authn,authz,authentication,authorization,oauth,security,crypto,payments,billing}/**",
+  "**/{auth,authentication,authorization,oauth,security,crypto,password,passwords,permissions}.*",
+  "{.github/workflows,.circleci,deploy,infra,terraform}/**",
+  "**/{Dockerfile,.gitlab-ci.yml}",
+];
+
+/** Text that is copied from a web page has no-break spaces, which neither a shell nor a rule would match. */
+const typed = (text: string) => text.replaceAll("\u00a0", " ");
+
+const section = <Shape extends z.ZodRawShape>(shape: Shape) => fields(shape, "refuse");
+const matching = (pattern: RegExp, remedy: string) => scalar(remedy, (text) => (pattern.test(text) ? text : undefined));
+
+const path = matching(/./, "Give a path.");
+const branch = matching(/^(?!-)(?!.*\.(\.|$))[^\s~^:?*[\\]+$/, "Give a branch's name, such as main.");
+const model = matching(/^\S+$/, `Give a model's id, such as ${DEFAULT_MODELS.sonnet}.`);
+const commands = listOf(prose.transform((text) => typed(text).trim()));
+const command = shaped(
+  commands.transform((list) => list.join(" && ")),
+  () => jsonSchemaOf(prose),
+);
+const whole = (least: number) =>
+  number(`Give a whole number, ${least} or more.`, (value) => Number.isInteger(value) && value >= least, {
+    type: ["integer"],
+    minimum: least,
+  });
+const TIME_RULE = "Give a time with its unit, such as 90s, 15m or 2h, or never.";
+const time = (fallback: string) =>
+  scalar(TIME_RULE, parseDuration, {
+    type: ["string"],
+    pattern: "^(never|(\\d+(\\.\\d+)? *(ms|s|m|h|d) *)+)$",
+    patternErrorMessage: TIME_RULE,
+  }).prefault(fallback);
+const cost = scalar(
+  "Give dollars above 0, such as 25, or never.",
+  (text) => {
+    if (/^never$/i.test(text)) return Number.POSITIVE_INFINITY;
+    return (/^\$?\d*\.?\d+$/.test(text) && Number(text.replace("$", ""))) || undefined;
+  },
+  { type: ["number", "string"], exclusiveMinimum: 0, pattern: "^(never|\\$?\\d*\\.?\\d+)$" },
+);
+const rate = number("Give dollars per million tokens, such as 2.5.", (value) => value >= 0, { minimum: 0 });
+const megabytes = number("Give megabytes, 0 or more.", (value) => value >= 0, { minimum: 0 });
+
+const rules = listOf(
+  matching(
+    /^[A-Za-z][\w*-]*(\(.+\))?$/s,
+    'Write a rule as Tool or Tool(pattern), such as "Bash(npm run *)".',
+  ).transform(typed),
+);
+
+const copied = scalar("Give a path inside the repository, relative to its root, such as .env.test.", (text) => {
+  const inside = normalize(text).replace(/\/$/, "");
+  return isAbsolute(text) || /^(~|\.|\.\.|\.git)(\/|$)/.test(inside) ? undefined : inside;
+});
+
+const commitMessage = scalar(
+  'Its placeholders are {id} and {title}. Put it in quotes, such as "story({id}): {title}".',
+  (text) => (text === "" || /\{[^{}]*\}/.test(text.replace(/\{(id|title)\}/g, "")) ? undefined : text),
+);
+
+const baseUrl = scalar("Give an address that starts with https:// or http://.", (text) =>
+  /^https?:\/\//i.test(text) && URL.canParse(text) ? text : undefined,
+);
+
+// A key pasted here by mistake must not be printed.
+const keyEnv = shaped(
+  z.unknown().transform((value, context) => {
+    if (typeof value === "string" && /^[A-Za-z_]\w*$/.test(value.trim())) return value.trim();
+    return refuse(context, "…", "Give the name of the variable that holds the key, such as ANTHROPIC_API_KEY.");
+  }),
+  () => ({ type: ["string"], pattern: "^[A-Za-z_]\\w*$" }),
+);
+
+/** Without rates of their own, cached tokens are priced in the proportions of most providers. */
+const price = section({
+  input: rate.describe("Dollars per million input tokens."),
+  output: rate.describe("Dollars per million output tokens."),
+  cache_read: rate.optional().describe("By default a tenth of input."),
+  cache_write: rate.optional().describe("By default 1.25 times input."),
+}).transform(({ input, output, cache_read = input / 10, cache_write = input * 1.25 }) => ({
+  input,
+  output,
+  cacheRead: cache_read,
+  cacheWrite: cache_write,
+}));
+
+const prices = z.preprocess(
+  (value = {}, context) =>
+    isMapping(value) ? value : refuse(context, value, "Write MODEL_ID: { input: 2, output: 10 } for each model."),
+  z.record(z.string(), price),
+);
+
+/** The descriptions are what an editor shows. After a change here, `npm run schemas`. */
+export const configSchema = section({
+  backlog: orBlank(path.optional()).describe("The backlog's path, from the repository's root."),
+  base: orBlank(branch.optional()).describe("The branch that stories land on. By default, the one checked out."),
+  backend: keyword(["auto", "api", "claude"])
+    .default("auto")
+    .describe("What runs the agents. auto takes Claude Code if it is on PATH."),
+  worktrees: orBlank(path.optional()).describe("The folder where stories are built, from the root or from ~."),
+  setup: command.optional().describe('Runs in each new worktree. Detected unless set; "" means none.'),
+  copy: listOf(copied).describe("Files that git ignores, to copy into each worktree."),
+  format: command.optional().describe('Runs after the engineer. Detected unless set; "" means none.'),
+  checks: commands.optional().describe("Must pass before anything lands. Detected unless set; [] means none."),
+  test_paths: listOf(path).default(TEST_PATHS).describe("Globs of the files that reviewers and QA may change."),
+  generated_paths: listOf(path).default(GENERATED_PATHS).describe("Globs of the files that a story may not change."),
+  sensitive_paths: listOf(path).default(SENSITIVE_PATHS).describe("Globs that call for the security auditor."),
+  concurrency: whole(1).default(1).describe("How many stories run at once."),
+  landing: keyword(["merge", "pr"])
+    .default("merge")
+    .describe("merge fast-forwards the base in your checkout; pr opens pull requests through gh."),
+  pr: section({
+    reviewers: listOf(matching(/^\S+$/, "Give an account's name.")).describe("Bots whose threads count as feedback."),
+    poll: time("15s").describe("The shortest time between two looks at a pull request."),
+  }).describe("For landing: pr."),
+  commit_message: commitMessage.default("story({id}): {title}").describe("A story's subject, with {id} and {title}."),
+  plan_approval: keyword(["ask", "auto"]).default("ask").describe("auto approves a reviewed plan without you."),
+  models: section({
+    haiku: model.default(DEFAULT_MODELS.haiku).describe("The model of the lowest tier."),
+    sonnet: model.default(DEFAULT_MODELS.sonnet).describe("The model of the middle tier."),
+    opus: model.default(DEFAULT_MODELS.opus).describe("The model of the highest tier."),
+    fallback: listOf(model).describe("Models to try, in order, when the provider keeps failing."),
+  }).describe("Model ids."),
+  prices: prices.describe("What each model costs, by its id, where that is not its list price."),
+  api: section({
+    base_url: orBlank(baseUrl.optional()).describe("A server that speaks the Messages API."),
+    key_env: keyEnv.default("ANTHROPIC_API_KEY").describe("The name of the variable that holds the key."),
+  }).describe("For the api back end."),
+  permissions: section({
+    allow: rules.describe("Calls that run without asking."),
+    ask: rules.describe("Calls that wait for your answer."),
+    deny: rules.describe("Calls that never run."),
+  }).describe("Rules in Claude Code's syntax: Tool or Tool(pattern)."),
+  limits: section({
+    attempts: whole(1).default(4).describe("Failed attempts before a story blocks."),
+    turns: whole(1).default(200).describe("Model calls in one stage."),
+    // Left absent when read, since the defaults do not apply to a subscription.
+    story_cost: cost.optional().meta({ description: "One story's cost.", default: DEFAULT_COST.story }),
+    run_cost: cost.optional().meta({ description: "One run's cost.", default: DEFAULT_COST.run }),
+    request: time("2m").describe("Silence within one model response."),
+    idle: time("15m").describe("Silence from an agent."),
+    command: time("10m").describe("One command's run."),
+    stage: time("2h").describe("One stage."),
+    ask: time("15m").describe("The wait for your answer, after which the call is denied."),
+  }).describe("Costs are in dollars, and times have a unit. Either may be never."),
+  context: section({
+    max_messages: whole(4).default(40).describe("A longer history is compacted."),
+    max_tool_output: whole(100).default(6000).describe("Characters of a tool's output that the agent gets."),
+  }).describe("For the api back end."),
+  record: section({
+    transcripts_mb: megabytes.default(500).describe("Beyond this, the oldest transcripts are pruned."),
+  }).describe("The audit trail in .ralph/."),
+  notify: section({
+    command: command.optional().describe("Gets each notification as JSON on standard input."),
+  }).describe("Notifications."),
+});

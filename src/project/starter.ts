@@ -1,11 +1,12 @@
 // The files that `init` makes from templates/.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { codeOf, EXIT, messageOf, UserError } from "../base/errors.ts";
 import { block, inline } from "../base/yaml/render.ts";
+import { decode, edited, shownPath } from "../base/yaml/source.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
 import { CONFIG_FILE } from "./config.ts";
-import { type Project, packageFile } from "./project.ts";
+import { agentFolderOf, type Project, packageFile } from "./project.ts";
 
 /** Writes those of ralph.yaml and the backlog that do not exist. */
 export function writeStarterFiles(
@@ -56,4 +57,31 @@ export function createFile(
     if (codeOf(error) === "EEXIST") return { path, isNew: false };
     throw unwritable(error);
   }
+}
+
+// Points an editor at the JSON Schemas. They have no public address, so the project keeps a copy, named by a relative path.
+
+const MODELINE = /^# *yaml-language-server *: *\$schema=.*/m;
+
+/** Replaces an earlier copy, which an upgrade may have made stale. Returns the copy's path. */
+export function copySchema(project: Project, name: "ralph" | "backlog"): string {
+  const file = `${name}.schema.json`;
+  const copy = join(agentFolderOf(project), "schemas", file);
+  try {
+    mkdirSync(dirname(copy), { recursive: true });
+    copyFileSync(packageFile("schemas", file), copy);
+    return copy;
+  } catch (error) {
+    const cause = `${shownPath(copy)} could not be written (${messageOf(error)}).`;
+    throw new UserError(`${cause} Make its folder writable.`, EXIT.failed);
+  }
+}
+
+/** The YAML file's bytes with a first line that names `schema`, unless it names one already. */
+export function withModeline(path: string, bytes: Buffer, schema: string): Buffer {
+  const source = decode(path, bytes);
+  // A comment would make a file that is written as JSON unreadable to other programs.
+  if (MODELINE.test(source.text) || /^\s*\{/.test(source.text)) return bytes;
+  const text = `# yaml-language-server: $schema=${relative(dirname(path), schema)}\n`;
+  return edited(source, [{ start: 0, end: 0, text }]);
 }

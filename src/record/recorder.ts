@@ -40,7 +40,7 @@ export class Recorder {
   private readonly listeners: ((event: Event) => void)[] = [];
   private readonly pieces = new PieceJoiner((event) => this.publish(event));
   private readonly batches = new LineBatches((file, lines) => this.guarded(() => appendLine(this.paths, file, lines)));
-  private readonly trail: AuditLog;
+  private readonly auditLog: AuditLog;
   private snapshotTimer?: NodeJS.Timeout;
 
   constructor(
@@ -48,7 +48,7 @@ export class Recorder {
     private readonly redact: Redact,
     transcriptBytes = Number.POSITIVE_INFINITY,
   ) {
-    this.trail = new AuditLog(paths, transcriptBytes);
+    this.auditLog = new AuditLog(paths, transcriptBytes);
   }
 
   readonly emit: Emit = (event) => this.pieces.push(event);
@@ -63,7 +63,7 @@ export class Recorder {
 
   /** For the new holder of the lock: marks the runs of a killed loop as crashed. */
   closeAbandonedRuns(): void {
-    this.guarded(() => this.trail.closeAbandonedRuns());
+    this.guarded(() => this.auditLog.closeAbandonedRuns());
   }
 
   /** Empties a story's stream and scratch folder, as a new cycle starts. */
@@ -83,7 +83,7 @@ export class Recorder {
     // A brief is long, and of use to the trail alone.
     const isPublic = event.type !== "stage.briefed";
     if (isPublic) this.guarded(() => this.append(event));
-    this.guarded(() => this.trail.write(event));
+    this.guarded(() => this.auditLog.write(event));
     if (!isPublic) return;
 
     const before = this.live;

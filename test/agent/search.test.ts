@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { shownBySearch } from "../../src/agent/search.ts";
+import { shownBySearch } from "../../src/agent/tool-output.ts";
 
 test.each([
   ["allow", [true, false, false]],

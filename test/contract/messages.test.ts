@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { gist } from "../../src/clients/notify/gist.ts";
+import { gist } from "../../src/clients/notify/messages.ts";
 import { moved, notifying } from "../notify/notifying.ts";
 import { discordWebhook } from "../support/discord.ts";
 

@@ -7,7 +7,7 @@ import { backlogSchema, parseBacklog } from "../../src/backlog/parse.ts";
 import { parseDocument } from "../../src/base/yaml/document.ts";
 import { jsonSchemaOf } from "../../src/base/yaml/json-schema.ts";
 import { decode } from "../../src/base/yaml/source.ts";
-import { configSchema } from "../../src/project/config-schema.ts";
+import { configSchema } from "../../src/project/config.ts";
 import { TEST_DATA } from "../support/environment.ts";
 import { PAGES, read } from "./pages.ts";
 

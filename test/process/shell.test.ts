@@ -4,10 +4,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { childEnvironment } from "../../src/process/environment.ts";
-import { noteTree } from "../../src/process/ledger.ts";
 import { processInfo } from "../../src/process/processes.ts";
 import { Shell } from "../../src/process/shell.ts";
-import { MARK_VARIABLE } from "../../src/process/tree.ts";
+import { addToLedger, MARK_VARIABLE } from "../../src/process/tree.ts";
 import { cleanEnvironment, temporaryFolder } from "../support/environment.ts";
 import { isRunning } from "../support/loop.ts";
 
@@ -63,8 +62,8 @@ test("the next owner of a ledger ends a child whose pid was never noted, but no 
   const bystander = Number(pidIn("theirs"));
   onTestFinished(() => void process.kill(bystander));
   const { started } = processInfo(process.pid);
-  noteTree(ledger, { root: { pid: -1, started }, cwd, mark: "a" });
-  noteTree(ledger, { root: { pid: theirs.pid, started }, cwd, mark: "b" });
+  addToLedger(ledger, { root: { pid: -1, started }, cwd, mark: "a" });
+  addToLedger(ledger, { root: { pid: theirs.pid, started }, cwd, mark: "b" });
 
   await shell.keepLedger(ledger);
 

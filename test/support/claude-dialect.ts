@@ -1,6 +1,6 @@
 // Lets a script written with our tools' names drive the real Claude Code.
 import { resolve } from "node:path";
-import { textOf, toolResultsOf } from "../../src/clients/demo/model-request.ts";
+import { textOf, toolResultsOf } from "../../src/clients/demo/model-server.ts";
 import { JOBS } from "../../src/workflow/delegation.ts";
 import { claudeNameOf } from "../../src/workflow/tool.ts";
 import { reportOf } from "../../src/workflow/verdict.ts";

@@ -11,8 +11,13 @@
 // of the request that returns steps, or nothing to go on to the next. The key "summary" lists the answers to requests for
 // a compaction summary.
 import { onTestFinished } from "vitest";
-import { toolResultsOf } from "../../src/clients/demo/model-request.ts";
-import { eventsFor, sendError, sendEvent, startModelServer } from "../../src/clients/demo/model-server.ts";
+import {
+  eventsFor,
+  sendError,
+  sendEvent,
+  startModelServer,
+  toolResultsOf,
+} from "../../src/clients/demo/model-server.ts";
 import { ROLES } from "../../src/workflow/role.ts";
 import {
   asksClaudeSearch,

@@ -5,7 +5,7 @@ import type { Config } from "../../workflow/config.ts";
 import type { ContextSize } from "../../workflow/event.ts";
 import { todoList } from "../prompt.ts";
 import { Retries } from "../retries.ts";
-import { fitted } from "../scratch.ts";
+import { fitOutput } from "../tool-output.ts";
 import type { Block, Entry } from "./history.ts";
 import { type Prompt, textOf } from "./provider.ts";
 import type { ApiRun } from "./run.ts";
@@ -48,7 +48,7 @@ export async function summarise(
   const summary = await ask(run, { model, system: SUMMARISER, messages: [{ role: "user", content }] }, session);
   if (!summary)
     run.host.emit({ type: "notice", level: "warning", text: "No summary came; keeping the record instead" });
-  return fitted(summary || record, ROOM, run.request.scratch);
+  return fitOutput(summary || record, ROOM, run.request.scratch);
 }
 
 async function ask({ host, provider }: ApiRun, prompt: Prompt, session: string): Promise<string> {
@@ -68,7 +68,7 @@ export async function restartNotes(run: ApiRun, toolbox: Toolbox, summary: strin
     "Your todo list": todoList(toolbox.todos),
     "Files that you used last, as they are now": await recentFiles(toolbox),
     // The agent has not seen these results yet, so no summary of them will do.
-    "Your last step, and what came of it": await fitted(inWords(work.slice(-2)), ROOM, run.request.scratch),
+    "Your last step, and what came of it": await fitOutput(inWords(work.slice(-2)), ROOM, run.request.scratch),
   };
   return [
     "# Your context was compacted\n\nThe work is under way, and your changes are still in the worktree. Go on from here.",

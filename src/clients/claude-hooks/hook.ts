@@ -1,11 +1,12 @@
 // One call of a hook: keeps the record, and says so if the backlog has broken. Nothing here loads a library.
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { codeOf } from "../../base/errors.ts";
 import { redactor } from "../../base/secrets.ts";
 import { headAndTail, plain } from "../../base/text.ts";
-import { recordPaths } from "../../record/paths.ts";
+import { remove } from "../../record/audit/pages.ts";
+import { ensureFolder, type RecordPaths, recordPaths } from "../../record/paths.ts";
 import type { HookEvent, HookInput } from "./input.ts";
-import { inTurn } from "./lock.ts";
 import { Session } from "./session.ts";
 import { currentSetup, type Setup } from "./setup.ts";
 
@@ -36,7 +37,7 @@ const WARNINGS: Record<HookEvent, (fault: string) => object> = {
 export function runHook(input: HookInput, caller: Caller): Promise<object | undefined> {
   const root = checkoutOf(realpathSync.native(caller.folder));
   const paths = recordPaths(root);
-  return inTurn(paths, async () => {
+  return withHookLock(paths, async () => {
     const setup = await currentSetup(root, paths);
     const redact = redactor(caller.secrets(setup.config?.keyEnv ?? "ANTHROPIC_API_KEY"));
     const around = { paths, setup, redact, pid: caller.pid };
@@ -63,4 +64,34 @@ function newFault({ stamps, fault, missing }: Setup, seen?: Pick<Setup, "stamps"
 function checkoutOf(start: string, folder = start): string {
   if (existsSync(join(folder, ".git"))) return folder;
   return dirname(folder) === folder ? start : checkoutOf(start, dirname(folder));
+}
+
+// Claude Code runs the hooks of parallel tool calls at once, and they all write the same files.
+
+/** A lock this old was left by a hook that was killed. */
+const STALE_MS = 5000;
+const POLL_MS = 5;
+
+export async function withHookLock<T>(paths: RecordPaths, task: () => Promise<T>): Promise<T> {
+  const lock = join(ensureFolder(paths, paths.hooks), "lock");
+  while (!take(lock)) {
+    const taken = statSync(lock, { throwIfNoEntry: false })?.mtimeMs;
+    if (taken !== undefined && Math.abs(Date.now() - taken) > STALE_MS) remove(lock);
+    else await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  }
+  try {
+    return await task();
+  } finally {
+    remove(lock);
+  }
+}
+
+function take(lock: string): boolean {
+  try {
+    writeFileSync(lock, "", { flag: "wx" });
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return false;
+    throw error;
+  }
 }

@@ -1,6 +1,8 @@
-// Every command and flag. The command `name` is run by commands/name.ts.
+// Every command and flag. The command `name` is a row of LOOP_MESSAGES, or is run by commands/name.ts.
 import { InvalidArgumentError, Option } from "commander";
+import { UserError } from "../../base/errors.ts";
 import { parseDuration } from "../../base/time.ts";
+import type { Command } from "../../workflow/command.ts";
 import { COMPLEXITIES } from "../../workflow/story.ts";
 
 export interface CommandSpec {
@@ -208,6 +210,24 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
     },
   ],
 });
+
+type LoopMessage = (
+  args: (string | undefined)[],
+  flags: { afterStage?: boolean; reason?: string; story?: string },
+) => Command;
+
+/** The commands that only send one message to the running loop, each with the function that makes its message. */
+export const LOOP_MESSAGES: Record<string, LoopMessage> = {
+  pause: () => ({ type: "pause" }),
+  resume: () => ({ type: "resume" }),
+  step: () => ({ type: "step" }),
+  stop: (_args, { afterStage }) => ({ type: "stop", when: afterStage ? "after_stage" : "now" }),
+  deny: ([ask], { reason }) => ({ type: "answer", ask, answer: "deny", reason }),
+  steer: ([text = ""], { story }) => {
+    if (text.trim() === "") throw new UserError("There is nothing to say. Give the text in quotes.");
+    return { type: "steer", text, story };
+  },
+};
 
 function wholeNumber(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number, 1 or more.");

@@ -5,7 +5,7 @@ import { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import { UserError } from "../../base/errors.ts";
 import type { Place } from "../../project/locate.ts";
-import { backend, commandGroups, concurrency, headlessOptions } from "./grammar.ts";
+import { backend, commandGroups, concurrency, headlessOptions, LOOP_MESSAGES } from "./grammar.ts";
 import type { CliCommand } from "./invocation.ts";
 
 type Dispatch = (name: string, command: Command) => Promise<void>;
@@ -70,8 +70,15 @@ function checkedCommand(command: Command, root: Command): string {
 
 async function dispatch(name: string, command: Command): Promise<void> {
   const flags = command.optsWithGlobals<{ C?: string; backlog?: string }>();
-  const { run }: { run: CliCommand } = await import(`./commands/${name}.ts`);
+  const run = await runnerFor(name);
   process.exitCode = await run(placeOf(flags), command.processedArgs, flags);
+}
+
+async function runnerFor(name: string): Promise<CliCommand> {
+  const message = LOOP_MESSAGES[name];
+  if (!message) return (await import(`./commands/${name}.ts`)).run;
+  const { sendAndPrint } = await import("./running-loop.ts");
+  return (place, args, flags) => sendAndPrint(place, message(args, flags));
 }
 
 function placeOf({ C: folder = ".", backlog }: { C?: string; backlog?: string }): Place {

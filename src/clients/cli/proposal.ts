@@ -1,18 +1,22 @@
 // A proposal on the command line: having it made, showing it, and hearing what the operator wants done with it.
-import { join } from "node:path";
+
+import { existsSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { createInterface } from "node:readline";
 import { closeProposal, type ProposalDecision } from "../../backlog/proposals/accept.ts";
 import { previewOf } from "../../backlog/proposals/preview.ts";
 import { openProposal, type Proposal, readProposal, waitingProposals } from "../../backlog/proposals/proposals.ts";
-import { isSameSource, type Source } from "../../backlog/proposals/source.ts";
+import { isSameSource, REPOSITORY, type Source } from "../../backlog/proposals/source.ts";
 import { EXIT, UserError } from "../../base/errors.ts";
 import { plain } from "../../base/text.ts";
 import type { ProposalCommand } from "../../loop/errands/proposing.ts";
 import type { Project } from "../../project/project.ts";
-import { recordPaths } from "../../record/paths.ts";
+import { ensureFolder, recordPaths } from "../../record/paths.ts";
 import { markdown } from "../tui/text/markdown.ts";
 import { printLines } from "../tui/text/print.ts";
 import type { AdHocOptions } from "./ad-hoc.ts";
-import { converse, type Dialogue } from "./dialogue.ts";
+import { interruptSignal } from "./interrupt.ts";
+import type { LoopFlags } from "./invocation.ts";
 import { tellLoop, wordsOf } from "./running-loop.ts";
 
 const WIDEST = 100;
@@ -106,4 +110,62 @@ async function pick({ id, documents, stories }: Proposal, dialogue: Dialogue): P
     if (answer === "no") without.push(name);
   }
   return { type: "accept_proposal", id, without };
+}
+
+// `init --research`: the onboarder's drafts, shown before anything is written.
+
+/** Returns what carries out the operator's decision, for when the backlog exists. */
+export async function research(project: Project, flags: LoopFlags): Promise<() => Promise<string>> {
+  const studied = existsSync(project.backlogFile) ? project : withEmptyBacklog(project);
+  const options = { ...flags, interrupt: interruptSignal() };
+  const id = reopened(project, REPOSITORY) ?? (await obtain(studied, { type: "research" }, options));
+  const decision = await decide(studied, id, options);
+  return () => carryOut(project, decision);
+}
+
+/** A loop cannot start without a backlog, and the project's own is not to be made yet. */
+function withEmptyBacklog(project: Project): Project {
+  const paths = recordPaths(project.root);
+  const backlogFile = standInBacklog(project.root);
+  ensureFolder(paths, paths.live);
+  writeFileSync(backlogFile, JSON.stringify({ project: basename(project.root), stories: [] }));
+  return { ...project, backlogFile };
+}
+
+// Questions to the person at the terminal, a line each.
+
+/** An answer is undefined once the person has left, with Ctrl-C or Ctrl-D. */
+export interface Dialogue {
+  ask(question: string): Promise<string | undefined>;
+  /** Asks until the answer is the start of a choice. No choice is the default, so a stray Enter decides nothing. */
+  choose(question: string, choices: string[]): Promise<string | undefined>;
+}
+
+/** Undefined without a terminal. */
+export async function converse<T>(
+  interrupt: AbortSignal,
+  talk: (dialogue: Dialogue) => Promise<T>,
+): Promise<T | undefined> {
+  if (!process.stdin.isTTY || !process.stdout.isTTY || interrupt.aborted) return undefined;
+  const terminal = createInterface({ input: process.stdin, output: process.stdout, signal: interrupt });
+  // In raw mode Ctrl-C is a key, and sends no signal by itself.
+  terminal.on("SIGINT", () => process.kill(process.pid, "SIGINT"));
+  const lines = terminal[Symbol.asyncIterator]();
+
+  const ask: Dialogue["ask"] = async (question) => {
+    terminal.setPrompt(`${question} `);
+    terminal.prompt();
+    const { value, done } = await lines.next();
+    if (done) console.log();
+    return value?.trim();
+  };
+  const choose: Dialogue["choose"] = async (question, choices) => {
+    for (;;) {
+      const answer = await ask(`${question} ${choices.map((word) => `[${word[0]}]${word.slice(1)}`).join(", ")}?`);
+      const choice = answer && choices.find((word) => word.startsWith(answer.toLowerCase()));
+      if (choice || answer === undefined) return choice;
+    }
+  };
+  console.log();
+  return talk({ ask, choose }).finally(() => terminal.close());
 }

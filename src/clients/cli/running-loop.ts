@@ -2,8 +2,10 @@
 
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
-import { EXIT, UserError } from "../../base/errors.ts";
+import { EXIT, type ExitCode, UserError } from "../../base/errors.ts";
 import { plain } from "../../base/text.ts";
+import type { Place } from "../../project/locate.ts";
+import { findRoot } from "../../project/locate.ts";
 import { type Project, packageFile } from "../../project/project.ts";
 import { ensureFolder, recordPaths } from "../../record/paths.ts";
 import { readLive } from "../../record/read.ts";
@@ -75,4 +77,17 @@ export async function launchLoop(project: Project, flags: LoopFlags, env = proce
     }
     await delay(POLL_MS);
   }
+}
+
+/** Sends one command to the running loop and prints its reply. */
+export async function sendAndPrint(place: Place, command: Command): Promise<ExitCode> {
+  const loop = await connectToLoop(findRoot(place));
+  if (!loop)
+    throw new UserError("No loop is running here. Start one with `ralph-tui` or `ralph-tui --ci`.", EXIT.failed);
+  const reply = await loop.send(command);
+  // So that a script can start the next loop as soon as `stop` returns.
+  if (command.type === "stop" && command.when === "now") await loop.closed;
+  loop.close();
+  console.log(wordsOf(reply));
+  return EXIT.ok;
 }

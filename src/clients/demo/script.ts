@@ -3,8 +3,8 @@
 import { createHash } from "node:crypto";
 import { oneLine } from "../../base/text.ts";
 import { ROLES, type RoleName } from "../../workflow/role.ts";
-import { type ModelRequest, textOf, toolResultsOf } from "./model-request.ts";
 import type { Reply } from "./model-server.ts";
+import { type ModelRequest, textOf, toolResultsOf } from "./model-server.ts";
 import { call, type Plan, read, run, type Seen, type Step, step, verdict, write } from "./steps.ts";
 import { STORIES } from "./stories.ts";
 

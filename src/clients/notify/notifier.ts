@@ -4,11 +4,10 @@ import { unlessItFails } from "../../base/errors.ts";
 import { redactor } from "../../base/secrets.ts";
 import type { Shell } from "../../process/shell.ts";
 import type { Event } from "../../workflow/event.ts";
-import { commandReceiver } from "./command.ts";
-import { discordReceiver } from "./discord.ts";
 import { messageFor, type Setting } from "./messages.ts";
-import { TellingOrder } from "./order.ts";
+import { NotificationOrder } from "./order.ts";
 import { Outbox } from "./outbox.ts";
+import { commandReceiver, discordReceiver } from "./receivers.ts";
 
 export interface NotifierOptions {
   project: string;
@@ -38,7 +37,7 @@ export function startNotifier({ project, root, webhook, command, shell, titleOf,
     ...(command ? [commandReceiver(command, root, shell)] : []),
   ].map((receiver) => new Outbox(receiver, (text) => warn(redact(text))));
 
-  const order = new TellingOrder();
+  const order = new NotificationOrder();
   const setting: Setting = {
     project,
     base: "main",

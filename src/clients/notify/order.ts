@@ -10,7 +10,7 @@ const AFTER_THE_STATUS: ((event: Event) => boolean)[] = [
   (event) => event.type === "story.landed",
 ];
 
-export class TellingOrder {
+export class NotificationOrder {
   private waiting: Event[] = [];
   /** The story whose status has been told, and which has had no stage since. */
   private told?: string;

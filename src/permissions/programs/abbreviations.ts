@@ -33,11 +33,11 @@ const LONG_OPTIONS: Record<string, string> = {
 
 const SAME_AS: Record<string, string> = { gsed: "sed", gawk: "awk", gmake: "make" };
 
-export function inFullFor(program: string, args: string[]): string[] {
-  return inFull(args, rowOf(LONG_OPTIONS, rowOf(SAME_AS, program) ?? program) ?? "");
+export function expandOptionsOf(program: string, args: string[]): string[] {
+  return expandOptions(args, rowOf(LONG_OPTIONS, rowOf(SAME_AS, program) ?? program) ?? "");
 }
 
-export function inFull(args: string[], longOptions: string): string[] {
+export function expandOptions(args: string[], longOptions: string): string[] {
   const names = list(longOptions);
   const end = args.includes("--") ? args.indexOf("--") : args.length;
   const whole = (start: string) => (names.includes(start) ? start : names.find((name) => name.startsWith(start)));

@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from "node:path";
 import { type Context, type Effect, type Program, runs, touches, unclear, unlisted } from "../effects.ts";
 import { isInside } from "../paths.ts";
 import { isKnown } from "../unknowns.ts";
-import { inFullFor } from "./abbreviations.ts";
+import { expandOptionsOf } from "./abbreviations.ts";
 import { EDITORS } from "./editors.ts";
 import { find } from "./find.ts";
 import { gh } from "./gh.ts";
@@ -41,7 +41,7 @@ export function effectsOf([first = "", ...given]: string[], place: Omit<Context,
   if (/^-./.test(first)) return runs(["time", first, ...given]);
   if (isSupervisor(first)) return SUPERVISOR;
   const name = basename(first).replace(/^(python|pip)[\d.]+$/, "$1");
-  const args = inFullFor(name, given);
+  const args = expandOptionsOf(name, given);
   const context = { ...place, name };
   const program = rowOf(PROGRAMS, name);
 

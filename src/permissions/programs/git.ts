@@ -18,7 +18,7 @@ import {
 import { isGlob } from "../globs.ts";
 import { from, isInside, kindOf } from "../paths.ts";
 import { isKnown, someBelow, someNamed, UNKNOWN } from "../unknowns.ts";
-import { inFullFor } from "./abbreviations.ts";
+import { expandOptionsOf } from "./abbreviations.ts";
 import { each, leadingOptionsOf, list, optionsOf, rowOf } from "./options.ts";
 import { move } from "./writers.ts";
 
@@ -194,5 +194,5 @@ export const git: Program = (args, context) => {
     ];
   }
   if (!isKnown(name)) return unclear("The git command");
-  return (rowOf(SUBCOMMANDS, name) ?? other)(inFullFor(`git ${name}`, rest), { ...context, name });
+  return (rowOf(SUBCOMMANDS, name) ?? other)(expandOptionsOf(`git ${name}`, rest), { ...context, name });
 };

@@ -1,7 +1,7 @@
 // Programs that run another command, which is then judged as if it stood alone.
 import { interprets, type Program, runs, touches, unclear, unlisted, when } from "../effects.ts";
 import { UNKNOWN } from "../unknowns.ts";
-import { inFull } from "./abbreviations.ts";
+import { expandOptions } from "./abbreviations.ts";
 import { filledIn } from "./find.ts";
 import { each, leadingOptionsOf, type Options } from "./options.ts";
 import { runsFile } from "./project-work.ts";
@@ -38,7 +38,7 @@ const TABLE: Record<string, Wrapper> = {
 
 /** The wrapper's own options may be abbreviated. The command after them stays as it was written. */
 function ownOptionsOf(args: string[], valued: string, flags = ""): Options {
-  const options = leadingOptionsOf(inFull(args, `${valued} ${flags}`), valued);
+  const options = leadingOptionsOf(expandOptions(args, `${valued} ${flags}`), valued);
   return { ...options, operands: args.slice(args.length - options.operands.length) };
 }
 

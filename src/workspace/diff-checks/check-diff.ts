@@ -9,7 +9,7 @@ import { addedSecrets } from "./secrets.ts";
 import { weakenedTests } from "./tests.ts";
 import { changedToolConfiguration } from "./tool-configuration.ts";
 
-export interface Scrutiny {
+export interface DiffFindings {
   /** Feedback for the engineer. With any, the story does not go to review. */
   refusals: string[];
   /** One line each, for the reviewer and for whoever accepts the story. */
@@ -19,7 +19,7 @@ export interface Scrutiny {
 const MOST_LINES = 20;
 const LONGEST_WARNING = 400;
 
-export async function checkDiff(change: Change, config: Config, commands: ProjectCommands): Promise<Scrutiny> {
+export async function checkDiff(change: Change, config: Config, commands: ProjectCommands): Promise<DiffFindings> {
   const isGenerated = (path: string) => covers(config.generatedPaths, path);
   const isTest = (path: string) => covers(config.testPaths, path);
   const generated = change.files.filter(isGenerated);

@@ -3,9 +3,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import { oneLine } from "../../base/text.ts";
 import type { Change } from "./change.ts";
-import { type Makefile, parseMakefile } from "./makefile.ts";
-import { manifestOf } from "./manifest.ts";
-import { configurationChanged } from "./tool-configuration.ts";
+import { configurationChanged, manifestOf } from "./tool-configuration.ts";
 
 interface Walk {
   change: Change;
@@ -160,4 +158,49 @@ function isInside(path: string): boolean {
 
 function isNew({ seen }: Walk, ...parts: string[]): boolean {
   return seen.size < seen.add(parts.join("\0")).size;
+}
+
+// As much of a makefile as it takes to tell what a target runs. Both sides of a conditional count.
+
+export interface Makefile {
+  /** In the file's order, so the first is the default goal. */
+  targets: Map<string, { prerequisites: string[]; recipe: string[] }>;
+  includes: string[];
+}
+
+const ASSIGNMENT = /^(?:export |override )*([\w.-]+)\s*(?::{1,2}|[?+!])?=\s*(.*)/;
+const RULE = /^([^\s:#=][^:#=]*)::?([^;#]*)(?:;(.*))?/;
+const DEEPEST_VARIABLE = 4;
+
+export function parseMakefile(text = ""): Makefile {
+  const lines = text.replace(/\\\n\s*/g, " ").split("\n");
+  const variables = new Map([["MAKE", "make"]]);
+  for (const line of lines) {
+    const [, name, value] = ASSIGNMENT.exec(line) ?? [];
+    if (name) variables.set(name, `${variables.get(name) ?? ""} ${value}`.trim());
+  }
+  const expand = (words: string, depth = 0): string =>
+    words.replace(/\$[({]([\w.-]+)[)}]/g, (reference, name) => {
+      const value = variables.get(name);
+      return value === undefined || depth > DEEPEST_VARIABLE ? reference : expand(value, depth + 1);
+    });
+  const wordsOf = (words = "") => expand(words).match(/[^\s|]+/g) ?? [];
+
+  const makefile: Makefile = { targets: new Map(), includes: [] };
+  let recipes: string[][] = [];
+  for (const line of lines) {
+    const [, names, prerequisites, inline] = (ASSIGNMENT.test(line) ? null : RULE.exec(line)) ?? [];
+    if (names) {
+      recipes = wordsOf(names).map((name) => {
+        const target = makefile.targets.get(name) ?? { prerequisites: [], recipe: [] };
+        makefile.targets.set(name, target);
+        target.prerequisites.push(...wordsOf(prerequisites));
+        return target.recipe;
+      });
+    }
+    const command = (line.startsWith("\t") ? line : inline)?.trim();
+    if (command && !/^@?#/.test(command)) for (const recipe of recipes) recipe.push(expand(command));
+    makefile.includes.push(...wordsOf(/^[-s]?include (.*)/.exec(line)?.[1]));
+  }
+  return makefile;
 }

@@ -1,7 +1,9 @@
 // The files that tell test runners and linters what to look at, and how strictly.
+
 import picomatch from "picomatch";
+import * as z from "zod";
+import { parseJson } from "../../base/text.ts";
 import type { Change } from "./change.ts";
-import { manifestOf } from "./manifest.ts";
 
 /** `part` picks the configuration out of a file that holds other things too. */
 const CONFIGURATION: { names: string[]; part?: (text: string) => unknown[] }[] = [
@@ -63,4 +65,11 @@ function lines(pattern: RegExp) {
 function sections(heading: RegExp) {
   return (text: string) =>
     text.split(/^(?=\[)/m).flatMap((section) => (heading.test(/^\[.*/.exec(section)?.[0] ?? "") ? section.trim() : []));
+}
+
+const manifestSchema = z.looseObject({ scripts: z.record(z.string(), z.string()).catch({}) });
+
+/** A package.json. One that is absent or broken reads as empty. */
+export function manifestOf(text = ""): z.infer<typeof manifestSchema> {
+  return manifestSchema.safeParse(parseJson(text.trim())).data ?? { scripts: {} };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { textOf } from "../../../src/clients/demo/model-request.ts";
+import { textOf } from "../../../src/clients/demo/model-server.ts";
 import { calls, completes, fails, runs, says, together, writes } from "../../support/model.ts";
 import { ENGINEER, prepare, run, savedWhole, unpaired } from "./harness.ts";
 

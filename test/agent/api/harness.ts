@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { apiBackend } from "../../../src/agent/api/backend.ts";
-import { textOf } from "../../../src/clients/demo/model-request.ts";
+import { textOf } from "../../../src/clients/demo/model-server.ts";
 import { childEnvironment } from "../../../src/process/environment.ts";
 import { Shell } from "../../../src/process/shell.ts";
 import { cleanEnvironment, DUMMY_KEY } from "../../support/environment.ts";

@@ -1,7 +1,7 @@
 // Takes tool calls through validation, permission and execution, to results that fit the context.
 import type Anthropic from "@anthropic-ai/sdk";
 import { codeOf, messageOf } from "../../../base/errors.ts";
-import { fitted } from "../../scratch.ts";
+import { fitOutput } from "../../tool-output.ts";
 import type { Block } from "../history.ts";
 import type { ApiRun } from "../run.ts";
 import { type Toolbox, ToolError, type ToolOutput } from "./tool.ts";
@@ -58,7 +58,7 @@ async function callTool({ id, name, input }: Call, run: ApiRun, toolbox: Toolbox
 
   const { ok } = whole;
   const output =
-    ok && tool?.paged ? whole.output : await fitted(whole.output, config.context.maxToolOutput, request.scratch);
+    ok && tool?.paged ? whole.output : await fitOutput(whole.output, config.context.maxToolOutput, request.scratch);
   host.emit({ type: "tool.end", id, ok, output, ms, ...(output !== whole.output && { truncated: true }) });
   return toolResult(id, { ok, output });
 }

@@ -1,9 +1,12 @@
 // Applies a unified diff, wholly or not at all.
+import { normalize } from "node:path";
+import { parsePatch } from "diff";
 import * as z from "zod";
+import { messageOf } from "../../../base/errors.ts";
+import { oneLine } from "../../../base/text.ts";
 import type { ToolCall } from "../../../workflow/tool-call.ts";
 import { Draft } from "./draft.ts";
 import { type CallContext, composite, ToolError } from "./tool.ts";
-import { applyHunks, type FilePatch, parseDiff } from "./unified-diff.ts";
 
 export const patchFile = composite({
   description: `Applies a unified diff to one or more files, wholly or not at all. /dev/null as the old or new name \
@@ -57,4 +60,135 @@ async function apply({ from, to, isCopy, mode, hunks }: FilePatch, draft: Draft,
   if (to === source) return `Patched ${to}.`;
   if (!isCopy) await draft.remove(source);
   return `${isCopy ? "Copied" : "Moved"} ${source} to ${to}.`;
+}
+
+// Unified diffs as models write them: the text of a hunk is trusted, and its numbers only settle a tie.
+
+interface Hunk {
+  /** The first line in the old file, if the header gives one. */
+  start?: number;
+  /** Each begins with a space, `+`, `-` or a backslash. */
+  lines: string[];
+}
+
+/** `from` is missing for a new file, and `to` for a deleted one. */
+export interface FilePatch {
+  from?: string;
+  to?: string;
+  isCopy?: boolean;
+  mode?: number;
+  hunks: Hunk[];
+}
+
+const FORM = 'Start each file with "--- a/path" and "+++ b/path", and each hunk with "@@".';
+
+export function parseDiff(text: string): FilePatch[] {
+  const lines = text.replace(/^\s*```\w*\r?\n(.*\n)```\s*$/s, "$1").split(/\r?\n/);
+  const files: { header: string[]; hunks: Hunk[] }[] = [];
+  for (const [at, line] of lines.entries()) {
+    const file = files.at(-1);
+    const hunk = file?.hunks.at(-1);
+    const [next = "", afterNext = ""] = lines.slice(at + 1, at + 3);
+    // Within a hunk, these might be a removed "-- comment" and an added line.
+    const namesFile =
+      line.startsWith("--- ") && next.startsWith("+++ ") && (!hunk || /^(@@|diff |--- |$)/.test(afterNext));
+    const isNamed = !file || hunk || file.header.some((each) => each.startsWith("+++ "));
+    if (/^(diff|Index:) /.test(line) || (namesFile && isNamed)) files.push({ header: [line], hunks: [] });
+    else if (line.startsWith("@@")) {
+      if (!file) throw new ToolError(`The patch names no file before its first hunk. ${FORM}`);
+      const start = /^@@ -(\d+)/.exec(line)?.[1];
+      file.hunks.push({ start: start === undefined ? undefined : Number(start), lines: [] });
+    } else if (hunk && /^([ +\\-]|$)/.test(line)) hunk.lines.push(line);
+    // To skip such a line would be to apply a part of the patch.
+    else if (hunk || (file && /^([+-])(?!\1\1 )/.test(line)))
+      throw new ToolError(`Line ${at + 1} of the patch needs an "@@" above it and a space, "+" or "-" at its start.`);
+    else file?.header.push(line);
+  }
+  if (files.length === 0) throw new ToolError(`This is not a unified diff. ${FORM}`);
+  return files.map(({ header, hunks }) => ({ ...parseHeader(header), hunks: hunks.map(withBlanksAsContext) }));
+}
+
+/** An empty line is context that lost its space, except at the end, where it only sets hunks apart. */
+function withBlanksAsContext({ start, lines }: Hunk): Hunk {
+  const end = lines.findLastIndex((line) => line !== "") + 1;
+  return { start, lines: lines.slice(0, end).map((line) => line || " ") };
+}
+
+function parseHeader(lines: string[]): Omit<FilePatch, "hunks"> {
+  const refuse = (why: string) => new ToolError(`The patch at "${oneLine(lines[0] ?? "", 120)}" ${why}`);
+  let header: ReturnType<typeof parsePatch>[number] | undefined;
+  try {
+    [header] = parsePatch(lines.join("\n"));
+  } catch (error) {
+    throw refuse(`cannot be read: ${messageOf(error)}. ${FORM}`);
+  }
+  const { oldFileName, newFileName, isCreate, isDelete, isCopy, isBinary, newMode } = header ?? {};
+  if (isBinary || lines.includes("GIT binary patch") || (newMode && !/^100(644|755)$/.test(newMode)))
+    throw refuse("is not for a text file. Use a command.");
+
+  const named = (name: string | undefined, isAbsent?: boolean) => (isAbsent || name === "/dev/null" ? undefined : name);
+  const names = [named(oldFileName, isCreate), named(newFileName, isDelete)];
+  if (names.every((name) => !name) || names.some((name) => name?.includes("\0")))
+    throw refuse(`names no file. ${FORM}`);
+  const hasPrefixes = names.every((name, side) => name?.startsWith(side === 0 ? "a/" : "b/") ?? true);
+  const [from, to] = names.map((name) => name && normalize(hasPrefixes ? name.slice(2) : name));
+  return { from, to, isCopy, mode: newMode ? Number.parseInt(newMode, 8) : undefined };
+}
+
+/** Lines that stay keep their own endings, and new ones get those of the file. */
+export function applyHunks(text: string, hunks: Hunk[], path: string): string {
+  const [, mark = "", body = ""] = /^(\ufeff?)(.*)$/s.exec(text) ?? [];
+  const ending = /\r?\n/.exec(body)?.[0] ?? "\n";
+  let endsOpen = body !== "" && !body.endsWith("\n");
+  let lines: string[] = (endsOpen ? body + ending : body).match(/[^\n]*\n/g) ?? [];
+  const growths: { start: number; by: number }[] = [];
+
+  for (const [index, hunk] of hunks.entries()) {
+    const rows = hunk.lines.filter((row) => !row.startsWith("\\")).map((row) => row.replace(/^(.)\ufeff/, "$1"));
+    const old = rows.filter((row) => !row.startsWith("+")).map((row) => row.slice(1));
+    const { start } = hunk;
+    const shift = growths.reduce((sum, growth) => sum + (growth.start <= (start ?? 0) ? growth.by : 0), 0);
+    // A hunk that only adds names the line before it.
+    const stated = start === undefined ? undefined : start + shift - (old.length > 0 ? 1 : 0);
+    const at = placeOf(old, lines, stated, `Hunk ${index + 1} of ${path}`);
+
+    const replaced = lines.slice(at, at + old.length);
+    const fresh = rows.flatMap((row) => {
+      if (row.startsWith("+")) return row.slice(1) + ending;
+      const line = replaced.shift() ?? "";
+      return row.startsWith("-") ? [] : line;
+    });
+    const signs = hunk.lines.map((row) => row[0]).join("");
+    if (signs.includes("\\") && at + old.length === lines.length) endsOpen = /[ +]\\/.test(signs);
+    lines = [...lines.slice(0, at), ...fresh, ...lines.slice(at + old.length)];
+    growths.push({ start: start ?? 0, by: fresh.length - old.length });
+  }
+  const result = lines.join("");
+  return result && mark + (endsOpen ? result.replace(/\r?\n$/, "") : result);
+}
+
+/** Exactly if possible, or else without regard to space at the ends of lines. */
+const LIKENESSES = [(line: string) => line.replace(/\r?\n$/, ""), (line: string) => line.trimEnd()];
+
+function placeOf(old: string[], lines: string[], stated: number | undefined, hunk: string): number {
+  if (old.length === 0) {
+    if (lines.length === 0) return 0;
+    if (stated !== undefined && stated <= lines.length) return stated;
+    throw new ToolError(`${hunk} has no context to place it by. Add the lines around it.`);
+  }
+  for (const likeness of LIKENESSES) {
+    const [wanted, present] = [old.map(likeness), lines.map(likeness)];
+    const places = [...present.keys()].filter((at) => wanted.every((line, offset) => line === present[at + offset]));
+    const place = places.length === 1 ? places[0] : places.find((at) => at === stated);
+    if (place !== undefined) return place;
+    if (places.length > 1)
+      throw new ToolError(`${hunk} fits in ${places.length} places, and its line number names none. Add more context.`);
+  }
+  const present = new Set(lines.map((line) => line.trimEnd()));
+  const absent = old.find((line) => !present.has(line.trimEnd()));
+  const why =
+    absent === undefined
+      ? "its lines are not together in that order"
+      : `there is no line ${JSON.stringify(absent.slice(0, 200))}`;
+  throw new ToolError(`${hunk} does not fit: ${why}. Read the file again, and copy the text exactly.`);
 }

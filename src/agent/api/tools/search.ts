@@ -4,7 +4,7 @@ import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, sep } from "node:path";
 import picomatch from "picomatch";
 import { headAndTail } from "../../../base/text.ts";
-import { shownBySearch } from "../../search.ts";
+import { shownBySearch } from "../../tool-output.ts";
 import { existing } from "./disk.ts";
 import { type CallContext, ToolError } from "./tool.ts";
 

@@ -2,13 +2,12 @@ import { BacklogFile } from "../../../backlog/file.ts";
 import { UserError } from "../../../base/errors.ts";
 import type { Place } from "../../../project/locate.ts";
 import { openProject } from "../../../project/locate.ts";
-import { drive } from "../drive.ts";
 import type { CliCommand } from "../invocation.ts";
-import { liveNow } from "../running-loop.ts";
+import { liveNow, sendAndPrint } from "../running-loop.ts";
 
 export const run: CliCommand<{ always?: boolean }> = async (place, [id], { always }) => {
   if (id === undefined || (await isAsk(place, id)))
-    return drive(place, { type: "answer", ask: id, answer: always ? "always" : "once" });
+    return sendAndPrint(place, { type: "answer", ask: id, answer: always ? "always" : "once" });
   if (always)
     throw new UserError(
       "--always is for a tool call. To have every plan approved, set `plan_approval: auto` in ralph.yaml.",

@@ -6,10 +6,9 @@ import { oneLine, plain } from "../../../base/text.ts";
 import { shownPath } from "../../../base/yaml/source.ts";
 import { CONFIG_FILE, readConfig } from "../../../project/config.ts";
 import { commandsFor } from "../../../project/detect.ts";
-import { copySchema, withModeline } from "../../../project/editor-schemas.ts";
 import { backlogPath, findRoot } from "../../../project/locate.ts";
 import type { Project } from "../../../project/project.ts";
-import { writeStarterFiles } from "../../../project/starter.ts";
+import { copySchema, withModeline, writeStarterFiles } from "../../../project/starter.ts";
 import { SETTINGS_FILE, settingsWithHooks, writeSettings } from "../../claude-hooks/settings.ts";
 import type { CliCommand, LoopFlags } from "../invocation.ts";
 
@@ -25,7 +24,7 @@ export const run: CliCommand<Flags> = async (place, _args, flags) => {
   const backlogFile = backlogPath(place, root, config);
   const project = { root, config, backlogFile };
   // Only research needs the loop's code, which is slow to load.
-  const finishResearch = research ? await (await import("../research.ts")).research(project, flags) : undefined;
+  const finishResearch = research ? await (await import("../proposal.ts")).research(project, flags) : undefined;
   const settings = hooks ? settingsWithHooks(root) : undefined;
   const files = writeStarterFiles(project, commands);
   if (settings) writeSettings(root, settings);

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { headAndTail, plain } from "../../../../base/text.ts";
 import { formatDuration } from "../../../../base/time.ts";
 import type { CommandResult } from "../../../../process/shell.ts";
-import { saved } from "../../../scratch.ts";
+import { saveOutput } from "../../../tool-output.ts";
 import { argument, type CallContext, composite, pathInput, ToolError } from "../tool.ts";
 import { resultsOf } from "./results.ts";
 import { suitesFor } from "./suites.ts";
@@ -76,7 +76,7 @@ export async function testWith(command: string, room: number, context: CallConte
     ? `${counts.passed} passed, ${counts.failed} failed, ${counts.skipped} skipped`
     : "the runner printed no counts";
   const ending = timedOut ? `timed out after ${formatDuration(ms)}` : `exit code ${code ?? "none: killed"}`;
-  const head = `${verdict}: ${figures} (${ending}).\n$ ${command}\nThe log ${await saved(output, context.request.scratch)}`;
+  const head = `${verdict}: ${figures} (${ending}).\n$ ${command}\nThe log ${await saveOutput(output, context.request.scratch)}`;
   if (ok && counts) return { ok, text: head };
 
   const space = Math.max(ROOM_FOR_NOTES, room - ROOM_FOR_NOTES);
