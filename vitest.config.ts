@@ -3,6 +3,8 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
 
+/** The files that run only under a `--mode` of their own. */
+const RUN_BY_HAND = { measure: "test/bench/*.measure.ts", freeze: "test/upgrade/*.freeze.ts" };
 const LONGEST = /\/(landing|chaos|recovery|scenarios|checkout|workflow|faults|limits)\.test\.ts$/;
 
 /** Long files go first and those that start nothing last, so that no core idles at the end. */
@@ -16,7 +18,7 @@ class LongestFirst extends BaseSequencer {
 
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [mode === "measure" ? "test/bench/*.measure.ts" : "test/**/*.test.{ts,tsx}"],
+    include: [RUN_BY_HAND[mode] ?? "test/**/*.test.{ts,tsx}"],
     // Tests mostly wait for child processes, so there is room for more workers than cores.
     maxWorkers: availableParallelism() * 2,
     sequence: { sequencer: LongestFirst },
