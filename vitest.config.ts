@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { defineConfig } from "vitest/config";
+import { defaultExclude, defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
+import { slowFiles } from "./test/support/slow-files.ts";
 
 /** The files that run only under a `--mode` of their own. */
 const RUN_BY_HAND = { measure: "test/bench/*.measure.ts", freeze: "test/upgrade/*.freeze.ts" };
@@ -19,8 +20,9 @@ class LongestFirst extends BaseSequencer {
 export default defineConfig(({ mode }) => ({
   test: {
     include: [RUN_BY_HAND[mode] ?? "test/**/*.test.{ts,tsx}"],
-    // Tests mostly wait for child processes, so there is room for more workers than cores.
-    maxWorkers: availableParallelism() * 2,
+    exclude: [...defaultExclude, ...(mode === "quick" ? slowFiles() : [])],
+    // Tests mostly wait for child processes, so there is room for more workers than cores. The quick ones mostly compute.
+    maxWorkers: availableParallelism() * (mode === "quick" ? 1 : 2),
     sequence: { sequencer: LongestFirst },
     // No test mocks a module, so a worker need not load everything again for each file.
     isolate: false,

@@ -74,6 +74,18 @@ test("ask answers from a worktree of its own, and its changes can be dropped or 
   expect([ENGINEER, REVIEWER, QA].map((role) => model.briefs(role).length)).toEqual([0, 1, 1]);
 });
 
+test("ask expands a command, and sends an unknown first word as prose", async () => {
+  const project = newProject();
+  const model = await scriptedModel({ assistant: [completes({ summary: "Drawn." })] });
+
+  const slip = await project.run(["ask", "/diagarm the checkout"], { model });
+  expect([slip.exitCode, ...model.briefs("assistant")]).toEqual([0, expect.stringContaining("/diagarm the checkout")]);
+  expect(slip.stderr).toContain("Did you mean /diagram?");
+
+  expect((await project.run(["ask", "/diagram the checkout"], { model })).stdout).toContain("Drawn.");
+  expect(model.briefs("assistant")[1]).toMatch(/Draw a Mermaid diagram: the checkout.*Subject: the checkout/s);
+});
+
 test("doctor tries the set-up in a fresh worktree, gives each failure its remedy, and spends nothing", async () => {
   const project = newProject({
     stories: [story("S-001")],

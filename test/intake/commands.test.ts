@@ -137,3 +137,9 @@ test("init --research writes nothing until the drafts are revised and picked fro
   expect(project.read("agent/PRD.md")).toBe("A book shop.\n");
   expect(project.story("S-001")).toMatchObject({ title: "Run the checks in CI", requires: [] });
 });
+
+test("import needs no git, and says what it did", async () => {
+  const project = newProject({ git: false, files: { "TODO.md": "- [x] One\n- [ ] Two\n" } });
+  expect((await project.run("import TODO.md")).stdout).toBe("S-001  uat   One\nS-002  todo  Two\nAdded 2 stories.");
+  expect((await project.run("import TODO.md")).stdout).toBe("Added nothing. 2 tasks were imported before.");
+});

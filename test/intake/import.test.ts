@@ -6,7 +6,6 @@ import { importFile } from "../../src/backlog/import/import.ts";
 import { survey } from "../../src/workflow/selection.ts";
 import { backlogWith, SAVED_AS } from "../backlog/sample.ts";
 import { TEST_DATA, temporaryFolder, writeFiles } from "../support/environment.ts";
-import { newProject } from "../support/project.ts";
 
 const task = (number, fields = {}) => ({ id: `US-00${number}`, title: `Task ${number}`, passes: false, ...fields });
 const prd = (userStories, about = { project: "shop" }) => JSON.stringify({ ...about, userStories }, null, "\t");
@@ -191,12 +190,6 @@ test.each([
 ])("a task that may not be wanted is neither lost nor built (%#)", async (content, reason) => {
   const { added } = await emptyBacklog().imports(content);
   expect(added).toMatchObject([{ status: "blocked", blockedReason: expect.stringContaining(reason) }]);
-});
-
-test("the command needs no git, and says what it did", async () => {
-  const project = newProject({ git: false, files: { "TODO.md": "- [x] One\n- [ ] Two\n" } });
-  expect((await project.run("import TODO.md")).stdout).toBe("S-001  uat   One\nS-002  todo  Two\nAdded 2 stories.");
-  expect((await project.run("import TODO.md")).stdout).toBe("Added nothing. 2 tasks were imported before.");
 });
 
 const FOLDER = join(TEST_DATA ?? "", "prd-json");

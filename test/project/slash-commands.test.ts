@@ -1,12 +1,11 @@
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { expanded, slashCommands, slipIn, usageOf } from "../../src/project/slash-commands.ts";
-import { completes, scriptedModel } from "../support/model.ts";
 import { newProject } from "../support/project.ts";
 
-function projectWith(commands, options = { git: false }) {
+function projectWith(commands) {
   const files = Object.entries(commands).map(([name, text]) => [`.claude/commands/${name}.md`, text]);
-  return newProject({ stories: [], files: Object.fromEntries(files), ...options });
+  return newProject({ stories: [], files: Object.fromEntries(files), git: false });
 }
 
 const promptOf = (request) => /<command name="\S+">\n(.*)\n<\/command>$/s.exec(request)[1];
@@ -45,16 +44,4 @@ test("a project's commands are listed after ours, replace them, and are named fo
   expect(expanded(project.root, "/health returns 500, why?")).toBe("/health returns 500, why?");
   expect(() => expanded(project.root, "/explore")).toThrow("/explore needs more: /explore <question>");
   expect(expanded(project.root, "/usr/bin/env fails, why?")).toBe("/usr/bin/env fails, why?");
-});
-
-test("ask expands a command, and sends an unknown first word as prose", async () => {
-  const project = projectWith({}, {});
-  const model = await scriptedModel({ assistant: [completes({ summary: "Drawn." })] });
-
-  const slip = await project.run(["ask", "/diagarm the checkout"], { model });
-  expect([slip.exitCode, ...model.briefs("assistant")]).toEqual([0, expect.stringContaining("/diagarm the checkout")]);
-  expect(slip.stderr).toContain("Did you mean /diagram?");
-
-  expect((await project.run(["ask", "/diagram the checkout"], { model })).stdout).toContain("Drawn.");
-  expect(model.briefs("assistant")[1]).toMatch(/Draw a Mermaid diagram: the checkout.*Subject: the checkout/s);
 });

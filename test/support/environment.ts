@@ -6,7 +6,9 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
 export const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
-export const EXECUTABLE = join(REPOSITORY, "bin/ralph-tui.js");
+const IS_QUICK_RUN = process.env.MODE === "quick";
+/** The quick run builds nothing, so there this names no file, and a stale build cannot be tested by mistake. */
+export const EXECUTABLE = join(REPOSITORY, IS_QUICK_RUN ? "not-in-the-quick-run" : "bin", "ralph-tui.js");
 /** They make a run that talks to a model cheaper. Any other command is quickest without them. */
 export const NODE_FLAGS = ["--min-semi-space-size=16", "--require", join(REPOSITORY, "test/support/quick-start.cjs")];
 export const DUMMY_KEY = "sk-ant-dummy-key-for-tests-0123456789";
@@ -18,6 +20,12 @@ const SYSTEM_TOOLS =
   `sh bash env git cat ls head tail grep sed awk sort uniq wc tr cut tee find xargs echo printf test true
   false sleep mkdir rmdir touch rm mv cp ln chmod basename dirname readlink uname id pwd seq yes diff make setsid nohup
   ps which date mktemp tar gzip`.split(/\s+/);
+
+/** Fails the test under `npm run test:quick`. Call it before starting a program that the quick run must not. */
+export function refuseInQuickRun(program) {
+  if (IS_QUICK_RUN)
+    throw new Error(`This test starts ${program}, so its file must be listed in test/support/slow-files.ts.`);
+}
 
 /** Removed when the test ends. */
 export function temporaryFolder() {
@@ -36,6 +44,7 @@ export function writeFiles(folder, files) {
 
 /** PATH is one folder, `$HOME/bin`, that links to the listed tools alone. `claude: true` adds the real Claude Code. */
 export function cleanEnvironment({ claude = false } = {}) {
+  if (claude) refuseInQuickRun("Claude Code");
   const home = temporaryFolder();
   const bin = join(home, "bin");
   mkdirSync(bin);

@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import { delimiter, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { temporaryFolder, writeFiles } from "./environment.ts";
+import { refuseInQuickRun, temporaryFolder, writeFiles } from "./environment.ts";
 import { PAGE, pullRequests } from "./github-pulls.ts";
 
 /** Tests that need it say `test.skipIf(!GH)`. */
@@ -23,6 +23,7 @@ export const SITE = "https://github.com/acme/shop";
  * the repository's (see github-pulls.ts), and `github.onLook(pull)` is called whenever a pull request is read.
  */
 export async function standInGitHub(project, { issues = [], ...rules } = {}) {
+  refuseInQuickRun("gh");
   const folder = temporaryFolder();
   const bare = join(folder, "shop.git");
   const socket = join(folder, "socket");

@@ -5,7 +5,14 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { onTestFinished } from "vitest";
 import { parse, stringify } from "yaml";
-import { cleanEnvironment, EXECUTABLE, NODE_FLAGS, temporaryFolder, writeFiles } from "./environment.ts";
+import {
+  cleanEnvironment,
+  EXECUTABLE,
+  NODE_FLAGS,
+  refuseInQuickRun,
+  temporaryFolder,
+  writeFiles,
+} from "./environment.ts";
 
 export const BACKLOG = "agent/backlog.yaml";
 export const COMMIT = "git -c maintenance.auto=false commit --quiet --message";
@@ -56,6 +63,7 @@ export function newProject({ stories = [], config = {}, files = {}, git = true, 
 
     /** Starts the executable; await it for `{ exitCode, stdout, stderr, all }`. `args` is a list, or words in a string. */
     run(args, options = {}) {
+      refuseInQuickRun("the executable");
       const words = typeof args === "string" ? args.split(" ").filter(Boolean) : args;
       const flags = options.model ? NODE_FLAGS : [];
       const child = execa(process.execPath, [...flags, options.executable ?? EXECUTABLE, ...words], {

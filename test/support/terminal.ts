@@ -4,7 +4,7 @@ import { spawn } from "@lydell/node-pty";
 import xterm from "@xterm/headless";
 import { expect, onTestFinished } from "vitest";
 import { connectToLoop } from "../../src/clients/cli/running-loop.ts";
-import { EXECUTABLE, NODE_FLAGS } from "./environment.ts";
+import { EXECUTABLE, NODE_FLAGS, refuseInQuickRun } from "./environment.ts";
 
 export const KEY = {
   enter: "\r",
@@ -23,6 +23,7 @@ export const pasted = (text) => `\x1b[200~${text}\x1b[201~`;
 
 /** `options` are those of `project.run`, with `args` and `size: [columns, rows]`. `shell` opens a shell instead. */
 export function openTerminal(project, { args = [], shell = false, size: [cols, rows] = [80, 24], ...options } = {}) {
+  refuseInQuickRun("a terminal");
   const emulator = new xterm.Terminal({ cols, rows, allowProposedApi: true });
   const [program, ...words] = shell ? ["/bin/sh", "-i"] : [process.execPath, ...NODE_FLAGS, EXECUTABLE, ...args];
   const child = spawn(program, words, {
