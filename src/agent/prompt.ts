@@ -20,7 +20,7 @@ const VERDICTS = {
   judgement: "`approved`, or `rejected` with `feedback` that says everything that must change",
 };
 
-/** Of technical prose, with its paths and names. A model can count words, but not bytes. */
+/** The average size of a word in technical prose, with its paths and names. A model can count words, but not bytes. */
 const BYTES_PER_WORD = 10;
 
 const NO_VERDICT_TOOL = `You have no verdict tool here. Your last message is your result, and holds all that you would \
@@ -31,8 +31,8 @@ const OPENINGS = {
 };
 
 /**
- * The same bytes for every story, so that the provider can cache them. `verdictTool` differs by back end, and Claude
- * Code's sub-agents have none.
+ * A role's whole system prompt. It is the same for every story, so that the provider can cache it. `verdictTool`
+ * differs by back end, and Claude Code's sub-agents have none.
  */
 export function systemPrompt(role: Role, docs: string, verdictTool?: string): string {
   const kind = ROLES[role.name] === "judgement" ? "judgement" : "work";
@@ -43,14 +43,17 @@ write in prose is read as a result, and nobody can answer a question asked there
   return paragraphs(role.prompt, GROUND_RULES, ending, sizeRule(role), docs);
 }
 
-/** For a back end whose delegating tool does not list the roles itself. */
+/** The prompt's list of the roles to delegate to, for a back end whose delegating tool does not list them itself. */
 export function subAgentList({ role, subAgents }: RunRequest): string {
   if (!role.tools.includes("delegate")) return "";
   const lines = Object.values(subAgents).map(({ role }) => `- ${role.name}: ${oneLine(role.description, 200)}`);
   return `# The roles that you can delegate to\n\n${lines.join("\n")}`;
 }
 
-/** A project's own file for such a role may have been written for Claude Code, and know nothing of verdicts. */
+/**
+ * Tells a sub-agent which fields of the verdict take its result. A project's own file for such a role may have been
+ * written for Claude Code, and know nothing of verdicts.
+ */
 function handOverRule({ name }: Role): string {
   if (!isSubAgent(name) || ROLES[name] !== "work") return "";
   const files = name === "planner" ? ", and the files to edit go in `changes`" : "";

@@ -1,7 +1,10 @@
 // What to do about provider trouble, the same on every back end: wait, fall back to another model, or give up.
 import type { RunHost } from "./backend.ts";
 
-/** Classified from status codes and typed fields only, never from words in an agent's output. */
+/**
+ * A failed request to the provider. It is classified from status codes and typed fields only, never from words in an
+ * agent's output.
+ */
 export interface Fault {
   /**
    * `fatal`: bad credentials or the like, which no retry mends. `model`: this model cannot serve the request.
@@ -17,9 +20,9 @@ export interface Fault {
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
-/** Between tries of one model. */
+/** The waits between tries of one model. */
 const BACK_OFF = [SECOND, 2 * SECOND, 4 * SECOND, 8 * SECOND];
-/** Between rounds through all the models. */
+/** The waits between rounds through all the models. */
 const ROUND_PAUSES = [MINUTE, 5 * MINUTE, 15 * MINUTE];
 
 /** Follows one run's faults. `models` is the wanted model, then the fallbacks. */

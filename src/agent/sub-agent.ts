@@ -8,7 +8,10 @@ import type { SubAgentName } from "../workflow/role.ts";
 import { basicOf } from "../workflow/tool.ts";
 import type { RunHost, RunRequest } from "./backend.ts";
 
-/** The governing docs say how to change the code. To the other roles they would cost more than most questions do. */
+/**
+ * The sub-agents that get the governing docs, which say how to change the code. To the other roles the docs would cost
+ * more than most questions do.
+ */
 const NEEDS_DOCS: SubAgentName[] = ["planner", "plan-reviewer", "code-simplifier", "code-reviewer", "test-writer"];
 
 export interface Delegation extends Pick<SubAgentJob, "role" | "instruction"> {
@@ -39,8 +42,11 @@ export function briefOf({ role, task, instruction }: Delegation, parent: RunRequ
   );
 }
 
-/** What the parent gets of a sub-agent's result. `isWhole` is false if the sub-agent gave up. */
-export async function handOn(
+/**
+ * Returns what the parent gets of a sub-agent's result. A result that is too long is cut, and saved whole in a file.
+ * `isWhole` is false if the sub-agent gave up.
+ */
+export async function resultForParent(
   { role, task, topic }: Delegation,
   { text: result, keptBytes, isWhole }: { text: string; keptBytes: number; isWhole: boolean },
   { request, host }: { request: RunRequest; host: RunHost },
@@ -62,7 +68,7 @@ export async function handOn(
   return text;
 }
 
-/** Says so to the operator, and returns the note for the parent. */
+/** Warns the operator that web research is skipped, and returns the note that tells the parent agent. */
 export function skipResearch(why: string, host: RunHost): string {
   host.emit({ type: "notice", level: "warning", text: `The research is skipped. ${why}` });
   return `The research was skipped, so go on without it and say what you could not look up. ${why}`;

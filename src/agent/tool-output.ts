@@ -1,3 +1,4 @@
+// How much of a tool's output an agent is shown: no more than fits, and no file that it may not read.
 import { randomUUID } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -27,8 +28,8 @@ export function saveOutput(text: string, scratch: string): Promise<string> {
 }
 
 /**
- * Which files a search of `path` may show: a rule can keep one below it from being read. If `path` itself took an
- * approval, that covers all that it holds, short of what is denied.
+ * Returns a test of whether a search of `path` may show a file, since a rule can keep one below it from being read. If
+ * `path` itself took an approval, that covers all that it holds, short of what is denied.
  */
 export async function shownBySearch(
   path: string,

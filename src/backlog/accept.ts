@@ -35,7 +35,10 @@ export async function closeEpics(file: BacklogFile): Promise<Story[]> {
   return closed;
 }
 
-/** A closed epic meets every need of it, which must end when one of its stories is taken off the base. */
+/**
+ * Reopens the finished epics above a story that is no longer finished. A closed epic satisfies the stories that require
+ * it, which must end when one of its stories is taken off the base.
+ */
 export async function reopenEpics(file: BacklogFile, id: string): Promise<void> {
   const { stories } = file.read();
   const story = stories.find((each) => each.id === id);

@@ -7,7 +7,7 @@ export interface ChangelogEntry {
   summary: string;
 }
 
-/** Lines count from 0, and `end` is the first line after the heading. */
+/** A Markdown heading. Lines count from 0, and `end` is the first line after the heading. */
 interface Heading {
   line: number;
   end: number;
@@ -18,6 +18,7 @@ interface Heading {
 const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,})/;
 const LINK_DEFINITION = /^\[[^\]]+\]:\s/;
 
+/** The changelog's text with the story's entry added, in the place of any earlier one. */
 export function withEntry(text: string, { id, title, summary }: ChangelogEntry): string {
   const lines = linesOf(withoutEntry(text, id));
   const headings = headingsOf(lines);
@@ -45,6 +46,7 @@ export function withEntry(text: string, { id, title, summary }: ChangelogEntry):
   return at === 0 && after.startsWith("\ufeff") ? `\ufeff${added}${after.slice(1)}` : before + added + after;
 }
 
+/** The changelog's text without the story's entry. */
 export function withoutEntry(text: string, id: string): string {
   const lines = linesOf(text);
   const headings = headingsOf(lines);
@@ -62,7 +64,7 @@ function endMarker(id: string): string {
   return `<!-- end of ${id} -->`;
 }
 
-/** A summary may use emphasis, code spans and lists, but nothing that shapes the document around it. */
+/** Escapes whatever in a summary would shape the document around it. Emphasis, code spans and lists stay. */
 function inert(summary: string): string {
   return withoutMarkup(plain(summary).replace(/[\u2028\u2029]/g, "\n"))
     .trim()
@@ -78,7 +80,7 @@ function withoutMarkup(text: string): string {
   return text.replace(/(?<![\\`])`[^`\n]+`(?!`)|<(?=[a-z!/?])/gi, (match) => (match === "<" ? "&lt;" : match));
 }
 
-/** Each with its own line end. */
+/** Splits text into lines, each with its own line end. */
 function linesOf(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
@@ -99,7 +101,9 @@ function headingsOf(lines: string[]): Heading[] {
   return headings;
 }
 
-/** Link definitions close a file in the Keep a Changelog style. */
+/**
+ * The line where the link definitions start, which close a file in the Keep a Changelog style, or else the file's end.
+ */
 function endOfProse(lines: string[], from: number): number {
   const links = lines.findIndex((line, index) => index > from && LINK_DEFINITION.test(line));
   return links < 0 ? lines.length : links;

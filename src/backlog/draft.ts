@@ -11,7 +11,10 @@ export interface NewStory extends Partial<Omit<Story, Undrafted>> {
   title: string;
   /** "B" files a bug. An epic always gets "E". */
   prefix?: "S" | "B";
-  /** What drafts that are added with this one call it in `requires` and `epic`. It hides an id that reads the same. */
+  /**
+   * A temporary name, by which drafts that are added with this one refer to it in `requires` and `epic`. It hides an id
+   * that reads the same.
+   */
   key?: string;
 }
 
@@ -34,7 +37,10 @@ export function mappingsFor(backlog: Backlog, drafts: NewStory[]): Mapping[] {
     );
 }
 
-/** Ids that a story only refers to count too, or a new story would meet that need, or a new epic adopt the story. */
+/**
+ * The ids that a new story may not get. Those that a story only refers to count too, or a new story would meet that
+ * need, or a new epic adopt the story.
+ */
 function idsInUse({ stories, archived }: Backlog): string[] {
   return [
     ...archived,
@@ -42,7 +48,10 @@ function idsInUse({ stories, archived }: Backlog): string[] {
   ];
 }
 
-/** Counts on from the highest number in use. Ids sort as text, so to keep their order, up to `most` get one width. */
+/**
+ * Returns a function that gives out ids, counting on from the highest number in use. Ids sort as text, so the next
+ * `most` get one width, to keep their order.
+ */
 function allocator(used: string[], most: number): (prefix: string) => string {
   const highest = new Map<string, { number: bigint; width: number }>();
   for (const id of used) {

@@ -44,7 +44,7 @@ export function readIdeas(agentFolder: string): Idea[] {
   });
 }
 
-/** False if the idea is there already, in any of the files. */
+/** Adds an agent's idea to the file for its category. Returns false if it is there already, in any of the files. */
 export async function fileIdea(agentFolder: string, idea: Proposal, source: string): Promise<boolean> {
   if (readIdeas(agentFolder).some(({ title }) => titleKey(title) === titleKey(oneLine(idea.title)))) return false;
   const { name, heading } = FILES[idea.category];
@@ -56,7 +56,7 @@ export async function fileIdea(agentFolder: string, idea: Proposal, source: stri
   }));
 }
 
-/** Adds the story, and notes its id in the idea's status. */
+/** Adds an idea to the backlog as a story, and notes the story's id in the idea's status. */
 export async function promoteIdea(backlog: BacklogFile, idea: Idea): Promise<Story> {
   const priority = PRIORITIES[priorityWord(idea.priority)];
   const story = await backlog.add({ title: idea.title, priority, acceptance: [idea.description || idea.title] });

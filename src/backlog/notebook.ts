@@ -22,6 +22,7 @@ export interface FoundNote extends Note {
 const NOTE = /^### +(.+?)\r?\n([\s\S]*?)(?=^#{1,3} |(?![\s\S]))/gm;
 const FIELD = /^[*-] +([a-z_]+): *(.*?)\r?$/;
 
+/** The file's text, or "" if there is no such file. */
 export function readNotebook(file: string): string {
   return readProse(file) ?? "";
 }
@@ -47,7 +48,10 @@ export function notesIn(text: string): FoundNote[] {
   });
 }
 
-/** The body is an agent's or a person's prose, and cannot start a heading, a field or a block of its own. */
+/**
+ * A note as Markdown. Its body is an agent's or a person's prose, escaped so that it cannot start a heading, a field or
+ * a block of its own.
+ */
 export function noteText({ title, fields, body }: Note): string {
   const lines = Object.entries(fields).map(([key, value]) => `* ${key}: ${oneLine(value)}`.trimEnd());
   const prose = plain(body)
@@ -61,12 +65,13 @@ export function spliced(text: string, start: number, end: number, insert: string
   return text.slice(0, start) + inLineEndsOf(text, insert) + text.slice(end);
 }
 
+/** `text` with the note added at its end. */
 export function withNote(text: string, note: Note): string {
   const gap = text.endsWith("\n") ? "\n" : "\n\n";
   return spliced(text, text.length, text.length, gap + noteText(note));
 }
 
-/** Under the same lock as the backlog's. A missing file is made, with `heading`. */
+/** Rewrites a file through `edit`, under the same lock as the backlog's. A missing file is made, with `heading`. */
 export function editNotebook<T>(
   file: string,
   heading: string,

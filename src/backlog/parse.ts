@@ -5,6 +5,7 @@ import { type Document, folded, isMapping, type Path, type Value } from "../base
 import { jsonSchemaOf, shaped } from "../base/yaml/json-schema.ts";
 import {
   check,
+  errorWith,
   type Fault,
   fields,
   flag,
@@ -12,7 +13,6 @@ import {
   listOf,
   number,
   orBlank,
-  problemWith,
   prose,
   proseOf,
   refuse,
@@ -33,21 +33,24 @@ import {
 
 const ID_RULE = 'An id names a branch and a folder: use up to 64 letters, digits, "-", "_" and ".", such as S-001.';
 
-/** `S-001, S-002` is two ids, with or without brackets around it. */
+/** Splits a text into ids: `S-001, S-002` is two, with or without brackets around it. */
 export function idsIn(text: string): string[] {
   return text.split(/[\s,;]+/).filter(Boolean);
 }
 
 const ids = listOf(scalar("List ids, such as [S-001, S-002].", idsIn));
 
-/** A story that is indented too far would otherwise vanish into the list above it. */
+/**
+ * The schema of a criterion or a testing note. It refuses a story, since one that is indented too far would otherwise
+ * vanish into the list above it.
+ */
 const sentence = z.unknown().transform((value, context) => {
   const isStory = isMapping(value) && idOf(value) !== "" && fieldOf(value, "title") !== undefined;
   return isStory ? refuse(context, value, "It looks like a story. Line it up with the others.") : proseOf(value);
 });
 const sentences = listOf(shaped(sentence, () => jsonSchemaOf(prose)));
 
-/** The descriptions are what an editor shows. After a change here, `npm run schemas`. */
+/** The keys of a story. The descriptions are what an editor shows; after a change here, run `npm run schemas`. */
 export const STORY_FIELDS = {
   id: scalar(ID_RULE, (text) => (isValidId(text) ? text : undefined), {
     type: ["string", "number"],
@@ -113,7 +116,9 @@ export const backlogSchema = fields(
   "ignore",
 );
 
-/** The archive is history: no value in it is an error, and real ones repeat their ids. */
+/**
+ * The schema of an archived story. The archive is history: no value in it is an error, and real ones repeat their ids.
+ */
 const archived = fields(
   { id: prose, title: prose, type: prose, epic: prose, milestone: prose, source: prose },
   "ignore",
@@ -129,7 +134,7 @@ export function parseBacklog(document: Document): Parsed {
   requireStoriesKey(document);
   const { project, stories } = check(document, backlogSchema, namerOf(document));
   const faults = [...repeatedIds(document), ...misspeltStatuses(document)];
-  if (faults.length > 0) throw problemWith(document, faults);
+  if (faults.length > 0) throw errorWith(document, faults);
   return { project: oneLine(project), stories: withLargeStories(stories) };
 }
 
@@ -150,6 +155,7 @@ export function entriesOf({ value }: Document): Value[] {
   return Array.isArray(stories) ? stories : [stories];
 }
 
+/** The value of `key` in a mapping, however the key is spelt there. */
 export function fieldOf(entry: Value | undefined, key: string): Value | undefined {
   if (!isMapping(entry)) return undefined;
   return entry[key] ?? Object.entries(entry).find(([spelling]) => folded(spelling) === folded(key))?.[1];
@@ -159,12 +165,15 @@ export function idOf(entry: Value | undefined): string {
   return proseOf(fieldOf(entry, "id")).trim();
 }
 
-/** The `done: true` of files from before there was a status. */
+/** Whether an entry has `done: true`, as in files from before there was a status. */
 export function saysDone(entry: Value | undefined): boolean {
   return flag.safeParse(fieldOf(entry, "done")).data === true;
 }
 
-/** A file without the key is never read as "no stories": it is half saved, or in some other format. */
+/**
+ * Throws if the file has no `stories` key. Such a file is never read as "no stories": it is half saved, or in some
+ * other format.
+ */
 function requireStoriesKey(document: Document): void {
   const { value } = document;
   if (fieldOf(value, "stories") !== undefined) return;
@@ -181,7 +190,7 @@ function requireStoriesKey(document: Document): void {
         path: [],
         message: `${value === null ? "The file is empty" : 'The key "stories" is missing'}. Put the list of stories under "stories:", or write "stories: []".`,
       };
-  throw problemWith(document, [fault]);
+  throw errorWith(document, [fault]);
 }
 
 function namerOf(document: Document): (path: Path) => [string, Path] {
@@ -193,7 +202,10 @@ function namerOf(document: Document): (path: Path) => [string, Path] {
   };
 }
 
-/** Letter case does not tell ids apart, because it does not tell branches apart on macOS. */
+/**
+ * A fault for each id that is used again. Letter case does not tell ids apart, because it does not tell branches apart
+ * on macOS.
+ */
 function repeatedIds(document: Document): Fault[] {
   const firsts = new Map<string, number>();
   return entriesOf(document).flatMap((entry, index) => {
@@ -206,7 +218,10 @@ function repeatedIds(document: Document): Fault[] {
   });
 }
 
-/** Other unknown keys are the user's own, but `staus: done` would have a finished story built again. */
+/**
+ * A fault for each key that looks like a slip for `status`. Other unknown keys are the user's own, but `staus: done`
+ * would have a finished story built again.
+ */
 function misspeltStatuses(document: Document): Fault[] {
   const statuses = STATUSES.map(folded);
   return entriesOf(document).flatMap((entry, index) => {

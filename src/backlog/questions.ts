@@ -9,7 +9,7 @@ export interface Question {
   text: string;
   story: string;
   source: string;
-  /** "" while it is open. */
+  /** The answer, or "" while the question is open. */
   answer: string;
 }
 
@@ -28,7 +28,7 @@ export function settledQuestions(agentFolder: string): string {
   return settled.replace(HEADING, "").trim();
 }
 
-/** Returns the new question's id, or undefined if it has been asked before. */
+/** Adds an agent's question to the file. Returns its id, or undefined if it has been asked before. */
 export function fileQuestion(
   agentFolder: string,
   { text, story, source }: Omit<Question, "id" | "answer">,

@@ -12,6 +12,7 @@ import type { Story, StoryPatch } from "../workflow/story.ts";
 import { isFinished } from "../workflow/story.ts";
 import { entriesOf, fieldOf, idOf, idsIn, type Parsed, parseBacklog, saysDone } from "./parse.ts";
 
+/** The backlog file at one moment: its bytes, and what they say. */
 export interface Version extends Parsed {
   bytes: Buffer;
   document: ListDocument;
@@ -28,16 +29,19 @@ const KEYS = {
 } as const satisfies Record<keyof StoryPatch, string>;
 const FIELDS = Object.keys(KEYS) as (keyof StoryPatch)[];
 
-/** A new key goes near the top of its story, where it is seen. */
+/** The keys after which a new key is put, so that it is near the top of its story, where it is seen. */
 const NEIGHBOURS = ["status", "title", "id"];
 
-/** Only the stories that differ from `earlier` are parsed. */
+/** Parses a backlog's bytes. Given an `earlier` version, it parses only the stories that differ from it. */
 export function versionOf(path: string, bytes: Buffer, earlier?: Version): Version {
   const document = parseList(decode(path, bytes), "stories", earlier?.document);
   return { bytes, document, ...parseBacklog(document) };
 }
 
-/** The same version if the patch changes nothing. */
+/**
+ * The version in which `target` has the patch applied, or the same version if that changes nothing. Throws if the
+ * result would not read back as meant.
+ */
 export function patched(version: Version, target: Story, patch: StoryPatch): Version {
   const wanted = version.stories.map((story) => (story.id === target.id ? withPatch(story, patch) : story));
   // The first round changes the target. Stories that merged it in have then changed too; the second pins them.
@@ -50,6 +54,7 @@ export function patched(version: Version, target: Story, patch: StoryPatch): Ver
   return next;
 }
 
+/** The version with new stories at its end. Throws if the result would not read back as meant. */
 export function appended(version: Version, mappings: Mapping[]): Version {
   if (mappings.length === 0) return version;
   const { document, stories } = version;

@@ -2,7 +2,7 @@
 
 import { oneLine } from "../base/text.ts";
 import { type Document, folded, isMapping, type Value } from "../base/yaml/document.ts";
-import { type Fault, placed } from "../base/yaml/schema.ts";
+import { type Fault, faultLines } from "../base/yaml/schema.ts";
 import { nearest } from "../base/yaml/suggest.ts";
 import { survey } from "../workflow/selection.ts";
 import { type Backlog, hasLanded, isFinished, type Story } from "../workflow/story.ts";
@@ -48,10 +48,13 @@ export function warningsOf(document: Document, backlog: Backlog): string[] {
       message: `warning: ${story.id} ${text}`,
     }));
   });
-  return placed(document, faults);
+  return faultLines(document, faults);
 }
 
-/** Other backlogs use `epic` as a label or for a tracker's id. Only a name shaped like the epics here is a slip. */
+/**
+ * A warning if the story's `epic` names no epic. Other backlogs use that key as a label or for a tracker's id, so only
+ * a name shaped like the epics here counts as a slip.
+ */
 function strayEpic(
   { epic }: Story,
   stories: Map<string, Story>,

@@ -4,7 +4,10 @@ import { type FSWatcher, watch } from "chokidar";
 import { unlessItFails } from "../base/errors.ts";
 import { archivePathOf } from "./file.ts";
 
-/** A save is several events. A short wait makes them one call, and mostly spares the reader a half-written file. */
+/**
+ * How long to wait after a file event. A save is several events: the wait makes them one call, and mostly spares the
+ * reader a half-written file.
+ */
 const SETTLE_MS = 20;
 
 /** Calls `onChange` after the backlog or its archive may have changed. The last call comes after the last change. */
@@ -42,7 +45,10 @@ export function watchBacklog(path: string, onChange: () => void): { ready: Promi
   };
 }
 
-/** Folders are watched, because a watch on a file is lost when an editor renames another over it. */
+/**
+ * Calls `notice` at any event for one of `names`. Their folders are watched, because a watch on a file is lost when an
+ * editor renames another over it.
+ */
 function watchFolders({ folders, names }: Targets, notice: () => void): FSWatcher {
   return (
     watch(folders, { depth: 0, ignoreInitial: true, ignored: (each) => !folders.includes(each) })
@@ -56,7 +62,7 @@ interface Targets {
   folders: string[];
   /** The names whose events matter. */
   names: Set<string>;
-  /** Differs once a folder has been replaced or a link leads elsewhere. */
+  /** A fingerprint, which differs once a folder has been replaced or a link leads elsewhere. */
   identity: string;
 }
 

@@ -34,7 +34,10 @@ export function causeOf(error: unknown): string {
   return `The disk is full (${messageOf(error)}). Free some space and start again; the work so far is kept.`;
 }
 
-/** For a look at something that may be absent or unreadable, where the cause makes no difference. */
+/**
+ * Returns what `look` returns, or undefined if it throws. It is for reading something that may be absent or unreadable,
+ * where the cause makes no difference.
+ */
 export function unlessItFails<T>(look: () => T): T | undefined {
   try {
     return look();

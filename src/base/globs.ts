@@ -1,6 +1,9 @@
 import picomatch from "picomatch";
 
-/** Compiling a list costs far more than matching, and the same few are asked about at every step. */
+/**
+ * The matcher for each list of globs. Compiling costs far more than matching, and the same few lists are asked about at
+ * every step.
+ */
 const compiled = new WeakMap<string[], picomatch.Matcher>();
 
 /** Whether one of the configured `globs` covers a path in the repository. Dot files are no exception. */

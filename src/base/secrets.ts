@@ -1,6 +1,6 @@
 const REDACTED = "[redacted]";
 
-/** Shorter values are placeholders, and hiding them would garble ordinary text. */
+/** The least length of a value to hide. Shorter ones are placeholders, and hiding them would garble ordinary text. */
 const SHORTEST_SECRET = 8;
 
 /**
@@ -14,7 +14,7 @@ const KNOWN_FORMS = [
   /-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s]*(?:-----END [A-Z ]*PRIVATE KEY-----)?/g,
 ];
 
-/** Slow to look for, so only in a text that has an address. */
+/** Credentials within URLs. They are slow to look for, so only a text that has a URL is searched. */
 const IN_ADDRESSES = [
   // The password in an address, unless it is a variable or a placeholder.
   /(?<=:\/\/[^\s:/@]{1,64}:)[^\s/@$<{]{8,256}(?=@)/g,
@@ -24,6 +24,7 @@ const IN_ADDRESSES = [
 /** Returns a copy of plain data with the secrets in all its strings hidden. */
 export type Redact = <T>(value: T) => T;
 
+/** Makes a function that hides `secrets`, and anything with the form of a known credential. */
 export function redactor(secrets: (string | undefined)[]): Redact {
   const ours = secrets.flatMap((secret) => (secret && secret.length >= SHORTEST_SECRET ? secret : []));
   const usual = [...ours, ...KNOWN_FORMS];
@@ -35,6 +36,7 @@ export function redactor(secrets: (string | undefined)[]): Redact {
   return (value) => mapStrings(value, hide);
 }
 
+/** A copy of plain data with `change` applied to every string in it. */
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (typeof value === "string") return change(value) as T;
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;

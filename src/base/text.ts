@@ -32,15 +32,20 @@ export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
 }
 
+/** An amount with its noun, such as "1 file" or "3 files". */
 export function count(amount: number, singular: string, plural = `${singular}s`): string {
   return `${amount} ${amount === 1 ? singular : plural}`;
 }
 
+/** A number shortened to thousands, such as "12k". */
 export function thousands(amount: number): string {
   return amount < 1000 ? String(amount) : `${Math.round(amount / 1000)}k`;
 }
 
-/** JSON leaves some control characters as they are, and a terminal would act on them. */
+/**
+ * `value` as one line of JSON that is safe to print. `JSON.stringify` leaves some control characters as they are, and a
+ * terminal would act on them.
+ */
 export function jsonLine(value: unknown): string {
   const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return JSON.stringify(value).replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, escaped);
@@ -48,7 +53,7 @@ export function jsonLine(value: unknown): string {
 
 type Part = string | false | undefined;
 
-/** Leaves out the parts that are empty. */
+/** Joins the parts with blank lines, leaving out those that are empty. */
 export function paragraphs(...parts: Part[]): string {
   return parts.filter(Boolean).join("\n\n");
 }
@@ -62,7 +67,10 @@ export function inLineEndsOf(file: string, text: string): string {
   return file.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
 }
 
-/** In lower case. Many scripts write their vowels as marks, which are part of the word. So are the signs of C# and C++. */
+/**
+ * The words of a text, in lower case. Many scripts write their vowels as marks, which are part of the word. So are the
+ * signs of C# and C++.
+ */
 function wordsOf(text: string): string[] {
   const spelt = text.replace(/(?<=\p{L})(#|\+\+)(?![\p{L}\p{N}])/gu, (sign) => (sign === "#" ? "sharp" : "pp"));
   return spelt.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? [];
@@ -89,7 +97,7 @@ export function listing(items: (string | number)[], most = 5): string {
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
 
-/** Undefined for text that is not JSON, such as a line that a crash tore. */
+/** Parses JSON. Returns undefined for text that is not JSON, such as a line that a crash tore. */
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);

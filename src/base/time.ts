@@ -10,7 +10,10 @@ export function parseDuration(text: string): number | undefined {
   return total > 0 ? total : undefined;
 }
 
-/** Node fires a longer timer at once. This one is 24 days, which will do for `never`. */
+/**
+ * The longest time that a timer can be set to; Node fires a longer one at once. It is 24 days, which will do for
+ * `never`.
+ */
 const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** The nearest time to `ms` that a timer can be set to. */

@@ -10,7 +10,10 @@ interface Blob {
 
 const LARGEST_TEXT = 2_000_000;
 
-/** "before" is where the worktree's HEAD left the base, and "after" is that HEAD. */
+/**
+ * Returns a reader of files on either side of the change: "before" is where the worktree's HEAD left the base, and
+ * "after" is that HEAD.
+ */
 export function sidesOf(git: Git, baseTip: string) {
   const commitOf = async (side: Side) => (side === "after" ? "HEAD" : git.run(["merge-base", baseTip, "HEAD"]));
   const listings: Partial<Record<Side, Promise<Map<string, Blob>>>> = {};
@@ -21,7 +24,7 @@ export function sidesOf(git: Git, baseTip: string) {
 
   return {
     exists: async (path: string, side: Side) => (await blobAt(path, side)) !== undefined,
-    /** Undefined for a file that is absent, binary or huge. */
+    /** A file's text, or undefined if it is absent, binary or huge. */
     async read(path: string, side: Side): Promise<string | undefined> {
       const blob = await blobAt(path, side);
       if (!blob || blob.size > LARGEST_TEXT) return undefined;

@@ -15,7 +15,10 @@ export interface CheckpointOptions {
   patchFile?: string;
 }
 
-/** Afterwards the worktree is on its branch and clean, whatever an agent did with git. No hook runs; nothing is signed. */
+/**
+ * Commits the changes that `keep` accepts, and undoes the rest. Afterwards the worktree is on its branch and clean,
+ * whatever an agent did with git. No hook runs; nothing is signed.
+ */
 export async function checkpoint(
   worktree: Worktree,
   options: CheckpointOptions,
@@ -68,8 +71,8 @@ export async function editedSubmodules({ git, path }: Worktree): Promise<string[
 }
 
 /**
- * Lends a clean worktree to the loop's own commands, then takes away whatever they left that git does not ignore.
- * The outermost loan ends on the branch; one within it ends on the commit that it began on.
+ * Runs `use` in a clean worktree, then removes whatever it changed that git does not ignore. The outermost call ends on
+ * the branch; a nested one ends on the commit that it began on.
  */
 export async function withTemporaryChanges<T>(worktree: Worktree, use: () => Promise<T>): Promise<T> {
   const { git, ref } = worktree;
@@ -88,7 +91,10 @@ export async function withTemporaryChanges<T>(worktree: Worktree, use: () => Pro
   }
 }
 
-/** The usual cases take one command to tell: on its branch at `commit`, with nothing changed, or only files on disk. */
+/**
+ * Compares the worktree with `commit`, in one git command. "clean" is on its branch at that commit with nothing
+ * changed, "edited" is the same with changes only on disk, and "astray" is anything else.
+ */
 async function stateAgainst(worktree: Worktree, commit: string): Promise<"clean" | "edited" | "astray"> {
   if (worktree.detachedAt || existsSync(join(worktree.gitDir, "MERGE_HEAD"))) return "astray";
   const entries = await worktree.git.list(["status", "--porcelain=v2", "--branch", "-z", "--untracked-files=normal"]);

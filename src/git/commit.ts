@@ -8,21 +8,24 @@ import type { Worktree } from "./worktree.ts";
 export interface CommitPlan {
   parent: string;
   message: string;
-  /** Laid over the worktree's index. */
+  /** Files to commit on top of what the worktree's index holds, by path. */
   files: Map<string, Buffer>;
   /** Paths that must be committed exactly as planned, whatever a hook does to them. */
   pinned: string[];
 }
 
 export type CommitResult =
-  /** `rewritten` lists the files that hooks changed. */
+  /** The commit was made. `rewritten` lists the files that hooks changed. */
   | { commit: string; rewritten: string[] }
-  /** `by` is the hook that refused; without it, git itself did, as when signing fails. */
+  /** The commit was refused. `by` is the hook that did so; without it, git itself did, as when signing fails. */
   | { refused: { by?: string; output: string } };
 
 type Limits = Pick<RunOptions, "timeout" | "signal">;
 
-/** Call it in a borrowed worktree, whose index holds the code. The worktree is left at the new commit. */
+/**
+ * Commits the worktree's index and the plan's files on `plan.parent`, and leaves the worktree at the new commit. Call
+ * it within `withTemporaryChanges`, with the code in the index.
+ */
 export async function buildCommit(worktree: Worktree, plan: CommitPlan, limits: Limits): Promise<CommitResult> {
   const { git } = worktree;
   await git.run(["update-ref", "--no-deref", "HEAD", plan.parent]);
@@ -69,7 +72,10 @@ export async function buildCommit(worktree: Worktree, plan: CommitPlan, limits: 
   };
 }
 
-/** Tools such as husky keep their hooks in an ignored folder, which only the operator's checkout has. */
+/**
+ * The git arguments that point at the hooks in the operator's checkout, if the worktree lacks them. Tools such as husky
+ * keep theirs in an ignored folder.
+ */
 async function hooksSetting({ git, path, repository }: Worktree): Promise<string[]> {
   const settings = await git.list(["config", "--get-all", "--type=path", "-z", "core.hooksPath"]);
   // The last one is our own, which switches hooks off for this very command.
@@ -78,7 +84,10 @@ async function hooksSetting({ git, path, repository }: Worktree): Promise<string
   return ["-c", `core.hooksPath=${join(repository.root, folder)}`];
 }
 
-/** Git does not say which hook refused, but its trace does. Events of git commands run by a hook have a "/" in `sid`. */
+/**
+ * The hook that refused a commit. Git does not say which, but its trace does; there, the events of git commands run by
+ * a hook have a "/" in `sid`.
+ */
 function failedHook(trace: string): string | undefined {
   const lines = existsSync(trace) ? readFileSync(trace, "utf8").split("\n") : [];
   let running: string | undefined;

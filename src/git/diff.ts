@@ -1,9 +1,12 @@
 import type { Git } from "./git.ts";
 
-/** The user's own diff settings must not change what we show to an agent or parse. */
+/** Options that override the user's own diff settings, which must not change what we show to an agent or parse. */
 const PLAIN = ["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
 
-/** `omitted` pathspecs are left out altogether; `unread` ones are counted in the stat and left out of the patch. */
+/**
+ * The stat and the patch of `range`. `omitted` pathspecs are left out altogether; `unread` ones are counted in the stat
+ * and left out of the patch.
+ */
 export async function diffOf(
   git: Git,
   range: string[],
@@ -30,6 +33,7 @@ export async function writePatch(git: Git, file: string, range: string[], pathsp
   await git.run(["diff", ...PLAIN, "--binary", "--no-renames", `--output=${file}`, ...range, "--", ...pathspecs]);
 }
 
+/** The pathspecs that leave out `paths`. */
 export function excluding(paths: string[]): string[] {
   return paths.map((path) => `:(exclude,literal)${path}`);
 }

@@ -19,9 +19,10 @@ export interface FastForward {
 }
 
 const INDEX_PATIENCE_MS = 1500;
-/** A file's timestamp comes from a coarser clock than ours. */
+/** How far back a move's start is dated, since a file's timestamp comes from a coarser clock than ours. */
 const CLOCK_SLACK_MS = 20;
 
+/** Completes a move with what undoing it takes: the index entries of its kept files, and the time. */
 export async function planFastForward(
   { git }: Repository,
   move: Omit<FastForward, "entries" | "startedAt">,
@@ -50,7 +51,10 @@ export async function whyNotFastForward(repository: Repository, files: string[])
   return `Your uncommitted ${inTheWay.slice(0, 5).join(", ")} would be overwritten. Commit it, move it, or stash it alone (\`git stash push -u -- FILE\`), and the story lands by itself.`;
 }
 
-/** Undefined once the base holds the commit. Otherwise what git said; then `takeBack` must follow. */
+/**
+ * Moves the base and the operator's checkout to the commit. Returns undefined on success, or else what git said;
+ * `takeBack` must then follow.
+ */
 export async function fastForward(
   repository: Repository,
   move: FastForward,
@@ -76,6 +80,7 @@ export async function fastForward(
   return merged.output.trim() || "git merge --ff-only did not finish.";
 }
 
+/** Whether the base holds the move's commit. */
 export async function hasArrived(repository: Repository, { commit, base }: FastForward): Promise<boolean> {
   return (await findTip(repository, base)) === commit || repository.git.isAncestor(commit, branchRef(base));
 }
@@ -87,7 +92,10 @@ export async function takeBack(repository: Repository, move: FastForward): Promi
   await restoreIndex(repository, move);
 }
 
-/** Editors and prompts take the index's lock for a moment all the time, so this waits a little. */
+/**
+ * Whether the index is unlocked, after a short wait if need be: editors and prompts take its lock for a moment all the
+ * time.
+ */
 async function indexIsFree({ gitDir }: Repository): Promise<boolean> {
   for (const deadline = Date.now() + INDEX_PATIENCE_MS; existsSync(join(gitDir, "index.lock")); await delay(50)) {
     if (Date.now() > deadline) return false;
@@ -104,6 +112,7 @@ async function restoreIndex({ git }: Repository, move: FastForward): Promise<voi
   if (ours.length > 0) await git.run(["update-index", "-z", "--index-info"], nulTerminated([...removals, ...earlier]));
 }
 
+/** Removes the git locks that a fast-forward left when it was killed. */
 export function clearLandingLocks({ gitDir, commonDir, root }: Repository, { base, startedAt }: FastForward): void {
   const own = ["index", "HEAD", "ORIG_HEAD"].map((name) => join(gitDir, `${name}.lock`));
   const shared = [branchRef(base), "packed-refs"].map((name) => join(commonDir, `${name}.lock`));
@@ -111,8 +120,9 @@ export function clearLandingLocks({ gitDir, commonDir, root }: Repository, { bas
 }
 
 /**
- * After a crash or a failure in mid-checkout some files are gone, or are already the commit's or the start of it, and git would take
- * that for the operator's edits. Putting them back lets the same fast-forward run again. No other file is touched.
+ * Puts back the files that an interrupted checkout had touched, and no others, so that the same fast-forward can run
+ * again. Such files are gone, or hold the commit's content or the start of it, which git would take for the operator's
+ * edits.
  */
 async function undoPartialCheckout({ git, root }: Repository, move: FastForward): Promise<void> {
   const files = (await git.changedFiles(move.parent, move.commit)).filter((path) => !move.kept.includes(path));

@@ -1,11 +1,12 @@
 // Runs git in one folder, through the shell, which can end it whole and starts it without forking Node.
+
 import { existsSync, lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import type { LogResult } from "simple-git";
-import { EXIT, UserError } from "../base/errors.ts";
+import { EXIT, UserError, unlessItFails } from "../base/errors.ts";
 import type { CommandResult, Environment, RunOptions, Shell } from "../process/shell.ts";
 
-/** Nothing may outlive a command, since the shell would end it halfway. */
+/** Options that keep git from starting background work, which the shell would end halfway. */
 const NO_DAEMONS = ["-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.fsmonitor=false"];
 const PATIENCE_MS = 10 * 60_000;
 const ANSWERS_KEPT = 100;
@@ -27,7 +28,7 @@ export class Git {
     readonly cwd: string,
   ) {}
 
-  /** For output that needs parsing. Loaded on demand, as no story's path needs it. */
+  /** Runs `git log` and parses its output. simple-git is loaded on demand, as no story's path needs it. */
   async log(args: string[]): Promise<LogResult> {
     const { simpleGit } = await import("simple-git");
     const env = { ...this.shell.env, GIT_OPTIONAL_LOCKS: "0" };
@@ -44,14 +45,17 @@ export class Git {
       .log(args);
   }
 
-  /** Without hooks. Returns standard output less its final line break, and throws unless git exits with 0. */
+  /** Runs git without hooks. Returns standard output less its final line break, and throws unless git exits with 0. */
   async run(args: string[], input?: string): Promise<string> {
     const { ok, stdout, stderr } = await this.attempt(args, input);
     if (!ok) throw new UserError(`git ${args[0]} failed in ${this.cwd}: ${stderr || stdout}`, EXIT.failed);
     return stdout;
   }
 
-  /** For a question about commits named by their ids, whose answer can never change. */
+  /**
+   * Like `run`, but caches the output. Use it only for a question about commits named by their ids, whose answer can
+   * never change.
+   */
   async remembered(args: string[]): Promise<string> {
     const question = args.join(" ");
     const answer = this.answers.get(question) ?? (await this.run(args));
@@ -60,12 +64,14 @@ export class Git {
     return answer;
   }
 
-  /** For commands given `-z`. */
+  /** Like `run`, but splits the output of a command given `-z` into its entries. */
   async list(args: string[], input?: string): Promise<string[]> {
     return (await this.run(args, input)).split("\0").filter(Boolean);
   }
 
-  /** Without hooks, for commands whose failure is an answer. It throws if git was ended before it could give one. */
+  /**
+   * Runs git without hooks, and returns a failure as a result. It throws only if git was ended before it could answer.
+   */
   async attempt(args: string[], input = "", env: Environment = {}): Promise<GitResult> {
     const { code, stdout, stderr } = await this.shell.launch("git", [...NO_DAEMONS, ...NO_HOOKS, ...args], {
       cwd: this.cwd,
@@ -82,7 +88,7 @@ export class Git {
     return { ok: code === 0, bytes: stdout, stdout: String(stdout).replace(/\n$/, ""), stderr: stderr.trim() };
   }
 
-  /** With the user's hooks, which can take as long as any command. */
+  /** Runs git with the user's hooks, which can take as long as any command. */
   withHooks(args: string[], options: Omit<RunOptions, "cwd">): Promise<CommandResult> {
     return this.shell.runProgram("git", [...NO_DAEMONS, ...args], { ...options, cwd: this.cwd });
   }
@@ -97,7 +103,10 @@ export class Git {
     return (await this.attempt(["merge-base", "--is-ancestor", ancestor, descendant])).ok;
   }
 
-  /** The same for two commits named by their ids, which is asked at every step of a story. */
+  /**
+   * Whether `commit` is or descends from `ancestor`. Both must be ids: the answer is cached, since it is wanted at
+   * every step of a story.
+   */
   async holds(commit: string, ancestor: string): Promise<boolean> {
     return (
       commit === ancestor || (await this.remembered(["rev-list", "--max-count=1", ancestor, `^${commit}`, "--"])) === ""
@@ -142,6 +151,7 @@ export function branchRef(branch: string): string {
   return branch.startsWith("refs/") ? branch : `refs/heads/${branch}`;
 }
 
+/** The pathspec that matches `path` exactly, whatever characters it holds. */
 export function literal(path: string): string {
   return `:(literal)${path}`;
 }
@@ -150,11 +160,7 @@ export function nulTerminated(items: string[]): string {
   return items.map((item) => `${item}\0`).join("");
 }
 
-/** Undefined also where a parent of the path is a file. */
+/** A path's stats, without following a link. Undefined if it does not exist, also where a parent of it is a file. */
 export function lstatOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path);
-  } catch {
-    return undefined;
-  }
+  return unlessItFails(() => lstatSync(path));
 }

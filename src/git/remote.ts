@@ -6,29 +6,32 @@ import type { Environment, RunOptions } from "../process/shell.ts";
 import { branchRef, NO_HOOKS } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
-/** git did not get through, which may pass. */
+/** Git could not reach the remote. A later try may work. */
 export class Unreachable extends UserError {}
 
 const PATIENCE_MS = 10 * 60_000;
 const NETWORK_FAULT =
   /could not resolve|connection|timed out|early EOF|hung up|returned error: (?:429|5)|RPC failed|cannot lock ref/i;
-/** A pre-push hook's tests may speak of connections too, but then git itself says neither of these. */
+/**
+ * Matches git's own words for a failure. A pre-push hook's tests may speak of connections too, but then git says
+ * neither of these.
+ */
 const GAVE_UP = /^fatal: |cannot lock ref/m;
 
-/** The one that the base follows, or else origin. */
+/** The remote that the base follows, or else origin. */
 export async function openRemote(repository: Repository, base: string, tokens: Environment): Promise<Remote> {
   const { stdout } = await repository.git.attempt(["config", "--get", `branch.${base}.remote`]);
   return new Remote(repository, /^\w[\w.-]*$/.test(stdout) ? stdout : "origin", tokens);
 }
 
 export class Remote {
-  /** Two fetches at once would fight over the ref. */
+  /** The queue of fetches, since two at once would fight over the ref. */
   private readonly inTurn = oneAtATime();
 
   constructor(
     private readonly repository: Repository,
     readonly name: string,
-    /** For git's credential helper. No other child has them. */
+    /** The variables that git's credential helper needs. No other child has them. */
     readonly tokens: Environment,
   ) {}
 
@@ -36,7 +39,7 @@ export class Remote {
     return `refs/remotes/${this.name}/${branch}`;
   }
 
-  /** False if the remote has no such branch. */
+  /** Fetches `branch` into its tracking ref. Returns false if the remote has no such branch. */
   async fetch(branch: string, signal?: AbortSignal): Promise<boolean> {
     const refspec = `+${branchRef(branch)}:${this.trackingRef(branch)}`;
     const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];

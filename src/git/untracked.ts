@@ -4,10 +4,16 @@ import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Worktree } from "./worktree.ts";
 
-/** Beyond this, what setup made is noted by its folders. Then a file that an agent adds inside one counts as setup's. */
+/**
+ * The most generated files that are noted one by one. Beyond it their folders are noted, and a file that an agent adds
+ * inside one counts as setup's.
+ */
 const MOST_FILES_NOTED = 200;
 
-/** What tools leave anywhere; anywhere but among the tests, where it may be a fixture; and beside a project's manifest. */
+/**
+ * The names of what tools leave behind. `CACHE` counts anywhere; `LITTER` anywhere but among the tests, where it may be
+ * a fixture; and `OUTPUT` beside a project's manifest.
+ */
 const CACHE = /^(node_modules|__pycache__|\.DS_Store|\.[\w-]*cache|.+\.(pyc|egg-info|tsbuildinfo))$/;
 const LITTER = /^(\..+|.+\.(log|out|prof|lock))$/;
 const OUTPUT =
@@ -31,7 +37,10 @@ export async function unsavedFiles(worktree: Worktree): Promise<string[]> {
   return [...new Set(await worktree.git.list(args))].filter((path) => !isAsCheckedOut(path));
 }
 
-/** The same, after making plain folders of the repositories that scaffolders start, since git cannot commit those. */
+/**
+ * Like `unsavedFiles`, after making plain folders of the repositories that scaffolders start, since git cannot commit
+ * those.
+ */
 export async function committableChanges(worktree: Worktree): Promise<string[]> {
   for (;;) {
     const changed = await unsavedFiles(worktree);
@@ -43,7 +52,10 @@ export async function committableChanges(worktree: Worktree): Promise<string[]> 
   }
 }
 
-/** In a new worktree. Git calls a file modified whose committed line ends contradict its attributes; that is no work. */
+/**
+ * Notes the files that look changed in a new worktree, so that they do not count as work. Git calls a file modified
+ * whose committed line ends contradict its attributes.
+ */
 export async function noteAsCheckedOut(worktree: Worktree): Promise<void> {
   const files = await unsavedFiles(worktree);
   if (files.length > 0)
@@ -60,6 +72,7 @@ export async function adoptUntracked(worktree: Worktree): Promise<string[]> {
   return topmost;
 }
 
+/** The `--exclude` options that make git pass over the files noted as generated. */
 export function generatedPatterns(worktree: Worktree): string[] {
   return worktree.notes.generated.map((path) => `--exclude=/${path.replace(/[\\*?[\] ]/g, "\\$&")}`);
 }

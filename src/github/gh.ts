@@ -7,7 +7,7 @@ import type { Environment, Shell } from "../process/shell.ts";
 
 export const TOKEN_VARIABLES = ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
 
-/** `env` is added to the shell's, which may lack the tokens. */
+/** Where and how gh is run. `env` is added to the shell's, which may lack the tokens. */
 export interface Access {
   shell: Shell;
   cwd: string;
@@ -20,7 +20,7 @@ export interface Repo {
   name: string;
 }
 
-/** GitHub cannot be reached, or asks for a rest of `after` ms. Trying later may well work. */
+/** GitHub cannot be reached, or asks for a wait of `after` ms. Trying later may well work. */
 export class Outage extends UserError {
   constructor(
     message: string,
@@ -30,7 +30,7 @@ export class Outage extends UserError {
   }
 }
 
-/** GitHub understood, and said no. */
+/** GitHub understood the request, and refused it. */
 export class Refusal extends UserError {
   constructor(message: string) {
     super(message, EXIT.failed);
@@ -44,11 +44,11 @@ interface Reply {
 }
 
 const PATIENCE_MS = 60_000;
-/** What GitHub asks for after a rate limit that names no time. */
+/** How long GitHub asks us to wait after a rate limit that names no time. */
 const REST_MS = 60_000;
 const NEEDS_LOGIN = 4;
 const PAGE = 100;
-/** Whatever the user has set, the output must be plain. */
+/** Variables that keep gh's output plain, whatever the user has set. */
 const QUIET = {
   GH_PROMPT_DISABLED: "1",
   GH_NO_UPDATE_NOTIFIER: "1",
@@ -60,6 +60,7 @@ const QUIET = {
   DEBUG: undefined,
 };
 
+/** The variables of `env` that may hold a GitHub token. */
 export function tokensIn(env: Environment): Environment {
   return Object.fromEntries(TOKEN_VARIABLES.map((name) => [name, env[name]]));
 }
@@ -72,11 +73,12 @@ export class Gh {
     readonly repo: Repo,
   ) {}
 
-  /** `path` is relative to the repository's own. With a `body` it is a POST. */
+  /** Calls the REST API at `path`, which is relative to the repository's own. With a `body` it is a POST. */
   async rest<T>(path: string, shape: z.ZodType<T>, body?: object): Promise<T> {
     return shaped(shape, jsonOf(await this.request(this.inRepo(path), body)));
   }
 
+  /** Reads every page of a REST list. */
   async list<T>(path: string, item: z.ZodType<T>): Promise<T[]> {
     const items: T[] = [];
     for (let page = 1; ; page++) {
@@ -88,7 +90,10 @@ export class Gh {
     }
   }
 
-  /** For what is not JSON, such as a log. Newer versions of gh refuse escape sequences in it unless they are told otherwise. */
+  /**
+   * Reads something that is not JSON, such as a log. Newer versions of gh refuse escape sequences in it unless they are
+   * told otherwise.
+   */
   async text(path: string): Promise<string> {
     const ask = async (...flags: string[]) => (await this.request(this.inRepo(path), undefined, flags)).body;
     return ask("--allow-escape-sequences").catch((error) =>
@@ -153,7 +158,7 @@ export class Gh {
     return { code, stdout, stderr };
   }
 
-  /** A limit is the account's, so every request waits for it. */
+  /** Notes a rate limit, and returns the error to throw. The limit is the account's, so every request waits for it. */
   private limited({ headers }: Reply): Outage {
     const untilReset =
       headers.get("x-ratelimit-remaining") === "0" && Number(headers.get("x-ratelimit-reset")) * 1000 - Date.now();

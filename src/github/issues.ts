@@ -3,7 +3,7 @@ import { UserError } from "../base/errors.ts";
 import { type Access, Gh, Refusal } from "./gh.ts";
 import { repoOf } from "./repo.ts";
 
-/** Anyone may have written its text. */
+/** An issue on GitHub. Anyone may have written its text. */
 export interface Issue {
   number: number;
   url: string;
@@ -27,7 +27,9 @@ const ISSUE = z.object({
   pull_request: z.unknown().optional(),
 });
 
-/** `#12`, `owner/name#12`, or an issue's address. A bare number means an issue of the remote `origin`. */
+/**
+ * Reads the issue given as `#12`, `owner/name#12`, or an address. A bare number means an issue of the remote `origin`.
+ */
 export async function readIssue(access: Access, reference: string): Promise<Issue> {
   const { host = "github.com", owner, name, number } = partsOf(reference) ?? {};
   if (!number) throw new UserError(`"${reference}" names no issue. Give #12, owner/name#12 or its address.`);
@@ -41,7 +43,10 @@ export async function readIssue(access: Access, reference: string): Promise<Issu
   return issueFrom(issue);
 }
 
-/** Unless `author` has an open one already whose title is the same up to its colon. The rest may have been reworded. */
+/**
+ * Opens an issue, or returns an open one by `author` whose title is the same up to its colon: the rest may have been
+ * reworded.
+ */
 export async function openIssue(gh: Gh, draft: Pick<Issue, "title" | "body" | "author">): Promise<Issue> {
   const { title, body, author } = draft;
   const open = await gh.list(`issues?state=open&creator=${encodeURIComponent(author)}`, ISSUE);

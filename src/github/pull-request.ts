@@ -2,7 +2,7 @@
 
 export interface Check {
   name: string;
-  /** `halted`: cancelled, or waiting for a person's leave. That says nothing about the code. */
+  /** `halted` means cancelled, or waiting for a person's approval, and says nothing about the code. */
   state: "pending" | "passed" | "failed" | "halted";
   url: string;
   summary: string;
@@ -10,9 +10,10 @@ export interface Check {
   job?: number;
 }
 
+/** A comment or a review on a pull request. */
 export interface Remark {
   id: string;
-  /** An app's name ends in [bot]. */
+  /** The author's login. An app's ends in [bot]. */
   author: string;
   isCollaborator: boolean;
   text: string;
@@ -68,19 +69,22 @@ export interface Sent {
   refusedMerges?: number;
   /** Someone else's commit that the request was merged with. */
   amendment?: string;
-  /** Worked out once, if no check shows up. */
+  /** Whether CI is going to run. It is worked out once, if no check shows up. */
   ci?: Circumstances["ci"];
-  /** The formatter alone made this commit, or its checks were seen to fail on the base too. */
+  /** What is already known if its checks fail: the formatter alone made this commit, or they fail on the base too. */
   excuse?: "formatted" | "base";
   /** Each thread and objection that the engineer was given, with its last remark. */
   given?: Record<string, string>;
-  /** The change that they were about, as a hash. */
+  /** A hash of the change that the remarks in `given` were about. */
   givenFor?: string;
   /** The remarks that the operator was shown. */
   shown?: string[];
   /** What it last went back to the engineer for, in words that are fit for an issue. */
   failure?: string;
-  /** Its story is blocked, or the operator has taken it out of the loop's hands. A request that is closed meanwhile does not block it again. */
+  /**
+   * Whether its story is blocked, or the operator has taken it out of the loop's hands. A request that is closed
+   * meanwhile does not block it again.
+   */
   isParked?: boolean;
 }
 
@@ -103,19 +107,19 @@ export interface Wait {
 
 export interface Faults {
   failed: Check[];
-  /** With only the remarks that an agent may read. An objection is a thread with no place. */
+  /** The open threads, with only the remarks that an agent may read. An objection is a thread with no place. */
   threads: Thread[];
 }
 
 export type Course = { next: "update" | "merge" } | ({ next: "mend" } & Faults) | Wait;
 
-/** Checks and review bots take a moment to show up. */
+/** How long checks and review bots get to show up after a push, in units of `pr.poll`. */
 export const SETTLING = 4;
-/** How long something that should have happened by itself is waited for. */
+/** How long to wait for something that should have happened by itself, in units of `pr.poll`. */
 const OVERDUE = 40;
 const SLOWEST = 20;
 
-/** For one that is open. */
+/** Decides the next step for an open pull request: update it, send it back to be mended, merge it, or wait. */
 export function courseOf(request: PullRequest, sent: Sent, { base, reviewers, age, ci }: Circumstances): Course {
   const { checks, mergeState } = request;
   if (request.base !== base) return needs(`The pull request was pointed at another branch than ${base}`);
@@ -149,7 +153,7 @@ export function courseOf(request: PullRequest, sent: Sent, { base, reviewers, ag
   return isUpToGitHub ? watch("CI") : { next: "merge" };
 }
 
-/** Whoever starts a thread decides whether it is feedback. Anyone can reply in it. */
+/** What the engineer must mend: failed checks, open threads, and objections that it has not been given yet. */
 function faultsIn(request: PullRequest, { given = {} }: Sent, reviewers: string[]): Faults {
   const threads = request.threads
     .map((thread) => ({ ...thread, remarks: heededIn(thread, reviewers) }))
@@ -160,6 +164,10 @@ function faultsIn(request: PullRequest, { given = {} }: Sent, reviewers: string[
   return { failed: request.checks.filter(({ state }) => state === "failed"), threads: [...objections, ...threads] };
 }
 
+/**
+ * The remarks in a thread that count as feedback. Anyone can reply in a thread, so none counts unless the first one
+ * does.
+ */
 export function heededIn({ remarks }: Thread, reviewers: string[]): Remark[] {
   const heeded = remarks.filter((remark) => isHeeded(remark, reviewers));
   return heeded[0] === remarks[0] ? heeded : [];
@@ -175,21 +183,26 @@ export function unheeded({ threads, comments, objections }: PullRequest, reviewe
   return all.filter(({ id, text }) => text !== "" && !forAgents.includes(id));
 }
 
-/** `name[bot]` in the list means the app alone, since a person may have taken the plain name. */
+/**
+ * Whether a remark is by a collaborator or one of `reviewers`. `name[bot]` in that list means the app alone, since a
+ * person may have taken the plain name.
+ */
 function isHeeded({ author, isCollaborator }: Remark, reviewers: string[]): boolean {
   const names = [author, author.replace(/\[bot\]$/, "")].map((name) => name.toLowerCase());
   return isCollaborator || reviewers.some((name) => names.includes(name.toLowerCase()));
 }
 
-/** The longer that nothing has happened, the longer until the next look. */
+/** The wait until the next poll, which grows the longer that nothing has happened. */
 export function nextLook(elapsed: number, poll: number): number {
   return Math.round(Math.min(Math.max(poll, elapsed / 4), SLOWEST * poll));
 }
 
+/** A wait for something that needs no person, such as CI. */
 export function watch(what: string, mayMerge = true): Wait {
   return { next: "wait", reason: `Waiting for ${what}`, forPerson: false, mayMerge };
 }
 
+/** A wait that only a person can end. */
 export function needs(reason: string, mayMerge = false): Wait {
   return { next: "wait", reason, forPerson: true, mayMerge };
 }

@@ -25,11 +25,15 @@ const OPEN = `query Open($owner: String!, $name: String!, $branch: String!) { re
     nodes { id number url isCrossRepository autoMergeRequest { enabledAt } } } } }`;
 const Open = Address.extend({ isCrossRepository: z.boolean(), autoMergeRequest: z.object({}).nullable() });
 
+/** Reads who gh is logged in as, their permission on the repository, and how it allows merging. */
 export function readStanding(gh: Gh): Promise<Standing> {
   return gh.graphql(ACCESS, { owner: gh.repo.owner, name: gh.repo.name }, Access);
 }
 
-/** A stranger's fork may have a branch of the same name. */
+/**
+ * The open pull request from our `branch`, if any. One from a stranger's fork is passed over, though its branch may
+ * have the same name.
+ */
 export async function findOpen(
   gh: Gh,
   branch: string,
@@ -49,6 +53,7 @@ export async function createRequest(
   ).pullRequest;
 }
 
+/** Sets a pull request's title and body. */
 export async function describeRequest(
   gh: Gh,
   pullRequestId: string,
@@ -65,7 +70,7 @@ export async function disableAutoMerge(gh: Gh, pullRequestId: string): Promise<v
   await mutate(gh, "disablePullRequestAutoMerge", { pullRequestId });
 }
 
-/** Returns the new commit on the base. */
+/** Squash-merges a pull request, and returns the new commit on the base. */
 export async function mergeRequest(gh: Gh, request: Address, sent: Sent): Promise<string> {
   const shape = z.object({ pullRequest: z.object({ mergeCommit: z.object({ oid: z.string() }) }) });
   const { pullRequest } = await mutate(
@@ -82,7 +87,10 @@ export async function resolveThread(gh: Gh, threadId: string): Promise<void> {
   await mutate(gh, "resolveReviewThread", { threadId });
 }
 
-/** GitHub refuses it if the head is any other commit than ours. The message is given so that it keeps its trailer. */
+/**
+ * The input of a squash merge, which GitHub refuses if the head is any other commit than ours. The message is given so
+ * that it keeps its trailer.
+ */
 function squash({ id, number }: Address, { commit, message }: Sent): object {
   const [subject, ...body] = message.split("\n");
   return {

@@ -10,7 +10,10 @@ const pageOf = <T>(node: z.ZodType<T>) =>
   });
 type Page<T> = z.infer<ReturnType<typeof pageOf<T>>>;
 
-/** A list that belongs to an object of the type `owner`. */
+/**
+ * Describes a paged list in an object of the type `owner`: its GraphQL selection, its schema, and how to read all its
+ * pages.
+ */
 function list<T>(owner: string, field: string, fields: string, node: z.ZodType<T>) {
   const selection = (after = "") =>
     `${field}(first: 50${after}) { pageInfo { hasNextPage endCursor } nodes { ${fields} } }`;
@@ -123,7 +126,10 @@ const CHECKS = `query Checks($owner: String!, $name: String!, $commit: GitObject
 
 const COLLABORATORS = ["OWNER", "MEMBER", "COLLABORATOR"];
 const VERDICTS = ["APPROVED", "CHANGES_REQUESTED", "DISMISSED"];
-/** Whatever is not listed is `halted`, so that a state that GitHub adds never passes for green. */
+/**
+ * GitHub's states of a check, as ours. Whatever is not listed is `halted`, so that a state that GitHub adds never
+ * passes for green.
+ */
 const STATES: Record<string, Check["state"]> = {
   SUCCESS: "passed",
   NEUTRAL: "passed",
@@ -217,7 +223,9 @@ function stateOf(conclusion: string | null): Check["state"] {
   return STATES[conclusion ?? "PENDING"] ?? "halted";
 }
 
-/** The operator's own unsent review is visible to their gh, and is left out. */
+/**
+ * Turns comments and reviews into remarks. The operator's own unsent review is visible to their gh, and is left out.
+ */
 function remarksIn(said: z.infer<typeof Said>[]): Remark[] {
   return said
     .filter(({ state }) => state !== "PENDING")

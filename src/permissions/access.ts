@@ -21,6 +21,7 @@ const SENSITIVE_NAMES = list(`.claude CLAUDE.md CLAUDE.local.md Jenkinsfile Proc
 
 const TOOLS_OF_RULES = { Read: ["read_file", "list_files", "search_files"], Edit: ["edit_file", "write_file"] };
 
+/** The kind of rule that governs an access. */
 export function familyOf(access: Access): "Read" | "Edit" {
   return ["write", "replace", "remove"].includes(access) ? "Edit" : "Read";
 }
@@ -29,7 +30,9 @@ function reachesBelow(access: Access): boolean {
   return access === "replace" || access === "remove";
 }
 
-/** A path that stands for the files that `find` would come upon, or else the path itself. */
+/**
+ * A path to match rules against: one that stands for the files that `find` would come upon, or else the path itself.
+ */
 function sampleOf(path: string): string {
   return path.includes(SOME) ? path.replace(new RegExp(`${SOME}$`), "*").replace(SOME, "") : path;
 }
@@ -40,14 +43,20 @@ function covers({ tool, specifier }: Rule, family: "Read" | "Edit"): boolean {
   return specifier === undefined ? tool === tools[0] : tools.includes(tool ?? "");
 }
 
-/** An allow rule must match where the path really leads. Leave to edit a path includes leave to read it. */
+/**
+ * Whether an allow rule covers this use. It must match where the path really leads. Permission to edit a path includes
+ * permission to read it.
+ */
 export function allows(rule: Rule, { access, path }: Touch, scope: Scope): boolean {
   if (access === "run" || access === "work" || path === UNKNOWN) return false;
   if (rule.specifier === undefined) return covers(rule, familyOf(access));
   return (covers(rule, familyOf(access)) || covers(rule, "Edit")) && matchesPath(rule.specifier, sampleOf(path), scope);
 }
 
-/** An ask or deny rule holds for a link and its target, and for both copies of a file of the repository. */
+/**
+ * Whether an ask or deny rule covers this use. It holds for a link and its target, and for both copies of a file of the
+ * repository.
+ */
 export function restricts(rule: Rule, { access, path, written }: Touch, scope: Scope): boolean {
   const { specifier } = rule;
   if (access === "work" || !covers(rule, familyOf(access))) return false;

@@ -9,7 +9,7 @@ import type { Scope } from "./scope.ts";
 import { BUILTINS, either, type Outcome, type State, withVariable } from "./shell-state.ts";
 import { isKnown, UNKNOWN } from "./unknowns.ts";
 
-/** One line being read. */
+/** What is collected while one command line is read, and the means to read it. */
 export interface Reading {
   scope: Scope;
   parts: Part[];
@@ -20,7 +20,7 @@ export interface Reading {
   scripts: Set<string>;
   /** Reads a script within the line, such as the argument of `sh -c`. */
   interpret(text: string, state: State): Outcome;
-  /** Throws once the line has cost too much to follow. */
+  /** Counts the work done, and throws once the line has cost too much to follow. */
   spend(steps: number): void;
 }
 
@@ -37,6 +37,7 @@ export interface Invocation {
   exact?: string;
 }
 
+/** Adds the parts for one command, and returns the states that the shell could be in afterwards. */
 export function invoke(invocation: Invocation, state: State, reading: Reading): Result {
   const { words, input, exact } = invocation;
   const [name = "", ...args] = words;
@@ -113,7 +114,10 @@ function apply(effects: Effect[], part: Part, state: State, reading: Reading, in
   return { ...result, output };
 }
 
-/** A script's name may hide that it pushes or publishes. Only that is held against it. */
+/**
+ * An objection if one of the project's scripts commits, pushes or publishes, which its name may hide. Nothing else in
+ * it is held against it.
+ */
 function vetted({ name, text }: { name: string; text: string }, state: State, reading: Reading): Objection[] {
   if (reading.scripts.has(text)) return [];
   const start = reading.parts.length;

@@ -6,7 +6,7 @@ import type { Part } from "./parts.ts";
 import { rowOf } from "./programs/options.ts";
 import { assigns } from "./programs/variables.ts";
 import type { Scope } from "./scope.ts";
-import { blurred, distinct, either, merged, type Outcome, type State, withVariable } from "./shell-state.ts";
+import { distinct, either, generalised, merged, type Outcome, type State, withVariable } from "./shell-state.ts";
 import { isKnown, UNKNOWN } from "./unknowns.ts";
 import { BREAK, type Expansion, fieldsOf, substituteWithin, textOf, textOfParts } from "./words.ts";
 
@@ -15,6 +15,7 @@ const MOST_STATES = 8;
 
 type Input = string[] | undefined;
 
+/** Every simple command, redirection and assignment that `line` could carry out. */
 export function partsOf(line: string, cwd: string, scope: Scope): Part[] {
   let steps = 0;
   const reading: Reading = {
@@ -139,13 +140,13 @@ function walk(node: SyntaxNode, state: State, reading: Reading, input: Input): R
 
 function walkFrom(states: State[], node: SyntaxNode, reading: Reading, input: Input): Outcome {
   const [first, ...others] = states;
-  const starts = first && states.length > MOST_STATES ? [blurred(first, others)] : states;
+  const starts = first && states.length > MOST_STATES ? [generalised(first, others)] : states;
   return merged(starts.map((state) => walk(node, state, reading, input)));
 }
 
 /** Follows a loop's body again, with what it changed unknown, until another round would teach nothing new. */
 function repeat(start: State, round: (state: State) => State[]): Outcome {
-  const next = blurred(start, round(start));
+  const next = generalised(start, round(start));
   return distinct([start, next]).length === 1 ? either([start]) : repeat(next, round);
 }
 
@@ -196,7 +197,7 @@ function simpleCommand(node: Command, state: State, reading: Reading, piped: Inp
   return node.redirects.some(takesOutput) ? { ...result, output: undefined } : result;
 }
 
-/** Text with an expansion in it can mean something else next time. */
+/** `text`, or undefined if it has an expansion in it and so can mean something else next time. */
 function ifFixed(text: string): string | undefined {
   return /[$`]|[<>]\(/.test(text.replace(/"[^"$`]*"|'[^']*'/g, "")) ? undefined : text;
 }

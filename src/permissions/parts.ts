@@ -4,9 +4,10 @@ import type { Access, Objection } from "./effects.ts";
 import { from, realPath } from "./paths.ts";
 import { UNKNOWN } from "./unknowns.ts";
 
+/** One use of one path. */
 export interface Touch {
   access: Access;
-  /** After links and `..`. UNKNOWN if it cannot be told. */
+  /** The path after links and `..`, or UNKNOWN if it cannot be told. */
   path: string;
   /** The absolute path before links. */
   written: string;
@@ -25,7 +26,7 @@ export interface Part {
 
 const DEVICE = /^\/dev\/(null|zero|u?random|std(in|out|err)|fd\/\d+)$/;
 
-/** Nothing, for a device that any command may use. */
+/** Resolves a use of `path` from `cwd`. The list is empty for a device that any command may use. */
 export function touchOf(access: Access, path: string, cwd: string, links?: ReadonlyMap<string, string>): Touch[] {
   const whole = from(cwd, path);
   if (DEVICE.test(whole) && access !== "remove") return [];
@@ -35,6 +36,7 @@ export function touchOf(access: Access, path: string, cwd: string, links?: Reado
   return [{ access, path: real, written: resolve(whole) }];
 }
 
+/** Joins words into a command line, quoting those that need it. */
 export function quoted(words: string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 }

@@ -8,7 +8,10 @@ export function isInside(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
-/** Leaves `..` in place: what it means depends on the links before it. */
+/**
+ * The absolute form of `path` from `cwd`. It leaves `..` in place, since what that means depends on the links before
+ * it.
+ */
 export function from(cwd: string, path: string): string {
   return isAbsolute(path) ? path : `${cwd}/${path}`;
 }
@@ -42,7 +45,7 @@ export function kindOf(path: string): "file" | "folder" | undefined {
   return stats && (stats.isDirectory() ? "folder" : "file");
 }
 
-/** Empty for anything but a folder that can be read. */
+/** The sorted names in a folder. Empty for anything but a folder that can be read. */
 export function readableNamesIn(folder: string, { recursive = false } = {}): string[] {
   return unlessItFails(() => readdirSync(folder, { recursive, encoding: "utf8" }).sort()) ?? [];
 }

@@ -25,9 +25,12 @@ const FILE_TOOLS: Record<string, Access> = {
 };
 const OWN_TOOLS: string[] = ["todo_write", "submit_verdict", ...toolsNamed("Agent")];
 
-/** Beyond this many, one rule for the whole line is easier to read. */
+/** The most rules to suggest for one line. Beyond this many, one rule for the whole line is easier to read. */
 const MOST_SUGGESTIONS = 4;
 
+/**
+ * Decides whether a tool call is allowed, denied or must be asked about. The strictest decision on any part of it wins.
+ */
 export async function judge(call: ToolCall, rules: Rules, given: Scope): Promise<Decision> {
   const scope = resolved(given);
   const actsOnFiles = (call.acts ?? [call]).every(({ tool }) => rowOf(FILE_TOOLS, tool));
@@ -46,7 +49,7 @@ function decisionsOn(call: ToolCall, rules: Rules, scope: Scope): Decision[] {
   return [...byName, ...touches.flatMap((touch) => judgeFile(call, touch, rules, scope))];
 }
 
-/** Paths are compared after links, so the scope's must be too. */
+/** The scope with its links resolved, since the paths that are compared with it have theirs resolved too. */
 function resolved(scope: Scope): Scope {
   const real = (path: string) => realPath(path);
   return {
@@ -71,7 +74,7 @@ function allowed(rule: string): Decision {
   return { action: "allow", rule, reason: `Allowed by ${rule}.`, suggestions: [] };
 }
 
-/** The user's own deny and ask rules, which no allow rule lifts. */
+/** The decisions of the user's own deny and ask rules that match. No allow rule lifts these. */
 function restrictions(rules: Rules, matches: (rule: Rule) => boolean, what: string): Decision[] {
   const wording = { deny: "forbids", ask: "requires approval for" };
   return (["deny", "ask"] as const).flatMap((action) =>
@@ -84,7 +87,7 @@ function restrictions(rules: Rules, matches: (rule: Rule) => boolean, what: stri
   );
 }
 
-/** `lifter` is the rule that allows it after all, if any. Nothing lifts a deny. */
+/** Turns an objection into a decision. `lifter` is the rule that allows it after all, if any. Nothing lifts a deny. */
 function weigh(objection: Objection, lifter: string | undefined, suggestions: string[]): Decision {
   return objection.action === "ask" && lifter !== undefined ? allowed(lifter) : { ...objection, suggestions };
 }
@@ -93,7 +96,10 @@ function textOf(value: unknown): string {
   return typeof value === "string" ? value : "";
 }
 
-/** A glob's fixed start can lead out of the folder that it is given. */
+/**
+ * The paths that a file tool reaches. They take in a glob's fixed start, which can lead out of the folder that it is
+ * given.
+ */
 function pathsOf({ tool, input }: ToolCall, scope: Scope): string[] {
   const path = textOf(input.path).replace(/^~(?=\/|$)/, () => scope.home) || ".";
   const glob = textOf(tool === "list_files" ? input.pattern : input.glob);
@@ -138,7 +144,10 @@ function judgeLine(line: string, cwd: string, rules: Rules, scope: Scope): Decis
   const wholeLine =
     rules.allow.find((rule) => isExactly(rule, line))?.text ?? trusted.find(({ text }) => text.trim() === line)?.rule;
 
-  /** A part of a trusted command is trusted. With further arguments, only its being unlisted is forgiven. */
+  /**
+   * The rule that forgives an objection because the part is in a trusted command. With further arguments, only its
+   * being unlisted is forgiven.
+   */
   const trustedBy = ({ words }: Part, objection: Objection) =>
     trusted.find(({ text }) =>
       partsOf(text, scope.worktree, scope).some(
@@ -178,12 +187,14 @@ function judgeLine(line: string, cwd: string, rules: Rules, scope: Scope): Decis
   return [...restrictions(rules, spansParts, line), ...condensed(decisions, commandRule(line))];
 }
 
-/** A rule against `curl` also holds for `/usr/bin/curl`. */
+/**
+ * The texts that a deny or ask rule is matched against, so that a rule against `curl` also holds for `/usr/bin/curl`.
+ */
 function namesOf({ words: [program, ...args], spellings }: Part): string[] {
   return program === undefined ? [] : [...spellings, quoted([basename(program), ...args])];
 }
 
-/** The rule for the whole line makes any others needless. */
+/** Suggests the rule for the whole line alone, if it is needed anyway or the other suggestions are too many. */
 function condensed(decisions: Decision[], lineRule: string): Decision[] {
   const suggested = new Set(decisions.flatMap(({ suggestions }) => suggestions));
   if (!suggested.has(lineRule) && suggested.size <= MOST_SUGGESTIONS) return decisions;

@@ -10,7 +10,7 @@ import { isInside, realPath } from "./paths.ts";
 import type { Scope } from "./scope.ts";
 
 export interface Rule {
-  /** As its author wrote it. */
+  /** The rule as its author wrote it. */
   text: string;
   name: string;
   /** The basic tool of that name, if we have one. */
@@ -41,7 +41,10 @@ function matchesWildcards(pattern: string, text: string): boolean {
   return new RegExp(`^${piecesOf(pattern).map(escapeRegExp).join(".*")}$`, "s").test(text);
 }
 
-/** `npm test *` and `npm test:*` both match `npm test` alone, and neither matches `npm tests`. */
+/**
+ * Whether a rule covers a command. `npm test *` and `npm test:*` both match `npm test` alone, and neither matches `npm
+ * tests`.
+ */
 export function matchesCommand({ tool, specifier }: Rule, command: string): boolean {
   if (tool !== "run_command") return false;
   if (specifier === undefined) return true;
@@ -49,17 +52,22 @@ export function matchesCommand({ tool, specifier }: Rule, command: string): bool
   return (prefix === undefined ? [specifier] : [prefix, `${prefix} *`]).some((each) => matchesWildcards(each, command));
 }
 
+/** Whether a rule names this very command line, with no wildcard. */
 export function isExactly({ tool, specifier }: Rule, line: string): boolean {
   const pieces = tool === "run_command" && specifier !== undefined ? piecesOf(specifier) : [];
   return pieces.length === 1 && pieces[0] === line;
 }
 
+/** The rule that allows exactly this command. */
 export function commandRule(command: string): string {
   // A backslash needs escaping only where it would otherwise be read as an escape.
   return `Bash(${command.replace(/\*|\\(?=[\\*()])/g, "\\$&")})`;
 }
 
-/** Patterns are those of .gitignore. With `orBelow`, a folder matches if the pattern names something inside it. */
+/**
+ * Whether `path` matches a pattern in the syntax of .gitignore. With `orBelow`, a folder matches if the pattern names
+ * something inside it.
+ */
 export function matchesPath(pattern: string, path: string, scope: Scope, { orBelow = false } = {}): boolean {
   const [, anchor = "", rest = ""] = /^(\/\/|~\/|\.?\/)?(.*?)\/?$/s.exec(pattern) ?? [];
   const root = { "//": "/", "~/": scope.home }[anchor] ?? scope.worktree;
@@ -79,12 +87,16 @@ export function matchesPath(pattern: string, path: string, scope: Scope, { orBel
   });
 }
 
+/** The rule that allows reading or editing exactly this path. */
 export function pathRule(tool: "Read" | "Edit", path: string, scope: Scope): string {
   const anchored = isInside(scope.worktree, path) ? `/${relative(scope.worktree, path)}` : `/${path}`;
   return `${tool}(${anchored.replace(/[\\*?[\]{}()!+@|]/g, "\\$&")})`;
 }
 
-/** For tools that take neither a command nor a path. `mcp__server` covers all of that server's tools. */
+/**
+ * Whether a rule covers a call to a tool that takes neither a command nor a path. `mcp__server` covers all of that
+ * server's tools.
+ */
 export function matchesTool({ name, tool, specifier }: Rule, call: ToolCall): boolean {
   const isNamed =
     tool === call.tool ||
@@ -97,6 +109,7 @@ export function matchesTool({ name, tool, specifier }: Rule, call: ToolCall): bo
   return subjects.some((subject) => typeof subject === "string" && matchesWildcards(specifier, subject));
 }
 
+/** The rule that allows this call's tool, narrowed to its domain if it has one. */
 export function toolRule(call: ToolCall): string {
   const domain = domainOf(call);
   return domain ? `${nameInRules(call)}(${domain})` : nameInRules(call);

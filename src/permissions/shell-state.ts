@@ -9,7 +9,7 @@ import { isKnown, SOME, UNKNOWN } from "./unknowns.ts";
 import { BREAK } from "./words.ts";
 
 export interface State {
-  /** As the shell shows it: links are not resolved. */
+  /** The current folder as the shell shows it: links are not resolved. */
   cwd: string;
   variables: Readonly<Record<string, string>>;
   /** The folders that `popd` returns to. */
@@ -22,6 +22,7 @@ export interface Outcome {
   failed: State[];
 }
 
+/** The outcome of a command that leaves these states whether it succeeds or fails. */
 export function either(states: State[]): Outcome {
   return { ok: states, failed: states };
 }
@@ -39,7 +40,7 @@ export function withVariable(state: State, name: string, value: string): State {
 }
 
 /** One state that stands for all of these: whatever differs between them becomes unknown. */
-export function blurred(first: State, others: State[]): State {
+export function generalised(first: State, others: State[]): State {
   const agreed = (of: (state: State) => string | undefined) =>
     (others.every((state) => of(state) === of(first)) ? of(first) : undefined) ?? UNKNOWN;
   const names = Object.keys(first.variables);

@@ -1,4 +1,5 @@
-// A word is a string, even if only running the line would tell all of it. Private-use characters mark the gaps.
+// Marks for the parts of a word that only running the line would tell. They are private-use characters, so that a word
+// stays a string.
 
 /** Any text at all, such as the value of an inherited variable. */
 export const UNKNOWN = "\uE000";
@@ -10,6 +11,7 @@ export function isKnown(word: string): boolean {
   return !word.includes(UNKNOWN) && !word.includes(SOME);
 }
 
+/** The word for some files below `folder`, named like the glob `named`. */
 export function someBelow(folder: string, named = ""): string {
   return `${folder}/${SOME}${named}`;
 }
@@ -22,6 +24,7 @@ export function someNamed(paths: string[], globs: string[]): string[] {
   );
 }
 
+/** `text` with its marks made readable, for a message. */
 export function shown(text: string): string {
   return text.replaceAll(UNKNOWN, "…").replaceAll(SOME, "**/");
 }

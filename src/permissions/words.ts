@@ -15,7 +15,7 @@ export interface Expansion {
   variable(name: string): string | undefined;
   /** Judges a substituted script, and returns the lines that it would print. */
   substitute(script: ParsedScript | undefined): string[];
-  /** False once the line has made a link, which a glob might match. */
+  /** Whether globs can be expanded from the disk. False once the line has made a link, which a glob might match. */
   canGlob: boolean;
   spend(steps: number): void;
 }
@@ -23,7 +23,10 @@ export interface Expansion {
 /** Ends a field, even inside quotes. */
 export const BREAK = "\uE002";
 
-/** Where only "some number" matters, any will do. `$!` is given as a job's name, which `kill` accepts. */
+/**
+ * Stand-in values for the shell's special variables. Where only "some number" matters, any will do. `$!` is given as a
+ * job's name, which `kill` accepts.
+ */
 const SPECIAL: Record<string, string> = { "?": "0", $: "0", "#": "0", RANDOM: "0", "!": "%%" };
 
 /** The fields that a word becomes, after braces, variables, splitting and globs. */
@@ -118,7 +121,7 @@ function parameter(part: ParameterExpansionPart, expansion: Expansion): string {
   return value.includes(UNKNOWN) || !isKnown(pattern) ? UNKNOWN : trimmed(value, operation.operator, pattern);
 }
 
-/** `${name%.js}` and its three relatives. */
+/** Removes a prefix or a suffix, as `${name%.js}` and its three relatives do. */
 function trimmed(value: string, operator: string, pattern: string): string {
   const matches = globMatcher(pattern);
   const fromStart = operator.startsWith("#");
@@ -128,7 +131,7 @@ function trimmed(value: string, operator: string, pattern: string): string {
   return fromStart ? value.slice(length) : value.slice(0, value.length - length);
 }
 
-/** A range of numbers is judged by its ends. */
+/** Expands braces. A range of numbers gives only its two ends. */
 function braces(text: string, expansion: Expansion): string[] {
   const innermost = /\{([^{}]*(?:,|\.\.)[^{}]*)\}/.exec(text);
   if (!innermost) return [text];

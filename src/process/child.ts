@@ -6,12 +6,18 @@ export interface Child {
   stdin: Writable;
   stdout: Readable;
   stderr: Readable;
-  /** The child's own exit, whoever still holds its pipes. `error` says why it could not start. */
+  /** Resolves when the child itself exits, whoever still holds its pipes. `error` says why it could not start. */
   exited: Promise<{ code: number | null; error?: string }>;
   /** Ends the child and all that it started. Call it after a normal exit too. */
   end(): Promise<void>;
-  /** Instead of `end`, for a child that has exited and is known to leave nothing behind. It spares the search. */
+  /**
+   * Stops tracking a child that has exited and is known to leave nothing behind. Unlike `end`, it does not search for
+   * what it started.
+   */
   forget(): void;
-  /** An idle child waits for us: it does not keep this process alive, and its age counts from when it wakes. */
+  /**
+   * Marks the child as waiting for us, or not. An idle child does not keep this process alive, and its age counts from
+   * when it wakes.
+   */
   setIdle(isIdle: boolean): void;
 }

@@ -7,7 +7,9 @@ const SECRET_VARIABLES = [
   "RALPH_DISCORD_WEBHOOK",
 ];
 
-/** Set when we are started from a git hook or alias. They would point every child at the operator's checkout. */
+/**
+ * What git sets when we are started from a hook or an alias. These would point every child at the operator's checkout.
+ */
 const REPOSITORY_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"];
 
 /** The variables that hold our own secrets. `keyVariable` is the one that `api.key_env` names. */

@@ -12,16 +12,19 @@ export interface LaunchOptions {
 }
 
 export interface Answer {
-  /** Null if the command was ended by a signal. */
+  /** The exit code, or null if the command was ended by a signal. */
   code: number | null;
   stdout: Buffer;
   stderr: string;
 }
 
-/** Long enough to span the commands between two agents, and no longer: an idle loop has no children. */
+/**
+ * How long a launcher waits for another command: enough to span those between two agents, and no longer, so that an
+ * idle loop has no children.
+ */
 const LINGER_MS = 1000;
 const CODE_DIGITS = 3;
-/** As `sh` itself says of a program that it cannot run. */
+/** The exit code that `sh` itself gives for a program that it cannot run. */
 const CANNOT_START = 126;
 
 /** The launchers that wait for a command. They do not keep the process alive, and are seen off before it exits. */
@@ -96,12 +99,18 @@ export class Launcher {
   }
 }
 
-/** `sh` reports a signal as 128 plus its number. Git's own failures are 128, 129 and 255. */
+/**
+ * Whether an exit code stands for a signal. `sh` reports a signal as 128 plus its number. Git's own failures are 128,
+ * 129 and 255.
+ */
 function isSignal(code: number): boolean {
   return code > 129 && code < 255;
 }
 
-/** Every word is quoted whole, so `sh` acts on nothing in it. The folder is entered anew, as it may have been replaced. */
+/**
+ * The `sh` line that runs a command. Every word is quoted whole, so `sh` acts on nothing in it. The folder is entered
+ * anew, as it may have been replaced.
+ */
 function commandLine(cwd: string, words: string[], env: Environment, input: string): string {
   const variables = Object.entries(env).map(([name, value]) =>
     value === undefined ? `unset ${quoted(name)}` : `export ${quoted(`${name}=${value}`)}`,

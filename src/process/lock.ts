@@ -7,9 +7,9 @@ import { bootId, isAlive, processInfo } from "./processes.ts";
 const TRIES = 5;
 
 /**
- * Each contender leaves a file named for its process, then looks for others. A dead process's file counts for
- * nothing, so its lock is taken at once, with no time-out to wait for and no race over who removes it.
- * Returns the function that releases the lock.
+ * Takes the loop's lock and returns the function that releases it, or throws if another loop holds it. Each contender
+ * leaves a file named for its process, then looks for others. A dead process's file counts for nothing, so its lock is
+ * taken at once, with no time-out to wait for and no race over who removes it.
  */
 export async function takeLock(folder: string): Promise<() => void> {
   const own = [process.pid, processInfo(process.pid)?.started, bootId()].join("_");

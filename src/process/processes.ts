@@ -1,8 +1,11 @@
-// What the operating system says about processes: /proc on Linux, `ps` elsewhere.
+// What the operating system says about processes: /proc on Linux, `ps` elsewhere. A process can exit between any
+// two questions about it, so every read may fail.
+
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { unlessItFails } from "../base/errors.ts";
 
-/** A pid can be reused; a pid with its start time cannot. */
+/** Names one process for good: a pid can be reused, but a pid with its start time cannot. */
 export interface ProcessId {
   pid: number;
   started: number;
@@ -16,10 +19,10 @@ export interface ProcessInfo extends ProcessId {
 const hasProc = existsSync("/proc/self/stat");
 let boot: string | undefined;
 
-/** Undefined once the process has exited, even if nobody has reaped it yet. */
+/** Looks up a process. Undefined once it has exited, even if nobody has reaped it yet. */
 export function processInfo(pid: number): ProcessInfo | undefined {
   if (!hasProc) return ps("-p", String(pid))[0];
-  const stat = unlessGone(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
+  const stat = unlessItFails(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
   // The fields follow the program's name, which may itself hold spaces and brackets.
   const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
   if (!fields || fields[0] === "Z" || fields[0] === "X") return undefined;
@@ -30,7 +33,7 @@ export function isAlive({ pid, started }: ProcessId): boolean {
   return processInfo(pid)?.started === started;
 }
 
-/** It may leave out the kernel's own threads. */
+/** Every running process, except perhaps the kernel's own threads. */
 export function allProcesses(): ProcessInfo[] {
   if (!hasProc) return ps("-A");
   const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
@@ -38,15 +41,18 @@ export function allProcesses(): ProcessInfo[] {
   return pids.flatMap((pid) => (!kernel.has(pid) && processInfo(Number(pid))) || []);
 }
 
-/** They are often most of all processes, and one file lists them. In a container, pid 2 is an ordinary process. */
+/**
+ * The pids of the kernel's threads, which are often most of all processes and which one file lists. In a container, pid
+ * 2 is an ordinary process.
+ */
 function kernelThreads(): Set<string> {
   if (programOf(2) !== "kthreadd") return new Set();
-  return new Set(unlessGone(() => readFileSync("/proc/2/task/2/children", "utf8"))?.split(" "));
+  return new Set(unlessItFails(() => readFileSync("/proc/2/task/2/children", "utf8"))?.split(" "));
 }
 
 /** The process's working folder. Undefined where the system does not tell. */
 export function folderOf(pid: number): string | undefined {
-  return unlessGone(() => readlinkSync(`/proc/${pid}/cwd`))?.replace(/ \(deleted\)$/, "");
+  return unlessItFails(() => readlinkSync(`/proc/${pid}/cwd`))?.replace(/ \(deleted\)$/, "");
 }
 
 /** Whether the process works in `folder` or below it. False where the system does not tell. */
@@ -59,7 +65,7 @@ export function worksIn(pid: number, folder: string): boolean {
 export function hasVariable(pid: number, variable: string): boolean {
   // In the middle of an exec a process seems to have no environment at all, so an empty one is looked at again.
   for (let looks = 0; looks < 10; looks++) {
-    const environment = unlessGone(() => readFileSync(`/proc/${pid}/environ`));
+    const environment = unlessItFails(() => readFileSync(`/proc/${pid}/environ`));
     if (environment?.length !== 0) return environment?.includes(`${variable}\0`) ?? false;
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
   }
@@ -68,7 +74,9 @@ export function hasVariable(pid: number, variable: string): boolean {
 
 function ps(...selection: string[]): ProcessInfo[] {
   const options = { encoding: "utf8", env: { PATH: "/bin:/usr/bin", LC_ALL: "C" } } as const;
-  const table = unlessGone(() => execFileSync("ps", [...selection, "-o", "pid=,ppid=,pgid=,state=,lstart="], options));
+  const table = unlessItFails(() =>
+    execFileSync("ps", [...selection, "-o", "pid=,ppid=,pgid=,state=,lstart="], options),
+  );
   return (table ?? "").split("\n").flatMap((line) => {
     const [pid, parent, group, state, ...start] = line.trim().split(/\s+/);
     if (!state || state.startsWith("Z")) return [];
@@ -76,22 +84,16 @@ function ps(...selection: string[]): ProcessInfo[] {
   });
 }
 
-/** A process can exit between any two questions about it. */
-function unlessGone<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
-/** Start times count from boot on Linux, so a process noted before a reboot must not be looked for after it. */
+/**
+ * The id of this boot, or "" where the system has none. Start times count from boot on Linux, so a process noted before
+ * a reboot must not be looked for after it.
+ */
 export function bootId(): string {
-  boot ??= unlessGone(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()) ?? "";
+  boot ??= unlessItFails(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()) ?? "";
   return boot;
 }
 
 /** The name of the program that a process runs. Undefined where the system does not tell. */
 export function programOf(pid: number): string | undefined {
-  return unlessGone(() => readFileSync(`/proc/${pid}/comm`, "utf8").trim());
+  return unlessItFails(() => readFileSync(`/proc/${pid}/comm`, "utf8").trim());
 }

@@ -6,6 +6,7 @@ import { Socket } from "node:net";
 import type { Readable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { execa } from "execa";
+import { timerMs } from "../base/time.ts";
 import type { Child, Environment } from "./child.ts";
 import { type Answer, Launcher, type LaunchOptions } from "./launcher.ts";
 import { processInfo } from "./processes.ts";
@@ -24,7 +25,7 @@ export interface RunOptions {
 
 export interface CommandResult {
   ok: boolean;
-  /** Null if the command was ended by a signal or could not start. */
+  /** The exit code, or null if the command was ended by a signal or could not start. */
   code: number | null;
   timedOut: boolean;
   /** Standard output and error as they came. Of a flood, the start and the end. */
@@ -32,10 +33,11 @@ export interface CommandResult {
   ms: number;
 }
 
-/** Agents write for bash, and so does the permission policy's parser. */
+/**
+ * The shell for command lines. It is bash if possible, since agents write for that and the permission policy parses it.
+ */
 const INTERPRETER = existsSync("/bin/bash") ? "/bin/bash" : "sh";
 const KEPT_AT_EACH_END = 2_000_000;
-const LONGEST_TIMER = 2 ** 31 - 1;
 const NO_PID = -1;
 const OUR_START = processInfo(process.pid)?.started ?? 0;
 const DRAIN_MS = 500;
@@ -53,6 +55,7 @@ export class Shell {
     return this.runProgram(INTERPRETER, ["-c", command], options);
   }
 
+  /** Like `run`, for a program and its arguments, which no shell reads. */
   async runProgram(file: string, args: string[], options: RunOptions): Promise<CommandResult> {
     options.signal?.throwIfAborted();
     const startedAt = Date.now();
@@ -67,7 +70,7 @@ export class Shell {
         timedOut = true;
         end();
       },
-      Math.min(options.timeout ?? LONGEST_TIMER, LONGEST_TIMER),
+      timerMs(options.timeout ?? Number.POSITIVE_INFINITY),
     );
     options.signal?.addEventListener("abort", end);
     const { code, error } = await child.exited;
@@ -86,6 +89,7 @@ export class Shell {
     return launcher.run(file, args, options);
   }
 
+  /** Starts a child with pipes. The caller must `end` or `forget` it. */
   start(file: string, args: string[], { cwd, env }: Pick<RunOptions, "cwd" | "env">): Child {
     const mark = randomUUID();
     // Noted before it starts too: if we are killed before we learn its pid, the mark still finds it.

@@ -1,4 +1,5 @@
-// Ends everything that one child of ours started, and nothing else.
+// Ends everything that one child of ours started, and nothing else. A ledger, a folder with one file for each running
+// child, lets the next start do the same for what a killed loop left behind.
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
@@ -13,7 +14,7 @@ import {
   worksIn,
 } from "./processes.ts";
 
-/** Every child inherits this variable, with a value that names the tree it belongs to. */
+/** The variable that every child inherits, with a value that names the tree it belongs to. */
 export const MARK_VARIABLE = "RALPH_PROCESS_MARK";
 
 export interface Tree {
@@ -21,7 +22,9 @@ export interface Tree {
   root: ProcessId;
   cwd: string;
   mark: string;
-  /** From an earlier start. Once its root is gone, its group's number may since have gone to someone else. */
+  /**
+   * Whether it is from an earlier start. Once its root is gone, its group's number may since have gone to someone else.
+   */
   isOld?: boolean;
 }
 
@@ -30,7 +33,7 @@ const POLL_MS = 20;
 /** The group of the kernel's own threads. */
 const KERNEL = 0;
 
-/** SIGTERM first; whatever is left after the grace period gets SIGKILL. */
+/** Ends every process of a tree: SIGTERM first, then SIGKILL for whatever is left after the grace period. */
 export async function endTree(tree: Tree): Promise<void> {
   const deadline = Date.now() + GRACE_MS;
   let members = membersOf(tree, []);
@@ -44,8 +47,9 @@ export async function endTree(tree: Tree): Promise<void> {
 }
 
 /**
- * A process is provably ours if it descends from a known member or shares the root's group. One that left both is
- * recognised by the mark, which is looked for only in processes that work in the tree's folder or, as daemons do, in /.
+ * The tree's living processes. A process is provably ours if it descends from a known member or shares the root's
+ * group. One that left both is recognised by the mark, which is looked for only in processes that work in the tree's
+ * folder or, as daemons do, in /.
  */
 function membersOf({ root, cwd, mark, isOld }: Tree, known: ProcessId[]): ProcessInfo[] {
   const younger = allProcesses().filter(
@@ -75,9 +79,7 @@ function send(target: ProcessId, signal: NodeJS.Signals): void {
   }
 }
 
-// A folder with one file for each running child, so that the next start can end what a killed loop left behind.
-
-/** Each note of a tree is a line, and the last whole one counts. */
+/** Notes a tree in the ledger. Each note of it is a line of its file, and the last whole one counts. */
 export function addToLedger(ledger: string, tree: Tree): void {
   try {
     appendFileSync(join(ledger, tree.mark), `${JSON.stringify({ ...tree, boot: bootId() })}\n`);
@@ -90,6 +92,7 @@ export function removeFromLedger(ledger: string, mark: string): void {
   rmSync(join(ledger, mark), { force: true });
 }
 
+/** Ends the trees that the ledger still lists from an earlier start, and empties it. */
 export async function endLeftovers(ledger: string): Promise<void> {
   mkdirSync(ledger, { recursive: true });
   for (const mark of readdirSync(ledger)) {

@@ -1,4 +1,4 @@
-// Reads ralph.yaml into a Config.
+// The keys of ralph.yaml, and how they are read into a Config. Every one is optional, and an unknown key is an error.
 
 import { homedir } from "node:os";
 import { isAbsolute, join, normalize, resolve } from "node:path";
@@ -47,8 +47,6 @@ export function readConfig(root: string): Config {
   };
 }
 
-// The keys of ralph.yaml. Every one is optional, and an unknown key is an error.
-
 const TEST_PATHS = [
   "**/{test,tests,Tests,spec,specs,__tests__,__snapshots__,e2e,testdata,cypress}/**",
   "**/*.{test,spec,cy}.*",
@@ -67,7 +65,10 @@ const SENSITIVE_PATHS = [
   "**/{Dockerfile,.gitlab-ci.yml}",
 ];
 
-/** Text that is copied from a web page has no-break spaces, which neither a shell nor a rule would match. */
+/**
+ * Turns no-break spaces into plain ones. Text copied from a web page has them, and neither a shell nor a rule would
+ * match it.
+ */
 const typed = (text: string) => text.replaceAll("\u00a0", " ");
 
 const section = <Shape extends z.ZodRawShape>(shape: Shape) => fields(shape, "refuse");
@@ -134,7 +135,10 @@ const keyEnv = shaped(
   () => ({ type: ["string"], pattern: "^[A-Za-z_]\\w*$" }),
 );
 
-/** Without rates of their own, cached tokens are priced in the proportions of most providers. */
+/**
+ * The schema of one model's price. Without rates of their own, cached tokens are priced in the proportions of most
+ * providers.
+ */
 const price = section({
   input: rate.describe("Dollars per million input tokens."),
   output: rate.describe("Dollars per million output tokens."),
@@ -153,7 +157,7 @@ const prices = z.preprocess(
   z.record(z.string(), price),
 );
 
-/** The descriptions are what an editor shows. After a change here, `npm run schemas`. */
+/** The schema of ralph.yaml. The descriptions are what an editor shows; after a change here, run `npm run schemas`. */
 export const configSchema = section({
   backlog: orBlank(path.optional()).describe("The backlog's path, from the repository's root."),
   base: orBlank(branch.optional()).describe("The branch that stories land on. By default, the one checked out."),

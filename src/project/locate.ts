@@ -14,7 +14,10 @@ export interface Place {
 
 const USUAL_PLACES = ["agent/backlog.yaml", "backlog.yaml", ".claude-sandbox/agent/backlog.yaml"] as const;
 
-/** The top of the checkout; without git, the folder that ralph.yaml or the backlog belongs to; else the working one. */
+/**
+ * The project's root: the top of the checkout; without git, the folder that ralph.yaml or the backlog belongs to; else
+ * the working folder.
+ */
 export function findRoot({ cwd, backlog }: Place): string {
   if (!backlog) return rootAbove(real(cwd));
   const file = inRealFolder(resolve(cwd, backlog));
@@ -27,6 +30,7 @@ export function findRoot({ cwd, backlog }: Place): string {
   return marked ?? (!existsSync(file) && folders.includes(here) ? here : ownerOf(dirname(file)));
 }
 
+/** Finds the project and reads its config. Throws if it has no backlog. */
 export function openProject(place: Place): Project {
   const root = findRoot(place);
   const config = readConfig(root);
@@ -84,7 +88,10 @@ function upFrom(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...upFrom(dirname(folder))];
 }
 
-/** The file itself may be a link, and stays one: it belongs to the project that holds the link. */
+/**
+ * Resolves the links in a file's folder. The file itself may be a link, and stays one: it belongs to the project that
+ * holds the link.
+ */
 function inRealFolder(file: string): string {
   return join(real(dirname(file)), basename(file));
 }

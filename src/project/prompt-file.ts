@@ -6,11 +6,11 @@ import { decode, readProse, shownPath } from "../base/yaml/source.ts";
 
 export interface PromptFile {
   prompt: string;
-  /** By the key in lower case, without its hyphens. */
+  /** The frontmatter's values, by the key in lower case without its hyphens. */
   settings: Map<string, string>;
 }
 
-/** Undefined if there is no such file. */
+/** Reads a role's or a command's file. Undefined if there is no such file. */
 export function readPromptFile(path: string): PromptFile | undefined {
   const text = readProse(path)?.trimStart();
   if (text === undefined) return undefined;
@@ -22,7 +22,10 @@ export function readPromptFile(path: string): PromptFile | undefined {
   return { prompt, settings: new Map(frontmatter.split(/^(?=[\w-]+:)/m).map(settingOf)) };
 }
 
-/** Each key is read alone, and as plain text if need be: a description with colons in it is seldom valid YAML. */
+/**
+ * Reads one key of the frontmatter by itself, as plain text if need be: a description with colons in it is seldom valid
+ * YAML.
+ */
 function settingOf(lines: string): [string, string] {
   const [, key = "", rest = ""] = /^([\w-]+):(.*)/s.exec(lines) ?? [];
   try {

@@ -8,7 +8,7 @@ import { TOOL_NAMES, type ToolName, toolsBarredBy, toolsNamed } from "../workflo
 import { packageFile } from "./project.ts";
 import { type PromptFile, readPromptFile } from "./prompt-file.ts";
 
-/** Every stage needs up to thirteen of them, and they do not change. */
+/** The built-in roles read so far. Every stage needs up to thirteen of them, and they do not change. */
 const builtIns = new Map<RoleName, PromptFile>();
 
 /** The project's `.claude/agents/<name>.md`, or else the built-in role. */
@@ -36,14 +36,20 @@ function builtIn(name: RoleName): PromptFile {
   return file;
 }
 
-/** `Bash(git diff:*)` counts as Bash: what a command may do is for the permission rules to say. */
+/**
+ * The tools that a role file's list names. `Bash(git diff:*)` counts as Bash: what a command may do is for the
+ * permission rules to say.
+ */
 function toolsIn(list: string, meaningOf: (name: string) => ToolName[]): ToolName[] {
   const names = list.replace(/\([^)]*\)/g, "").match(/[\w*-]+/g) ?? [];
   const tools = names.flatMap((name) => (name === "*" ? TOOL_NAMES : meaningOf(name)));
   return [...new Set(tools)].filter((tool) => tool !== "submit_verdict");
 }
 
-/** `Agent(planner, validator)` gives those two, and `explore`, which comes with every form of `Agent`. */
+/**
+ * The sub-agents that a list of tools is limited to, if it is. `Agent(planner, validator)` gives those two, and
+ * `explore`, which comes with every form of `Agent`.
+ */
 function subAgentsIn(list: string): SubAgentName[] | undefined {
   const names = list.toLowerCase().match(/(?<=\b(?:agent|task)\([^)]*)[\w*-]+/g);
   return names && !names.includes("*")

@@ -8,19 +8,19 @@ import { packageFile } from "./project.ts";
 import { type PromptFile, readPromptFile } from "./prompt-file.ts";
 
 export interface SlashCommand {
-  /** A subfolder's name comes first, as in git:commit. */
+  /** The name without its slash. A subfolder's name comes first, as in git:commit. */
   name: string;
   file: string;
 }
 
 const OURS = packageFile("templates", "commands");
-/** Also what ends a loop of symbolic links. */
+/** How many levels of subfolders are searched. This also ends a loop of symbolic links. */
 const DEEPEST = 4;
 const NAME_AND_TEXT = /^\s*\/([^\s/]+)(?:\s+(.*))?$/s;
 const SHELL_NOTE =
   "Where a command is marked with an exclamation mark above, run it yourself and use its output there.";
 
-/** A project's command replaces ours of the same name. */
+/** All the commands that a project has. One of its own replaces ours of the same name. */
 export function slashCommands(root: string): SlashCommand[] {
   const all = [...commandsIn(OURS), ...commandsIn(join(root, ".claude", "commands"))];
   return [...new Map(all.map((command) => [command.name, command])).values()];
@@ -41,13 +41,13 @@ function commandsIn(folder: string, above: string[] = []): SlashCommand[] {
   }
 }
 
-/** A command in a subfolder also goes by its last name, if no other does. */
+/** Finds a command by name. One in a subfolder also goes by its last name, if no other does. */
 export function commandNamed(commands: SlashCommand[], name: string): SlashCommand | undefined {
   const nested = commands.filter((command) => command.name.endsWith(`:${name}`));
   return commands.find((command) => command.name === name) ?? (nested.length === 1 ? nested[0] : undefined);
 }
 
-/** For a list, in which a broken file says what is wrong with it. */
+/** A command's usage and description, for a list. For a broken file, the description says what is wrong with it. */
 export function usageOf({ name, file }: SlashCommand): [usage: string, does: string] {
   try {
     const read = readPromptFile(file);
@@ -61,7 +61,10 @@ function descriptionOf({ prompt, settings }: PromptFile): string {
   return oneLine(settings.get("description") || (prompt.split("\n", 1)[0] ?? "").replace(/^#+/, ""), 120);
 }
 
-/** What the agent gets for a request. Text that starts with no command, as "/health returns 500", stays as it is. */
+/**
+ * The request with its slash command replaced by that command's prompt. Text that starts with no command, as "/health
+ * returns 500", stays as it is.
+ */
 export function expanded(root: string, request: string): string {
   const [, name, text = ""] = NAME_AND_TEXT.exec(request) ?? [];
   const command = name ? commandNamed(slashCommands(root), name) : undefined;
@@ -90,6 +93,7 @@ export function slipIn(root: string, request: string): string | undefined {
   return guess && `There is no command /${oneLine(name, 40)}, so the text goes as it is. Did you mean ${guess}?`;
 }
 
+/** The command that `name` was probably meant to be, with its slash. */
 export function guessAt(name: string, names: string[]): string | undefined {
   const nested = names.filter((each) => each.endsWith(`:${name}`));
   const guess = nested.join(" or /") || (nearest(name, names) ?? names.find((each) => each.startsWith(name)));

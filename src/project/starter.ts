@@ -1,4 +1,4 @@
-// The files that `init` makes from templates/.
+// The files that `init` writes: ralph.yaml and the backlog from templates/, and the JSON Schemas for editors.
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { codeOf, EXIT, messageOf, UserError } from "../base/errors.ts";
@@ -25,7 +25,7 @@ export function writeStarterFiles(
   return [createFile(join(root, CONFIG_FILE), config), createFile(backlogFile, stories, remedy)];
 }
 
-/** A template shows each key as a comment, `# key: example`. A value takes the place of that line. */
+/** Fills in a template. It shows each key as a comment, `# key: example`, and a value takes the place of that line. */
 function filled(name: string, values: Record<string, string | string[] | undefined>): string {
   return template(name).replace(/^# (\w+):.*/gm, (line, key: string) => {
     const value = values[key];
@@ -37,7 +37,7 @@ function template(name: string): string {
   return readFileSync(packageFile("templates", name), "utf8");
 }
 
-/** Leaves a file that exists as it is. */
+/** Writes a new file, and leaves one that exists as it is. */
 export function createFile(
   path: string,
   content: string,
@@ -59,11 +59,12 @@ export function createFile(
   }
 }
 
-// Points an editor at the JSON Schemas. They have no public address, so the project keeps a copy, named by a relative path.
-
 const MODELINE = /^# *yaml-language-server *: *\$schema=.*/m;
 
-/** Replaces an earlier copy, which an upgrade may have made stale. Returns the copy's path. */
+/**
+ * Copies a JSON Schema into the project, since it has no public address, and returns the copy's path. An earlier copy
+ * is replaced, as an upgrade may have made it stale.
+ */
 export function copySchema(project: Project, name: "ralph" | "backlog"): string {
   const file = `${name}.schema.json`;
   const copy = join(agentFolderOf(project), "schemas", file);

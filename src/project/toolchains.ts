@@ -9,7 +9,7 @@ export interface Folder {
   has(name: string): boolean;
   read(name: string): string;
   list(name: string): string[];
-  /** Whether .gitignore names it. */
+  /** Whether .gitignore names that file or folder. */
   ignores(name: string): boolean;
 }
 
@@ -44,7 +44,7 @@ const manifestSchema = z.object({
 /** npm's placeholder, and scripts that wait for changes or for a person. */
 const NEVER_PASSES =
   /no test specified|--watch(All)?(?![\w-]|[= ]false)|\b(nodemon|cypress open|vitest (watch|dev))\b|--ui\b|\b(tsc|mocha|ava)\b[^&|;]* -w\b/;
-/** These watch by default, unless CI is set. */
+/** Test commands that watch by default, unless CI is set. */
 const WATCHES_OUTSIDE_CI = /\b(react-scripts|craco|react-app-rewired) test\b/;
 
 function node(folder: Folder): ProjectCommands | undefined {
@@ -169,6 +169,7 @@ function rust(folder: Folder): ProjectCommands | undefined {
   };
 }
 
+/** The format and check commands that the project's Makefile has targets for. */
 export function viaMake(folder: Folder): ProjectCommands {
   const makefile = folder.read(["GNUmakefile", "makefile", "Makefile"].find(folder.has) ?? "Makefile");
   const targets = [...makefile.matchAll(/^([\w -]+)::?(?![:=])/gm)].flatMap(([, names = ""]) => names.split(" "));
@@ -179,7 +180,7 @@ export function viaMake(folder: Folder): ProjectCommands {
   };
 }
 
-/** A command that fills a folder, which is then made to ignore itself unless the project ignores it. */
+/** Extends a command that fills the folder `name`, so that the folder ignores itself unless the project ignores it. */
 function hiding(folder: Folder, name: string, command: string): string {
   return folder.ignores(name) ? command : `${command} && ${selfIgnoring(name)}`;
 }

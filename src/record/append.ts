@@ -36,7 +36,10 @@ function open(paths: RecordPaths, file: string): number {
   }
 }
 
-/** A crash or a full disk can tear a line. The next line must not be glued to it. */
+/**
+ * Whether the file ends without a line break, as when a crash or a full disk tore a line. The next line must not be
+ * glued to it.
+ */
 function endsMidLine(descriptor: number): boolean {
   const { size } = fstatSync(descriptor);
   const last = Buffer.alloc(1);

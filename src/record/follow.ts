@@ -8,7 +8,10 @@ import { eventIn } from "./journal.ts";
 import type { RecordPaths } from "./paths.ts";
 
 const NEWLINE = 10;
-/** A stream's first line starts with its time, which tells it from an earlier file that had the same inode. */
+/**
+ * How much of a stream's start identifies it. Its first line starts with its time, which tells it from an earlier file
+ * that had the same inode.
+ */
 const SIGNATURE_BYTES = 64;
 
 export interface StreamUpdate {
@@ -74,7 +77,7 @@ export function watchLive(paths: RecordPaths, file: string, onChange: () => void
   return watchUnder(dirname(paths.live), [file], onChange);
 }
 
-/** The same for any `targets` under `root`, which need not exist. A folder stands for the files in it. */
+/** Like `watchLive`, for any `targets` under `root`, which need not exist. A folder stands for the files in it. */
 export function watchUnder(root: string, targets: string[], onChange: () => void): () => Promise<void> {
   const names = targets.flatMap((target) => relative(root, target).split(sep));
   const leadsTo = (path: string, target: string) =>

@@ -7,7 +7,10 @@ import { parseJson } from "../base/text.ts";
 import type { Event } from "../workflow/event.ts";
 import type { RecordPaths } from "./paths.ts";
 
-/** Oldest first. A line that a crash tore is passed over, and a missing journal is an empty one. */
+/**
+ * Calls `visit` with each event, oldest first. A line that a crash tore is passed over, and a missing journal is an
+ * empty one.
+ */
 export async function readJournal({ journal }: RecordPaths, visit: (event: Event) => void): Promise<void> {
   for await (const line of linesOf(journal)) {
     const event = eventIn(line);
@@ -27,7 +30,7 @@ async function* linesOf(file: string): AsyncGenerator<string> {
   }
 }
 
-/** A line that was entered in the middle, or cut short by a killed loop, is no event. */
+/** The event on a line, or undefined if the line was entered in the middle or cut short by a killed loop. */
 export function eventIn(line: string): Event | undefined {
   const event = line === "" ? undefined : (parseJson(line) as Event | null | undefined);
   return typeof event?.type === "string" ? event : undefined;

@@ -1,6 +1,7 @@
-// The one way out for events: redacted once, then written to the journal, the streams, loop.json and the trail.
+// The one way out for events: redacted once, then written to the journal, the streams, loop.json and the audit log.
 
 import { existsSync, rmSync } from "node:fs";
+import { addTo } from "../base/collections.ts";
 import { writeAtomically } from "../base/files.ts";
 import { mapStrings, type Redact } from "../base/secrets.ts";
 import { headAndTail } from "../base/text.ts";
@@ -13,7 +14,7 @@ import { PieceJoiner } from "./pieces.ts";
 
 const SNAPSHOT_MS = 250;
 
-/** The longest string in each event that repeats the transcript. */
+/** The limit on each string's length, in the events that repeat the transcript. */
 const LONGEST: Partial<Record<Event["type"], number>> = {
   "tool.start": 20_000,
   "tool.end": 20_000,
@@ -61,7 +62,7 @@ export class Recorder {
     this.guarded(() => this.batches.add(this.paths.transcript(run), JSON.stringify(this.redact(entry))));
   }
 
-  /** For the new holder of the lock: marks the runs of a killed loop as crashed. */
+  /** Marks the runs of a killed loop as crashed. Only the new holder of the lock may call it. */
   closeAbandonedRuns(): void {
     this.guarded(() => this.auditLog.closeAbandonedRuns());
   }
@@ -73,14 +74,14 @@ export class Recorder {
     this.guarded(() => rmSync(this.paths.story(story), { recursive: true, force: true }));
   }
 
-  /** Clients find the loop through loop.json, so it is put back if .ralph-temp was deleted. */
+  /** Writes loop.json again if .ralph-temp was deleted, since clients find the loop through it. */
   restoreSnapshot(): void {
     if (!existsSync(this.paths.snapshot)) this.writeSnapshot();
   }
 
   private publish(body: EventBody): void {
     const event: Event = { v: 1, ts: new Date().toISOString(), ...bounded(this.redact(body)) };
-    // A brief is long, and of use to the trail alone.
+    // A brief is long, and of use to the audit log alone.
     const isPublic = event.type !== "stage.briefed";
     if (isPublic) this.guarded(() => this.append(event));
     this.guarded(() => this.auditLog.write(event));
@@ -128,12 +129,13 @@ function bounded(event: EventBody): EventBody {
   return longest ? mapStrings(event, (text) => headAndTail(text, longest, "cut; the transcript has it whole")) : event;
 }
 
-// Turns a flood of lines into a few writes. Each write costs the loop five system calls and wakes every screen.
-
 const BATCH_MS = 50;
 const LARGEST_BATCH = 256_000;
 
-/** A line after a quiet spell is written at once. Those that follow it closely wait for each other. */
+/**
+ * Turns a flood of lines into a few writes, each of which costs the loop five system calls and wakes every screen. A
+ * line after a quiet spell is written at once; those that follow it closely wait for each other.
+ */
 export class LineBatches {
   private waiting = new Map<string, string[]>();
   private characters = 0;
@@ -142,7 +144,7 @@ export class LineBatches {
   constructor(private readonly write: (file: string, lines: string) => void) {}
 
   add(file: string, line: string): void {
-    if (!this.waiting.get(file)?.push(line)) this.waiting.set(file, [line]);
+    addTo(this.waiting, file, line);
     this.characters += line.length;
     this.timer?.ref();
     if (!this.timer) this.writeAndWait();

@@ -10,10 +10,10 @@ export type Bug = NonNullable<Verdict["bugs"]>[number];
 
 const DEFAULT_PRIORITY = 70;
 const LONGEST_TITLE = 160;
-/** More than this from one run is a flood, not a list of findings. The run's RESULTS.md keeps the rest. */
+/** The most bugs filed from one run. More is a flood, not a list of findings; the run's RESULTS.md keeps the rest. */
 export const MOST_BUGS_A_RUN = 10;
 
-/** A bug stays open until a person has accepted its fix. */
+/** The bugs in the backlog whose fix no person has accepted yet. */
 export function openBugs({ stories }: Backlog): Story[] {
   return stories.filter(({ id, status }) => id.startsWith("B-") && !isFinished(status));
 }
@@ -27,7 +27,10 @@ export function isKnown(bug: Bug, backlog: Backlog): boolean {
   );
 }
 
-/** Only QA's findings run unattended, and not those made on an agent's own bug: that chain could go on for ever. */
+/**
+ * The story to file for a bug. It starts blocked unless QA found it, and also if it was found during an agent's own
+ * bug, since that chain could go on for ever.
+ */
 export function bugStory(bug: Bug, role: RoleName, during: Story) {
   const onAgentsBug = during.id.startsWith("B-") && !during.trusted;
   const heldBecause = onAgentsBug

@@ -13,7 +13,7 @@ export const commandSchema = z.discriminatedUnion("type", [
   /** The screen leaves on purpose, and the loop goes on without one. */
   z.object({ type: z.literal("detach") }),
   z.object({ type: z.literal("pause") }),
-  /** Also retries held stories, and cuts a wait for the provider short. */
+  /** Lets a paused loop run. It also retries held stories, and cuts a wait for the provider short. */
   z.object({ type: z.literal("resume") }),
   z.object({ type: z.literal("step") }),
   z.object({ type: z.literal("stop"), when: z.enum(["now", "after_stage"]) }),
@@ -32,15 +32,21 @@ export const commandSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("approve_plan"), story: id }),
   z.object({ type: z.literal("revise_plan"), story: id, text }),
   z.object({ type: z.literal("revert"), story: id }),
-  /** Starts an errand, even while paused. The reply's `id` names it in events. */
+  /** Starts an ad-hoc run, even while paused. The reply's `id` names it in events. */
   z.object({ type: z.literal("errand"), text }),
-  /** An errand on which the debugger or the security auditor looks at a story. `text` may say what to look for. */
+  /**
+   * Starts an ad-hoc run in which the debugger or the security auditor looks at a story. `text` may say what to look
+   * for.
+   */
   z.object({ type: z.literal("consult"), stage: z.enum(SPECIALISTS), story: id, text: z.string().optional() }),
-  /** An errand that ends in a proposal. `source` is a sentence, a file or a GitHub issue; from MCP, always the text itself. */
+  /**
+   * Starts an ad-hoc run that ends in a proposal. `source` is a sentence, a file or a GitHub issue; from MCP, always
+   * the text itself.
+   */
   z.object({ type: z.literal("propose"), source: text, from: z.literal("mcp").optional() }),
   z.object({ type: z.literal("research") }),
   z.object({ type: z.literal("revise_proposal"), id, text }),
-  /** `without` names documents and stories of the proposal to leave out. */
+  /** Accepts a proposal. `without` names its documents and stories to leave out. */
   z.object({ type: z.literal("accept_proposal"), id, without: z.array(id).optional() }),
   z.object({ type: z.literal("drop_proposal"), id }),
   z.object({ type: z.literal("file_errand"), id, title: z.string().optional() }),

@@ -26,7 +26,10 @@ export const SEARCH_PRICE = 0.01;
 
 const LONG_HAIKU_PROMPT = { tokens: 100_000, factor: 5 };
 
-/** A model with no known price is counted at the highest list price, so that cost limits still bite. */
+/**
+ * The cost of `usage` in dollars. A model with no known price is counted at the highest list price, so that cost limits
+ * still bite.
+ */
 export function costOf(
   model: string,
   usage: Usage,
@@ -44,7 +47,10 @@ export function costOf(
 
 type TokenCount = `${"input" | "output" | "cache_read_input" | "cache_creation_input"}_tokens`;
 
-/** From a response of the Messages API. Gateways leave out counts that its types promise. */
+/**
+ * Reads the token counts in a response of the Messages API. Gateways leave out counts that its types promise, and those
+ * count as 0.
+ */
 export function usageOf(counts: Partial<Record<TokenCount, unknown>>): Usage {
   return {
     input: Number(counts.input_tokens) || 0,

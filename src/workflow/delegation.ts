@@ -8,9 +8,9 @@ import type { ToolCall } from "./tool-call.ts";
 
 export interface SubAgentJob {
   role: SubAgentName;
-  /** For the agent that calls it. */
+  /** What the job does, for the agent that calls it. */
   description: string;
-  /** Follows the caller's task in the sub-agent's brief. */
+  /** Standing orders, which follow the caller's task in the sub-agent's brief. */
   instruction?: string;
   /** The sub-agent gets only the tools that read, so several can run side by side. */
   readOnly?: boolean;
@@ -112,15 +112,14 @@ export function confined(child: Role, parent: Role): Role {
   return { ...child, tools: child.tools.filter(isGiven) };
 }
 
-// What one agent hands on to another is bounded, so that the reader's context stays small.
-
 export function bytesOf(text: string): number {
   return new TextEncoder().encode(text).length;
 }
 
 /**
- * `result` within the role's size. If it is too long, its beginning and a line that names `file`, where the caller
- * must then save the whole. `taken` bytes of that room are needed for something else.
+ * Cuts a sub-agent's result to its role's size, so that the reader's context stays small. A cut result ends in a line
+ * that names `file`, where the caller must then save the whole. `taken` bytes of that room are needed for something
+ * else.
  */
 export function capped(role: SubAgentName, result: string, file: string, taken = 0): { text: string; isCut: boolean } {
   const size = bytesOf(result);
@@ -130,7 +129,10 @@ export function capped(role: SubAgentName, result: string, file: string, taken =
   return { text: beginningOf(result, room - bytesOf(note)) + note, isCut: true };
 }
 
-/** Ends with a whole character, and with a whole line unless that would waste half of the room. */
+/**
+ * The start of `text` within `bytes`. It ends with a whole character, and with a whole line unless that would waste
+ * half of the room.
+ */
 function beginningOf(text: string, bytes: number): string {
   const { read } = new TextEncoder().encodeInto(text, new Uint8Array(Math.max(0, bytes)));
   const lineEnd = text.lastIndexOf("\n", read);

@@ -11,7 +11,10 @@ export function accept(story: Story): StoryPatch {
   return { status: "done" };
 }
 
-/** Adds to feedback that the loop has not picked up yet, so that none is lost. */
+/**
+ * The patch that gives a story at uat feedback. It adds to any that the loop has not picked up yet, so that none is
+ * lost.
+ */
 export function giveFeedback(story: Story, text: string): StoryPatch {
   requireUat(story, "given feedback");
   if (text.trim() === "") throw new UserError(`The feedback for ${story.id} is empty. Say what should change.`);
@@ -19,7 +22,10 @@ export function giveFeedback(story: Story, text: string): StoryPatch {
   return { [field]: paragraphs(story[field], text.trim()) };
 }
 
-/** An answer reaches the engineer as feedback, together with the question that it answers. */
+/**
+ * The patch that sends a blocked story back to todo. An answer reaches the engineer as feedback, together with the
+ * question that it answers.
+ */
 export function unblock(story: Story, answer = ""): StoryPatch {
   if (!isBlocked(story)) throw new UserError(`${story.id} is not blocked; its status is ${story.status}.`);
   const patch: StoryPatch = { status: "todo", blocked: false, blockedReason: "" };

@@ -3,14 +3,14 @@
 import { addTo } from "../base/collections.ts";
 import { type ArchivedStory, type Backlog, hasLanded, isFinished, type Status, type Story } from "./story.ts";
 
-/** A story in the archive counts as done. */
+/** A story in a group. One in the archive counts as done. */
 export type Member = ArchivedStory & Pick<Story, "status">;
 
 export interface Group {
   /** An epic's id, or a milestone's name. */
   id: string;
   title: string;
-  /** Never an epic: one that lies within this group gives its stories. */
+  /** The group's stories, never an epic: one that lies within this group gives its own stories. */
   stories: Member[];
   /** How many of them are at uat or beyond. */
   landed: number;
@@ -24,7 +24,10 @@ export interface Epic extends Group {
 
 const EPIC_ID = /^e(p|pic)?[-_.\d]/i;
 
-/** Some backlogs call a large story an epic. One that heads nothing and is plainly work of its own stays a story. */
+/**
+ * Turns into plain stories the epics that head nothing and are plainly work of their own, since some backlogs call a
+ * large story an epic.
+ */
 export function withLargeStories(stories: Story[]): Story[] {
   const named = new Set(stories.map(({ epic }) => epic));
   const isWork = ({ id, status, acceptance }: Story) =>
@@ -32,7 +35,7 @@ export function withLargeStories(stories: Story[]): Story[] {
   return stories.map((story) => (story.isEpic && isWork(story) ? { ...story, isEpic: false } : story));
 }
 
-/** In the backlog's order. */
+/** The backlog's epics with their stories, in the backlog's order. */
 export function epicsOf(backlog: Backlog): Epic[] {
   const epics = backlog.stories.filter(({ isEpic }) => isEpic);
   if (epics.length === 0) return [];
@@ -40,7 +43,10 @@ export function epicsOf(backlog: Backlog): Epic[] {
   return epics.map(({ id, title, status, milestone }) => ({ ...groupOf(id, title, members), status, milestone }));
 }
 
-/** In the order that the backlog first has a story of each. A story that names no milestone has its epic's. */
+/**
+ * The milestones, in the order that the backlog first has a story of each. A story that names no milestone has its
+ * epic's.
+ */
 export function milestonesOf(backlog: Backlog): Group[] {
   const members = gather(backlog, (story, above) =>
     [story, ...above].flatMap((each) => each.milestone || []).slice(0, 1),
@@ -51,7 +57,9 @@ export function milestonesOf(backlog: Backlog): Group[] {
   return groups.filter(({ id, stories }) => named.has(id) || !stories.every(archived));
 }
 
-/** An empty group is not finished: its stories have yet to be written. */
+/**
+ * Whether all of a group's stories are accepted. An empty group is not complete: its stories have yet to be written.
+ */
 export function isComplete({ stories, accepted }: Group): boolean {
   return stories.length > 0 && accepted === stories.length;
 }
@@ -62,12 +70,14 @@ export function statusOfEpic(epic: Epic): Status {
   return epic.stories.length > 0 && epic.landed === epic.stories.length ? "uat" : "todo";
 }
 
-/** Such as "3/5 landed, 2 accepted". */
+/** A group's progress in words, such as "3/5 landed, 2 accepted". */
 export function progressOf({ stories, landed, accepted }: Group): string {
   return stories.length === 0 ? "no stories yet" : `${landed}/${stories.length} landed, ${accepted} accepted`;
 }
 
-/** Finds a story's epic, that epic's own, and so on. A name that is no epic's id means nothing. */
+/**
+ * Returns a function that finds a story's epic, that epic's own, and so on. A name that is no epic's id means nothing.
+ */
 export function epicsAbove<T extends ArchivedStory>(stories: T[]): (story: Pick<Story, "epic">) => T[] {
   const epics = new Map(stories.filter(({ isEpic }) => isEpic).map((epic) => [epic.id, epic]));
   return (story) => {
@@ -77,7 +87,10 @@ export function epicsAbove<T extends ArchivedStory>(stories: T[]): (story: Pick<
   };
 }
 
-/** Finds the open epics above a story, each without the needs that are its own stories: none can wait for itself. */
+/**
+ * Like `epicsAbove`, for open epics only. Each comes without the needs that are its own stories, since none can wait
+ * for itself.
+ */
 export function openEpicsAbove(stories: Story[]): (story: Pick<Story, "epic">) => Story[] {
   const above = epicsAbove(stories);
   const byId = new Map(stories.map((story) => [story.id, story]));

@@ -24,7 +24,10 @@ export interface StageFigures {
   context: ContextSize;
   compactions: { before: ContextSize; after: ContextSize }[];
   truncations: number;
-  /** Summed over the stages that this loop has run for the story. Absent until there is any. */
+  /**
+   * What sub-agents read and returned, summed over the stages that this loop has run for the story. Absent until there
+   * is any.
+   */
   delegated?: Delegated;
   usage: Usage;
   cost: number;
@@ -49,6 +52,7 @@ export interface Live {
   carried?: Record<string, Delegated>;
   asks: (Ask & { story: string; askedAt: string })[];
   holds: Holds;
+  /** The ad-hoc runs whose changes wait to be filed or dropped. */
   errands: AdHocRun[];
   proposals: { id: string; title: string }[];
   /** The latest warning or error that belongs to no story, or other news that must not be missed. */
@@ -67,7 +71,7 @@ export const NOT_STARTED: Live = {
   cost: 0,
 };
 
-/** Returns the same object for an event that changes nothing. */
+/** The state after an event. It is the same object if the event changes nothing. */
 export function foldLive(live: Live, event: Event): Live {
   const story = event.story ?? "";
   switch (event.type) {
@@ -123,7 +127,7 @@ export function foldLive(live: Live, event: Event): Live {
       return files.length === 0 ? live : { ...live, errands: [...live.errands, { id, request, answer, files }] };
     }
     case "errand.closed":
-      return { ...live, errands: live.errands.filter((errand) => errand.id !== event.id) };
+      return { ...live, errands: live.errands.filter((run) => run.id !== event.id) };
     case "context.delegated": {
       const delegated = addDelegated(live.carried?.[story], event);
       const updated = (stage: StageFigures) => (stage.story === story ? { ...stage, delegated } : stage);

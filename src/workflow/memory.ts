@@ -5,12 +5,12 @@ import { bytesOf } from "./delegation.ts";
 
 export const MEMORY_BYTES = 6000;
 const LONGEST_LEARNING = 300;
-/** So that one talkative story cannot push out what all the others learned. */
+/** The most learnings kept from one story, so that a talkative one cannot push out what all the others learned. */
 const MOST_A_STORY = 6;
 
 const MARKER =
   "<!-- ralph-tui adds what landed stories learned to this list, and drops the oldest. Edit it freely. -->";
-/** A formatter that disagreed with an agent's Markdown would fail the checks on the base. */
+/** Keeps a formatter off the list. One that disagreed with an agent's Markdown would fail the checks on the base. */
 const UNFORMATTED = "<!-- prettier-ignore -->";
 /** The marker's line, and the list after it. */
 const LIST = /<!-- ralph-tui adds .*\r?\n?(?:\s*<!-- prettier-ignore -->\r?\n?)?((?:\s*^- .*\r?\n?)*)/m;
@@ -21,7 +21,10 @@ export function learningsIn(text: string): string[] {
   return lines.map((line) => line.trim().slice(2).trim()).filter(Boolean);
 }
 
-/** What is learned again becomes the newest. A line that a person added names no story, and is never dropped. */
+/**
+ * The file's text with a story's learnings added, and the oldest dropped to fit. What is learned again becomes the
+ * newest. A line that a person added names no story, and is never dropped.
+ */
 export function withLearnings(text: string, story: string, learnings: string[]): string {
   const known = learningsIn(text);
   const byHand = new Set(known.filter((entry) => !SIGNED.test(entry)).map(learningKey));
@@ -46,7 +49,10 @@ export function withLearnings(text: string, story: string, learnings: string[]):
     : text + inLineEndsOf(text, `${text.endsWith("\n") ? "" : "\n"}\n${list}`);
 }
 
-/** Two learnings are the same if they differ only in case, spacing, quotes or the story that they came from. */
+/**
+ * The key by which learnings are compared: two are the same if they differ only in case, spacing, quotes or the story
+ * that they came from.
+ */
 export function learningKey(entry: string): string {
   return entry
     .replace(SIGNED, "")

@@ -11,12 +11,12 @@ export const DEFAULT_MODELS: Record<Tier, string> = {
 
 const ENGINEER: Record<Complexity, Tier> = { trivial: "haiku", low: "sonnet", medium: "opus", high: "opus" };
 
-/** Each failed attempt moves the engineer one tier up. */
+/** The engineer's tier for a story's complexity. Each failed attempt moves it one tier up. */
 export function engineerTier(planned: Complexity, failedAttempts: number): Tier {
   return TIERS[TIERS.indexOf(ENGINEER[planned]) + failedAttempts] ?? "opus";
 }
 
-/** The reviewer follows the higher of planned and reported complexity. An engineer who reports none gets opus. */
+/** The reviewer's tier, by the higher of planned and reported complexity. It is opus if the engineer reported none. */
 export function reviewerTier(planned: Complexity, reported: Complexity = "medium"): Tier {
   const highest = Math.max(COMPLEXITIES.indexOf(planned), COMPLEXITIES.indexOf(reported));
   return highest <= COMPLEXITIES.indexOf("low") ? "sonnet" : "opus";

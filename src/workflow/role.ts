@@ -56,7 +56,7 @@ export interface Role {
   name: RoleName;
   description: string;
   prompt: string;
-  /** Without submit_verdict, which every role has. */
+  /** Its tools, without submit_verdict, which every role has. */
   tools: ToolName[];
   /** The only sub-agents that it may call, if its file names some. */
   subAgents?: SubAgentName[];

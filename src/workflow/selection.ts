@@ -4,7 +4,7 @@ import type { HoldKind, Holds } from "./hold.ts";
 import { holdOn } from "./hold.ts";
 import { type Backlog, hasLanded, isBlocked, isFinished, type Story, uatFeedbackOf } from "./story.ts";
 
-/** In the order they are served: work in flight finishes before new work starts. */
+/** The queues of stories, in the order they are served: work in flight finishes before new work starts. */
 const QUEUES = [
   { name: "review", why: "its implementation waits for review", takes: (story) => story.status === "review" },
   { name: "testing", why: "it passed review and waits for QA", takes: (story) => story.status === "testing" },
@@ -36,6 +36,7 @@ export interface Survey {
   held: Map<string, HoldKind>;
 }
 
+/** Sorts the backlog into the stories that can run, in order, and those that wait, with why. */
 export function survey(backlog: Backlog, holds: Holds = {}): Survey {
   const dependencies = dependencyReasons(backlog);
   const ready: Candidate[] = [];
@@ -62,7 +63,7 @@ export function queueOf(story: Story): Queue | undefined {
   return story.isEpic ? undefined : QUEUES.find((queue) => queue.takes(story))?.name;
 }
 
-/** The order within one queue. */
+/** Compares two stories of one queue: new bugs first, then by priority, then by id. */
 export function byUrgency(a: Story, b: Story): number {
   return Number(isNewBug(b)) - Number(isNewBug(a)) || b.priority - a.priority || (a.id < b.id ? -1 : 1);
 }
@@ -151,7 +152,7 @@ function dependencyReasons(backlog: Backlog): Map<string, string> {
   return reasons;
 }
 
-/** Depth-first search with its own stack, because a chain can be as long as the backlog. */
+/** The cycles in a graph. It searches depth-first with its own stack, because a chain can be as long as the backlog. */
 export function cyclesIn(edges: Map<string, string[]>): string[][] {
   const cycles: string[][] = [];
   const finished = new Set<string>();

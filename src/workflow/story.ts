@@ -63,11 +63,11 @@ export interface Backlog {
   stories: Story[];
   /** Ids in backlog_done.yaml. */
   archived: ReadonlySet<string>;
-  /** Those stories themselves. */
+  /** The archived stories themselves. */
   archive?: ArchivedStory[];
 }
 
-/** A story that the loop has begun, and neither landed nor blocked. */
+/** The statuses of a story that the loop has begun, and neither landed nor blocked. */
 export const IN_FLIGHT: readonly Status[] = ["in_progress", "review", "testing"];
 
 const LANDED: readonly Status[] = ["uat", "uat_feedback", "done", "closed"];
@@ -95,12 +95,15 @@ export function commandsOf(story: Story): string[] {
 
 export const ID_PATTERN = /^[A-Za-z0-9][\w.-]{0,63}$/;
 
-/** An id becomes a branch and a folder, so it must be safe as both. */
+/** Whether `id` is safe as the name of both a branch and a folder, which it becomes. */
 export function isValidId(id: string): boolean {
   return ID_PATTERN.test(id) && !/\.\.|\.lock$|\.$|^HEAD$|^loop\.json$/i.test(id);
 }
 
-/** An approval, of code or of a plan, holds only for the very criteria that it was given for. */
+/**
+ * Whether two lists of criteria are identical. An approval, of code or of a plan, holds only for the very criteria that
+ * it was given for.
+ */
 export function sameCriteria(a: string[], b: string[]): boolean {
   return a.length === b.length && a.every((criterion, index) => criterion === b[index]);
 }

@@ -19,7 +19,7 @@ const CLAUDE_NAMES = {
 export type BasicTool = keyof typeof CLAUDE_NAMES;
 
 /** The tools that only we have, each with the basic tool that does its work in Claude Code. */
-const KIN = {
+const BASIC_TOOL_OF = {
   patch_file: "edit_file",
   bulk_file_operations: "read_file",
   scaffold: "write_file",
@@ -37,13 +37,14 @@ const KIN = {
   process_prd_with_tasks: "explore_codebase",
 } as const satisfies Record<string, BasicTool>;
 
-type OwnTool = keyof typeof KIN;
+type OwnTool = keyof typeof BASIC_TOOL_OF;
 export type ToolName = BasicTool | OwnTool;
 export type SubAgentTool =
-  "explore_codebase" | { [Name in OwnTool]: (typeof KIN)[Name] extends "explore_codebase" ? Name : never }[OwnTool];
+  | "explore_codebase"
+  | { [Name in OwnTool]: (typeof BASIC_TOOL_OF)[Name] extends "explore_codebase" ? Name : never }[OwnTool];
 
 const BASIC_TOOLS = Object.keys(CLAUDE_NAMES) as BasicTool[];
-export const TOOL_NAMES: ToolName[] = [...BASIC_TOOLS, ...(Object.keys(KIN) as OwnTool[])];
+export const TOOL_NAMES: ToolName[] = [...BASIC_TOOLS, ...(Object.keys(BASIC_TOOL_OF) as OwnTool[])];
 
 /** The basic tool of either name, or undefined for any other tool. */
 export function toolNamed(name: string): BasicTool | undefined {
@@ -61,15 +62,16 @@ export function toolsBarredBy(name: string): ToolName[] {
   return TOOL_NAMES.filter((tool) => tool === name || basicOf(tool) === toolNamed(name));
 }
 
+/** The basic tool that does this tool's work in Claude Code. */
 export function basicOf(tool: ToolName): BasicTool {
-  return tool in KIN ? KIN[tool as OwnTool] : (tool as BasicTool);
+  return tool in BASIC_TOOL_OF ? BASIC_TOOL_OF[tool as OwnTool] : (tool as BasicTool);
 }
 
 export function isSubAgentTool(name: string): name is SubAgentTool {
   return toolsNamed("Agent").some((tool) => tool === name);
 }
 
-/** Several of our tools may have the same one. */
+/** Claude Code's name for a tool. Several of ours may have the same one. */
 export function claudeNameOf(tool: ToolName): string {
   return CLAUDE_NAMES[basicOf(tool)][0];
 }

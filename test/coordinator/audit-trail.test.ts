@@ -103,7 +103,7 @@ test("after a rejection, a crash and a rework, the task folder alone tells what 
   expect(project.journal("stage.briefed")).toEqual([]);
 });
 
-test("an errand has a run folder but no story pages, and record.transcripts_mb prunes only its transcript", async () => {
+test("an ad-hoc run has a run folder but no story pages, and record.transcripts_mb prunes only its transcript", async () => {
   const project = newProject({ config: { record: { transcripts_mb: 0 } } });
   const model = await scriptedModel({ assistant: [completes({ summary: "In money.js." })] });
 

@@ -31,6 +31,7 @@ interface Reaction {
   lapse?: keyof typeof PATIENCE;
 }
 
+/** Runs one agent until it gives a verdict, keeps failing to give one, or can get no response. */
 export async function runAgent(run: ApiRun): Promise<RunResult> {
   const { role, docs, brief } = run.request;
   const toolbox: Toolbox = { tools: toolsFor(run.request), todos: [], seenFiles: new Map(), verdicts: [], runAgent };

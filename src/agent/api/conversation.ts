@@ -48,7 +48,7 @@ export class Conversation {
     await host.beforeCall();
     const content = [...blocks, ...(this.isMidTurn ? [] : this.takeSteering(this.steeringTold))];
     host.countKept(bytesIn(content));
-    if (content.length > 0) this.history.tell(content);
+    if (content.length > 0) this.history.addUserMessage(content);
     if (isFull(this.history.size, this.retries.model, config)) await this.compact();
     return this.respond();
   }
@@ -62,7 +62,7 @@ export class Conversation {
       const response = await provider.send(this.promptFor(model), this.session, host);
       if ("message" in response) {
         this.retries.succeeded();
-        this.history.hear(response.message, model);
+        this.history.addResponse(response.message, model);
         this.isMidTurn = isMidTurn(response.message);
         host.countKept(bytesIn(response.message.content));
         showWebCalls(response.message, host);
@@ -102,7 +102,10 @@ export class Conversation {
     };
   }
 
-  /** The summary takes the turn that was granted last, and the request after it takes another. */
+  /**
+   * Replaces the history with the brief and a summary. The summary's request uses the turn that the host granted last,
+   * so the next request waits for another.
+   */
   private async compact(): Promise<void> {
     const { run, history } = this;
     const before = history.size;

@@ -20,7 +20,7 @@ interface Circumstances {
 
 const LONGEST_DETAIL = 300;
 
-/** An error in the middle of a stream has a type but no status. */
+/** The HTTP status that each type of error stands for. An error in the middle of a stream has a type but no status. */
 const STATUS_OF_TYPE: Record<string, number> = {
   invalid_request_error: 400,
   authentication_error: 401,
@@ -37,6 +37,7 @@ const OVERFLOW = /prompt is too long|context (length|limit|window)/i;
 const THINKING = /thinking/i;
 const INVALID = [400, 422];
 
+/** Classifies an error that the SDK threw. */
 export function faultOf(error: Error, circumstances: Circumstances): ApiFault {
   if (!(error instanceof APIError) || !(error.status || error.type)) return connectionFault(error, circumstances);
 
@@ -66,13 +67,15 @@ export function faultOf(error: Error, circumstances: Circumstances): ApiFault {
   };
 }
 
-/** Undefined if the key can go in a header. The SDK's own error for one that cannot looks like a network fault. */
+/**
+ * A fatal fault if the key cannot go in an HTTP header. The SDK's own error for such a key looks like a network fault.
+ */
 export function faultOfKey(key: string, { api }: Config): ApiFault | undefined {
   if (/^[!-~]+$/.test(key.trim())) return undefined;
   return { kind: "fatal", message: `${api.keyEnv} is empty or holds a character that no key has. Copy the key again.` };
 }
 
-/** Undefined if the message can be used. */
+/** The fault that a response's stop reason shows, or undefined if the response can be used. */
 export function faultOfStop({ stop_reason, stop_details }: Anthropic.Message, model: string): ApiFault | undefined {
   switch (stop_reason) {
     case "refusal": {
@@ -109,7 +112,7 @@ function rootCause(error: Error): Error {
   return error.cause instanceof Error && error.cause.message ? rootCause(error.cause) : error;
 }
 
-/** `retry-after` is a number of seconds or a date. */
+/** The wait that `retry-after` asks for, in milliseconds. The header holds a number of seconds or a date. */
 function retryIn({ headers }: APIError): number | undefined {
   const after = headers?.get("retry-after") ?? "";
   const ms = Number.isNaN(Number(after)) ? Date.parse(after) - Date.now() : Number(after) * 1000;

@@ -17,7 +17,9 @@ export class History {
   entries: Entry[] = [];
   private tokens: number;
 
-  /** `preamble` is what every request holds besides the messages. */
+  /**
+   * Starts an empty history. `preamble` is what every request holds besides the messages, and counts towards its size.
+   */
   constructor(
     private readonly preamble: object,
     private readonly record: (entry: Entry) => void,
@@ -29,12 +31,14 @@ export class History {
     return { tokens: this.tokens, messages: this.entries.length };
   }
 
-  tell(content: Block[]): void {
+  /** Appends a message to the model. */
+  addUserMessage(content: Block[]): void {
     this.append({ role: "user", content });
     this.tokens += estimate(content);
   }
 
-  hear(message: Anthropic.Message, model: string): void {
+  /** Appends the model's response, and takes the context's true size from its usage. */
+  addResponse(message: Anthropic.Message, model: string): void {
     this.append({ role: "assistant", content: returnable(message), model });
     const usage = usageOf(message.usage);
     this.tokens = promptTokens(usage) + usage.output;
@@ -43,10 +47,13 @@ export class History {
   restart(content: Block[]): void {
     this.entries = [];
     this.tokens = estimate(this.preamble);
-    this.tell(content);
+    this.addUserMessage(content);
   }
 
-  /** A model accepts no thinking but its own, so each is shown a history that, to it, has only ever grown. */
+  /**
+   * The messages to send to the model `thinker`, without other models' thinking. A model accepts no thinking but its
+   * own, so each is shown a history that, to it, has only ever grown.
+   */
   messagesFor(thinker: string | undefined): Anthropic.MessageParam[] {
     return this.entries.map(({ role, content, model }) => ({
       role,
@@ -64,7 +71,10 @@ export function textBlock(text: string): Block {
   return { type: "text", text };
 }
 
-/** The API does not take back all that it gives: blank text, thinking that was cut short, a message that says nothing. */
+/**
+ * A response's blocks in a form that may be sent back. The API rejects blank text, thinking that was cut short, and a
+ * message that says nothing.
+ */
 function returnable({ content, stop_reason }: Anthropic.Message): Block[] {
   const blocks = content.filter((block) => {
     if (block.type === "thinking") return stop_reason !== "max_tokens" || Boolean(block.signature);

@@ -49,7 +49,10 @@ export class Provider {
     });
   }
 
-  /** `session` names the conversation, so that a gateway can route all of it to where its cache is. */
+  /**
+   * Streams one request, and reports its text and its cost to `host`. `session` names the conversation, so that a
+   * gateway can route all of it to where its cache is.
+   */
   async send(prompt: Prompt, session: string, host: Listener): Promise<Response> {
     host.signal.throwIfAborted();
     const fault = faultOfKey(this.apiKey, this.config);
@@ -109,17 +112,18 @@ function completed(
   return { ...event, message: { ...event.message, content: content ?? [], usage: { ...usage, input_tokens } } };
 }
 
-/** Rejects if the events stop short of a whole message. */
+/** Assembles a stream's events into a message. Rejects if the events stop short of a whole message. */
 function messageFrom(events: Anthropic.RawMessageStreamEvent[]): Promise<Anthropic.Message> {
   const lines = events.map((event) => `${JSON.stringify(event)}\n`).join("");
   return MessageStream.fromReadableStream(new Blob([lines]).stream()).finalMessage();
 }
 
+/** A rough count of the tokens in `value`. */
 export function estimate(value: object): number {
   return Math.ceil(JSON.stringify(value).length / CHARACTERS_PER_TOKEN);
 }
 
-/** Returns the length of the piece. */
+/** Emits a streamed piece of text or thinking, and returns the piece's length. */
 function show(delta: Anthropic.RawContentBlockDelta, host: Listener): number {
   switch (delta.type) {
     case "text_delta":

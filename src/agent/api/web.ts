@@ -6,7 +6,7 @@ import type { RunHost } from "../backend.ts";
 import type { ApiFault } from "./faults.ts";
 import type { ApiRun } from "./run.ts";
 
-/** Within one response. They bound what is spent before the limits are next checked. */
+/** The most uses of each web tool within one response. This bounds what is spent before the limits are next checked. */
 const MOST_USES = 10;
 const LONGEST_PAGE_TOKENS = 20_000;
 
@@ -22,7 +22,7 @@ const DEFINITIONS = {
 
 export type WebDefinition = (typeof DEFINITIONS)[WebTool];
 
-/** Those of the role's web tools that the rules, and the operator if they ask for that, allow. */
+/** The role's web tools that the rules allow. Where a rule says to ask, the operator decides. */
 export async function webToolsFor({ request, host }: ApiRun): Promise<WebDefinition[]> {
   const allowed: WebDefinition[] = [];
   for (const tool of request.role.tools.filter(isWebTool)) {

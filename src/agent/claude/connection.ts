@@ -14,7 +14,7 @@ const KEPT_OF_STDERR = 2000;
 
 export class Connection {
   private readonly queue = new Readable({ objectMode: true, read: () => undefined });
-  /** Ends when the process has exited and its output has been read. */
+  /** What the process prints. It ends when the process has exited and its output has been read. */
   readonly messages: AsyncIterable<Message> = this.queue;
   private unfinishedLine = "";
   private stderr = "";
@@ -40,12 +40,12 @@ export class Connection {
     this.child.stdin.write(`${JSON.stringify(message)}\n`);
   }
 
-  /** The request's subtype is its id too, since only one of each kind is ever open. */
+  /** Sends a control request. Its subtype is its id too, since only one of each kind is ever open. */
   request(subtype: "initialize" | "interrupt" | "get_usage", fields: object = {}): void {
     this.send({ type: "control_request", request_id: subtype, request: { subtype, ...fields } });
   }
 
-  /** `client_composed` keeps a leading slash or an @path in the text from being acted on. */
+  /** Sends a user message. `client_composed` keeps a leading slash or an @path in the text from being acted on. */
   say(content: string): void {
     this.send({ type: "user", message: { role: "user", content }, parent_tool_use_id: null, client_composed: true });
   }
@@ -56,7 +56,10 @@ export class Connection {
     this.deadline ??= setTimeout(() => void this.child.end(), GRACE_MS);
   }
 
-  /** Ends whatever is left of the process tree, and says how the process went. */
+  /**
+   * Ends whatever is left of the process tree, and returns why the process ended: its error output, or else its exit
+   * code.
+   */
   async close(): Promise<string> {
     await this.child.end();
     clearTimeout(this.deadline);

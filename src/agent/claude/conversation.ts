@@ -26,7 +26,7 @@ const UPDATE = "Update it with `claude update`, or use `--backend api`.";
 const AFTER_STEERING = `Act on that, then end by calling \`${VERDICT_TOOL}\`. It replaces any verdict that you gave.`;
 
 export class Conversation {
-  /** Known once the first turn has begun. */
+  /** Claude Code's id for the session, known once the first turn has begun. */
   sessionId?: string;
   private readonly cli: Connection;
   private readonly hooks: Hooks;
@@ -44,7 +44,10 @@ export class Conversation {
     this.hooks = new Hooks(run, { say: (text) => this.cli.say(text), tally: () => this.tally() });
   }
 
-  /** Settles only when the process and all that it started are gone. */
+  /**
+   * Talks to the process until it ends, and returns how. Settles only when the process and all that it started are
+   * gone.
+   */
   async follow(): Promise<Ending> {
     const { host, request, narrator } = this.run;
     const abort = () => this.fail(host.signal.reason);
@@ -93,7 +96,10 @@ export class Conversation {
     return new Promise((resolve) => this.awaitingTally.push(resolve));
   }
 
-  /** The agent hears nothing until our hooks are in place. */
+  /**
+   * Handles Claude Code's reply to a request of ours. The opening message is sent only now, once our hooks are in
+   * place.
+   */
   private readReply({ response }: MessageOf<"control_response">): void {
     if (response.request_id === "get_usage") for (const resolve of this.awaitingTally.splice(0)) resolve();
     if (response.request_id !== "initialize") return;
@@ -117,7 +123,10 @@ export class Conversation {
     }
   }
 
-  /** A tool result proves that the provider served a whole response, and must be for a call that we allowed. */
+  /**
+   * Ends the run if a tool ran that we did not allow. A tool result also proves that the provider served a whole
+   * response.
+   */
   private checkGuard({ message }: MessageOf<"user">): void {
     for (const block of message.content) {
       if (block?.type !== "tool_result") continue;
@@ -127,7 +136,10 @@ export class Conversation {
     }
   }
 
-  /** The waiting is ours to do, so that it shows a countdown, can be cut short, and leads to the fallback models. */
+  /**
+   * Interrupts Claude Code when it is about to retry a request. We do the waiting, so that it shows a countdown, can be
+   * cut short, and leads to the fallback models.
+   */
   private takeOverRetry(retry: Retry): void {
     if (retry.error_status) this.run.provider.reached = true;
     const { billing, reached } = this.run.provider;
@@ -148,7 +160,10 @@ export class Conversation {
     } else this.end(ending);
   }
 
-  /** The subtype says `success` even when the provider failed, so it decides nothing. */
+  /**
+   * Works out how a turn ended. The result's subtype says `success` even when the provider failed, so it decides
+   * nothing.
+   */
   private endingOf(result: MessageOf<"result">): Ending {
     const reason = result.terminal_reason ?? "";
     if (result.stop_reason === "refusal") return { kind: "refused", text: complaintOf(result) };

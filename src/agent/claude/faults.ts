@@ -46,7 +46,7 @@ export interface Signs {
   reached: boolean;
 }
 
-/** A failure that Claude Code is about to try again. */
+/** Classifies a failure that Claude Code is about to try again. */
 export function faultOfRetry({ error, error_status: status, retry_delay_ms = 0 }: Retry, signs: Signs): Fault {
   const what = status ? `The provider answered ${status} (${error})` : "The connection to the provider failed";
   const fault = diagnose(what, status, { ...signs, error });
@@ -55,16 +55,20 @@ export function faultOfRetry({ error, error_status: status, retry_delay_ms = 0 }
   return followsHeader ? { retryInMs: retry_delay_ms, ...fault } : fault;
 }
 
-/** A sub-agent's work is lost if its process ends, so Claude Code is left to get past a brief fault there. */
+/**
+ * Whether a retry is early and soon enough to leave to Claude Code. That matters in a sub-agent, whose work is lost if
+ * the process ends.
+ */
 export function isBrief({ attempt = 1, retry_delay_ms = 0 }: Retry): boolean {
   return attempt <= BRIEF.tries && retry_delay_ms <= BRIEF.waitMs;
 }
 
-/** A failure that ended Claude Code's turn. */
+/** Classifies a failure that ended Claude Code's turn. */
 export function faultOfResult(result: MessageOf<"result">, signs: Signs): Fault {
   return diagnose(`Claude Code: ${complaintOf(result)}`, result.api_error_status, signs);
 }
 
+/** Claude Code's own words for why a turn failed, on one line. */
 export function complaintOf({ result, errors, terminal_reason, subtype }: MessageOf<"result">): string {
   return oneLine(result || errors?.join(" ") || terminal_reason || subtype || "no reason given", 400);
 }

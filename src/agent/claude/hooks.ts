@@ -22,10 +22,13 @@ const RESEARCHER_ONLY: Permission = {
   allowed: false,
   message: "Only the web-researcher sub-agent may use the web. Ask it.",
 };
-/** Over three weeks, and about the most that a timer holds: a pause or an ask may take as long as it likes. */
+/**
+ * How long Claude Code waits for a hook's answer: over three weeks, and about the most that a timer holds, since a
+ * pause or an ask may take any time.
+ */
 const TIMEOUT_SECONDS = 2_000_000;
 
-/** For the opening request. Unlike hooks in a settings file, these survive `disableAllHooks`. */
+/** The hooks that the opening request registers. Unlike hooks in a settings file, these survive `disableAllHooks`. */
 export const HOOKS = Object.fromEntries(
   EVENTS.map((event) => [
     event,
@@ -35,7 +38,7 @@ export const HOOKS = Object.fromEntries(
 
 export class Hooks {
   private readonly judged = new Map<string, Permission>();
-  /** How many this turn has given. After a verdict Claude Code makes no further request. */
+  /** How many verdicts this turn has given. After one, Claude Code makes no further request. */
   private verdicts = 0;
   /** Whether tokens have been spent that no line shows: on a sub-agent's output, a summary or a web tool. */
   private hasHiddenSpend = false;
@@ -48,7 +51,7 @@ export class Hooks {
     this.subAgents = new SubAgents(run);
   }
 
-  /** Rejects if the host does, which ends the run. */
+  /** Answers a hook or a permission request. Rejects if the host does, which ends the run. */
   async answer(request: ControlRequest, withdrawn: AbortSignal): Promise<object> {
     if (request.subtype === "hook_callback") return this.answerHook(request.input, withdrawn);
     // Claude Code asks again about some calls that the hook has allowed, such as edits under .claude/.
@@ -63,7 +66,7 @@ export class Hooks {
     return this.judged.get(toolUseId)?.allowed ?? false;
   }
 
-  /** Returns the number of verdicts that the turn gave. */
+  /** Closes the turn, and returns the number of verdicts that it gave. */
   endTurn(): number {
     const { verdicts } = this;
     this.verdicts = 0;
@@ -98,7 +101,10 @@ export class Hooks {
     }
   }
 
-  /** A summary may drop the acceptance criteria or the todos, so both follow it word for word. */
+  /**
+   * The brief and the todos, to repeat word for word after compaction, since a summary may drop the acceptance criteria
+   * or the todos.
+   */
   private essentials(): string {
     const todos = todoList(this.run.narrator.todos);
     return `Your brief:\n\n${this.run.request.brief}${todos && `\n\nYour todo list:\n\n${todos}`}`;
@@ -140,7 +146,10 @@ export class Hooks {
     return {};
   }
 
-  /** Claude Code has a reminder of its own. Ours joins it here, so that the agent is reminded once and not twice. */
+  /**
+   * Reminds an agent that stops without a verdict. Claude Code has a reminder of its own, which ours joins here, so
+   * that the agent is reminded once and not twice.
+   */
   private async beforeStop(): Promise<object> {
     if (this.verdicts > 0) return {};
     if (this.run.reminded || this.run.steering.length > 0) return { continue: false };
@@ -150,12 +159,13 @@ export class Hooks {
   }
 }
 
-// Takes out of Claude Code's search results what our own search would not have shown.
-
 const Matches = z.looseObject({ filenames: z.array(z.string()), content: z.string().optional() });
 
-/** The output to use instead, or undefined to leave it as it is. */
-export async function withoutUnreadable(hook: HookInput, { host, request }: ClaudeRun): Promise<object | undefined> {
+/**
+ * Claude Code's search results without the files that our own search would not have shown. Undefined if there is
+ * nothing to take out.
+ */
+async function withoutUnreadable(hook: HookInput, { host, request }: ClaudeRun): Promise<object | undefined> {
   const { tool_name = "", tool_input, tool_response, cwd = request.worktree } = hook;
   const found = Matches.safeParse(tool_response).data;
   if (!found) return undefined;
@@ -178,7 +188,10 @@ export async function withoutUnreadable(hook: HookInput, { host, request }: Clau
   return { mode, appliedLimit, appliedOffset, filenames, numFiles: filenames.length, content };
 }
 
-/** A name is followed by `:` on a matching line and by `-` on one around it, and may hold either itself. */
+/**
+ * The files whose names a line of search output may start with. A name is followed by `:` on a matching line and by `-`
+ * on one around it, and may hold either itself.
+ */
 function filesStarting(line: string, cwd: string): string[] {
   const names = [...line.matchAll(/[:-]|$/g)].map(({ index }) => resolve(cwd, line.slice(0, index)));
   return names.filter((name) => kindOf(name) === "file");

@@ -10,7 +10,7 @@ import type { Billing } from "../../workflow/event.ts";
 import { LOGIN_REMEDY } from "./faults.ts";
 import type { ClaudeOptions } from "./launch.ts";
 
-/** Claude Code prefers these to a subscription. */
+/** The variables that hold a key billed by use. Claude Code prefers these to a subscription. */
 const PAID_KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
 const STATUS_TIMEOUT_MS = 30_000;
 
@@ -20,13 +20,19 @@ const status = z.object({
   apiKeySource: z.string().nullish(),
 });
 
-/** A relative entry of PATH is skipped: it would find a program in whichever repository we are started in. */
+/**
+ * The path of `claude` on PATH, if it is there. A relative entry of PATH is skipped: it would find a program in
+ * whichever repository we are started in.
+ */
 export function findClaude(env: Environment): string | undefined {
   const folders = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
   return folders.map((folder) => join(folder, "claude")).find(isProgram);
 }
 
-/** Spends nothing. A key is found here but not tried, so a bad one shows at the first call. */
+/**
+ * Checks that Claude Code is logged in, and returns how it is billed. It spends nothing: a key is found but not tried,
+ * so a bad one shows at the first call.
+ */
 export async function claudeLogin(options: ClaudeOptions, cwd: string): Promise<{ billing: Billing; notice?: string }> {
   const keys = PAID_KEYS.filter((name) => options.credentials[name]);
   const withoutKeys = Object.fromEntries(Object.entries(options.credentials).filter(([name]) => !keys.includes(name)));
@@ -41,7 +47,10 @@ export async function claudeLogin(options: ClaudeOptions, cwd: string): Promise<
   return { billing, notice: `${names} will be billed, not your Claude subscription. Unset ${names} to use that.` };
 }
 
-/** Undefined when logged out. In doubt it is a key that pays, since the default cost limits then apply. */
+/**
+ * How Claude Code is billed with these credentials, or undefined when logged out. In doubt it is a key that pays, since
+ * the default cost limits then apply.
+ */
 async function billingOf({ executable, shell, credentials }: ClaudeOptions, cwd: string): Promise<Billing | undefined> {
   const run = await shell.runProgram(executable, ["auth", "status"], {
     cwd,

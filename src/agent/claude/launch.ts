@@ -17,7 +17,7 @@ import { agentTypes, sessionTools, toolsOf } from "./sub-agents.ts";
 
 export interface ClaudeOptions {
   executable: string;
-  /** Its environment is the operator's, without our secrets. */
+  /** Starts processes in the operator's environment, without our secrets. */
   shell: Shell;
   /** Those of ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN and CLAUDE_CODE_OAUTH_TOKEN that the operator has set. */
   credentials: Environment;
@@ -58,7 +58,7 @@ const SWITCHES = {
   CLAUDE_CODE_RETRY_WATCHDOG: "1",
 };
 
-/** Claude Code shows an agent the tools of its sub-agents too. */
+/** Warns an agent off the web tools, because Claude Code shows it the tools of its sub-agents too. */
 const NOT_YOUR_WEB = `Do not call WebSearch or WebFetch: they would be refused. Ask the web-researcher sub-agent, with \
 the subject in a few words as the \`description\`, which names its saved report.`;
 
@@ -72,6 +72,7 @@ export interface Launch {
   projectSettings: boolean;
 }
 
+/** Starts a Claude Code process for a run. */
 export function launch(options: ClaudeOptions, request: RunRequest, { model, resume, projectSettings }: Launch): Child {
   const { executable, shell, credentials, config } = options;
   // Not in the scratch folder, where an agent may write: this file runs before each of its commands.
@@ -104,7 +105,10 @@ export function launch(options: ClaudeOptions, request: RunRequest, { model, res
   return { ...child, end: () => child.end().finally(() => rmSync(folder, { recursive: true, force: true })) };
 }
 
-/** The prompts travel in the opening request, because a command line holds only so much and anyone can list it. */
+/**
+ * The system prompt and the sub-agents, as fields of the opening request. They travel there because a command line
+ * holds only so much and anyone can list it.
+ */
 export function prompts(request: RunRequest): object {
   const agents = [...agentTypes(request)].map(([name, { description, request: agent }]) => [
     name,
@@ -132,7 +136,10 @@ export async function hasForeignSettings(shell: Shell, worktree: string): Promis
   return !git.ok || present.some((file) => contentOf(join(worktree, file)) !== contentOf(join(checkout, file)));
 }
 
-/** CLAUDE.md, if the role's prompt holds it. One with `@file` imports is left to Claude Code, which expands them. */
+/**
+ * The files that Claude Code need not load: CLAUDE.md, if the role's prompt holds it. One with `@file` imports is left
+ * to Claude Code, which expands them.
+ */
 function alreadyInPrompt({ worktree, docs }: RunRequest): string[] {
   const path = join(worktree, "CLAUDE.md");
   const content = contentOf(path)?.trim();
@@ -143,7 +150,10 @@ function contentOf(path: string): string | undefined {
   return unlessItFails(() => readFileSync(path, "utf8"));
 }
 
-/** Claude Code sources this before each command. The operator's own file of that kind still runs first. */
+/**
+ * A shell script that unsets our secrets. Claude Code sources it before each command, and the operator's own file of
+ * that kind still runs first.
+ */
 function hidingKeys({ api }: Config): string {
   const names = ["RALPH_CLAUDE_ENV_FILE", ...secretVariables(api.keyEnv)];
   return `if [ -f "$RALPH_CLAUDE_ENV_FILE" ]; then . "$RALPH_CLAUDE_ENV_FILE"; fi\nunset ${names.join(" ")}\n`;
@@ -160,7 +170,10 @@ function timeLimits({ command, request }: Limits): Record<string, string> {
   };
 }
 
-/** An alias follows the user's plan and cloud provider, where our default id might not exist. */
+/**
+ * The tier's alias for a default model, or else the model's id. An alias follows the user's plan and cloud provider,
+ * where our default id might not exist.
+ */
 function aliasOf(model: string): string {
   return TIERS.find((tier) => DEFAULT_MODELS[tier] === model) ?? model;
 }

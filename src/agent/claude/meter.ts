@@ -11,26 +11,31 @@ export class Meter {
   private readonly spent = new Map<string, Usage>();
   private readonly searches = new Map<string, number>();
   /** The sub-agent that last used each model since the totals came. The next totals' surplus is taken to be its output. */
-  private readonly debtors = new Map<string, SubAgentName>();
+  private readonly lastSubAgents = new Map<string, SubAgentName>();
 
   constructor(private readonly host: Pick<RunHost, "spend">) {}
 
-  /** A simple gateway may give every response the same id. */
+  /**
+   * Notes that a new response starts, even if its id was seen: a simple gateway may give every response the same one.
+   */
   begin({ id }: Response): void {
     this.counted.delete(id);
   }
 
-  /** Every block of a response repeats its usage, so only the first mention counts. */
+  /** Reports a response's usage. Every block of a response repeats its usage, so only the first mention counts. */
   count({ id, model, usage }: Response, subAgent?: SubAgentName): void {
     if (this.counted.has(id)) return;
     this.counted.add(id);
     // A response's blocks come close together, so old ids can go.
     if (this.counted.size > IDS_KEPT) this.counted = new Set([...this.counted].slice(-IDS_KEPT / 2));
-    if (subAgent) this.debtors.set(model, subAgent);
+    if (subAgent) this.lastSubAgents.set(model, subAgent);
     this.spend(model, usageOf(usage), subAgent);
   }
 
-  /** The totals also hold what no line shows: summaries, broken streams, and the output of sub-agents. */
+  /**
+   * Reports whatever Claude Code's totals hold beyond what was counted. They include what no line shows: summaries,
+   * broken streams, and the output of sub-agents.
+   */
   settle(totals: MessageOf<"result">["modelUsage"]): void {
     const reported = Object.entries(totals).map(([model, total]) => ({
       // A suffix such as [1m] names a context window, not another model.
@@ -48,7 +53,7 @@ export class Meter {
     for (const { model, usage, searches } of reported) {
       const newSearches = searches - (this.searches.get(model) ?? 0);
       if (newSearches > 0) {
-        this.host.spend(model, NO_USAGE, newSearches, this.debtors.get(model));
+        this.host.spend(model, NO_USAGE, newSearches, this.lastSubAgents.get(model));
         this.searches.set(model, searches);
       }
       // A gateway may answer under another name than the one asked for, so the shortfall over all models is the cap.
@@ -61,8 +66,8 @@ export class Meter {
         cacheRead: owed("cacheRead"),
         cacheWrite: owed("cacheWrite"),
       };
-      this.spend(model, surplus, this.debtors.get(model));
-      this.debtors.delete(model);
+      this.spend(model, surplus, this.lastSubAgents.get(model));
+      this.lastSubAgents.delete(model);
     }
   }
 

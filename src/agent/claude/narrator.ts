@@ -17,14 +17,14 @@ import { todosIn, translateCall } from "./vocabulary.ts";
 const HOOK_PREFIX = /^PreToolUse:\S+ hook error: /;
 
 export class Narrator {
-  /** The main agent's latest list. */
+  /** The main agent's latest todo list. */
   todos: Todo[] = [];
 
   private readonly meter: Meter;
   /** The latest streamed response of each agent, by its parent. Other responses arrive only as whole blocks. */
   private readonly streamed = new Map<string | undefined, Response>();
   private readonly running = new Map<string, { call: ToolCall; since: number; parent?: string }>();
-  /** Of each sub-agent, by the call that started it. */
+  /** The bytes in each sub-agent's messages, by the call that started it. */
   private readonly kept = new Map<string, number>();
   /** For each agent that has used a web tool: the latest error, or null once a call has worked. */
   private readonly webErrors = new Map<string | undefined, string | null>();
@@ -64,7 +64,7 @@ export class Narrator {
     return this.kept.get(parent) ?? 0;
   }
 
-  /** Why, if that agent tried the web and never got through. Whatever it reports is then from memory. */
+  /** An explanation if that agent tried the web and never got through, so that whatever it reports is from memory. */
   webFailure(parent?: string): string | undefined {
     const error = this.webErrors.get(parent);
     return error ? `None of Claude Code's web calls worked: ${oneLine(error, 300)}` : undefined;

@@ -1,7 +1,10 @@
 // The lines that Claude Code prints, as far as we read them. Every release adds types and fields, so all else is ignored.
 import * as z from "zod";
 
-/** A field that is absent, null or of an unexpected shape reads as undefined, and the rest of its line still counts. */
+/**
+ * Makes a field lenient: absent, null or of an unexpected shape, it reads as undefined, and the rest of its line still
+ * counts.
+ */
 const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 const text = maybe(z.string());
 const amount = maybe(z.number());

@@ -9,7 +9,7 @@ export interface ClaudeRun {
   readonly host: RunHost;
   readonly narrator: Narrator;
   readonly retries: Retries;
-  /** Shared by all the runs of a back end. `reached` turns true with the provider's first answer. */
+  /** What all the runs of a back end know of the provider. `reached` turns true with its first answer. */
   readonly provider: { billing: Billing; reached: boolean };
   /** What the operator has said and the agent has not been told yet. */
   readonly steering: string[];

@@ -4,7 +4,7 @@ import { JOBS, type SubAgentJob } from "../../workflow/delegation.ts";
 import { SUB_AGENTS, type SubAgentName } from "../../workflow/role.ts";
 import { claudeNameOf } from "../../workflow/tool.ts";
 import type { RunRequest } from "../backend.ts";
-import { briefOf, type Delegation, handOn, skipResearch, subAgentFor } from "../sub-agent.ts";
+import { briefOf, type Delegation, resultForParent, skipResearch, subAgentFor } from "../sub-agent.ts";
 import type { HookInput } from "./protocol.ts";
 import type { ClaudeRun } from "./run.ts";
 import { agentTypeIn } from "./vocabulary.ts";
@@ -14,6 +14,7 @@ type AgentType = Omit<SubAgentJob, "readOnly"> & { request: Omit<RunRequest, "br
 
 const Report = z.looseObject({ content: z.array(z.object({ text: z.string() })) });
 
+/** The sub-agents that `parent` may call, by the name that Claude Code knows each by. */
 export function agentTypes(parent: RunRequest): Map<string, AgentType> {
   const has = (tool: string) => parent.role.tools.some((each) => each === tool);
   const roles = SUB_AGENTS.filter((role) => has("delegate") || (role === "explore" && has("explore_codebase")));
@@ -37,12 +38,15 @@ export function toolsOf({ role }: Pick<RunRequest, "role">): string[] {
   return [...new Set(role.tools.map(claudeNameOf))];
 }
 
-/** A sub-agent has only tools that the session has, so the researcher's are there too. The hooks refuse them to its parent. */
+/**
+ * The tools of the agent and of all its sub-agents, since a sub-agent can have only tools that the session has. The
+ * hooks refuse the researcher's to its parent.
+ */
 export function sessionTools(request: RunRequest): string[] {
   return [...new Set([request, ...[...agentTypes(request).values()].map((type) => type.request)].flatMap(toolsOf))];
 }
 
-/** The calls of one process to its Agent tool. */
+/** Follows the calls that one Claude Code process makes to its Agent tool. */
 export class SubAgents {
   private readonly types: Map<string, AgentType>;
   private readonly running = new Map<string, Delegation>();
@@ -56,12 +60,16 @@ export class SubAgents {
     return agent_id ? this.types.get(agent_type)?.role : undefined;
   }
 
+  /** Why the call is refused, if it names a sub-agent that this run lacks. */
   objectionTo(input: Input): string | undefined {
     if (this.types.has(agentTypeIn(input))) return undefined;
     return `There is no such sub-agent in this run. Yours are ${[...this.types.keys()].join(", ")}.`;
   }
 
-  /** The input to start it with, less the options by which the agent could choose another model or worktree. */
+  /**
+   * Registers a sub-agent's start, and returns the input to start it with. That lacks the options by which the agent
+   * could choose another model or worktree.
+   */
   start(id: string, input: Input): object | undefined {
     const type = this.types.get(agentTypeIn(input));
     if (!type) return undefined;
@@ -78,7 +86,7 @@ export class SubAgents {
     return { description, prompt: brief, subagent_type: agentTypeIn(input) };
   }
 
-  /** The output that the parent reads. */
+  /** Turns a sub-agent's report into the output that its parent reads. Undefined leaves the report as it is. */
   async finish({ tool_use_id: id = "", tool_response }: HookInput): Promise<object | undefined> {
     const { narrator, host } = this.run;
     const delegation = this.running.get(id);
@@ -91,7 +99,7 @@ export class SubAgents {
       keptBytes: narrator.keptBy(id),
       isWhole: whole !== "" && !whole.startsWith("BLOCKED"),
     };
-    const text = noWeb ? skipResearch(noWeb, host) : await handOn(delegation, result, this.run);
+    const text = noWeb ? skipResearch(noWeb, host) : await resultForParent(delegation, result, this.run);
     return { ...report, content: [{ type: "text", text }] };
   }
 }

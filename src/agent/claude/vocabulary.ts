@@ -25,7 +25,10 @@ const INPUTS: Record<BasicTool, (input: Input) => Input> = {
 
 const SEARCHES: ToolName[] = ["list_files", "search_files"];
 
-/** `cwd` is where Claude Code stands, which follows the agent's `cd`. */
+/**
+ * Turns a call of Claude Code's into a call to our tool of the same meaning. `cwd` is Claude Code's current folder,
+ * which follows the agent's `cd`.
+ */
 export function translateCall(name: string, theirs: Input, worktree: string, cwd = worktree): ToolCall {
   const tool = toolNamed(name);
   if (!tool) return { tool: name, input: theirs, cwd };

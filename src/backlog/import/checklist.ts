@@ -10,7 +10,10 @@ const CRITERIA = /^\W*acceptance( criteria)?[*_]*(:[*_\s]*|$)/i;
 const LABEL = /^[*_]*(depends on|requires|blocked by|priority|description)[*_]*:[*_]*\s*(.*)$/i;
 const ASIDE = /\s*\((?:depends on|requires|blocked by):? ([^()]+)\)/i;
 const FRONT_MATTER = /^---\n(\w[\w -]*:.*\n)(.*\n)*?---\n/;
-/** Editors differ on the other marks: `[-]` is cancelled in one and under way in another. */
+/**
+ * Matches a task's box, and captures a mark other than a space or an x. Editors differ on those: `[-]` is cancelled in
+ * one and under way in another.
+ */
 const BOX = /^\[(?:[ xX]?|([-~/?!>]))\](?![([])\s*/;
 
 interface Section {
@@ -39,7 +42,7 @@ export function readChecklist(text: string): TaskList {
   return { name, tasks: stories.map(taskOfSection), doubts };
 }
 
-/** A story's section takes in the headings below it. */
+/** Splits a document at its headings. A story's section takes in the headings below it. */
 function sectionsOf(tokens: Token[]): Section[] {
   let current: Section = { heading: "", depth: 0, blocks: [] };
   const sections = [current];
@@ -101,7 +104,10 @@ function headlineOf(text: string): Pick<Task, "id" | "title" | "dependsOn"> {
   return { id, title: title || id, dependsOn };
 }
 
-/** List items are criteria and other text is the description, but for lines such as `Depends on: US-001`. */
+/**
+ * Makes a task of a headline and the blocks below it. List items are criteria and other text is the description, but
+ * for lines such as `Depends on: US-001`.
+ */
 function taskOf(headline: string, blocks: Token[], labels: string[] = []): Task {
   const task: Task = { ...headlineOf(headline), description: "", acceptance: [], notes: "", passed: false };
   const unlabelled = (line: string): string[] => {
@@ -122,7 +128,7 @@ function taskOf(headline: string, blocks: Token[], labels: string[] = []): Task 
   return { ...task, description: paragraphs.flatMap((text) => text.trim() || []).join("\n\n") };
 }
 
-/** Every item, at any depth. */
+/** The text of every item in a list, at any depth. */
 function textsIn({ items }: Tokens.List): string[] {
   return items.flatMap(({ tokens }) => [
     oneLine(tokens.map((token) => (token.type === "list" ? "" : wordsOf(token))).join(" ")),

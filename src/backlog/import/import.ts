@@ -16,6 +16,7 @@ export interface Imported {
   warnings: string[];
 }
 
+/** Adds the tasks in the prd.json or Markdown checklist at `path` to the backlog, except those imported before. */
 export async function importFile(file: BacklogFile, path: string): Promise<Imported> {
   const list = readTasks(path);
   const added = await file.addAll((backlog) => draftsOf(list, relative(dirname(file.path), path), backlog));

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { count, oneLine, paragraphs } from "../../base/text.ts";
 import { type Document, type Path, parseDocument, type Value } from "../../base/yaml/document.ts";
-import { check, fields, flag, listOf, orBlank, problemWith, prose, scalar } from "../../base/yaml/schema.ts";
+import { check, errorWith, fields, flag, listOf, orBlank, prose, scalar } from "../../base/yaml/schema.ts";
 import type { Source } from "../../base/yaml/source.ts";
 import { fieldOf, idOf } from "../parse.ts";
 import { rankOf, type Task, type TaskList } from "./task-list.ts";
@@ -50,7 +50,7 @@ export function readPrdJson(source: Source): TaskList {
   const key = LISTS.find((name) => fieldOf(document.value, name) !== undefined);
   if (!key) {
     const message = 'This is no prd.json: it has no "userStories". Put the list of stories under that key.';
-    throw problemWith(document, [{ path: [], message }]);
+    throw errorWith(document, [{ path: [], message }]);
   }
   const entries = [fieldOf(document.value, key) ?? []].flat();
   const namer = ([, index, ...field]: Path): [string, Path] => [
@@ -70,7 +70,7 @@ export function readPrdJson(source: Source): TaskList {
   };
 }
 
-/** JSON is YAML, and our YAML reader names the place of a fault and keeps the id 1.10 apart from 1.1. */
+/** Parses JSON with our YAML reader, which names the place of a fault and keeps the id 1.10 apart from 1.1. */
 function documentOf(source: Source): Document {
   try {
     return parseDocument(source);
@@ -97,5 +97,5 @@ function requireDistinctIds(document: Document, key: string, entries: Value[]): 
     const message = `${oneLine(id, 70)} is the id of an earlier story too. Give one of them another.`;
     return isRepeat ? { path: [key, index, "id"], message } : [];
   });
-  if (faults.length > 0) throw problemWith(document, faults);
+  if (faults.length > 0) throw errorWith(document, faults);
 }

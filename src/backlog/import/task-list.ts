@@ -7,7 +7,7 @@ import type { NewStory } from "../draft.ts";
 import { idsIn } from "../parse.ts";
 
 export interface Task {
-  /** The file's own name for it, or "". */
+  /** The task's id in its own file, or "". */
   id: string;
   title: string;
   description: string;
@@ -29,9 +29,14 @@ export interface TaskList {
   doubts: string[];
 }
 
-/** A fixed scale, so that tasks from a later import fall into place among the earlier ones. */
+/**
+ * The story priority of rank 0. The scale is fixed, so that tasks from a later import fall into place among the earlier
+ * ones.
+ */
 const TOP_PRIORITY = 100;
-/** The list's name, the task's id, and marks of its title and of the file's path. */
+/**
+ * Matches an imported story's `source`: the list's name, the task's id, and hashes of its title and of the file's path.
+ */
 const SOURCE = /^(.*) #(.*) @([0-9a-f]{8})\.([0-9a-f]{4})$/;
 const NAMELESS = "tasks";
 const GENERIC_NAME = /^(tasks?|to.?dos?|backlog|checklist|plan|implementation plan|prd|roadmap)( list)?$/i;
@@ -39,13 +44,16 @@ const RANKS = new Map(
   Object.entries({ critical: 0, urgent: 0, highest: 0, high: 1, medium: 2, normal: 2, low: 3, lowest: 4 }),
 );
 
-/** For `2`, `P2` or `medium`. */
+/** The rank that a priority such as `2`, `P2` or `medium` stands for. */
 export function rankOf(text: string): number | undefined {
   const digits = /^p?(-?\d+(\.\d+)?)$/i.exec(text)?.[1];
   return digits ? Number(digits) : RANKS.get(text.toLowerCase());
 }
 
-/** One for each task of the file at `path`. That of a task imported before has the `source` that it got then, so it is not added again. */
+/**
+ * A draft story for each task of the file at `path`. A task imported before gets the `source` that it got then, so it
+ * is not added again.
+ */
 export function draftsOf(list: TaskList, path: string, backlog: Backlog): NewStory[] {
   const sources = sourcesOf(list, path, backlog);
   const keyOf = keysIn(list);
@@ -66,7 +74,7 @@ export function draftsOf(list: TaskList, path: string, backlog: Backlog): NewSto
   });
 }
 
-/** No id has a space, so a key can hide none. */
+/** The key of the draft at `index`. It has a space, which no id has, so it can hide none. */
 function keyAt(index: number): string {
   return `task ${index}`;
 }
@@ -77,8 +85,9 @@ function keysIn({ tasks }: TaskList): (id: string) => string | undefined {
 }
 
 /**
- * A task is known by its list and its title, since ids are reused and renumbered. A new title under a known id
- * is a rewording only if the list is plainly the same one: at least half of its earlier tasks are still in it.
+ * The `source` of each task, by which it is recognised at the next import. A task is known by its list and its title,
+ * since ids are reused and renumbered. A new title under a known id is a rewording only if the list is plainly the same
+ * one: at least half of its earlier tasks are still in it.
  */
 function sourcesOf({ name, tasks }: TaskList, path: string, backlog: Backlog): string[] {
   const list = { label: oneLine(name, 100) || NAMELESS, place: markOf(path).slice(0, 4) };
@@ -97,8 +106,9 @@ function sourcesOf({ name, tasks }: TaskList, path: string, backlog: Backlog): s
 }
 
 /**
- * A name that says something makes two lists the same. Without one they must lie in the same place, and if either name
- * or place has changed they must also share most of their tasks: any two lists may both hold "Write tests".
+ * The stories that were imported from this list before. A name that says something makes two lists the same. Without
+ * one they must lie in the same place, and if either name or place has changed they must also share most of their
+ * tasks: any two lists may both hold "Write tests".
  */
 function importedFrom(list: { label: string; place: string }, marks: Set<string>, { stories, archive = [] }: Backlog) {
   const imported = [...archive, ...stories].flatMap(({ source }) => {
@@ -117,7 +127,7 @@ function importedFrom(list: { label: string; place: string }, marks: Set<string>
   });
 }
 
-/** Tasks with one title are told apart by their order. */
+/** A short hash of each task's title. Tasks with one title are told apart by their order. */
 function marksOf(tasks: Task[]): string[] {
   const seen = new Map<string, number>();
   return tasks.map(({ title }) => {

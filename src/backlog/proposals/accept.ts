@@ -25,14 +25,15 @@ interface Closed {
 
 export type ProposalDecision = Extract<Command, { type: "accept_proposal" | "drop_proposal" }>;
 
+/** Carries out the operator's decision to accept or drop a proposal. */
 export async function closeProposal(project: Project, decision: ProposalDecision): Promise<Closed> {
   if (decision.type === "accept_proposal") return acceptProposal(project, decision.id, decision.without);
   return { filed: [], message: dropProposal(recordPaths(project.root), decision.id) };
 }
 
 /**
- * `without` names the documents and stories to leave out. The proposal goes last, and no step does anything twice, so
- * an acceptance that was cut short can be repeated.
+ * Writes a proposal's PRD and documents, and adds its stories to the backlog, except those named in `without`. The
+ * proposal is removed last, and no step does anything twice, so an acceptance that was cut short can be repeated.
  */
 export async function acceptProposal(project: Project, id: string, without: string[] = []): Promise<Closed> {
   const paths = recordPaths(project.root);

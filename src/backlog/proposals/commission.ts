@@ -11,9 +11,10 @@ import { faultsOfPrd } from "./prd.ts";
 import type { KeyedStory, Proposal } from "./proposals.ts";
 import { isTrusted, type Source } from "./source.ts";
 
+/** A request for a proposal: all that the agent's brief is made from. */
 export interface Commission extends Pick<Proposal, "id" | "source" | "revisions"> {
   backlog: Backlog;
-  /** Of a repository: the governing documents that it lacks, and the gaps that code has found. */
+  /** Only when a repository is studied: the governing documents that it lacks, and the gaps that code has found. */
   lacks?: { documents: string[]; gaps: KeyedStory[] };
 }
 
@@ -29,7 +30,7 @@ export function roleFor({ kind }: Source): RoleName {
   return kind === "repository" ? "onboarder" : "product-planner";
 }
 
-/** `earlier` is the proposal to be mended or revised. */
+/** The brief for the agent that makes the proposal. `earlier` is the proposal to be mended or revised. */
 export function briefOf(commission: Commission, scratch: string, earlier?: Proposal): string {
   const { source, backlog, lacks, revisions } = commission;
   const quoted = isTrusted(source) ? source.text : `${SECOND_HAND}\n\n${plain(source.text).replace(/^/gm, "> ")}`;
@@ -51,6 +52,7 @@ export function briefOf(commission: Commission, scratch: string, earlier?: Propo
   ].join("\n\n");
 }
 
+/** Turns the agent's verdict into a proposal, with the faults that keep it from being accepted. */
 export function proposalFrom({ id, source, revisions, backlog, lacks }: Commission, raw: Verdict): Proposal {
   const verdict = mapStrings(raw, (text) => plain(text).trim());
   const { assumptions = [], questions = [], blocked_reason: reason } = verdict;
@@ -82,7 +84,10 @@ function keyed(story: ProposedStory, index: number): KeyedStory {
   };
 }
 
-/** Code says which of the gaps that it knows exist. The agent may word their stories, but not add or remove one. */
+/**
+ * Merges the agent's stories with the gaps that code found. Code says which of the gaps that it knows exist. The agent
+ * may word their stories, but not add or remove one.
+ */
 function withGaps(proposed: KeyedStory[], gaps: KeyedStory[]): KeyedStory[] {
   const isFilled = (key: string) => GAP_KEYS.includes(key) && !gaps.some((gap) => gap.key === key);
   return [

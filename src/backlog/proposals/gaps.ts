@@ -64,7 +64,9 @@ const GAPS: (KeyedStory & { isFilled(evidence: Evidence): boolean })[] = [
 
 export const GAP_KEYS = GAPS.map(({ key }) => key);
 
-/** `files` are those that git tracks under `root`. */
+/**
+ * A story for each of tests, a linter and CI that the repository lacks. `files` are those that git tracks under `root`.
+ */
 export function gapsIn(root: string, files: string[], config: Config): KeyedStory[] {
   const matching = (globs: string[]) => {
     const matches = (file: string) => covers(globs, file) && !covers(config.generatedPaths, file);

@@ -5,13 +5,13 @@ import { type Backlog, isFinished } from "../../workflow/story.ts";
 import type { KeyedStory } from "./proposals.ts";
 
 export interface ProposedEpic {
-  /** "" for the stories that belong to none. */
+  /** The epic's title, or "" for the stories that belong to none. */
   title: string;
   milestone: string;
   stories: KeyedStory[];
 }
 
-/** In the order of their first stories. */
+/** Groups a proposal's stories by epic, in the order of each epic's first story. */
 export function proposedEpics(stories: KeyedStory[]): ProposedEpic[] {
   return [...new Set(stories.map(({ epic = "" }) => epic))].map((title) => {
     const own = stories.filter(({ epic = "" }) => epic === title);
@@ -19,7 +19,10 @@ export function proposedEpics(stories: KeyedStory[]): ProposedEpic[] {
   });
 }
 
-/** Each is a sentence that both the agent and the operator can act on. */
+/**
+ * Why the stories cannot be built as proposed. Each fault is a sentence that both the agent and the operator can act
+ * on.
+ */
 export function faultsOf(stories: KeyedStory[], backlog: Backlog): string[] {
   const keys = stories.map(({ key }) => key);
   const known = new Set([...keys, ...backlog.archived, ...backlog.stories.map(({ id }) => id)]);
@@ -39,7 +42,10 @@ export function faultsOf(stories: KeyedStory[], backlog: Backlog): string[] {
   ];
 }
 
-/** An epic waits for its stories, and they for what it requires, so a cycle may lead through the backlog. */
+/**
+ * What each unbuilt story and epic waits for. An epic waits for its stories, and they for what it requires, so a cycle
+ * may lead through the backlog.
+ */
 function edgesOf(stories: KeyedStory[], backlog: Backlog): Map<string, string[]> {
   const above = openEpicsAbove(backlog.stories);
   const unbuilt = [

@@ -8,7 +8,7 @@ import { isTrusted } from "./source.ts";
 const UNTRUSTED =
   "This comes from someone else's text. Its stories get `trusted: false`, so their commands earn no permission.";
 
-/** Markdown, in pieces that are short enough to be rendered each by itself. */
+/** A proposal as Markdown, in pieces that are short enough to be rendered each by itself. */
 export function previewOf(proposal: Proposal): string[] {
   const { source, documents, stories, faults } = proposal;
   const noEpic = source.kind === "repository" ? "Gaps, as stories" : "Stories";
@@ -24,7 +24,7 @@ export function previewOf(proposal: Proposal): string[] {
   ];
 }
 
-/** Such as "1 milestone, 2 epics, 5 stories". */
+/** What a proposal holds, such as "1 milestone, 2 epics, 5 stories". */
 export function sizeOf({ stories, documents }: Proposal): string {
   const epics = proposedEpics(stories).filter(({ title }) => title);
   const milestones = new Set(epics.flatMap(({ milestone }) => milestone || []));
@@ -46,7 +46,10 @@ function storyText(story: KeyedStory): string {
   return paragraphs(`**${title}**\n\`${key}\` · ${complexity}${needs}`, description, criteria);
 }
 
-/** A command that is accepted may be run, so none of its characters may be taken for markup. */
+/**
+ * Escapes the Markdown in a testing entry. A command that is accepted may be run, so none of its characters may be
+ * taken for markup.
+ */
 function verbatim(entry: string): string {
   return entry.replace(/[\\`*_~[<]/g, "\\$&");
 }

@@ -12,11 +12,11 @@ import type { Source } from "./source.ts";
 export type KeyedStory = ProposedStory & { key: string };
 
 export interface Proposal {
-  /** That of the errand that made it. */
+  /** The id of the ad-hoc run that made it. */
   id: string;
   source: Source;
   title: string;
-  /** The PRD; of a repository, what was found there. */
+  /** The PRD or, if a repository was studied, what was found there. */
   report: string;
   stories: KeyedStory[];
   documents: DraftDocument[];
@@ -34,13 +34,14 @@ export function readProposal(paths: RecordPaths, id: string): Proposal | undefin
   return readJson<Proposal>(fileOf(paths, id));
 }
 
-/** Oldest first within each kind. */
+/** The proposals that wait for the operator, oldest first within each kind. */
 export function waitingProposals(paths: RecordPaths): Proposal[] {
   return namesIn(paths.proposals)
     .sort((a, b) => a.localeCompare(b, "en", { numeric: true }))
     .flatMap((name) => readProposal(paths, basename(name, ".json")) ?? []);
 }
 
+/** Reads a proposal. If there is none by that id, it throws an error that lists those that wait. */
 export function openProposal(paths: RecordPaths, id: string): Proposal {
   const proposal = readProposal(paths, id);
   if (proposal) return proposal;
@@ -54,6 +55,7 @@ export function saveProposal(paths: RecordPaths, proposal: Proposal): void {
   writeDurably(paths, fileOf(paths, proposal.id), { v: 1, ...proposal });
 }
 
+/** Deletes a proposal, and returns the message for the operator. */
 export function dropProposal(paths: RecordPaths, id: string): string {
   rmSync(fileOf(paths, openProposal(paths, id).id), { force: true });
   return `Dropped ${id}.`;

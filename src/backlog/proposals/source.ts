@@ -19,7 +19,10 @@ export const REPOSITORY: Source = { kind: "repository", text: "" };
 
 const LONGEST = 200_000;
 const ISSUE = /^([\w-]+\/[\w.-]+)?#\d+$|^https:\/\/[^/\s]+\/[^/\s]+\/[^/\s]+\/issues\/\d+\/?([?#]\S*)?$/;
-/** One word of ASCII, a path, or a line that ends as a document's name does. Not every language puts spaces between words. */
+/**
+ * Matches what was meant as a file's name: one word of ASCII, a path, or a line that ends as a document's name does.
+ * Not every language puts spaces between words.
+ */
 const FILE_NAME = /^[!-~]+$|^[\w.-]*\/\S+$|^.*\.(md|markdown|mdx|txt|rst|adoc|org|html|pdf|docx?)$/i;
 
 /** Whether the operator wrote it, or chose to hand it over after reading it. */
@@ -27,7 +30,10 @@ export function isTrusted({ kind }: Source): boolean {
   return kind !== "issue" && kind !== "mcp";
 }
 
-/** What the operator meant by `typed`. An issue comes back without its text, which takes a request to GitHub. */
+/**
+ * Works out whether `typed` is a sentence, a file or an issue. An issue comes back without its text, which takes a
+ * request to GitHub.
+ */
 export function sourceOf(typed: string, cwd: string): Source {
   const given = typed.trim();
   const path = resolve(cwd, given);
@@ -42,13 +48,17 @@ export function sourceOf(typed: string, cwd: string): Source {
   return checked({ kind: "sentence", text: given });
 }
 
-/** An issue is known without its text, so that what is accepted is what was shown, whoever has edited it since. */
+/**
+ * Whether two sources are the same. Issues are compared without their text, so that what is accepted is what was shown,
+ * whoever has edited it since.
+ */
 export function isSameSource(a: Source, b: Source): boolean {
   if (a.kind !== b.kind) return false;
   if (a.kind !== "issue") return a.text === b.text;
   return a.address === b.address || (a.reference !== undefined && a.reference === b.reference);
 }
 
+/** Returns `source`, or throws if its text is empty or too long. */
 export function checked(source: Source): Source {
   const name = source.address ?? "The text to plan";
   if (source.text.trim() === "") throw new UserError(`${name} is empty. Say in it what should be built.`);

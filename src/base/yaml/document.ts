@@ -21,7 +21,10 @@ import { positionIn, type Source } from "./source.ts";
 import { type Mapping, scalarValue, type Value } from "./value.ts";
 
 const MAX_DEPTH = 100;
-/** Memory goes by tokens, not bytes. 20 MB of real stories are about two million. */
+/**
+ * The most tokens that a document may have. Memory goes by tokens, not bytes, and 20 MB of real stories are about two
+ * million.
+ */
 const MAX_TOKENS = 4_000_000;
 const MAX_ALIAS_EXPANSION = 20_000_000;
 /** What a node weighs towards that limit, besides its characters. */
@@ -33,7 +36,7 @@ export type Path = readonly PropertyKey[];
 
 export interface Document {
   source: Source;
-  /** Costly the first time: use it only to place a fault or to edit. */
+  /** The syntax tree. It is costly the first time, so use it only to place a fault or to edit. */
   readonly root: ParsedNode | null;
   value: Value;
   /** The node that each alias stands for, and its value. */
@@ -55,13 +58,14 @@ const PASTED = [
   { sign: /(^ *|[:-])[\u00a0\u3000]/m, cause: "it has a no-break or wide space. Type a plain space instead." },
 ];
 
+/** Parses YAML, by the quick reader where that can. Throws a `UserError` that names the place of a fault. */
 export function parseDocument(source: Source): Document {
   requireFewTokens(source);
   const value = quickValueOf(source.text);
   return value ? documentOf(source, value) : parseFully(source);
 }
 
-/** For a source without aliases whose value is known. */
+/** Makes a document of a source without aliases whose value is known. Its syntax tree is parsed only on demand. */
 export function documentOf(source: Source, value: Value): Document {
   let full: Document | undefined;
   return {
@@ -75,7 +79,7 @@ export function documentOf(source: Source, value: Value): Document {
   };
 }
 
-/** The parse that all quicker ones must agree with, and the only one that says what is wrong. */
+/** Parses YAML with its syntax tree. All quicker parses must agree with this one, and only it says what is wrong. */
 export function parseFully(source: Source): Document {
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false, resolveKnownTags: false });
   const [first, ...others] = composer.compose(tokensOf(source), true, source.text.length);
@@ -95,7 +99,9 @@ function syntaxMessage({ text }: Source, { message, code, pos: [start, end] }: Y
   return `This is not valid YAML: ${pasted?.cause ?? `${oneLine(message, 120)}. ${REMEDIES[code] ?? QUOTE}`}`;
 }
 
-/** Counting is several times quicker than parsing, and takes no memory. */
+/**
+ * Throws if the text has too many tokens to parse. Counting is several times quicker than parsing, and takes no memory.
+ */
 export function requireFewTokens({ name, text }: Source): void {
   if (text.length * 2 < MAX_TOKENS || mostTokensIn(text) < MAX_TOKENS) return;
   let tokens = 0;
@@ -103,7 +109,10 @@ export function requireFewTokens({ name, text }: Source): void {
     if (++tokens > MAX_TOKENS) throw new UserError(`${name} is over the limit of four million YAML tokens. Split it.`);
 }
 
-/** A bound that is quicker still: no more than a few tokens lie between one of YAML's signs and the next. */
+/**
+ * An upper bound on a text's tokens, which is quicker than counting them: no more than a few lie between one of YAML's
+ * signs and the next.
+ */
 export function mostTokensIn(text: string): number {
   const sign = /[\n:,[\]{}#&*!?"'|>%-]/g;
   let signs = 1;
@@ -121,7 +130,10 @@ function* tokensOf(source: Source): Generator<CST.Token> {
   yield* parser.end();
 }
 
-/** The library's own conversion searches the whole document for each alias, and knows no positions. */
+/**
+ * Turns the syntax tree into plain values, following aliases and merges. The library's own conversion searches the
+ * whole document for each alias, and knows no positions.
+ */
 function evaluate(source: Source, root: ParsedNode | null): Pick<Document, "value" | "aliases"> {
   const anchors = new Map<string, { node: ParsedNode; value: Value; weight: number }>();
   const aliases: Document["aliases"] = new Map();
@@ -188,6 +200,7 @@ export function isMapping(value: unknown): value is Mapping {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** Whether an entry has the merge key, `<<`. */
 export function isMerge({ key }: Entry): boolean {
   return isScalar(key) && key.type === "PLAIN" && key.value === "<<";
 }

@@ -3,10 +3,16 @@ import * as z from "zod";
 
 export type JsonSchema = Record<string, unknown> & { type?: string[] };
 
-/** Keyed by definition, which `describe` and `meta` hand on to their copies. */
+/**
+ * The shape that each schema was given. It is keyed by the schema's definition, which `describe` and `meta` hand on to
+ * their copies.
+ */
 const shapes = new WeakMap<object, () => JsonSchema>();
 
-/** `shape` is how the value is best written, not all that is accepted. It is called only to make schemas/. */
+/**
+ * Gives a zod schema its JSON Schema. `shape` is how the value is best written, not all that is accepted, and is called
+ * only to make schemas/.
+ */
 export function shaped<T extends z.ZodType>(schema: T, shape: () => JsonSchema): T {
   shapes.set(schema.def, shape);
   return schema;
@@ -33,7 +39,10 @@ function shapeWithin(schema: z.core.$ZodType): JsonSchema {
   }
 }
 
-/** yaml-language-server garbles a default that holds a brace. A snippet overrules it, but not the default of a list. */
+/**
+ * The JSON Schema keywords that give a default. yaml-language-server garbles a default that holds a brace. A snippet
+ * overrules it, but not the default of a list.
+ */
 function withDefault(value: unknown): JsonSchema {
   const body = JSON.stringify(value);
   if (!body.includes("}")) return { default: value };

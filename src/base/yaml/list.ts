@@ -12,11 +12,16 @@ interface Outline {
 }
 
 export interface ListDocument extends Document {
-  /** Absent unless the list is in block style and no alias ties one part to another. */
+  /**
+   * The list's text and values, item by item. Absent unless it is in block style and no alias ties one part to another.
+   */
   list?: Outline & { values: Value[] };
 }
 
-/** The list is the value of the top-level `key`. An item that is as in `earlier` keeps its value, the very object. */
+/**
+ * Parses a document whose list is the value of the top-level `key`. An item whose text is as in `earlier` is not parsed
+ * again, and keeps the very same object.
+ */
 export function parseList(source: Source, key: string, earlier?: ListDocument): ListDocument {
   const outline = outlineOf(source.text, key);
   const reused = outline && earlier?.list?.head === outline.head && reparse(source, key, outline, earlier.list);
@@ -27,7 +32,10 @@ export function parseList(source: Source, key: string, earlier?: ListDocument): 
   return Object.assign(document, values && { list: { ...outline, values } });
 }
 
-/** The edits that `make` wants in a document that holds the items `first`, those up to `last`, and maybe no others. */
+/**
+ * Has `make` work out edits on an excerpt that holds the items `first` to `last`, and returns them with offsets in the
+ * whole document.
+ */
 export function editsAmong(
   document: ListDocument,
   [first, last]: [number, number],
@@ -45,7 +53,10 @@ export function editsAmong(
   return make(part).map(({ start, end, text }) => ({ start: start + skipped, end: end + skipped, text }));
 }
 
-/** Undefined if the changed items do not stand alone. The whole text must then be parsed, for the fault's place too. */
+/**
+ * Parses only the items that have changed. Undefined if they do not stand alone; the whole text must then be parsed,
+ * for the fault's place too.
+ */
 function reparse(
   source: Source,
   key: string,
@@ -71,7 +82,7 @@ function reparse(
   }
 }
 
-/** The last item is always among them, because it meets the tail. */
+/** The wanted items, and always the last one, because it meets the tail. */
 function chosen({ items }: Outline, isWanted: (item: string, index: number) => boolean): string[] {
   return items.filter((item, index) => index === items.length - 1 || isWanted(item, index));
 }

@@ -4,10 +4,16 @@ import { type Mapping, scalarValue, type Value } from "./value.ts";
 
 const MAX_DEPTH = 30;
 
-/** Where the libraries disagree: an empty line after an escaped line break, a document's end, and stray tabs. */
+/**
+ * Matches what the two libraries read differently: an empty line after an escaped line break, a document's end, and
+ * stray tabs.
+ */
 const DISPUTED = /\\\n[ \t]*\n|^\.\.\.|^\t|^ +\t[ \t]*$/m;
 
-/** Undefined for a fault, and for anchors, tags and other rare forms. Any value is the one that the full parse gives. */
+/**
+ * The document's value, just as the full parse would give it. Undefined for a fault, and for anchors, tags and other
+ * rare forms.
+ */
 export function quickValueOf(text: string): Mapping | undefined {
   if (DISPUTED.test(text)) return undefined;
   try {
@@ -55,7 +61,7 @@ function scalarOf(text: string, event: ScalarEvent): string | null {
   );
 }
 
-/** A plain value that starts below a comment line. `yaml` lets it run on into the lines that follow. */
+/** Whether a plain value starts below a comment line. `yaml` lets such a value run on into the lines that follow. */
 function followsComment(text: string, { style, valueStart }: ScalarEvent): boolean {
   let at = valueStart - 1;
   while (text[at] === " " || text[at] === "\t") at--;

@@ -8,7 +8,7 @@ export type Quoting = "plain" | "single" | "double";
 const INVISIBLE = /[^\P{Cc}\n]|[\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]|\p{Cs}/gu;
 const WORD = /^(?!(true|false|yes|no|y|n|on|off|null)$)[a-z][\w.-]*$/i;
 
-/** On one line, and valid in block and flow collections alike. With "double" quoting it is JSON too. */
+/** Renders a value on one line, valid in block and flow collections alike. With "double" quoting it is JSON too. */
 export function inline(value: Writable, quoting: Quoting = "plain"): string {
   if (Array.isArray(value)) return `[${value.map((item) => inline(item, quoting)).join(", ")}]`;
   if (isMapping(value)) return flowMap(Object.entries(value), quoting);
@@ -22,7 +22,7 @@ export function flowMap(entries: [string, Writable][], quoting: Quoting): string
   return `{ ${entries.map(([key, value]) => `${inline(key, quoting)}: ${inline(value, quoting)}`).join(", ")} }`;
 }
 
-/** What follows the colon of a key at `column`. Lines of text and lists of sentences go below the key. */
+/** Renders a value to follow the colon of a key at `column`. Lines of text and lists of sentences go below the key. */
 export function block(value: Writable, column: number, quoting: Quoting = "plain"): string {
   const newLine = `\n${" ".repeat(column + 2)}`;
   if (typeof value === "string" && value.includes("\n") && value === value.trim() && isVisible(value))

@@ -9,7 +9,7 @@ import { suggest } from "./suggest.ts";
 
 const MAX_FAULTS = 20;
 
-/** To an editor, `id: 7` is a number. */
+/** The JSON Schema of a text. It allows numbers, because to an editor `id: 7` is one. */
 const TEXT = { type: ["string", "number"] };
 
 /** Reports a fault in a value, or with `key` in one of its keys. */
@@ -19,7 +19,7 @@ export function refuse(context: z.core.$RefinementCtx, value: unknown, remedy: s
   return z.NEVER;
 }
 
-/** One value. `parse` gives undefined for text that it refuses. */
+/** The schema of a single value. `parse` gives undefined for text that it refuses, and `remedy` is then the message. */
 export function scalar<T>(
   remedy: string | ((text: string) => string),
   parse: (text: string) => T | undefined,
@@ -33,6 +33,7 @@ export function scalar<T>(
   return shaped(schema, () => shape);
 }
 
+/** The schema of one of `choices`, in any letter case and with any separators. */
 export function keyword<const T extends string>(choices: readonly T[]) {
   const byFolded = new Map(choices.map((choice) => [folded(choice), choice]));
   return scalar(
@@ -74,7 +75,10 @@ export const prose = shaped(z.unknown().transform(proseOf), () => ({
   type: ["string", "number", "boolean", "array", "object", "null"],
 }));
 
-/** A list, or one value in place of it. Empty entries are dropped, after the others have been given their places. */
+/**
+ * The schema of a list, or of one value in place of it. Empty entries are dropped only after the others are checked, so
+ * that a fault keeps its index.
+ */
 export function listOf<T>(item: z.ZodType<T>) {
   const schema = z
     .preprocess((value) => (Array.isArray(value) ? value : [value]).map(absentIfBlank), z.array(item.optional()))
@@ -91,12 +95,14 @@ function absentIfBlank(value: unknown): unknown {
   return value === null || (typeof value === "string" && value.trim() === "") ? undefined : value;
 }
 
-/** For a key where "" means what leaving the key out means. */
+/** Wraps a schema so that "" means what leaving the key out means. */
 export function orBlank<T extends z.ZodType>(schema: T) {
   return z.preprocess(absentIfBlank, schema);
 }
 
-/** A mapping whose keys may be spelt in any case, with any separators. A key without a value is absent. */
+/**
+ * The schema of a mapping whose keys may be spelt in any case, with any separators. A key without a value is absent.
+ */
 export function fields<Shape extends z.ZodRawShape>(shape: Shape, unknownKeys: "refuse" | "ignore") {
   const keys = Object.keys(shape);
   const bySpelling = new Map(keys.flatMap((key) => [key, folded(key)].map((spelling) => [spelling, key] as const)));
@@ -144,7 +150,10 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape, unknownKeys: "
   });
 }
 
-/** Reads each mapping once. A document that is read again keeps the objects of what did not change. */
+/**
+ * Wraps a schema so that it reads each mapping once. A document that is read again keeps the objects of what did not
+ * change.
+ */
 export function remembering<T>(schema: z.ZodType<T>) {
   const known = new WeakMap<object, T>();
   const remembered = z.unknown().transform((value, context): T => {
@@ -171,7 +180,7 @@ export type Namer = (path: Path) => [subject: string, field: Path];
 export function check<T>(document: Document, schema: z.ZodType<T>, namer: Namer): T {
   const result = schema.safeParse(document.value ?? undefined);
   if (result.success) return result.data;
-  throw problemWith(
+  throw errorWith(
     document,
     result.error.issues.map((issue) => {
       const { key, value }: { key?: string; value?: unknown } = (issue.code === "custom" && issue.params) || {};
@@ -194,12 +203,13 @@ function findingOf(field: string, value: unknown): string {
   return field ? `has ${kind} as ${field}` : `is ${kind}`;
 }
 
-export function problemWith(document: Document, faults: Fault[]): UserError {
-  return new UserError(placed(document, faults).join("\n"));
+/** An error that lists the faults, each with its position in the file. */
+export function errorWith(document: Document, faults: Fault[]): UserError {
+  return new UserError(faultLines(document, faults).join("\n"));
 }
 
 /** One line for each of the first faults, led by its position. */
-export function placed(document: Document, faults: Fault[]): string[] {
+export function faultLines(document: Document, faults: Fault[]): string[] {
   const lines = faults
     .slice(0, MAX_FAULTS)
     .map(({ path, part, message }) => ({ message, offset: offsetOf(document, path, part) }))

@@ -13,7 +13,7 @@ type Encoding = "utf-8" | "utf-16le" | "utf-16be";
 export interface Source {
   /** The path as messages show it. */
   name: string;
-  /** Without a byte order mark, and with "\n" for every line end. */
+  /** The content without a byte order mark, and with "\n" for every line end. */
   text: string;
   raw: string;
   encoding: Encoding;
@@ -26,7 +26,7 @@ export interface Edit {
   text: string;
 }
 
-/** Undefined if there is no such file. */
+/** Reads a file of limited size. Undefined if there is no such file; any other failure is a `UserError`. */
 export function readBytes(path: string): Buffer | undefined {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
@@ -41,6 +41,7 @@ export function readBytes(path: string): Buffer | undefined {
   }
 }
 
+/** Decodes the bytes of the file at `path` as UTF-8 or UTF-16, and throws if they are not text. */
 export function decode(path: string, bytes: Buffer): Source {
   if (bytes.length > MAX_BYTES) throw tooLarge(path);
   const name = shownPath(path);
@@ -54,7 +55,10 @@ export function decode(path: string, bytes: Buffer): Source {
   return source;
 }
 
-/** For prose, where a stray byte does no harm. */
+/**
+ * Reads a text file without checking its bytes, since in prose a stray one does no harm. Undefined if there is no such
+ * file.
+ */
 export function readProse(path: string): string | undefined {
   const bytes = readBytes(path);
   return bytes && normalised(textOf(bytes, encodingOf(bytes)));
@@ -94,7 +98,7 @@ export function positionIn({ name, text }: Source, offset: number): string {
   return `${name}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
 }
 
-/** Relative, if the file lies under the working directory. */
+/** A path as messages show it: relative, if it lies under the working directory. */
 export function shownPath(path: string): string {
   const short = relative(".", path);
   return short === "" || short.startsWith("..") || isAbsolute(short) ? path : short;

@@ -152,7 +152,7 @@ function inherits(document: Document, map: YAMLMap.Parsed, key: string): boolean
     .some((parent) => isMap(parent) && (entryOf(parent, key) !== undefined || inherits(document, parent, key)));
 }
 
-/** In a flow collection: a new line if `node` starts one, else a space. */
+/** The gap to put between the items of a flow collection: a new line if `node` starts one, else a space. */
 function gapBefore(text: string, node: ParsedNode): string {
   const lead = text.slice(lineStart(text, node.range[0]), node.range[0]);
   return lead.trim() === "" ? `\n${lead}` : " ";
@@ -164,7 +164,7 @@ function isSpaced(text: string, { items }: YAMLSeq.Parsed): boolean {
   return Boolean(before && last && /\n[ \t]*\n/.test(text.slice(endOf(text, before), last.range[0])));
 }
 
-/** Comments that are indented under the last item belong to it. */
+/** The offset after the comments that are indented under the last item, and so belong to it. */
 function pastIndentedComments(text: string, offset: number, dash: number): number {
   const comments = new RegExp(`(\\n {${dash + 1},}#.*)*`, "y");
   comments.lastIndex = offset;
@@ -176,23 +176,21 @@ function insertion(at: number, text: string): Edit {
   return { start: at, end: at, text };
 }
 
-// Where nodes lie in the text. The parser's own ranges take in trailing blank lines and comments.
-
-export function lineStart(text: string, offset: number): number {
+function lineStart(text: string, offset: number): number {
   return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
 }
 
-export function lineEnd(text: string, offset: number): number {
+function lineEnd(text: string, offset: number): number {
   const end = text.indexOf("\n", offset);
   return end < 0 ? text.length : end;
 }
 
-export function columnOf(text: string, offset: number): number {
+function columnOf(text: string, offset: number): number {
   return offset - lineStart(text, offset);
 }
 
-/** Just past a node's last character. */
-export function endOf(text: string, node: ParsedNode): number {
+/** The offset just past a node's last character. The parser's own ranges take in trailing blank lines and comments. */
+function endOf(text: string, node: ParsedNode): number {
   if (isMap(node) && !node.flow) return entryEnd(text, node.items.at(-1) as Entry);
   if (isSeq(node) && !node.flow) return endOf(text, node.items.at(-1) as ParsedNode);
   let end = node.range[1];
@@ -200,24 +198,24 @@ export function endOf(text: string, node: ParsedNode): number {
   return end;
 }
 
-export function entryEnd(text: string, entry: Entry): number {
+function entryEnd(text: string, entry: Entry): number {
   return Math.max(afterColon(text, entry), entry.value ? endOf(text, entry.value) : 0);
 }
 
-/** In a flow mapping a key may have no colon; then this is the key's end. */
-export function afterColon(text: string, { key }: Entry): number {
+/** The offset after an entry's colon. In a flow mapping a key may have none; then this is the key's end. */
+function afterColon(text: string, { key }: Entry): number {
   const colon = /\s*:/y;
   colon.lastIndex = key.range[1];
   return colon.test(text) ? colon.lastIndex : key.range[1];
 }
 
 /** Whether a value takes lines of its own, below its key. */
-export function isBlock(node: ParsedNode): boolean {
+function isBlock(node: ParsedNode): boolean {
   return isCollection(node) ? !node.flow : isScalar(node) && Boolean(node.type?.startsWith("BLOCK"));
 }
 
 /** The comment on the key's line, with its leading space, where the value starts below that line. */
-export function commentAbove(text: string, entry: Entry): string {
+function commentAbove(text: string, entry: Entry): string {
   const { value } = entry;
   const start = afterColon(text, entry);
   const end = lineEnd(text, start);
@@ -226,14 +224,14 @@ export function commentAbove(text: string, entry: Entry): string {
 }
 
 /** Whether a block scalar, under a key at `column`, could end at `offset` without swallowing what follows. */
-export function blockFits(text: string, offset: number, column: number): boolean {
+function blockFits(text: string, offset: number, column: number): boolean {
   const following = /(?:\n+( *)[^ \t\n]|\n*$)/y;
   following.lastIndex = offset;
   const match = following.exec(text);
   return match !== null && (match[1]?.length ?? 0) <= column;
 }
 
-export function quotingOf(node: ParsedNode | null | undefined): Quoting {
+function quotingOf(node: ParsedNode | null | undefined): Quoting {
   if (isSeq(node)) return quotingOf(node.items[0]);
   if (!isScalar(node)) return "plain";
   return node.type === "QUOTE_DOUBLE" ? "double" : node.type === "QUOTE_SINGLE" ? "single" : "plain";

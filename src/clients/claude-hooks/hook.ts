@@ -24,7 +24,10 @@ const toPerson = (fault: string) => ({ systemMessage: `ralph-tui cannot run unti
 const toAgent = (fault: string) =>
   `ralph-tui can no longer read the backlog or its settings. If your last step caused this, mend it now:\n${fault}`;
 
-/** A command that fails is followed by no PostToolUse, so what it broke is told at the next call or at the end. */
+/**
+ * The reply that reports broken files, for each hook. A command that fails is followed by no PostToolUse, so what it
+ * broke is told at the next call or at the end.
+ */
 const WARNINGS: Record<HookEvent, (fault: string) => object> = {
   SessionStart: toPerson,
   UserPromptSubmit: toPerson,
@@ -33,7 +36,7 @@ const WARNINGS: Record<HookEvent, (fault: string) => object> = {
   Stop: (fault) => ({ decision: "block", reason: toAgent(fault) }),
 };
 
-/** The reply for Claude Code, if there is anything to say. */
+/** Records one hook call. Returns the reply for Claude Code, if there is anything to say. */
 export function runHook(input: HookInput, caller: Caller): Promise<object | undefined> {
   const root = checkoutOf(realpathSync.native(caller.folder));
   const paths = recordPaths(root);
@@ -55,7 +58,10 @@ export function runHook(input: HookInput, caller: Caller): Promise<object | unde
   });
 }
 
-/** Each broken version is told once. A project may have no backlog, but it may not lose one. */
+/**
+ * The fault to report, if the files have changed since `seen`, so that each broken version is told once. A project may
+ * have no backlog, but it may not lose one.
+ */
 function newFault({ stamps, fault, missing }: Setup, seen?: Pick<Setup, "stamps" | "missing">): string | undefined {
   if (JSON.stringify(stamps) === JSON.stringify(seen?.stamps)) return undefined;
   return missing && seen && !seen.missing ? `The backlog is gone: ${missing} does not exist.` : fault;
@@ -66,13 +72,15 @@ function checkoutOf(start: string, folder = start): string {
   return dirname(folder) === folder ? start : checkoutOf(start, dirname(folder));
 }
 
-// Claude Code runs the hooks of parallel tool calls at once, and they all write the same files.
-
 /** A lock this old was left by a hook that was killed. */
 const STALE_MS = 5000;
 const POLL_MS = 5;
 
-export async function withHookLock<T>(paths: RecordPaths, task: () => Promise<T>): Promise<T> {
+/**
+ * Runs `task` under a lock, since Claude Code runs the hooks of parallel tool calls at once and they all write the same
+ * files.
+ */
+async function withHookLock<T>(paths: RecordPaths, task: () => Promise<T>): Promise<T> {
   const lock = join(ensureFolder(paths, paths.hooks), "lock");
   while (!take(lock)) {
     const taken = statSync(lock, { throwIfNoEntry: false })?.mtimeMs;

@@ -1,4 +1,6 @@
 // What Claude Code sends. It is narrowed by hand, because loading zod would take longer than the whole hook may.
+import { parseJson } from "../../base/text.ts";
+
 export const HOOK_EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"] as const;
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 
@@ -20,11 +22,7 @@ export function parseInput(event: HookEvent, json: string): HookInput {
 }
 
 export function parseFields(json: string): Fields {
-  try {
-    return fieldsOf(JSON.parse(json));
-  } catch {
-    return {};
-  }
+  return fieldsOf(parseJson(json));
 }
 
 export function fieldsOf(value: unknown): Fields {

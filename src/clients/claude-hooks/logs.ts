@@ -8,15 +8,16 @@ import { type Fields, fieldsOf, parseFields, textOf } from "./input.ts";
 
 export interface Message {
   id: string;
-  /** Absent from tool results, and from what Claude Code makes up itself. */
+  /** The model that wrote it. Absent from tool results, and from what Claude Code makes up itself. */
   model?: string;
   usage: Usage;
   blocks: Fields[];
 }
 
-/** Most lines are long and of no use here, so they are not even parsed. */
+/** Matches the transcript lines worth parsing. Most are long and of no use here. */
 const OF_USE = /"type":"assistant"|"is_error":true/;
 
+/** The messages that the transcript has gained since the byte `offset`, and the offset to go on from. */
 export function messagesAfter(transcript: string, offset: number): { messages: Message[]; offset: number } {
   const read = linesAfter(transcript, offset);
   const messages = read.lines.flatMap((line) => {
@@ -26,7 +27,7 @@ export function messagesAfter(transcript: string, offset: number): { messages: M
   return { messages, offset: read.offset };
 }
 
-/** With no `offset`, only finds the log's end. */
+/** The commits that the reflog has gained since the byte `offset`. With no `offset`, it only finds the log's end. */
 export function commitsAfter(root: string, offset?: number): { commits: string[]; offset: number } {
   const linked = /^gitdir: (.+)/.exec(readText(join(root, ".git")) ?? "")?.[1];
   const reflog = join(resolve(root, linked ?? ".git"), "logs", "HEAD");
@@ -46,7 +47,7 @@ function messageOf({ id, model, usage, content }: Fields): Message {
   };
 }
 
-/** Whole lines only. A file that has shrunk was rewritten, and is followed from its new end. */
+/** The whole lines after the byte `offset`. A file that has shrunk was rewritten, and is followed from its new end. */
 function linesAfter(file: string, offset: number): { lines: string[]; offset: number } {
   const size = sizeOf(file);
   if (size <= offset) return { lines: [], offset: size || offset };

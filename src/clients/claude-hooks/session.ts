@@ -32,7 +32,7 @@ interface Memory {
   transcript: string;
   transcriptOffset: number;
   reflogOffset?: number;
-  /** Each block of a response repeats the response's usage, which must count once. */
+  /** The latest response, and the totals before it. Each of its blocks repeats its usage, which must count once. */
   response?: { id: string; before: Usage; costBefore: number };
   /** The project's files as this session last saw them. */
   seen?: Pick<Setup, "stamps" | "missing">;

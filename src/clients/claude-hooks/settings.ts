@@ -10,7 +10,10 @@ export const SETTINGS_FILE = ".claude/settings.json";
 
 const TIMEOUT_SECONDS = 20;
 
-/** The file is shared, so this names no path of one machine, and does nothing where ralph-tui is not installed. */
+/**
+ * The shell command of a hook. The settings file is shared, so it names no path of one machine, and does nothing where
+ * ralph-tui is not installed.
+ */
 const commandFor = (event: HookEvent) =>
   `PATH="$PATH:$CLAUDE_PROJECT_DIR/node_modules/.bin" ralph-tui hook ${event} 2>/dev/null || true`;
 
@@ -30,7 +33,7 @@ export function settingsWithHooks(root: string): string | undefined {
   return inLineEndsOf(text, `${JSON.stringify({ ...settings, hooks }, null, indent)}\n`);
 }
 
-/** A link stays a link, and the file keeps its mode. */
+/** Replaces the settings file. A link stays a link, and the file keeps its mode. */
 export function writeSettings(root: string, text: string): void {
   const path = join(root, SETTINGS_FILE);
   try {
@@ -74,7 +77,9 @@ function groupsOf(hooks: Fields, event: HookEvent): unknown[] {
   return groups;
 }
 
-/** Also true of a command that the user has adapted, such as with a path of their own. */
+/**
+ * Whether a group of hooks runs ours, even by a command that the user has adapted, such as with a path of their own.
+ */
 function callsUs(group: unknown, event: HookEvent): boolean {
   const { hooks } = fieldsOf(group);
   const ours = new RegExp(`ralph-tui\\S* hook ${event}\\b`);

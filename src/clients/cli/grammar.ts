@@ -7,7 +7,7 @@ import { COMPLEXITIES } from "../../workflow/story.ts";
 
 export interface CommandSpec {
   usage: string;
-  /** Short enough for one line of the list of commands, at 80 columns. */
+  /** What the command does, short enough for one line of the list of commands at 80 columns. */
   summary: string;
   /** What the command's own help says after that. */
   detail?: string;
@@ -33,7 +33,7 @@ export const headlessOptions = () => [
   new Option("--max-time <time>", "exit 4 after this long, such as 90m").argParser(time),
 ];
 
-/** Under their headings in the help, in the order that a new user meets them. */
+/** The commands under their headings in the help, in the order that a new user meets them. */
 export const commandGroups = (): Record<string, CommandSpec[]> => ({
   "Set up": [
     {

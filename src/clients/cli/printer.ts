@@ -9,7 +9,7 @@ const LONGEST_CALL = 120;
 const LONGEST_REASON = 400;
 const MOST_LISTED = 20;
 
-/** Undefined for events that `ralph-tui tail` shows and a log can do without. */
+/** The text to print for an event. Undefined for those that `ralph-tui tail` shows and a log can do without. */
 export function linesFor(event: Event): string | undefined {
   if (event.type === "loop.end") return closingReport(event);
   const isCall = event.type === "tool.start";

@@ -16,7 +16,9 @@ const ABOUT = `Takes stories from backlog.yaml through an engineer, a reviewer a
 
 With no command it opens the screen, on a new, paused loop or on the running one.`;
 
-/** `run` is given what a command line comes to, once it has parsed. */
+/**
+ * Builds the parser. Once a command line has parsed, `run` is given the command's name, its arguments and its flags.
+ */
 export function program(run: Dispatch = dispatch): Command {
   const root = withPlace(new Command("ralph-tui"))
     .description(ABOUT)

@@ -21,8 +21,8 @@ import { tellLoop, wordsOf } from "./running-loop.ts";
 
 const WIDEST = 100;
 
-/** A waiting proposal from the same source, so that a command that is run again is not paid for again. */
-export function reopened({ root }: Project, source: Source): string | undefined {
+/** The id of a waiting proposal from the same source, so that a command that is run again is not paid for again. */
+export function findWaitingProposal({ root }: Project, source: Source): string | undefined {
   const id = waitingProposals(recordPaths(root)).findLast(
     (proposal) => isSameSource(proposal.source, source) && proposal.faults.length === 0,
   )?.id;
@@ -30,39 +30,52 @@ export function reopened({ root }: Project, source: Source): string | undefined 
   return id;
 }
 
-/** Returns the proposal's id. `yes` is about the preview, so the agent's asks are not given it. */
-export async function obtain(project: Project, order: ProposalCommand, options: AdHocOptions): Promise<string> {
+/**
+ * Has an agent make or revise a proposal, and returns its id. `yes` is about the preview, so it does not answer the
+ * agent's asks.
+ */
+export async function requestProposal(
+  project: Project,
+  command: ProposalCommand,
+  options: AdHocOptions,
+): Promise<string> {
   const { startAdHocRun } = await import("./ad-hoc.ts");
-  const { id, done } = await startAdHocRun(project, order, { backend: options.backend, interrupt: options.interrupt });
-  const { errand, exit } = await done;
+  const { id, done } = await startAdHocRun(project, command, {
+    backend: options.backend,
+    interrupt: options.interrupt,
+  });
+  const { errand: run, exit } = await done;
   if (exit === EXIT.ok) return id;
   const kept = readProposal(recordPaths(project.root), id);
   const outcome = kept ? howToGoOn(project, kept) : "No proposal was made.";
-  throw new UserError(`${errand?.answer || "The loop ended before it answered."}\n${outcome}`, exit);
+  throw new UserError(`${run?.answer || "The loop ended before it answered."}\n${outcome}`, exit);
 }
 
-/** Revises for as long as the operator asks for it. Without a decision it throws, and the proposal goes on waiting. */
-export async function decide(project: Project, id: string, options: AdHocOptions): Promise<ProposalDecision> {
+/**
+ * Shows a proposal and returns the operator's decision, revising it for as long as they ask. Without a decision it
+ * throws, and the proposal goes on waiting.
+ */
+export async function askForDecision(project: Project, id: string, options: AdHocOptions): Promise<ProposalDecision> {
   const { yes, interrupt } = options;
   for (;;) {
     const proposal = openProposal(recordPaths(project.root), id);
     if (yes && proposal.faults.length === 0) return { type: "accept_proposal", id };
     show(previewOf(proposal));
-    const wish = yes ? undefined : await converse(interrupt, (dialogue) => wishFor(proposal, dialogue));
-    if (!wish) throw new UserError(howToGoOn(project, proposal), interrupt.reason?.exit ?? EXIT.needsPerson);
-    if (wish.type !== "revise_proposal") return wish;
-    await obtain(project, wish, options);
+    const choice = yes ? undefined : await converse(interrupt, (dialogue) => askWhatToDo(proposal, dialogue));
+    if (!choice) throw new UserError(howToGoOn(project, proposal), interrupt.reason?.exit ?? EXIT.needsPerson);
+    if (choice.type !== "revise_proposal") return choice;
+    await requestProposal(project, choice, options);
   }
 }
 
-/** Through the running loop if there is one, so that its screen hears of it. */
-export async function carryOut(project: Project, decision: ProposalDecision): Promise<string> {
+/** Accepts or drops a proposal, through the running loop if there is one, so that its screen hears of it. */
+export async function applyDecision(project: Project, decision: ProposalDecision): Promise<string> {
   const reply = await tellLoop(project.root, decision);
   return reply ? wordsOf(reply) : plain((await closeProposal(project, decision)).message);
 }
 
-/** What a loop runs on while the project's own backlog is yet to be made. */
-export function standInBacklog(root: string): string {
+/** The path of the backlog that a loop runs on while the project's own is yet to be made. */
+function standInBacklog(root: string): string {
   return join(recordPaths(root).live, "backlog.yaml");
 }
 
@@ -80,10 +93,10 @@ function howToGoOn({ root, backlogFile }: Project, { id, source, faults }: Propo
   return `Nothing was written. ${id} is kept: ${first}return to it with \`ralph-tui ${command}\`${ways}.`;
 }
 
-type Wish = ProposalDecision | Extract<ProposalCommand, { type: "revise_proposal" }>;
+type Choice = ProposalDecision | Extract<ProposalCommand, { type: "revise_proposal" }>;
 
-/** Undefined if the operator leaves it for later, or just leaves. */
-async function wishFor(proposal: Proposal, dialogue: Dialogue): Promise<Wish | undefined> {
+/** Asks what to do with a proposal. Undefined if the operator leaves it for later, or just leaves. */
+async function askWhatToDo(proposal: Proposal, dialogue: Dialogue): Promise<Choice | undefined> {
   const { id, source, faults } = proposal;
   const taking = faults.length > 0 ? [] : source.kind === "repository" ? ["accept all", "pick"] : ["accept"];
   for (;;) {
@@ -112,18 +125,23 @@ async function pick({ id, documents, stories }: Proposal, dialogue: Dialogue): P
   return { type: "accept_proposal", id, without };
 }
 
-// `init --research`: the onboarder's drafts, shown before anything is written.
-
-/** Returns what carries out the operator's decision, for when the backlog exists. */
+/**
+ * Does `init --research`: shows the onboarder's drafts before anything is written. Returns a function that carries out
+ * the operator's decision, to call once the backlog exists.
+ */
 export async function research(project: Project, flags: LoopFlags): Promise<() => Promise<string>> {
   const studied = existsSync(project.backlogFile) ? project : withEmptyBacklog(project);
   const options = { ...flags, interrupt: interruptSignal() };
-  const id = reopened(project, REPOSITORY) ?? (await obtain(studied, { type: "research" }, options));
-  const decision = await decide(studied, id, options);
-  return () => carryOut(project, decision);
+  const id =
+    findWaitingProposal(project, REPOSITORY) ?? (await requestProposal(studied, { type: "research" }, options));
+  const decision = await askForDecision(studied, id, options);
+  return () => applyDecision(project, decision);
 }
 
-/** A loop cannot start without a backlog, and the project's own is not to be made yet. */
+/**
+ * The project with an empty stand-in for its backlog. A loop cannot start without a backlog, and the project's own is
+ * not to be made yet.
+ */
 function withEmptyBacklog(project: Project): Project {
   const paths = recordPaths(project.root);
   const backlogFile = standInBacklog(project.root);
@@ -132,20 +150,18 @@ function withEmptyBacklog(project: Project): Project {
   return { ...project, backlogFile };
 }
 
-// Questions to the person at the terminal, a line each.
-
-/** An answer is undefined once the person has left, with Ctrl-C or Ctrl-D. */
-export interface Dialogue {
+/**
+ * Puts questions to the person at the terminal, a line each. An answer is undefined once the person has left, with
+ * Ctrl-C or Ctrl-D.
+ */
+interface Dialogue {
   ask(question: string): Promise<string | undefined>;
   /** Asks until the answer is the start of a choice. No choice is the default, so a stray Enter decides nothing. */
   choose(question: string, choices: string[]): Promise<string | undefined>;
 }
 
-/** Undefined without a terminal. */
-export async function converse<T>(
-  interrupt: AbortSignal,
-  talk: (dialogue: Dialogue) => Promise<T>,
-): Promise<T | undefined> {
+/** Runs `talk` with a dialogue on the terminal. Returns undefined if there is no terminal. */
+async function converse<T>(interrupt: AbortSignal, talk: (dialogue: Dialogue) => Promise<T>): Promise<T | undefined> {
   if (!process.stdin.isTTY || !process.stdout.isTTY || interrupt.aborted) return undefined;
   const terminal = createInterface({ input: process.stdin, output: process.stdout, signal: interrupt });
   // In raw mode Ctrl-C is a key, and sends no signal by itself.

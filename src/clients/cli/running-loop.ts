@@ -1,4 +1,4 @@
-// Finds the loop that runs in a project, or starts one.
+// Finds the loop that runs in a project and sends it commands, or starts one.
 
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
@@ -14,7 +14,10 @@ import { type Live, NOT_STARTED } from "../../workflow/live.ts";
 import { type Connection, connect } from "../control/client.ts";
 import type { LoopFlags } from "./invocation.ts";
 
-/** A loop keeps little of what streams through it, yet V8 would grow its heap by some 30 MB for the sake of speed. */
+/**
+ * V8 flags that keep the loop's heap small. A loop keeps little of what streams through it, yet V8 would grow its heap
+ * by some 30 MB for the sake of speed.
+ */
 const SMALL_HEAP = ["--max-semi-space-size=2", "--heap-growing-percent=50"];
 const POLL_MS = 25;
 
@@ -22,14 +25,17 @@ export function connectToLoop(root: string): Promise<Connection | undefined> {
   return connect(readLive(recordPaths(root)).session?.socket);
 }
 
-/** A loop that was killed leaves a snapshot that says "running", so only the snapshot of one that answers counts. */
+/**
+ * The running loop's state, or `NOT_STARTED`. A loop that was killed leaves a snapshot that says "running", so only the
+ * snapshot of one that answers counts.
+ */
 export async function liveNow(root: string): Promise<Live> {
   const loop = await connectToLoop(root);
   loop?.close();
   return loop ? readLive(recordPaths(root)) : NOT_STARTED;
 }
 
-/** Undefined if no loop is running. */
+/** Sends one command to the running loop and returns its reply, or undefined if no loop is running. */
 export async function tellLoop(root: string, command: Command): Promise<Reply | undefined> {
   const loop = await connectToLoop(root);
   const reply = await loop?.send(command);
@@ -37,7 +43,7 @@ export async function tellLoop(root: string, command: Command): Promise<Reply | 
   return reply;
 }
 
-/** The loop's words if it did as it was told. Its refusal is thrown. */
+/** The message of a successful reply. A refusal is thrown as a `UserError`. */
 export function wordsOf({ ok, message, exit = EXIT.failed }: Reply): string {
   if (!ok) throw new UserError(message, exit);
   return plain(message);

@@ -3,7 +3,7 @@ import type { Command, Reply } from "../../workflow/command.ts";
 import { onMessage, writeMessage } from "./lines.ts";
 
 export interface Connection {
-  /** Never rejects: if the loop has gone, the reply says so. */
+  /** Sends a command and resolves with its reply. It never rejects: if the loop has gone, the reply says so. */
   send(command: Command): Promise<Reply>;
   /** Resolves when either end closes, so also when the loop dies. */
   closed: Promise<void>;
@@ -12,7 +12,10 @@ export interface Connection {
 
 const GONE: Reply = { ok: false, message: "The loop has stopped." };
 
-/** Undefined if no loop listens there. This is the one true test of whether a loop is alive. */
+/**
+ * Connects to a loop's socket. Undefined if no loop listens there, which is the one true test of whether a loop is
+ * alive.
+ */
 export function connect(socketPath: string | undefined): Promise<Connection | undefined> {
   if (!socketPath) return Promise.resolve(undefined);
   const socket = createConnection(socketPath);

@@ -1,16 +1,18 @@
+// The control socket's protocol: one JSON value a line, in both directions.
+
 import type { Socket } from "node:net";
-import { unlessItFails } from "../../base/errors.ts";
+import { parseJson } from "../../base/text.ts";
 
 const LONGEST_MESSAGE = 8_000_000;
 
-/** The protocol is one JSON value a line, in both directions. A line that is not JSON arrives as undefined. */
+/** Calls `listener` with each message that arrives. A line that is not JSON arrives as undefined. */
 export function onMessage(socket: Socket, listener: (message: unknown) => void): void {
   let pending = "";
   socket.setEncoding("utf8").on("data", (text: string) => {
     const lines = (pending + text).split("\n");
     pending = lines.pop() ?? "";
     if (pending.length > LONGEST_MESSAGE) socket.destroy();
-    for (const line of lines) listener(unlessItFails(() => JSON.parse(line)));
+    for (const line of lines) listener(parseJson(line));
   });
 }
 

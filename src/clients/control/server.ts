@@ -8,7 +8,7 @@ import { type Command, commandSchema, type Reply } from "../../workflow/command.
 import { onMessage, writeMessage } from "./lines.ts";
 
 export interface ControlHandlers {
-  /** `client` identifies the connection. */
+  /** Carries out a command. `client` identifies the connection. */
   command(command: Command, client: object): Promise<Reply>;
   disconnect(client: object): void;
 }
@@ -18,7 +18,7 @@ export interface ControlServer {
   close(): void;
 }
 
-/** A socket's whole path must fit in about 100 bytes. */
+/** The longest path of a temporary folder that may hold the socket, whose whole path must fit in about 100 bytes. */
 const LONGEST_PARENT = 70;
 const envelope = z.object({ n: z.number(), command: z.unknown() });
 

@@ -25,7 +25,10 @@ export interface Reply {
   delay?: number;
 }
 
-/** A function answers in its own way, as a failing provider would. */
+/**
+ * Decides the answer to a request. In place of a reply it may give a function that writes the response itself, as a
+ * failing provider would.
+ */
 export type Respond = (request: ModelRequest) => Promise<Reply | ((response: ServerResponse) => void)> | Reply;
 
 const CHUNK = /[\s\S]{1,24}/gu;
@@ -142,7 +145,7 @@ function inPieces(block: ReturnType<typeof messageFor>["content"][number]): { em
   }
 }
 
-/** As if everything before the newest message had been cached. */
+/** Makes up token counts, as if everything before the newest message had been cached. */
 function usageFor({ body }: ModelRequest, content: object): Usage {
   const tokens = (value: unknown) => Math.ceil(JSON.stringify(value).length / CHARACTERS_PER_TOKEN);
   const fresh = tokens(body.messages.slice(-1));
@@ -152,8 +155,6 @@ function usageFor({ body }: ModelRequest, content: object): Usage {
 function newId(prefix: string): string {
   return `${prefix}_${randomUUID().replaceAll("-", "")}`;
 }
-
-// What a scripted model needs to know about a request to the Messages API.
 
 const block = z.looseObject({ type: z.string(), text: z.string().optional() });
 const message = z.looseObject({ role: z.string(), content: z.union([z.string(), z.array(block)]) });
@@ -172,6 +173,7 @@ const toolResult = z.object({
 
 type Message = z.infer<typeof message>;
 
+/** What a scripted model needs to know about a request to the Messages API. */
 export interface ModelRequest {
   role?: string;
   story?: string;

@@ -5,11 +5,17 @@ import { codeOf, EXIT, messageOf, UserError } from "../../base/errors.ts";
 import { type Environment, Shell } from "../../process/shell.ts";
 import { packageFile } from "../../project/project.ts";
 
-/** Keeps our own linter, test runner and `npm pack` from taking the sample's files for ours. */
+/**
+ * Ends the name of each of the sample's templates, so that our own linter, test runner and `npm pack` do not take them
+ * for our files.
+ */
 const SUFFIX = ".tmpl";
 const STATE = "state";
 
-/** An allow-list, so that a secret which we learn to read later is left out without anyone having to remember. */
+/**
+ * The user's variables that the demo keeps. It is an allow-list, so that any new secret is left out without anyone
+ * having to remember.
+ */
 const INHERITED = /^(TERM|TERM_PROGRAM|COLORTERM|NO_COLOR|FORCE_COLOR|LANG|LC_[A-Z]+|TZ|TMPDIR|EDITOR|VISUAL)$/;
 
 export function demoEnvironment(user: Environment, home: string, modelUrl: string): Environment {
@@ -46,7 +52,10 @@ export async function createSample(root: string, env: Environment): Promise<void
   await git("commit", "--quiet", "--message", "List the shop's orders");
 }
 
-/** An unfinished story's work is on its branch. A sample that is kept must not point at a worktree that is not. */
+/**
+ * Removes the demo's worktrees, so that a sample that is kept points at none that is gone. An unfinished story's work
+ * stays on its branch.
+ */
 export async function dropWorktrees(root: string, home: string, env: Environment): Promise<void> {
   rmSync(join(home, STATE), { recursive: true, force: true, maxRetries: 5 });
   await gitIn(root, env)("worktree", "prune");

@@ -26,7 +26,7 @@ export function demoReply({ role = "", story = "", brief, body }: ModelRequest):
   return { ...next, text: [...remarks, next?.text].join("\n\n") };
 }
 
-/** What the script did not foresee in the newest message. */
+/** Remarks on what the script did not foresee in the newest message: steering, or a call that failed. */
 function remarksOn(newest: ModelRequest["body"]["messages"], last: Step | undefined): string[] {
   const [, ...steering] = newest.flatMap(({ content }) => textOf(content).split(STEERING));
   const failure = last?.mayFail ? undefined : toolResultsOf(newest).find(({ isError }) => isError);
@@ -51,7 +51,10 @@ const engineer: Plan = (seen) => {
   ];
 };
 
-/** Named after the brief, so that each new request changes something. */
+/**
+ * The steps that write a note in place of code. It is named after the brief, so that each new request changes
+ * something.
+ */
 function leaveNote({ story, brief }: Seen, subject: string): Step[] {
   const path = `${NOTES}${story || "request"}-${createHash("sha256").update(brief).digest("hex").slice(0, 6)}.md`;
   const summary = `${STAND_IN} that ${subject} asks for: ${oneLine(requestIn(brief), 200)}`;
@@ -115,7 +118,10 @@ const debug: Plan = ({ output }) => {
   ];
 };
 
-/** For the roles that the sample's stories never call, so that a story which the operator has planned goes on. */
+/**
+ * A script that only gives a verdict, for the roles that the sample's stories never call, so that a story which the
+ * operator has planned goes on.
+ */
 function standIn(role: RoleName): Plan {
   const summary = `The demo's model is scripted, so this note stands in for the work of the ${role}.`;
   return () => [step(summary, verdict({ verdict: ROLES[role] === "judgement" ? "approved" : "complete", summary }))];

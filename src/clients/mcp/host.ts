@@ -5,10 +5,10 @@ import type { Live } from "../../workflow/live.ts";
 
 /** All that the tools can reach beyond the project's files. No other command can get to the loop through it. */
 export interface Host {
-  /** Looked for at each call, so that a client may start the server before there is a backlog. */
+  /** Finds the project. It does so at each call, so that a client may start the server before there is a backlog. */
   project(): Project;
   live(): Promise<Live>;
-  /** Undefined if the operator has no loop running. */
+  /** Pauses or resumes the operator's loop. Undefined if none is running. */
   tell(type: "pause" | "resume"): Promise<Reply | undefined>;
   /** The planning runs under way, whoever started them. */
   underway(): Promise<{ id: string; source: Source }[]>;

@@ -7,7 +7,7 @@ import { oneAtATime } from "../../base/one-at-a-time.ts";
 import { recordPaths } from "../../record/paths.ts";
 import type { Host } from "./host.ts";
 
-/** Clients commonly give up on a call after a minute. */
+/** How long a call waits for a proposal. Clients commonly give up on a call after a minute. */
 const PATIENCE_MS = 45_000;
 const POLL_MS = 250;
 
@@ -15,7 +15,7 @@ interface PendingProposal {
   id: string;
   prd: string;
   done: Promise<unknown>;
-  /** Set once it has ended. */
+  /** The run's final message, set once it has ended. */
   lastWords?: string;
 }
 
@@ -33,7 +33,9 @@ export class Proposer {
     return this.result(await this.#inTurn(() => this.#start(prd)));
   }
 
-  /** Waits a while for a run that is under way. */
+  /**
+   * The proposal as text for the client. If its run is still under way, this waits a while and then says to call again.
+   */
   async result(id: string): Promise<string> {
     const run = this.#runs.findLast((each) => each.id === id);
     const until = Date.now() + this.patienceMs;

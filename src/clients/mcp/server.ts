@@ -23,7 +23,7 @@ const INSTRUCTIONS =
 
 const READS: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
 const WRITES: ToolAnnotations = { readOnlyHint: false, destructiveHint: false, openWorldHint: false };
-/** Money cannot be had back, so a client should ask its user first. */
+/** Marks a tool that spends money as destructive: money cannot be had back, so a client should ask its user first. */
 const SPENDS: ToolAnnotations = { readOnlyHint: false, destructiveHint: true, openWorldHint: true };
 
 const text = (max: number) => z.string().trim().min(1).max(max);
@@ -33,7 +33,7 @@ interface Tool<Shape extends z.ZodRawShape> {
   description: string;
   annotations: ToolAnnotations;
   input: Shape;
-  /** What it throws reaches the client as the tool's error. */
+  /** Carries out the call. What it throws reaches the client as the tool's error. */
   run(input: z.infer<z.ZodObject<Shape>>): Promise<string | Record<string, unknown>>;
 }
 

@@ -1,4 +1,5 @@
-// The text of every notification.
+// The text of every notification. The words of agents and commands in it are made fit for a chat: short, and with no
+// secret, path, code or mention.
 
 import { EXIT, type ExitCode } from "../../base/errors.ts";
 import { redactor } from "../../base/secrets.ts";
@@ -31,7 +32,7 @@ const MOVES: Partial<Record<Move, (event: Transition, setting: Setting) => strin
 
 const ENDINGS_FOR_A_PERSON: ExitCode[] = [EXIT.failed, EXIT.usage, EXIT.needsPerson, EXIT.limit];
 
-/** Leaves room for the rest of the message in Discord's 2,000 characters. */
+/** The most characters of a list. It leaves room for the rest of the message in Discord's 2,000. */
 const LONGEST_LIST = 1700;
 
 const TEXTS: { [Type in Event["type"]]?: (event: EventOf<Type>, setting: Setting) => string | false } = {
@@ -64,6 +65,7 @@ const TEXTS: { [Type in Event["type"]]?: (event: EventOf<Type>, setting: Setting
   "loop.end": ({ exit, reason }) => ENDINGS_FOR_A_PERSON.includes(exit) && said("Loop stopped", gist(reason)),
 };
 
+/** The notification for an event, or undefined if the event calls for none. */
 export function messageFor<Type extends Event["type"]>(
   event: EventOf<Type> & { type: Type },
   setting: Setting,
@@ -76,7 +78,7 @@ function merged({ story = "" }: Transition, { base, titleOf }: Setting): string 
   return `${title(titleOf(story)) || name(story)} merged to ${name(base)}, awaiting user acceptance.`;
 }
 
-/** Links in a reason are hidden, so the pull request that it ends with is named by its number. */
+/** Replaces the link to a pull request at the end of a reason with its number, since links are hidden. */
 function numbered(reason: string): string {
   return reason.replace(/:? https:\S+\/pull\/(\d+)$/, " (#$1)");
 }
@@ -106,8 +108,6 @@ function list(items: string[]): string {
   return shown.join(", ") + (shown.length < items.length ? ` and ${items.length - shown.length} more` : "");
 }
 
-// Makes the words of agents and commands fit for a chat: short, and with no secret, path, code or mention.
-
 type Rewrite = [pattern: RegExp, replacement: string];
 
 const OUTPUT_AND_CODE: Rewrite[] = [
@@ -131,10 +131,10 @@ const OUTPUT_AND_CODE: Rewrite[] = [
 const PLAIN_WORD = "(?:[A-Z]+|[A-Z]?[a-z][a-z+-]*)";
 const USUAL_FOLDERS =
   "src|lib|apps?|api|bin|cmd|pkg|internal|packages|components|pages|utils|tests?|spec|docs|scripts|config|dist|assets|public|vendor|frontend|backend|home|usr|var|etc|tmp";
-/** Such as "light/dark", which real titles have about as often as a path. */
+/** Matches words such as "light/dark", which real titles have about as often as a path. */
 const ALTERNATIVES = new RegExp(`^(?!(?:.*/)?(?:${USUAL_FOLDERS})(?:/|$))${PLAIN_WORD}(?:/${PLAIN_WORD})+$`);
 
-/** Each word is replaced by the first row that it matches. */
+/** The replacements for single words. The first row that matches is used. */
 const WORDS: Rewrite[] = [
   [ALTERNATIVES, "$&"],
   [/^(?:[\d./]+|(?:ralph|backlog)\.yaml|limits\.\w+|(?:Node|Next|Vue)\.js)$/, "$&"],
@@ -144,7 +144,7 @@ const WORDS: Rewrite[] = [
 ];
 
 const redact = redactor([]);
-/** Only the start is ever shown, and this bounds the patterns' work. */
+/** How much of a text is cleaned. Only the start is ever shown, and this bounds the patterns' work. */
 const MOST_READ = 4000;
 const LONGEST_GIST = 240;
 const LONGEST_TITLE = 120;
@@ -159,7 +159,10 @@ export function title(text: string): string {
   return unstopped(oneLine(cleaned(text), LONGEST_TITLE));
 }
 
-/** For a name that the operator chose, which may well have a slash or a dot in it. */
+/**
+ * Shortens a name that the operator chose, and removes mentions. Unlike other text it may well have a slash or a dot in
+ * it.
+ */
 export function name(text: string): string {
   return oneLine(unmentioned(text), LONGEST_TITLE);
 }

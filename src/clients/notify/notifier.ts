@@ -16,7 +16,9 @@ export interface NotifierOptions {
   command?: string;
   shell: Shell;
   titleOf(id: string): string;
-  /** Called at most once for each receiver, possibly during `close`. */
+  /**
+   * Reports that notifications are being lost. It is called at most once for each receiver, possibly during `close`.
+   */
   warn(text: string): void;
 }
 
@@ -28,7 +30,10 @@ export interface Notifier {
 
 const GRACE_MS = 4000;
 
-/** Throws a UserError if the webhook's address is malformed. */
+/**
+ * Starts passing events on to the webhook and the command that are configured. Throws a UserError if the webhook's
+ * address is malformed.
+ */
 export function startNotifier({ project, root, webhook, command, shell, titleOf, warn }: NotifierOptions): Notifier {
   const address = webhook?.trim();
   const redact = redactor([address]);

@@ -1,7 +1,7 @@
 // Puts events in the order in which a person should hear of them: a story's status first, then what came with it.
 import type { Event } from "../../workflow/event.ts";
 
-/** These come before a landing's change of status, and are told after it, in this order. */
+/** The events that happen before a landing's change of status but are told after it, in this order. */
 const AFTER_THE_STATUS: ((event: Event) => boolean)[] = [
   (event) => event.type === "bugs.filed" && event.source === "sweep",
   (event) => event.type === "bugs.filed" && event.source === "e2e",
@@ -18,7 +18,7 @@ export class NotificationOrder {
   private landing?: string;
   private idleReason?: string;
 
-  /** The events that are due now. */
+  /** Takes in an event, and returns those that are due to be told now. */
   take(event: Event): Event[] {
     if (AFTER_THE_STATUS.some((matches) => matches(event))) {
       if (event.story === this.told && event.type !== "story.landed") return [event];
@@ -54,7 +54,7 @@ export class NotificationOrder {
     }
   }
 
-  /** Stops waiting for a status that is not coming. */
+  /** Returns the events that were held back for a status, and stops holding them. */
   release(isDue: (event: Event) => boolean = () => true): Event[] {
     const due = this.waiting.filter(isDue);
     this.waiting = this.waiting.filter((event) => !isDue(event));

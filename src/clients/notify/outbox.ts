@@ -7,7 +7,10 @@ export type Notification = Event & { message: string };
 
 export interface Receiver {
   name: string;
-  /** Rejects with an error that is fit to show. When `signal` aborts, it ends whatever it has started. */
+  /**
+   * Sends one notification. Rejects with an error that is fit to show. When `signal` aborts, it ends whatever it has
+   * started.
+   */
   deliver(notification: Notification, signal: AbortSignal): Promise<void>;
 }
 

@@ -1,4 +1,4 @@
-// Hands each notification to the user's own command.
+// Where notifications go: the user's own command, or a Discord webhook.
 import { request as plainRequest } from "node:http";
 import { request as secureRequest } from "node:https";
 import { text } from "node:stream/consumers";
@@ -12,6 +12,7 @@ import type { Receiver } from "./outbox.ts";
 const TIMEOUT_MS = 10_000;
 const COMPLAINT_KEPT = 200;
 
+/** Hands each notification to the user's own command, as JSON on its standard input. */
 export function commandReceiver(command: string, root: string, shell: Shell, timeoutMs = TIMEOUT_MS): Receiver {
   return {
     name: "notify.command",
@@ -46,10 +47,8 @@ export function commandReceiver(command: string, root: string, shell: Shell, tim
   };
 }
 
-// Posts to a Discord webhook within its limits. The address is a secret, so no error quotes it.
-
 interface Reply {
-  /** 0 if there was no answer. */
+  /** The HTTP status, or 0 if there was no answer. */
   status: number;
   account: string;
   /** How long the next request must wait. */
@@ -60,9 +59,15 @@ const LONGEST_CONTENT = 2000;
 const ANSWER_MS = 10_000;
 const BACKOFF_MS = [250, 1000, 4000];
 const LONGEST_WAIT_MS = 3_600_000;
-/** Discord bans an address that keeps sending requests which end like this. */
+/**
+ * The statuses after which nothing more is sent. Discord bans an address that keeps sending requests which end like
+ * this.
+ */
 const REFUSED_FOR_GOOD = [401, 403, 404];
 
+/**
+ * Posts each notification to a Discord webhook, within its rate limits. The address is a secret, so no error quotes it.
+ */
 export function discordReceiver(webhook: string, answerMs = ANSWER_MS): Receiver {
   const url = addressOf(webhook);
   let readyAt = 0;
@@ -108,7 +113,7 @@ function addressOf(webhook: string): URL {
   return url;
 }
 
-/** Not `fetch`, whose pool would keep the connection after the loop has ended. */
+/** Sends one request. It avoids `fetch`, whose pool would keep the connection after the loop has ended. */
 function post(url: URL, body: string, answerMs: number, signal: AbortSignal): Promise<Reply> {
   const send = url.protocol === "https:" ? secureRequest : plainRequest;
   const headers = { "content-type": "application/json", "user-agent": "ralph-tui" };

@@ -33,10 +33,12 @@ const LONG_OPTIONS: Record<string, string> = {
 
 const SAME_AS: Record<string, string> = { gsed: "sed", gawk: "awk", gmake: "make" };
 
+/** Writes out the abbreviated long options of a known program. */
 export function expandOptionsOf(program: string, args: string[]): string[] {
   return expandOptions(args, rowOf(LONG_OPTIONS, rowOf(SAME_AS, program) ?? program) ?? "");
 }
 
+/** Writes out each argument before `--` that abbreviates one of `longOptions`. */
 export function expandOptions(args: string[], longOptions: string): string[] {
   const names = list(longOptions);
   const end = args.includes("--") ? args.indexOf("--") : args.length;

@@ -35,6 +35,7 @@ const PROGRAMS: Record<string, Program> = {
 
 const SYSTEM_FOLDERS = list("/bin /usr/bin /usr/local/bin /opt/homebrew/bin /usr/local/go/bin");
 
+/** What a simple command would do, according to the model of its program. */
 export function effectsOf([first = "", ...given]: string[], place: Omit<Context, "name">): Effect[] {
   if (!isKnown(first)) return unclear("The program to run");
   // The parser has taken off the keyword `time`. Where that is a program instead, these are its options.

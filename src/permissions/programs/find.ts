@@ -36,6 +36,7 @@ export const find: Program = (args) => {
   ];
 };
 
+/** `command` with `value` in the place of each placeholder, such as find's `{}`. */
 export function filledIn(command: string[], placeholder: string, value: string): string[] {
   return command.map((word) => word.split(placeholder).join(value));
 }

@@ -8,7 +8,7 @@ const REFUSED = forbids(
   "Only the loop and the operator change pull requests and the repository on GitHub, or see the login; leave your changes in the working tree, and say in your verdict what else is needed.",
 );
 
-/** In these groups every other subcommand is refused. */
+/** The subcommands that are not refused, by group. In these groups every other one is. */
 const HARMLESS: Record<string, string[]> = {
   pr: list("list ls status view diff checks"),
   repo: list("list ls view clone gitignore license"),
@@ -31,7 +31,10 @@ const api: Program = (args) => {
   return when(!isQuery, REFUSED);
 };
 
-/** What is not refused is still asked about, like any program that no rule allows. */
+/**
+ * Refuses what changes pull requests or the repository, or shows the login. What is not refused is still asked about,
+ * like any program that no rule allows.
+ */
 export const gh: Program = (args, context) => {
   const isRepository = (arg: string, at: number) =>
     /^(-R|--repo)/.test(arg) || /^(-R|--repo)$/.test(args[at - 1] ?? "");

@@ -52,7 +52,7 @@ function readsWith(words: string, otherwise = refused): Program {
     (list(words).includes(optionsOf(args).operands[0] ?? "-") ? reads : otherwise)(args, context);
 }
 
-/** `git branch` and `git tag` list, unless they are given a name or an option that changes one. */
+/** Models `git branch` and `git tag`, which only list unless they are given a name or one of the `changing` options. */
 function listsRefs(changing: string): Program {
   const filters = "--contains --no-contains --merged --no-merged --points-at --sort --format";
   return (args, context) => {
@@ -62,7 +62,10 @@ function listsRefs(changing: string): Program {
   };
 }
 
-/** Git run in the scratch folder finds the operator's repository, not the story's. */
+/**
+ * The effect of changing the index of the repository that git would find. Git run in the scratch folder finds the
+ * operator's repository, not the story's.
+ */
 function changesIndex({ cwd, scope }: Context): Effect[] {
   return touches("work", !isInside(scope.worktree, cwd) && isInside(scope.checkout, cwd) ? scope.checkout : ".");
 }
@@ -84,7 +87,10 @@ function revisionAndPaths(args: string[], { cwd }: Context): { revision?: string
   return startsWithPath ? { paths: operands } : { revision: first, paths: operands.slice(1) };
 }
 
-/** Going back to HEAD leaves protected files as they should be; another revision may not. */
+/**
+ * The effect of restoring `paths` from a revision. Going back to HEAD leaves protected files as they should be; another
+ * revision may not.
+ */
 function restores(revision: string | undefined, paths: string[], context: Context): Effect[] {
   return changes(revision === undefined || revision === "HEAD" ? "write" : "replace", paths, context);
 }
@@ -168,7 +174,10 @@ const SUBCOMMANDS: Record<string, Program> = {
     (optionsOf(args).has("--check --stat --numstat") && !args.includes("--apply") ? reads : other)(args, context),
 };
 
-/** A setting can name a program for git to run, and an alias can stand for any subcommand. */
+/**
+ * The effects of `git -c setting`. A setting can name a program for git to run, and an alias can stand for any
+ * subcommand.
+ */
 function configures(setting: string, [subcommand, ...args]: string[]): Effect[] {
   const alias = `alias.${subcommand}=`;
   const meaning = setting.startsWith(alias) ? setting.slice(alias.length) : undefined;

@@ -2,7 +2,7 @@
 import { type Effect, inlineCode, type Program, runs, touches, when } from "../effects.ts";
 import { from, kindOf } from "../paths.ts";
 import { each, leadingOptionsOf, list } from "./options.ts";
-import { namedLikeShipping, runsFile, subcommandsIn, works } from "./project-work.ts";
+import { namedLikeShipping, runsFile, runsProjectCode, subcommandsIn } from "./project-work.ts";
 
 interface Interpreter {
   inline: string;
@@ -38,8 +38,8 @@ function interpreter({ inline, valued = "", reads = "", script = "", alone = "" 
     if (options.has(inline)) {
       return [...inlineCode(context.name), ...when(options.has("-i"), touches("write", ...options.operands))];
     }
-    if (options.has(alone)) return [...always, ...works(args, context)];
-    if (file !== "-") return [...always, ...works(own, context), ...runsFile(file, rest, context)];
+    if (options.has(alone)) return [...always, ...runsProjectCode(args, context)];
+    if (file !== "-") return [...always, ...runsProjectCode(own, context), ...runsFile(file, rest, context)];
     const asksVersion = args.length === 1 && options.has("-v -V --version -h --help");
     return when(!asksVersion, inlineCode(context.name));
   };
@@ -58,8 +58,9 @@ const python: Program = (args, context) => {
   const [top = ""] = module.split(".");
   const isOwn = [top, `${top}.py`, `src/${top}`].some((path) => kindOf(from(context.cwd, path)));
   if (module === "venv") return touches("write", ...rest.filter((arg) => !arg.startsWith("-")));
-  if (ROUTINE_MODULES.includes(module)) return works(rest, context);
-  if (isOwn && module !== "pip") return [...namedLikeShipping(module, ...subcommandsIn(rest)), ...works(rest, context)];
+  if (ROUTINE_MODULES.includes(module)) return runsProjectCode(rest, context);
+  if (isOwn && module !== "pip")
+    return [...namedLikeShipping(module, ...subcommandsIn(rest)), ...runsProjectCode(rest, context)];
   return runs([module, ...rest]);
 };
 

@@ -15,7 +15,7 @@ import {
 } from "../effects.ts";
 import { isInside, kindOf, upwardsFrom } from "../paths.ts";
 import { each, leadingOptionsOf, list, optionsOf, rowOf } from "./options.ts";
-import { isSupervisor, namedLikeShipping, runsFile, SUPERVISOR, works } from "./project-work.ts";
+import { isSupervisor, namedLikeShipping, runsFile, runsProjectCode, SUPERVISOR } from "./project-work.ts";
 import { adds, harmless, installs, publishes, routine, subcommands } from "./subcommands.ts";
 
 const Names = z.record(z.string(), z.string()).catch({});
@@ -29,7 +29,7 @@ function projectFolders({ cwd, scope }: Context): string[] {
   return [...upwardsFrom(cwd).filter((folder) => isInside(scope.worktree, folder)), scope.worktree];
 }
 
-/** Undefined if the folder has no package.json that can be read. */
+/** The scripts and dependencies in a folder's package.json, or undefined if it has none that can be read. */
 export function manifestIn(folder: string): z.infer<typeof Manifest> | undefined {
   try {
     return Manifest.parse(JSON.parse(readFileSync(join(folder, "package.json"), "utf8")));
@@ -54,7 +54,7 @@ export function isProjects(program: string, context: Context): boolean {
   );
 }
 
-/** A package manager works on the nearest package, which from the scratch folder is the operator's. */
+/** Adds to a program the effect of working on the nearest package, which from the scratch folder is the operator's. */
 function inPackage(program: Program): Program {
   return (args, context) => {
     const root = upwardsFrom(context.cwd).find((folder) => kindOf(join(folder, "package.json")));
@@ -77,7 +77,7 @@ const script: Program = inPackage((args, context) => {
   if (isSupervisor(name)) return SUPERVISOR;
   return /\.[cm]?[jt]sx?$/.test(name)
     ? runsFile(name, rest, context)
-    : [...namedLikeShipping(name), ...bodiesOf(name, context), ...works(rest, context)];
+    : [...namedLikeShipping(name), ...bodiesOf(name, context), ...runsProjectCode(rest, context)];
 });
 
 const execute: Program = (args, context) => {
@@ -98,7 +98,7 @@ const execute: Program = (args, context) => {
   ];
 };
 
-/** Unlike npm, the others take a script or an installed binary as a subcommand. */
+/** Models a script or an installed binary given as a subcommand, which pnpm, yarn and bun accept and npm does not. */
 const scriptOrBinary: Program = (args, context) => {
   const [name = ""] = args;
   const isScript = manifests(context).some(({ scripts }) => rowOf(scripts, name));
@@ -108,7 +108,7 @@ const scriptOrBinary: Program = (args, context) => {
   return [...script(args, context), ...when(!isScript && !isUsual, unlisted(`${context.name} ${name}`))];
 };
 
-/** Naming a package that is already declared adds nothing. */
+/** Models installing. Naming a package that is already declared adds nothing. */
 const install = inPackage((args, context) => {
   const valued = `${WORKSPACE_OPTIONS} --omit --include`;
   const remaining = args.filter((arg, at) => !isDeclared(arg, context) || list(valued).includes(args[at - 1] ?? ""));

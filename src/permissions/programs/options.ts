@@ -15,17 +15,17 @@ export function each<Value>(names: string, value: Value): Record<string, Value> 
   return Object.fromEntries(list(names).map((name) => [name, value]));
 }
 
-/** Safe for any word, `constructor` included. */
+/** Looks `name` up in a table. It is safe for any word, `constructor` included. */
 export function rowOf<Value>(table: Record<string, Value>, name: string): Value | undefined {
   return Object.hasOwn(table, name) ? table[name] : undefined;
 }
 
-/** `valued` names the options that take a value. */
+/** Splits arguments into options and operands. `valued` names the options that take a value. */
 export function optionsOf(args: string[], valued = ""): Options {
   return read(args, list(valued), false);
 }
 
-/** For a program whose own options end at its first operand. */
+/** Like `optionsOf`, for a program whose own options end at its first operand. */
 export function leadingOptionsOf(args: string[], valued = ""): Options {
   return read(args, list(valued), true);
 }

@@ -10,6 +10,7 @@ const OUTPUT_OPTION =
   /^--?(o|out|output|(out|output|target|build|cache|dest)-?(dir|file|path|directory)|(cover|cpu|mem)profile|junit-?xml|basetemp)$/i;
 const REWRITING_OPTION = /^(-w|--write|--fix|--in-place)$/;
 
+/** Whether a program's name is that of ralph-tui itself. */
 export function isSupervisor(name: string): boolean {
   return /^ralph-tui(-supervisor)?(\.js|@.*)?$/.test(basename(name));
 }
@@ -19,7 +20,7 @@ export const SUPERVISOR = forbids(
   "Agents never run ralph-tui itself; report what should change in your verdict.",
 );
 
-/** Judges scripts, targets and subcommands by their names. */
+/** Asks about scripts, targets and subcommands that are named like a deployment, a release or a migration. */
 export function namedLikeShipping(...names: string[]): Effect[] {
   return names.flatMap((name) => {
     if (!isKnown(name)) return unclear("The script or target to run");
@@ -28,7 +29,10 @@ export function namedLikeShipping(...names: string[]): Effect[] {
   });
 }
 
-/** By convention these two targets change the system, while `install-deps` and the like do not. */
+/**
+ * Asks about the targets `install` and `uninstall`. By convention those change the system, while `install-deps` and the
+ * like do not.
+ */
 export function installsOutside(targets: string[]): Effect[] {
   const reason = "Installing writes outside the worktree; run what was built where it lies.";
   return when(targets.includes("install") || targets.includes("uninstall"), asks("outside", reason));
@@ -39,8 +43,11 @@ export function subcommandsIn(args: string[]): string[] {
   return args.filter((arg) => /^[\w:][\w:-]*$/.test(arg)).slice(0, 2);
 }
 
-/** `rewrites` says that the tool changes the files that it is given, as a formatter does. */
-export function works(args: string[], { cwd }: Context, { rewrites = false } = {}): Effect[] {
+/**
+ * The effects of running a project's tool here, guessed from the paths among its arguments. `rewrites` says that it
+ * changes the files that it is given, as a formatter does.
+ */
+export function runsProjectCode(args: string[], { cwd }: Context, { rewrites = false } = {}): Effect[] {
   const words = args.flatMap((arg) => /^([\w-]+)=(.*)$/s.exec(arg)?.slice(1) ?? [arg]);
   const isRewriting = rewrites || words.some((word) => REWRITING_OPTION.test(word));
   const paths = words.flatMap((word, at) => {
@@ -53,7 +60,10 @@ export function works(args: string[], { cwd }: Context, { rewrites = false } = {
   return [...touches("work", "."), ...paths];
 }
 
-/** A path that names nothing yet may be one to create. It must start in a real folder: `-t /api/users` is a filter. */
+/**
+ * Whether a word that names nothing yet may be a path to create elsewhere. It must start in a real folder: `-t
+ * /api/users` is a filter.
+ */
 function isNewElsewhere(word: string): boolean {
   const [start] = /^\/[^/]+\//.exec(word) ?? [];
   return word.startsWith("../") || (start !== undefined && kindOf(start) === "folder");
@@ -64,6 +74,7 @@ function setupCommands(args: string[]): Effect[] {
   return [...installsOutside(args), ...when(args.includes("upload"), uploads)];
 }
 
+/** The effects of running a script or a program by its path. */
 export function runsFile(file: string, args: string[], context: Context): Effect[] {
   if (isSupervisor(file)) return SUPERVISOR;
   if (/^\/dev\/(?!shm\/)/.test(file)) return unclear("The code to run");
@@ -72,6 +83,6 @@ export function runsFile(file: string, args: string[], context: Context): Effect
     ...when(isKnown(file), namedLikeShipping(basename(file))),
     ...namedLikeShipping(...subcommandsIn(args)),
     ...when(basename(file) === "setup.py", setupCommands(args)),
-    ...works(args, context),
+    ...runsProjectCode(args, context),
   ];
 }

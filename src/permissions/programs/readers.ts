@@ -104,7 +104,7 @@ function filesOf({ patternUnless }: Reader, options: Options): string[] {
   return options.operands.slice(startsWithPattern ? 1 : 0).filter((operand) => operand !== "-");
 }
 
-/** These open no file, whatever their arguments. */
+/** Programs that open no file, whatever their arguments. */
 const HARMLESS = `: true false test [ sleep wait jobs disown seq yes tr expr bc which type whereis hash whoami id groups
   uname arch nproc uptime free printenv locale tty ps pgrep lsof ss netstat getconf set shift break continue return
   umask ulimit clear`;

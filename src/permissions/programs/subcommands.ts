@@ -2,15 +2,15 @@
 import { asks, type Program, runs, touches, unclear, unlisted, when } from "../effects.ts";
 import { isKnown } from "../unknowns.ts";
 import { leadingOptionsOf, optionsOf, rowOf } from "./options.ts";
-import { namedLikeShipping, subcommandsIn, works } from "./project-work.ts";
+import { namedLikeShipping, runsProjectCode, subcommandsIn } from "./project-work.ts";
 
 const OTHER_SOURCES = `-g --global --location --user --system --target --root --prefix --registry -i --index-url --index
   --extra-index-url --break-system-packages`;
 
 export const harmless: Program = () => [];
-export const routine: Program = (args, context) => works(args, context);
+export const routine: Program = (args, context) => runsProjectCode(args, context);
 export const formats: Program = (args, context) =>
-  works(args, context, { rewrites: !optionsOf(args).has("--check --diff") });
+  runsProjectCode(args, context, { rewrites: !optionsOf(args).has("--check --diff") });
 export const publishes: Program = (_, { name }) =>
   asks("publishing", `\`${name}\` publishes the project; leave that to the operator.`);
 export const adds: Program = (args, { name }) => {
@@ -23,7 +23,7 @@ export const unknown: Program = (_, { name }) => unlisted(name);
 /** A tool whose first words choose what it does. */
 export const tasks: Program = (args, context) => [
   ...namedLikeShipping(...subcommandsIn(args)),
-  ...works(args, context),
+  ...runsProjectCode(args, context),
 ];
 
 /** Installing is routine while it names no package, and no other source or destination than the project's. */
@@ -53,11 +53,15 @@ interface Dispatch {
   /** The program's own options that take a value, and those of them that name its folder. */
   valued?: string;
   folder?: string;
-  /** With no subcommand, and with one that the table lacks; the latter is given as the first argument. */
+  /**
+   * `alone` models a call with no subcommand. `otherwise` models one that the table lacks, and gets it as its first
+   * argument.
+   */
   alone?: Program;
   otherwise?: Program;
 }
 
+/** Models a program whose first operand chooses a row of `table`. */
 export function subcommands(table: Record<string, Program>, dispatch: Dispatch = {}): Program {
   const { valued = "", folder = "", alone = harmless, otherwise } = dispatch;
   return (args, context) => {

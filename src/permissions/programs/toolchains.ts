@@ -1,7 +1,7 @@
 // Compilers, test runners, formatters and build tools, whether or not the project installs them itself.
 import { inlineCode, type Program, runs, touches, when } from "../effects.ts";
 import { each, optionsOf } from "./options.ts";
-import { installsOutside, namedLikeShipping, works } from "./project-work.ts";
+import { installsOutside, namedLikeShipping, runsProjectCode } from "./project-work.ts";
 import {
   adds,
   formats,
@@ -30,7 +30,7 @@ const make: Program = (args, context) => {
     ...when(options.has("-E --eval") || files.includes("-"), inlineCode(context.name)),
     ...installsOutside(targets),
     ...namedLikeShipping(...targets),
-    ...works(args, context),
+    ...runsProjectCode(args, context),
   ];
 };
 
@@ -45,7 +45,7 @@ const goBuild: Program = (args, context) => [
     args.some((arg) => /^--?(exec|toolexec|vettool)(=|$)/.test(arg)),
     unknown(args, context),
   ),
-  ...works(args, context),
+  ...runsProjectCode(args, context),
 ];
 
 const goRun: Program = (args, context) => {

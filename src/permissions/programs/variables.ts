@@ -9,7 +9,7 @@ const STEERING = new RegExp(
     (https?|all)_proxy (HTTPS?|ALL)_PROXY`).join("|")})$`,
 );
 
-/** With these set, the rest of the line no longer means what it seems to. */
+/** Variables that, once set, make the rest of the line mean something other than it seems to. */
 const MISLEADING = /^(CDPATH|IFS|GLOBIGNORE|BASH\w+|GIT_(DIR|WORK_TREE|INDEX_FILE|CONFIG\w*))$/;
 
 /** Variables that name the place where a tool writes. */
@@ -27,6 +27,7 @@ const ORDINARY = [
 
 export const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 
+/** The effects of setting a variable. */
 export function assigns(name: string, value: string): Effect[] {
   // Arithmetic on a variable evaluates the subscripts in its value.
   const holdsCode = /\w\[[^\]]*(\$\(|`)/.test(value);

@@ -36,7 +36,7 @@ const TABLE: Record<string, Wrapper> = {
   ...each("script su", { script: "-c --command", skip: 1, asked: true }),
 };
 
-/** The wrapper's own options may be abbreviated. The command after them stays as it was written. */
+/** Reads a wrapper's own options, which may be abbreviated. The command after them stays as it was written. */
 function ownOptionsOf(args: string[], valued: string, flags = ""): Options {
   const options = leadingOptionsOf(expandOptions(args, `${valued} ${flags}`), valued);
   return { ...options, operands: args.slice(args.length - options.operands.length) };

@@ -21,7 +21,10 @@ function transfers(args: string[], { cwd }: Context): { source: string; path: st
   return sources.map((source) => ({ source, path: goesInside ? `${target}/${nameOf(source)}` : target }));
 }
 
-/** A link that is moved or copied still leads somewhere, and later parts of the line may write through it. */
+/**
+ * The link that is made at `path` if `source` is one. A moved or copied link still leads somewhere, and later parts of
+ * the line may write through it.
+ */
 function carriedLink(source: string, path: string, cwd: string): Effect[] {
   const target = linkTarget(from(cwd, source));
   return target === undefined ? [] : [{ kind: "link", path, target }];
@@ -80,7 +83,9 @@ const copyBlocks: Program = (args) => {
   return [...touches("read", ...named("if=")), ...touches("write", ...named("of="))];
 };
 
-/** Not routine, so they are asked; but what they are known to write may be denied outright. */
+/**
+ * Models a program that is not routine, and so is asked about. What it is known to write may still be denied outright.
+ */
 function unlistedWriter(program: Program): Program {
   return (args, context) => [...unlisted(context.name), ...program(args, context)];
 }

@@ -10,7 +10,7 @@ export function page(title: string, ...body: Block[]): string {
   return `${paragraphs(`# ${title}`, ...body)}\n`;
 }
 
-/** Nothing at all if it has no content. */
+/** A section under `heading`, or "" if it has no content. */
 export function section(heading: string, ...body: Block[]): string {
   return body.some(Boolean) ? paragraphs(`## ${heading}`, ...body) : "";
 }
@@ -19,15 +19,17 @@ export function labelled(label: string, body: Block): string {
   return body ? `${label}:\n\n${body}` : "";
 }
 
-/** For items that are Markdown already. */
+/** A bulleted list of items that are Markdown already. */
 export function list(items: Block[]): string {
   return items.flatMap((item) => (item ? `- ${item}` : [])).join("\n");
 }
 
+/** A bulleted list of plain texts, escaped. */
 export function bullets(texts: string[] = []): string {
   return list(texts.map((text) => inline(text).replace(/^[#>[`~*+_-]/, "\\$&")));
 }
 
+/** A text on one line, with its HTML tags escaped. */
 export function inline(text: string, max = LONGEST_INLINE): string {
   return withoutTags(oneLine(text, max));
 }
@@ -43,7 +45,7 @@ export function quote(text = ""): string {
   return text.trim() && `> ${continueQuote(text.trim())}`;
 }
 
-/** More text for a quotation that has begun. */
+/** Escapes more text for a quotation that has begun. */
 export function continueQuote(text: string): string {
   return withoutTags(plain(text)).replace(HEADING, "$1\\$2").replaceAll("\n", "\n> ");
 }

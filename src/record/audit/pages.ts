@@ -4,7 +4,7 @@ import { codeOf } from "../../base/errors.ts";
 import { writeAtomically } from "../../base/files.ts";
 import { ensureFolder, type RecordPaths } from "../paths.ts";
 
-/** Beside the pages of a run or a task: the data that they are made from. */
+/** The file, beside the pages of a run or a task, with the data that they are made from. */
 export const FACTS = ".facts.json";
 
 /** Writes those of `pages`, by file name, that differ from what `folder` holds. */

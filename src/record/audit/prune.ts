@@ -27,7 +27,7 @@ export function pruneTranscripts(paths: RecordPaths, run: string, limit: number)
   writeAtomically(paths.transcriptSizes, [...sizes].map(([each, bytes]) => `${bytes} ${each}\n`).join(""));
 }
 
-/** A run that is logged again has grown, and counts as newer. */
+/** Each transcript's size by its run, oldest first. A run that is logged again has grown, and counts as newer. */
 function readSizes(paths: RecordPaths): Map<string, number> {
   const sizes = new Map<string, number>();
   for (const [, bytes, run = ""] of readText(paths.transcriptSizes)?.matchAll(/^(\d+) ([^./\n][^/\n]*)$/gm) ?? []) {

@@ -10,7 +10,7 @@ export interface RunFacts {
   role: string;
   model?: string;
   attempt?: number;
-  /** False while the stage has started no agent. Such a stage has no folder. */
+  /** Whether the stage has started an agent. Until it does, it has no folder. */
   hasAgent: boolean;
   /** `idle`: a session that a person started is between turns, or over. */
   status: "running" | "idle" | "ended" | "crashed";
@@ -32,7 +32,7 @@ export interface RunFacts {
   todos: Todo[];
   commits: string[];
   files: string[];
-  /** `output` is the end of what a failing command printed. */
+  /** The commands that the loop ran. `output` is the end of what a failing one printed. */
   commands: { kind: string; command: string; ok: boolean; output?: string }[];
   /** What the operator and the permission policy decided, in words. */
   rulings: string[];

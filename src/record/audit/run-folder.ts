@@ -43,7 +43,7 @@ export class RunFolder {
     this.remark(`Ended at ${lastSeen}: ${inline(result)}.${spoke ? "" : " The agent gave no reasoning."}`);
   }
 
-  /** In memory only, until `save`. */
+  /** Changes the facts in memory, until `save` writes them. */
   change(change: Partial<RunFacts>): void {
     this.facts = { ...this.facts, ...change };
   }
@@ -57,7 +57,7 @@ export class RunFolder {
     if (facts.hasAgent) writePages(paths, paths.run(facts.run), { [FACTS]: JSON.stringify(facts), ...runPages(facts) });
   }
 
-  /** A piece of what the agent, or one of its sub-agents, says or thinks. */
+  /** Adds to THOUGHTS.md a piece of what the agent, or one of its sub-agents, says or thinks. */
   hear(verb: "says" | "thinks", text: string, bySubagent = false): void {
     if (text.trim()) this.facts.spoke = true;
     this.quote(`${bySubagent ? "A sub-agent" : "The agent"} ${verb}`, text);
@@ -76,7 +76,7 @@ export class RunFolder {
     this.step(`A call failed: ${inline(output, 200)}`);
   }
 
-  /** A line of our own in THOUGHTS.md. */
+  /** Adds a line of our own to THOUGHTS.md. */
   remark(markdown: string): void {
     this.think(`\n\n${markdown}\n`);
   }

@@ -14,7 +14,9 @@ export function nameOf({ role, story }: RunFacts): string {
   return inline(story ? `${role} on ${story}` : role);
 }
 
-/** Each wording stays true if the process that writes it is killed straight afterwards. */
+/**
+ * How a run ended, as Markdown. Each wording stays true if the process that writes it is killed straight afterwards.
+ */
 export function outcomeOf({ status, result = "", activeSince, ms, cost, commands }: RunFacts): string {
   if (status === "running") return `No result yet: at work since ${activeSince}, or killed since then.`;
   const [, headline = result, why = ""] = /^([a-z ]+): ([\s\S]+)/.exec(result) ?? [];
@@ -37,7 +39,9 @@ export function failuresOf({ commands }: RunFacts): string {
   );
 }
 
-/** The list comes from the checkpoints. The agent's descriptions only annotate it. */
+/**
+ * The list of the files that a run changed. It comes from the checkpoints; the agent's descriptions only annotate it.
+ */
 export function changesOf({ files, verdict }: RunFacts): string {
   const described = describedChanges(verdict);
   return list(files.map((path) => [code(path), inline(described.get(path) ?? "")].filter(Boolean).join(": ")));
@@ -67,7 +71,7 @@ function results(facts: RunFacts): string {
   );
 }
 
-/** With its evidence, which is nowhere else if it was not filed. */
+/** A bug or an idea with its evidence, which is nowhere else if it was not filed. */
 function finding(title: string, evidence?: string): string {
   return paragraphs(`### ${inline(title)}`, quote(evidence));
 }
@@ -117,7 +121,10 @@ function metadata(facts: RunFacts): string {
 
 type Scalar = string | number | undefined;
 
-/** Every scalar is JSON, which is YAML too. A hook has no time to load a YAML library. */
+/**
+ * A value as YAML, to follow its key's colon. Every scalar is written as JSON, which is YAML too, since a hook has no
+ * time to load a YAML library.
+ */
 function yamlOf(value: Scalar | string[] | Record<string, Scalar>): string {
   if (typeof value !== "object") return ` ${jsonLine(typeof value === "string" ? plain(value) : (value ?? null))}`;
   if (Array.isArray(value)) return value.map((item) => `\n  -${yamlOf(item)}`).join("") || " []";

@@ -11,6 +11,7 @@ import { FACTS, writePages } from "./pages.ts";
 import type { RunFacts } from "./run-facts.ts";
 import { type Entry, type Landmark, runHeading, type StoryGoal, type Task, taskPages } from "./task-pages.ts";
 
+/** Adds a run to its story's history, or updates it there, and rewrites the story's pages. */
 export function noteRun(paths: RecordPaths, facts: RunFacts, goal?: StoryGoal): void {
   if (!facts.story || facts.stage === "errand") return;
   const task = readTask(paths, facts.story);
@@ -20,6 +21,7 @@ export function noteRun(paths: RecordPaths, facts: RunFacts, goal?: StoryGoal): 
   writeTask(paths, { ...task, goal: goal ?? task.goal });
 }
 
+/** Adds a change of status, a hold, a landing or a revert to a story's history. */
 export function noteLandmark(paths: RecordPaths, story: string, landmark: Landmark): void {
   const task = readTask(paths, story);
   const last = task.history.at(-1);

@@ -16,7 +16,7 @@ export type Entry = Landmark | ({ type: "run" } & RunFacts);
 export interface Task {
   id: string;
   goal?: StoryGoal;
-  /** Oldest first. */
+  /** The story's runs and landmarks, oldest first. */
   history: Entry[];
   /** The sum over all its sub-agents and planning phases. */
   delegated?: Delegated;

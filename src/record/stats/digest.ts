@@ -13,7 +13,7 @@ export interface StoryHistory {
   reworkMs: number;
   startedAt?: string;
   landedAt?: string;
-  /** The engineer's runs. */
+  /** How many times the engineer ran. */
   attempts: number;
   rejections: number;
   /** How often it was taken up again after it had landed. */
@@ -156,7 +156,10 @@ export class JournalDigest {
     charge(this.models, model);
   }
 
-  /** What a killed loop left open ended with its last event. The new one starts paused, and does not say so. */
+  /**
+   * Handles a loop's start. What a killed loop left open ended with its last event. The new one starts paused, and
+   * does not say so.
+   */
   #restart(): void {
     for (const { story } of this.#runs.values()) this.#endStage(this.#underway.get(story?.id ?? ""));
     this.#runs.clear();
@@ -184,7 +187,7 @@ export class JournalDigest {
     now.isLanding = false;
   }
 
-  /** A run that is taken up again after a restart is still one run. */
+  /** Starts timing a stage. A run that is taken up again after a restart is not new, and counts once. */
   #beginStage(now: Underway, name: string, isNew: boolean): void {
     this.#endStage(now, now.lastSeen);
     const { runs, ms } = this.stages.get(name) ?? { runs: 0, ms: 0 };
@@ -211,7 +214,10 @@ export class JournalDigest {
   }
 }
 
-/** Of code, not of a plan. By its result, since a stage that is interrupted and taken up again has its verdict twice. */
+/**
+ * Whether an event is a rejection of code, not of a plan. It goes by the stage's result, since a stage that is
+ * interrupted and taken up again has its verdict twice.
+ */
 export function isRejection(event: Event): boolean {
   return event.type === "stage.end" && GATES.includes(event.stage) && event.result === "rejected";
 }

@@ -17,7 +17,9 @@ import { figureRows, storyTable } from "./tables.ts";
 const LONGEST_NOTE = 400;
 const LONGEST_NAME = 60;
 
-/** Writes those that are due into `folder`. None is if it was written before, or no story of its ran here. */
+/**
+ * Writes each milestone's retrospective into `folder`, unless it was written before or none of its stories ran here.
+ */
 export async function writeRetrospectives(
   paths: RecordPaths,
   folder: string,

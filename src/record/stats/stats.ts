@@ -6,7 +6,7 @@ import type { RecordPaths } from "../paths.ts";
 import type { Spending, StoryHistory } from "./digest.ts";
 import { JournalDigest } from "./digest.ts";
 
-/** `rate` is from 0 to 1, and null where there is nothing to count. */
+/** A share: `count` out of `of`. `rate` is from 0 to 1, and null where there is nothing to count. */
 export interface Rate {
   count: number;
   of: number;
@@ -47,7 +47,7 @@ export function statsOf(digest: JournalDigest) {
   };
 }
 
-/** For all stories, or for those of one milestone. */
+/** The rates and spreads of a set of stories: all of them, or those of one milestone. */
 export function figuresOf(stories: StoryHistory[]) {
   const landed = stories.filter(({ landedAt }) => landedAt);
   // Counting only what landed would hide the worst failures.

@@ -8,14 +8,17 @@ import type { figuresOf, Rate, Spread, Stats } from "./stats.ts";
 
 export interface Table {
   title: string;
-  /** Empty for a list of labels and values. Under a head, all columns but the first hold figures. */
+  /**
+   * The column headings, or none for a list of labels and values. Under headings, all columns but the first hold
+   * figures.
+   */
   head: string[];
   rows: string[][];
 }
 
 const STORIES_SHOWN = 20;
 
-/** None if nothing has run yet. */
+/** The tables that `stats` shows, or none if nothing has run yet. */
 export function statsTables(stats: Stats): Table[] {
   if (stats.started === 0 && stats.models.length === 0) return [];
   const { stages, roles, models, stories } = stats;

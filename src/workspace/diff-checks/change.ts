@@ -2,9 +2,9 @@ export type Side = "before" | "after";
 
 /** What a story does to the base. */
 export interface Change {
-  /** A rename is a deletion and an addition. */
+  /** The changed paths. A rename is a deletion and an addition. */
   files: string[];
-  /** Any file, changed or not. Undefined where it is absent, binary or huge. Reading "before" is costly. */
+  /** The text of any file, changed or not. Undefined where it is absent, binary or huge. Reading "before" is costly. */
   read(path: string, side: Side): Promise<string | undefined>;
   exists(path: string, side: Side): Promise<boolean>;
 }

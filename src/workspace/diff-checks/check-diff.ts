@@ -19,6 +19,10 @@ export interface DiffFindings {
 const MOST_LINES = 20;
 const LONGEST_WARNING = 400;
 
+/**
+ * Refuses a change that touches generated files or adds secrets, and warns of one that alters the checks or weakens
+ * tests.
+ */
 export async function checkDiff(change: Change, config: Config, commands: ProjectCommands): Promise<DiffFindings> {
   const isGenerated = (path: string) => covers(config.generatedPaths, path);
   const isTest = (path: string) => covers(config.testPaths, path);

@@ -13,7 +13,10 @@ interface Walk {
 
 type Follow = (walk: Walk, folder: string, args: string[], program: string) => Promise<void>;
 
-/** A program is looked for at any place in a command, so that wrappers such as `cross-env` need no row. */
+/**
+ * The programs whose arguments are followed. Each is looked for at any place in a command, so that wrappers such as
+ * `cross-env` need no row.
+ */
 const PROGRAMS: [name: RegExp, follow: Follow][] = [
   [/^(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all|turbo|lerna|nx)$/, followPackageManager],
   [/^g?make$/, followMake],
@@ -27,6 +30,7 @@ const ACROSS_PACKAGES = /^(?:turbo|lerna|nx|workspaces?|-w|-ws|-r|-F|--(?:worksp
 const SHELL_SCRIPT = /^#!.*\b(?:ba|z|da)?sh\b/;
 const LONGEST_QUOTE = 120;
 
+/** A warning for each script, target or configuration file that `checks` reach and the story changes. */
 export async function changedChecks(change: Change, checks: string[]): Promise<string[]> {
   const walk: Walk = { change, seen: new Set(), warnings: [] };
   for (const check of checks) await followLine(walk, ".", check);
@@ -136,7 +140,7 @@ async function bothSides<T>({ change }: Walk, path: string, parse: (text?: strin
   return [change.files.includes(path) ? parse(await change.read(path, "before")) : after, after];
 }
 
-/** Lenient, since a make recipe is not yet valid shell. */
+/** Splits a line into commands and their words. It is lenient, since a make recipe is not yet valid shell. */
 function commandsOf(line: string): string[][] {
   const commands: string[][] = [[]];
   for (const word of line.match(WORD) ?? []) {
@@ -160,10 +164,9 @@ function isNew({ seen }: Walk, ...parts: string[]): boolean {
   return seen.size < seen.add(parts.join("\0")).size;
 }
 
-// As much of a makefile as it takes to tell what a target runs. Both sides of a conditional count.
-
-export interface Makefile {
-  /** In the file's order, so the first is the default goal. */
+/** As much of a makefile as it takes to tell what a target runs. Both sides of a conditional count. */
+interface Makefile {
+  /** The targets in the file's order, so the first is the default goal. */
   targets: Map<string, { prerequisites: string[]; recipe: string[] }>;
   includes: string[];
 }
@@ -172,7 +175,7 @@ const ASSIGNMENT = /^(?:export |override )*([\w.-]+)\s*(?::{1,2}|[?+!])?=\s*(.*)
 const RULE = /^([^\s:#=][^:#=]*)::?([^;#]*)(?:;(.*))?/;
 const DEEPEST_VARIABLE = 4;
 
-export function parseMakefile(text = ""): Makefile {
+function parseMakefile(text = ""): Makefile {
   const lines = text.replace(/\\\n\s*/g, " ").split("\n");
   const variables = new Map([["MAKE", "make"]]);
   for (const line of lines) {

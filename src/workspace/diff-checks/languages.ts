@@ -4,7 +4,7 @@ export type Effect = "skipped" | "focused" | "expected to fail";
 
 export interface Mark {
   effect: Effect;
-  /** Tried on each line. */
+  /** Matches a line that has the mark. */
   pattern: RegExp;
   /** The neighbouring line that tells which test is meant: 1 for an annotation, -1 for a call in a test's body. */
   beside?: 1 | -1;
@@ -15,7 +15,7 @@ export interface Language {
   /** Its tests may be in any source file. */
   inline?: boolean;
   comments: RegExp;
-  /** Each has a group `name`. */
+  /** Patterns that match a test's declaration. Each has a group `name`. */
   cases: RegExp[];
   marks: Mark[];
 }

@@ -11,13 +11,16 @@ export interface Match {
   index: number;
 }
 
-/** It reads .p12 files from the disk. The key in a service account's JSON is found by the rule for private keys. */
+/**
+ * The rule that is not run, because it reads .p12 files from the disk. The key in a service account's JSON is found by
+ * the rule for private keys.
+ */
 const LEFT_OUT = "@secretlint/secretlint-rule-gcp";
 
-/** Filters are left out too, and with them the `secretlint-disable` comment. */
+/** The rules that are run. Filters are left out, and with them the `secretlint-disable` comment. */
 const SCANNERS = rules.filter(({ meta }) => meta.type === "scanner" && meta.id !== LEFT_OUT);
 
-/** What the preset lacks. */
+/** The credentials that secretlint's preset lacks. */
 const MORE_FORMS = {
   DiscordWebhook: /https:\/\/(?:\w+\.)?discord(?:app)?\.com\/api\/(?:v\d+\/)?webhooks\/\d{17,}\/[\w-]{60,}/g,
   ClaudeToken: /\bsk-ant-(?:oat|ort|admin)\d\d-[\w-]{80,}/g,

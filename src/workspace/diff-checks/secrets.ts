@@ -5,7 +5,7 @@ import type { Match } from "./scanner.ts";
 
 interface Kind {
   name: string;
-  /** For a rule that also matches ordinary code. */
+  /** What a match must also look like, for a rule that matches ordinary code too. */
   form?: RegExp;
   /** Its rule has checked its structure, and a real one may look like a placeholder in parts. */
   verified?: boolean;
@@ -55,6 +55,7 @@ const LOGIN = /:\/\/[^:/]*:(?<password>[^@]*)@(?<host>\[[^\]]*\]|[\w.-]*)/;
 const NOBODYS_HOST =
   /^(?:[\w-]+|127\.[\d.]+|0\.0\.0\.0|\[::1\])$|(?:^|\.)(?:example(?:\.\w+)?|test|invalid|localhost)$/;
 
+/** A refusal for each secret that the story adds. */
 export async function addedSecrets(change: Change): Promise<string[]> {
   const { scan } = await import("./scanner.ts");
   const refusals = new Set<string>();
@@ -84,7 +85,9 @@ function secretIn({ id, value }: Match): string | undefined {
   return password === undefined ? value : `:${password}@`;
 }
 
-/** In this file or another that the story changes: to move a secret is not to add it. */
+/**
+ * Whether the base had the secret, in this file or another that the story changes: to move a secret is not to add it.
+ */
 async function wasThere(change: Change, path: string, secret: string): Promise<boolean> {
   const squeezed = (text = "") => text.replace(/\s+/g, "");
   for (const each of new Set([path, ...change.files])) {

@@ -3,7 +3,7 @@ import { count, listing } from "../../base/text.ts";
 import type { Change } from "./change.ts";
 import { type Effect, LANGUAGES } from "./languages.ts";
 
-/** Items with the same key are the same thing, wherever they have moved. */
+/** A line, a test or a mark. Those with the same key are the same thing, wherever they have moved. */
 interface Item {
   key: string;
 }
@@ -24,6 +24,7 @@ interface TestFile {
 /** The share of a deleted file's lines that a new file must have to count as its new name. Git uses the same. */
 const SIMILAR = 0.5;
 
+/** Warnings of the tests that a story deletes, skips, focuses or expects to fail. */
 export async function weakenedTests(change: Change, isTest: (path: string) => boolean): Promise<string[]> {
   const files: TestFile[] = [];
   for (const path of change.files) {

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { parseJson } from "../../base/text.ts";
 import type { Change } from "./change.ts";
 
-/** `part` picks the configuration out of a file that holds other things too. */
+/** The configuration files, by name. `part` picks the configuration out of a file that holds other things too. */
 const CONFIGURATION: { names: string[]; part?: (text: string) => unknown[] }[] = [
   {
     names: [
@@ -61,7 +61,7 @@ function lines(pattern: RegExp) {
   return (text: string) => text.split("\n").flatMap((line) => (pattern.test(line) ? line.trim() : []));
 }
 
-/** Of a TOML or INI file. */
+/** Picks the sections of a TOML or INI file whose heading matches. */
 function sections(heading: RegExp) {
   return (text: string) =>
     text.split(/^(?=\[)/m).flatMap((section) => (heading.test(/^\[.*/.exec(section)?.[0] ?? "") ? section.trim() : []));
@@ -69,7 +69,7 @@ function sections(heading: RegExp) {
 
 const manifestSchema = z.looseObject({ scripts: z.record(z.string(), z.string()).catch({}) });
 
-/** A package.json. One that is absent or broken reads as empty. */
+/** Parses a package.json. One that is absent or broken reads as empty. */
 export function manifestOf(text = ""): z.infer<typeof manifestSchema> {
   return manifestSchema.safeParse(parseJson(text.trim())).data ?? { scripts: {} };
 }

@@ -6,7 +6,7 @@ import { editInput, pageOfFile, replaceIn } from "./files.ts";
 import { type CallContext, composite, pathInput, ToolError } from "./tool.ts";
 
 const MOST_FILES = 50;
-/** For all the files of one call together. */
+/** The most characters that one call returns, for all its files together. */
 const ROOM = 60_000;
 
 export const bulkFileOperations = composite({
@@ -35,7 +35,10 @@ export const bulkFileOperations = composite({
   },
 });
 
-/** Each file has an equal share of the room that is left, so a long one cannot crowd out those after it. */
+/**
+ * Reads the files into one answer. Each file has an equal share of the room that is left, so a long one cannot crowd
+ * out those after it.
+ */
 async function readAll(paths: string[], context: CallContext): Promise<string> {
   const shown: string[] = [];
   let room = ROOM;

@@ -8,7 +8,10 @@ import { type Toolbox, ToolError, type ToolOutput } from "./tool.ts";
 
 type Call = Anthropic.ToolUseBlock;
 
-/** Keeps the model's order, since a call may rely on the one before. Only neighbours that change nothing overlap. */
+/**
+ * Runs a response's tool calls and returns their results. They run in the model's order, since a call may rely on the
+ * one before; only neighbours that change nothing overlap.
+ */
 export async function callTools(calls: Call[], run: ApiRun, toolbox: Toolbox): Promise<Block[]> {
   const waiting = [...calls];
   const results: Block[] = [];

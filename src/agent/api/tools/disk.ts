@@ -7,14 +7,17 @@ import { type Toolbox, ToolError } from "./tool.ts";
 
 const LARGEST_FILE = 20_000_000;
 
-/** The real path of something that must exist. */
-export function existing(worktree: string, path: string): Promise<string> {
+/** The real path of a file or folder. Throws a `ToolError` if it does not exist. */
+export function realPathOfExisting(worktree: string, path: string): Promise<string> {
   return fs.realpath(resolve(worktree, path)).catch((error) => {
     throw codeOf(error) === "ENOENT" ? new ToolError(`${path} does not exist.`) : error;
   });
 }
 
-/** `file` is a real path. If it no longer is, a link now leads to something that nobody allowed. */
+/**
+ * Reads the text file at the real path `file`. Throws if the path has become a link, which may lead to something that
+ * nobody allowed.
+ */
 export async function readText(file: string): Promise<string> {
   if ((await fs.realpath(file)) !== file) throw new ToolError(`${file} has become a link.`);
   const bytes = await readBytes(file);
@@ -31,12 +34,16 @@ export async function readBytes(file: string): Promise<Buffer> {
   return fs.readFile(file);
 }
 
+/** Records that the agent knows `text` as the file's content, and makes the file the most recently seen. */
 export function noteSeen({ seenFiles }: Toolbox, file: string, path: string, text: string): void {
   seenFiles.delete(file);
   seenFiles.set(file, { path, digest: digestOf(text) });
 }
 
-/** By content, since a time stamp may change when nothing else does, and stay when something did. */
+/**
+ * Whether the file has changed since the agent saw it. Content is compared, since a time stamp may change when nothing
+ * else does, and stay when something did.
+ */
 export function isStale({ seenFiles }: Toolbox, file: string, text: string): boolean {
   const seen = seenFiles.get(file);
   return seen !== undefined && seen.digest !== digestOf(text);

@@ -12,8 +12,8 @@ interface State {
   mode?: number;
 }
 
-/** One file. It has no state at a time when it does not exist. */
-interface Sheet {
+/** One file before and after the changes. A state is absent where the file does not exist. */
+interface DraftFile {
   path: string;
   before?: State;
   after?: State;
@@ -22,43 +22,46 @@ interface Sheet {
 }
 
 export class Draft {
-  /** By real path, so that two names for one file add up. */
-  private readonly sheets = new Map<string, Sheet>();
+  /** The files touched so far, by real path, so that changes under two names of one file add up. */
+  private readonly files = new Map<string, DraftFile>();
 
   constructor(private readonly context: Pick<CallContext, "request" | "toolbox">) {}
 
   async has(path: string): Promise<boolean> {
-    return (await this.sheet(path)).after !== undefined;
+    return (await this.entry(path)).after !== undefined;
   }
 
   async text(path: string): Promise<string> {
-    const { after } = await this.sheet(path);
+    const { after } = await this.entry(path);
     if (!after) throw new ToolError(`${path} does not exist.`);
     if (!isUtf8(after.bytes)) throw new ToolError(`${path} is not UTF-8, and an edit would damage it. Use a command.`);
     return after.bytes.toString();
   }
 
   async mode(path: string): Promise<number | undefined> {
-    return (await this.sheet(path)).after?.mode;
+    return (await this.entry(path)).after?.mode;
   }
 
   async put(path: string, text: string, { mode, isAuthored }: { mode?: number; isAuthored?: boolean } = {}) {
-    const sheet = await this.sheet(path);
-    sheet.after = { bytes: Buffer.from(text), mode: mode ?? sheet.after?.mode };
-    sheet.isAuthored ||= isAuthored;
+    const entry = await this.entry(path);
+    entry.after = { bytes: Buffer.from(text), mode: mode ?? entry.after?.mode };
+    entry.isAuthored ||= isAuthored;
   }
 
   async remove(path: string): Promise<void> {
     if (fs.lstatSync(resolve(this.context.request.worktree, path), { throwIfNoEntry: false })?.isSymbolicLink())
       throw new ToolError(`${path} is a link. Use a command to move or remove it.`);
-    (await this.sheet(path)).after = undefined;
+    (await this.entry(path)).after = undefined;
   }
 
-  /** Synchronous, so that neither an abort nor another agent finds it half done. */
+  /**
+   * Writes all the changes, or undoes them if one fails. It is synchronous, so that neither an abort nor another agent
+   * finds it half done.
+   */
   save(): void {
     const undos: (() => void)[] = [];
     try {
-      for (const [file, { before, after }] of this.sheets) {
+      for (const [file, { before, after }] of this.files) {
         if (before === after) continue;
         const folder = after && fs.mkdirSync(dirname(file), { recursive: true });
         if (folder) undos.unshift(() => fs.rmSync(folder, { recursive: true }));
@@ -74,25 +77,25 @@ export class Draft {
     }
 
     const { toolbox } = this.context;
-    for (const [file, { path, after, isAuthored }] of this.sheets) {
+    for (const [file, { path, after, isAuthored }] of this.files) {
       if (!after) toolbox.seenFiles.delete(file);
-      // Leave to edit a file is not leave to see all of it.
+      // Permission to edit a file is not permission to see all of it.
       else if (isAuthored || toolbox.seenFiles.has(file)) noteSeen(toolbox, file, path, after.bytes.toString());
     }
   }
 
-  private async sheet(path: string): Promise<Sheet> {
+  private async entry(path: string): Promise<DraftFile> {
     const { request, toolbox } = this.context;
     const file = realPath(resolve(request.worktree, path));
-    const known = this.sheets.get(file);
+    const known = this.files.get(file);
     if (known) return known;
 
     const before = await stateOf(file, path);
     if (before && isStale(toolbox, file, before.bytes.toString()))
       throw new ToolError(`${path} has changed since you read it, so this edit is stale. Read it again first.`);
-    const sheet = { path, before, after: before };
-    this.sheets.set(file, sheet);
-    return sheet;
+    const entry = { path, before, after: before };
+    this.files.set(file, entry);
+    return entry;
   }
 }
 

@@ -1,7 +1,7 @@
 // Reading and changing one file. Which files an agent may touch is for the permission policy alone to say.
 import * as z from "zod";
 import { count, headAndTail } from "../../../base/text.ts";
-import { existing, noteSeen, readText } from "./disk.ts";
+import { noteSeen, readText, realPathOfExisting } from "./disk.ts";
 import { Draft } from "./draft.ts";
 import { type CallContext, pathInput, ToolError } from "./tool.ts";
 
@@ -26,12 +26,13 @@ export function readFile(reading: Reading, context: CallContext): Promise<string
   return pageOfFile(reading, reading.limit ? Math.max(LARGEST_PAGE, maxToolOutput) : maxToolOutput, context);
 }
 
+/** Reads at most `size` characters of a file from the line `offset`, and says where to go on if there is more. */
 export async function pageOfFile(
   { path, offset, limit }: Reading,
   size: number,
   { request, toolbox }: CallContext,
 ): Promise<string> {
-  const file = await existing(request.worktree, path);
+  const file = await realPathOfExisting(request.worktree, path);
   const text = await readText(file).catch((error) => {
     // If it can no longer be read, the old reading must not bar replacing it for ever.
     toolbox.seenFiles.delete(file);
@@ -82,6 +83,7 @@ export async function editFile(input: z.infer<typeof editInput>, context: CallCo
   return done;
 }
 
+/** Makes one exact replacement in the draft, and returns what to tell the agent. */
 export async function replaceIn(draft: Draft, input: z.infer<typeof editInput>): Promise<string> {
   const { path } = input;
   const text = await draft.text(path);

@@ -1,4 +1,5 @@
-// Applies a unified diff, wholly or not at all.
+// The patch_file tool: parses a unified diff and applies it, wholly or not at all. Models miscount lines, so the text
+// of a hunk is trusted, and its numbers only settle a tie.
 import { normalize } from "node:path";
 import { parsePatch } from "diff";
 import * as z from "zod";
@@ -62,16 +63,14 @@ async function apply({ from, to, isCopy, mode, hunks }: FilePatch, draft: Draft,
   return `${isCopy ? "Copied" : "Moved"} ${source} to ${to}.`;
 }
 
-// Unified diffs as models write them: the text of a hunk is trusted, and its numbers only settle a tie.
-
 interface Hunk {
   /** The first line in the old file, if the header gives one. */
   start?: number;
-  /** Each begins with a space, `+`, `-` or a backslash. */
+  /** The hunk's lines. Each begins with a space, `+`, `-` or a backslash. */
   lines: string[];
 }
 
-/** `from` is missing for a new file, and `to` for a deleted one. */
+/** A diff's changes to one file. `from` is missing for a new file, and `to` for a deleted one. */
 export interface FilePatch {
   from?: string;
   to?: string;
@@ -108,7 +107,10 @@ export function parseDiff(text: string): FilePatch[] {
   return files.map(({ header, hunks }) => ({ ...parseHeader(header), hunks: hunks.map(withBlanksAsContext) }));
 }
 
-/** An empty line is context that lost its space, except at the end, where it only sets hunks apart. */
+/**
+ * Turns a hunk's empty lines into context lines, which lost their space. Those at the end only set hunks apart, and are
+ * dropped.
+ */
 function withBlanksAsContext({ start, lines }: Hunk): Hunk {
   const end = lines.findLastIndex((line) => line !== "") + 1;
   return { start, lines: lines.slice(0, end).map((line) => line || " ") };
@@ -135,7 +137,10 @@ function parseHeader(lines: string[]): Omit<FilePatch, "hunks"> {
   return { from, to, isCopy, mode: newMode ? Number.parseInt(newMode, 8) : undefined };
 }
 
-/** Lines that stay keep their own endings, and new ones get those of the file. */
+/**
+ * Returns `text` with the hunks applied. Lines that stay keep their own line endings, and new ones get those of the
+ * file.
+ */
 export function applyHunks(text: string, hunks: Hunk[], path: string): string {
   const [, mark = "", body = ""] = /^(\ufeff?)(.*)$/s.exec(text) ?? [];
   const ending = /\r?\n/.exec(body)?.[0] ?? "\n";
@@ -167,8 +172,10 @@ export function applyHunks(text: string, hunks: Hunk[], path: string): string {
   return result && mark + (endsOpen ? result.replace(/\r?\n$/, "") : result);
 }
 
-/** Exactly if possible, or else without regard to space at the ends of lines. */
-const LIKENESSES = [(line: string) => line.replace(/\r?\n$/, ""), (line: string) => line.trimEnd()];
+/**
+ * The ways to compare a hunk's lines with the file's, in order: exactly, then without the space at the ends of lines.
+ */
+const COMPARISONS = [(line: string) => line.replace(/\r?\n$/, ""), (line: string) => line.trimEnd()];
 
 function placeOf(old: string[], lines: string[], stated: number | undefined, hunk: string): number {
   if (old.length === 0) {
@@ -176,8 +183,8 @@ function placeOf(old: string[], lines: string[], stated: number | undefined, hun
     if (stated !== undefined && stated <= lines.length) return stated;
     throw new ToolError(`${hunk} has no context to place it by. Add the lines around it.`);
   }
-  for (const likeness of LIKENESSES) {
-    const [wanted, present] = [old.map(likeness), lines.map(likeness)];
+  for (const normalise of COMPARISONS) {
+    const [wanted, present] = [old.map(normalise), lines.map(normalise)];
     const places = [...present.keys()].filter((at) => wanted.every((line, offset) => line === present[at + offset]));
     const place = places.length === 1 ? places[0] : places.find((at) => at === stated);
     if (place !== undefined) return place;

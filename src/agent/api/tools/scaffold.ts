@@ -9,7 +9,7 @@ import { Draft } from "./draft.ts";
 import { argument, type CallContext, composite, pathInput, ToolError } from "./tool.ts";
 
 const PROJECT_TEMPLATES = "agent/templates";
-/** It keeps linters and test runners away from a template's files. */
+/** A suffix that is dropped from the names of a template's files. It keeps linters and test runners away from them. */
 const SUFFIX = /\.tpl$/;
 const PLACEHOLDER = /(\\?)\{\{([a-z]\w*)(?:\.(kebab|snake|constant|camel|pascal))?\}\}/gi;
 
@@ -26,7 +26,7 @@ type Variables = Record<string, string>;
 
 interface Template {
   name: string;
-  /** The project's own lie in the worktree, so reading them is for the policy to allow. */
+  /** Whether it is the project's template. Those lie in the worktree, so the policy must allow reading them. */
   isOwn: boolean;
   files: { name: string; source: string }[];
 }

@@ -5,7 +5,7 @@ import { basename, dirname, join, relative, sep } from "node:path";
 import picomatch from "picomatch";
 import { headAndTail } from "../../../base/text.ts";
 import { shownBySearch } from "../../tool-output.ts";
-import { existing } from "./disk.ts";
+import { realPathOfExisting } from "./disk.ts";
 import { type CallContext, ToolError } from "./tool.ts";
 
 const SECRET_FILES = [".env", ".env.*", ".envrc", "*.env"].map((name) => `:(exclude,glob,icase)**/${name}`);
@@ -16,7 +16,7 @@ export async function listFiles(
   { path = ".", pattern }: { path?: string; pattern?: string },
   context: CallContext,
 ): Promise<string> {
-  const folder = await existing(context.request.worktree, path);
+  const folder = await realPathOfExisting(context.request.worktree, path);
   if (!(await stat(folder)).isDirectory()) throw new ToolError(`${path} is not a folder.`);
   const { ok, output } = await git(["ls-files", "-z", "--cached", "--others", "--exclude-standard"], folder, context);
   const known = ok ? [...new Set(output.split("\0"))].filter(Boolean) : [];
@@ -31,7 +31,7 @@ export async function searchFiles(
   { pattern, path = ".", glob, ignore_case }: { pattern: string; path?: string; glob?: string; ignore_case?: boolean },
   context: CallContext,
 ): Promise<string> {
-  const target = await existing(context.request.worktree, path);
+  const target = await realPathOfExisting(context.request.worktree, path);
   const inGitFolder = relative(context.request.worktree, target).split(sep).includes(".git");
   if (inGitFolder) throw new ToolError("Git's own files are not searched.");
   const isFolder = (await stat(target)).isDirectory();

@@ -5,7 +5,7 @@ import { SUB_AGENTS, type SubAgentName } from "../../../workflow/role.ts";
 import { basicOf, type SubAgentTool, type ToolName } from "../../../workflow/tool.ts";
 import { reportOf, type Verdict } from "../../../workflow/verdict.ts";
 import type { RunHost, RunResult } from "../../backend.ts";
-import { briefOf, type Delegation, handOn, skipResearch, subAgentFor } from "../../sub-agent.ts";
+import { briefOf, type Delegation, resultForParent, skipResearch, subAgentFor } from "../../sub-agent.ts";
 import { type CallContext, type Tool, ToolError, tool } from "./tool.ts";
 
 const READING: ToolName[] = ["read_file", "list_files", "search_files"];
@@ -56,7 +56,7 @@ async function runSubAgent(
   const result = await toolbox.runAgent({ ...run, request, host });
   if (result.kind === "refused" && result.lacksWeb) throw new ToolError(skipResearch(result.text, run.host));
   const isWhole = result.kind === "verdict" && result.verdict.verdict !== "blocked";
-  return handOn(delegation, { text: answerOf(result), keptBytes, isWhole }, run);
+  return resultForParent(delegation, { text: answerOf(result), keptBytes, isWhole }, run);
 }
 
 function unreachable(role: SubAgentName, others: string[]): string {
@@ -93,7 +93,10 @@ function answerOf(result: RunResult): string {
   throw new ToolError(`The sub-agent gave no answer, so do it yourself. ${why}`);
 }
 
-/** The loop files nothing from a sub-agent's verdict, so what its parent is not told is lost. */
+/**
+ * The lists in a sub-agent's verdict, as text for its parent. The loop files nothing from that verdict, so what the
+ * parent is not told is lost.
+ */
 function listsIn({
   not_checked,
   bugs,

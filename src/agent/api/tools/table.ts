@@ -20,7 +20,7 @@ import { argument, pathInput, type Tool, ToolError, tool } from "./tool.ts";
 
 const todo = z.object({ content: z.string().min(1), status: z.enum(["pending", "in_progress", "completed"]) });
 
-/** The web tools have no rows, because the provider runs them. */
+/** The tools by name. The web tools have no rows, because the provider runs them. */
 const TOOLS: Record<Exclude<ToolName, "submit_verdict" | "web_search" | "web_fetch">, Tool> = {
   read_file: tool({
     description: `Reads a text file. Without \`limit\` it returns a few thousand characters, in whole lines, and names \
@@ -124,6 +124,7 @@ function verdictTool(kind: VerdictKind): Tool {
   };
 }
 
+/** The tools that a run's role is granted, and the verdict tool. */
 export function toolsFor({ role, subAgents }: RunRequest): Map<string, Tool> {
   const granted = Object.entries(TOOLS).filter(([name]) => {
     const job = jobOf(name);
@@ -132,7 +133,7 @@ export function toolsFor({ role, subAgents }: RunRequest): Map<string, Tool> {
   return new Map(granted).set("submit_verdict", verdictTool(ROLES[role.name]));
 }
 
-/** Without the inputs that this agent would be refused. */
+/** The tools as the API describes them to the model, without the inputs that this agent would be refused. */
 export function definitionsOf(tools: Map<string, Tool>): Anthropic.Tool[] {
   return [...tools].map(([name, { description, schema, needs = {} }]) => {
     const inputs = Object.entries(schema.properties ?? {}).filter(([input]) => tools.has(needs[input] ?? name));

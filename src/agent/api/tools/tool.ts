@@ -1,4 +1,4 @@
-// What a tool is.
+// The shape of a tool on the API back end, and the two ways to define one.
 import { normalize } from "node:path";
 import * as z from "zod";
 import type { ToolName } from "../../../workflow/tool.ts";
@@ -13,7 +13,7 @@ export interface Toolbox {
   todos: Todo[];
   /** The real paths of the files that the agent knows the text of, each with its name for it. The latest comes last. */
   seenFiles: Map<string, { path: string; digest: string }>;
-  /** The valid ones of the current response. */
+  /** The valid verdicts given in the current response. */
   verdicts: Verdict[];
   runAgent(run: ApiRun): Promise<RunResult>;
 }
@@ -31,13 +31,13 @@ export interface ToolOutput {
 export interface Tool {
   description: string;
   schema: Record<string, unknown>;
-  /** It changes nothing, so calls to it may run side by side. */
+  /** Whether a call changes nothing, so that it may run alongside others. */
   readOnly?: boolean | ((input: unknown) => boolean);
-  /** The inputs that are only for a role which has another tool too. */
+  /** The inputs that a role may use only if it also has another tool, each with that tool's name. */
   needs?: Record<string, ToolName>;
-  /** It bounds its own output. */
+  /** Whether the tool bounds its own output, which is then not cut. */
   paged?: boolean;
-  /** Throws a `ToolError` if the input is invalid. */
+  /** Validates a call's input, and plans the call. Throws a `ToolError` if the input is invalid. */
   prepare(input: unknown, context: CallContext): Plan;
 }
 
@@ -79,11 +79,14 @@ export function composite<Input extends Record<string, unknown>>(
   };
 }
 
-/** Text that is handed to the system. */
+/** The schema of a text that is passed to a program or used as a path. */
 export const argument = z
   .string()
   .min(1)
   .refine((text) => !text.includes("\0"), "Must not hold a NUL character");
 
-/** Normalised first, so that the permission policy and the tool cannot read `link/../file` differently. */
+/**
+ * The schema of a path. It is normalised first, so that the permission policy and the tool cannot read `link/../file`
+ * differently.
+ */
 export const pathInput = argument.overwrite(normalize).describe("Relative to the worktree, or absolute");

@@ -16,7 +16,7 @@ export const run: CliCommand<{ always?: boolean }> = async (place, [id], { alway
   return sendPlanAnswer(place, { type: "approve_plan", story: id });
 };
 
-/** Asks are numbered. A story's id may be a number too, and then an open ask goes first. */
+/** Whether `id` names an ask, not a story. Asks are numbered; if a story has the same id, an open ask goes first. */
 async function isAsk(place: Place, id: string): Promise<boolean> {
   if (!/^\d+$/.test(id)) return false;
   const { root, backlogFile } = openProject(place);

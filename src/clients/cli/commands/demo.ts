@@ -50,7 +50,10 @@ export const run: CliCommand<{ ci?: boolean; dir?: string }> = async (place, _ar
   }
 };
 
-/** Outlives the child whatever signal comes, so that the model keeps answering and the folder is removed. */
+/**
+ * Runs ralph-tui in the sample. This process outlives it whatever signal comes, so that the model keeps answering and
+ * the folder is removed.
+ */
 async function runProduct(root: string, flags: string[], env: Environment): Promise<ExitCode> {
   const child = execa(process.execPath, [packageFile("bin", "ralph-tui.js"), "--backend", "api", ...flags], {
     cwd: root,
@@ -66,7 +69,10 @@ async function runProduct(root: string, flags: string[], env: Environment): Prom
   return Object.values(EXIT).find((code) => code === exitCode) ?? EXIT.failed;
 }
 
-/** A screen may leave its loop running, but this loop's model is about to go. */
+/**
+ * Stops the sample's loop, and waits for it to exit. A screen may leave its loop running, but this loop's model is
+ * about to go.
+ */
 async function stopLoop(root: string): Promise<void> {
   const pid = readLive(recordPaths(root)).session?.pid;
   const loop = pid === undefined ? undefined : processInfo(pid);

@@ -8,7 +8,10 @@ import type { CliCommand } from "../invocation.ts";
 
 const CHUNK_BYTES = 65_536;
 
-/** Never exits 2, with which Claude Code would refuse the user's prompt or tool call. */
+/**
+ * Handles one of Claude Code's hooks. It never exits 2, with which Claude Code would refuse the user's prompt or tool
+ * call.
+ */
 export const run: CliCommand = async (place, [name]) => {
   const event = HOOK_EVENTS.find((each) => each === name);
   if (!event) {
@@ -36,7 +39,10 @@ export const run: CliCommand = async (place, [name]) => {
   return EXIT.ok;
 };
 
-/** `process.stdin` is slow to set up, and `readFileSync` fails on a non-blocking pipe that is empty for a moment. */
+/**
+ * Reads all of standard input. `process.stdin` is slow to set up, and `readFileSync` fails on a non-blocking pipe that
+ * is empty for a moment.
+ */
 async function standardInput(): Promise<string> {
   const chunks: Buffer[] = [];
   for (;;) {

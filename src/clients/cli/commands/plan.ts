@@ -8,7 +8,7 @@ import { recordPaths } from "../../../record/paths.ts";
 import type { AdHocOptions } from "../ad-hoc.ts";
 import { interruptSignal } from "../interrupt.ts";
 import type { CliCommand, LoopFlags } from "../invocation.ts";
-import { carryOut, decide, obtain, reopened } from "../proposal.ts";
+import { applyDecision, askForDecision, findWaitingProposal, requestProposal } from "../proposal.ts";
 
 export const run: CliCommand<LoopFlags & { revise?: string; drop?: boolean }> = async (place, [given = ""], flags) => {
   const project = openProject(place);
@@ -24,15 +24,23 @@ export const run: CliCommand<LoopFlags & { revise?: string; drop?: boolean }> = 
 
   const options = { ...flags, interrupt: interruptSignal() };
   const id = isId ? given : await planned(project, given, place.cwd, options);
-  if (revise) await obtain(project, { type: "revise_proposal", id, text: revise }, options);
-  console.log(await carryOut(project, drop ? { type: "drop_proposal", id } : await decide(project, id, options)));
+  if (revise) await requestProposal(project, { type: "revise_proposal", id, text: revise }, options);
+  console.log(
+    await applyDecision(project, drop ? { type: "drop_proposal", id } : await askForDecision(project, id, options)),
+  );
   return EXIT.ok;
 };
 
-/** A file is looked for from here, since the loop may have been started in another folder. */
+/**
+ * The id of a proposal for `given`, made now unless one waits already. A file is looked for from `cwd`, since the loop
+ * may have been started in another folder.
+ */
 async function planned(project: Project, given: string, cwd: string, options: AdHocOptions): Promise<string> {
   const source = sourceOf(given, cwd);
-  return reopened(project, source) ?? obtain(project, { type: "propose", source: source.address ?? given }, options);
+  return (
+    findWaitingProposal(project, source) ??
+    requestProposal(project, { type: "propose", source: source.address ?? given }, options)
+  );
 }
 
 function listOf({ root }: Project, { yes }: LoopFlags): string {

@@ -15,7 +15,10 @@ import { editFile } from "../editor.ts";
 import type { CliCommand, LoopFlags } from "../invocation.ts";
 import { connectToLoop, launchLoop, liveNow } from "../running-loop.ts";
 
-/** A changed V8 flag voids the code caches, so none is set until all is loaded and bin/launch.js has saved ours. */
+/**
+ * How long to wait before setting a V8 flag. A changed flag voids the code caches, so all must be loaded and
+ * bin/launch.js must have saved ours.
+ */
 const STARTED_MS = 5000;
 
 export const run: CliCommand<LoopFlags> = async (place, _args, flags) => {
@@ -46,7 +49,10 @@ export const run: CliCommand<LoopFlags> = async (place, _args, flags) => {
   return openScreen(host, backlog, env);
 };
 
-/** Streamed output lives just long enough to grow old, and V8 would let the heap reach four times what is in use. */
+/**
+ * Limits the heap's growth. Streamed output lives just long enough to grow old, and V8 would let the heap reach four
+ * times what is in use.
+ */
 async function keepHeapSmall(): Promise<void> {
   (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50");
 }

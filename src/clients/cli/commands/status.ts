@@ -3,7 +3,6 @@ import { EXIT } from "../../../base/errors.ts";
 import { count, jsonLine, oneLine } from "../../../base/text.ts";
 import { openProject } from "../../../project/locate.ts";
 import { standingHolds } from "../../../record/holds.ts";
-import { recordPaths } from "../../../record/paths.ts";
 import { epicsOf, milestonesOf, progressOf } from "../../../workflow/epics.ts";
 import type { Live } from "../../../workflow/live.ts";
 import { overviewOf } from "../../../workflow/overview.ts";
@@ -29,7 +28,6 @@ export const run: CliCommand<{ json?: boolean }> = async (place, _args, { json }
   const project = openProject(place);
   const backlog = new BacklogFile(project.backlogFile).read();
   const live = await liveNow(project.root);
-  const _paths = recordPaths(project.root);
   // Why the last loop held a story is worth knowing after it has exited, too.
   const surveyed = survey(backlog, standingHolds(project, backlog));
 
@@ -49,7 +47,7 @@ function headline({ project, stories }: Backlog, { state, reason, wait }: Live):
   );
 }
 
-/** What can run comes first, in the order that it will. */
+/** A line for each story. Those that can run come first, in the order that they will. */
 function storyLines(backlog: Backlog, { ready, waiting }: Survey): string[] {
   const stories = backlog.stories.filter(({ isEpic }) => !isEpic);
   const others = stories.toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));

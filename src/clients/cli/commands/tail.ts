@@ -32,7 +32,7 @@ export const run: CliCommand = async (place, [id]) => {
   return EXIT.ok;
 };
 
-/** Resolves with which went first: the loop, or the reader. */
+/** Prints output as it comes, and resolves with which went away first: the loop, or the reader. */
 async function follow(root: string, tail: Tail, found: Connection | undefined): Promise<"loop" | "reader"> {
   const paths = recordPaths(root);
   const earlier = readLive(paths).session?.socket;

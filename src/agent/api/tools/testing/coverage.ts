@@ -1,15 +1,15 @@
-// What the tests reach, as totals and as gaps.
+// The coverage tools: they get a report, and say what the tests reach as totals or as gaps.
 import { randomUUID } from "node:crypto";
 import { mkdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import { count, headAndTail } from "../../../../base/text.ts";
 import { isInside } from "../../../../permissions/paths.ts";
-import { existing, readText } from "../disk.ts";
+import { readText, realPathOfExisting } from "../disk.ts";
 import { type CallContext, composite, type Plan, pathInput, type Tool, ToolError } from "../tool.ts";
 import type { FileCoverage } from "./reports.ts";
 import { type Coverage, readReport } from "./reports.ts";
-import { choiceInput, NEEDS_SHELL, runLine, running, testWith } from "./run-tests.ts";
+import { choiceInput, declareCommands, NEEDS_SHELL, runLine, testWith } from "./run-tests.ts";
 import { type Choice, type Suite, scriptsIn, suitesFor } from "./suites.ts";
 
 type Files = [path: string, coverage: FileCoverage][];
@@ -30,7 +30,7 @@ function coverageTool(description: string, describe: (files: Files) => string[])
     }),
     needs: NEEDS_SHELL,
     plan: ({ path = ".", ...source }, context) =>
-      measuring(source, context, (coverage) => {
+      planCoverage(source, context, (coverage) => {
         const files = sourcesIn(coverage, path);
         return files.length > 0
           ? [totals(files), ...describe(files)].join("\n")
@@ -55,7 +55,7 @@ give the \`report\` of an earlier run.`,
   },
 );
 
-/** Those with the most lines missed come first. */
+/** The measured source files in `folder`, those with the most lines missed first. */
 function sourcesIn(coverage: Coverage, folder: string): Files {
   const isWanted = (path: string) =>
     (/^\.\/?$/.test(folder) || isInside(folder, path)) && (path === folder || !NOT_SOURCE.test(path));
@@ -72,7 +72,7 @@ function totals(files: Files): string {
   return `Coverage of ${count(files.length, "file")}: ${kinds.join(", ")}`;
 }
 
-/** Rounded down, so that 100% means all. */
+/** The share that was reached, as "87.5% (7/8)". It is rounded down, so that 100% means all. */
 function share(things: Map<unknown, boolean>[]): string {
   const all = things.flatMap((each) => [...each.values()]);
   const reached = all.filter(Boolean).length;
@@ -95,7 +95,7 @@ function gapsIn({ lines, branches, functions }: FileCoverage): string[] {
   );
 }
 
-/** A range runs on over lines that hold no code. */
+/** The missed lines as ranges, such as "3-7". A range runs on over lines that hold no code. */
 function missedRanges(lines: Map<number, boolean>): string[] {
   const ranges: [number, number][] = [];
   let open: [number, number] | undefined;
@@ -115,8 +115,6 @@ function firstOf<Item>(items: Item[], most: number, show: (item: Item) => string
   return [...items.slice(0, most).map((item) => show(item)), ...rest];
 }
 
-// Gets a coverage report: from the project's runner, from its own coverage command, or from a file.
-
 const USUAL_REPORTS = [
   ...["coverage/lcov.info", "lcov.info", "coverage.lcov", "coverage.out", "cover.out"],
   ...["coverage.xml", "cobertura.xml", "coverage/cobertura-coverage.xml", "coverage/coverage.xml"],
@@ -124,14 +122,20 @@ const USUAL_REPORTS = [
 const USUAL_SCRIPTS = ["test:coverage", "coverage", "test:cov"];
 const ROOM_FOR_FAILURES = 3000;
 
-/** The first command runs the tests. The report is whichever of `reports` the commands write. */
+/**
+ * How to get one coverage report. The first command runs the tests. The report is whichever of `reports` the commands
+ * write.
+ */
 interface Job {
   commands: string[];
   reports: string[];
 }
 
-/** `describe` turns the figures into the tool's answer. */
-export function measuring(
+/**
+ * Plans how to get coverage: from the project's runner, from its own coverage command, or from a file. `describe` turns
+ * the figures into the tool's answer.
+ */
+function planCoverage(
   { report, ...choice }: Choice & { report?: string },
   context: CallContext,
   describe: (coverage: Coverage) => string,
@@ -139,7 +143,7 @@ export function measuring(
   const { worktree } = context.request;
   const coverage: Coverage = new Map();
   const read = async (path: string) =>
-    readReport(await readText(await existing(worktree, path)), path, worktree, coverage);
+    readReport(await readText(await realPathOfExisting(worktree, path)), path, worktree, coverage);
 
   if (report && !choice.command) {
     return {
@@ -152,7 +156,7 @@ export function measuring(
     report ? { commands: [suite.command], reports: [report] } : jobFor(suite, choice, context),
   );
   return {
-    ...running(jobs.flatMap(({ commands }) => commands)),
+    ...declareCommands(jobs.flatMap(({ commands }) => commands)),
     async run() {
       const notes: string[] = [];
       for (const job of jobs) {

@@ -5,16 +5,19 @@ import { messageOf } from "../../../../base/errors.ts";
 import { isInside, kindOf, realPath } from "../../../../permissions/paths.ts";
 import { ToolError } from "../tool.ts";
 
-/** Whether each thing was reached. A thing that is listed twice was reached if it was either time. */
+/**
+ * Whether each line, branch and function of a file was reached. One that is listed twice was reached if it was either
+ * time.
+ */
 export interface FileCoverage {
   lines: Map<number, boolean>;
-  /** By `line:which`. */
+  /** Keyed by `line:which`. */
   branches: Map<string, boolean>;
-  /** By `line:name`. */
+  /** Keyed by `line:name`. */
   functions: Map<string, boolean>;
 }
 
-/** By path from the worktree's root. */
+/** Each file's coverage, by its path from the worktree's root. */
 export type Coverage = Map<string, FileCoverage>;
 
 type FileFor = (name: string, roots?: string[]) => FileCoverage;
@@ -36,7 +39,10 @@ export async function readReport(text: string, where: string, worktree: string, 
     );
 }
 
-/** A report may start its paths at a folder of sources, at a Go module's name, or on another machine. */
+/**
+ * Finds the file that a report names, as a path from the worktree's root. A report may start its paths at a folder of
+ * sources, at a Go module's name, or on another machine.
+ */
 function pathOf(name: string, roots: string[], worktree: string): string {
   const root = realPath(worktree);
   const parts = name.split(/[\\/]/);

@@ -6,16 +6,19 @@ export interface Counts {
 }
 
 export interface Results {
-  /** Undefined if no known runner printed a summary. */
+  /** The totals, or undefined if no known runner printed a summary. */
   counts?: Counts;
   failures: string[];
 }
 
 interface Format {
-  /** One log may hold several, which add up. */
+  /** Matches the runner's summary. One log may hold several, which add up. */
   summary: RegExp;
   counts(summary: string): Counts;
-  /** It must also end where the log does, or a log that was cut short would be searched again from every start. */
+  /**
+   * Matches one failure's text. A match must also be able to end where the log does, or a log that was cut short would
+   * be searched again from every start.
+   */
   failure: RegExp;
 }
 

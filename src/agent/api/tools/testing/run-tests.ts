@@ -30,7 +30,7 @@ whole log.`,
   plan(choice, context) {
     const commands = suitesFor(choice, context).map(({ command }) => command);
     return {
-      ...running(commands),
+      ...declareCommands(commands),
       async run() {
         const room = context.config.context.maxToolOutput / commands.length;
         const outcomes = [];
@@ -43,14 +43,15 @@ whole log.`,
   },
 });
 
-/** What the policy judges, and what an ask shows. */
-export function running(commands: string[]) {
+/** The part of a plan that declares its commands, for the policy to judge and an ask to show. */
+export function declareCommands(commands: string[]) {
   return {
     input: { command: commands.join("\n") },
     acts: commands.map((command) => ({ tool: "run_command", input: { command } })),
   };
 }
 
+/** Runs a command line in the worktree, with the project's own programs on PATH. */
 export async function runLine(command: string, { shell, request, host, config }: CallContext): Promise<CommandResult> {
   // As a package manager sets it, for a script that had to be spelt out.
   const PATH = [join(request.worktree, "node_modules", ".bin"), shell.env.PATH].filter(Boolean).join(delimiter);
@@ -64,7 +65,10 @@ export async function runLine(command: string, { shell, request, host, config }:
   return { ...result, output: plain(result.output) };
 }
 
-/** A pass takes both a clean exit and a log that tells of no failure. The first line of `text` says which it was. */
+/**
+ * Runs a test command, and reports on it in about `room` characters. A pass takes both a clean exit and a log that
+ * tells of no failure. The first line of `text` says which it was.
+ */
 export async function testWith(command: string, room: number, context: CallContext) {
   const { ok: isClean, code, timedOut, output, ms } = await runLine(command, context);
   const { counts, failures } = resultsOf(output);
@@ -92,7 +96,10 @@ function listed(failures: string[], room: number): string {
   return [...shown.map((failure) => shortened(failure, room / shown.length)), ...rest].join("\n\n");
 }
 
-/** The first line names the test, and the cause may be at either end of the rest. */
+/**
+ * Cuts a failure to fit `room`, from the middle. The first line names the test, and the cause may be at either end of
+ * the rest.
+ */
 function shortened(failure: string, room: number): string {
   const [name = "", ...rest] = failure.split("\n");
   return `${headAndTail(name, 300)}\n${headAndTail(rest.join("\n"), Math.max(100, Math.floor(room) - name.length), "cut")}`;

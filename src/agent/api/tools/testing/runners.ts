@@ -3,15 +3,18 @@ import { basename, dirname } from "node:path";
 import { quoted } from "../../../../permissions/parts.ts";
 import { ToolError } from "../tool.ts";
 
-/** Each function takes a command line that ends in this runner, and returns one that does more or less. */
+/**
+ * A test runner that we know. Each function takes a command line that ends in this runner, and returns one that does
+ * more or less.
+ */
 export interface Runner {
-  /** Its name in a command. Its arguments follow. */
+  /** Matches its name in a command. Its arguments follow. */
   name: RegExp;
-  /** The files that it could be asked to run. */
+  /** Matches the files that it could be asked to run. */
   files: RegExp;
   /** Arguments without which it prints no counts. */
   flags?: string[];
-  /** `line` has lost the paths that it named. */
+  /** Runs only these test files. `line` has lost the paths that it named. */
   paths(line: string, paths: string[]): string;
   named(line: string, name: string): string;
   /** The lines that leave a report at `report`. The first runs the tests. */
@@ -20,13 +23,14 @@ export interface Runner {
   report?: string;
 }
 
-export function plus(line: string, words: string[]): string {
+/** `line` with `words` added at its end, quoted for the shell. */
+export function withArguments(line: string, words: string[]): string {
   return `${line} ${quoted(words)}`;
 }
 
-/** For runners that take no options after a path. */
+/** Inserts `words` straight after the runner's name, for runners that take no options after a path. */
 function after(name: RegExp, line: string, words: string[]): string {
-  return line.replace(name, (found) => plus(found, words));
+  return line.replace(name, (found) => withArguments(found, words));
 }
 
 const SCRIPTS = /\.[cm]?[jt]sx?$/;
@@ -39,14 +43,14 @@ function pythonCoverage(line: string, report: string): string[] {
   const coverage = `${before}${viaModule}coverage`;
   const data = `--data-file=${report}.data`;
   return [
-    `${plus(coverage, ["run", data, "--branch", "--source=."])} -m ${tests}`,
-    plus(coverage, ["xml", data, "--ignore-errors", "-o", report]),
+    `${withArguments(coverage, ["run", data, "--branch", "--source=."])} -m ${tests}`,
+    withArguments(coverage, ["xml", data, "--ignore-errors", "-o", report]),
   ];
 }
 
 const PYTHON = {
   files: /\.py(::|$)/,
-  named: (line: string, name: string) => plus(line, ["-k", name]),
+  named: (line: string, name: string) => withArguments(line, ["-k", name]),
   coverage: pythonCoverage,
   report: "coverage.xml",
 };
@@ -55,10 +59,10 @@ export const RUNNERS: Runner[] = [
   {
     name: /(?<![^\s/])vitest(?= |$)( run\b)?/,
     files: SCRIPTS,
-    paths: plus,
-    named: (line, name) => plus(line, [`--testNamePattern=${name}`]),
+    paths: withArguments,
+    named: (line, name) => withArguments(line, [`--testNamePattern=${name}`]),
     coverage: (line, report) => [
-      plus(line, [
+      withArguments(line, [
         ...(/ --coverage( |$)/.test(line) ? [] : ["--coverage.enabled"]),
         "--coverage.reportOnFailure",
         "--coverage.reporter=lcovonly",
@@ -69,22 +73,22 @@ export const RUNNERS: Runner[] = [
   {
     name: /(?<![^\s/])(jest(\.js)?|(react-scripts|craco) test)(?= |$)/,
     files: SCRIPTS,
-    paths: plus,
-    named: (line, name) => plus(line, [`--testNamePattern=${name}`]),
+    paths: withArguments,
+    named: (line, name) => withArguments(line, [`--testNamePattern=${name}`]),
     coverage: (line, report) => [
-      plus(line, ["--coverage", "--coverageReporters=lcovonly", `--coverageDirectory=${dirname(report)}`]),
+      withArguments(line, ["--coverage", "--coverageReporters=lcovonly", `--coverageDirectory=${dirname(report)}`]),
     ],
   },
   {
     name: /(?<![^\s/])mocha(?= |$)/,
     files: SCRIPTS,
-    paths: plus,
-    named: (line, name) => plus(line, [`--grep=${name}`]),
+    paths: withArguments,
+    named: (line, name) => withArguments(line, [`--grep=${name}`]),
   },
   {
     name: NODE_TEST,
     files: SCRIPTS,
-    paths: plus,
+    paths: withArguments,
     named: (line, name) => after(NODE_TEST, line, [`--test-name-pattern=${name}`]),
     coverage: (line, report) => [
       after(NODE_TEST, line.replace(/ --test-reporter(-destination)?[= ]\S+/g, ""), [
@@ -94,16 +98,16 @@ export const RUNNERS: Runner[] = [
       ]),
     ],
   },
-  { ...PYTHON, name: /(?<![^\s/])(?<!--with )pytest(?= |$)/, paths: plus },
+  { ...PYTHON, name: /(?<![^\s/])(?<!--with )pytest(?= |$)/, paths: withArguments },
   {
     ...PYTHON,
     name: /-m unittest\b/,
     paths(line, paths) {
       const start = line.replace(/(?<=-m unittest) .*/, "");
       const [first = ""] = paths;
-      if (paths.length > 1) return plus(start, paths);
+      if (paths.length > 1) return withArguments(start, paths);
       // Discovery, unlike a bare path, lets a test import the files beside it.
-      return plus(start, [
+      return withArguments(start, [
         "discover",
         "-s",
         ...(first.endsWith(".py") ? [dirname(first), "-p", basename(first)] : [first]),
@@ -122,9 +126,9 @@ export const RUNNERS: Runner[] = [
         paths.map((path) => `--test=${basename(path, ".rs")}`),
       );
     },
-    named: (line, name) => plus(line, [...(line.includes(" -- ") ? [] : ["--"]), name]),
+    named: (line, name) => withArguments(line, [...(line.includes(" -- ") ? [] : ["--"]), name]),
     coverage: (line, report) => [
-      line.replace(/\bcargo test\b/, () => plus("cargo llvm-cov", ["--lcov", "--output-path", report])),
+      line.replace(/\bcargo test\b/, () => withArguments("cargo llvm-cov", ["--lcov", "--output-path", report])),
     ],
   },
   {
@@ -132,12 +136,12 @@ export const RUNNERS: Runner[] = [
     files: /\.go$/,
     flags: ["-v"],
     paths: (line, paths) =>
-      plus(
+      withArguments(
         line,
         paths.map((path) => `./${path.endsWith(".go") ? dirname(path) : path}`),
       ),
-    named: (line, name) => plus(line, [`-run=${name}`]),
-    coverage: (line, report) => [plus(line, [`-coverprofile=${report}`])],
+    named: (line, name) => withArguments(line, [`-run=${name}`]),
+    coverage: (line, report) => [withArguments(line, [`-coverprofile=${report}`])],
     report: "cover.out",
   },
 ];

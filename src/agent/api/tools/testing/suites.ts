@@ -4,17 +4,17 @@ import { join } from "node:path";
 import { kindOf } from "../../../../permissions/paths.ts";
 import { manifestIn } from "../../../../permissions/programs/node-packages.ts";
 import { type CallContext, ToolError } from "../tool.ts";
-import { plus, RUNNERS, type Runner } from "./runners.ts";
+import { RUNNERS, type Runner, withArguments } from "./runners.ts";
 
 export interface Suite {
-  /** As the project gives it. */
+  /** The command as the project gives it. */
   command: string;
   runsTests: boolean;
-  /** Known only if it comes last in the command, where arguments reach it. */
+  /** Its test runner. That is known only if it comes last in the command, where arguments reach it. */
   runner?: Runner;
   /** The part of the command, or of the script behind it, that starts the runner. */
   line: string;
-  /** The whole command with another line in the place of that. */
+  /** The whole command, with another line in the place of `line`. */
   commandWith(line: string): string;
 }
 
@@ -27,6 +27,7 @@ const TESTING = /(?<![a-z])(tests?|r?spec|tox|nox|ctest|phpunit|make check)(?![a
 const TAKES_PATH =
   /^(-[crp]|--(import|require|loader|file|config|root|rootdir|dir|project|env-file|cov|ignore|exclude))$/;
 
+/** The scripts in the worktree's package.json. */
 export function scriptsIn(worktree: string): Record<string, string> {
   return manifestIn(worktree)?.scripts ?? {};
 }
@@ -90,11 +91,11 @@ function narrowed(suite: Suite, paths: string[], name: string | undefined, workt
   let { line } = suite;
   if (paths.length > 0) line = runner.paths(withoutPaths(line, runner, worktree), paths);
   if (name) line = runner.named(line, name);
-  if (runner.flags) line = plus(line, runner.flags);
+  if (runner.flags) line = withArguments(line, runner.flags);
   return { ...suite, line, command: suite.commandWith(line) };
 }
 
-/** A runner adds the paths that it is given to those that the command already names. */
+/** `line` without the test paths that it names, since a runner would run those as well as the ones that we add. */
 function withoutPaths(line: string, { name }: Runner, worktree: string): string {
   const found = name.exec(line);
   const end = found ? found.index + found[0].length : line.length;
