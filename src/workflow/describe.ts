@@ -5,6 +5,7 @@ import type { ContextSize, Event } from "./event.ts";
 import type { Outcome } from "./outcome.ts";
 import type { PhaseResult } from "./planning.ts";
 import { subjectOf } from "./tool-call.ts";
+import type { Verdict } from "./verdict.ts";
 
 const LONGEST_LINE = 600;
 const LONGEST_WHY = 400;
@@ -116,4 +117,9 @@ export function outcomeInWords(outcome: Outcome): string {
 function phaseInWords(result: PhaseResult): string {
   if (result.phase === "review_plan") return result.objection ? "rejected" : "approved";
   return result.phase === "research" && !result.report ? "skipped" : "complete";
+}
+
+/** What the agent says of each file, by the path as git gives it. */
+export function describedChanges(verdict?: Verdict): Map<string, string> {
+  return new Map(verdict?.changes?.map(({ path, description }) => [path.replace(/^\.\//, ""), description]));
 }

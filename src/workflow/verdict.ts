@@ -105,8 +105,3 @@ export function parseVerdict(kind: VerdictKind, input: unknown): { verdict: Verd
 export function reportOf({ summary, feedback, blocked_reason, report }: Verdict): string {
   return paragraphs(summary, feedback, blocked_reason, report);
 }
-
-/** What the agent says of each file, by the path as git gives it. */
-export function describedChanges(verdict?: Verdict): Map<string, string> {
-  return new Map(verdict?.changes?.map(({ path, description }) => [path.replace(/^\.\//, ""), description]));
-}

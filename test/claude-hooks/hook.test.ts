@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { MARK_VARIABLE } from "../../src/process/tree.ts";
-import { writeFiles } from "../support/environment.ts";
+import { REPOSITORY, writeFiles } from "../support/environment.ts";
 import { BACKLOG, newProject, story } from "../support/project.ts";
 import { hook, runsOf, spawnIn } from "./setup.ts";
 
@@ -99,4 +99,12 @@ test("a turn that ends prunes transcripts, but not that of a session at work", a
   await hook(project, "Stop");
   const runs = readdirSync(project.path(".ralph/runs")).sort();
   expect(runs.map((run) => project.has(`.ralph/runs/${run}/transcript.jsonl`))).toEqual([true, false]);
+});
+
+test("a hook loads neither zod nor a YAML parser until it has to read the project's files", () => {
+  const built = (name: string) => readFileSync(join(REPOSITORY, "dist", name), "utf8");
+  const entry = built("hook.js");
+  const chunks = [...entry.matchAll(/from\s*"\.\/([^"]+)"/g)].map(([, name = ""]) => built(name));
+
+  expect([entry, ...chunks].join("").match(/ZodError|YAMLParseError|YAMLException/)?.[0]).toBeUndefined();
 });

@@ -2,12 +2,12 @@
 
 import { bullets, headAndTail, oneLine, paragraphs } from "../../base/text.ts";
 import type { ProjectCommands } from "../../workflow/config.ts";
+import { describedChanges } from "../../workflow/describe.ts";
 import { learningKey, MEMORY_BYTES } from "../../workflow/memory.ts";
 import { isOutdated } from "../../workflow/planning.ts";
 import type { Progress } from "../../workflow/progress.ts";
 import { type Specialist, STAGES, type Stage } from "../../workflow/stages.ts";
 import type { Story } from "../../workflow/story.ts";
-import { describedChanges } from "../../workflow/verdict.ts";
 import type { Artifacts } from "../planning/artifacts.ts";
 import * as planning from "../planning/brief-sections.ts";
 import type { RequirementNews } from "./requirements.ts";

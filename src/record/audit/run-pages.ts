@@ -2,7 +2,7 @@
 
 import { dollars, jsonLine, paragraphs, plain } from "../../base/text.ts";
 import { formatDuration } from "../../base/time.ts";
-import { describedChanges } from "../../workflow/verdict.ts";
+import { describedChanges } from "../../workflow/describe.ts";
 import { bullets, code, inline, labelled, list, page, quote, section, verbatim } from "./markdown.ts";
 import type { RunFacts } from "./run-facts.ts";
 
