@@ -21,8 +21,8 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: [RUN_BY_HAND[mode] ?? "test/**/*.test.{ts,tsx}"],
     exclude: [...defaultExclude, ...(mode === "quick" ? slowFiles() : [])],
-    // Tests mostly wait for child processes, so there is room for more workers than cores. The quick ones mostly compute.
-    maxWorkers: availableParallelism() * (mode === "quick" ? 1 : 2),
+    // Tests mostly wait for child processes, so there is room for more workers than cores.
+    maxWorkers: availableParallelism() * 2,
     sequence: { sequencer: LongestFirst },
     // No test mocks a module, so a worker need not load everything again for each file.
     isolate: false,
