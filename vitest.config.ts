@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { defaultExclude, defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
+import { vitestPatches } from "./bin/patches.js";
 import { slowFiles } from "./test/support/slow-files.ts";
 
 /** The files that run only under a `--mode` of their own. */
@@ -18,6 +19,7 @@ class LongestFirst extends BaseSequencer {
 }
 
 export default defineConfig(({ mode }) => ({
+  plugins: [vitestPatches],
   test: {
     include: [RUN_BY_HAND[mode] ?? "test/**/*.test.{ts,tsx}"],
     exclude: [...defaultExclude, ...(mode === "quick" ? slowFiles() : [])],

@@ -4,57 +4,15 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { esbuildPatches } from "./patches.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
-const ROWS = JSON.stringify(fileURLToPath(new URL("ink-rows.js", import.meta.url)));
-const widestLine = ["import widestLine from 'widest-line';", `import { widestLine } from ${ROWS};`];
-
-const lazySegmenter = [
-  "new Intl.Segmenter(",
-  "((...options) => { let real; return { segment: (text) => (real ??= new Intl.Segmenter(...options)).segment(text) }; })(",
-];
-
-/** Changes to the files of Ink and what it needs, each a text and its replacement. */
-const PATCHES = {
-  // Ink keeps every string that it has measured or wrapped, for ever. A day of streaming would fill the memory.
-  "ink/build/measure-text.js": [["cache.set(text, dimensions);", ""], widestLine],
-  "ink/build/wrap-text.js": [["cache[cacheKey] = wrappedText;", ""]],
-  "ink/build/render-node-to-output.js": [widestLine],
-  "ink/build/renderer.js": [["import Output from './output.js';", `import { RowOutput as Output } from ${ROWS};`]],
-  // Each span of the screen's text has lost its control sequences already.
-  "ink/build/squash-text-nodes.js": [["return sanitizeAnsi(text);", "return text;"]],
-  // Yoga would load all of Node's HTTP client to decode its own data: address.
-  "yoga-layout/dist/binaries/yoga-wasm-base64-esm.js": [['return w||"function"!=typeof fetch?', "return true?"]],
-  // Unicode's tables take longer to load than the first frame takes to draw, and Latin text needs none.
-  "wrap-ansi/node_modules/string-width/index.js": [lazySegmenter],
-  "string-width/index.js": [
-    lazySegmenter,
-    [
-      "/^\\p{RGI_Emoji}$/v",
-      '{ test(text) { return (this.real ??= new RegExp("^\\\\p{RGI_Emoji}$", "v")).test(text); } }',
-    ],
-  ],
-  "slice-ansi/tokenize-ansi.js": [lazySegmenter],
-  "@alcalzone/ansi-tokenize/build/tokenize.js": [lazySegmenter],
-};
-
-const patchedInk = {
-  name: "patched-ink",
+/** Leaves out Ink's DevTools bridge. It is used only when DEV is set, but a bundler needs the package behind it. */
+const withoutDevtools = {
+  name: "without-devtools",
   setup(bundler) {
-    bundler.onLoad({ filter: /node_modules.*\.js$/ }, ({ path }) => {
-      const is = (file) => path.replaceAll("\\", "/").endsWith(`/node_modules/${file}`);
-      // Ink imports its DevTools bridge only when DEV is set, but a bundler would need the optional package behind it.
-      if (is("ink/build/devtools.js")) return { contents: "" };
-      const file = Object.keys(PATCHES).find(is);
-      if (!file) return undefined;
-      let contents = readFileSync(path, "utf8");
-      for (const [text, replacement] of PATCHES[file]) {
-        if (!contents.includes(text)) throw new Error(`${path} no longer holds "${text}". Revise PATCHES.`);
-        contents = contents.replace(text, () => replacement);
-      }
-      return { contents };
-    });
+    bundler.onLoad({ filter: /[\\/]ink[\\/]build[\\/]devtools\.js$/ }, () => ({ contents: "" }));
   },
 };
 
@@ -101,7 +59,7 @@ const { metafile } = await build({
   define: { ...options.define, "import.meta.url": "bundleUrl" },
   banner: { js: '(async function (require, bundleUrl) { "use strict";' },
   footer: { js: "})" },
-  plugins: [patchedInk, requiredBuiltins],
+  plugins: [esbuildPatches, withoutDevtools, requiredBuiltins],
 });
 // esbuild leaves patterns as they are, and one wide character would make V8 keep the whole source in two bytes each.
 const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;

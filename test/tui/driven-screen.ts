@@ -6,16 +6,15 @@ import { onTestFinished } from "vitest";
 import { BacklogFile } from "../../src/backlog/file.ts";
 import { redactor } from "../../src/base/secrets.ts";
 import { connectToLoop } from "../../src/clients/cli/running-loop.ts";
+import { Footer } from "../../src/clients/tui/components/footer.tsx";
+import { Screen } from "../../src/clients/tui/components/screen.tsx";
+import { StatusLines } from "../../src/clients/tui/components/status.tsx";
+import { StoreContext } from "../../src/clients/tui/components/use-screen.ts";
 import { dispatch } from "../../src/clients/tui/dispatch.ts";
-import { BINDINGS } from "../../src/clients/tui/keys.ts";
-import { layoutOf } from "../../src/clients/tui/layout.ts";
 import { Link } from "../../src/clients/tui/link.ts";
-import { Screen } from "../../src/clients/tui/screen.tsx";
 import { initialState } from "../../src/clients/tui/state.ts";
 import { createScreenStore } from "../../src/clients/tui/store.ts";
 import { Keyboard } from "../../src/clients/tui/terminal/keyboard.ts";
-import { textOf } from "../../src/clients/tui/text/line.ts";
-import { footerLine } from "../../src/clients/tui/views/footer.ts";
 import { recordPaths } from "../../src/record/paths.ts";
 import { BACKLOG, newProject } from "../support/project.ts";
 import { stagedLoop } from "./staged-loop.ts";
@@ -35,6 +34,10 @@ export async function cockpit(stories, size = { width: 80, height: 24 }, files =
   await app.link.open();
   onTestFinished(() => app.link.close());
   onTestFinished(() => keyboard.close());
+  const draw = (component, props = {}) =>
+    renderToString(createElement(StoreContext, { value: store }, createElement(component, props)), {
+      columns: store.getState().size.width,
+    });
   return {
     app,
     store,
@@ -46,8 +49,9 @@ export async function cockpit(stories, size = { width: 80, height: 24 }, files =
       loop.emit(...events);
       app.link.refresh();
     },
-    frame: () => renderToString(createElement(Screen, { store }), { columns: store.getState().size.width }),
-    status: () => layoutOf(app.get()).status.map(textOf).join(""),
-    footer: () => textOf(footerLine(app.get(), BINDINGS)),
+    draw,
+    frame: () => draw(Screen, { store }),
+    status: () => draw(StatusLines).replaceAll("\n", ""),
+    footer: () => draw(Footer),
   };
 }

@@ -3,9 +3,7 @@ import { appendFileSync, truncateSync, writeFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
-import { layoutOf } from "../../src/clients/tui/layout.ts";
 import { Stream } from "../../src/clients/tui/stream/stream.ts";
-import { paneOf } from "../../src/clients/tui/views/panes.ts";
 import { ensureFolder } from "../../src/record/paths.ts";
 import { story } from "../support/project.ts";
 import { cockpit } from "./driven-screen.ts";
@@ -78,12 +76,12 @@ test("a long backlog is filtered between keys, and completed from all of its ids
 test("over 500,000 events the heap grows under 10% after warm-up", async () => {
   setFlagsFromString("--expose-gc");
   const collect = runInNewContext("gc");
-  const { app, path, append, frame } = await streaming();
+  const { path, append, frame } = await streaming();
   const batch = linesOf([...numbered(1, 999), text("Some **words**.\n"), text("More.\n")]);
   function heapAfter(events) {
     for (let sent = 0; sent < events; sent += 2000) {
       append(batch);
-      for (const placed of layoutOf(app.get()).rows.flat()) paneOf(app.get(), placed);
+      frame();
     }
     collect();
     return process.memoryUsage().heapUsed;

@@ -1,14 +1,18 @@
 // What keys do, from the terminal's bytes to the commands that reach the loop, without a terminal.
+
 import { expect, test } from "vitest";
+import { plain } from "../../src/base/text.ts";
+import { MainPane } from "../../src/clients/tui/components/main-pane.tsx";
+import { QueuesPane } from "../../src/clients/tui/components/queues-pane.tsx";
+import { StatusLines } from "../../src/clients/tui/components/status.tsx";
 import { readHistory, saveLine } from "../../src/clients/tui/history.ts";
 import { layoutOf } from "../../src/clients/tui/layout.ts";
 import { Stream } from "../../src/clients/tui/stream/stream.ts";
-import { textOf } from "../../src/clients/tui/text/line.ts";
-import { paneOf } from "../../src/clients/tui/views/panes.ts";
-import { queuesPane } from "../../src/clients/tui/views/queues.ts";
 import { story } from "../support/project.ts";
 import { cockpit } from "./driven-screen.ts";
 import { about, asks, call, numbered, started, text } from "./events.ts";
+
+const INVERSE = "\x1b[7m";
 
 const uat = (...ids) => ids.map((id) => story(id, { status: "uat" }));
 
@@ -54,16 +58,16 @@ test("the saved history is bounded, leaves out unsent lines and pastes, and outl
 });
 
 test("one call is picked and expanded by itself, and stays picked as lines arrive above it", async () => {
-  const { app, press, emit, status } = await cockpit([story("S-001")]);
+  const { app, press, emit, status, draw } = await cockpit([story("S-001")]);
   const runs = (name) => call("run_command", { command: name }, { output: `said\nby ${name}` });
   const [explores] = call("explore_codebase", { task: "Find it" }, { id: "caller" });
   emit(about("S-001", started(), numbered(1, 30), explores, runs("one"), text("Next."), runs("two")));
   const stream = new Stream("S-001", app.paths.stream("S-001"));
   stream.update();
-  app.set({ stream });
-  const lines = () => paneOf(app.get(), layoutOf(app.get()).rows[0][1]).lines;
-  const outputs = () => lines().flatMap((line) => /by (\w+)/.exec(textOf(line))?.[1] ?? []);
-  const picked = () => textOf(lines().find(([first]) => first?.styles.includes("inverse")) ?? []);
+  app.set({ stream, palette: "effects" });
+  const lines = () => draw(MainPane, layoutOf(app.get()).rows[0][1]).split("\n");
+  const outputs = () => lines().flatMap((line) => /by (\w+)/.exec(plain(line))?.[1] ?? []);
+  const picked = () => plain(lines().find((line) => line.includes(INVERSE)) ?? "");
 
   // Expanding the first pushes the second's output out of view, until that is picked again.
   expect([..."e,e.e"].map((key) => press(key) && outputs().join())).toEqual(["two", "two", "one", "one,two", "one"]);
@@ -119,18 +123,19 @@ test("a decision in the inbox leads on, and not back to a story that was passed 
 test("J and K go from queue to queue, and those out of view are named whole", async () => {
   const todo = Array.from({ length: 40 }, (_, index) => story(`S-1${index}`));
   const rest = [...uat("S-001", "S-002"), story("S-003", { status: "blocked" }), story("S-004", { status: "done" })];
-  const { app, press } = await cockpit([...todo, ...rest]);
-  expect(textOf(queuesPane(app.get(), { width: 26, height: 10 }).note)).toBe("↓ UAT 2 · BLOCKED 1");
+  const { app, press, draw } = await cockpit([...todo, ...rest]);
+  const queues = (height) => draw(QueuesPane, { width: 30, height }).split("\n");
+  expect(queues(12).at(-1)).toBe("╰────── ↓ UAT 2 · BLOCKED 1 ─╯");
   const visited = [..."JJJJKK"].map((key) => press(key) && app.get().selected);
   expect(visited).toEqual(["S-001", "S-003", "S-004", "S-004", "S-003", "S-001"]);
-  expect(textOf(queuesPane(app.get(), { width: 26, height: 5 }).lines[0])).toContain("○ S-19");
+  expect(queues(7)[1]).toContain("○ S-19");
 });
 
 test("a tiny screen shows the way back, and a refusal down to its remedy", async () => {
-  const { app, press, emit, status, footer } = await cockpit(uat("S-001"), { width: 40, height: 10 });
+  const { app, press, emit, status, footer, draw } = await cockpit(uat("S-001"), { width: 40, height: 10 });
   expect(status()).toMatch(/checks: npm +test/);
   emit({ type: "loop.state", state: "waiting" });
-  expect(layoutOf(app.get()).status).toHaveLength(1);
+  expect(draw(StatusLines).split("\n")).toHaveLength(1);
   press("i");
   expect(footer()).toMatch(/A accept.*esc back.*help/);
   app.set({ message: { ok: false, text: `${"It went wrong. ".repeat(7)}Do this.` } });

@@ -1,22 +1,24 @@
-// The components, drawn by an unpatched Ink.
-import { readFileSync } from "node:fs";
+// The components, rendered by Ink without a terminal.
+import { appendFileSync, readFileSync } from "node:fs";
+import { Box, renderToString, Text } from "ink";
 import { render } from "ink-testing-library";
 import stringWidth from "string-width";
 import { expect, onTestFinished, test } from "vitest";
 import { BacklogFile } from "../../src/backlog/file.ts";
+import { Screen } from "../../src/clients/tui/components/screen.tsx";
 import { BINDINGS } from "../../src/clients/tui/keys.ts";
 import { routeOf } from "../../src/clients/tui/route.ts";
-import { Screen } from "../../src/clients/tui/screen.tsx";
 import { initialState } from "../../src/clients/tui/state.ts";
 import { createScreenStore } from "../../src/clients/tui/store.ts";
 import { entryLines } from "../../src/clients/tui/stream/entry-lines.ts";
+import { Stream } from "../../src/clients/tui/stream/stream.ts";
 import { draftOf } from "../../src/clients/tui/terminal/editing.ts";
 import { textOf } from "../../src/clients/tui/text/line.ts";
 import { FIELD_KEYS, PROMPT_FORMS } from "../../src/clients/tui/views/help.ts";
 import { foldLive, NOT_STARTED } from "../../src/workflow/live.ts";
 import { NO_PROGRESS } from "../../src/workflow/progress.ts";
 import { BACKLOG, newProject, story } from "../support/project.ts";
-import { about, asks, ended, event, SESSION, started } from "./events.ts";
+import { about, asks, ended, event, SESSION, started, text } from "./events.ts";
 
 const STORIES = [
   story("S-001", { status: "done" }),
@@ -149,6 +151,53 @@ test("whatever is open, the frame is exactly the size of the terminal", () => {
       expect(rows[0]).toContain("‖");
       if (height >= 10) expect(rows.at(-1)).toMatch(/y once|enter/);
     }
+});
+
+// Ink's own grid would end each style with its own code, as in 39 for a colour. Only the patch passes a reset through.
+test("the tests run the patched Ink, and no frame falls back on its slow grid", () => {
+  const store = storeWith(about("S-004", started(), asks("1", { command: "echo 注文" })));
+  const menu = { title: "Quit", choices: [{ key: "l", label: "Leave the loop running. ".repeat(5) }], chosen: 0 };
+  for (const size of [
+    { width: 100, height: 36 },
+    { width: 40, height: 10 },
+  ])
+    for (const open of [undefined, menu]) {
+      store.setState({ palette: "dark", size, menu: open });
+      expect(frameOf(store)).toContain("paused\x1b[0m");
+    }
+});
+
+test("the patched Ink still draws borders, overlaps and clips", () => {
+  const box = (props, words) => (
+    <Box {...props}>
+      <Text>{words}</Text>
+    </Box>
+  );
+  expect(renderToString(box({ borderStyle: "round", width: 7 }, "注文"))).toBe("╭─────╮\n│注文 │\n╰─────╯");
+  expect(renderToString(box({ overflow: "hidden", height: 1 }, "one\ntwo"))).toBe("one");
+  const overlapping = (
+    <Box>
+      <Text>under</Text>
+      {box({ marginLeft: -3 }, "X")}
+    </Box>
+  );
+  expect(renderToString(overlapping)).toBe("unXer");
+});
+
+test("a mounted screen follows a stream that grows in place, and a change of focus moves no row", async () => {
+  const store = storeWith([]);
+  const project = newProject({ git: false, files: { "stream.jsonl": "" } });
+  const stream = new Stream("S-008", project.path("stream.jsonl"));
+  const { lastFrame, unmount } = render(<Screen store={store} />);
+  onTestFinished(unmount);
+  for (const words of ["First words.", "Further words."]) {
+    appendFileSync(project.path("stream.jsonl"), `${JSON.stringify(event(text(`${words}\n`)))}\n`);
+    stream.update();
+    store.setState({ stream });
+    await expect.poll(lastFrame).toContain(words);
+  }
+  store.setState({ focus: "main" });
+  await expect.poll(lastFrame).toBe(frameOf(store));
 });
 
 test("the manual's key tables are the code's", () => {

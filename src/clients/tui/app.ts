@@ -5,19 +5,21 @@ import type { Host } from "./host.ts";
 import type { Link } from "./link.ts";
 import type { Store } from "./store.ts";
 
+/** What an action works with: the store, the loop, and the world outside the screen. */
 export interface App {
   get: Store["getState"];
   set: Store["setState"];
   host: Host;
   paths: RecordPaths;
   link: Link;
-  /** Lends the terminal to another program. */
+  /** Lends the terminal to another program while `work` runs. */
   suspend<T>(work: () => Promise<T>): Promise<T>;
-  /** `farewell` is printed once the terminal is restored. */
+  /** Closes the screen. `farewell` is printed once the terminal is restored. */
   close(exit: ExitCode, farewell?: string): void;
 }
 
-export function say({ set }: Pick<App, "set">, text: string, ok = true): void {
+/** Shows a text on the status line, in red unless it is `ok`. */
+export function showMessage({ set }: Pick<App, "set">, text: string, ok = true): void {
   set({ message: { text, ok } });
 }
 
@@ -26,6 +28,6 @@ export async function attempt(app: App, action: () => unknown): Promise<void> {
   try {
     await action();
   } catch (error) {
-    say(app, messageOf(error), false);
+    showMessage(app, messageOf(error), false);
   }
 }

@@ -19,6 +19,7 @@ export function withoutAttachments(text: string): string {
   return text.split(/\n\n<(?:file path|command name)="/, 1)[0] ?? "";
 }
 
+/** The first bytes of a text file, with a note if it was cut. */
 function startOf(root: string, path: string): string {
   const stats = statOf(root, path);
   if (!stats?.isFile()) throw new UserError(`@${path}: there is no such file in ${root}. Tab completes a path.`);
@@ -35,7 +36,9 @@ function statOf(root: string, path: string): Stats | undefined {
   return unlessItFails(() => statSync(resolve(root, path)));
 }
 
-/** Folders end in a slash. Hidden names are offered only once their dot is typed. */
+/**
+ * The paths that complete `start`. Folders end in a slash, and hidden names are offered only once their dot is typed.
+ */
 export function pathsStartingWith(root: string, start: string): string[] {
   const folder = start.slice(0, start.lastIndexOf("/") + 1);
   const name = start.slice(folder.length);

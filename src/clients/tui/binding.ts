@@ -20,15 +20,16 @@ export interface Binding {
   run(app: App, text?: string): unknown;
 }
 
-/** By heading. */
+/** The bindings, by their heading in the help. */
 export type KeyTable = Record<string, Binding[]>;
 
 /** Why none of the bindings that share a key or a command can be used. */
-export function objectionOf(namesakes: Binding[], state: State): string | undefined {
+export function disabledReasonOf(namesakes: Binding[], state: State): string | undefined {
   const fitting = namesakes.find(({ applies }) => applies?.(state)) ?? namesakes.find(({ applies }) => !applies);
   return (fitting ?? namesakes[0])?.disabled?.(state) || undefined;
 }
 
+/** The binding's command without its argument's placeholder. */
 export function commandName({ command }: Binding): string | undefined {
   return command?.split(" ")[0];
 }
@@ -36,6 +37,7 @@ export function commandName({ command }: Binding): string | undefined {
 /** A row of the help: what to press or type, and what that does. */
 export type Usage = [form: string, does: string];
 
+/** The help's rows for the commands that the screen carries out itself. */
 export function ownCommands(bindings: Binding[]): Usage[] {
   return bindings.flatMap(({ command, does }): Usage[] => (command ? [[`/${command}`, does]] : []));
 }
@@ -48,5 +50,5 @@ export function requestCommands(root: string, bindings: Binding[]): Usage[] {
   });
 }
 
-/** A hint that gives way to any page. */
+/** Makes a footer hint that is shown only while no page is open. */
 export const onBoard = (word: string) => (state: State) => !state.page && word;

@@ -8,7 +8,7 @@ import { type Backlog, hasLanded, isBlocked, isFinished, type Story } from "../.
 import { GROUPS, type Group, type Item, type Listable, type Listing, listingOf } from "./listing.ts";
 import { labelOf, type Note, type Notes } from "./notes.ts";
 
-/** All but its listing is of the whole backlog, whatever the filter. */
+/** The backlog, indexed for the screen. Only its listing follows the filter; the rest is of the whole backlog. */
 export interface Board extends Survey, Listable, Listing {
   unfiltered: Listing;
   stories: Map<string, Story>;
@@ -36,13 +36,14 @@ export interface Board extends Survey, Listable, Listing {
 /** What the board holds besides the stories. */
 export interface Extras {
   /** The operator's own requests, by id. */
-  errands?: ReadonlyMap<string, string>;
+  adHocRuns?: ReadonlyMap<string, string>;
   /** Those of them that wait with a proposal. */
   proposals?: string[];
   notes?: Notes;
 }
 
-export function boardOf(backlog: Backlog, holds: Holds, { errands, proposals = [], notes }: Extras = {}): Board {
+/** Sorts the stories into their queues, and builds every index that a key may need. */
+export function boardOf(backlog: Backlog, holds: Holds, { adHocRuns, proposals = [], notes }: Extras = {}): Board {
   const { ready, waiting, held } = survey(backlog, holds);
   const members = new Map(GROUPS.map((name) => [name, [] as Story[]]));
   for (const story of backlog.stories) members.get(groupOf(story, held.get(story.id)))?.push(story);
@@ -55,7 +56,7 @@ export function boardOf(backlog: Backlog, holds: Holds, { errands, proposals = [
   const noted = (kind: Note["kind"]) =>
     [...(notes ?? [])].flatMap(([id, note]) => (note.kind === kind ? { id, label: labelOf(note) } : []));
   const others: Partial<Record<Group["name"], Item[]>> = {
-    asks: [...(errands ?? [])].map(([id, request]) => ({ id, label: `${id} ${request}` })),
+    asks: [...(adHocRuns ?? [])].map(([id, request]) => ({ id, label: `${id} ${request}` })),
     questions: noted("question"),
     ideas: noted("idea"),
   };
@@ -90,17 +91,22 @@ export function boardOf(backlog: Backlog, holds: Holds, { errands, proposals = [
   };
 }
 
+/** The board with only the rows that match `filter`. */
 export function filtered(board: Board, filter: string): Board {
   return { ...board, ...(filter ? listingOf(board, filter) : board.unfiltered) };
 }
 
-/** Of more than `most`, the last is kept too, so that they share no longer a beginning than all of them do. */
+/**
+ * Up to `most` ids that begin with `start`. Of more, the last is added, so that Tab completes no further than all
+ * agree.
+ */
 export function idsStartingWith({ sortedIds }: Board, start: string, most: number): string[] {
   const [from, to] = [placeOf(start, sortedIds), placeOf(`${start}\uffff`, sortedIds)];
   if (to - from <= most) return sortedIds.slice(from, to);
   return [...sortedIds.slice(from, from + most), ...sortedIds.slice(to - 1, to)];
 }
 
+/** The index of the first entry that does not sort before `word`. */
 function placeOf(word: string, sorted: string[]): number {
   let [low, high] = [0, sorted.length];
   while (low < high) {

@@ -1,16 +1,17 @@
 // Gives each key to whatever has the keyboard: a menu, a text field, or the key table.
-import { pasteInto, typeInto } from "./actions/field.ts";
+import { pasteInto, typeInto } from "./actions/dialogs.ts";
 import { interrupt } from "./actions/loop.ts";
-import { type App, attempt, say } from "./app.ts";
-import { objectionOf } from "./binding.ts";
+import { type App, attempt, showMessage } from "./app.ts";
+import { disabledReasonOf } from "./binding.ts";
 import { BINDINGS } from "./keys.ts";
 import type { Menu } from "./state.ts";
 import type { Input } from "./terminal/keyboard.ts";
 
 const MENU_MOVES: Record<string, number> = { j: 1, down: 1, tab: 1, k: -1, up: -1 };
-/** A `y` often follows these unread, though they may have been refused, or have needed none. */
+/** Keys that are often followed by a blind `y`, though they may have been refused or have needed no confirmation. */
 const OFTEN_CONFIRMED = ["A", "D", "P", "S", "r"];
 
+/** Carries out one key or paste. */
 export function dispatch(app: App, input: Input): void {
   const before = app.get();
   if (before.message) app.set({ message: undefined });
@@ -26,7 +27,9 @@ export function dispatch(app: App, input: Input): void {
 function deliver(app: App, input: Input): unknown {
   const { field, menu } = app.get();
   if ("paste" in input)
-    return field ? pasteInto(app, field, input.paste) : say(app, "Paste into a field: press : or f first.", false);
+    return field
+      ? pasteInto(app, field, input.paste)
+      : showMessage(app, "Paste into a field: press : or f first.", false);
   if (input.key === "ctrl+z") return app.suspend(app.host.background);
   if (field) return typeInto(app, field, input.key);
   if (input.key === "ctrl+c") return interrupt(app);
@@ -46,6 +49,6 @@ function press(app: App, key: string): unknown {
   const bound = BINDINGS.filter(({ keys }) => keys.includes(key));
   const enabled = bound.find(({ disabled }) => !disabled?.(app.get()));
   if (enabled) return enabled.run(app);
-  const objection = objectionOf(bound, app.get());
-  return objection && say(app, objection, false);
+  const objection = disabledReasonOf(bound, app.get());
+  return objection && showMessage(app, objection, false);
 }

@@ -4,14 +4,15 @@ import type { Redact } from "../../base/secrets.ts";
 import { ensureFolder, type RecordPaths } from "../../record/paths.ts";
 
 const MOST_LINES = 200;
-/** A longer line is a paste. Cut short it would be sent again unnoticed, so it is not saved at all. */
+/** A longer line, which is a paste, is not saved. Cut short, it could be sent again unnoticed. */
 const LONGEST_SAVED = 4000;
 
-/** Oldest first, and each line once. */
+/** The history with `line` as its newest entry. It stays oldest first, with each line once. */
 export function withLine(history: string[], line: string): string[] {
   return [...history.filter((each) => each !== line), line].slice(-MOST_LINES);
 }
 
+/** The saved lines, oldest first. A missing or damaged file counts as empty. */
 export function readHistory(paths: RecordPaths): string[] {
   try {
     const lines: unknown[] = JSON.parse(readFileSync(paths.promptHistory, "utf8"));
@@ -21,7 +22,7 @@ export function readHistory(paths: RecordPaths): string[] {
   }
 }
 
-/** Adds to what the file holds now, since other screens write to it too. */
+/** Adds a line, redacted, to the history file. The file is read again first, since other screens write to it too. */
 export function saveLine(paths: RecordPaths, line: string, redact: Redact): void {
   if (line.length > LONGEST_SAVED) return;
   const draft = `${paths.promptHistory}.${process.pid}`;

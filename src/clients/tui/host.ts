@@ -4,7 +4,7 @@ import type { Project } from "../../project/project.ts";
 import type { Reply } from "../../workflow/command.ts";
 import type { Connection } from "../control/client.ts";
 
-/** Whatever needs git or another process, which the screen itself never touches. */
+/** Does for the screen whatever needs git or another process, which the screen itself never touches. */
 export interface Host {
   project: Project;
   backlogFile: BacklogFile;
@@ -12,7 +12,7 @@ export interface Host {
   findLoop(): Promise<Connection | undefined>;
   startLoop(): Promise<Connection>;
   diff(id: string): Promise<string>;
-  /** Resolves with how the command ended, and rejects if it was cancelled. */
+  /** Runs a shell command. Resolves with how it ended, and rejects if it was cancelled. */
   run(command: string, signal: AbortSignal, onOutput: (text: string) => void): Promise<Reply>;
   /** Has the operator edit the text in their own editor. */
   edit(text: string): Promise<string>;

@@ -1,16 +1,18 @@
 // The key table. The footer offers keys in this order, so what is most pressing comes first.
 
 import { ask, consult, steer } from "./actions/agents.ts";
-import { pickCall, toggleAllCalls, toggleCall } from "./actions/calls.ts";
-import { abort, allow, deny, quit, restart, runOrPause, tell } from "./actions/loop.ts";
+import { abort, allow, deny, quit, restart, runOrPause, sendCommand } from "./actions/loop.ts";
 import {
   back,
   follow,
   move,
   nextPane,
   page,
+  pickCall,
   search,
   searchAgain,
+  toggleAllCalls,
+  toggleCall,
   top,
   toQueue,
   toStage,
@@ -19,7 +21,6 @@ import {
 import { epicsPage, openAsk, openOverDetails, openStats, toggleHelp } from "./actions/pages.ts";
 import { openPrompt } from "./actions/prompt.ts";
 import { type Binding, type KeyTable, onBoard } from "./binding.ts";
-import { isTiny } from "./layout.ts";
 import {
   cannotConsult,
   noAgent,
@@ -32,7 +33,7 @@ import {
   noWork,
   whichOne,
 } from "./objections.ts";
-import { agentAtWork, isDown, type State } from "./state.ts";
+import { agentAtWork, isDown, isTiny, type State } from "./state.ts";
 import { PLAN_KEYS, STORY_KEYS } from "./story-keys.ts";
 import { isExpanded } from "./stream/stream.ts";
 
@@ -83,7 +84,7 @@ export const KEY_TABLE: KeyTable = {
       does: "Run one stage, then pause",
       hint: ({ page, live, board }) => !page && live.state !== "running" && board.ready.length > 0 && "step",
       disabled: noLoop,
-      run: (app) => tell(app, { type: "step" }, { following: true }),
+      run: (app) => sendCommand(app, { type: "step" }, { following: true }),
     },
     {
       keys: ["w"],
@@ -102,13 +103,13 @@ export const KEY_TABLE: KeyTable = {
       disabled: (state) => noLoop(state) || whichOne(state) || (state.live.state === "paused" && noAgent(state)),
       run: abort,
     },
-    { keys: [], command: "pause", does: "Pause", disabled: noLoop, run: (app) => tell(app, { type: "pause" }) },
+    { keys: [], command: "pause", does: "Pause", disabled: noLoop, run: (app) => sendCommand(app, { type: "pause" }) },
     {
       keys: [],
       command: "resume",
       does: "Run, retry held stories, and cut a wait short",
       disabled: noLoop,
-      run: (app) => tell(app, { type: "resume" }, { following: true }),
+      run: (app) => sendCommand(app, { type: "resume" }, { following: true }),
     },
     { keys: [], command: "steer TEXT", does: "Say something to the running agent", disabled: noAgent, run: steer },
     { keys: [], command: "ask TEXT", does: "Ask an agent, outside any story", disabled: noLoop, run: ask },

@@ -1,62 +1,54 @@
-// Shares the terminal out. Drawing and scrolling both go by this, so they agree on what is in view.
-import { type Pane, positionOf, type State } from "./state.ts";
+// Divides the terminal among the panes. Drawing and scrolling both go by this, so they agree on what is in view.
+import { isTiny, isWide, type PaneName, positionOf, type State } from "./state.ts";
 import { type Document, documentOf, type Position, type Size, TOP, viewOf } from "./text/document.ts";
 import type { Line } from "./text/line.ts";
-import { dialogOf } from "./views/dialog.ts";
-import { contextDocument, figuresOf, todosDocument, todosStart } from "./views/figures.ts";
-import { type Framed, inside } from "./views/frame.ts";
-import { mainDocument, mainHeading } from "./views/main.ts";
-import { alertLines, statusLines } from "./views/status.ts";
-import { workLines } from "./views/work.ts";
+import { dialogLineCount } from "./views/dialog.ts";
+import { contextDocument, figuresOf, todosDocument, todosPosition } from "./views/figures.ts";
+import { mainDocument, mainHeading, selectMain } from "./views/main.ts";
+import { backlogErrorLines, statusLines } from "./views/status.ts";
 
 const BORDERS = 2;
 const SMALLEST_PANE = 3;
-/** Below this the body is a single pane. */
-const SMALLEST_SPLIT: Size = { width: 72, height: 18 };
-/** From this width on, the queues stay beside a story's details. */
-const WIDE = 110;
+export type Placed = Size & { pane: PaneName };
 
-export type Placed = Size & { pane: Pane };
-
-export interface Layout {
-  /** What stands between the header and the panes. */
-  alert: Line[];
-  /** Rows of panes, top to bottom. */
-  rows: Placed[][];
-  dialog?: Size & { content: Framed };
-  status: Line[];
-  /** The pane that the keys go to. */
-  focus: Pane;
+export interface DialogSize extends Size {
+  /** The most lines that its text may take. */
+  maxLines: number;
 }
 
+export interface Layout {
+  showsWorkTabs: boolean;
+  /** Rows of panes, top to bottom. */
+  rows: Placed[][];
+  dialog?: DialogSize;
+  /** The pane that the keys go to. */
+  focus: PaneName;
+}
+
+/** Decides which panes are shown, and how large. */
 export function layoutOf(state: State): Layout {
   const { width, height } = state.size;
-  const alert = [...alertLines(state), ...(isTiny(state) ? [] : workLines(state))];
-  const allStatus = statusLines(state);
-  const hasDialog = Boolean(state.field ?? state.menu);
-  const status = isTiny(state) && hasDialog && !state.message ? [] : allStatus;
-  // The header and the footer take a line each.
-  let room = Math.max(0, height - 2 - alert.length - status.length);
+  const showsWorkTabs = state.atWork.length > 1 && !isTiny(state);
+  const above = 1 + backlogErrorLines(state).length + (showsWorkTabs ? 1 : 0);
+  const below = statusLines(state).length + 1;
+  let room = Math.max(0, height - above - below);
 
-  const most = state.menu ? room - BORDERS : Math.min(8, Math.floor(room / 2) - 1);
-  const content = dialogOf(state, inside(state.size).width, Math.max(1, most));
-  const dialog = content && { content, width, height: Math.min(room, content.lines.length + BORDERS) };
+  const maxLines = Math.max(1, state.menu ? room - BORDERS : Math.min(8, Math.floor(room / 2) - 1));
+  const lines = dialogLineCount(state, inside(state.size).width, maxLines);
+  const dialog = lines === undefined ? undefined : { width, height: Math.min(room, lines + BORDERS), maxLines };
   room -= dialog?.height ?? 0;
 
   const askHeight = heightOfAsk(state, room);
   const ask: Placed[][] = askHeight > 0 ? [[{ pane: "ask", width, height: askHeight }]] : [];
   const rows = [...body(state, room - askHeight), ...ask];
   const panes = rows.flat().map(({ pane }) => pane);
-  const focus = [state.page && "page", state.focus, "ask", "main"].find((pane) => panes.includes(pane as Pane));
-  return { alert, rows, dialog, status, focus: (focus as Pane | undefined) ?? "queues" };
+  const focus = [state.page && "page", state.focus, "ask", "main"].find((pane) => panes.includes(pane as PaneName));
+  return { showsWorkTabs, rows, dialog, focus: (focus as PaneName | undefined) ?? "queues" };
 }
 
-export function isTiny({ size }: State): boolean {
-  return size.width < SMALLEST_SPLIT.width || size.height < SMALLEST_SPLIT.height;
-}
-
-export function isWide({ size }: State): boolean {
-  return size.width >= WIDE;
+/** The room within a pane's border and padding. */
+export function inside({ width, height }: Size): Size {
+  return { width: Math.max(1, width - 4), height: Math.max(1, height - BORDERS) };
 }
 
 function heightOfAsk(state: State, room: number): number {
@@ -71,7 +63,7 @@ function body(state: State, height: number): Placed[][] {
   const { width } = state.size;
   if (height < SMALLEST_PANE) return [];
   const left = Math.min(48, Math.max(30, Math.round(width * (isWide(state) ? 1 / 3 : 0.4))));
-  const pair = (first: Pane, second: Pane, height: number): Placed[] => [
+  const pair = (first: PaneName, second: PaneName, height: number): Placed[] => [
     { pane: first, width: left, height },
     { pane: second, width: width - left, height },
   ];
@@ -90,33 +82,30 @@ function body(state: State, height: number): Placed[][] {
 }
 
 export interface Viewport {
-  pane: Pane;
-  /** Lines that stay above the document. */
-  heading: Line[];
+  pane: PaneName;
   document: Document;
   position: Position;
   size: Size;
 }
 
-const DOCUMENTS: Record<Pane, (state: State) => Document | undefined> = {
-  queues: () => undefined,
-  ask: ({ shown }) => shown?.document,
-  main: mainDocument,
-  todos: todosDocument,
-  context: contextDocument,
-  page: ({ page }) => page?.document,
+type Content = { heading?: Line[]; document?: Document; position?: Position };
+
+const CONTENTS: Record<PaneName, (state: State, size: Size) => Content> = {
+  queues: () => ({}),
+  ask: ({ shown }) => ({ document: shown?.document }),
+  main: (state, size) => ({ heading: mainHeading(selectMain(state), size), document: mainDocument(selectMain(state)) }),
+  todos: (state) => ({
+    document: todosDocument(figuresOf(state)?.todos ?? [], state.focus === "todos"),
+    position: todosPosition(state),
+  }),
+  context: (state) => ({ document: contextDocument(figuresOf(state), state.live, state.focus === "context") }),
+  page: ({ page }) => ({ document: page?.document }),
 };
 
-export function viewportOf(state: State, placed: Placed): Viewport {
-  const { pane } = placed;
-  const { width, height } = inside(placed);
-  const heading = pane === "main" ? mainHeading(state, width).slice(0, Math.floor(height / 2)) : [];
-  const followsTodos = pane === "todos" && (state.focus !== "todos" || !state.positions.todos);
-  return {
-    pane,
-    heading,
-    document: DOCUMENTS[pane](state) ?? documentOf([]),
-    position: followsTodos ? { block: todosStart(state), line: 0 } : positionOf(state, pane),
-    size: { width, height: height - heading.length },
-  };
+/** What a pane's component shows, for the keys that scroll and search it. */
+export function viewportOf(state: State, { pane, ...outer }: Placed): Viewport {
+  const { width, height } = inside(outer);
+  const content = CONTENTS[pane](state, { width, height });
+  const { heading = [], document = documentOf([]), position = positionOf(state, pane) } = content;
+  return { pane, document, position, size: { width, height: height - heading.length } };
 }

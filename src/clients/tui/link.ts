@@ -48,12 +48,12 @@ export class Link {
     });
   }
 
-  /** Runs once the loop is up and all earlier work is done. */
+  /** Runs `work` once the loop is up and all earlier work is done. */
   inTurn<T>(work: (send: (command: Command) => Promise<Reply>) => T | Promise<T>): Promise<T> {
     return this.queue(() => work(async (command) => (await this.connection?.send(command)) ?? DOWN));
   }
 
-  /** Later commands do not wait for the reply, which may take as long as a commit does. */
+  /** Sends a command in turn. Later ones do not wait for its reply, which may take as long as a commit does. */
   async send(command: Command): Promise<Reply> {
     const [reply] = await this.inTurn((send) => [send(command)] as const);
     return reply;
@@ -78,8 +78,8 @@ export class Link {
     // A screen that closed while its loop was starting has still attached, so that the loop sees it go.
     if (this.isClosed) return this.close();
     this.refresh();
-    const errands = new Map([...answeredErrands(this.paths), ...this.store.getState().errands]);
-    this.store.setState({ link: "up", owner, errands });
+    const adHocRuns = new Map([...answeredAdHocRuns(this.paths), ...this.store.getState().adHocRuns]);
+    this.store.setState({ link: "up", owner, adHocRuns });
     void connection.closed.then(() => {
       if (this.connection !== connection) return;
       this.refresh();
@@ -92,7 +92,7 @@ export class Link {
 }
 
 /** The asks that this loop answered before the screen came. Its snapshot holds only those that left changes. */
-function answeredErrands(paths: RecordPaths): [id: string, request: string][] {
+function answeredAdHocRuns(paths: RecordPaths): [id: string, request: string][] {
   const { events } = new StreamReader(paths.journal, RECENT_JOURNAL_BYTES).read();
   const start = events.findLastIndex(({ type }) => type === "loop.start");
   return events

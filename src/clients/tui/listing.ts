@@ -21,11 +21,8 @@ export interface Group {
   at: number;
 }
 
-export type Row = { group: Group } & (
-  | { kind: "heading" }
-  | { kind: "item"; id: string; label: string }
-  | { kind: "reason"; text: string }
-);
+/** A queue's heading, an item with its label, or the reason why that item waits. */
+export type Row = { group: Group } & ({ kind: "heading" } | { kind: "item" | "reason"; id: string; text: string });
 
 export interface Item {
   id: string;
@@ -46,7 +43,7 @@ export interface Listable extends Pick<Survey, "waiting"> {
 /** So many items are looked at in well under a frame's time. */
 const SLICE = 500;
 
-/** Lists the items that hold every word of the filter, in their label or their queue's name. It yields between slices. */
+/** Lists the items that hold every word of the filter, in their label or their queue's name. Yields between slices. */
 export function* listInSlices({ items, waiting }: Listable, filter: string): Generator<void, Listing> {
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
   const listing: Listing = { groups: [], rows: [], rowOf: new Map() };
@@ -63,9 +60,9 @@ export function* listInSlices({ items, waiting }: Listable, filter: string): Gen
         rows.push({ kind: "heading", group });
       }
       rowOf.set(id, rows.length);
-      rows.push({ kind: "item", group, id, label });
+      rows.push({ kind: "item", group, id, text: label });
       const reason = waiting.get(id);
-      if (reason && name !== "plans") rows.push({ kind: "reason", group, text: reason });
+      if (reason && name !== "plans") rows.push({ kind: "reason", group, id, text: reason });
     }
   }
   return listing;

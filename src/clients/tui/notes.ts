@@ -5,9 +5,10 @@ import { type Question, readQuestions } from "../../backlog/questions.ts";
 
 export type Note = { kind: "question"; question: Question } | { kind: "idea"; idea: Idea };
 
-/** By a key that no story's id can be, and that stays with its note when the files change. */
+/** The notes, each under a key that no story's id can be and that stays with it when the files change. */
 export type Notes = ReadonlyMap<string, Note>;
 
+/** Reads the unanswered questions and the ideas that need approval. */
 export function readNotes(agentFolder: string): Notes {
   const questions = readQuestions(agentFolder).filter(({ answer }) => answer === "");
   const ideas = readIdeas(agentFolder).filter(({ status }) => status === NEEDS_APPROVAL);

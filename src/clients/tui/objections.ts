@@ -1,3 +1,4 @@
+// Checks for the key table's `disabled`. Each returns the reason why a key cannot be used now, or nothing if it can.
 import type { Story } from "../../workflow/story.ts";
 import type { Note } from "./notes.ts";
 import {
@@ -22,15 +23,15 @@ export const noStream = (state: State) => !streamOf(state) && "This story has no
 export const noChanges = ({ live, selected }: State) =>
   !live.errands.some(({ id }) => id === selected) && "Select an ask that changed files.";
 export const noAnswer = (state: State) =>
-  !state.errands.has(state.selected ?? "") || stageOn(state, state.selected) || selectedProposal(state)
+  !state.adHocRuns.has(state.selected ?? "") || stageOn(state, state.selected) || selectedProposal(state)
     ? "Select an ask that is answered."
     : hidden(state);
 
 const CLOSE_PAGE = "Close this page first, with esc.";
-/** A page about something else hides what is selected. */
+/** Objects while a page about something else hides what is selected. */
 const hidden = ({ page }: State) => page && page.kind !== "details" && page.kind !== "diff" && CLOSE_PAGE;
 
-/** Disabled unless a story is selected, no page hides it, and `objection` has none. */
+/** Makes a check that passes if a story is selected, no page hides it, and `objection` has nothing against it. */
 export const unless = (objection: (story: Story, state: State) => string | false) => (state: State) => {
   const story = selectedStory(state);
   if (!story) return "No story is selected. Move to one, or put its id after the command.";

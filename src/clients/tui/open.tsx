@@ -6,20 +6,20 @@ import { recordPaths } from "../../record/paths.ts";
 import type { Backlog } from "../../workflow/story.ts";
 import { interrupt } from "./actions/loop.ts";
 import type { App } from "./app.ts";
-import { callOperator } from "./attention.ts";
+import { alertOperator } from "./attention.ts";
+import { Screen } from "./components/screen.tsx";
 import { dispatch } from "./dispatch.ts";
 import { readHistory } from "./history.ts";
 import type { Host } from "./host.ts";
 import { Link } from "./link.ts";
-import { Screen } from "./screen.tsx";
 import { initialState, isDown } from "./state.ts";
 import { createScreenStore } from "./store.ts";
 import { keepInSync } from "./sync.ts";
-import { BACKGROUND_QUERY, shadeOf } from "./terminal/background.ts";
 import { Keyboard } from "./terminal/keyboard.ts";
-import { Terminal } from "./terminal/terminal.ts";
+import { BACKGROUND_QUERY, shadeOf, Terminal } from "./terminal/terminal.ts";
 import { paletteFor } from "./text/line.ts";
 
+/** Runs the screen until the operator leaves, and returns the exit code. */
 export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.ProcessEnv): Promise<ExitCode> {
   const { stdin, stdout } = process;
   const terminal = new Terminal(stdin, stdout);
@@ -80,14 +80,19 @@ export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.Proce
 
     terminal.open();
     if (initial.palette !== "effects") stdout.write(BACKGROUND_QUERY);
-    const ink = render(<Screen store={store} />, { stdout: frameSink(terminal), debug: true, patchConsole: false });
+    const ink = render(<Screen store={store} />, {
+      stdout: frameSink(terminal),
+      debug: true,
+      patchConsole: false,
+      isScreenReaderEnabled: false,
+    });
     ink.waitUntilExit().catch(reject);
     app.link.open().catch(reject);
     // First, so that what was there already rings no bell.
     const stopSync = keepInSync(app, store);
     cleanups.push(
       store.subscribe((state, before) => {
-        callOperator(terminal, state, before);
+        alertOperator(terminal, state, before);
         if (state.leaving && isDown(state)) app.close(state.interrupted ?? EXIT.ok);
       }),
       () => keyboard.close(),
@@ -111,6 +116,8 @@ export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.Proce
 }
 
 /**
+ * Returns a stream that passes Ink's frames to the terminal.
+ *
  * Ink's own writer clears the terminal for a frame of full height, draws nothing while CI is set, and holds frames
  * back. In its debug mode it hands over each frame whole and at once, and the terminal draws the rows that changed.
  */

@@ -1,4 +1,4 @@
-// All that the screen shows. Views are pure functions of it.
+// The screen's state, and the selectors that components and actions share.
 
 import type { ExitCode } from "../../base/errors.ts";
 import { type Live, NOT_STARTED, type StageFigures } from "../../workflow/live.ts";
@@ -12,21 +12,26 @@ import type { Draft } from "./terminal/editing.ts";
 import { type Anchor, type Document, type Position, type Size, TOP } from "./text/document.ts";
 import type { Palette } from "./text/line.ts";
 
-export type Pane = "queues" | "ask" | "main" | "todos" | "context" | "page";
+/** Below this the body is a single pane. */
+const SMALLEST_SPLIT: Size = { width: 72, height: 18 };
+/** From this width on, the queues stay beside a story's details. */
+const WIDE = 110;
+
+export type PaneName = "queues" | "ask" | "main" | "todos" | "context" | "page";
 
 /** A document that takes the screen until `esc`. */
 export interface Page {
   kind: "details" | "diff" | "help" | "output" | "ask" | "epics" | "stats";
   title: string;
   document: Document;
-  /** Present while the page's command runs. */
+  /** Ends the page's command. Present while that runs. */
   cancel?: () => void;
   /** The page that `esc` goes back to, and where it stood. */
   under?: { page: Page; position: Position };
 }
 
 export interface Field {
-  /** A draft that was left with `esc` comes back when a field of the same name opens. */
+  /** Identifies the field: a draft that was left with `esc` comes back when one of the same name opens. */
   name: string;
   title: string;
   /** What is being answered, shown above the text. */
@@ -36,9 +41,9 @@ export interface Field {
   /** Enter does not send an empty text. */
   needsText?: boolean;
   draft: Draft;
-  /** The field comes back with its text if this throws. */
+  /** Acts on the text. If this throws, the field comes back with it. */
   submit(text: string): void | Promise<void>;
-  /** For a field that acts as it is typed in. `esc` calls it with "". */
+  /** Acts on the text as it is typed. `esc` calls it with "". */
   change?(text: string): void;
   /** What Tab could make of the word before the cursor. */
   complete?(before: string): string[];
@@ -71,19 +76,19 @@ export interface State {
   notes: Notes;
   /** The stories and asks that are being worked on, which keep their places from one stage to the next. */
   atWork: string[];
-  /** For the stories that are selected, at work or next. */
+  /** The stages ahead of the stories that are selected, at work or next. */
   routes: Readonly<Record<string, Route>>;
   live: Live;
-  /** A loop that ended says so; a dead one just vanished. */
+  /** The connection to the loop. One that has `ended` said so; a `dead` one just vanished. */
   link: "starting" | "up" | "ended" | "dead";
   /** Whether this screen started the loop. */
   owner: boolean;
-  /** The screen closes when the loop does. */
+  /** Whether the screen closes when the loop does. */
   leaving: boolean;
   /** The exit code, once Ctrl+C or a signal has come. */
   interrupted?: ExitCode;
-  /** The operator's own requests that this screen has seen, by id. */
-  errands: ReadonlyMap<string, string>;
+  /** The requests of the ad-hoc runs that this screen has seen, by id. */
+  adHocRuns: ReadonlyMap<string, string>;
   /** The oldest open ask, which is the one that keys answer. */
   shown?: { ask: Live["asks"][number]; since: number; document: Document };
 
@@ -93,15 +98,15 @@ export interface State {
   filter: string;
   stream?: Stream;
   folds: Folds;
-  focus: Pane;
-  positions: Partial<Record<Pane, Position>>;
-  search?: { pane: Pane; query: string; found?: Anchor };
+  focus: PaneName;
+  positions: Partial<Record<PaneName, Position>>;
+  search?: { pane: PaneName; query: string; found?: Anchor };
   page?: Page;
   field?: Field;
   drafts: Readonly<Record<string, Draft>>;
   history: string[];
   menu?: Menu;
-  /** Stays until the next key. Good news goes by itself after a while. */
+  /** What the last action had to say. It stays until the next key; good news goes by itself after a while. */
   message?: { text: string; ok: boolean };
 }
 
@@ -121,7 +126,7 @@ export function initialState(backlog: Backlog, size: Size, palette: Palette): St
     link: "starting",
     owner: false,
     leaving: false,
-    errands: new Map(),
+    adHocRuns: new Map(),
     selected: board.ready[0]?.story.id ?? board.rowOf.keys().next().value,
     following: true,
     filter: "",
@@ -133,19 +138,20 @@ export function initialState(backlog: Backlog, size: Size, palette: Palette): St
   };
 }
 
-export function selectedStory({ board, selected }: State): Story | undefined {
+export function selectedStory({ board, selected }: Pick<State, "board" | "selected">): Story | undefined {
   return board.stories.get(selected ?? "");
 }
 
-export function selectedNote({ notes, selected }: State): Note | undefined {
+export function selectedNote({ notes, selected }: Pick<State, "notes" | "selected">): Note | undefined {
   return notes.get(selected ?? "");
 }
 
-export function selectedProposal({ board, selected }: State): string | undefined {
+export function selectedProposal({ board, selected }: Pick<State, "board" | "selected">): string | undefined {
   return board.proposals.find((id) => id === selected);
 }
 
-export function stageOn({ live }: State, id: string | undefined): StageFigures | undefined {
+/** The stage that is running for a story or an ad-hoc run. */
+export function stageOn({ live }: Pick<State, "live">, id: string | undefined): StageFigures | undefined {
   return live.active.find(({ story }) => story === id);
 }
 
@@ -155,18 +161,32 @@ export function agentAtWork({ live, selected, atWork }: State): StageFigures | u
   return agents.find(({ story }) => story === selected) ?? (atWork.length > 1 ? undefined : agents[0]);
 }
 
+/** The first ready story that is not running. */
 export function nextUp(state: State): Candidate | undefined {
   return state.board.ready.find(({ story }) => !stageOn(state, story.id));
 }
 
-export function streamOf({ stream, selected }: State): Stream | undefined {
+/** The output of what is selected, if it has any. */
+export function streamOf({ stream, selected }: Pick<State, "stream" | "selected">): Stream | undefined {
   return stream && stream.id === selected && !stream.isEmpty ? stream : undefined;
 }
 
-export function positionOf(state: State, pane: Pane): Position {
+/** Where a pane is scrolled to. Output starts at its end, and all else at the top. */
+export function positionOf(state: State, pane: PaneName): Position {
   return state.positions[pane] ?? (pane === "main" && streamOf(state) ? "end" : TOP);
 }
 
+/** Whether the loop has ended or died. */
 export function isDown({ link }: State): boolean {
   return link === "ended" || link === "dead";
+}
+
+/** Whether the terminal has room for one pane only. */
+export function isTiny({ size }: State): boolean {
+  return size.width < SMALLEST_SPLIT.width || size.height < SMALLEST_SPLIT.height;
+}
+
+/** Whether the terminal has room for the queues beside a page. */
+export function isWide({ size }: State): boolean {
+  return size.width >= WIDE;
 }

@@ -12,32 +12,35 @@ export type Store = Omit<StoreApi<State>, "setState"> & { setState(change: Parti
 
 type Rule = (state: State, before: State) => Partial<State> | undefined;
 
-const errandsSeen: Rule = ({ live, errands }) => {
+/** Remembers each ad-hoc run and proposal that the snapshot names. */
+const adHocRunsSeen: Rule = ({ live, adHocRuns }) => {
   const running = live.active.filter(({ stage }) => stage === "errand").map(({ story }) => [story, ""] as const);
   const answered = live.errands.map(({ id, request }) => [id, withoutAttachments(request)] as const);
   const proposed = live.proposals.map(({ id, title }) => [id, title] as const);
   const news = [...running, ...answered, ...proposed].filter(
-    ([id, request]) => !errands.has(id) || (request && !errands.get(id)),
+    ([id, request]) => !adHocRuns.has(id) || (request && !adHocRuns.get(id)),
   );
-  return news.length > 0 ? { errands: new Map([...errands, ...news]) } : undefined;
+  return news.length > 0 ? { adHocRuns: new Map([...adHocRuns, ...news]) } : undefined;
 };
 
-/** One that is being revised does not wait for the operator. */
+/** The ids of the proposals that wait for the operator, which one that is being revised does not. */
 function waitingProposals({ proposals, active }: Live): string[] {
   return proposals.flatMap(({ id }) => (active.some(({ story }) => story === id) ? [] : id));
 }
 
-const boardRedrawn: Rule = ({ backlog, live, errands, notes, filter, board: given }, before) => {
+/** Builds or filters the board again when what it is made of has changed. */
+const boardRedrawn: Rule = ({ backlog, live, adHocRuns, notes, filter, board: given }, before) => {
   const waits = (live: Live) => JSON.stringify([live.holds, waitingProposals(live)]);
   const sameHolds = live === before.live || waits(live) === waits(before.live);
-  const sameItems = backlog === before.backlog && errands === before.errands && notes === before.notes;
+  const sameItems = backlog === before.backlog && adHocRuns === before.adHocRuns && notes === before.notes;
   // A filter that is being typed comes with its board.
   const needsFiltering = filter !== before.filter && given === before.board;
   if (sameItems && sameHolds) return needsFiltering ? { board: filtered(given, filter) } : undefined;
-  const board = boardOf(backlog, live.holds, { errands, proposals: waitingProposals(live), notes });
+  const board = boardOf(backlog, live.holds, { adHocRuns, proposals: waitingProposals(live), notes });
   return { board: filter ? filtered(board, filter) : board };
 };
 
+/** Moves a selection that has left the board to its nearest neighbour. */
 const selectionOnTheBoard: Rule = ({ board, selected, filter }, before) => {
   if (board === before.board || board.rowOf.has(selected ?? "")) return;
   if (filter !== before.filter || !selected) return { selected: itemNear(board, -1, 1) };
@@ -46,7 +49,9 @@ const selectionOnTheBoard: Rule = ({ board, selected, filter }, before) => {
   return { selected: next ?? itemNear(board, board.rows.length, -1) };
 };
 
-/** A story between two stages is in no snapshot. It stays at work until it rests, or another needs its place. */
+/**
+ * Keeps a story in `atWork` between two stages, where no snapshot lists it, until it rests or another needs its place.
+ */
 const workKeepsItsPlace: Rule = ({ live, board, atWork, link }, before) => {
   if (live === before.live && board === before.board) return;
   const isRunning = link === "up" && live.state === "running";
@@ -60,7 +65,9 @@ const workKeepsItsPlace: Rule = ({ live, board, atWork, link }, before) => {
   return { atWork: [...kept, ...fresh] };
 };
 
-/** The selection never moves under a page, a menu or a field, which are about the story that was selected. */
+/**
+ * Moves the selection to a story at work, but never under a page, a menu or a field, which are about the selected one.
+ */
 const selectionFollowsWork: Rule = (state) => {
   const { following, page, menu, field, atWork, selected = "", board } = state;
   if (!following || page || menu || field || atWork.includes(selected)) return;
@@ -78,6 +85,7 @@ const followingDropsThePick: Rule = ({ positions, folds }, before) =>
     ? { folds: { ...folds, picked: undefined } }
     : undefined;
 
+/** Shows the oldest open approval, and notes since when. */
 const oldestAskShown: Rule = ({ live, shown, positions, page, focus, field, clock }) => {
   const [ask] = live.asks;
   if (ask?.id === shown?.ask.id && ask?.askedAt === shown?.ask.askedAt) return;
@@ -89,7 +97,7 @@ const oldestAskShown: Rule = ({ live, shown, positions, page, focus, field, cloc
   };
 };
 
-/** What the operator was told a while ago must not hide what the loop has to say now. */
+/** Clears the message once the loop has newer news, which it would hide. */
 const messageOvertaken: Rule = ({ live, message, field }, { live: earlier }) => {
   if (!message || field || live === earlier) return;
   const hasNews = (live.reason && live.reason !== earlier.reason) || live.notice?.ts !== earlier.notice?.ts;
@@ -98,7 +106,7 @@ const messageOvertaken: Rule = ({ live, message, field }, { live: earlier }) => 
 };
 
 const RULES = [
-  errandsSeen,
+  adHocRunsSeen,
   boardRedrawn,
   selectionOnTheBoard,
   workKeepsItsPlace,
@@ -109,6 +117,7 @@ const RULES = [
   messageOvertaken,
 ];
 
+/** Creates the store. Its `setState` applies the rules, in order, to each change. */
 export function createScreenStore(initial: State): Store {
   const store = createStore<State>(() => initial);
   const setState = (change: Partial<State>) =>

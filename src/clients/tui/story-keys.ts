@@ -9,15 +9,14 @@ import { acceptProposal, dropProposal, propose, reviseProposal } from "./actions
 import {
   acceptStory,
   addStory,
-  dropErrand,
+  dropAdHocRun,
   feedback,
-  fileErrand,
+  fileAdHocRun,
   openWorktree,
   revert,
   unblockStory,
 } from "./actions/stories.ts";
 import type { Binding } from "./binding.ts";
-import { isWide } from "./layout.ts";
 import {
   hasChanges,
   noAnswer,
@@ -31,7 +30,7 @@ import {
   planWaits,
   unless,
 } from "./objections.ts";
-import { type State, selectedNote, selectedProposal, selectedStory, stageOn } from "./state.ts";
+import { isWide, type State, selectedNote, selectedProposal, selectedStory, stageOn } from "./state.ts";
 
 const ON_A_PLAN = { applies: planWaits, disabled: noPlan };
 const ON_A_PROPOSAL = { applies: selectedProposal, disabled: noProposal };
@@ -150,7 +149,7 @@ export const STORY_KEYS: Binding[] = [
     does: "File an ask's changes",
     hint: "file",
     disabled: noChanges,
-    run: fileErrand,
+    run: fileAdHocRun,
   },
   {
     keys: ["D"],
@@ -158,7 +157,7 @@ export const STORY_KEYS: Binding[] = [
     does: "Drop an ask or its changes",
     hint: "drop",
     disabled: noAnswer,
-    run: dropErrand,
+    run: dropAdHocRun,
   },
   {
     keys: ["o"],

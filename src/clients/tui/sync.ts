@@ -14,12 +14,12 @@ import type { Store } from "./store.ts";
 import { Stream } from "./stream/stream.ts";
 
 const BATCH_MS = 100;
-/** Running down the list must not start a watcher for each story on the way. */
+/** How long a story stays selected before its stream is watched, so that running down the list starts no watchers. */
 const SETTLE_MS = 100;
 const TICK_MS = 1000;
 const GOOD_NEWS_MS = 6000;
 
-/** Returns the function that stops it. */
+/** Starts watching the files, and returns the function that stops it. */
 export function keepInSync(app: App, store: Store): () => Promise<void> {
   let stopStream: (() => Promise<void>) | undefined;
   let settling: NodeJS.Timeout | undefined;
@@ -45,7 +45,7 @@ export function keepInSync(app: App, store: Store): () => Promise<void> {
     if (path) settling = setTimeout(() => (stopStream = watchLive(app.paths, path, refresh)), SETTLE_MS);
   }
 
-  /** The clock runs only while there is a time to show. */
+  /** Starts or stops the clock, which runs only while there is a time to show. */
   function keepTime({ live }: State) {
     if (live.active.length > 0 || live.wait) ticker ??= setInterval(refresh, TICK_MS);
     else {
@@ -88,6 +88,7 @@ export function keepInSync(app: App, store: Store): () => Promise<void> {
   };
 }
 
+/** Updates the routes of the stories that are selected, at work or next. */
 function readRoutes(app: App): void {
   const state = app.get();
   const ids = [state.selected, nextUp(state)?.story.id, ...state.live.active.map(({ story }) => story)];
@@ -99,6 +100,7 @@ function readRoutes(app: App): void {
   if (JSON.stringify(routes) !== JSON.stringify(state.routes)) app.set({ routes });
 }
 
+/** Reads what is new in the selected story's stream. */
 function readStream(app: App): void {
   const { stream, positions } = app.get();
   const change = stream?.update(typeof positions.main === "object" ? positions.main.block : undefined);

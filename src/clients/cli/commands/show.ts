@@ -4,7 +4,7 @@ import { openProject } from "../../../project/locate.ts";
 import { standingHolds } from "../../../record/holds.ts";
 import { recordPaths } from "../../../record/paths.ts";
 import { boardOf } from "../../tui/board.ts";
-import { printLines } from "../../tui/text/print.ts";
+import { printLines } from "../../tui/text/line.ts";
 import { reportBlocks } from "../../tui/views/report.ts";
 import type { CliCommand } from "../invocation.ts";
 

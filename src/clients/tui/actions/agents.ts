@@ -6,13 +6,13 @@ import type { Specialist } from "../../../workflow/stages.ts";
 import type { App } from "../app.ts";
 import { withAttachments } from "../attachments.ts";
 import { agentAtWork } from "../state.ts";
-import { askFor } from "./field.ts";
-import { tell } from "./loop.ts";
+import { askFor } from "./dialogs.ts";
+import { sendCommand } from "./loop.ts";
 import { openPage } from "./pages.ts";
 
 export async function steerStory(app: App, story: string | undefined, text: string): Promise<void> {
   if (text === "") return;
-  await tell(app, { type: "steer", story, text: withAttachments(app.host.project.root, text) });
+  await sendCommand(app, { type: "steer", story, text: withAttachments(app.host.project.root, text) });
 }
 
 export function steer(app: App, text?: string): void | Promise<void> {
@@ -30,7 +30,7 @@ export function ask(app: App, text?: string): void | Promise<void> {
       if (request === "") return;
       const { root } = app.host.project;
       const text = withAttachments(root, expanded(root, request), request);
-      await startErrand(app, { type: "errand", text }, request);
+      await startAdHocRun(app, { type: "errand", text }, request);
     },
   });
 }
@@ -40,20 +40,21 @@ export function consult(stage: Specialist) {
   return (app: App, words?: string) => {
     const { selected: story = "" } = app.get();
     const text = words && withAttachments(app.host.project.root, words);
-    return startErrand(app, { type: "consult", stage, story, text }, `${stage} ${story} ${words ?? ""}`);
+    return startAdHocRun(app, { type: "consult", stage, story, text }, `${stage} ${story} ${words ?? ""}`);
   };
 }
 
-export async function startErrand(app: App, command: Command, request: string): Promise<void> {
-  const { id } = await tell(app, command);
+/** Sends a command that starts an ad-hoc run, and selects that run. */
+export async function startAdHocRun(app: App, command: Command, request: string): Promise<void> {
+  const { id } = await sendCommand(app, command);
   if (!id) return;
   openPage(app, undefined);
-  const errands = new Map(app.get().errands).set(id, request);
-  app.set({ errands, selected: id, following: false, filter: "", focus: "main" });
+  const adHocRuns = new Map(app.get().adHocRuns).set(id, request);
+  app.set({ adHocRuns, selected: id, following: false, filter: "", focus: "main" });
 }
 
 /** Takes an ask off this screen's list. */
-export function forgetErrand(app: App, id: string): void {
+export function forgetAdHocRun(app: App, id: string): void {
   if (app.get().selected === id) openPage(app, undefined);
-  app.set({ errands: new Map([...app.get().errands].filter(([each]) => each !== id)) });
+  app.set({ adHocRuns: new Map([...app.get().adHocRuns].filter(([each]) => each !== id)) });
 }

@@ -3,9 +3,9 @@
 import { EXIT, type ExitCode, UserError } from "../../../base/errors.ts";
 import { count } from "../../../base/text.ts";
 import type { Command, Reply } from "../../../workflow/command.ts";
-import { type App, say } from "../app.ts";
+import { type App, showMessage } from "../app.ts";
 import { agentAtWork, isDown, nextUp, type State } from "../state.ts";
-import { askFor } from "./field.ts";
+import { askFor } from "./dialogs.ts";
 
 /** A key this soon after an ask appeared was meant for something else. */
 const ASK_GUARD_MS = 300;
@@ -15,39 +15,40 @@ const LEFT_RUNNING = "The loop goes on. `ralph-tui` attaches to it again, and `r
 const LEFT_TO_ANOTHER = "The loop goes on, since another screen is attached. `ralph-tui stop` ends it.";
 
 /** Sends a command and shows the reply. `change` is made at once. */
-export async function tell(app: App, command: Command, change: Partial<State> = {}): Promise<Reply> {
+export async function sendCommand(app: App, command: Command, change: Partial<State> = {}): Promise<Reply> {
   app.set(change);
-  return shown(app, await app.link.send(command));
+  return showReply(app, await app.link.send(command));
 }
 
-function shown(app: App, reply: Reply): Reply {
+function showReply(app: App, reply: Reply): Reply {
   app.link.refresh();
   if (!reply.ok) throw new UserError(reply.message);
-  say(app, reply.message);
+  showMessage(app, reply.message);
   return reply;
 }
 
-/** Which of the two it is can be told only once the loop is up, and has answered the press before. */
+/** Resumes a paused loop, or pauses a running one. It decides once the loop is up and has answered the press before. */
 export function runOrPause(app: App): Promise<unknown> {
   return app.link.inTurn(async (send) => {
     app.link.refresh();
     const isPaused = app.get().live.state === "paused";
     if (isPaused) app.set({ following: true });
-    shown(app, await send({ type: isPaused ? "resume" : "pause" }));
+    showReply(app, await send({ type: isPaused ? "resume" : "pause" }));
   });
 }
 
-/** Between two stages there is nothing to end, but the next one must not start. */
+/** Aborts the running stage. Between two stages it pauses, so that the next one does not start. */
 export function abort(app: App): Promise<Reply> {
   app.link.refresh();
   const agent = agentAtWork(app.get());
-  return tell(app, agent ? { type: "abort", story: agent.story } : { type: "pause" });
+  return sendCommand(app, agent ? { type: "abort", story: agent.story } : { type: "pause" });
 }
 
 export function restart(app: App): Promise<void> {
   return app.link.open();
 }
 
+/** The approval in view. Throws if it appeared too recently for the key to be meant for it. */
 function askToAnswer(app: App) {
   const { shown, clock } = app.get();
   if (shown && clock() - shown.since >= ASK_GUARD_MS) return shown.ask;
@@ -55,7 +56,7 @@ function askToAnswer(app: App) {
 }
 
 export function allow(answer: "once" | "always") {
-  return (app: App) => tell(app, { type: "answer", ask: askToAnswer(app).id, answer });
+  return (app: App) => sendCommand(app, { type: "answer", ask: askToAnswer(app).id, answer });
 }
 
 export function deny(app: App, text?: string): void | Promise<void> {
@@ -65,10 +66,11 @@ export function deny(app: App, text?: string): void | Promise<void> {
     title: `Deny ${tool}: give the agent a reason, or none`,
     verb: "deny",
     submit: async (reason) =>
-      void (await tell(app, { type: "answer", ask: id, answer: "deny", reason: reason || undefined })),
+      void (await sendCommand(app, { type: "answer", ask: id, answer: "deny", reason: reason || undefined })),
   });
 }
 
+/** Stops an idle loop that this screen has to itself, and otherwise asks what to do with the loop. */
 export async function quit(app: App): Promise<void> {
   // Keys that were pressed before the loop was up may have started work.
   if (app.get().link === "starting") await app.link.inTurn(() => {});
@@ -93,7 +95,7 @@ function otherScreens({ live: { screens = 1 } }: State): number {
   return Math.max(0, screens - 1);
 }
 
-/** The screen stays until the loop has ended, since its last stage may still ask for something. */
+/** Asks the loop to stop. The screen stays until it has, since its last stage may still ask for something. */
 async function stop(app: App, when: "now" | "after_stage"): Promise<void> {
   app.set({ leaving: true });
   await app.link.send({ type: "stop", when });
@@ -104,7 +106,7 @@ async function leave(app: App, exit: ExitCode): Promise<void> {
   app.close(exit, LEFT_RUNNING);
 }
 
-/** Ctrl+C or a signal: a loop that this screen started and has to itself stops with it. Any other goes on. */
+/** Handles Ctrl+C or a signal. A loop that this screen started and has to itself stops with it; any other goes on. */
 export async function interrupt(app: App, exit: ExitCode = EXIT.interrupted): Promise<void> {
   const { page, interrupted } = app.get();
   if (page?.cancel && exit === EXIT.interrupted) return page.cancel();

@@ -1,26 +1,31 @@
-// Moving the selection, the focus and the view, and searching.
+// Moving the selection, the focus and the view, searching, and picking the calls in the output.
+
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type App, say } from "../app.ts";
+import { type App, showMessage } from "../app.ts";
 import { layoutOf, type Viewport, viewportOf } from "../layout.ts";
 import { itemNear, listInSlices } from "../listing.ts";
-import { type Pane, type State, streamOf } from "../state.ts";
+import { type PaneName, type State, streamOf } from "../state.ts";
+import type { Call } from "../stream/stream.ts";
 import { Stream } from "../stream/stream.ts";
-import { type Anchor, find, type Position, scrolled, TOP, topOf } from "../text/document.ts";
-import { openField } from "./field.ts";
+import { type Anchor, blocksInView, find, type Position, revealed, scrolled, TOP, topOf } from "../text/document.ts";
+import { openField } from "./dialogs.ts";
 import { closePage, detailsPage, openPage } from "./pages.ts";
 
-const PANES: Pane[] = ["queues", "ask", "main", "todos", "context"];
+const PANES: PaneName[] = ["queues", "ask", "main", "todos", "context"];
 
 /** The first of `panes` that is on the screen. By default the focused one, unless that is the list of stories. */
-export function viewport(state: State, ...panes: Pane[]): Viewport | undefined {
+export function viewport(state: State, ...panes: PaneName[]): Viewport | undefined {
   const { rows, focus } = layoutOf(state);
   const wanted = panes.length > 0 ? panes : [focus].filter((pane) => pane !== "queues");
   const [placed] = wanted.flatMap((pane) => rows.flat().filter((each) => each.pane === pane));
   return placed && viewportOf(state, placed);
 }
 
-/** An operator who has scrolled back is reading, so the selection stops following the work. */
-export function scrollTo(app: App, pane: Pane, position: Position): void {
+/**
+ * Scrolls a pane. Scrolling the output back stops the selection from following the work, since the operator is
+ * reading.
+ */
+export function scrollTo(app: App, pane: PaneName, position: Position): void {
   const { positions, following } = app.get();
   const isReading = pane === "main" && position !== "end";
   app.set({ positions: { ...positions, [pane]: position }, following: following && !isReading });
@@ -40,7 +45,7 @@ export function readEarlier(app: App): boolean {
   if (!recent?.isPartial) return false;
   const path = app.paths.stream(recent.id);
   if (recent.depth === "deep") {
-    say(app, `Still earlier output is in ${path}.`);
+    showMessage(app, `Still earlier output is in ${path}.`);
     return false;
   }
   const stream = new Stream(recent.id, path, "deep");
@@ -63,6 +68,7 @@ function moveSelection(app: App, by: number): void {
   select(app, itemNear(board, board.rowOf.get(selected) ?? -1, by));
 }
 
+/** Scrolls the focused pane by lines, or in the queues moves the selection. */
 export function move(app: App, by: number): void {
   const focused = viewport(app.get());
   if (focused) scroll(app, focused, by);
@@ -86,7 +92,9 @@ export function toWork(app: App, step: 1 | -1): void {
   app.set({ selected: atWork.at(at < 0 ? 0 : (at + step) % atWork.length), following: true, filter: "" });
 }
 
-/** From the queues these keys scroll what there is to read beside them, and with nothing there, the list. */
+/**
+ * Scrolls by a page. From the queues it scrolls what there is to read beside them, and with nothing there, the list.
+ */
 export function page(app: App, direction: 1 | -1): void {
   const state = app.get();
   const target = viewport(state) ?? viewport(state, "ask") ?? (streamOf(state) && viewport(state, "main"));
@@ -101,6 +109,7 @@ export function top(app: App): void {
   else select(app, itemNear(app.get().board, -1, 1));
 }
 
+/** Goes to the end of the focused pane, and follows the work again. */
 export function follow(app: App): void {
   const { board, live, positions } = app.get();
   const pane = viewport(app.get())?.pane;
@@ -109,7 +118,9 @@ export function follow(app: App): void {
   else app.set({ following: true, positions: { ...positions, main: pane ? "end" : undefined } });
 }
 
-/** On a story's details this goes to the neighbouring story instead. */
+/**
+ * Moves the focus to the next pane or the one before. On a story's details it goes to the neighbouring story instead.
+ */
 export function nextPane(app: App, step: 1 | -1): void {
   const { focus, shown, page } = app.get();
   if (page?.kind === "details") {
@@ -121,6 +132,7 @@ export function nextPane(app: App, step: 1 | -1): void {
   }
 }
 
+/** Undoes the innermost thing that is open: a command, a search, a page, a pick, the focus or the filter. */
 export function back(app: App): void {
   const { page, search, filter, focus, folds } = app.get();
   if (page?.cancel) page.cancel();
@@ -132,6 +144,7 @@ export function back(app: App): void {
   else app.set({ following: true, positions: {} });
 }
 
+/** Scrolls the output to the start of the next stage, or of the one before. */
 export function toStage(app: App, step: 1 | -1): void {
   app.set({ focus: "main" });
   openPage(app, undefined);
@@ -145,6 +158,7 @@ export function toStage(app: App, step: 1 | -1): void {
   else scrollTo(app, "main", { block: stage, line: 0 });
 }
 
+/** Searches the focused pane, or in the queues filters them. */
 export function search(app: App, text?: string): void {
   const pane = viewport(app.get())?.pane;
   const filterBy = (filter: string) => app.set({ filter });
@@ -163,7 +177,7 @@ export function search(app: App, text?: string): void {
   }
 }
 
-/** A key pays for one slice of a long backlog. The rest follows between keys, and the next key calls it off. */
+/** Filters the queues in slices between keys, so that typing never waits. The next key calls the rest off. */
 async function filterAsTyped(app: App, filter: string): Promise<void> {
   if (filter === "" || filter === app.get().filter) return app.set({ filter });
   const { board, field } = app.get();
@@ -187,5 +201,44 @@ export function searchAgain(app: App, step: 1 | -1): void {
   const found = find(document, search.found ?? edge, search.query, step, size.width);
   app.set({ search: { ...search, found } });
   if (found) scrollTo(app, pane, found);
-  else say(app, `"${search.query}" is not here.`, false);
+  else showMessage(app, `"${search.query}" is not here.`, false);
+}
+
+/** Picks the call before the picked one, or the next. With none picked in view, it starts from what is in view. */
+export function pickCall(app: App, step: -1 | 0 | 1): Call | undefined {
+  app.set({ focus: "main" });
+  const main = viewport(app.get(), "main");
+  if (!main) return undefined;
+  const { folds } = app.get();
+  const calls = streamOf(app.get())?.calls() ?? [];
+  const [top, bottom] = blocksInView(main.document, main.position, main.size);
+  const at = calls.findIndex(({ key, block }) => key === folds.picked && block >= top && block <= bottom);
+  const nearest = step === 1 ? calls.find(({ block }) => block >= top) : calls.findLast(({ block }) => block <= bottom);
+  const call = at < 0 ? (nearest ?? calls.at(step === 1 ? -1 : 0)) : calls[at + step];
+  if (!call && step === -1 && readEarlier(app)) return pickCall(app, step);
+  if (call) {
+    app.set({ folds: { ...folds, picked: call.key } });
+    scrollTo(app, "main", revealed(main.document, main.position, call.block, main.size));
+  } else
+    showMessage(
+      app,
+      at < 0 ? "There is no call in this output." : `That is the ${step === 1 ? "last" : "first"} call.`,
+    );
+  return call;
+}
+
+export function toggleCall(app: App): void {
+  const call = pickCall(app, 0);
+  if (!call) return;
+  const { folds } = app.get();
+  const exceptions = new Set(folds.exceptions);
+  if (!exceptions.delete(call.key)) exceptions.add(call.key);
+  app.set({ folds: { ...folds, exceptions } });
+  const main = viewport(app.get(), "main");
+  if (main) scrollTo(app, "main", revealed(main.document, main.position, call.block, main.size));
+}
+
+export function toggleAllCalls(app: App): void {
+  const { folds } = app.get();
+  app.set({ folds: { picked: folds.picked, expanded: !folds.expanded } });
 }

@@ -4,18 +4,18 @@ import { answerQuestion } from "../../../backlog/questions.ts";
 import { messageOf, UserError } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
 import { agentFolderOf } from "../../../project/project.ts";
-import { type App, say } from "../app.ts";
+import { type App, showMessage } from "../app.ts";
 import { readNotes } from "../notes.ts";
 import { selectedNote } from "../state.ts";
-import { askFor } from "./field.ts";
-import { detailsPage, leadOn, openPage } from "./pages.ts";
+import { askFor } from "./dialogs.ts";
+import { advanceInbox, detailsPage, openPage } from "./pages.ts";
 import { readBacklog } from "./stories.ts";
 
 export function refreshNotes(app: App): void {
   try {
     app.set({ notes: readNotes(agentFolderOf(app.host.project)) });
   } catch (error) {
-    say(app, `The questions and ideas cannot be read: ${messageOf(error)}`, false);
+    showMessage(app, `The questions and ideas cannot be read: ${messageOf(error)}`, false);
   }
 }
 
@@ -33,8 +33,8 @@ export function answer(app: App, text?: string): void | Promise<void> {
       const { inbox } = app.get().board;
       await app.link.inTurn(() => answerQuestion(agentFolderOf(app.host.project), id, words));
       refreshNotes(app);
-      leadOn(app, selected, inbox);
-      say(app, `${id} is answered. Agents are told at their next stage.`);
+      advanceInbox(app, selected, inbox);
+      showMessage(app, `${id} is answered. Agents are told at their next stage.`);
     },
   });
 }
@@ -56,6 +56,6 @@ export function promote(app: App): Promise<void> {
     readBacklog(app);
     refreshNotes(app);
     if (app.get().page?.kind === "details") openPage(app, detailsPage(app));
-    say(app, `Added ${id}: ${oneLine(title, 200)}`);
+    showMessage(app, `Added ${id}: ${oneLine(title, 200)}`);
   });
 }

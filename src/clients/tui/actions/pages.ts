@@ -7,7 +7,7 @@ import { oneLine, plain } from "../../../base/text.ts";
 import { batched } from "../../../record/follow.ts";
 import { readStats } from "../../../record/stats/stats.ts";
 import { statsLines } from "../../../record/stats/tables.ts";
-import { type App, say } from "../app.ts";
+import { type App, showMessage } from "../app.ts";
 import { type KeyTable, requestCommands } from "../binding.ts";
 import { type Page, positionOf, selectedNote, selectedProposal, selectedStory } from "../state.ts";
 import { diffLine } from "../text/diff.ts";
@@ -18,13 +18,13 @@ import { askTitle } from "../views/ask.ts";
 import { prose, text } from "../views/blocks.ts";
 import { progressDocument } from "../views/epics.ts";
 import { helpDocument } from "../views/help.ts";
-import { noteBlocks, noteTitle } from "../views/notes.ts";
-import { reportBlocks } from "../views/report.ts";
+import { noteBlocks, noteTitle, reportBlocks } from "../views/report.ts";
 
 const LONGEST_OUTPUT = 500_000;
 const LONGEST_LINE = 10_000;
 const BATCH_MS = 100;
 
+/** Shows a page, or with none the panes. A command that the earlier page ran is cancelled. */
 export function openPage(app: App, page: Page | undefined, position: Position = TOP): void {
   const { page: earlier, positions } = app.get();
   earlier?.cancel?.();
@@ -56,6 +56,7 @@ export function toggleHelp(app: App, table: KeyTable): void {
   }
 }
 
+/** The page about the selected story, proposal, question or idea. */
 export function detailsPage(app: App): Page | undefined {
   const state = app.get();
   const story = selectedStory(state);
@@ -89,8 +90,8 @@ export function openInbox(app: App): void {
   showInInbox(app, board.inbox[next % board.inbox.length]);
 }
 
-/** On a page about `id`, a decision leads on to the next thing that waits for one. `before` is the inbox as it was. */
-export function leadOn(app: App, id: string, before: string[]): void {
+/** After a decision on a page about `id`, shows the next thing that waits for one. `before` is the inbox as it was. */
+export function advanceInbox(app: App, id: string, before: string[]): void {
   const { page, selected, board } = app.get();
   // An answered question has left the board, and the selection with it.
   const hasMovedAway = selected !== id && board.rowOf.has(id);
@@ -129,7 +130,7 @@ export function epicsPage(app: App): Page {
   return { kind: "epics", title: "Milestones and epics", document: progressDocument(app.get().board) };
 }
 
-/** The page opens at once, and keys go on working while its document is read. */
+/** Opens the page at once and fills it when its document is read, so that keys go on working meanwhile. */
 async function openWhenRead(app: App, page: Page, read: () => Promise<Document>): Promise<void> {
   openOverDetails(app, page);
   const opened = app.get().page;
@@ -163,9 +164,10 @@ export async function openOutput(app: App, command: string): Promise<void> {
     .catch((error) => ({ ok: false, message: aborter.signal.aborted ? "Cancelled." : messageOf(error) }));
   update.cancel();
   show({ cancel: undefined, title: `${ok ? "✓" : "✗"} ${title}` });
-  say(app, message, ok);
+  showMessage(app, message, ok);
 }
 
+/** A document with one block for each line of `text`. */
 function byLine(text: string, linesOf: (line: string, width: number) => Line[]): Document {
   const lines = plain(text).replace(/\n$/, "").split("\n");
   const shortened = (line = "") => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line);

@@ -1,27 +1,26 @@
 // The operator's answers to a story's plan, and the choice of whether it gets one.
 import { chooseWorkflow } from "../../../workflow/edits.ts";
 import type { Workflow } from "../../../workflow/story.ts";
-import { type App, say } from "../app.ts";
+import { type App, showMessage } from "../app.ts";
 import { withAttachments } from "../attachments.ts";
-import { confirm } from "./confirm.ts";
-import { askFor } from "./field.ts";
-import { tell } from "./loop.ts";
-import { detailsPage, leadOn, openPage } from "./pages.ts";
-import { chosen, readBacklog } from "./stories.ts";
+import { askFor, confirm } from "./dialogs.ts";
+import { sendCommand } from "./loop.ts";
+import { advanceInbox, detailsPage, openPage } from "./pages.ts";
+import { readBacklog, requireStory } from "./stories.ts";
 
-/** An approval spends money, so it takes two different keys, with the plan in view. */
+/** Shows the plan and asks for a confirmation, since an approval spends money. */
 export function approvePlan(app: App): void {
-  const { id } = chosen(app);
+  const { id } = requireStory(app);
   if (app.get().page?.kind !== "details") openPage(app, detailsPage(app));
   confirm(app, `Approve the plan of ${id}?`, "The engineer builds it as it stands.", "Approve it", () =>
-    answered(app, id, () => tell(app, { type: "approve_plan", story: id })),
+    answered(app, id, () => sendCommand(app, { type: "approve_plan", story: id })),
   );
 }
 
 export function revisePlan(app: App, text?: string): void | Promise<void> {
-  const { id } = chosen(app);
+  const { id } = requireStory(app);
   const send = (words: string) =>
-    tell(app, { type: "revise_plan", story: id, text: withAttachments(app.host.project.root, words) });
+    sendCommand(app, { type: "revise_plan", story: id, text: withAttachments(app.host.project.root, words) });
   return askFor(app, text, {
     name: `revise ${id}`,
     title: `What should change in the plan of ${id}?`,
@@ -32,21 +31,21 @@ export function revisePlan(app: App, text?: string): void | Promise<void> {
 }
 
 export async function editPlan(app: App): Promise<void> {
-  const { id } = chosen(app);
+  const { id } = requireStory(app);
   await app.suspend(() => app.host.editFile(app.paths.plan(id)));
   openPage(app, detailsPage(app));
-  say(app, "This is the plan as you left it. It still waits: A approves it.");
+  showMessage(app, "This is the plan as you left it. It still waits: A approves it.");
 }
 
 export function skipPlan(app: App): void {
-  const { id } = chosen(app);
+  const { id } = requireStory(app);
   confirm(app, `Skip planning for ${id}?`, "It goes straight to the engineer.", "Skip it", () =>
     answered(app, id, () => setWorkflow(app, id, "direct", `${id} goes to the engineer without a plan.`)),
   );
 }
 
 export function forcePlan(app: App): void {
-  const { id } = chosen(app);
+  const { id } = requireStory(app);
   const text = "Agents analyse, explore and plan first, which costs more, and the plan waits for approval.";
   confirm(app, `Plan ${id} first?`, text, "Plan it", () =>
     setWorkflow(app, id, "full", `${id} is planned before it is built.`),
@@ -59,11 +58,11 @@ async function setWorkflow(app: App, id: string, workflow: Workflow, done: strin
   if (wasWaiting) await app.link.send({ type: "release", story: id });
   app.link.refresh();
   readBacklog(app);
-  say(app, done);
+  showMessage(app, done);
 }
 
 async function answered(app: App, id: string, answer: () => Promise<unknown>): Promise<void> {
   const { inbox } = app.get().board;
   await answer();
-  leadOn(app, id, inbox);
+  advanceInbox(app, id, inbox);
 }

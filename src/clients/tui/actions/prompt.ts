@@ -3,13 +3,13 @@ import { oneLine } from "../../../base/text.ts";
 import { commandNamed, guessAt, slashCommands } from "../../../project/slash-commands.ts";
 import type { App } from "../app.ts";
 import { pathsStartingWith } from "../attachments.ts";
-import { type Binding, commandName, objectionOf, ownCommands, requestCommands, type Usage } from "../binding.ts";
+import { type Binding, commandName, disabledReasonOf, ownCommands, requestCommands, type Usage } from "../binding.ts";
 import { idsStartingWith } from "../board.ts";
 import { saveLine } from "../history.ts";
 import { whichOne } from "../objections.ts";
 import { agentAtWork } from "../state.ts";
 import { ask, steer, steerStory } from "./agents.ts";
-import { openField } from "./field.ts";
+import { openField } from "./dialogs.ts";
 import { openOutput, openPage } from "./pages.ts";
 
 const MOST_COMPLETIONS = 200;
@@ -17,6 +17,7 @@ const MOST_COMPLETIONS = 200;
 const TAKE_FREE_TEXT = ["ask", "steer", "add", "deny", "search", "plan"];
 const VIM_QUITS = /^(w?qa?|x)!?$/;
 
+/** Opens the prompt line. */
 export function openPrompt(app: App, bindings: Binding[]): void {
   const agent = agentAtWork(app.get());
   // A small screen cannot list them all, so those that no key leads to come first.
@@ -44,7 +45,7 @@ export function openPrompt(app: App, bindings: Binding[]): void {
   });
 }
 
-/** `story` is the one whose agent was at work when the line was opened. An ask costs money, so doubt sends nothing. */
+/** Steers `story`, whose agent was at work when the line was opened, or asks an agent. In doubt it spends nothing. */
 function sendWords(app: App, story: string | undefined, text: string, names: string[]): unknown {
   const meant = VIM_QUITS.test(text) ? "/quit" : names.find((name) => name === `/${text}`);
   if (meant) throw new UserError(`Did you mean ${meant}? To send that word, type /${story ? "steer" : "ask"} ${text}.`);
@@ -56,6 +57,7 @@ function sendWords(app: App, story: string | undefined, text: string, names: str
   throw new UserError(`Nothing was sent. ${remedy} /ask TEXT asks another agent.`);
 }
 
+/** Runs a /command, on the story that it names or else on the selected one. */
 function runCommand(app: App, bindings: Binding[], line: string): unknown {
   const [name, rest] = firstWord(line);
   const namesakes = bindings.filter((each) => commandName(each) === name);
@@ -71,8 +73,8 @@ function runCommand(app: App, bindings: Binding[], line: string): unknown {
     throw new UserError(`There is no command /${oneLine(name, 40)}. ${help}`);
   }
   const [id, afterId] = firstWord(rest);
-  const { board, errands, notes } = app.get();
-  const named = [id, `question ${id}`].find((key) => board.stories.has(key) || errands.has(key) || notes.has(key));
+  const { board, adHocRuns, notes } = app.get();
+  const named = [id, `question ${id}`].find((key) => board.stories.has(key) || adHocRuns.has(key) || notes.has(key));
   const namesStory = !TAKE_FREE_TEXT.includes(name) && named !== undefined;
   const text = namesStory ? afterId : rest;
   // A mistyped id must not make the command fall on the selected story.
@@ -87,7 +89,7 @@ function runCommand(app: App, bindings: Binding[], line: string): unknown {
   const isAboutSelected = namesStory || namesakes.some(({ applies }) => applies?.(app.get()));
   const ranked = isAboutSelected ? namesakes.toReversed() : namesakes;
   const binding = ranked.find((each) => !each.disabled?.(app.get()));
-  if (!binding) throw new UserError(objectionOf(ranked, app.get()) ?? "");
+  if (!binding) throw new UserError(disabledReasonOf(ranked, app.get()) ?? "");
   const target = binding.target?.(app.get()) ?? named;
   if (namesStory && target !== named) throw new UserError(`/${name} would act on ${target}, not on ${named}.`);
   return binding.run(app, text || undefined);

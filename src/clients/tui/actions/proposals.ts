@@ -1,10 +1,9 @@
 // /plan: an agent proposes epics and stories, which the operator revises, accepts or drops.
 import type { App } from "../app.ts";
 import { withAttachments } from "../attachments.ts";
-import { forgetErrand, startErrand } from "./agents.ts";
-import { confirm } from "./confirm.ts";
-import { askFor } from "./field.ts";
-import { tell } from "./loop.ts";
+import { forgetAdHocRun, startAdHocRun } from "./agents.ts";
+import { askFor, confirm } from "./dialogs.ts";
+import { sendCommand } from "./loop.ts";
 import { detailsPage, openPage } from "./pages.ts";
 import { readBacklog } from "./stories.ts";
 
@@ -15,7 +14,7 @@ export function propose(app: App, text?: string): void | Promise<void> {
     verb: "plan",
     needsText: true,
     // Tab completes a path after an @.
-    submit: (source) => startErrand(app, { type: "propose", source: source.replace(/^@(?=\S+$)/, "") }, source),
+    submit: (source) => startAdHocRun(app, { type: "propose", source: source.replace(/^@(?=\S+$)/, "") }, source),
   });
 }
 
@@ -24,9 +23,9 @@ export function acceptProposal(app: App): void {
   if (page?.kind !== "details") openPage(app, detailsPage(app));
   const text = "Its stories join the backlog, and a running loop starts on them.";
   confirm(app, `Accept ${id}?`, text, "Accept it", async () => {
-    await tell(app, { type: "accept_proposal", id });
+    await sendCommand(app, { type: "accept_proposal", id });
     readBacklog(app);
-    forgetErrand(app, id);
+    forgetAdHocRun(app, id);
     app.set({ focus: "queues", following: true });
   });
 }
@@ -39,7 +38,7 @@ export function reviseProposal(app: App, text?: string): void | Promise<void> {
     verb: "send",
     needsText: true,
     async submit(words) {
-      await tell(app, { type: "revise_proposal", id, text: withAttachments(app.host.project.root, words) });
+      await sendCommand(app, { type: "revise_proposal", id, text: withAttachments(app.host.project.root, words) });
       openPage(app, undefined);
     },
   });
@@ -48,7 +47,7 @@ export function reviseProposal(app: App, text?: string): void | Promise<void> {
 export function dropProposal(app: App): void {
   const { selected: id = "" } = app.get();
   confirm(app, `Drop ${id}?`, "Nothing of it is kept.", "Drop it", async () => {
-    await tell(app, { type: "drop_proposal", id });
-    forgetErrand(app, id);
+    await sendCommand(app, { type: "drop_proposal", id });
+    forgetAdHocRun(app, id);
   });
 }

@@ -10,14 +10,14 @@ import { readProgress } from "../../../record/read.ts";
 import { unblock } from "../../../workflow/edits.ts";
 import { dependantsOf } from "../../../workflow/selection.ts";
 import { hasLanded, isBlocked, type Story } from "../../../workflow/story.ts";
-import { type App, say } from "../app.ts";
+import { type App, showMessage } from "../app.ts";
 import { selectedStory, stageOn } from "../state.ts";
-import { forgetErrand } from "./agents.ts";
-import { confirm } from "./confirm.ts";
-import { askFor } from "./field.ts";
-import { tell } from "./loop.ts";
-import { leadOn } from "./pages.ts";
+import { forgetAdHocRun } from "./agents.ts";
+import { askFor, confirm } from "./dialogs.ts";
+import { sendCommand } from "./loop.ts";
+import { advanceInbox } from "./pages.ts";
 
+/** Reads the backlog into the state. If it cannot be read, the last good one stays, with the error. */
 export function readBacklog(app: App): void {
   try {
     app.set({ backlog: app.host.backlogFile.read(), backlogError: undefined });
@@ -26,23 +26,25 @@ export function readBacklog(app: App): void {
   }
 }
 
-export function chosen(app: App): Story {
+/** The selected story. Throws if there is none. */
+export function requireStory(app: App): Story {
   const story = selectedStory(app.get());
   if (!story) throw new UserError("No story is selected.");
   return story;
 }
 
+/** Changes the backlog for a decision about `id`, goes on in the inbox, and shows `done`. */
 async function decide(app: App, id: string, change: (file: BacklogFile) => Promise<unknown>, done: string) {
   const { inbox } = app.get().board;
   // In turn, so that a step pressed next finds the backlog changed.
   await app.link.inTurn(() => change(app.host.backlogFile));
   readBacklog(app);
-  leadOn(app, id, inbox);
-  say(app, done);
+  advanceInbox(app, id, inbox);
+  showMessage(app, done);
 }
 
 export function acceptStory(app: App): void | Promise<void> {
-  const { id } = chosen(app);
+  const { id } = requireStory(app);
   const accept = (done: string) => decide(app, id, (file) => acceptAll(file, id), done);
   const epic = app.get().board.epics.get(id);
   if (!epic) return accept(`${id} is accepted, and done.`);
@@ -53,7 +55,7 @@ export function acceptStory(app: App): void | Promise<void> {
 }
 
 export function feedback(app: App, text?: string): void | Promise<void> {
-  const { id } = chosen(app);
+  const { id } = requireStory(app);
   return askFor(app, text, {
     name: `feedback ${id}`,
     title: `Feedback on ${id}: what should change?`,
@@ -66,9 +68,9 @@ export function feedback(app: App, text?: string): void | Promise<void> {
 }
 
 export function unblockStory(app: App, text?: string): unknown {
-  const story = chosen(app);
+  const story = requireStory(app);
   const { id, blockedReason } = story;
-  if (!isBlocked(story)) return tell(app, { type: "release", story: id });
+  if (!isBlocked(story)) return sendCommand(app, { type: "release", story: id });
   return askFor(app, text, {
     name: `unblock ${id}`,
     title: `Answer ${id}, or send nothing to unblock it`,
@@ -79,9 +81,9 @@ export function unblockStory(app: App, text?: string): unknown {
   });
 }
 
-/** The operator's edits there count as soon as the loop goes on. */
+/** Shows the path of the story's worktree, and offers a shell there. */
 export function openWorktree(app: App): void {
-  const { id } = chosen(app);
+  const { id } = requireStory(app);
   const { worktree = "" } = readProgress(app.paths, id);
   if (!existsSync(worktree))
     throw new UserError(`${id} has no worktree now. It has one from its first stage until it lands.`);
@@ -105,40 +107,40 @@ export function addStory(app: App, text?: string): void | Promise<void> {
       const { id } = await app.host.backlogFile.add({ title: oneLine(title) });
       readBacklog(app);
       app.set({ selected: id, filter: "" });
-      say(app, `Added ${id}. Give it acceptance criteria in the backlog file.`);
+      showMessage(app, `Added ${id}. Give it acceptance criteria in the backlog file.`);
     },
   });
 }
 
 export function revert(app: App): void {
-  const story = chosen(app);
+  const story = requireStory(app);
   const dependants = dependantsOf(app.get().backlog.stories, story.id).filter(({ status }) => hasLanded(status));
   const warning = dependants.length > 0 ? `Landed on top of it: ${dependants.map(({ id }) => id).join(", ")}. ` : "";
   const text = `${warning}A new commit undoes its code, and the story is blocked.`;
-  confirm(app, `Revert ${story.id}?`, text, "Revert it", () => tell(app, { type: "revert", story: story.id }));
+  confirm(app, `Revert ${story.id}?`, text, "Revert it", () => sendCommand(app, { type: "revert", story: story.id }));
 }
 
-export function fileErrand(app: App, text?: string): void | Promise<void> {
+export function fileAdHocRun(app: App, text?: string): void | Promise<void> {
   const { selected: id = "" } = app.get();
   return askFor(app, text, {
     name: `file ${id}`,
     title: "The new story's title, or none to use the request",
     verb: "file",
     async submit(title) {
-      const filed = await tell(app, { type: "file_errand", id, title: title || undefined });
+      const filed = await sendCommand(app, { type: "file_errand", id, title: title || undefined });
       readBacklog(app);
       if (filed.id && app.get().selected === id && !app.get().page) app.set({ selected: filed.id, filter: "" });
     },
   });
 }
 
-export function dropErrand(app: App): void {
+export function dropAdHocRun(app: App): void {
   const { selected: id = "", live } = app.get();
-  if (!live.errands.some((errand) => errand.id === id)) {
-    forgetErrand(app, id);
+  if (!live.errands.some((run) => run.id === id)) {
+    forgetAdHocRun(app, id);
     return;
   }
   confirm(app, `Drop ${id}?`, "Its changes are thrown away.", "Drop them", () =>
-    tell(app, { type: "drop_errand", id }),
+    sendCommand(app, { type: "drop_errand", id }),
   );
 }

@@ -46,6 +46,7 @@ const EVENT_MARKS: Partial<Record<Event["type"], [mark: string, ...styles: Style
   "pr.comment": ["!", "yellow"],
 };
 
+/** Lays one entry of the output out. A call that is not `expanded` is folded to a few lines. */
 export function entryLines(entry: Entry, width: number, expanded: boolean): Line[] {
   if (!entry.parent) return ownLines(entry, width, expanded);
   const lines = ownLines(entry, width - lineWidth(GUTTER), expanded).filter((line) => line.length > 0);
@@ -128,7 +129,10 @@ function checkLines(entry: Extract<Entry, { kind: "check" }>, width: number, exp
   return [spread(name, outcome(entry.result), width), ...hang(INDENT, body)];
 }
 
-/** A test runner ends with its totals, so the first lines that name a failure say more than the last ones do. */
+/**
+ * The part of a failed command's output to show: the first lines that name a failure say more than the totals at its
+ * end.
+ */
 function telling(output: string): string {
   const lines = output.split("\n");
   const failures = lines.slice(0, -1).filter((line) => /error|fail|not ok|[✗✖×]/i.test(line));

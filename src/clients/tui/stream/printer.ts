@@ -55,7 +55,7 @@ export class StreamPrinter {
   }
 }
 
-/** A call waits for its result, unless a sub-agent's lines are about to be printed under it. */
+/** Whether an entry can be printed. A call waits for its result, unless a sub-agent's lines are about to follow it. */
 function isSettled(entry: Entry, entries: Entry[]): boolean {
   if (entry.kind === "agent.text" || entry.kind === "agent.thinking") return entry !== entries.at(-1);
   return !isRunning(entry) || (entry.kind === "tool" && entries.some(({ parent }) => parent === entry.call.id));

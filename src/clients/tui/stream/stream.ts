@@ -32,6 +32,8 @@ export function isExpanded({ expanded, exceptions }: Folds, key: string | undefi
 }
 
 export class Stream {
+  /** Counts the updates that changed it. A stream changes in place, so this is what a selector compares. */
+  version = 0;
   private transcript = new Transcript();
   private readonly reader: StreamReader;
   private readonly drawn = new WeakMap<Entry, { width: number; expanded: boolean; lines: Line[] }>();
@@ -65,7 +67,9 @@ export class Stream {
     if (hasGap) this.transcript.add(this.gap());
     for (const event of events) this.transcript.add(event);
     this.transcript.trim(entries, restarted ? undefined : held);
-    return restarted ? "restarted" : events.length > 0 || hasGap ? "grown" : "unchanged";
+    if (!restarted && !hasGap && events.length === 0) return "unchanged";
+    this.version++;
+    return restarted ? "restarted" : "grown";
   }
 
   /** The blocks at which stages start. */

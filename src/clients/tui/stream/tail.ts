@@ -3,8 +3,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { StreamReader, watchLive } from "../../../record/follow.ts";
 import type { RecordPaths } from "../../../record/paths.ts";
 import { readLive } from "../../../record/read.ts";
-import { type Line, lineWidth, span } from "../text/line.ts";
-import { printLines } from "../text/print.ts";
+import { type Line, lineWidth, printLines, span } from "../text/line.ts";
 import { hang } from "../text/wrap.ts";
 import { StreamPrinter } from "./printer.ts";
 

@@ -3,7 +3,7 @@
 import { headAndTail } from "../../../base/text.ts";
 import type { Event, EventOf } from "../../../workflow/event.ts";
 
-/** An entry never changes: a newer one takes its place, so whatever was drawn from it can be kept. */
+/** One item of the output. It never changes: a newer one takes its place, so whatever was drawn from it can be kept. */
 export type Entry = { parent?: string } & (
   | { kind: "agent.text" | "agent.thinking"; text: string; continues?: boolean }
   | { kind: "tool"; call: EventOf<"tool.start">; result?: EventOf<"tool.end"> }
@@ -106,7 +106,7 @@ export class Transcript {
     this.entries.splice(this.placeFor(entry.parent), 0, entry);
   }
 
-  /** Sub-agents may run side by side. Each one's entries stay together under the call that started it. */
+  /** Where a new entry goes. Each sub-agent's entries stay together under the call that started it. */
   private placeFor(parent: string | undefined): number {
     if (!parent) return this.entries.length;
     const at = this.findRecent(

@@ -22,7 +22,7 @@ const NAMES: Record<string, string> = {
   [`${ESC}\x7f`]: "ctrl+w",
 };
 
-/** Alt with a letter is also `esc` and then that letter, so these count only in a field, and as a chunk of their own. */
+/** Word keys. They look like `esc` and a letter, so count only in a field, and as a chunk of their own. */
 const WORD_KEYS: Record<string, string> = { [`${ESC}b`]: "alt+b", [`${ESC}f`]: "alt+f", [`${ESC}d`]: "alt+d" };
 
 /** By what follows `ESC [` or `ESC O`. */
@@ -77,7 +77,7 @@ export class Keyboard {
     clearTimeout(this.timer);
   }
 
-  /** `quiet` means that the wait for more is over. */
+  /** Delivers the keys and pastes that are complete. `quiet` means that the wait for more is over. */
   private drain(quiet: boolean): void {
     if (!this.paste && this.looksPasted()) this.paste = "unbracketed";
     // A line that arrives with its end may be the first of a paste.
@@ -92,7 +92,7 @@ export class Keyboard {
     return this.pending.includes(ESC);
   }
 
-  /** Without brackets a paste shows only in its shape: lines of text at once, which no typist produces. */
+  /** Whether the input is a paste without brackets: lines of text at once, which no typist produces. */
   private looksPasted(): boolean {
     if (this.hasEscape()) return false;
     if (this.isTyping()) return /[^\r\n][\r\n]+[^\r\n]{3}|([^\r\n][\r\n]+[^\r\n]*){3}/.test(this.pending);

@@ -1,6 +1,8 @@
 // Takes the terminal over, draws frames on it, and gives it back as it was.
+
 import { oneLine } from "../../../base/text.ts";
 import type { Size } from "../text/document.ts";
+import type { Shade } from "../text/line.ts";
 
 /** The alternate screen, no cursor, no wrapping at the edge, bracketed paste, and the window's title put aside. */
 const ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h\x1b[22;0t";
@@ -39,7 +41,7 @@ export class Terminal {
     this.input.setRawMode(false).pause();
   }
 
-  /** After a resize nothing is known about what the terminal shows. */
+  /** Makes the next frame a whole one, since after a resize nothing is known about what the terminal shows. */
   forget(): void {
     this.shown = [];
   }
@@ -64,4 +66,14 @@ export class Terminal {
   ring(): void {
     if (this.isOpen) this.output.write("\x07");
   }
+}
+
+/** Asks the terminal for the colour of its background. One that does not know the question says nothing. */
+export const BACKGROUND_QUERY = "\x1b]11;?\x1b\\";
+
+/** Whether a colour is light or dark. It is written as in rgb:ffff/ffff/dddd, with one to four digits to a part. */
+export function shadeOf(colour: string): Shade {
+  const parts = colour.split(/[:/]/).slice(1);
+  const [red = 0, green = 0, blue = 0] = parts.map((part) => Number.parseInt(part, 16) / (16 ** part.length - 1));
+  return 0.3 * red + 0.59 * green + 0.11 * blue > 0.5 ? "light" : "dark";
 }

@@ -1,6 +1,6 @@
 import type { Delegated } from "../../../workflow/event.ts";
 
-/** The bytes that never entered the story's own context, beside those that did. */
+/** Says how many bytes sub-agents kept out of the story's context, and how many they returned to it. */
 export function delegatedInWords({ keptBytes, returnedBytes }: Delegated): string {
   return `kept ${inUnits(keptBytes)}, returned ${inUnits(returnedBytes)}`;
 }

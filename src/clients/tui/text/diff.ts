@@ -42,7 +42,7 @@ export function changesOf({ tool, input }: ToolCall): string[] {
   });
 }
 
-/** A patch's headers change nothing, though some start with a sign. */
+/** A patch's line as a change. Its headers count as unchanged, though some start with a sign. */
 function inPatch(line: string): string {
   return /^[-+ ]/.test(line) && !/^(--- (a\/|\/dev)|\+\+\+ (b\/|\/dev))/.test(line) ? line : ` ${line}`;
 }

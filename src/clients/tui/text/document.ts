@@ -3,7 +3,10 @@ import { type Line, textOf } from "./line.ts";
 
 export type Block = (width: number) => Line[];
 
-/** Blocks are numbered from `first` up to, but not including, `end`. A number stays with its block as old ones go. */
+/**
+ * Scrollable text, in blocks numbered from `first` up to, but not including, `end`. A block keeps its number as old
+ * ones go.
+ */
 export interface Document {
   first: number;
   end: number;
@@ -26,6 +29,7 @@ export interface Size {
 
 export const TOP: Anchor = { block: 0, line: 0 };
 
+/** A document of fixed blocks, each laid out once for a width. */
 export function documentOf(blocks: Block[]): Document {
   let laidOut = { width: 0, blocks: new Map<number, Line[]>() };
   return {
@@ -40,7 +44,14 @@ export function documentOf(blocks: Block[]): Document {
   };
 }
 
-export function viewOf(document: Document, position: Position, size: Size) {
+export interface View {
+  lines: Line[];
+  moreAbove: boolean;
+  moreBelow: boolean;
+}
+
+/** The lines that a pane of `size` shows at `position`. */
+export function viewOf(document: Document, position: Position, size: Size): View {
   const top = topOf(document, position, size);
   const lines = linesFrom(document, top, size.width, size.height + 1);
   return {
@@ -59,7 +70,7 @@ export function topOf(document: Document, position: Position, { width, height }:
   return moved(document, { block: document.end, line: 0 }, -height, width);
 }
 
-/** Scrolling down to the last line gives "end". */
+/** The position `by` lines further on, or "end" once the last line is in view. */
 export function scrolled(document: Document, position: Position, by: number, size: Size): Position {
   const anchor = moved(document, topOf(document, position, size), by, size.width);
   return viewOf(document, anchor, size).moreBelow ? anchor : "end";
@@ -92,7 +103,7 @@ export function find(document: Document, from: Anchor, query: string, step: 1 | 
   return undefined;
 }
 
-/** A phrase that wrapping has split counts for the line where it starts. */
+/** The numbers of the lines that hold `query`. A phrase that wrapping has split counts for the line where it starts. */
 function matchesIn(lines: Line[], query: string): number[] {
   const texts = lines.map((line) => textOf(line).trim().toLowerCase());
   return texts.flatMap((text, index) => {

@@ -8,7 +8,8 @@ const COLOURS = { red: 31, green: 32, yellow: 33, blue: 94, magenta: 35, cyan: 3
 const ON_LIGHT = { red: 124, green: 28, yellow: 130, blue: 26, magenta: 127, cyan: 24, dim: 242 };
 const EFFECTS = { bold: 1, dim: 2, italic: 3, underline: 4, inverse: 7, struck: 9 };
 
-export type Style = keyof typeof COLOURS | keyof typeof EFFECTS;
+export type Color = keyof typeof COLOURS;
+export type Style = Color | keyof typeof EFFECTS;
 export interface Span {
   text: string;
   styles: Style[];
@@ -27,7 +28,10 @@ const PALETTES: Record<Palette, Partial<Record<Style, number | string>>> = {
   none: {},
 };
 
-/** Where the terminal has not told its `shade`, COLORFGBG may: it ends in the number of the background's colour. */
+/**
+ * The palette for an output. Without the terminal's own `shade` it goes by COLORFGBG, which ends in the background's
+ * colour.
+ */
 export function paletteFor(
   output: { isTTY?: boolean },
   env: Record<string, string | undefined>,
@@ -38,6 +42,7 @@ export function paletteFor(
   return shade ?? (/;(7|15)$/.test(env.COLORFGBG ?? "") ? "light" : "dark");
 }
 
+/** A piece of text in some styles, without control sequences, tabs or line breaks. */
 export function span(text: string, ...styles: Style[]): Span {
   return { text: plain(text).replaceAll("\t", "    ").replaceAll("\n", " "), styles };
 }
@@ -54,6 +59,7 @@ export function lineWidth(line: Line): number {
   return line.reduce((sum, { text }) => sum + widthOf(text), 0);
 }
 
+/** The line as a string, with the palette's control sequences. */
 export function paint(line: Line, palette: Palette): string {
   const pieces = line.map(({ text, styles }) => {
     const codes = styles.flatMap((style) => PALETTES[palette][style] ?? []);
@@ -62,7 +68,7 @@ export function paint(line: Line, palette: Palette): string {
   return pieces.join("");
 }
 
-/** Cut with an ellipsis if it is wider than `width`. */
+/** The line, cut with an ellipsis if it is wider than `width`. */
 export function clip(line: Line, width: number): Line {
   if (lineWidth(line) <= width) return line;
   const clipped: Line = [];
@@ -76,13 +82,13 @@ export function clip(line: Line, width: number): Line {
   return clipped;
 }
 
-/** Exactly `width` cells wide. */
+/** The line, cut or filled to exactly `width` cells. */
 export function fit(line: Line, width: number, filler = span(" ")): Line {
   const clipped = clip(line, width);
   return [...clipped, { ...filler, text: filler.text.repeat(Math.max(0, width - lineWidth(clipped))) }];
 }
 
-/** `right` against the right edge. It is `left` that gives way. */
+/** Puts `left` and `right` at the two edges of a line. Where they do not fit, `left` gives way. */
 export function spread(left: Line, right: Line, width: number): Line {
   const end = clip(right, width);
   if (end.length === 0) return clip(left, width);
@@ -107,4 +113,10 @@ export function highlight(line: Line, query: string): Line {
       .split(pattern)
       .map((part, index): Span => ({ text: part, styles: index % 2 ? ["yellow", "inverse"] : styles })),
   );
+}
+
+/** Writes lines to standard output, styled only if it is a terminal. */
+export function printLines(lines: Line[]): void {
+  const palette = paletteFor(process.stdout, process.env);
+  if (lines.length > 0) process.stdout.write(lines.map((line) => `${paint(line, palette).trimEnd()}\n`).join(""));
 }

@@ -7,6 +7,7 @@ import { hang, marked, wrap, wrapText } from "./wrap.ts";
 const LONGEST = 20_000;
 const NARROWEST = 8;
 
+/** Lays Markdown out as styled lines. */
 export function markdown(text: string, width: number): Line[] {
   if (text.length > LONGEST) return wrapText(text, width);
   return blocks(new Lexer({ gfm: true }).lex(plain(text)), width, true);
@@ -56,7 +57,7 @@ function paragraph(tokens: Token[], width: number, styles: Style[]): Line[] {
   return lines.flatMap((line) => wrap(line, width));
 }
 
-/** The pieces may still hold line breaks. */
+/** Inline tokens as spans, which may still hold line breaks. */
 function inline(tokens: Token[], styles: Style[]): Line {
   return (tokens as MarkedToken[]).flatMap((token): Line => {
     switch (token.type) {

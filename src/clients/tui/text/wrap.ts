@@ -2,7 +2,7 @@ import { plain } from "../../../base/text.ts";
 import { clip, type Line, lineWidth, type Style, span } from "./line.ts";
 import { graphemes, headOf, widthOf } from "./width.ts";
 
-/** Breaks at spaces where it can, and inside a word that is wider than a line. Nothing but those spaces is lost. */
+/** Wraps a line at spaces, and inside a word that is wider than `width`. Nothing but those spaces is lost. */
 export function wrap(line: Line, width: number): Line[] {
   if (lineWidth(line) <= width) return [line];
   let current: Line = [];

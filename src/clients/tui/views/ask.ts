@@ -21,6 +21,7 @@ export function askTitle({ story, role, tool }: OpenAsk, open: number): Line {
   ];
 }
 
+/** The whole call: its subject, the rule that stopped it, its other inputs and its diff. */
 export function askDocument(ask: OpenAsk): Document {
   const subject = subjectOf(ask);
   const changes = changesOf(ask);
@@ -52,7 +53,7 @@ export function askDocument(ask: OpenAsk): Document {
   ]);
 }
 
-/** An escape sequence could hide part of a command if it were removed, so here its introducer is shown instead. */
+/** The text with each escape character shown as a symbol. Removing a sequence could hide part of a command. */
 function visible(text: string): string {
   return plain(text.replaceAll("\x1b", "␛").replace(/[\u0080-\u009f]/g, "�"));
 }

@@ -8,7 +8,7 @@ import { hang, marked, wrapText } from "../text/wrap.ts";
 
 export const [PASSED, FAILED, UNKNOWN] = [span("✓ ", "green"), span("✗ ", "red"), span("? ", "yellow")];
 
-/** Nothing at all if it has no content. */
+/** A title with its content indented below it, or nothing if there is no content. */
 export function section(title: string, content: Block[], colour: Style = "cyan"): Block[] {
   if (content.length === 0) return [];
   const indented = content.map(

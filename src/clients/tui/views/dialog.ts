@@ -1,29 +1,24 @@
-// The box that takes the keys: a text field or a menu.
+// The text of a menu or a field, wrapped. The layout needs its height before the dialog is drawn.
 import { oneLine } from "../../../base/text.ts";
 import type { Field, Menu, State } from "../state.ts";
 import { nextCharacter } from "../terminal/editing.ts";
 import { type Line, span } from "../text/line.ts";
 import { firstLines, shortened, wrap, wrapText } from "../text/wrap.ts";
-import type { Framed } from "./frame.ts";
 
-/** `height` is the most lines that it may take inside its border. */
-export function dialogOf({ field, menu }: State, width: number, height: number): Framed | undefined {
-  if (menu) return menuBox(menu, width, height);
-  return field && fieldBox(field, width, height);
+/** How many lines the open menu or field takes inside its border, if it may take `maxLines`. */
+export function dialogLineCount({ field, menu }: State, width: number, maxLines: number): number | undefined {
+  if (menu) return menuText(menu, width, maxLines).length + menu.choices.length;
+  return field && fieldLines(field, width, maxLines).length;
 }
 
-function menuBox({ title, text, choices, chosen }: Menu, width: number, height: number): Framed {
-  const options = choices.map(({ key, label }, index) => [
-    span(index === chosen ? "▸ " : "  ", "cyan", "bold"),
-    span(key, "cyan", "bold"),
-    index === chosen ? span(`  ${label}`, "bold") : span(`  ${label}`),
-  ]);
-  const room = height - options.length;
-  const words = text && room > 0 ? firstLines(wrapText(text, width), room) : [];
-  return { title: [span(title)], lines: [...words, ...options] };
+/** The text above a menu's choices, as far as they leave room for it. */
+export function menuText({ text, choices }: Menu, width: number, maxLines: number): Line[] {
+  const room = maxLines - choices.length;
+  return text && room > 0 ? firstLines(wrapText(text, width), room) : [];
 }
 
-function fieldBox({ title, about, draft, completions = [], explain }: Field, width: number, height: number): Framed {
+/** A field's lines: what is being answered, the draft around its cursor, and the completions. */
+export function fieldLines({ about, draft, completions = [], explain }: Field, width: number, height: number): Line[] {
   // Only the text near the cursor is laid out, however much was pasted.
   const before = draft.before.slice(-width * height).split("\n");
   const under = nextCharacter(draft).replace("\n", "");
@@ -43,10 +38,5 @@ function fieldBox({ title, about, draft, completions = [], explain }: Field, wid
       : [];
   const room = height - offers.length - asked.length;
   const top = Math.max(0, lines.findIndex((line) => line.some(({ styles }) => styles.length > 0)) - room + 1);
-  const total = (draft.before + draft.after).split("\n").length;
-  return {
-    title: [span(title)],
-    lines: [...asked, ...lines.slice(top, top + room), ...offers],
-    note: total > 1 ? [span(`${total} lines`, "dim")] : [],
-  };
+  return [...asked, ...lines.slice(top, top + room), ...offers];
 }

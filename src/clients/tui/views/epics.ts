@@ -8,7 +8,7 @@ import { text } from "./blocks.ts";
 
 const CELLS = 10;
 
-/** A line is made only when it comes into view, since there may be thousands. */
+/** A progress bar for each milestone and epic. A line is made only when it comes into view: there may be thousands. */
 export function progressDocument({ progress: { milestones, epics } }: Board): Document {
   const end = 1 + milestones.length + epics.length;
   if (end === 1) return documentOf([text("The backlog has no epics or milestones. /plan makes them.")]);

@@ -2,11 +2,11 @@
 
 import { count, dollars, oneLine, thousands } from "../../../base/text.ts";
 import { promptTokens } from "../../../workflow/cost.ts";
-import type { StageFigures } from "../../../workflow/live.ts";
+import type { Live, StageFigures } from "../../../workflow/live.ts";
 import type { Todo } from "../../../workflow/tool-call.ts";
 import { type State, stageOn } from "../state.ts";
 import { delegatedInWords } from "../text/bytes.ts";
-import { type Block, type Document, documentOf } from "../text/document.ts";
+import { type Block, type Document, documentOf, type Position } from "../text/document.ts";
 import { clip, firstThatFits, joined, type Line, lineWidth, type Style, span } from "../text/line.ts";
 import { marked, wrap, wrapText } from "../text/wrap.ts";
 
@@ -20,7 +20,7 @@ const TODO_MARKS: Record<Todo["status"], { mark: Line; styles: Style[] }> = {
   pending: { mark: [span("○ ", "dim")], styles: [] },
 };
 
-/** The selected story's stage, or else the one that is running or ran last. */
+/** The figures to show: those of the selected story's stage, or else the one that is running or ran last. */
 export function figuresOf(state: State): StageFigures | undefined {
   const { selected = "", atWork, live } = state;
   const own = stageOn(state, selected);
@@ -29,56 +29,41 @@ export function figuresOf(state: State): StageFigures | undefined {
   return live.active[0] ?? live.last;
 }
 
-/** Names the story where the figures are another's than the selected one's. */
-function whose(state: State): Line {
-  const story = figuresOf(state)?.story;
-  return story && story !== state.selected ? [span(` · ${story}`, "dim")] : [];
-}
-
-export function todosTitle(state: State): Line {
-  const todos = figuresOf(state)?.todos ?? [];
-  const done = todos.filter(({ status }) => status === "completed").length;
-  return [span(todos.length > 0 ? `Todos ${done}/${todos.length}` : "Todos"), ...whose(state)];
-}
-
-/** Todos take a line each until the pane has the focus. */
-export function todosDocument(state: State): Document {
-  const blocks = (figuresOf(state)?.todos ?? []).map(({ content, status }): Block => {
+/** The todo list. Each todo takes one line unless it `wraps`. */
+export function todosDocument(todos: Todo[], wraps: boolean): Document {
+  const blocks = todos.map(({ content, status }): Block => {
     const { mark, styles } = TODO_MARKS[status];
     const text = oneLine(content, 500);
-    return (width) =>
-      state.focus === "todos" ? marked(mark, text, width, ...styles) : [[...mark, span(text, ...styles)]];
+    return (width) => (wraps ? marked(mark, text, width, ...styles) : [[...mark, span(text, ...styles)]]);
   });
   return documentOf(blocks.length > 0 ? blocks : [() => [[span("No todo list.", "dim")]]]);
 }
 
-/** The todo before the current one, for the pane to start at. */
-export function todosStart(state: State): number {
+/** The todo list's position: just above the current todo, unless the pane has the focus and was scrolled. */
+export function todosPosition(state: State): Position {
+  if (state.focus === "todos" && state.positions.todos) return state.positions.todos;
   const todos = figuresOf(state)?.todos ?? [];
   const current = todos.findIndex(({ status }) => status !== "completed");
-  return current < 0 ? todos.length : Math.max(0, current - 1);
+  return { block: current < 0 ? todos.length : Math.max(0, current - 1), line: 0 };
 }
 
-export function contextTitle(state: State): Line {
-  return [span("Context and cost"), ...whose(state)];
-}
-
-export function contextDocument(state: State): Document {
-  const figures = figuresOf(state);
+/** The context's size, its compactions (on one line, unless it `wraps`), the sub-agents' bytes and the costs. */
+export function contextDocument(figures: StageFigures | undefined, live: Live, wraps: boolean): Document {
   const { usage, compactions = [], truncations = 0, delegated } = figures ?? {};
   const cached = usage && promptTokens(usage) > 0 ? Math.round((100 * usage.cacheRead) / promptTokens(usage)) : 0;
   const sizes = compactions.map(({ before, after }) => `${thousands(before.tokens)}→${thousands(after.tokens)}`);
   const compacted = [span(count(compactions.length, "compaction")), span(` ${sizes.join(", ")}`, "dim")];
   const savings = joined([[span(`${cached}% cached`)], [span(count(truncations, "truncation"))]]);
   return documentOf([
-    (width) => [sizeLine(state, figures, width)],
-    (width) => (state.focus === "context" ? wrap(compacted, width) : [clip(compacted, width)]),
+    (width) => [sizeLine(live, figures, width)],
+    (width) => (wraps ? wrap(compacted, width) : [clip(compacted, width)]),
     (width) => (delegated ? wrapText(`sub-agents ${delegatedInWords(delegated)}`, width) : []),
-    (width) => costLines(state, figures, savings, width),
+    (width) => costLines(live, figures, savings, width),
   ]);
 }
 
-function sizeLine({ live: { session } }: State, figures: StageFigures | undefined, width: number): Line {
+/** A gauge of how full the context is, with its messages and tokens. */
+function sizeLine({ session }: Live, figures: StageFigures | undefined, width: number): Line {
   const { tokens = 0, messages = 0 } = figures?.context ?? {};
   const most = session?.limits.maxMessages ?? DEFAULT_MAX_MESSAGES;
   const countsMessages = session?.backend !== "claude";
@@ -97,8 +82,8 @@ function sizeLine({ live: { session } }: State, figures: StageFigures | undefine
   ];
 }
 
-/** Where the three costs do not fit on one line, the stage's moves up beside `above`. */
-function costLines({ live }: State, figures: StageFigures | undefined, above: Line, width: number): Line[] {
+/** `above`, and then the three costs. Where those do not fit on one line, the stage's moves up beside `above`. */
+function costLines(live: Live, figures: StageFigures | undefined, above: Line, width: number): Line[] {
   const { storyCost, runCost } = live.session?.limits ?? {};
   const stage = spent("stage", figures?.cost ?? 0, "");
   const totals = (of: string) => [

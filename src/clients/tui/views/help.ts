@@ -29,7 +29,7 @@ export const PROMPT_FORMS: Usage[] = [
   ["!command", "Run a shell command in your checkout and show its output"],
 ];
 
-/** `state` is the one that the operator comes back to, in which some are disabled. */
+/** The help page. Keys that are disabled in `state`, which the operator comes back to, are dim. */
 export function helpDocument(table: KeyTable, state: State, requests: Usage[]): Document {
   const bindings = Object.values(table).flat();
   const keyed = bindings.filter(({ keys }) => keys.length > 0);
@@ -59,7 +59,7 @@ function keyLine({ keys: [key = ""], does, disabled }: Binding, state: State): L
   return disabled?.(state) ? [span(padded + does, "dim")] : [span(padded, "cyan", "bold"), span(does)];
 }
 
-/** The last groups, which are the longest, get columns of their own where there is room. */
+/** Lays the groups out in up to three columns. The last groups, which are the longest, get columns of their own. */
 function inColumns(groups: Line[][], width: number): Line[] {
   const beside = Math.min(2, Math.floor(width / COLUMN_WIDTH) - 1);
   if (beside < 1) return groups.flat();

@@ -1,19 +1,17 @@
-// The pane of the selected story: its agents' output, or the story itself until there is some.
+// The text of the main pane: a heading that says where the story stands, and the document below it.
 
 import { count, oneLine } from "../../../base/text.ts";
-import { formatDuration } from "../../../base/time.ts";
 import type { StageFigures } from "../../../workflow/live.ts";
 import { queueOf } from "../../../workflow/selection.ts";
 import { type Activity, PHASES } from "../../../workflow/stages.ts";
 import { isBlocked } from "../../../workflow/story.ts";
 import { type Route, stageName } from "../route.ts";
 import { type State, selectedNote, selectedProposal, selectedStory, stageOn, streamOf } from "../state.ts";
-import { type Document, documentOf } from "../text/document.ts";
+import { type Document, documentOf, type Size } from "../text/document.ts";
 import { firstThatFits, joined, type Line, span } from "../text/line.ts";
 import { markdown } from "../text/markdown.ts";
 import { firstLines, marked, wrapText } from "../text/wrap.ts";
-import { noteBlocks, noteTitle } from "./notes.ts";
-import { storyBlocks } from "./report.ts";
+import { noteBlocks, storyBlocks } from "./report.ts";
 
 type Step = Activity | "checks";
 
@@ -39,7 +37,15 @@ Press \`:\` and type \`/plan\` with an idea, \`/add\` with a title, or run
 
 You can also edit the backlog file: the screen follows it. Then press \`space\` to start.`;
 
-export function mainDocument(state: State): Document {
+export type MainState = ReturnType<typeof selectMain>;
+
+/** The part of the state that the main pane's text depends on. */
+export function selectMain({ backlog, board, notes, adHocRuns, live, routes, selected, stream, folds }: State) {
+  return { backlog, board, notes, adHocRuns, live, routes, selected, stream, streamVersion: stream?.version, folds };
+}
+
+/** The output of what is selected, or until there is some, the story or the note itself. */
+export function mainDocument(state: MainState): Document {
   const story = selectedStory(state);
   const stream = streamOf(state);
   const note = selectedNote(state);
@@ -50,18 +56,12 @@ export function mainDocument(state: State): Document {
   return documentOf(state.backlog.stories.length === 0 ? [(width) => markdown(EMPTY_BACKLOG, width)] : []);
 }
 
-export function mainTitle(state: State): Line {
-  const { selected = "" } = state;
-  const note = selectedNote(state);
-  if (note) return [span(noteTitle(note), "cyan")];
-  // Without output the pane shows the story, which begins with its title.
-  const title = streamOf(state) ? selectedStory(state)?.title : undefined;
-  const words = oneLine(title ?? state.errands.get(selected) ?? "", 200);
-  return selected ? [span(selected, "cyan"), span(words && ` ${words}`)] : [];
+/** The lines that stay above the output: where the story stands, and what it needs. At most half of the height. */
+export function mainHeading(state: MainState, { width, height }: Size): Line[] {
+  return headingLines(state, width).slice(0, Math.floor(height / 2));
 }
 
-/** The lines that stay above the output: where the story stands, and what it needs. */
-export function mainHeading(state: State, width: number): Line[] {
+function headingLines(state: MainState, width: number): Line[] {
   const story = selectedStory(state);
   const stage = stageOn(state, state.selected);
   if (!story) {
@@ -84,6 +84,7 @@ export function mainHeading(state: State, width: number): Line[] {
   return [[span("● landed", "green"), ...warnings, span(" · enter shows the evidence", "dim")]];
 }
 
+/** The story's steps on one line, marked as passed, running or to come. */
 function pipeline(route: Route | undefined, stage: StageFigures | undefined, width: number): Line {
   const current = stage ? stepOf(stage) : (route?.next ?? "implement");
   const { hasAudit = false, isPlanned = false } = route ?? {};
@@ -120,12 +121,4 @@ function firstCharacter({ text, styles }: Line[number]) {
 
 function stepOf({ stage, command }: StageFigures): Step {
   return stage === "implement" && command && command.kind !== "setup" ? "checks" : stage;
-}
-
-export function mainNote(state: State): Line {
-  const stage = stageOn(state, state.selected);
-  if (!stage) return [];
-  const elapsed = Math.max(1, Math.round((state.now - Date.parse(stage.startedAt)) / 1000)) * 1000;
-  const agent = stage.stage === "land" ? [] : [stage.model.replace(/^claude-/, ""), `attempt ${stage.attempt}`];
-  return [span([...agent, formatDuration(elapsed)].join(" · "), "dim")];
 }

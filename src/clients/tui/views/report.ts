@@ -1,7 +1,7 @@
 // One story in full, with the evidence for accepting it. The screen's details and `show` are both this.
 
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { count, dollars } from "../../../base/text.ts";
 import { formatDuration } from "../../../base/time.ts";
 import { readDelegated } from "../../../record/audit/task-folder.ts";
@@ -18,6 +18,7 @@ import type { Story } from "../../../workflow/story.ts";
 import type { Verdict } from "../../../workflow/verdict.ts";
 import { reportOf } from "../../../workflow/verdict.ts";
 import type { Board } from "../board.ts";
+import type { Note } from "../notes.ts";
 import { delegatedInWords } from "../text/bytes.ts";
 import type { Block } from "../text/document.ts";
 import { span } from "../text/line.ts";
@@ -31,6 +32,7 @@ export function storyBlocks(story: Story, around: Board): Block[] {
   return [...summary(story, around, []), ...request(story, around, MOST_IN_A_PANE)];
 }
 
+/** A story's whole page, with the evidence and the timeline from the record. */
 export function reportBlocks(story: Story, around: Board, paths: RecordPaths): Block[] {
   const progress = readProgress(paths, story.id);
   const timeline = readTimeline(paths, story.id).map(({ ts, text }) => item(span(`${localTime(ts)}  `, "dim"), text));
@@ -112,7 +114,7 @@ function artifacts(folder: string, { planning }: Progress): Block[] {
   return section("Planning", names.length > 0 ? [text(names.join(", ")), text(`in ${folder}`, "dim")] : []);
 }
 
-/** They stand before all else, so that they are in view when the story is accepted. */
+/** The evidence's warnings. They stand before all else, so that they are in view when the story is accepted. */
 function warnings(progress: Progress): Block[] {
   const warning =
     (words: string): Block =>
@@ -195,4 +197,28 @@ function localTime(ts: string): string {
   const time = new Date(ts);
   const two = (part: number) => String(part).padStart(2, "0");
   return `${two(time.getMonth() + 1)}-${two(time.getDate())} ${two(time.getHours())}:${two(time.getMinutes())}`;
+}
+
+export function noteTitle(note: Note): string {
+  return note.kind === "idea" ? "Idea" : `Question ${note.question.id}`;
+}
+
+/** An agent's question or idea in full. */
+export function noteBlocks(note: Note, { stories }: Board): Block[] {
+  const facts = (...all: string[]) => text(all.filter(Boolean).join(" · "), "dim");
+  if (note.kind === "idea") {
+    const { title, priority, source, file, description } = note.idea;
+    return [
+      text(title, "bold"),
+      facts(priority && `${priority} priority`, source && `from ${source}`, basename(file)),
+      ...section("Description", prose(description)),
+    ];
+  }
+  const { text: question, source, story: id } = note.question;
+  const story = stories.get(id);
+  return [
+    text(question, "bold"),
+    facts(source && `from ${source}`),
+    ...section("Asked about", story ? [storyItem(story)] : prose(id)),
+  ];
 }

@@ -7,20 +7,23 @@ import { QUEUE_ORDER } from "../../../workflow/selection.ts";
 import { stageOf } from "../../../workflow/stages.ts";
 import type { Board } from "../board.ts";
 import { stageAfter, stageName } from "../route.ts";
-import { nextUp, type State } from "../state.ts";
-import { clip, type Line, type Style, span } from "../text/line.ts";
+import { isTiny, nextUp, type State } from "../state.ts";
+import { type Line, type Style, span } from "../text/line.ts";
 import { firstLines, marked, shortened, wrap } from "../text/wrap.ts";
 
-/** A notice goes sooner once work has moved on. */
+/** How long a notice stays. It goes sooner once work has moved on. */
 const NOTICE_MS = { latest: 60_000, overtaken: 10_000 };
 
-export function alertLines({ backlogError, size }: State): Line[] {
+/** Why the backlog file cannot be read. Empty while it can. */
+export function backlogErrorLines({ backlogError, size }: Pick<State, "backlogError" | "size">): Line[] {
   if (!backlogError) return [];
   const text = `${backlogError.trim()}\nThis is the last good view. Mend the file, and the screen goes on.`;
   return firstLines(marked([span(" ✗ ", "red", "bold")], text, size.width - 1, "red"), size.height >= 20 ? 5 : 2);
 }
 
+/** The latest news or else what runs next, and at first who pays. A tiny screen gives them up for a dialog. */
 export function statusLines(state: State): Line[] {
+  if (isTiny(state) && (state.field || state.menu) && !state.message) return [];
   const { live, link, size } = state;
   const usual = size.height >= 20 ? 3 : 2;
   // A refusal ends with its remedy, and goes at the next key, so it may take more room.
@@ -30,13 +33,10 @@ export function statusLines(state: State): Line[] {
   const facts = isFresh && live.session && !state.field && !state.page ? wrap(factsOf(live.session), width) : [];
   const news = newsOf(state);
   const lines = news ? wrap([span(inOneLine(news[0]), news[1])], width) : [outlook(state)];
-  return [...shortened(facts, usual, width), ...shortened(lines, most, width)].map((line) => [
-    span(" "),
-    ...clip(line, width),
-  ]);
+  return [...shortened(facts, usual, width), ...shortened(lines, most, width)];
 }
 
-/** The lines of a list must not run into each other. */
+/** Joins the lines of a text, with a dot between those that would run into each other. */
 function inOneLine(text: string): string {
   return oneLine(text.trim().replace(/(?<=[^\s.:,;?!])\n+/g, " · "), 1000);
 }
@@ -55,6 +55,7 @@ function factsOf({ backend, billing, setup, format, checks }: Session): Line {
   ];
 }
 
+/** The most pressing thing to tell the operator, if there is any. */
 function newsOf({ message, link, live, leaving, now }: State): [string, Style] | undefined {
   if (live.wait && (!message || message.ok)) {
     const left = Math.max(1, Math.ceil((Date.parse(live.wait.until) - now) / 1000)) * 1000;
@@ -73,6 +74,7 @@ function newsOf({ message, link, live, leaving, now }: State): [string, Style] |
   return now - Date.parse(notice.ts) < lasts ? [notice.text, "yellow"] : undefined;
 }
 
+/** What runs next and why, or why nothing does. */
 function outlook(state: State): Line {
   const stages = state.live.active.filter(({ stage }) => stage !== "errand");
   const shown = stages.find(({ story }) => story === state.selected) ?? stages[0];

@@ -1,4 +1,5 @@
-// Typing into a text field. Whatever goes wrong, the text is not lost.
+// Opening a confirmation or a text field, and typing into it. Whatever goes wrong, the text is not lost.
+
 import { UserError } from "../../../base/errors.ts";
 import type { App } from "../app.ts";
 import { withLine } from "../history.ts";
@@ -7,7 +8,7 @@ import { type Draft, draftOf, edited, inserted } from "../terminal/editing.ts";
 
 type Action = (app: App, field: Field) => unknown;
 
-/** More would not fit an agent's context, and far more would break the connection to the loop. */
+/** The most that a field sends. More would not fit an agent's context, and far more would break the connection. */
 const LONGEST_TEXT = 200_000;
 
 const ACTIONS: Record<string, Action> = {
@@ -22,11 +23,12 @@ export function openField(app: App, field: Omit<Field, "draft">): void {
   app.set({ field: { ...field, draft: app.get().drafts[field.name] ?? draftOf("") } });
 }
 
-/** A command that was given its text on the prompt line needs no field. */
+/** Submits `text` if the prompt line gave one, and otherwise opens the field to ask for it. */
 export function askFor(app: App, text: string | undefined, field: Omit<Field, "draft">): void | Promise<void> {
   return text ? field.submit(text) : openField(app, field);
 }
 
+/** Gives a key to the open field. */
 export function typeInto(app: App, field: Field, key: string): unknown {
   const action = ACTIONS[key];
   if (action) return action(app, field);
@@ -49,7 +51,9 @@ function write(app: App, field: Field, draft: Draft): void {
   field.change?.(textOf(draft));
 }
 
-/** A search starts afresh, and the prompt line has its history instead. */
+/**
+ * Keeps the draft for the field's next opening. A search starts afresh, and the prompt line has its history instead.
+ */
 function keepDraft(app: App, { name, change, history }: Field, draft: Draft): void {
   if (!change && !history) app.set({ drafts: { ...app.get().drafts, [name]: draft } });
 }
@@ -111,4 +115,13 @@ function recall(app: App, field: Field, by: number): void {
   app.set({
     field: { ...field, draft, completions: undefined, recalled: next > 0 ? { steps: next, own } : undefined },
   });
+}
+
+/** Opens a menu that runs `action` on `y`. Enter alone declines. */
+export function confirm(app: App, title: string, text: string, label: string, action: () => Promise<unknown>): void {
+  const choices = [
+    { key: "y", label, run: async () => void (await action()) },
+    { key: "n", label: "Cancel", run: () => {} },
+  ];
+  app.set({ menu: { title, text, choices, chosen: 1 } });
 }
