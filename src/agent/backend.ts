@@ -13,7 +13,7 @@ export interface Backend {
   run(request: RunRequest, host: RunHost): Promise<RunResult>;
 }
 
-/** Plain data, so that a run could happen on another machine. */
+/** What one agent is asked to do, and where. */
 export interface RunRequest {
   role: Role;
   model: string;

@@ -1,10 +1,11 @@
-import { basename, dirname, extname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import { UserError, unlessItFails } from "../base/errors.ts";
 import { replaceFile } from "../base/locked-file.ts";
 import { oneLine } from "../base/text.ts";
 import { parseDocument } from "../base/yaml/document.ts";
 import { decode, readBytes, shownPath } from "../base/yaml/source.ts";
 import { nearest } from "../base/yaml/suggest.ts";
+import { archivePathOf } from "../project/project.ts";
 import type { Backlog, Story, StoryPatch } from "../workflow/story.ts";
 import { mappingsFor, type NewStory } from "./draft.ts";
 import { parseArchive } from "./parse.ts";
@@ -146,9 +147,4 @@ export function storyIn({ stories, archived }: Backlog, id: string): Story {
   );
   const remedy = meant ? `Did you mean "${meant}"?` : "`ralph-tui status` lists the stories.";
   throw new UserError(`The backlog has no story "${oneLine(id, 70)}". ${remedy}`);
-}
-
-/** backlog.yaml has backlog_done.yaml beside it. */
-export function archivePathOf(path: string): string {
-  return join(dirname(path), `${basename(path, extname(path))}_done${extname(path)}`);
 }

@@ -2,7 +2,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { type FSWatcher, watch } from "chokidar";
 import { unlessItFails } from "../base/errors.ts";
-import { archivePathOf } from "./file.ts";
+import { archivePathOf } from "../project/project.ts";
 
 /**
  * How long to wait after a file event. A save is several events: the wait makes them one call, and mostly spares the

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 
 /**
  * Replaces a file that only one process writes. A reader sees the old content or the new, also after a crash or on a
@@ -21,7 +22,13 @@ function holds(file: string, content: string): boolean {
   }
 }
 
-/** Those that end in `ending`. A folder that has not been made yet holds none. */
+/** Lists the names in a folder that end in `ending`. A folder that has not been made yet holds none. */
 export function namesIn(folder: string, ending = ""): string[] {
   return existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(ending)) : [];
+}
+
+/** Returns the path of a file that ships with ralph-tui. The bundle lies one folder below the package's root, and this source file two. */
+export function packageFile(...path: string[]): string {
+  const root = new URL(import.meta.url.endsWith(".ts") ? "../.." : "..", import.meta.url);
+  return join(fileURLToPath(root), ...path);
 }

@@ -22,29 +22,54 @@ export interface Replacement<T> {
   to: Buffer;
 }
 
+interface Manner {
+  /** What is on the disk when the write returns, and so survives a power cut. */
+  flush: "nothing" | "content" | "content and name";
+  /** Wraps each use of the file system. */
+  guard<T>(act: () => T): T;
+}
+
 /** Runs `prepare` under the lock and writes what it returns. It runs again if an editor saved the file meanwhile. */
 export async function replaceFile<T>(path: string, prepare: () => Replacement<T>): Promise<T> {
+  const tries = attempts(path, prepare, { flush: "content and name", guard: (act) => explained(path, act) });
+  for (let step = tries.next(); ; step = tries.next()) {
+    if (step.done) return step.value;
+    await delay(step.value);
+  }
+}
+
+/** The same for one of our own small files, blocking while another process writes it. An absent file is an empty one. */
+export function replaceFileSync<T>(path: string, { flush }: { flush: boolean }, prepare: () => Replacement<T>): T {
+  const tries = attempts(path, prepare, { flush: flush ? "content" : "nothing", guard: (act) => act() });
+  for (let step = tries.next(); ; step = tries.next()) {
+    if (step.done) return step.value;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, step.value);
+  }
+}
+
+/** Tries until the file is replaced, and yields how many milliseconds to wait between tries. */
+function* attempts<T>(path: string, prepare: () => Replacement<T>, { flush, guard }: Manner): Generator<number, T> {
   const started = Date.now();
   for (;;) {
-    const { file, staleMs } = explained(path, () => ({
-      file: fs.realpathSync(path),
-      staleMs: STALE_MS + fs.statSync(path).size * STALE_MS_PER_BYTE,
-    }));
+    const stats = guard(() => fs.statSync(path, { throwIfNoEntry: false }));
+    const file = stats ? guard(() => fs.realpathSync.native(path)) : path;
+    const staleMs = STALE_MS + (stats?.size ?? 0) * STALE_MS_PER_BYTE;
     const claim = join(dirname(file), `.${basename(file)}.lock-${process.pid}-${randomBytes(6).toString("hex")}`);
     try {
-      if (explained(path, () => stake(claim, staleMs))) {
+      if (guard(() => stake(claim, staleMs))) {
         const { result, from, to } = prepare();
-        if (to.equals(from) || explained(path, () => commit(claim, file, from, to))) return result;
+        if (to.equals(from) || guard(() => commit(claim, file, { from, to }, flush))) return result;
       }
     } finally {
       withdraw(claim);
     }
     if (Date.now() - started > staleMs * PATIENCE)
       throw new UserError(`${shownPath(path)} is being written by others without pause. Try again.`, EXIT.failed);
-    await delay(2 + Math.random() * 25);
+    yield 2 + Math.random() * 25;
   }
 }
 
+/** Makes the claim, and says whether it is the only one. Those of dead or stuck writers are taken away. */
 function stake(claim: string, staleMs: number): boolean {
   fs.mkdirSync(claim);
   const folder = dirname(claim);
@@ -59,25 +84,34 @@ function stake(claim: string, staleMs: number): boolean {
     });
 }
 
-/** False if the claim was taken away, or the file no longer holds `from`. */
-function commit(claim: string, file: string, from: Buffer, to: Buffer): boolean {
+/** Renames the new content over the file. False if the claim was taken away, or the file no longer holds `from`. */
+function commit(
+  claim: string,
+  file: string,
+  { from, to }: Omit<Replacement<unknown>, "result">,
+  flush: Manner["flush"],
+): boolean {
   const next = join(claim, "next");
   try {
-    fs.accessSync(file, fs.constants.W_OK);
-    const { mode, uid, gid } = fs.statSync(file);
+    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    if (stats) fs.accessSync(file, fs.constants.W_OK);
     // Keeps the copy out of `git status` if this process is killed, until the next writer clears it away.
     fs.writeFileSync(join(claim, ".gitignore"), "*\n");
-    fs.writeFileSync(next, to, { mode, flush: true });
-    fs.chmodSync(next, mode);
-    if (process.getuid?.() === 0 && fs.statSync(next).uid !== uid) fs.chownSync(next, uid, gid);
-    if (!fs.readFileSync(file).equals(from)) return false;
+    fs.writeFileSync(next, to, { mode: stats?.mode, flush: flush !== "nothing" });
+    if (stats) copyOwnership(stats, next);
+    if (!(fs.existsSync(file) ? fs.readFileSync(file).equals(from) : from.length === 0)) return false;
     fs.renameSync(next, file);
   } catch (error) {
     if (codeOf(error) === "ENOENT") return false;
     throw error;
   }
-  syncFolder(dirname(file));
+  if (flush === "content and name") syncFolder(dirname(file));
   return true;
+}
+
+function copyOwnership({ mode, uid, gid }: fs.Stats, file: string): void {
+  fs.chmodSync(file, mode);
+  if (process.getuid?.() === 0 && fs.statSync(file).uid !== uid) fs.chownSync(file, uid, gid);
 }
 
 function syncFolder(folder: string): void {

@@ -5,7 +5,7 @@ import { literal } from "./git.ts";
 import { tipOf } from "./repository.ts";
 import { updateSubmodules, type Worktree } from "./worktree.ts";
 
-/** In the commit's message, so that the branch itself remembers where markers were left. */
+/** Starts each line of a commit's message that names a file with markers, so that the branch itself remembers them. */
 const CONFLICT_LINE = "Conflict: ";
 
 export interface Conflict {
@@ -15,7 +15,7 @@ export interface Conflict {
 }
 
 /**
- * On a conflict the markers are committed for the engineer to edit away. Files for which `takeBase` holds are never
+ * Merges the base into the worktree's branch, and returns any conflict, whose markers are committed for the engineer to edit away. Files for which `takeBase` holds are never
  * the story's to change, so the base's version wins there.
  */
 export async function catchUp(
@@ -55,9 +55,12 @@ export async function catchUp(
   });
 }
 
-/** The files that conflicted and still hold markers on the branch. */
-export async function unresolvedFiles({ git, ref, repository, branch }: Worktree, base: string): Promise<string[]> {
-  const range = `${await tipOf(repository, base)}..${await tipOf(repository, branch)}`;
+/** Lists the files that conflicted and still hold markers on the branch. */
+export async function unresolvedFiles(
+  { git, ref, repository, branch }: Worktree,
+  baseCommit: string,
+): Promise<string[]> {
+  const range = `${baseCommit}..${await tipOf(repository, branch)}`;
   const messages = await repository.git.remembered(["rev-list", "--format=%B", range, "--"]);
   const conflicted = messages.split("\n").filter((line) => line.startsWith(`${CONFLICT_LINE}"`) && line.endsWith('"'));
   if (conflicted.length === 0) return [];

@@ -1,7 +1,7 @@
 // Moves what is on disk in a worktree onto its branch, or off the disk.
 
-import { existsSync, mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { writePatch } from "./diff.ts";
 import { committableChanges, generatedPatterns } from "./untracked.ts";
 import type { Worktree } from "./worktree.ts";
@@ -40,10 +40,7 @@ export async function checkpoint(
 
   if (undone.length > 0) {
     await git.stage(undone);
-    if (patchFile) {
-      mkdirSync(dirname(patchFile), { recursive: true });
-      await writePatch(git, patchFile, ["--cached", start], []);
-    }
+    if (patchFile) await writePatch(git, patchFile, ["--cached", start], []);
     await git.restore(start, await git.changedFiles("--cached", start));
   }
   if (kept.length > 0) {

@@ -1,3 +1,5 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
 import type { Git } from "./git.ts";
 
 /** Options that override the user's own diff settings, which must not change what we show to an agent or parse. */
@@ -30,6 +32,7 @@ export async function diffOf(
 
 /** Writes a patch that `git apply` can take, binary files too. It goes straight to the file, whatever its encoding. */
 export async function writePatch(git: Git, file: string, range: string[], pathspecs: string[]): Promise<void> {
+  mkdirSync(dirname(file), { recursive: true });
   await git.run(["diff", ...PLAIN, "--binary", "--no-renames", `--output=${file}`, ...range, "--", ...pathspecs]);
 }
 

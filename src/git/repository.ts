@@ -32,7 +32,7 @@ export async function openRepository(shell: Shell, root: string): Promise<Reposi
   throw cannotWork(`${root} is not a git repository. Run \`git init\` there and make a first commit.`);
 }
 
-/** The branch that stories land on. Throws if commits could not be made on it. */
+/** Returns the branch that stories land on. Throws if commits could not be made on it. */
 export async function chooseBase(repository: Repository, configured?: string): Promise<string> {
   const { git } = repository;
   const [head, identity, current] = await Promise.all([
@@ -57,7 +57,7 @@ export async function chooseBase(repository: Repository, configured?: string): P
   return base;
 }
 
-/** Undefined on a detached HEAD. Asked often, so the file is read wherever it tells. */
+/** Returns the branch that is checked out, or undefined on a detached HEAD. It is asked often, so it runs git only if it must. */
 export async function currentBranch({ git, gitDir }: Repository): Promise<string | undefined> {
   const head = readFileSync(join(gitDir, "HEAD"), "utf8").trim();
   const inReftable = head === "ref: refs/heads/.invalid";
@@ -65,14 +65,34 @@ export async function currentBranch({ git, gitDir }: Repository): Promise<string
   return /^(?:ref: )?refs\/heads\/(.+)$/.exec(ref)?.[1];
 }
 
-/** The commit at a branch's tip, if there is such a branch. Asked very often, so git is run only for packed refs. */
+/** Says why the loop must leave the checkout and its backlog alone for now, if that is not on the base branch. */
+export async function wrongBranchReason({
+  repository,
+  base,
+}: {
+  repository: Repository;
+  base: string;
+}): Promise<string | undefined> {
+  const current = await currentBranch(repository);
+  if (current === base) return undefined;
+  return `Stories land on ${base}, but your checkout is on ${current ?? "a detached HEAD"}. Run \`git switch ${base}\`, then resume.`;
+}
+
+/** Lists the files that the commit `tip` changes, against the point where it left `baseCommit`. */
+export async function filesChangedSince({ git }: Repository, baseCommit: string, tip: string): Promise<string[]> {
+  if (baseCommit === tip) return [];
+  const names = await git.remembered(["diff", "--name-only", "--no-renames", "-z", `${baseCommit}...${tip}`, "--"]);
+  return names.split("\0").filter(Boolean);
+}
+
+/** Returns the commit at a branch's tip, if there is such a branch. Asked very often, so git is run only for packed refs. */
 export async function findTip({ git, commonDir }: Repository, branch: string): Promise<string | undefined> {
   const ref = branchRef(branch);
   const mayExist = () => [ref, "packed-refs", "reftable"].some((name) => existsSync(join(commonDir, name)));
   return commitIn(join(commonDir, ref)) ?? (mayExist() ? git.resolve(ref) : undefined);
 }
 
-/** The commit that one of git's ref files names outright, if it does. */
+/** Returns the commit that one of git's ref files names outright, if it does. */
 export function commitIn(file: string): string | undefined {
   try {
     return /^([0-9a-f]{40,64})\n$/.exec(readFileSync(file, "utf8"))?.[1];
@@ -87,7 +107,7 @@ export async function tipOf(repository: Repository, branch: string): Promise<str
   return tip;
 }
 
-/** Those of `paths` that git would commit from the operator's checkout: not ignored, and in no submodule. */
+/** Returns those of `paths` that git would commit from the operator's checkout: not ignored, and in no submodule. */
 export async function committable(git: Git, paths: string[]): Promise<string[]> {
   const { stdout, stderr } = await git.attempt(["check-ignore", "-z", "--stdin"], nulTerminated(paths));
   if (stderr === "") return paths.filter((path) => !stdout.split("\0").includes(path));

@@ -1,4 +1,5 @@
 // A story's worktree and branch: making, finding again and removing them.
+
 import {
   chmodSync,
   existsSync,
@@ -12,13 +13,13 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { writeAtomically } from "../base/files.ts";
+import { readStored, writeStored } from "../base/stored-json.ts";
 import { HoldError } from "../workflow/hold.ts";
 import { branchRef, Git } from "./git.ts";
 import { clearStaleLocks } from "./locks.ts";
 import { commitIn, findTip, type Repository, tipOf } from "./repository.ts";
 
-/** Kept in the worktree's own git folder, so that they last exactly as long as it does. */
+/** What the loop knows of a worktree. They lie in its own git folder, so that they last exactly as long as it does. */
 export interface Notes {
   /** What `setup` last succeeded with: the command and the lock files. */
   setUpFor?: string;
@@ -53,14 +54,14 @@ export class Worktree {
   }
 
   get notes(): Notes {
-    return JSON.parse(readFileSync(notesFile(this.gitDir), "utf8"));
+    return { generated: [], ...readStored<Notes>(notesFile(this.gitDir)) };
   }
 
   note(change: Partial<Notes>): void {
-    writeAtomically(notesFile(this.gitDir), JSON.stringify({ ...this.notes, ...change }));
+    writeStored(notesFile(this.gitDir), { ...this.notes, ...change }, { flush: false });
   }
 
-  /** A folder that was deleted and made again lacks its .git file. Its missing files must not count as deletions. */
+  /** Whether the worktree is still there. A folder that was deleted and made again is not: its files were not deleted by an agent. */
   get isWhole(): boolean {
     return (
       existsSync(notesFile(this.gitDir)) &&
@@ -97,28 +98,28 @@ export class Worktree {
   }
 }
 
-/** The worktree at `path`, if it is whole. */
+/** Returns the worktree at `path`, if it is whole. */
 export function findWorktree(repository: Repository, path: string, branch: string): Worktree | undefined {
   const gitDir = gitDirOf(repository, path);
   const worktree = gitDir === undefined ? undefined : new Worktree(repository, path, branch, gitDir);
   return worktree?.isWhole ? worktree : undefined;
 }
 
-/** Checks `branch` out at `path`, first cutting it from the base's tip if it does not exist. */
+/** Checks `branch` out at `path`, first cutting it from the commit `from` if it does not exist. */
 export async function createWorktree(
   repository: Repository,
   path: string,
   branch: string,
-  base: string,
+  from: string,
 ): Promise<Worktree> {
-  const { worktree, isNewBranch } = await repository.inTurn(() => addWorktree(repository, path, branch, base));
+  const { worktree, isNewBranch } = await repository.inTurn(() => addWorktree(repository, path, branch, from));
   await updateSubmodules(worktree);
   const notes: Notes = { generated: [], fork: isNewBranch ? await worktree.tip() : undefined };
-  writeAtomically(notesFile(worktree.gitDir), JSON.stringify(notes));
+  writeStored(notesFile(worktree.gitDir), notes, { flush: false });
   return worktree;
 }
 
-async function addWorktree(repository: Repository, path: string, branch: string, base: string) {
+async function addWorktree(repository: Repository, path: string, branch: string, from: string) {
   const { git } = repository;
   const remains = gitDirOf(repository, path);
   // A worktree without our notes was never handed to an agent. Anything else that lies there may be someone's work.
@@ -131,7 +132,7 @@ async function addWorktree(repository: Repository, path: string, branch: string,
   const added = await git.attempt([
     "worktree",
     "add",
-    ...(exists ? [path, branch] : ["--no-track", "-b", branch, path, branchRef(base)]),
+    ...(exists ? [path, branch] : ["--no-track", "-b", branch, path, from]),
   ]);
   const gitDir = gitDirOf(repository, path);
   if (!added.ok || !gitDir) {
@@ -160,7 +161,7 @@ export function removeWorktree(repository: Repository, path: string, branch: str
   });
 }
 
-/** Returns the folder's new name, unless there was nothing to move. */
+/** Renames a folder out of the way. Returns its new name, unless there was nothing to move. */
 export function moveAside(path: string): string | undefined {
   if (!existsSync(path) || readdirSync(path).length === 0) return undefined;
   const aside = `${path}.unsaved-${Date.now()}`;
@@ -168,14 +169,14 @@ export function moveAside(path: string): string | undefined {
   return aside;
 }
 
-/** The notes go first and the git folder last, so that a removal cut short is recognised as one. */
+/** Deletes a worktree. Its notes go first and its git folder last, so that a removal cut short is recognised as one. */
 function removeFolders(repository: Repository, path: string): void {
   const gitDir = gitDirOf(repository, path);
   if (!gitDir) return;
   for (const target of [notesFile(gitDir), path, gitDir]) removeAll(target);
 }
 
-/** Some package caches, Go's among them, make their folders read-only. */
+/** Deletes a folder, even with the read-only ones in it that Go's package cache makes. */
 function removeAll(path: string): void {
   const remove = () => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
   try {
@@ -193,7 +194,7 @@ function makeWritable(folder: string): void {
   }
 }
 
-/** Asked of the repository, since the .git file in the worktree is within an agent's reach. */
+/** Finds a worktree's git folder by asking the repository, since the .git file in the worktree is within an agent's reach. */
 function gitDirOf({ commonDir }: Repository, path: string): string | undefined {
   const all = join(commonDir, "worktrees");
   if (!existsSync(all)) return undefined;

@@ -35,8 +35,8 @@ export function detectCommands(path: string): ProjectCommands {
   };
 }
 
-/** ralph.yaml wins key by key. */
-export function commandsFor(config: Config, folder: string): ProjectCommands {
+/** Returns the commands for the project in `folder`: those that ralph.yaml sets, and the detected ones for the rest. */
+export function commandsFor(config: Pick<Config, keyof ProjectCommands>, folder: string): ProjectCommands {
   const detected = detectCommands(folder);
   return {
     setup: (config.setup ?? detected.setup) || undefined,

@@ -1,8 +1,10 @@
 // The project's own rules, which every agent is given.
+
 import { statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { unlessItFails } from "../base/errors.ts";
 import { readProse } from "../base/yaml/source.ts";
+import type { GoverningDoc } from "../workflow/documents.ts";
 import { agentFolderOf, type Project } from "./project.ts";
 
 const MAX_INLINE_BYTES = 50 * 1024;
@@ -18,21 +20,14 @@ const DOCS = [
   { names: ["DEVELOPMENT_PRACTICES.md"], authority: STANDARD },
 ];
 
-const PROCESS =
-  "On process, your role and brief override them all: where a document says to pick work, set a status, edit the backlog or changelog, commit or merge, leave that to the loop.";
-
-/** `text` holds nothing that differs between stories, so that providers can cache it. */
-export function governingDocs(project: Project): { text: string; paths: string[] } {
-  const docs = DOCS.flatMap((doc) => {
-    const path = find(project, doc);
-    return path ? [{ path, authority: doc.authority.replace("{}", basename(path)) }] : [];
+/** Reads those of the governing documents that the project has. */
+export function governingDocs(project: Project): GoverningDoc[] {
+  return DOCS.flatMap((doc) => {
+    const file = find(project, doc);
+    if (!file) return [];
+    const text = sizeOf(file) > MAX_INLINE_BYTES ? undefined : (readProse(file)?.trim() ?? "");
+    return { path: relative(project.root, file), authority: doc.authority.replace("{}", basename(file)), text };
   });
-  if (docs.length === 0) return { text: "", paths: [] };
-
-  const rules = [...docs.map(({ authority }) => authority), PROCESS].map((rule) => `- ${rule}`).join("\n");
-  const paths = docs.map(({ path }) => path);
-  const intro = `# The project's governing documents\n\nFollow them. Where they conflict:\n${rules}`;
-  return { text: [intro, ...paths.map(quoted)].join("\n\n"), paths };
 }
 
 /** The name of each governing document that the project lacks, with the path where it belongs. */
@@ -48,15 +43,7 @@ function find({ root, backlogFile }: Project, { names, atRoot }: (typeof DOCS)[n
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find((each) => sizeOf(each) >= 0);
 }
 
-function quoted(path: string): string {
-  const content =
-    sizeOf(path) > MAX_INLINE_BYTES
-      ? `Too long to include. Read the parts that bear on your work from ${path}`
-      : readProse(path)?.trim();
-  return `<document name="${basename(path)}">\n${content ?? ""}\n</document>`;
-}
-
-/** -1 for anything but a file. */
+/** Returns a file's size, or -1 for anything but a file. */
 function sizeOf(path: string): number {
   const stats = unlessItFails(() => statSync(path));
   return stats?.isFile() ? stats.size : -1;

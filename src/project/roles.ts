@@ -1,11 +1,11 @@
 // Role files, in Claude Code's sub-agent format.
 import { join } from "node:path";
 import { EXIT, UserError } from "../base/errors.ts";
+import { packageFile } from "../base/files.ts";
 import { isWebTool } from "../workflow/delegation.ts";
 import type { Role } from "../workflow/role.ts";
 import { type RoleName, SUB_AGENTS, type SubAgentName } from "../workflow/role.ts";
 import { TOOL_NAMES, type ToolName, toolsBarredBy, toolsNamed } from "../workflow/tool.ts";
-import { packageFile } from "./project.ts";
 import { type PromptFile, readPromptFile } from "./prompt-file.ts";
 
 /** The built-in roles read so far. Every stage needs up to thirteen of them, and they do not change. */

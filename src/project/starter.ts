@@ -2,11 +2,13 @@
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { codeOf, EXIT, messageOf, UserError } from "../base/errors.ts";
+import { packageFile } from "../base/files.ts";
 import { block, inline } from "../base/yaml/render.ts";
 import { decode, edited, shownPath } from "../base/yaml/source.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
 import { CONFIG_FILE } from "./config.ts";
-import { agentFolderOf, type Project, packageFile } from "./project.ts";
+import type { Project } from "./project.ts";
+import { agentFolderOf } from "./project.ts";
 
 /** Writes those of ralph.yaml and the backlog that do not exist. */
 export function writeStarterFiles(

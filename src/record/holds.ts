@@ -1,12 +1,14 @@
 // Why stories wait, for those who ask whether or not a loop is running.
+
 import type { Config } from "../workflow/config.ts";
 import type { Holds } from "../workflow/hold.ts";
 import { approvalHold, planNeedsPerson } from "../workflow/planning.ts";
 import type { Backlog } from "../workflow/story.ts";
 import { recordPaths } from "./paths.ts";
-import { readLive, readProgress } from "./read.ts";
+import { readLive } from "./read.ts";
+import { inspectState } from "./story-store.ts";
 
-/** A loop's `holds`, put right by the stories' own state: a plan or a pull request waits without a loop too. */
+/** Returns a loop's `holds`, corrected by the stories' own state: a plan or a pull request waits without a loop too. */
 export function standingHolds(
   { root, config }: { root: string; config: Config },
   { stories }: Backlog,
@@ -17,8 +19,9 @@ export function standingHolds(
   const standing = Object.fromEntries(Object.entries(holds).filter(([, { kind }]) => kind !== "plan"));
   for (const story of stories.filter(({ status }) => status === "in_progress" || status === "testing")) {
     const { id, status } = story;
-    const progress = readProgress(paths, id);
-    if (planNeedsPerson(story, progress, config.planApproval === "auto"))
+    const { progress, fault = "", isRefused } = inspectState(paths, id);
+    if (isRefused) standing[id] = { status, kind: "person", reason: fault };
+    else if (planNeedsPerson(story, progress, config.planApproval === "auto"))
       standing[id] = { status, ...approvalHold(story, progress) };
     else if (status === "testing" && progress.request && progress.approved.qa)
       standing[id] ??= { status, kind: "person", reason: `Its pull request is open: ${progress.request.url}` };

@@ -4,7 +4,6 @@ import { existsSync, readFileSync } from "node:fs";
 import { unlessItFails } from "../base/errors.ts";
 import type { StandingHold } from "../workflow/hold.ts";
 import { type Live, NOT_STARTED } from "../workflow/live.ts";
-import { NO_PROGRESS, type Progress, type StoryState } from "../workflow/progress.ts";
 import type { RecordPaths } from "./paths.ts";
 
 /** The last snapshot that a loop wrote. Whether that loop still lives, only its socket tells. */
@@ -20,22 +19,13 @@ function withKind(hold: StandingHold): StandingHold {
   return { ...hold, kind: hold.reason.startsWith("Waiting for ") ? "remote" : "person" };
 }
 
-export function readState(paths: RecordPaths, story: string): StoryState {
-  const state = readJson<StoryState>(paths.state(story));
-  return { ...state, progress: { ...NO_PROGRESS, ...state?.progress } };
-}
-
-export function readProgress(paths: RecordPaths, story: string): Progress {
-  return readState(paths, story).progress;
-}
-
 /** What happened to a story, oldest first. */
 export function readTimeline(paths: RecordPaths, story: string): { ts: string; text: string }[] {
   const lines = readText(paths.timeline(story))?.matchAll(/^- (\S+) (.*)$/gm) ?? [];
   return [...lines].map(([, ts = "", text = ""]) => ({ ts, text }));
 }
 
-/** For files that we wrote ourselves, so their shape is trusted. */
+/** Reads a JSON file that we wrote ourselves and can do without. Undefined if it is absent or torn. */
 export function readJson<T>(path: string): T | undefined {
   return existsSync(path) ? unlessItFails(() => JSON.parse(readFileSync(path, "utf8"))) : undefined;
 }

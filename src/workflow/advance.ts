@@ -6,31 +6,40 @@ import { canArise, type Outcome } from "./outcome.ts";
 import { afterAnswer, afterPhase, approvalHold, isPlanned, NEW_PLANNING, planningForCycle } from "./planning.ts";
 import type { Progress } from "./progress.ts";
 import { NO_EVIDENCE, NO_PROGRESS } from "./progress.ts";
-import { type Specialist, STAGES } from "./stages.ts";
+import { isStage, STAGES, stepAfter } from "./stages.ts";
 import type { StoryPatch } from "./story.ts";
 import { type Story, uatFeedbackOf } from "./story.ts";
-import { reportOf, type Verdict } from "./verdict.ts";
+import { reportOf } from "./verdict.ts";
 
-const JUDGES = { review: "reviewer", audit: "auditor", qa: "qa" } as const;
+export interface Transition {
+  patch: StoryPatch;
+  progress: Progress;
+  /** A few words on why, for the record. */
+  note: string;
+  hold?: Hold;
+}
+
+const FEEDBACK_KEPT = 12;
 const STEPS_PER_ATTEMPT = 10;
 const MOST_CONFLICTS = 2;
-/** In characters. A shorter output costs the engineer less to read than it would cost to have it condensed. */
+/** The length above which a check's output is condensed. A shorter one costs the engineer less to read than that would. */
 const WORTH_CONDENSING = 1500;
-/** Planning has bounds of its own, and each other one of these follows a step that is counted. */
+/** Outcomes that count as no step. Planning has its own limit, and each of the others follows a step that is counted. */
 const UNCOUNTED: Outcome["type"][] = ["interrupted", "planned", "plan_answered", "condensed", "verified"];
 
+/** Decides what an outcome does to a story: the change to the backlog, its new progress, and any hold. */
 export function advance(story: Story, before: Progress, outcome: Outcome, maxAttempts: number): Transition {
   if (!canArise(outcome, story.status))
     throw new Error(`${story.id}: "${outcome.type}" cannot happen at ${story.status}`);
-  const ruling = decide(story, before, outcome, maxAttempts);
-  if (ruling.hold || UNCOUNTED.includes(outcome.type) || ruling.progress.ended) return ruling;
+  const transition = decide(story, before, outcome, maxAttempts);
+  if (transition.hold || UNCOUNTED.includes(outcome.type) || transition.progress.ended) return transition;
 
   // Some setbacks cost no attempt. Whatever their cause, they must not be able to spend without end.
-  const progress = withSetback(ruling.progress, "step");
-  if ((progress.setbacks.step ?? 0) <= STEPS_PER_ATTEMPT * (maxAttempts + 1)) return { ...ruling, progress };
+  const progress = withSetback(transition.progress, "step");
+  if ((progress.setbacks.step ?? 0) <= STEPS_PER_ATTEMPT * (maxAttempts + 1)) return { ...transition, progress };
   return block(
     progress,
-    `It is going round in circles; \`ralph-tui show ${story.id}\` has the timeline. Last: ${ruling.note || outcome.type}`,
+    `It is going round in circles; \`ralph-tui show ${story.id}\` has the timeline. Last: ${transition.note || outcome.type}`,
   );
 }
 
@@ -71,11 +80,11 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
       return block(progress, `The engineer reported the work complete but changed nothing: ${outcome.verdict.summary}`);
 
     case "blocked": {
-      const ruling = block(progress, outcome.reason);
+      const transition = block(progress, outcome.reason);
       const added = (outcome.requires ?? []).filter((id) => id !== story.id && !story.requires.includes(id));
       return added.length > 0
-        ? { ...ruling, patch: { ...ruling.patch, requires: [...story.requires, ...added] } }
-        : ruling;
+        ? { ...transition, patch: { ...transition.patch, requires: [...story.requires, ...added] } }
+        : transition;
     }
 
     case "checks_failed": {
@@ -109,12 +118,13 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
 
     case "judged": {
       const { stage, verdict, criteria } = outcome;
-      const judged = { ...progress, [JUDGES[stage]]: verdict, setbacks: setbacksWithout(progress, "silence") };
+      const judged = { ...progress, [STAGES[stage].evidence]: verdict, setbacks: setbacksWithout(progress, "silence") };
       if (verdict.verdict !== "approved") return fail(verdict.feedback ?? verdict.summary, judged);
       const approved = { ...judged, approved: { ...progress.approved, [stage]: criteria } };
-      // QA's approval changes no status: a story reaches uat only by landing.
-      if (stage === "qa" || (stage === "review" && outcome.needsAudit)) return stay(approved);
-      return { patch: { status: "testing" }, progress: approved, note: verdict.summary };
+      const next = stepAfter(stage, { hasAudit: outcome.needsAudit });
+      // The last approval changes no status: a story reaches uat only by landing.
+      if (!isStage(next) || STAGES[next].status === STAGES[stage].status) return stay(approved);
+      return { patch: { status: STAGES[next].status }, progress: approved, note: verdict.summary };
     }
 
     case "silent": {
@@ -126,9 +136,9 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
     }
 
     case "cut_short": {
-      const ruling = fail(`The last run was stopped: ${outcome.reason}. Its work so far is in the worktree.`);
-      const startsAfresh = outcome.stage !== "implement" && ruling.patch.status !== "blocked";
-      return startsAfresh ? stay({ ...progress, failedAttempts: ruling.progress.failedAttempts }) : ruling;
+      const transition = fail(`The last run was stopped: ${outcome.reason}. Its work so far is in the worktree.`);
+      const startsAfresh = outcome.stage !== "implement" && transition.patch.status !== "blocked";
+      return startsAfresh ? stay({ ...progress, failedAttempts: transition.progress.failedAttempts }) : transition;
     }
 
     case "over_budget": {
@@ -142,11 +152,11 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
       const marked = withSetback(progress, "conflict");
       const feedback = `${progress.base} has moved on and conflicts with this story in ${files}. Edit those files so that they keep the intent of both sides and hold no conflict markers. Do not use git to merge.\n\n${outcome.detail}`;
       if ((progress.setbacks.conflict ?? 0) < MOST_CONFLICTS) return sendBack(marked, feedback);
-      const ruling = block(
+      const transition = block(
         marked,
         `It keeps conflicting with ${progress.base}, last in ${files}. Unblock it when those files are quiet.`,
       );
-      return { ...ruling, patch: { ...ruling.patch, reviewFeedback: feedback } };
+      return { ...transition, patch: { ...transition.patch, reviewFeedback: feedback } };
     }
 
     case "hook_refused":
@@ -205,23 +215,18 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
   }
 }
 
+/** What the note of the transition that starts a rework has before the feedback. */
+export const REWORK_NOTE = "UAT feedback: ";
 export const LANDED = { status: "uat", reviewFeedback: "" } as const;
 const REVERTED = "Reverted by the operator. Unblock it to have it built again.";
 
-/** Feedback that was waiting goes to whoever builds the story again. */
+/** Returns the backlog's change for a revert. Feedback that was waiting goes to whoever builds the story again. */
 export function revertedPatch(story: Story): StoryPatch {
   const reviewFeedback = uatFeedbackOf(story) || story.reviewFeedback;
   return { status: "blocked", blockedReason: REVERTED, reviewFeedback, uatFeedback: "" };
 }
 
-/** A report that the operator asked for changes no status. But after a rejection, the story needs an audit to land. */
-export function consulted(progress: Progress, stage: Specialist, verdict: Verdict): Partial<Progress> {
-  if (stage === "diagnose") return { diagnosis: reportOf(verdict) };
-  if (verdict.verdict === "rejected") return { auditor: verdict, approved: { ...progress.approved, audit: undefined } };
-  return progress.auditor ? {} : { auditor: verdict };
-}
-
-/** A new cycle has a fresh budget of attempts and money. It keeps a blocked story's evidence, but not a landed one's. */
+/** Starts a new cycle, with a fresh budget of attempts and money. It keeps a blocked story's evidence, but not a landed one's. */
 function startCycle(story: Story, progress: Progress, { base, isNew }: { base: string; isNew?: boolean }): Transition {
   // `git stash` takes the backlog's uncommitted statuses with it. Work that is approved need not be paid for again.
   if (story.status === "todo" && progress.approved.qa && !progress.ended && story.reviewFeedback === "") {
@@ -240,31 +245,22 @@ function startCycle(story: Story, progress: Progress, { base, isNew }: { base: s
     patch: { status: "in_progress", reviewFeedback: rework, uatFeedback: "" },
     // Its learnings are in memory by now, and one that the operator has deleted there must not come back.
     progress: { ...progress, ...fresh, ...NO_EVIDENCE, base, rework, feedback: [rework], learnings: [] },
-    note: `UAT feedback: ${rework}`,
+    note: REWORK_NOTE + rework,
   };
 }
 
-// What the loop makes of an outcome, and the few kinds of ruling that advance.ts builds on.
-
-export interface Transition {
-  patch: StoryPatch;
-  progress: Progress;
-  /** A few words on why, for the record. */
-  note: string;
-  hold?: Hold;
-}
-
-const FEEDBACK_KEPT = 12;
-
-export function failAttempt(before: Progress, feedback: string, maxAttempts: number): Transition {
-  const ruling = sendBack({ ...before, failedAttempts: before.failedAttempts + 1 }, feedback);
-  if (ruling.progress.failedAttempts < maxAttempts) return ruling;
-  const blocked = block(ruling.progress, `Gave up after ${count(maxAttempts, "attempt")}. Last feedback: ${feedback}`);
+function failAttempt(before: Progress, feedback: string, maxAttempts: number): Transition {
+  const transition = sendBack({ ...before, failedAttempts: before.failedAttempts + 1 }, feedback);
+  if (transition.progress.failedAttempts < maxAttempts) return transition;
+  const blocked = block(
+    transition.progress,
+    `Gave up after ${count(maxAttempts, "attempt")}. Last feedback: ${feedback}`,
+  );
   return { ...blocked, patch: { ...blocked.patch, reviewFeedback: feedback } };
 }
 
-/** Whatever the engineer does next must be judged again, so the approvals go. */
-export function sendBack(progress: Progress, feedback: string): Transition {
+/** Returns the story to the engineer. Whatever they do next must be judged again, so the approvals go. */
+function sendBack(progress: Progress, feedback: string): Transition {
   return {
     patch: { status: "in_progress", reviewFeedback: feedback },
     progress: { ...progress, approved: {}, feedback: withLatest(progress.feedback, feedback) },
@@ -272,7 +268,7 @@ export function sendBack(progress: Progress, feedback: string): Transition {
   };
 }
 
-export function block(progress: Progress, reason: string): Transition {
+function block(progress: Progress, reason: string): Transition {
   return {
     patch: { status: "blocked", blockedReason: reason },
     progress: { ...progress, ended: "blocked", approved: {} },
@@ -280,17 +276,17 @@ export function block(progress: Progress, reason: string): Transition {
   };
 }
 
-export function stay(progress: Progress): Transition {
+function stay(progress: Progress): Transition {
   return { patch: {}, progress, note: "" };
 }
 
 type Setback = keyof Progress["setbacks"];
 
-export function withSetback(progress: Progress, setback: Setback): Progress {
+function withSetback(progress: Progress, setback: Setback): Progress {
   return { ...progress, setbacks: { ...progress.setbacks, [setback]: (progress.setbacks[setback] ?? 0) + 1 } };
 }
 
-export function setbacksWithout(progress: Progress, ...setbacks: Setback[]): Progress["setbacks"] {
+function setbacksWithout(progress: Progress, ...setbacks: Setback[]): Progress["setbacks"] {
   return { ...progress.setbacks, ...Object.fromEntries(setbacks.map((setback) => [setback, 0])) };
 }
 

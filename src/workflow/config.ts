@@ -58,3 +58,28 @@ export interface Config {
   transcriptBytes: number;
   context: { maxMessages: number; maxToolOutput: number };
 }
+
+/** The part of the config that work in a worktree needs. It names no path of this machine, and survives JSON. */
+export type StageConfig = Pick<Config, (typeof STAGE_KEYS)[number]>;
+
+const STAGE_KEYS = [
+  "setup",
+  "format",
+  "checks",
+  "copy",
+  "testPaths",
+  "generatedPaths",
+  "sensitivePaths",
+  "models",
+  "prices",
+  "limits",
+  "context",
+] as const;
+
+/** Takes that part from a config. JSON has no infinity, so `never` becomes a number that is never reached. */
+export function stageConfigOf(config: Config): StageConfig {
+  const part = Object.fromEntries(STAGE_KEYS.map((key) => [key, config[key]]));
+  const finite = (_key: string, value: unknown) =>
+    value === Number.POSITIVE_INFINITY ? Number.MAX_SAFE_INTEGER : value;
+  return JSON.parse(JSON.stringify(part, finite));
+}

@@ -10,7 +10,7 @@ export const MOST_REPEATS = 5;
 /** How many stories may block in a row before the loop pauses. */
 export const MOST_BLOCKED = 3;
 
-/** A subscription is not billed by the token, so only limits that the user set apply to it. */
+/** Fills in the cost limits that apply. A subscription is not billed by the token, so only limits that the user set apply to it. */
 export function withCostLimits(limits: Limits, billing: Billing, maxCost?: number): Limits {
   const defaults = billing === "subscription" ? undefined : DEFAULT_COST;
   return {
@@ -20,19 +20,18 @@ export function withCostLimits(limits: Limits, billing: Billing, maxCost?: numbe
   };
 }
 
+/** What one agent run has used. */
 export interface Tally {
   turns: number;
   repeats: number;
   storyCost: number;
-  runCost: number;
 }
 
-export type Breach = { limit: "run_cost" | "story_cost" | "turns" | "repeats"; at: number };
+export type Breach = { limit: "story_cost" | "turns" | "repeats"; at: number };
 
 /** The limit that forbids another model call, if any does. */
-export function breachOf(tally: Tally, limits: Limits): Breach | undefined {
+export function breachOf(tally: Tally, limits: Pick<Limits, "storyCost" | "turns">): Breach | undefined {
   const rows = [
-    ["run_cost", tally.runCost, limits.runCost],
     ["story_cost", tally.storyCost, limits.storyCost],
     ["turns", tally.turns, limits.turns],
     ["repeats", tally.repeats, MOST_REPEATS],

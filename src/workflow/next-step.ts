@@ -1,9 +1,11 @@
 // What a selected story needs next. With advance.ts, this is the whole of the workflow's logic.
+
 import { covers } from "../base/globs.ts";
 import type { Outcome } from "./outcome.ts";
 import { isPlanned, planStep } from "./planning.ts";
 import type { Progress } from "./progress.ts";
 import type { Stage } from "./stages.ts";
+import { STAGES, stagesFor } from "./stages.ts";
 import type { Story } from "./story.ts";
 import { hasLanded, sameCriteria, uatFeedbackOf } from "./story.ts";
 
@@ -21,6 +23,7 @@ const FAILURES_TO_DIAGNOSE = 2;
 /** A stage to run, the landing, or an outcome that needs no work to reach. */
 export type Step = Stage | "land" | Outcome;
 
+/** Says what a selected story needs next. */
 export function nextStep(story: Story, progress: Progress, { base, hasWork, needsAudit }: Situation): Step {
   if (undoesLanding(story, progress)) {
     const commit = progress.commits.at(-1)?.slice(0, 7);
@@ -45,13 +48,18 @@ export function nextStep(story: Story, progress: Progress, { base, hasWork, need
   if (story.reviewFeedback && !progress.feedback.includes(story.reviewFeedback)) return { type: "feedback_given" };
   if (criteriaChanged(story, progress)) return { type: "criteria_changed" };
 
-  const { review, audit, verify, qa } = progress.approved;
-  const auditIsDue = needsAudit && !audit;
-  if (story.status === "review") return review && auditIsDue ? "audit" : "review";
-  if (!review) return "review";
-  if (auditIsDue) return "audit";
-  if (qa) return "land";
-  return isPlanned(story, progress) && !verify ? "verify" : "qa";
+  return stepToJudge(story, progress, needsAudit);
+}
+
+/** Returns the first of the later stages that has not passed the code, or the landing if none is left. */
+function stepToJudge(story: Story, progress: Progress, hasAudit: boolean): Stage | "land" {
+  const approved: Partial<Record<Stage, string[]>> = progress.approved;
+  const due = stagesFor({ hasAudit, isPlanned: isPlanned(story, progress) && !approved.qa }).find(
+    (stage) => STAGES[stage].status !== "in_progress" && !approved[stage],
+  );
+  // A person who moves a story back to review wants it reviewed again.
+  if (story.status === "review") return due && STAGES[due].status === "review" ? due : "review";
+  return due ?? "land";
 }
 
 function stepToBuild(story: Story, progress: Progress): Stage | Outcome {
@@ -63,22 +71,23 @@ function stepToBuild(story: Story, progress: Progress): Stage | Outcome {
   return (setbacks.checks ?? 0) >= FAILURES_TO_DIAGNOSE ? "diagnose" : "implement";
 }
 
-/** As far as the backlog and the record tell. Feedback on a story in progress is about some earlier work. */
+/** Whether nobody has worked on the story yet, as far as the backlog and the record tell. Feedback on a story in progress is about some earlier work. */
 export function isUnbegun({ status, reviewFeedback }: Story, { base }: Progress): boolean {
   return !base && (status === "todo" || (status === "in_progress" && reviewFeedback === ""));
 }
 
+/** Whether the acceptance criteria differ from those that some judge approved. */
 export function criteriaChanged(story: Story, { approved }: Progress): boolean {
   return Object.values(approved).some((criteria) => criteria && !sameCriteria(criteria, story.acceptance));
 }
 
-/** Feedback that the loop has never seen is a person asking for rework; anything else is an old copy of the file. */
+/** Whether an old copy of the backlog has undone a landing. With feedback that the loop has never seen, a person means it. */
 function undoesLanding(story: Story, progress: Progress): boolean {
   if (progress.ended !== "landed" || hasLanded(story.status)) return false;
   return story.reviewFeedback === "" || progress.feedback.includes(story.reviewFeedback);
 }
 
-/** For a story marked `security: true`, one that touches a sensitive path, or one that an audit has rejected before. */
+/** Whether the story needs an audit: one marked `security: true`, one that touches a sensitive path, or one that an audit has rejected before. */
 export function callsForAudit(
   story: Story,
   { auditor, files, unreviewed }: Progress,

@@ -1,4 +1,5 @@
 import type { Hold } from "./hold.ts";
+import { HoldError } from "./hold.ts";
 import type { PhaseResult } from "./planning.ts";
 import type { Gate, Stage } from "./stages.ts";
 import type { Status, Story } from "./story.ts";
@@ -76,7 +77,7 @@ export function canArise(outcome: Outcome, status: Status): boolean {
   return ARISES_AT[outcome.type].includes(status);
 }
 
-/** Feedback that a person wrote during a stage must reach the engineer, and not be cleared or overwritten unread. */
+/** Adjusts a stage's outcome to feedback that a person wrote meanwhile, so that it is not cleared or overwritten unread. */
 export function heedingFeedback(story: Story, now: Story | undefined, outcome: Outcome): [Story, Outcome] {
   if (now?.status !== story.status || now.reviewFeedback === "" || now.reviewFeedback === story.reviewFeedback)
     return [story, outcome];
@@ -87,4 +88,11 @@ export function heedingFeedback(story: Story, now: Story | undefined, outcome: O
   const staysWithJudge = story.status !== "in_progress" && (outcome.type === "silent" || outcome.type === "cut_short");
   const judgesNothing = outcome.type === "planned" || outcome.type === "verified";
   return [staysWithJudge || judgesNothing ? story : now, outcome];
+}
+
+/** Turns a stop or a hold into the outcome of the step that it ended. Any other error is thrown on. */
+export function outcomeOfError(error: unknown, signal: AbortSignal): Outcome {
+  if (signal.aborted) return { type: "interrupted" };
+  if (error instanceof HoldError) return { type: "held", ...error.hold };
+  throw error;
 }

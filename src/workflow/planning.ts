@@ -1,10 +1,12 @@
 // The full workflow's own state: which phase a story is at, and what each phase's end leads to.
+
 import type { Hold } from "./hold.ts";
 import type { Phase } from "./stages.ts";
+import { stepAfter } from "./stages.ts";
 import type { Story } from "./story.ts";
 import { sameCriteria } from "./story.ts";
 
-/** The texts themselves lie in the story's task folder. */
+/** How far a story's planning has come. The texts themselves lie in the story's task folder. */
 export interface Planning {
   next: Phase | "approval" | "work";
   /** Subjects that the analyst wants looked up and nobody has yet, and those that had to be left. */
@@ -70,7 +72,7 @@ export function planStep(story: Story, { planning, mayPlan }: PlanningProgress):
   return planning.next === "work" ? undefined : planning.next;
 }
 
-/** A plan for other criteria has lost its review and its approval. */
+/** Whether the plan was written for other criteria, and so has lost its review and its approval. */
 export function isOutdated(story: Story, { plan }: Planning): boolean {
   return plan !== undefined && !sameCriteria(plan.criteria, story.acceptance);
 }
@@ -90,36 +92,38 @@ export function approvalHold({ id }: Story, { planning }: PlanningProgress): Hol
   return { reason: `Its plan waits for approval. ${remedy}${doubt}`, kind: "plan" };
 }
 
+/** Returns the planning with one phase's result taken in. */
 export function afterPhase(story: Story, before: Planning, result: PhaseResult): Planning {
+  const next = stepAfter(result.phase, { hasSubjects: before.toResearch.length > 0 }) as Planning["next"];
   switch (result.phase) {
     case "analyse":
-      return { ...before, next: "explore", toResearch: result.toResearch, research: result.research };
+      return { ...before, next, toResearch: result.toResearch, research: result.research };
     case "explore":
-      return { ...before, next: before.toResearch.length > 0 ? "research" : "load" };
+      return { ...before, next };
     case "research": {
       const [subject = "", ...toResearch] = before.toResearch;
       const found = result.report
         ? { research: [...before.research, result.report] }
         : { unresearched: [...before.unresearched, subject] };
-      return { ...before, ...found, toResearch, next: toResearch.length > 0 ? "research" : "load" };
+      return { ...before, ...found, toResearch, next: toResearch.length > 0 ? "research" : next };
     }
     case "load":
-      return { ...before, next: "plan", loadedAt: result.commit };
+      return { ...before, next, loadedAt: result.commit };
     case "plan": {
       const files = result.files ?? before.plan?.files ?? [];
       const plan = { criteria: story.acceptance, files, bytes: result.bytes };
       const rejections = isOutdated(story, before) ? 0 : before.rejections;
-      return { ...before, next: "review_plan", plan, rejections, request: undefined };
+      return { ...before, next, plan, rejections, request: undefined };
     }
     case "review_plan": {
       const { objection } = result;
       const rejections = objection ? before.rejections + 1 : 0;
-      return { ...before, objection, rejections, next: objection && rejections <= MOST_RETURNS ? "plan" : "approval" };
+      return { ...before, objection, rejections, next: objection && rejections <= MOST_RETURNS ? "plan" : next };
     }
   }
 }
 
-/** The operator's answer to a plan that waits: a change to make, or without one their approval. */
+/** Takes in the operator's answer to a plan that waits: a change to make, or without one their approval. */
 export function afterAnswer(before: Planning, request?: string): Planning {
   if (before.next !== "approval") return before;
   if (request === undefined) return { ...before, next: "work", objection: undefined };

@@ -77,13 +77,15 @@ export interface Requirements {
   answers: string;
 }
 
-/** Written ahead of each step, so that after a crash no finished run is paid for again and no verdict is lost. */
+/** What a story's state.json holds. It is written ahead of each step, so that after a crash no finished run is paid for again and no verdict is lost. */
 export interface StoryState {
   progress: Progress;
   /** A stage under way: the criteria and feedback that it answers, its verdict once there is one, and until its work is checkpointed, the commit it started from. */
   underway?: { stage: Stage; run: string; start?: string; asked: string[]; verdict?: Verdict };
   /** A change that is decided but may not have reached the backlog. It applies only to a story still at `from`. */
   pending?: { from: Status; patch: StoryPatch; note: string; findings?: Findings };
+  /** Says that the file was damaged and is rebuilt from the journal, until the loop has reported that and asked git too. */
+  rebuilt?: string;
 }
 
 /** The parts of a verdict that are filed, whatever becomes of the story. */

@@ -81,6 +81,13 @@ type VerdictOf<Kind extends VerdictKind> = z.infer<(typeof SCHEMAS)[Kind]>;
 export type Verdict = (VerdictOf<"work"> | VerdictOf<"judgement">) &
   Pick<VerdictOf<"onboarding">, "stories" | "documents">;
 
+/** A verdict of any kind, as the loop stores it. One that the loop made itself may have an empty summary. */
+export const storedVerdict = z.looseObject({
+  ...fields,
+  verdict: z.enum(["complete", "blocked", "approved", "rejected"]),
+  summary: z.string(),
+});
+
 const NEEDED_WITH: Partial<Record<Verdict["verdict"], keyof Verdict>> = {
   rejected: "feedback",
   blocked: "blocked_reason",

@@ -1,7 +1,7 @@
 // Sub-agents and the researcher behave alike on the SDK and on the real Claude Code.
 import { describe, expect, test } from "vitest";
-import { blockedDomains } from "../../src/loop/run/web-rules.ts";
 import { parseRule } from "../../src/permissions/rule.ts";
+import { blockedDomains } from "../../src/permissions/web-rules.ts";
 import { bytesOf, capped, confined, JOBS } from "../../src/workflow/delegation.ts";
 import { RESULT_BYTES, ROLES, SUB_AGENTS } from "../../src/workflow/role.ts";
 import { toolNamed } from "../../src/workflow/tool.ts";

@@ -4,7 +4,7 @@ import { stringify } from "yaml";
 import { acceptAll } from "../../src/backlog/accept.ts";
 import { addStory } from "../../src/backlog/add.ts";
 import { BacklogFile } from "../../src/backlog/file.ts";
-import { wrappingUp } from "../../src/loop/milestones.ts";
+import { wrappingUp } from "../../src/coordinator/milestones.ts";
 import { openProject } from "../../src/project/locate.ts";
 import { recordPaths } from "../../src/record/paths.ts";
 import { epicsOf, milestonesOf, progressOf } from "../../src/workflow/epics.ts";

@@ -1,6 +1,7 @@
 import { rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { archivePathOf, storyIn } from "../../src/backlog/file.ts";
+import { storyIn } from "../../src/backlog/file.ts";
+import { archivePathOf } from "../../src/project/project.ts";
 import { backlogWith, SAVED_AS } from "./sample.ts";
 
 const PLAIN = `stories:

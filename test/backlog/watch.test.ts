@@ -10,8 +10,8 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { archivePathOf } from "../../src/backlog/file.ts";
 import { watchBacklog } from "../../src/backlog/watch.ts";
+import { archivePathOf } from "../../src/project/project.ts";
 import { temporaryFolder } from "../support/environment.ts";
 import { backlogWith } from "./sample.ts";
 

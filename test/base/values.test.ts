@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { redactor } from "../../src/base/secrets.ts";
 import { headAndTail, oneLine, plain, slug, titleKey } from "../../src/base/text.ts";
 import { formatDuration, parseDuration } from "../../src/base/time.ts";
+import { RunBudget } from "../../src/coordinator/budget.ts";
 import { landingMessage } from "../../src/workflow/commit-message.ts";
 import { costOf, NO_USAGE } from "../../src/workflow/cost.ts";
 import { goalReached } from "../../src/workflow/goal.ts";
@@ -55,10 +56,14 @@ describe("cost", () => {
   });
 
   test("the default limits do not apply to a subscription, but the user's do", () => {
-    const tally = { turns: 0, repeats: 0, storyCost: 30, runCost: 30 };
+    const tally = { turns: 0, repeats: 0, storyCost: 30 };
     expect(breachOf(tally, withCostLimits({ turns: 9 }, "API key"))).toEqual({ limit: "story_cost", at: 25 });
     expect(breachOf(tally, withCostLimits({ turns: 9 }, "subscription"))).toBeUndefined();
-    expect(breachOf(tally, withCostLimits({ turns: 9 }, "subscription", 10))).toEqual({ limit: "run_cost", at: 10 });
+    const budget = new RunBudget(() => ({}), "subscription", 10);
+    budget.charge(9.99);
+    expect(budget.ending).toBeUndefined();
+    budget.charge(0.01);
+    expect(budget.ending).toEqual({ reason: "the run's cost limit of $10.00 was reached", exit: 4 });
   });
 });
 

@@ -2,10 +2,10 @@ import { readdirSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { listen } from "../../src/clients/control/server.ts";
 import { recordPaths } from "../../src/record/paths.ts";
-import { writeState } from "../../src/record/progress.ts";
-import { readProgress } from "../../src/record/read.ts";
+import { readProgress } from "../../src/record/story-store.ts";
 import { NO_PROGRESS } from "../../src/workflow/progress.ts";
 import { BACKLOG, newProject, story } from "../support/project.ts";
+import { writeState } from "../support/stories.ts";
 
 const bare = (stories, more = {}) => newProject({ stories, git: false, ...more });
 const json = async (project, command) => JSON.parse((await project.run(`${command} --json`)).stdout);

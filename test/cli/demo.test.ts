@@ -7,11 +7,11 @@ import { apiBackend } from "../../src/agent/api/backend.ts";
 import { startModelServer } from "../../src/clients/demo/model-server.ts";
 import { createSample, demoEnvironment } from "../../src/clients/demo/sample.ts";
 import { demoReply } from "../../src/clients/demo/script.ts";
-import { errandBrief } from "../../src/loop/stage/brief.ts";
 import { processInfo } from "../../src/process/processes.ts";
 import { Shell } from "../../src/process/shell.ts";
 import { readConfig } from "../../src/project/config.ts";
 import { loadRole } from "../../src/project/roles.ts";
+import { requestBrief } from "../../src/stage/brief.ts";
 import { cleanEnvironment, DUMMY_KEY, REPOSITORY, temporaryFolder, writeFiles } from "../support/environment.ts";
 import { recordingHost, runRequest } from "../support/host.ts";
 import { scriptedModel } from "../support/model.ts";
@@ -190,11 +190,11 @@ describe("the demo's script", () => {
   test("answers a question from the code, and changes a file only when asked to", async () => {
     const { play, notes } = await sample();
 
-    expect((await play("assistant", "", errandBrief("Where is toFixed called?", ""))).summary).toContain(
+    expect((await play("assistant", "", requestBrief("Where is toFixed called?", ""))).summary).toContain(
       "src/money.js:1:",
     );
     expect(notes()).toEqual([]);
-    await play("assistant", "", errandBrief("Add a refund command", ""));
+    await play("assistant", "", requestBrief("Add a refund command", ""));
     expect(notes()).toHaveLength(1);
   });
 });

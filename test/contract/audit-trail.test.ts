@@ -5,11 +5,11 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { redactor } from "../../src/base/secrets.ts";
 import { recordPaths } from "../../src/record/paths.ts";
-import { writeState } from "../../src/record/progress.ts";
 import { Recorder } from "../../src/record/recorder.ts";
 import { NO_USAGE } from "../../src/workflow/cost.ts";
 import { NO_PROGRESS } from "../../src/workflow/progress.ts";
 import { temporaryFolder } from "../support/environment.ts";
+import { writeState } from "../support/stories.ts";
 
 const GOAL = { title: "Export", description: "", acceptance: [], notes: "" };
 const VERDICT = { verdict: "complete", summary: "Did it." };
@@ -114,7 +114,7 @@ test("a run that had finished when the loop was killed keeps its verdict and cos
   const { paths, start, task } = newLoop();
   const run = start("r1").brief();
   run.emit("model.usage", { model: "a-model", usage: { ...NO_USAGE, output: 7 }, cost: 0.5 });
-  const underway = { stage: "implement", run: "r1", criteria: [], verdict: VERDICT };
+  const underway = { stage: "implement", run: "r1", asked: [], verdict: VERDICT };
   writeState(paths, "S-1", { progress: NO_PROGRESS, underway });
 
   const next = newLoop({ paths });

@@ -1,12 +1,15 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { governingDocs } from "../../src/project/docs.ts";
+import { governingText } from "../../src/workflow/documents.ts";
 import { temporaryFolder, writeFiles } from "../support/environment.ts";
 
 function docsOf(files) {
   const root = temporaryFolder();
   writeFiles(root, files);
-  return { root, ...governingDocs({ root, backlogFile: join(root, "plans/backlog.yaml") }) };
+  const docs = governingDocs({ root, backlogFile: join(root, "plans/backlog.yaml") });
+  const locate = (path) => join(root, path);
+  return { root, text: governingText(docs, locate), paths: docs.map(({ path }) => locate(path)) };
 }
 
 test("files that tell their reader to do the loop's job are not governing docs", () => {

@@ -1,12 +1,12 @@
 // What each role is told, and what none of them may do.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loopFiles } from "../../src/loop/loop-files.ts";
-import { briefFor } from "../../src/loop/stage/brief.ts";
 import { loadRole } from "../../src/project/roles.ts";
+import { briefFor } from "../../src/stage/brief.ts";
 import { NO_PROGRESS } from "../../src/workflow/progress.ts";
 import { STAGES } from "../../src/workflow/stages.ts";
 import { parseVerdict } from "../../src/workflow/verdict.ts";
+import { loopFiles } from "../../src/workspace/loop-files.ts";
 import { newWorld } from "../permissions/world.ts";
 import { temporaryFolder, writeFiles } from "../support/environment.ts";
 import { parsedStory } from "../support/stories.ts";
@@ -20,6 +20,7 @@ const brief = (stage, progress = {}) =>
     commands: { checks: [] },
     requirements: { changes: "" },
     openBugs: [],
+    memory: [],
     bugReporting: "",
   });
 

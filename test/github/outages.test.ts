@@ -2,16 +2,16 @@ import { expect, test } from "vitest";
 import { openRemote, Unreachable } from "../../src/git/remote.ts";
 import { openRepository } from "../../src/git/repository.ts";
 import { Outage } from "../../src/github/gh.ts";
-import { retryOnOutage } from "../../src/loop/pulls/remote.ts";
+import { GitHubConnection } from "../../src/landing/github/connection.ts";
 import { Shell } from "../../src/process/shell.ts";
 import { newProject } from "../support/project.ts";
 
 test("one request's outage is given up on, though looks at another get through", async () => {
   const config = { pr: { poll: 1 }, limits: { stage: 5 } };
-  const shop = { remote: {}, emit() {}, project: { config } };
+  const github = new GitHubConnection({ emit() {}, config: () => config });
   async function round() {
-    await retryOnOutage(shop, "S-001", async () => {});
-    return retryOnOutage(shop, "S-002", () => Promise.reject(new Outage("Down.")));
+    await github.retryOnOutage("S-001", async () => {});
+    return github.retryOnOutage("S-002", () => Promise.reject(new Outage("Down.")));
   }
 
   expect(await round()).toMatchObject({ kind: "remote" });

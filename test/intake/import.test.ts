@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { archivePathOf } from "../../src/backlog/file.ts";
 import { importFile } from "../../src/backlog/import/import.ts";
+import { archivePathOf } from "../../src/project/project.ts";
 import { survey } from "../../src/workflow/selection.ts";
 import { backlogWith, SAVED_AS } from "../backlog/sample.ts";
 import { TEST_DATA, temporaryFolder, writeFiles } from "../support/environment.ts";

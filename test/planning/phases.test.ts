@@ -1,8 +1,8 @@
 // The full workflow as the state machine decides it, with no files and no agents.
 import { expect, test } from "vitest";
+import { withoutExcerptsOf } from "../../src/stage/planning.ts";
 import { advance } from "../../src/workflow/advance.ts";
 import { chooseWorkflow, giveFeedback, requireWaitingPlan, unblock } from "../../src/workflow/edits.ts";
-import { withoutExcerptsOf } from "../../src/workflow/excerpts.ts";
 import { nextStep } from "../../src/workflow/next-step.ts";
 import { NO_PROGRESS } from "../../src/workflow/progress.ts";
 import { PHASES } from "../../src/workflow/stages.ts";

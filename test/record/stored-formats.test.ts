@@ -1,9 +1,9 @@
 // What users have on disk must open in every later version. These samples are frozen: add new ones, never edit these.
 import { expect, test } from "vitest";
-import { readAdHocRun } from "../../src/loop/errands/records.ts";
+import { readAdHocRun } from "../../src/coordinator/ad-hoc/records.ts";
 import { loadRules } from "../../src/permissions/rules.ts";
 import { recordPaths } from "../../src/record/paths.ts";
-import { readState } from "../../src/record/read.ts";
+import { StoryStore } from "../../src/record/story-store.ts";
 import { nextStep } from "../../src/workflow/next-step.ts";
 import { temporaryFolder, writeFiles } from "../support/environment.ts";
 import { parsedStory } from "../support/stories.ts";
@@ -23,7 +23,7 @@ test("a record of version 1 opens whole", () => {
   const paths = recordPaths(root);
   writeFiles(root, VERSION_1);
 
-  const { progress, pending } = readState(paths, "S-001");
+  const { progress, pending } = new StoryStore(paths).read("S-001");
   const situation = { base: "main", hasWork: true, needsAudit: false };
   expect(nextStep(parsedStory("S-001", { status: "testing" }), progress, situation)).toBe("land");
   expect(progress).toMatchObject({
@@ -50,7 +50,7 @@ test.each([
   const root = temporaryFolder();
   writeFiles(root, { ".ralph/tasks/S-001/state.json": state });
 
-  const { progress } = readState(recordPaths(root), "S-001");
+  const { progress } = new StoryStore(recordPaths(root)).read("S-001");
   const story = parsedStory("S-001", { status: "in_progress", complexity: "high", workflow: "full" });
   expect(nextStep(story, progress, { base: "main", hasWork: false, needsAudit: false })).toEqual(step);
 });

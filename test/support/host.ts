@@ -1,6 +1,6 @@
 // What a back end needs for a run, without the loop.
 import { execFileSync } from "node:child_process";
-import { packageFile } from "../../src/project/project.ts";
+import { packageFile } from "../../src/base/files.ts";
 import { loadRole } from "../../src/project/roles.ts";
 import { isWebTool, subAgentsOf } from "../../src/workflow/delegation.ts";
 import { DEFAULT_MODELS } from "../../src/workflow/models.ts";

@@ -1,4 +1,7 @@
-// Stories as the domain sees them, for tests that need no files.
+// Stories as the workflow sees them, for tests that need no loop.
+import { storedJson } from "../../src/base/stored-json.ts";
+import { writeFiles } from "./environment.ts";
+
 export function parsedStory(id, fields = {}) {
   return {
     id,
@@ -27,3 +30,6 @@ export function parsedStory(id, fields = {}) {
     ...fields,
   };
 }
+
+/** Gives a story the state that a loop would have left. */
+export const writeState = (paths, id, state) => writeFiles("/", { [paths.state(id)]: storedJson(state) });

@@ -2,10 +2,10 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { ensureFolder } from "../../src/record/paths.ts";
-import { writeState } from "../../src/record/progress.ts";
 import { NO_USAGE } from "../../src/workflow/cost.ts";
 import { NO_PROGRESS } from "../../src/workflow/progress.ts";
 import { newProject, story } from "../support/project.ts";
+import { writeState } from "../support/stories.ts";
 import { openTerminal } from "../support/terminal.ts";
 import { cockpit } from "./driven-screen.ts";
 import { about, asks, ended, event, started, text } from "./events.ts";

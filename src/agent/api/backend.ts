@@ -5,8 +5,9 @@ import type { Config } from "../../workflow/config.ts";
 import type { Backend } from "../backend.ts";
 import type { Provider } from "./provider.ts";
 
+/** `options.config` is read anew at each use, since the operator may change it during a pause. */
 export function apiBackend(options: { apiKey: string; baseUrl?: string; shell: Shell; config: Config }): Backend {
-  const { apiKey, baseUrl, shell, config } = options;
+  const { apiKey, baseUrl, shell } = options;
   let provider: Provider | undefined;
   return {
     name: "api",
@@ -14,8 +15,16 @@ export function apiBackend(options: { apiKey: string; baseUrl?: string; shell: S
     async run(request, host) {
       // The SDK is slow to load, and a loop that starts paused should be there at once.
       const [{ runAgent }, { Provider }] = await Promise.all([import("./agent.ts"), import("./provider.ts")]);
-      provider ??= new Provider(apiKey, baseUrl, config);
-      return runAgent({ request, host, provider, shell, config });
+      provider ??= new Provider(apiKey, baseUrl, options.config);
+      return runAgent({
+        request,
+        host,
+        provider,
+        shell,
+        get config() {
+          return options.config;
+        },
+      });
     },
   };
 }

@@ -17,13 +17,14 @@ const STARTED_BEFORE = "An earlier run on this brief was cut short. Look at what
 const FOREIGN_SETTINGS =
   "The worktree's .claude settings differ from your checkout's, so Claude Code runs without them";
 
+/** `options.config` is read anew at each use, since the operator may change it during a pause. */
 export function claudeBackend(options: ClaudeOptions, billing: Billing): Backend {
-  const { models, context } = options.config;
   const provider = { billing, reached: false };
   return {
     name: "claude",
     billing,
     async run(given, host) {
+      const { models, context } = options.config;
       // Claude Code names files by their real paths.
       const request = { ...given, worktree: realpathSync(given.worktree) };
       const steering: string[] = [];

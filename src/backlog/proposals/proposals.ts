@@ -1,11 +1,12 @@
 // What a planning run leaves for the operator. It waits under .ralph/ until it is accepted or dropped.
+
 import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { namesIn } from "../../base/files.ts";
+import { readStored, writeStored } from "../../base/stored-json.ts";
 import type { RecordPaths } from "../../record/paths.ts";
-import { writeDurably } from "../../record/progress.ts";
-import { readJson } from "../../record/read.ts";
+import { ensureFolder } from "../../record/paths.ts";
 import type { DraftDocument, ProposedStory } from "../../workflow/verdict.ts";
 import type { Source } from "./source.ts";
 
@@ -31,7 +32,7 @@ export interface Proposal {
 export const PROPOSAL_ID = /^(plan|research)-\d+$/;
 
 export function readProposal(paths: RecordPaths, id: string): Proposal | undefined {
-  return readJson<Proposal>(fileOf(paths, id));
+  return readStored<Proposal>(fileOf(paths, id));
 }
 
 /** The proposals that wait for the operator, oldest first within each kind. */
@@ -52,7 +53,8 @@ export function openProposal(paths: RecordPaths, id: string): Proposal {
 }
 
 export function saveProposal(paths: RecordPaths, proposal: Proposal): void {
-  writeDurably(paths, fileOf(paths, proposal.id), { v: 1, ...proposal });
+  ensureFolder(paths, paths.proposals);
+  writeStored(fileOf(paths, proposal.id), proposal);
 }
 
 /** Deletes a proposal, and returns the message for the operator. */

@@ -1,10 +1,11 @@
 // The slow path: reads ralph.yaml and the backlog as the loop would.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { archivePathOf, BacklogFile } from "../../backlog/file.ts";
+import { BacklogFile } from "../../backlog/file.ts";
 import { UserError } from "../../base/errors.ts";
 import { CONFIG_FILE, readConfig } from "../../project/config.ts";
 import { backlogPath } from "../../project/locate.ts";
+import { archivePathOf } from "../../project/project.ts";
 import type { Price } from "../../workflow/cost.ts";
 
 export interface Inspection {

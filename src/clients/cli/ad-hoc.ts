@@ -2,9 +2,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { EXIT, type ExitCode, UserError } from "../../base/errors.ts";
 import { plain } from "../../base/text.ts";
-import type { AdHocCommand } from "../../loop/errands/errands.ts";
-import { type AdHocRecord, readAdHocRun } from "../../loop/errands/records.ts";
-import { runLoop } from "../../loop/loop.ts";
+import type { AdHocRecord } from "../../coordinator/ad-hoc/records.ts";
+import { readAdHocRun } from "../../coordinator/ad-hoc/records.ts";
+import type { AdHocCommand } from "../../coordinator/ad-hoc/runs.ts";
 import type { Place } from "../../project/locate.ts";
 import { openProject } from "../../project/locate.ts";
 import type { Project } from "../../project/project.ts";
@@ -16,10 +16,11 @@ import type { Connection } from "../control/client.ts";
 import { interruptSignal } from "./interrupt.ts";
 import type { LoopFlags } from "./invocation.ts";
 import { linesFor } from "./printer.ts";
+import { runLoopHere } from "./run-loop.ts";
 import { connectToLoop } from "./running-loop.ts";
 
 const POLL_MS = 100;
-/** The command says these in its own way. */
+/** Events that are not shown as progress, since the command says them in its own way. */
 const UNSAID: Event["type"][] = ["loop.end", "proposal.ready"];
 
 export type AdHocOptions = LoopFlags & {
@@ -33,39 +34,40 @@ interface Started<Result> {
   done: Promise<Result>;
 }
 
-/** The answer goes to standard output, and everything else to standard error. */
-export async function runAdHocCommand(place: Place, order: AdHocCommand, flags: LoopFlags): Promise<ExitCode> {
-  const { done } = await startAdHocRun(openProject(place), order, { ...flags, interrupt: interruptSignal() });
-  const { errand, exit } = await done;
-  if (errand) show(errand);
+/** Runs one and prints its answer to standard output, and everything else to standard error. */
+export async function runAdHocCommand(place: Place, command: AdHocCommand, flags: LoopFlags): Promise<ExitCode> {
+  const { done } = await startAdHocRun(openProject(place), command, { ...flags, interrupt: interruptSignal() });
+  const { record, exit } = await done;
+  if (record) show(record);
   return exit;
 }
 
-/** Resolves as soon as the errand has its id. Progress goes to standard error. `exit` is 0 only if it was answered. */
+/** Starts one, and resolves as soon as it has its id. Progress goes to standard error. `exit` is 0 only if it was answered. */
 export async function startAdHocRun(
   project: Project,
-  order: AdHocCommand,
+  command: AdHocCommand,
   options: AdHocOptions,
-): Promise<Started<{ errand?: AdHocRecord; exit: ExitCode }>> {
+): Promise<Started<{ record?: AdHocRecord; exit: ExitCode }>> {
   const loop = await connectToLoop(project.root);
-  const { id, done } = await (loop ? askRunningLoop(project, loop, order, options) : askAlone(project, order, options));
+  const { id, done } = await (loop
+    ? askRunningLoop(project, loop, command, options)
+    : askAlone(project, command, options));
   const outcome = done.then((exit) => {
-    const errand = readAdHocRun(recordPaths(project.root), id);
-    return { errand, exit: errand?.answered ? EXIT.ok : exit || EXIT.failed };
+    const record = readAdHocRun(recordPaths(project.root), id);
+    return { record, exit: record?.answered ? EXIT.ok : exit || EXIT.failed };
   });
   return { id, done: outcome };
 }
 
-function askAlone(project: Project, order: AdHocCommand, options: AdHocOptions): Promise<Started<ExitCode>> {
+function askAlone(project: Project, command: AdHocCommand, options: AdHocOptions): Promise<Started<ExitCode>> {
   return new Promise((resolve, reject) => {
-    const done: Promise<ExitCode> = runLoop(project, {
+    const done: Promise<ExitCode> = runLoopHere(project, {
       ...options,
       mode: "ci",
-      env: process.env,
       onEvent: showProgress,
-      async task(desk) {
-        resolve({ id: (await desk.command(order, {})).id ?? "", done });
-        await desk.settled();
+      async task(commands) {
+        resolve({ id: (await commands.command(command, {})).id ?? "", done });
+        await commands.settled();
       },
     }).then(({ exit }) => exit);
     done.catch(reject);
@@ -75,12 +77,12 @@ function askAlone(project: Project, order: AdHocCommand, options: AdHocOptions):
 async function askRunningLoop(
   project: Project,
   loop: Connection,
-  order: AdHocCommand,
+  command: AdHocCommand,
   { yes, backend, interrupt, outlivesCaller }: AdHocOptions,
 ): Promise<Started<ExitCode>> {
   const flag = yes ? "--yes" : backend && "--backend";
   const refusal = `A loop is running, and its back end and approvals apply. Leave out ${flag}.`;
-  const reply: Reply = flag ? { ok: false, message: refusal, exit: EXIT.usage } : await loop.send(order);
+  const reply: Reply = flag ? { ok: false, message: refusal, exit: EXIT.usage } : await loop.send(command);
   const { ok, message, id = "", exit = EXIT.failed } = reply;
   if (!ok) {
     loop.close();

@@ -9,7 +9,7 @@ import { openProposal, type Proposal, readProposal, waitingProposals } from "../
 import { isSameSource, REPOSITORY, type Source } from "../../backlog/proposals/source.ts";
 import { EXIT, UserError } from "../../base/errors.ts";
 import { plain } from "../../base/text.ts";
-import type { ProposalCommand } from "../../loop/errands/proposing.ts";
+import type { ProposalCommand } from "../../coordinator/ad-hoc/proposing.ts";
 import type { Project } from "../../project/project.ts";
 import { ensureFolder, recordPaths } from "../../record/paths.ts";
 import { printLines } from "../tui/text/line.ts";
@@ -44,7 +44,7 @@ export async function requestProposal(
     backend: options.backend,
     interrupt: options.interrupt,
   });
-  const { errand: run, exit } = await done;
+  const { record: run, exit } = await done;
   if (exit === EXIT.ok) return id;
   const kept = readProposal(recordPaths(project.root), id);
   const outcome = kept ? howToGoOn(project, kept) : "No proposal was made.";

@@ -3,10 +3,11 @@
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { EXIT, type ExitCode, UserError } from "../../base/errors.ts";
+import { packageFile } from "../../base/files.ts";
 import { plain } from "../../base/text.ts";
 import type { Place } from "../../project/locate.ts";
 import { findRoot } from "../../project/locate.ts";
-import { type Project, packageFile } from "../../project/project.ts";
+import type { Project } from "../../project/project.ts";
 import { ensureFolder, recordPaths } from "../../record/paths.ts";
 import { readLive } from "../../record/read.ts";
 import type { Command, Reply } from "../../workflow/command.ts";

@@ -2,14 +2,14 @@ import { existsSync } from "node:fs";
 import { diffOf, excluding } from "../../git/diff.ts";
 import { branchRef, Git } from "../../git/git.ts";
 import { commitsOf } from "../../git/history.ts";
-import { keptPathspecs, loopFiles } from "../../loop/loop-files.ts";
 import { childEnvironment } from "../../process/environment.ts";
 import { type Environment, Shell } from "../../process/shell.ts";
 import type { Project } from "../../project/project.ts";
 import { recordPaths } from "../../record/paths.ts";
-import { readProgress } from "../../record/read.ts";
+import { readProgress } from "../../record/story-store.ts";
+import { keptPathspecs, loopFiles } from "../../workspace/loop-files.ts";
 
-/** The code that a story or errand has changed so far, or else the code that it landed. "" if there is none. */
+/** Returns the code that a story or ad-hoc run has changed so far, or else the code that it landed. "" if there is none. */
 export async function storyDiff(project: Project, id: string, env: Environment): Promise<string> {
   const shell = new Shell(childEnvironment(env, project.config.api.keyEnv));
   const git = new Git(shell, project.root);

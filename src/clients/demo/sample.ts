@@ -2,8 +2,8 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { codeOf, EXIT, messageOf, UserError } from "../../base/errors.ts";
+import { packageFile } from "../../base/files.ts";
 import { type Environment, Shell } from "../../process/shell.ts";
-import { packageFile } from "../../project/project.ts";
 
 /**
  * Ends the name of each of the sample's templates, so that our own linter, test runner and `npm pack` do not take them

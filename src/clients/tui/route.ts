@@ -4,19 +4,17 @@ import type { Config } from "../../workflow/config.ts";
 import { callsForAudit, isUnbegun, nextStep } from "../../workflow/next-step.ts";
 import { isPlanned, wantsPlan } from "../../workflow/planning.ts";
 import type { Progress } from "../../workflow/progress.ts";
-import { type Activity, stageOf } from "../../workflow/stages.ts";
+import type { Needs } from "../../workflow/stages.ts";
+import { type Activity, isStage, rowOf, stageOf, stepAfter } from "../../workflow/stages.ts";
 import type { Story } from "../../workflow/story.ts";
 
-export interface Route {
+export interface Route extends Needs {
   next: Activity;
-  hasAudit: boolean;
-  isPlanned: boolean;
   /** How many warnings its evidence holds. */
   warnings: number;
 }
 
-const NAMES: Partial<Record<Activity, string>> = { qa: "QA", errand: "ask", review_plan: "review plan" };
-
+/** Works out where a story stands, and which of the optional stages it will have. */
 export function routeOf(story: Story, progress: Progress, { sensitivePaths }: Config): Route {
   const needsAudit = callsForAudit(story, progress, sensitivePaths);
   const step = nextStep(story, progress, { base: progress.base ?? "", hasWork: true, needsAudit });
@@ -25,29 +23,19 @@ export function routeOf(story: Story, progress: Progress, { sensitivePaths }: Co
     next: typeof step === "string" ? step : startsWithPlan ? "analyse" : stageOf(story.status),
     hasAudit: needsAudit || step === "audit",
     isPlanned: isPlanned(story, progress),
+    hasSubjects: Boolean(progress.planning?.toResearch.length),
     warnings: progress.warnings.length,
   };
 }
 
-/** The stage that follows if this one passes. */
-export function stageAfter(stage: Activity, route: Route | undefined): Activity | undefined {
-  const testing = route?.isPlanned ? "verify" : "qa";
-  const following: Partial<Record<Activity, Activity>> = {
-    analyse: "explore",
-    research: "load",
-    load: "plan",
-    plan: "review_plan",
-    validate: "implement",
-    diagnose: "implement",
-    implement: "review",
-    review: route?.hasAudit ? "audit" : testing,
-    audit: testing,
-    verify: "qa",
-    qa: "land",
-  };
-  return following[stage];
+/** Returns what follows if `activity` passes, unless that is a wait for the operator or nothing. */
+export function stageAfter(activity: Activity, route: Route | undefined): Activity | undefined {
+  const next = isStage(activity) ? stepAfter(activity, route ?? {}) : undefined;
+  return next === "approval" ? undefined : next;
 }
 
-export function stageName(stage: Activity): string {
-  return NAMES[stage] ?? stage;
+/** Returns the screen's name for an activity. */
+export function stageName(activity: Activity): string {
+  if (activity === "errand") return "ask";
+  return (isStage(activity) && rowOf(activity).label) || activity;
 }

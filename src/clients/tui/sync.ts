@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { watchBacklog } from "../../backlog/watch.ts";
 import { agentFolderOf } from "../../project/project.ts";
 import { batched, watchLive, watchUnder } from "../../record/follow.ts";
-import { readProgress } from "../../record/read.ts";
+import { readProgress } from "../../record/story-store.ts";
 import { refreshNotes } from "./actions/notes.ts";
 import { detailsPage, epicsPage } from "./actions/pages.ts";
 import { readBacklog } from "./actions/stories.ts";

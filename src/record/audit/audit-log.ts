@@ -1,4 +1,5 @@
 // The audit trail: turns the loop's events into run folders, task folders and timelines. No agent is asked to help.
+
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { union } from "../../base/collections.ts";
@@ -9,7 +10,7 @@ import type { Event, EventOf } from "../../workflow/event.ts";
 import { subjectOf } from "../../workflow/tool-call.ts";
 import { appendLine } from "../append.ts";
 import { ensureFolder, type RecordPaths } from "../paths.ts";
-import { readState } from "../read.ts";
+import { inspectState } from "../story-store.ts";
 import { pruneTranscripts } from "./prune.ts";
 import { newRun } from "./run-facts.ts";
 import { RunFolder } from "./run-folder.ts";
@@ -51,7 +52,7 @@ export class AuditLog {
     if (!this.stream(folder, story, event)) this.note(folder, story, event);
   }
 
-  /** Only for the holder of the lock: any run that is still open then was a killed loop's. */
+  /** Marks the runs that a killed loop left open as crashed. Only the holder of the loop's lock may call it. */
   closeAbandonedRuns(): void {
     const { paths } = this;
     for (const run of namesIn(paths.openRuns)) {
@@ -77,7 +78,7 @@ export class AuditLog {
     this.publish(earlier);
   }
 
-  /** A command names only its story. A crashed run's work is checkpointed after its folder was closed. */
+  /** Finds the run that an event belongs to. A command names only its story. A crashed run's work is checkpointed after its folder was closed. */
   private folderOf({ type, run, story }: Event): RunFolder | undefined {
     if (!run) return [...this.running.values()].find(({ facts }) => facts.story === story);
     const comesLate = type === "stage.checkpoint" || type === "notice";
@@ -104,7 +105,7 @@ export class AuditLog {
         this.markOpen(facts.run);
         // What the loop points out in a diff is in no event.
         if (facts.stage === "review")
-          folder.change({ warnings: union(facts.warnings, readState(this.paths, story).progress.warnings) });
+          folder.change({ warnings: union(facts.warnings, inspectState(this.paths, story).progress.warnings) });
         if (!facts.hasAgent) folder.begin();
         if (event.goal) noteBrief(this.paths, story, facts, event.brief);
         else folder.quote("The agent is told", event.brief);
@@ -160,7 +161,7 @@ export class AuditLog {
 
   private markCrashed(folder: RunFolder): void {
     const { run, role, story = "", lastSeen } = folder.facts;
-    const { underway } = readState(this.paths, story);
+    const { underway } = inspectState(this.paths, story);
     const verdict = underway?.run === run ? underway.verdict : undefined;
     const result = `crashed, as the loop was killed ${verdict ? "after" : "before"} the agent gave its verdict`;
     folder.change({ verdict });

@@ -35,6 +35,11 @@ export function noteDelegated(paths: RecordPaths, story: string, more: Delegated
   writeTask(paths, { ...task, delegated: addDelegated(task.delegated, more) });
 }
 
+/** Returns the story as its latest brief gave it. */
+export function readGoal(paths: RecordPaths, story: string): StoryGoal | undefined {
+  return readTask(paths, story).goal;
+}
+
 export function readDelegated(paths: RecordPaths, story: string): Delegated | undefined {
   return readTask(paths, story).delegated;
 }

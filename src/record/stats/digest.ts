@@ -1,9 +1,8 @@
 // Folds the journal into what each story took. Memory grows with the stories, not with the events.
+
 import { addUsage, NO_USAGE, type Usage } from "../../workflow/cost.ts";
 import type { Event, EventOf } from "../../workflow/event.ts";
-import { type Activity, type Gate, STAGES } from "../../workflow/stages.ts";
-
-const GATES: Activity[] = ["review", "audit", "qa"] satisfies Gate[];
+import { isGate, isStage } from "../../workflow/stages.ts";
 
 export interface StoryHistory {
   id: string;
@@ -71,7 +70,7 @@ export class JournalDigest {
     else if (event.type === "loop.end") this.#ticks = false;
     else if (event.type === "model.usage") this.#spend(event);
     else if (event.type === "stage.start") {
-      const story = event.story && event.stage in STAGES ? this.#story(event.story) : undefined;
+      const story = event.story && isStage(event.stage) ? this.#story(event.story) : undefined;
       this.#runs.set(event.run, { role: event.role, story });
     } else if (event.type === "stage.end") this.#runs.delete(event.run);
     else if (event.story && !event.run) this.#story(event.story);
@@ -219,5 +218,5 @@ export class JournalDigest {
  * interrupted and taken up again has its verdict twice.
  */
 export function isRejection(event: Event): boolean {
-  return event.type === "stage.end" && GATES.includes(event.stage) && event.result === "rejected";
+  return event.type === "stage.end" && isGate(event.stage) && event.result === "rejected";
 }

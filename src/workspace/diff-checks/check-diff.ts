@@ -2,7 +2,7 @@
 
 import { covers } from "../../base/globs.ts";
 import { listing, oneLine } from "../../base/text.ts";
-import type { Config, ProjectCommands } from "../../workflow/config.ts";
+import type { ProjectCommands, StageConfig } from "../../workflow/config.ts";
 import { type Change, remembering } from "./change.ts";
 import { changedChecks } from "./checks.ts";
 import { addedSecrets } from "./secrets.ts";
@@ -23,7 +23,7 @@ const LONGEST_WARNING = 400;
  * Refuses a change that touches generated files or adds secrets, and warns of one that alters the checks or weakens
  * tests.
  */
-export async function checkDiff(change: Change, config: Config, commands: ProjectCommands): Promise<DiffFindings> {
+export async function checkDiff(change: Change, config: StageConfig, commands: ProjectCommands): Promise<DiffFindings> {
   const isGenerated = (path: string) => covers(config.generatedPaths, path);
   const isTest = (path: string) => covers(config.testPaths, path);
   const generated = change.files.filter(isGenerated);

@@ -2,7 +2,7 @@ import { acceptAll } from "../../../backlog/accept.ts";
 import { BacklogFile } from "../../../backlog/file.ts";
 import { EXIT } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
-import { wrappingUp } from "../../../loop/milestones.ts";
+import { wrappingUp } from "../../../coordinator/milestones.ts";
 import { openProject } from "../../../project/locate.ts";
 import { appendLine } from "../../../record/append.ts";
 import { recordPaths } from "../../../record/paths.ts";

@@ -12,7 +12,7 @@ export const run: CliCommand<{ always?: boolean }> = async (place, [id], { alway
     throw new UserError(
       "--always is for a tool call. To have every plan approved, set `plan_approval: auto` in ralph.yaml.",
     );
-  const { sendPlanAnswer } = await import("../plan-answer.ts");
+  const { sendPlanAnswer } = await import("../through-loop.ts");
   return sendPlanAnswer(place, { type: "approve_plan", story: id });
 };
 

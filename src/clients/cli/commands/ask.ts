@@ -1,18 +1,18 @@
 import { UserError } from "../../../base/errors.ts";
-import { dropErrand, fileErrand } from "../../../loop/errands/errands.ts";
+import { dropChanges, fileChanges } from "../../../coordinator/ad-hoc/runs.ts";
 import { openProject } from "../../../project/locate.ts";
 import { expanded, slipIn } from "../../../project/slash-commands.ts";
 import { runAdHocCommand } from "../ad-hoc.ts";
 import type { CliCommand, LoopFlags } from "../invocation.ts";
-import { throughLoopOrAlone } from "../workshop-command.ts";
+import { throughLoopOrAlone } from "../through-loop.ts";
 
 export const run: CliCommand<LoopFlags & { file?: string; drop?: string }> = (place, [text = ""], flags) => {
   const { file, drop } = flags;
   if (file) {
     const command = { type: "file_errand", id: file, title: text } as const;
-    return throughLoopOrAlone(place, command, async (shop) => (await fileErrand(shop, file, text)).message);
+    return throughLoopOrAlone(place, command, async (parts) => (await fileChanges(parts, file, text)).message);
   }
-  if (drop) return throughLoopOrAlone(place, { type: "drop_errand", id: drop }, (shop) => dropErrand(shop, drop));
+  if (drop) return throughLoopOrAlone(place, { type: "drop_errand", id: drop }, (parts) => dropChanges(parts, drop));
   if (text.trim() === "") throw new UserError('Give the request in quotes: ralph-tui ask "Where are totals rounded?"');
   const { root } = openProject(place);
   const slip = slipIn(root, text);

@@ -1,11 +1,11 @@
 import { UserError } from "../../../base/errors.ts";
 import { jsonLine } from "../../../base/text.ts";
-import { runLoop } from "../../../loop/loop.ts";
 import { openProject } from "../../../project/locate.ts";
 import type { Event } from "../../../workflow/event.ts";
 import { interruptSignal } from "../interrupt.ts";
 import type { CliCommand, LoopFlags } from "../invocation.ts";
 import { linesFor } from "../printer.ts";
+import { runLoopHere } from "../run-loop.ts";
 
 export const run: CliCommand<LoopFlags> = async (place, _args, flags) => {
   const print = (event: Event) => {
@@ -16,12 +16,11 @@ export const run: CliCommand<LoopFlags> = async (place, _args, flags) => {
     const options = {
       ...flags,
       mode: "ci" as const,
-      env: process.env,
       interrupt: interruptSignal(),
       onEvent: print,
       onAfterword: console.error,
     };
-    return (await runLoop(openProject(place), options)).exit;
+    return (await runLoopHere(openProject(place), options)).exit;
   } catch (error) {
     // A program that reads the events can rely on the last one, even if the loop never started.
     if (flags.json && error instanceof UserError) {

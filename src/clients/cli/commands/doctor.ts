@@ -1,6 +1,6 @@
 import { EXIT } from "../../../base/errors.ts";
 import { plain } from "../../../base/text.ts";
-import { examine } from "../../../loop/doctor.ts";
+import { examine } from "../../../coordinator/doctor.ts";
 import { interruptSignal } from "../interrupt.ts";
 import type { CliCommand, LoopFlags } from "../invocation.ts";
 

@@ -4,7 +4,7 @@ import { finished } from "node:stream";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { EXIT, UserError } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
-import { runningProposals } from "../../../loop/errands/records.ts";
+import { runningProposals } from "../../../coordinator/ad-hoc/records.ts";
 import type { Place } from "../../../project/locate.ts";
 import { findRoot, openProject } from "../../../project/locate.ts";
 import { recordPaths } from "../../../record/paths.ts";
@@ -48,7 +48,7 @@ function hostAt(place: Place, ending: AbortSignal): Host {
       if (ending.aborted) throw new UserError("The server is ending, so nothing was planned.");
       const order = { type: "propose", source, from: "mcp" } as const;
       const { id, done } = await startAdHocRun(openProject(place), order, { interrupt: ending, outlivesCaller: true });
-      return { id, done: done.then(({ errand }) => errand?.answer || "The loop ended before it answered.") };
+      return { id, done: done.then(({ record }) => record?.answer || "The loop ended before it answered.") };
     },
   };
 }

@@ -1,6 +1,5 @@
-import { revert } from "../../../loop/landing/revert.ts";
 import type { CliCommand } from "../invocation.ts";
-import { throughLoopOrAlone } from "../workshop-command.ts";
+import { throughLoopOrAlone } from "../through-loop.ts";
 
 export const run: CliCommand = (place, [story = ""]) =>
-  throughLoopOrAlone(place, { type: "revert", story }, (shop, signal) => revert(shop, story, signal));
+  throughLoopOrAlone(place, { type: "revert", story }, ({ lander }, signal) => lander.revert(story, signal));

@@ -3,11 +3,11 @@ import { EXIT, type ExitCode, UserError } from "../../../base/errors.ts";
 import type { Place } from "../../../project/locate.ts";
 import { openProject } from "../../../project/locate.ts";
 import { recordPaths } from "../../../record/paths.ts";
-import { readProgress } from "../../../record/read.ts";
+import { readProgress } from "../../../record/story-store.ts";
 import { requireWaitingPlan } from "../../../workflow/edits.ts";
 import { editFile } from "../editor.ts";
 import type { CliCommand } from "../invocation.ts";
-import { sendPlanAnswer } from "../plan-answer.ts";
+import { sendPlanAnswer } from "../through-loop.ts";
 
 export const run: CliCommand<{ edit?: boolean }> = async (place, [id = "", text = ""], { edit = false }) => {
   if (edit === (text.trim() !== ""))

@@ -4,7 +4,7 @@ import { oneLine } from "../../../base/text.ts";
 import { openProject } from "../../../project/locate.ts";
 import { standingHolds } from "../../../record/holds.ts";
 import { recordPaths } from "../../../record/paths.ts";
-import { forgetLanding } from "../../../record/progress.ts";
+import { StoryStore } from "../../../record/story-store.ts";
 import { unblock } from "../../../workflow/edits.ts";
 import { survey } from "../../../workflow/selection.ts";
 import { isBlocked } from "../../../workflow/story.ts";
@@ -17,7 +17,6 @@ export const run: CliCommand = async (place, [id = "", answer = ""]) => {
   const file = new BacklogFile(backlogFile);
   const story = file.story(id);
   // The holds of a loop that has ended count too: the next loop would hold the story again.
-  const _paths = recordPaths(root);
   const hold = standingHolds(project, file.read())[id];
   const isHeld = hold?.status === story.status;
   if (isHeld && hold.kind === "plan") throw new UserError(`${id} is not blocked. ${hold.reason}`);
@@ -35,7 +34,7 @@ export const run: CliCommand = async (place, [id = "", answer = ""]) => {
 };
 
 async function release(root: string, story: string): Promise<void> {
-  forgetLanding(recordPaths(root), story);
+  new StoryStore(recordPaths(root)).record(story, { type: "rebuild_requested" });
   const reply = await tellLoop(root, { type: "release", story });
   if (reply && !reply.ok) throw new UserError(reply.message, EXIT.failed);
 }

@@ -3,7 +3,7 @@ import { EXIT, UserError } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
 import { openProject } from "../../../project/locate.ts";
 import { recordPaths } from "../../../record/paths.ts";
-import { readProgress } from "../../../record/read.ts";
+import { readProgress } from "../../../record/story-store.ts";
 import { chooseWorkflow } from "../../../workflow/edits.ts";
 import { awaitsApproval, planStep } from "../../../workflow/planning.ts";
 import type { Progress } from "../../../workflow/progress.ts";

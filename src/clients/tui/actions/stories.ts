@@ -6,7 +6,7 @@ import { sendForRework } from "../../../backlog/feedback.ts";
 import type { BacklogFile } from "../../../backlog/file.ts";
 import { messageOf, UserError } from "../../../base/errors.ts";
 import { count, oneLine } from "../../../base/text.ts";
-import { readProgress } from "../../../record/read.ts";
+import { readProgress } from "../../../record/story-store.ts";
 import { unblock } from "../../../workflow/edits.ts";
 import { dependantsOf } from "../../../workflow/selection.ts";
 import { hasLanded, isBlocked, type Story } from "../../../workflow/story.ts";

@@ -6,14 +6,15 @@ import { count, dollars } from "../../../base/text.ts";
 import { formatDuration } from "../../../base/time.ts";
 import { readDelegated } from "../../../record/audit/task-folder.ts";
 import type { RecordPaths } from "../../../record/paths.ts";
-import { readProgress, readText, readTimeline } from "../../../record/read.ts";
+import { readText, readTimeline } from "../../../record/read.ts";
+import { readProgress } from "../../../record/story-store.ts";
 import { describedChanges } from "../../../workflow/describe.ts";
 import { progressOf } from "../../../workflow/epics.ts";
 import type { Delegated } from "../../../workflow/event.ts";
 import type { HoldKind } from "../../../workflow/hold.ts";
 import { awaitsApproval } from "../../../workflow/planning.ts";
 import type { Progress } from "../../../workflow/progress.ts";
-import { ARTIFACTS, FAILURE_LOG, researchArtifact } from "../../../workflow/stages.ts";
+import { artifactNames, FAILURE_LOG, STAGES } from "../../../workflow/stages.ts";
 import type { Story } from "../../../workflow/story.ts";
 import type { Verdict } from "../../../workflow/verdict.ts";
 import { reportOf } from "../../../workflow/verdict.ts";
@@ -108,9 +109,11 @@ function waitingPlan({ planning }: Progress, file: string): Block[] {
 
 function artifacts(folder: string, { planning }: Progress): Block[] {
   if (!planning) return [];
-  const possible = [...Object.values(ARTIFACTS), ...planning.research.map(researchArtifact), FAILURE_LOG];
+  const possible = [...artifactNames(planning.research), FAILURE_LOG];
   // Until there is a plan, its file holds the agents' todo lists.
-  const names = possible.filter((name) => existsSync(join(folder, name)) && (planning.plan || name !== ARTIFACTS.plan));
+  const names = possible.filter(
+    (name) => existsSync(join(folder, name)) && (planning.plan || name !== STAGES.plan.artifact),
+  );
   return section("Planning", names.length > 0 ? [text(names.join(", ")), text(`in ${folder}`, "dim")] : []);
 }
 

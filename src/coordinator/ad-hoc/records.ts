@@ -1,0 +1,41 @@
+// What .ralph/errands/ holds: one file for each ad-hoc run, which outlasts the loop that ran it.
+
+import { basename } from "node:path";
+import type { Source } from "../../backlog/proposals/source.ts";
+import { namesIn } from "../../base/files.ts";
+import { readStored, writeStored } from "../../base/stored-json.ts";
+import type { RecordPaths } from "../../record/paths.ts";
+import { ensureFolder } from "../../record/paths.ts";
+import type { AdHocRun } from "../../workflow/event.ts";
+export interface AdHocRecord extends AdHocRun {
+  /** `open`: it changed files, which wait to be filed or dropped. */
+  state: "running" | "open" | "closed";
+  /** Whether the agent got as far as an answer. */
+  answered: boolean;
+  keepsChanges: boolean;
+  /** What it plans from, if it ends in a proposal. */
+  source?: Source;
+}
+
+export function readAdHocRun(paths: RecordPaths, id: string): AdHocRecord | undefined {
+  return readStored<AdHocRecord>(paths.errand(basename(id)));
+}
+
+/** Lists the planning runs under way, if a loop is running; a killed one leaves its own until the next start. */
+export function runningProposals(paths: RecordPaths): { id: string; source: Source }[] {
+  return allAdHocRuns(paths).flatMap(({ id, state, source }) => (state === "running" && source ? { id, source } : []));
+}
+
+export function allAdHocRuns(paths: RecordPaths): AdHocRecord[] {
+  return adHocIds(paths).flatMap((id) => readAdHocRun(paths, id) ?? []);
+}
+
+export function adHocIds(paths: RecordPaths): string[] {
+  return namesIn(paths.errands, ".json").map((name) => basename(name, ".json"));
+}
+
+export function saveAdHocRun(paths: RecordPaths, run: AdHocRecord): AdHocRecord {
+  ensureFolder(paths, paths.errands);
+  writeStored(paths.errand(run.id), run);
+  return run;
+}

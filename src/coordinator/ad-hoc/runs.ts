@@ -1,0 +1,232 @@
+// The operator's own requests: one agent run in a worktree of its own, outside any story. Events call one an errand.
+
+import type { ProposalDecision } from "../../backlog/proposals/accept.ts";
+import { closeProposal } from "../../backlog/proposals/accept.ts";
+import type { Source } from "../../backlog/proposals/source.ts";
+import { isSameSource } from "../../backlog/proposals/source.ts";
+import { EXIT, messageOf, UserError } from "../../base/errors.ts";
+import type { Redact } from "../../base/secrets.ts";
+import { oneLine } from "../../base/text.ts";
+import { branchRef } from "../../git/git.ts";
+import type { Checkout } from "../../landing/checkout.ts";
+import type { RecordPaths } from "../../record/paths.ts";
+import type { StoryStore } from "../../record/story-store.ts";
+import type { Supervised } from "../../stage/supervisor.ts";
+import type { Command } from "../../workflow/command.ts";
+import type { AdHocRun, Emit } from "../../workflow/event.ts";
+import { reportOf } from "../../workflow/verdict.ts";
+import type { Workspaces } from "../../workspace/workspaces.ts";
+import type { LoopSettings } from "../settings.ts";
+import type { AskingParts } from "./asking.ts";
+import { assist, consult } from "./asking.ts";
+import type { ProposalCommand, ProposingParts } from "./proposing.ts";
+import { announceProposal, propose, sourceFor } from "./proposing.ts";
+import type { AdHocRecord } from "./records.ts";
+import { adHocIds, allAdHocRuns, readAdHocRun, runningProposals, saveAdHocRun } from "./records.ts";
+
+export type AdHocCommand = Extract<Command, { type: "errand" | "consult" }> | ProposalCommand;
+
+/** What settling an ad-hoc run takes, which needs no agent. */
+export interface SettlingParts {
+  checkout: Checkout;
+  settings: LoopSettings;
+  paths: RecordPaths;
+  store: StoryStore;
+  workspaces: Workspaces;
+  emit: Emit;
+}
+
+export interface AdHocParts extends SettlingParts, AskingParts, ProposingParts {
+  stopping: AbortController;
+  redact: Redact;
+}
+
+const PREFIXES = { errand: "ask", consult: "ask", propose: "plan", research: "research" };
+const LONGEST_TITLE = 72;
+const INTERRUPTED = "The request was interrupted before it was answered.";
+
+export class AdHocRuns {
+  private readonly running = new Map<string, { abort: AbortController; done: Promise<unknown> }>();
+
+  constructor(private readonly parts: AdHocParts) {}
+
+  /** The runs at work, oldest first. */
+  get ids(): string[] {
+    return [...this.running.keys()];
+  }
+
+  /** Starts a run, and returns its id without waiting for the answer. */
+  async start(command: AdHocCommand): Promise<string> {
+    const record = await this.register(command);
+    const abort = new AbortController();
+    const done = this.run(record, command, AbortSignal.any([this.parts.stopping.signal, abort.signal]));
+    this.running.set(record.id, { abort, done: done.finally(() => this.running.delete(record.id)) });
+    return record.id;
+  }
+
+  abort(id: string): void {
+    this.running.get(id)?.abort.abort();
+  }
+
+  /** Resolves when those that are at work now have ended. */
+  async settled(): Promise<void> {
+    await Promise.allSettled([...this.running.values()].map(({ done }) => done));
+  }
+
+  /** Announces again, at a start, the runs whose changes or proposals still wait. Those of a killed loop are ended first. */
+  async recall(): Promise<void> {
+    for (const record of allAdHocRuns(this.parts.paths)) {
+      if (record.state === "running") await this.conclude({ ...record, answer: INTERRUPTED });
+      else if (record.state === "open") this.announce(record);
+      else announceProposal(this.parts, record.id);
+    }
+  }
+
+  /** Saves a new run under the next id that no story and no branch has. A revision goes on under its proposal's. */
+  private async register(command: AdHocCommand): Promise<AdHocRecord> {
+    const { checkout, paths, redact } = this.parts;
+    const subject = redact(await this.subjectOf(command));
+    const keepsChanges = command.type === "errand";
+    const started = (id: string) =>
+      saveAdHocRun(paths, { id, ...subject, answer: "", files: [], state: "running", answered: false, keepsChanges });
+    if (command.type === "revise_proposal") return started(requireEnded(paths, command.id));
+
+    const prefix = PREFIXES[command.type];
+    const stories = new Set(checkout.backlog.read().stories.map(({ id }) => id));
+    for (let number = adHocIds(paths).filter((id) => id.startsWith(prefix)).length + 1; ; number++) {
+      const id = `${prefix}-${number}`;
+      if (stories.has(id) || (await checkout.repository.git.resolve(branchRef(id))) || readAdHocRun(paths, id))
+        continue;
+      const twin = runningProposals(paths).find(({ source }) => subject.source && isSameSource(source, subject.source));
+      if (twin)
+        throw new UserError(`${twin.id} is being made from this already. Wait for it, or abort it.`, EXIT.failed);
+      return started(id);
+    }
+  }
+
+  private async subjectOf(command: AdHocCommand): Promise<Pick<AdHocRecord, "request" | "source">> {
+    if (command.type === "errand") return { request: command.text };
+    if (command.type === "consult") {
+      const { id } = this.parts.checkout.backlog.story(command.story);
+      return { request: `${command.stage} ${id} ${command.text ?? ""}`.trim() };
+    }
+    const source = await sourceFor(this.parts, command);
+    return { request: oneLine(source.address || source.text || "Study the repository", LONGEST_TITLE), source };
+  }
+
+  /** Runs the agent and saves its answer. Whatever goes wrong becomes the answer. */
+  private async run(record: AdHocRecord, command: AdHocCommand, signal: AbortSignal): Promise<void> {
+    const result = await this.perform(record, command, signal).then(
+      (supervised) => ({
+        answer: answerOf(supervised),
+        // Prose may answer a question, but is no proposal.
+        answered: supervised.kind === "verdict" || (supervised.kind === "silent" && !record.source),
+      }),
+      (error) => ({ answer: signal.aborted ? INTERRUPTED : messageOf(error), answered: false }),
+    );
+    await this.conclude({ ...record, ...result }).catch((error) =>
+      saveAdHocRun(this.parts.paths, { ...record, answer: `${result.answer}\n\n${messageOf(error)}`, state: "closed" }),
+    );
+  }
+
+  private perform({ id, source }: AdHocRecord, command: AdHocCommand, signal: AbortSignal): Promise<Supervised> {
+    if (command.type === "errand") return assist(this.parts, id, command.text, signal);
+    if (command.type === "consult") return consult(this.parts, id, command, signal);
+    const revision = command.type === "revise_proposal" ? command.text : undefined;
+    return propose(this.parts, { id, source: source as Source, revision }, signal);
+  }
+
+  /** Saves the run's work on its branch, or removes that if there is none to keep, and announces the answer. */
+  private async conclude(record: AdHocRecord): Promise<void> {
+    const { workspaces, paths } = this.parts;
+    await workspaces.open(record.id, "errand");
+    const files = record.keepsChanges ? await workspaces.changedFiles(record.id) : [];
+    if (files.length === 0) await workspaces.remove(record.id);
+    this.announce({ ...record, files });
+    announceProposal(this.parts, record.id);
+    saveAdHocRun(paths, { ...record, files, state: files.length > 0 ? "open" : "closed" });
+  }
+
+  private announce({ id, request, answer, files }: AdHocRun): void {
+    this.parts.emit({ type: "errand.answered", story: id, id, request, answer, files });
+  }
+}
+
+/** Makes a run's changes a story that goes through review and QA like any other. */
+export async function fileChanges(
+  parts: SettlingParts,
+  id: string,
+  title?: string,
+): Promise<{ id: string; message: string }> {
+  const { backlog, repository, base } = parts.checkout;
+  const record = withChanges(parts.paths, id);
+  const [request = ""] = record.request.split("\n\n");
+  // Blocked until its branch exists, or a running loop would find no work and start the engineer.
+  const story = await backlog.add({
+    title: oneLine(title || request, LONGEST_TITLE),
+    acceptance: [request],
+    status: "blocked",
+    blockedReason: `Being filed from ${id}`,
+  });
+  await repository.git.run(["branch", "--no-track", story.id, branchRef(id)]);
+  parts.store.record(story.id, { type: "adopted", base, files: record.files, summary: record.answer });
+  await backlog.update(story.id, () => ({ status: "review", blockedReason: "" }));
+  await close(parts, record, story.id);
+  return { id: story.id, message: `Filed as ${story.id}, to be reviewed.` };
+}
+
+/** Discards a run's changes. */
+export async function dropChanges(parts: SettlingParts, id: string): Promise<string> {
+  await close(parts, withChanges(parts.paths, id));
+  return `Dropped the changes of ${id}.`;
+}
+
+/** Accepts or drops a proposal, and returns what was done in words. */
+export async function settleProposal(
+  { settings, paths, emit }: SettlingParts,
+  decision: ProposalDecision,
+): Promise<string> {
+  const id = requireEnded(paths, decision.id);
+  const { filed, message } = await closeProposal(settings.project, decision);
+  emit({ type: "proposal.closed", story: id, id, filed });
+  return message;
+}
+
+async function close({ workspaces, paths, emit }: SettlingParts, record: AdHocRecord, filedAs?: string): Promise<void> {
+  await workspaces.remove(record.id);
+  saveAdHocRun(paths, { ...record, state: "closed" });
+  emit({ type: "errand.closed", story: record.id, id: record.id, filedAs });
+}
+
+/** Returns the id, and throws if that run is still at work. */
+function requireEnded(paths: RecordPaths, id: string): string {
+  if (readAdHocRun(paths, id)?.state !== "running") return id;
+  throw new UserError(`An agent is still at work on ${id}. Wait for it, or abort it.`);
+}
+
+/** Returns the run `id`, and throws unless it has changes waiting. */
+function withChanges(paths: RecordPaths, id: string): AdHocRecord {
+  const record = readAdHocRun(paths, id);
+  if (record?.state === "open") return record;
+  const open = allAdHocRuns(paths).flatMap((each) => (each.state === "open" ? each.id : []));
+  throw new UserError(
+    `${id} has no changes waiting. ${open.length > 0 ? `These have: ${open.join(", ")}.` : "No request has."}`,
+  );
+}
+
+function answerOf(result: Supervised): string {
+  switch (result.kind) {
+    case "verdict":
+      return reportOf(result.verdict);
+    case "silent":
+      return result.text;
+    case "refused":
+      return `The model declined. ${result.text}`;
+    case "cut_short":
+      return `The run was stopped, as ${result.reason}.`;
+    case "over_budget":
+      return "The run was stopped, as it reached limits.story_cost.";
+    case "unavailable":
+      return result.reason;
+  }
+}

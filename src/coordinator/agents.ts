@@ -1,0 +1,94 @@
+// Runs agents on this machine, and is their line to the operator: pauses, asks, steering, and the budget.
+
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Backend } from "../agent/backend.ts";
+import { writeAtomically } from "../base/files.ts";
+import type { Recorder } from "../record/recorder.ts";
+import type { StoryStore } from "../record/story-store.ts";
+import { AgentRun } from "../stage/agent-run.ts";
+import type { RunInput, StageHost } from "../stage/boundary.ts";
+import { runStage } from "../stage/run-stage.ts";
+import type { Outcome } from "../workflow/outcome.ts";
+import type { RoleName } from "../workflow/role.ts";
+import { possibleNeeds } from "../workflow/selection.ts";
+import type { Stage } from "../workflow/stages.ts";
+import type { Story } from "../workflow/story.ts";
+import type { StoryContext } from "../workspace/workspace.ts";
+import type { Workspaces } from "../workspace/workspaces.ts";
+import type { Approvals } from "./approvals.ts";
+import type { RunBudget } from "./budget.ts";
+import type { PauseController } from "./pauses.ts";
+import type { InputSources } from "./stage-input.ts";
+import { runInput, stageInput } from "./stage-input.ts";
+
+export interface AgentsParts extends InputSources {
+  backend: Backend;
+  budget: RunBudget;
+  pauses: PauseController;
+  approvals: Approvals;
+  workspaces: Workspaces;
+  store: StoryStore;
+  recorder: Pick<Recorder, "transcribe">;
+  /** Aborted, with an Ending as its reason, to stop all work now. */
+  stopping: AbortController;
+}
+
+export class Agents {
+  /** How to reach each agent that is running, by its story or ad-hoc run. The latest is last. */
+  readonly steering = new Map<string, (text: string) => void>();
+
+  constructor(private readonly parts: AgentsParts) {}
+
+  /** Runs one stage of a story, records what it found, and returns its outcome. */
+  async runStage(story: Story, stage: Stage, signal: AbortSignal): Promise<Outcome> {
+    const { backend, workspaces, store, checkout } = this.parts;
+    const context = await workspaces.open(story.id, stage, signal);
+    const input = await stageInput(this.parts, story, stage, context);
+    const { outcome, facts, artifacts } = await runStage(input, context, backend, this.hostFor(input, context));
+
+    for (const [name, text] of Object.entries(artifacts)) context.keep(name, text);
+    store.record(story.id, ...facts);
+    if (outcome.type !== "blocked" || !outcome.requires) return outcome;
+    return { ...outcome, requires: possibleNeeds(checkout.backlog.read(), story.id, outcome.requires) };
+  }
+
+  /** Prepares a run of `role` outside any story, in an open workspace. */
+  adHocRun(role: RoleName, context: StoryContext): AgentRun {
+    const input = runInput(this.parts, role, context);
+    return new AgentRun({ ...input, activity: "errand" }, context, this.parts.backend, this.hostFor(input, context));
+  }
+
+  private hostFor({ run }: RunInput, { worktree, folders, settings, signal, emit, redact }: StoryContext): StageHost {
+    const { budget, pauses, approvals, store, recorder, stopping } = this.parts;
+    const id = worktree.branch;
+    return {
+      signal,
+      emit,
+      redact,
+      pauses,
+      settings,
+      rules: () => this.parts.settings.rules(),
+      transcribe: (entry) => recorder.transcribe(run, entry),
+      ask: (ask, waiting) => approvals.ask(ask, waiting, (event) => emit({ ...event, story: id, run })),
+      stopLoop: (ending) => stopping.abort(ending),
+      async save(facts) {
+        for (const fact of facts) if (fact.type === "spent") budget.charge(fact.cost);
+        store.record(id, ...facts);
+      },
+      saveResearch(name, text) {
+        mkdirSync(folders.research, { recursive: true });
+        writeAtomically(join(folders.research, name), text);
+      },
+      async admit() {
+        const { ending, limits } = budget;
+        if (ending) stopping.abort(ending);
+        return { storyCost: limits.storyCost };
+      },
+      onSteer: (listener) => {
+        this.steering.set(id, listener);
+        return () => this.steering.delete(id);
+      },
+    };
+  }
+}

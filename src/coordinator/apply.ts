@@ -1,0 +1,86 @@
+// Carries an outcome into the story's state and the backlog, in an order that a crash can interrupt anywhere.
+
+import type { Redact } from "../base/secrets.ts";
+import { mapStrings } from "../base/secrets.ts";
+import { plain } from "../base/text.ts";
+import { commitsOf, landingOf } from "../git/history.ts";
+import { filesChangedSince, findTip, tipOf, wrongBranchReason } from "../git/repository.ts";
+import type { Checkout } from "../landing/checkout.ts";
+import type { StoryUpdates } from "../landing/lander.ts";
+import type { RecordPaths } from "../record/paths.ts";
+import type { StoryStore } from "../record/story-store.ts";
+import type { Transition } from "../workflow/advance.ts";
+import { advance } from "../workflow/advance.ts";
+import type { Emit } from "../workflow/event.ts";
+import type { Outcome } from "../workflow/outcome.ts";
+import type { Story } from "../workflow/story.ts";
+import { fileFindings } from "./findings.ts";
+import type { LoopSettings } from "./settings.ts";
+
+export interface UpdaterParts {
+  checkout: Checkout;
+  store: StoryStore;
+  paths: RecordPaths;
+  settings: LoopSettings;
+  emit: Emit;
+  redact: Redact;
+}
+
+export class StoryUpdater implements StoryUpdates {
+  constructor(private readonly parts: UpdaterParts) {}
+
+  /** Decides what an outcome does, writes that ahead, and applies it. `story` is as it was when the step began. */
+  async apply(story: Story, outcome: Outcome): Promise<Transition> {
+    const { store, paths, settings, emit, redact } = this.parts;
+    // The criteria are compared with the backlog's, so they must stay as they are.
+    const redacted = "criteria" in outcome ? outcome : redact(outcome);
+    const isUnfinished = outcome.type === "interrupted" || outcome.type === "held";
+    let decided!: Transition;
+    store.record(story.id, ({ progress }) => {
+      decided = advance(story, progress, redacted, settings.config.limits.attempts);
+      const transition = { ...decided, patch: mapStrings(decided.patch, plain) };
+      return { type: "advanced", from: story.status, transition, isUnfinished };
+    });
+    if (outcome.type === "planned" && decided.progress.planning?.next === "approval")
+      emit({ type: "plan.ready", story: story.id, file: paths.plan(story.id) });
+    await this.applyPending(story.id);
+    return decided;
+  }
+
+  /**
+   * Writes a decided change to the backlog, and files what the agent found. If a person has moved the story since, the
+   * person wins. While the checkout is on another branch the change stays pending.
+   */
+  async applyPending(id: string): Promise<void> {
+    const { checkout, store, emit } = this.parts;
+    const { backlog } = checkout;
+    const { pending } = store.read(id);
+    if (!pending || (await wrongBranchReason(checkout))) return;
+
+    if (backlog.find(id)) {
+      const { before, after } = await backlog.update(id, ({ status }) =>
+        status === pending.from ? pending.patch : undefined,
+      );
+      if (before.status !== after.status)
+        emit({ type: "story.transition", story: id, from: before.status, to: after.status, note: pending.note });
+      if (pending.findings) await fileFindings(checkout, after, pending.findings, emit);
+    }
+    store.record(id, { type: "applied" });
+    emit({ type: "stage.applied", story: id });
+  }
+
+  /** Reports a state that had to be rebuilt, and completes it with what git knows. */
+  async finishRepair(id: string): Promise<void> {
+    const { checkout, store, emit } = this.parts;
+    const { repository, trunk } = checkout;
+    const { rebuilt } = store.read(id);
+    if (!rebuilt) return;
+    const [base, tip] = [await tipOf(repository, trunk), await findTip(repository, id)];
+    const files = tip ? await filesChangedSince(repository, base, tip) : [];
+    // A landing whose branch is still there has yet to be recorded, which the story's next step does.
+    const unsettled = tip && (await landingOf(repository.git, base, id, tip));
+    const commits = (await commitsOf(repository.git, base, id)).filter((commit) => commit !== unsettled);
+    store.record(id, { type: "found_in_git", commits, files });
+    emit({ type: "notice", level: "warning", story: id, text: rebuilt });
+  }
+}

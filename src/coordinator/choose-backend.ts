@@ -1,0 +1,61 @@
+import { apiBackend } from "../agent/api/backend.ts";
+import type { Backend } from "../agent/backend.ts";
+import { claudeLogin, findClaude } from "../agent/claude/install.ts";
+import { EXIT, UserError } from "../base/errors.ts";
+import type { Environment } from "../process/child.ts";
+import type { Shell } from "../process/shell.ts";
+import type { Config } from "../workflow/config.ts";
+import type { LoopSettings } from "./settings.ts";
+
+const CLAUDE_CREDENTIALS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
+
+/** Finds out what will run the agents and who will pay, without spending. `notice` is something to know about that. */
+export async function chooseBackend(
+  { shell, settings }: { shell: Shell; settings: LoopSettings },
+  env: Environment,
+  flag?: Config["backend"],
+): Promise<{ backend: Backend; notice?: string }> {
+  const { project } = settings;
+  const { config } = project;
+  const wanted = flag ?? config.backend;
+  const executable = wanted === "api" ? undefined : findClaude(env);
+
+  if (executable) {
+    const credentials = Object.fromEntries(
+      CLAUDE_CREDENTIALS.filter((name) => name in env).map((name) => [name, env[name]]),
+    );
+    const options = {
+      executable,
+      shell,
+      credentials,
+      get config() {
+        return settings.config;
+      },
+    };
+    const { billing, notice } = await claudeLogin(options, project.root);
+    const { claudeBackend } = await import("../agent/claude/backend.ts");
+    return { backend: claudeBackend(options, billing), notice };
+  }
+  if (wanted === "claude") {
+    const remedy =
+      "Install it with `npm install -g @anthropic-ai/claude-code`, or use `--backend api` with an API key.";
+    throw new UserError(`Claude Code (\`claude\`) is not on PATH. ${remedy}`, EXIT.failed);
+  }
+
+  const apiKey = env[config.api.keyEnv]?.trim();
+  if (!apiKey) {
+    const otherwise = wanted === "auto" ? ", or install Claude Code and log in" : "";
+    const remedy = `Export it in your shell${otherwise}. A project's .env is never loaded. To look around without a key, run \`ralph-tui demo\`.`;
+    throw new UserError(`${config.api.keyEnv} is not set. ${remedy}`, EXIT.failed);
+  }
+  return {
+    backend: apiBackend({
+      apiKey,
+      baseUrl: config.api.baseUrl ?? (env.ANTHROPIC_BASE_URL || undefined),
+      shell,
+      get config() {
+        return settings.config;
+      },
+    }),
+  };
+}

@@ -1,0 +1,68 @@
+// Files the bugs, ideas and questions in a verdict. Each is recognised if it is there already, so a replay adds nothing.
+
+import { fileIdea } from "../backlog/ideas.ts";
+import { fileQuestion } from "../backlog/questions.ts";
+import { messageOf } from "../base/errors.ts";
+import { mapStrings } from "../base/secrets.ts";
+import { plain } from "../base/text.ts";
+import type { Checkout } from "../landing/checkout.ts";
+import { bugStory, isKnown, MOST_BUGS_A_RUN } from "../workflow/bugs.ts";
+import type { Emit, EventOf } from "../workflow/event.ts";
+import type { Findings } from "../workflow/progress.ts";
+import type { RoleName } from "../workflow/role.ts";
+import type { Story } from "../workflow/story.ts";
+
+const SOURCES: Partial<Record<RoleName, string>> = {
+  "fullstack-developer": "developer",
+  debugger: "developer",
+  "code-reviewer": "reviewer",
+  "security-auditor": "reviewer",
+  "qa-expert": "qa",
+};
+
+/** Files them with the story that they were found in. */
+export async function fileFindings(checkout: Checkout, story: Story, raw: Findings, emitPlain: Emit): Promise<void> {
+  const findings = mapStrings(raw, plain);
+  const emit: Emit = (event) => emitPlain({ ...event, story: story.id, run: findings.run });
+  await fileBugs(checkout, story, findings, emit);
+  await fileNotes(checkout, story, findings, emit).catch((error) => {
+    // They are in the run's folder too, and not worth holding the story for.
+    emit({ type: "notice", level: "warning", text: `Ideas or questions could not be filed: ${messageOf(error)}` });
+  });
+}
+
+async function fileBugs({ backlog }: Checkout, story: Story, { role, bugs = [] }: Findings, emit: Emit): Promise<void> {
+  for (const source of ["sweep", "e2e"] as const) {
+    const filed: EventOf<"bugs.filed">["bugs"] = [];
+    for (const bug of bugs.slice(0, MOST_BUGS_A_RUN).filter((each) => (each.source ?? "sweep") === source)) {
+      if (bug.title.trim() === "") continue;
+      // Asked under the lock, since another story may be filing the same bug.
+      const added = await backlog.addAll((now) => (isKnown(bug, now) ? [] : [bugStory(bug, role, story)]));
+      filed.push(...added.map(({ id, title }) => ({ id, title, description: bug.notes ?? "" })));
+    }
+    if (filed.length > 0) emit({ type: "bugs.filed", source, bugs: filed });
+  }
+}
+
+async function fileNotes(
+  { agentFolder: folder }: Checkout,
+  story: Story,
+  findings: Findings,
+  emit: Emit,
+): Promise<void> {
+  const { role } = findings;
+  const source = SOURCES[role] ?? "orchestrator";
+
+  const ideas: EventOf<"ideas.filed">["ideas"] = [];
+  for (const idea of findings.ideas ?? []) {
+    if (await fileIdea(folder, idea, source)) ideas.push({ title: idea.title, description: idea.description });
+  }
+  if (ideas.length > 0) emit({ type: "ideas.filed", role, ideas });
+
+  const questions: EventOf<"questions.filed">["questions"] = [];
+  for (const text of (findings.questions ?? []).filter((each) => each.trim() !== "")) {
+    const id = await fileQuestion(folder, { text, story: story.id, source });
+    if (id) questions.push({ id, text });
+  }
+  if (questions.length > 0) emit({ type: "questions.filed", role, questions });
+}

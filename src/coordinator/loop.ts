@@ -1,0 +1,186 @@
+// A loop's life: check everything before spending, announce, run, and leave nothing behind.
+
+import type { Backend } from "../agent/backend.ts";
+import { watchBacklog } from "../backlog/watch.ts";
+import type { ExitCode } from "../base/errors.ts";
+import { causeOf, EXIT } from "../base/errors.ts";
+import { Clock, formatDuration } from "../base/time.ts";
+import type { Environment } from "../process/child.ts";
+import type { Project } from "../project/project.ts";
+import { loadRole } from "../project/roles.ts";
+import type { Config } from "../workflow/config.ts";
+import { refuseEpic } from "../workflow/edits.ts";
+import type { Event, Report, Session } from "../workflow/event.ts";
+import type { Ending, Goal } from "../workflow/goal.ts";
+import { ROLE_NAMES } from "../workflow/role.ts";
+import { queueOf, survey } from "../workflow/selection.ts";
+import type { Backlog } from "../workflow/story.ts";
+import { isBlocked } from "../workflow/story.ts";
+import { AdHocRuns } from "./ad-hoc/runs.ts";
+import { Agents } from "./agents.ts";
+import { Approvals } from "./approvals.ts";
+import { RunBudget } from "./budget.ts";
+import { chooseBackend } from "./choose-backend.ts";
+import { CommandHandler } from "./commands.ts";
+import { PauseController } from "./pauses.ts";
+import { PlanApproval } from "./plan-approval.ts";
+import { Scheduler } from "./scheduler.ts";
+import type { LockedParts } from "./wiring.ts";
+import { lockParts } from "./wiring.ts";
+
+export interface LoopOptions extends Goal {
+  /** `screen` starts paused and waits when idle. `ci` starts at once, asks nobody, and exits when idle. */
+  mode: Session["mode"];
+  env: Environment;
+  backend?: Config["backend"];
+  concurrency?: number;
+  yes?: boolean;
+  maxCost?: number;
+  maxTime?: number;
+  /** Aborted with an Ending when the process is told to end. */
+  interrupt: AbortSignal;
+  onEvent?(event: Event): void;
+  /** Done instead of taking stories, by a loop that stays paused and then exits. */
+  task?(commands: CommandHandler): Promise<void>;
+}
+
+/** How the outside reaches a loop, and hears from it. */
+export interface LoopClients {
+  /** Opens the control socket. */
+  listen(commands: CommandHandler): Promise<{ socket: string; close(): void }>;
+  /** Starts whatever tells people of the loop's events. */
+  notify(parts: LockedParts): { onEvent(event: Event): void; close(): Promise<void> };
+}
+
+/** A screen that dies before it has attached must not leave a loop behind. */
+const FIRST_CONTACT_MS = 60_000;
+const WIND_DOWN_MS = 5000;
+const HALF_LANDED =
+  "A landing is unfinished in your checkout. Commit nothing there until the next start has finished it.";
+
+/** Runs a loop until it ends. Throws a UserError if it cannot start; once started, it always ends with a `loop.end` event. */
+export async function runLoop(project: Project, options: LoopOptions, clients: LoopClients): Promise<Ending> {
+  const parts = await lockParts(project, options.env);
+  try {
+    if (options.story) refuseEpic(parts.checkout.backlog.story(options.story));
+    for (const role of ROLE_NAMES) loadRole(project.root, role);
+    parts.settings.rules();
+    await parts.lander.check();
+    const { backend, notice } = await chooseBackend(parts, options.env, options.backend);
+
+    const notifier = clients.notify(parts);
+    parts.recorder.subscribe(notifier.onEvent);
+    return await serve(withAgents(parts, backend, options), options, clients, notice).finally(notifier.close);
+  } finally {
+    parts.unlock();
+  }
+}
+
+type LoopParts = ReturnType<typeof withAgents>;
+
+/** Adds the parts that running agents takes. */
+function withAgents(parts: LockedParts, backend: Backend, options: LoopOptions) {
+  const { settings, paths, emit } = parts;
+  const answerer = options.yes ? "--yes" : options.mode === "ci" ? "nobody" : "operator";
+  const controls = {
+    backend,
+    budget: new RunBudget(() => settings.config.limits, backend.billing, options.maxCost),
+    pauses: new PauseController(emit),
+    approvals: new Approvals({ paths, emit, patience: () => settings.config.limits.ask }, answerer),
+    plans: new PlanApproval(parts, options.yes),
+    stopping: new AbortController(),
+    concurrency: () => options.concurrency ?? settings.config.concurrency,
+  };
+  return { ...parts, ...controls, agents: new Agents({ ...parts, ...controls }) };
+}
+
+async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClients, notice?: string): Promise<Ending> {
+  const { checkout, recorder, lander, plans, pauses, stopping, shell, emit } = parts;
+  const { mode, interrupt, maxTime = Number.POSITIVE_INFINITY } = options;
+  const stop = (reason: string, exit: ExitCode) => stopping.abort({ reason, exit } satisfies Ending);
+  const warn = (text?: string) => text && emit({ type: "notice", level: "warning", text });
+  const landed = new Map<string, string>();
+  recorder.onFailure = (error) => stop(`The record cannot be written. ${causeOf(error)}`, EXIT.failed);
+  recorder.subscribe((event) => {
+    if (event.type === "story.landed" && event.story) landed.set(event.story, event.commit);
+    options.onEvent?.(event);
+  });
+  if (interrupt.aborted) stopping.abort(interrupt.reason);
+  interrupt.addEventListener("abort", () => stopping.abort(interrupt.reason));
+
+  const scheduler = new Scheduler(parts, mode === "ci" ? options : undefined);
+  const adHoc = new AdHocRuns(parts);
+  const commands = new CommandHandler({ ...parts, scheduler, adHoc }, options);
+  const server = await clients.listen(commands);
+  const watcher = watchBacklog(checkout.backlog.path, () => scheduler.poke());
+  const clocks = [
+    new Clock(maxTime, () => stop(`the time limit of ${formatDuration(maxTime)} was reached`, EXIT.limit)),
+    new Clock(FIRST_CONTACT_MS, () => mode === "screen" && !commands.contacted && stop("no screen attached", EXIT.ok)),
+  ];
+  for (const clock of clocks) clock.start();
+  // Checkpoints run after a stop, so git does not heed it. But a hook or a filter that hangs must not hold the exit.
+  let hurry = stopping.signal;
+  const impatience = setInterval(() => hurry.aborted && shell.endOlderThan(WIND_DOWN_MS), 1000);
+
+  try {
+    emit({ type: "loop.start", ...sessionOf(parts, mode, server.socket) });
+    warn(notice);
+    if (!options.task) warn(plans.notice(options.story));
+    await adHoc.recall().catch((error) => warn(causeOf(error)));
+    if (mode === "ci" && !options.task) pauses.set("running");
+
+    const task = options.task?.(commands).finally(() => stop("done", EXIT.ok));
+    const [ending] = await Promise.all([scheduler.run(), task]);
+    await commands.settled();
+    // What the lander has yet to send may take as long as `setup` and the hooks do.
+    hurry = interrupt;
+    await lander.close(interrupt);
+    const backlog = checkout.backlog.readIfValid();
+    const reason = lander.isHalfway && ending.exit === EXIT.failed ? `${ending.reason}\n${HALF_LANDED}` : ending.reason;
+    emit({ type: "loop.end", ...ending, reason, report: backlog && reportOn(parts, backlog, landed) });
+    return ending;
+  } finally {
+    for (const clock of clocks) clock.stop();
+    clearInterval(impatience);
+    await watcher.close();
+    // Whoever waits for the socket to close can then start a loop at once.
+    parts.unlock();
+    server.close();
+  }
+}
+
+function sessionOf(
+  { checkout, settings, backend, budget, concurrency }: LoopParts,
+  mode: Session["mode"],
+  socket: string,
+): Session {
+  const { limits, context } = settings.config;
+  return {
+    pid: process.pid,
+    project: checkout.backlog.read().project,
+    base: checkout.base,
+    mode,
+    backend: backend.name,
+    billing: backend.billing,
+    socket,
+    concurrency: concurrency(),
+    limits: { attempts: limits.attempts, maxMessages: context.maxMessages, ...budget.limits },
+    ...settings.read().commands,
+  };
+}
+
+/** Sums a run up. `landed` maps the stories that landed in it to their commits. */
+function reportOn({ recorder, approvals, budget }: LoopParts, backlog: Backlog, landed: Map<string, string>): Report {
+  const { waiting } = survey(backlog, recorder.live.holds);
+  const titles = new Map(backlog.stories.map(({ id, title }) => [id, title]));
+  const stuck = backlog.stories.filter(({ id }) => waiting.has(id));
+  const withReason = ({ id }: { id: string }) => ({ id, reason: waiting.get(id) ?? "" });
+  return {
+    landed: [...landed].map(([id, commit]) => ({ id, title: titles.get(id) ?? "", commit })),
+    blocked: stuck.filter(isBlocked).map(withReason),
+    waiting: stuck.filter((story) => !isBlocked(story)).map(withReason),
+    toAccept: backlog.stories.filter((story) => story.status === "uat" && !queueOf(story)).map(({ id }) => id),
+    wantedRules: [...approvals.wantedRules],
+    cost: budget.spent,
+  };
+}

@@ -1,0 +1,84 @@
+// Keeps the loop's picture true, after a crash and after what people did. It spends nothing, so it goes on while paused.
+
+import { LaterFormatError } from "../base/stored-json.ts";
+import { wrongBranchReason } from "../git/repository.ts";
+import type { Checkout } from "../landing/checkout.ts";
+import type { Lander } from "../landing/lander.ts";
+import type { RecordPaths } from "../record/paths.ts";
+import type { Emit } from "../workflow/event.ts";
+import { HoldError } from "../workflow/hold.ts";
+import { IN_FLIGHT } from "../workflow/story.ts";
+import type { StoryUpdater } from "./apply.ts";
+import type { HeldStories } from "./held-stories.ts";
+import { wrappingUp } from "./milestones.ts";
+import type { PlanApproval } from "./plan-approval.ts";
+import type { LoopSettings } from "./settings.ts";
+
+export interface ReconcilerParts {
+  checkout: Checkout;
+  settings: LoopSettings;
+  paths: RecordPaths;
+  updates: StoryUpdater;
+  plans: PlanApproval;
+  lander: Lander;
+  emit: Emit;
+}
+
+export class Reconciler {
+  private readonly wrapUp: () => Promise<void>;
+  private hasRecovered = false;
+
+  constructor(
+    private readonly parts: ReconcilerParts,
+    private readonly holds: HeldStories,
+  ) {
+    const { settings, checkout, paths, emit } = parts;
+    this.wrapUp = wrappingUp({ project: settings.project, backlog: checkout.backlog, paths, emit });
+  }
+
+  /** Makes every status true. Returns what a person must mend first, if anything. */
+  async atStart(): Promise<string | undefined> {
+    const { checkout, updates, plans, lander } = this.parts;
+    if (await wrongBranchReason(checkout)) return undefined;
+    const obstacle = await this.finishLanding();
+    if (obstacle) return obstacle;
+
+    await lander.start();
+    const inFlight = () => checkout.backlog.read().stories.filter(({ status }) => IN_FLIGHT.includes(status));
+    for (const story of inFlight()) {
+      try {
+        await updates.finishRepair(story.id);
+        await updates.applyPending(story.id);
+      } catch (error) {
+        if (!(error instanceof LaterFormatError)) throw error;
+        this.holds.add(story, { kind: "person", reason: error.message });
+      }
+    }
+    for (const story of inFlight()) {
+      const hold = plans.holdOn(story);
+      if (hold) this.holds.add(story, hold);
+    }
+    return undefined;
+  }
+
+  /** Takes in what people have done to the backlog: lifts holds, closes epics and wraps up milestones. */
+  async followPeople(): Promise<void> {
+    const { checkout } = this.parts;
+    const backlog = (await wrongBranchReason(checkout)) ? undefined : checkout.backlog.readIfValid();
+    if (!backlog) return;
+    await this.holds.review(backlog);
+    await this.wrapUp();
+  }
+
+  /** Finishes a landing that stopped halfway. Returns why it cannot, if the checkout is still in that state. */
+  async finishLanding(): Promise<string | undefined> {
+    try {
+      await this.parts.lander.recover({ afterCrash: !this.hasRecovered });
+      this.hasRecovered = true;
+      return undefined;
+    } catch (error) {
+      if (error instanceof HoldError) return error.message;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,244 @@
+// Reconcile, select, work; until the goal is met or someone says stop.
+
+import type { ExitCode } from "../base/errors.ts";
+import { causeOf, codeOf, EXIT, messageOf, UserError } from "../base/errors.ts";
+import { LaterFormatError } from "../base/stored-json.ts";
+import { wrongBranchReason } from "../git/repository.ts";
+import type { Recorder } from "../record/recorder.ts";
+import type { Ending, Goal, WorkResult } from "../workflow/goal.ts";
+import { goalReached, idleEnding, RunTally, slotsFor } from "../workflow/goal.ts";
+import type { Hold } from "../workflow/hold.ts";
+import { MOST_BLOCKED } from "../workflow/limits.ts";
+import { survey } from "../workflow/selection.ts";
+import type { Backlog } from "../workflow/story.ts";
+import type { ActiveStory } from "./active-stories.ts";
+import { ActiveStories } from "./active-stories.ts";
+import { HeldStories } from "./held-stories.ts";
+import type { ReconcilerParts } from "./reconcile.ts";
+import { Reconciler } from "./reconcile.ts";
+import type { Turn, WorkParts } from "./work.ts";
+import { work } from "./work.ts";
+
+const TICK_MS = 2000;
+/** How long a headless loop waits for a broken backlog to be mended. */
+const GRACE_MS = 5000;
+const BLOCKED_IN_A_ROW = `${MOST_BLOCKED} stories blocked in a row, which suggests a common cause. Read their reasons, then resume.`;
+
+export interface SchedulerParts extends WorkParts, ReconcilerParts {
+  recorder: Pick<Recorder, "clearLive" | "restoreSnapshot" | "subscribe">;
+  /** Aborted, with an Ending as its reason, to stop all work now. */
+  stopping: AbortController;
+  /** How many stories may be worked on at once. */
+  concurrency(): number;
+}
+
+export class Scheduler {
+  readonly holds: HeldStories;
+  readonly active: ActiveStories;
+  /** Set to end the loop once the running stages have. */
+  finishing?: Ending;
+
+  private readonly reconciler: Reconciler;
+  private readonly tally = new RunTally();
+  private wake = () => {};
+  private brokenSince?: number;
+  private isIdle = false;
+
+  constructor(
+    private readonly parts: SchedulerParts,
+    /** A loop behind a screen has none: it waits instead of exiting. */
+    private readonly goal?: Goal,
+  ) {
+    const { checkout, plans, lander, pauses, recorder, emit } = parts;
+    const wake = () => this.wake();
+    this.holds = new HeldStories({ repository: checkout.repository, plans, emit }, wake);
+    this.active = new ActiveStories(checkout, emit, wake);
+    this.reconciler = new Reconciler(parts, this.holds);
+    recorder.subscribe(lander.follow(wake));
+    pauses.onPause(() => this.putOffLandings());
+  }
+
+  /** Fills free slots with stories until the loop is stopped, and returns why it was. */
+  async run(): Promise<Ending> {
+    const { signal } = this.parts.stopping;
+    const tick = setInterval(() => this.poke(), TICK_MS);
+    signal.addEventListener("abort", () => this.wake());
+    try {
+      const obstacle = await this.reconciler.atStart();
+      if (obstacle) this.needPerson(obstacle);
+      while (!signal.aborted) {
+        const woken = new Promise<void>((resolve) => {
+          this.wake = resolve;
+        });
+        await this.reconciler.followPeople();
+        if (this.finishing && this.active.ids.length === 0) this.parts.stopping.abort(this.finishing);
+        else if (!(await this.turn())) await woken;
+      }
+    } catch (error) {
+      this.parts.stopping.abort({ reason: causeOf(error), exit: EXIT.failed });
+    }
+    await this.active.settled();
+    clearInterval(tick);
+    return signal.reason;
+  }
+
+  /** Looks again, since something may have changed: the backlog, the checkout, or what the operator wants. */
+  poke(): void {
+    this.parts.recorder.restoreSnapshot();
+    this.wake();
+    this.active.cancelOverruled();
+  }
+
+  /** Lets the loop go on, and tries again whatever it had given up on. */
+  go(mode: "running" | "stepping"): void {
+    this.holds.releaseAll();
+    this.tally.blockedInARow = 0;
+    this.parts.pauses.set(mode);
+    this.wake();
+  }
+
+  /** Cancels the landings under way, which cost nothing to repeat. They would sweep away what the operator edits in a pause. */
+  private putOffLandings(): void {
+    for (const id of this.active.landing) if (!this.holds.isRechecked(id)) this.active.abort(id);
+  }
+
+  /** Starts one story's next step. False if there is nothing to start until something changes. */
+  private async turn(): Promise<boolean> {
+    const { checkout, pauses } = this.parts;
+    if (!this.mayStart()) return false;
+    const away = await wrongBranchReason(checkout);
+    if (away) return this.needPerson(away);
+    if (!this.backlogToDispatch()) return false;
+    const halfLanded = await this.reconciler.finishLanding();
+    if (halfLanded) return this.needPerson(halfLanded);
+
+    const backlog = this.backlogToDispatch();
+    if (!backlog || !this.mayStart()) return false;
+    const next = this.pick(backlog);
+    if (!next) return this.active.ids.length === 0 && this.idle(backlog);
+
+    if (!this.holds.isRechecked(next)) {
+      this.isIdle = false;
+      pauses.setIdle(undefined);
+    }
+    this.active.start(next, (story) => this.workOn(story));
+    return true;
+  }
+
+  private mayStart(): boolean {
+    const { pauses, stopping } = this.parts;
+    if (pauses.mode === "paused" || this.finishing || stopping.signal.aborted) return false;
+    return this.hasFreeSlot() || this.holds.anyIsDue;
+  }
+
+  /** Chooses the next story. Another look at a held one costs no agent and so takes no slot, but they go one at a time. */
+  private pick(backlog: Backlog): string | undefined {
+    const { active, holds, goal } = this;
+    const mayWork = this.hasFreeSlot();
+    const mayLook = !active.ids.some((id) => holds.isRechecked(id));
+    return survey(backlog, holds.byStory).ready.find(
+      ({ story: { id } }) =>
+        (goal?.story ?? id) === id && !active.has(id) && (holds.isRechecked(id) ? mayLook : mayWork),
+    )?.story.id;
+  }
+
+  private hasFreeSlot(): boolean {
+    const { holds, goal, tally } = this;
+    const { pauses, concurrency } = this.parts;
+    const most = pauses.mode === "stepping" ? 1 : concurrency();
+    const working = this.active.ids.filter((id) => !holds.isRechecked(id));
+    return working.length < slotsFor(goal ?? {}, tally, { most, watched: holds.watched.length });
+  }
+
+  private async workOn(story: ActiveStory): Promise<void> {
+    const { checkout, stopping, emit } = this.parts;
+    const { id } = story;
+    const signal = AbortSignal.any([stopping.signal, story.abort.signal]);
+    try {
+      const turn: Turn = {
+        signal,
+        hasSlot: !this.holds.isRechecked(id),
+        onStep: (step) => Object.assign(story, { step }),
+      };
+      this.afterStage(id, await work(this.parts, id, turn));
+    } catch (error) {
+      // A backlog that broke in mid-stage is the next turn's business. Whatever was decided stays pending.
+      if (signal.aborted || !checkout.backlog.readIfValid()) return;
+      if (error instanceof LaterFormatError) return this.hold(id, { kind: "person", reason: error.message });
+      if (codeOf(error) === "ENOSPC") return stopping.abort({ reason: causeOf(error), exit: EXIT.failed });
+      emit({ type: "notice", level: "error", story: id, text: causeOf(error) });
+      this.hold(id, { reason: causeOf(error), kind: "person" });
+      this.needPerson(`${id}: ${causeOf(error)}`, error instanceof UserError ? error.exit : EXIT.failed);
+    }
+  }
+
+  private afterStage(id: string, result: WorkResult): void {
+    const { goal, tally } = this;
+    const { pauses } = this.parts;
+    const { ran, hold } = result;
+    if (hold) this.hold(id, hold);
+    else this.holds.release(id);
+    tally.add(id, result);
+
+    const reached = goal && goalReached(goal, tally);
+    if (hold?.kind === "project") this.needPerson(hold.reason);
+    else if (tally.blockedInARow >= MOST_BLOCKED) this.needPerson(BLOCKED_IN_A_ROW);
+    else if (reached) this.finishing ??= reached;
+    else if (ran && pauses.mode === "stepping" && !this.finishing) pauses.set("paused");
+  }
+
+  private hold(id: string, hold: Hold): void {
+    const story = this.parts.checkout.backlog.readIfValid()?.stories.find((each) => each.id === id);
+    if (story) this.holds.add(story, hold);
+  }
+
+  /** Waits, pauses or ends, as fits a loop that has no story to start. */
+  private idle({ stories }: Backlog): false {
+    const { goal } = this;
+    const { lander, pauses, stopping, emit } = this.parts;
+    const watched = this.holds.watched.filter((id) => (goal?.story ?? id) === id);
+    const reason = lander.whyWaiting(watched.length);
+    if (reason && watched.length > 0 && pauses.mode === "running") {
+      if (goal?.step) stopping.abort({ reason, exit: EXIT.ok });
+      else pauses.setIdle(reason);
+      return false;
+    }
+    const ending = idleEnding(stories, goal);
+    // With one story asked for, others may well be eligible.
+    if (!this.isIdle && !goal?.story) emit({ type: "loop.idle", reason: ending.reason });
+    this.isIdle = true;
+    const busyWith = lander.whyWaiting(0);
+    if (goal && busyWith) pauses.setIdle(busyWith);
+    else if (goal) stopping.abort(ending);
+    else if (pauses.mode === "stepping") pauses.set("paused", `Nothing to run: ${ending.reason}.`);
+    else pauses.setIdle(ending.reason);
+    return false;
+  }
+
+  /** Pauses the loop, or ends a headless one once the stages in flight, which are paid for, have finished. */
+  private needPerson(reason: string, exit: ExitCode = EXIT.needsPerson): false {
+    if (this.goal) this.finishing ??= { reason, exit };
+    else if (!this.finishing) this.parts.pauses.set("paused", reason);
+    this.wake();
+    return false;
+  }
+
+  /** Reads the backlog. A broken one gives undefined: it stops dispatch, and is never written to. */
+  private backlogToDispatch(): Backlog | undefined {
+    const { checkout, pauses, emit } = this.parts;
+    try {
+      const backlog = checkout.backlog.read();
+      this.brokenSince = undefined;
+      return backlog;
+    } catch (error) {
+      const reason = messageOf(error);
+      if (this.brokenSince === undefined && this.goal) emit({ type: "notice", level: "warning", text: reason });
+      this.brokenSince ??= Date.now();
+      if (this.active.ids.length > 0) return undefined;
+      if (this.goal && Date.now() - this.brokenSince > GRACE_MS)
+        this.parts.stopping.abort({ reason, exit: EXIT.usage });
+      else pauses.setIdle("the backlog cannot be read");
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,139 @@
+// Builds the parts that work on a repository, and hands each the others that it needs. No agent is needed for these.
+
+import { createHash } from "node:crypto";
+import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+import { BacklogFile } from "../backlog/file.ts";
+import { messageOf, UserError } from "../base/errors.ts";
+import type { Redact } from "../base/secrets.ts";
+import { redactor } from "../base/secrets.ts";
+import { plain } from "../base/text.ts";
+import { openRemote } from "../git/remote.ts";
+import { chooseBase, openRepository } from "../git/repository.ts";
+import { TOKEN_VARIABLES, tokensIn } from "../github/gh.ts";
+import type { Checkout } from "../landing/checkout.ts";
+import { GitHubConnection } from "../landing/github/connection.ts";
+import { GitHubLander } from "../landing/github/lander.ts";
+import { SentBranches } from "../landing/github/sent.ts";
+import type { Lander } from "../landing/lander.ts";
+import { LocalLander } from "../landing/local/lander.ts";
+import { BaseMoves } from "../landing/moves.ts";
+import type { Environment } from "../process/child.ts";
+import { childEnvironment, secretVariables } from "../process/environment.ts";
+import { takeLock } from "../process/lock.ts";
+import { Shell } from "../process/shell.ts";
+import type { Project } from "../project/project.ts";
+import { agentFolderOf } from "../project/project.ts";
+import { writePages } from "../record/audit/pages.ts";
+import type { RecordPaths } from "../record/paths.ts";
+import { recordPaths } from "../record/paths.ts";
+import { Recorder } from "../record/recorder.ts";
+import { StoryStore } from "../record/story-store.ts";
+import type { Emit } from "../workflow/event.ts";
+import { loopFiles } from "../workspace/loop-files.ts";
+import type { WorktreePool } from "../workspace/workspace.ts";
+import { Workspaces } from "../workspace/workspaces.ts";
+import { StoryUpdater } from "./apply.ts";
+import { LoopSettings } from "./settings.ts";
+
+/** Only whoever starts something holds all of these. Each part takes no more than it uses. */
+export interface Parts {
+  settings: LoopSettings;
+  checkout: Checkout;
+  paths: RecordPaths;
+  shell: Shell;
+  pool: WorktreePool;
+  store: StoryStore;
+  updates: StoryUpdater;
+  workspaces: Workspaces;
+  lander: Lander;
+  /** What lets `gh` in to GitHub, if that is kept from other children. */
+  tokens: Environment;
+  emit: Emit;
+  redact: Redact;
+}
+
+/** The parts of the one process that may change the repository: it holds the lock and writes the record. */
+export interface LockedParts extends Parts {
+  recorder: Recorder;
+  unlock(): void;
+}
+
+/** Opens the project without its lock, to try things only. Throws a UserError if the backlog or git is not fit for work. */
+export async function openParts(project: Project, env: Environment, emit: Emit): Promise<Parts> {
+  const { config, root } = project;
+  const backlog = new BacklogFile(project.backlogFile);
+  backlog.read();
+  const byRequest = config.landing === "pr";
+  // With the token, an agent's command could merge its own work. Otherwise it may be the project's, for a package registry.
+  const inherited = Object.entries(env).filter(([name]) => !(byRequest && TOKEN_VARIABLES.includes(name)));
+  const shell = new Shell(childEnvironment(Object.fromEntries(inherited), config.api.keyEnv));
+  const repository = await openRepository(shell, root);
+  const base = await chooseBase(repository, config.base);
+  const remote = byRequest ? await openRemote(repository, base, tokensIn(env)) : undefined;
+  const trunk = remote?.trackingRef(base) ?? base;
+
+  const paths = recordPaths(root);
+  const redact = redactor([...secretVariables(config.api.keyEnv), ...TOKEN_VARIABLES].map((name) => env[name]));
+  const agentFolder = agentFolderOf(project);
+  const checkout = { repository, base, trunk, backlog, files: loopFiles(project), agentFolder };
+  const settings = new LoopSettings(project, checkout);
+  const store = new StoryStore(paths);
+  const updates = new StoryUpdater({ checkout, store, paths, settings, emit, redact });
+  const pool = { repository, folder: worktreesFolder(project, env), passedOnBase: new Set<string>() };
+  const workspaces = new Workspaces({
+    pool,
+    trunk,
+    readSettings: () => settings.follow(),
+    foldersOf: (id) => ({
+      task: paths.task(id),
+      runs: paths.runs,
+      scratch: paths.scratch(id),
+      research: join(agentFolder, "research"),
+      memory: join(agentFolder, "memory"),
+    }),
+    logOf: (id) => store.logOf(id),
+    keep: (id, name, text) => writePages(paths, paths.task(id), { [name]: `${plain(redact(text)).trim()}\n` }),
+    emit,
+    redact,
+  });
+
+  const moves = new BaseMoves(checkout, paths, () => settings.config.limits.command);
+  const landing = { checkout, moves, workspaces, store, updates, emit, config: () => settings.config };
+  const lander = remote
+    ? new GitHubLander(
+        landing,
+        new GitHubConnection({ ...landing, remote, sent: new SentBranches(repository), redact }),
+      )
+    : new LocalLander(landing);
+  const tokens = remote?.tokens ?? {};
+  return { settings, checkout, paths, shell, pool, store, updates, workspaces, lander, tokens, emit, redact };
+}
+
+/** Opens the project and takes its lock, and ends the processes that a killed loop left. Both lie in .git, which outlasts .ralph/. */
+export async function lockParts(project: Project, env: Environment): Promise<LockedParts> {
+  const parts = await openParts(project, env, (event) => recorder.emit(event));
+  const recorder: Recorder = new Recorder(parts.paths, parts.redact, project.config.transcriptBytes);
+  const folder = join(parts.checkout.repository.commonDir, "ralph-tui");
+  const unlock = await takeLock(join(folder, "lock"));
+  await parts.shell.keepLedger(join(folder, "processes"));
+  recorder.closeAbandonedRuns();
+  return { ...parts, recorder, unlock };
+}
+
+/** Makes the folder for worktrees. By default it is outside the repository, where test runners and linters will not find it. */
+function worktreesFolder({ root, config }: Project, env: Environment): string {
+  const stateHome = env.XDG_STATE_HOME || join(env.HOME ?? homedir(), ".local", "state");
+  const name = `${basename(root).replace(/[^\w.-]+/g, "-")}-${createHash("sha256").update(root).digest("hex").slice(0, 8)}`;
+  const folder = config.worktrees ?? join(stateHome, "ralph-tui", name);
+  try {
+    const isNew = mkdirSync(folder, { recursive: true }) !== undefined;
+    if (isNew && folder.startsWith(`${root}/`)) writeFileSync(join(folder, ".gitignore"), "*\n");
+    return realpathSync(folder);
+  } catch (error) {
+    throw new UserError(
+      `Cannot make the folder for worktrees (${messageOf(error)}). Name another with \`worktrees\` in ralph.yaml.`,
+    );
+  }
+}

@@ -1,0 +1,83 @@
+// The steps that make a story's one commit, wherever that is then sent.
+
+import type { BacklogFile } from "../backlog/file.ts";
+import { headAndTail, plain } from "../base/text.ts";
+import { withTemporaryChanges } from "../git/checkpoint.ts";
+import type { CommitPlan } from "../git/commit.ts";
+import { buildCommit } from "../git/commit.ts";
+import { HoldError } from "../workflow/hold.ts";
+import { criteriaChanged } from "../workflow/next-step.ts";
+import type { Outcome } from "../workflow/outcome.ts";
+import type { Progress } from "../workflow/progress.ts";
+import type { Story } from "../workflow/story.ts";
+import { leaveToOperator } from "../workspace/operator-edits.ts";
+import { checkTree } from "../workspace/verify.ts";
+import type { CommandContext, StoryContext } from "../workspace/workspace.ts";
+import type { Workspaces } from "../workspace/workspaces.ts";
+
+export type Committed = { commit: string; rewritten: string[] };
+
+/** What the pre-commit hook said as it refused. */
+export type HookRefusal = { refusal: string };
+
+const LONGEST_HOOK_OUTPUT = 3000;
+
+/** Opens an approved story's workspace, and does `steps` there between the events that open and close a landing. */
+export async function whileLanding(
+  workspaces: Workspaces,
+  id: string,
+  signal: AbortSignal,
+  steps: (context: StoryContext) => Promise<Outcome>,
+): Promise<Outcome> {
+  const context = await workspaces.open(id, "land", signal);
+  const { progress } = context.log.state;
+  context.emit({ type: "landing.start", story: id, storyCost: progress.cost });
+  try {
+    // Without QA's approval, the operator has edited the work since.
+    return progress.approved.qa ? await steps(context) : { type: "interrupted" };
+  } finally {
+    context.emit({ type: "landing.end", story: id });
+    await leaveToOperator(context);
+  }
+}
+
+/**
+ * Has `commit` make the story's commit, and checks whatever hooks changed in it. Returns a setback instead if there is one,
+ * or if a person has changed the story meanwhile: checks and hooks take time, and the person wins.
+ */
+export async function commitStory<Built extends Committed>(
+  context: StoryContext,
+  { story, backlog }: { story: Story; backlog: BacklogFile },
+  commit: () => Promise<Built | HookRefusal>,
+): Promise<Built | Outcome> {
+  const built = await withTemporaryChanges(context.worktree, async (): Promise<Built | Outcome> => {
+    const made = await commit();
+    if ("refusal" in made) return { type: "hook_refused", output: made.refusal };
+    return (made.rewritten.length > 0 && (await checkTree(context))) || made;
+  });
+  return "type" in built ? built : (overruled(backlog, story, context.log.state.progress) ?? built);
+}
+
+/** Returns the outcome for a story that a person has changed since it was approved, and undefined for one that is as it was. */
+export function overruled(backlog: BacklogFile, story: Story, progress: Progress): Outcome | undefined {
+  const now = backlog.find(story.id);
+  if (now?.status !== story.status || now.reviewFeedback !== story.reviewFeedback) return { type: "interrupted" };
+  return criteriaChanged(now, progress) ? { type: "criteria_changed" } : undefined;
+}
+
+/** Commits the worktree's index under the user's hooks and signing. Call it within `withTemporaryChanges`. */
+export async function commitWithHooks(
+  { worktree, settings, signal }: CommandContext,
+  plan: CommitPlan,
+): Promise<Committed | HookRefusal> {
+  const made = await buildCommit(worktree, plan, { timeout: settings().config.limits.command, signal });
+  if ("commit" in made) return made;
+
+  const { by } = made.refused;
+  const output = headAndTail(plain(made.refused.output), LONGEST_HOOK_OUTPUT);
+  if (by === "pre-commit") return { refusal: output };
+  const cause = by
+    ? `The ${by} hook refuses the commit message. Set \`commit_message\` in ralph.yaml to a form that it takes.`
+    : "git cannot make the commit. If it is signed, make signing work without a prompt.";
+  throw new HoldError(`${cause}\n${output}`, "project");
+}

@@ -1,0 +1,139 @@
+// The loop's line to GitHub: made and checked before anything is spent, and waited for when it is down.
+
+import { EXIT, UserError } from "../../base/errors.ts";
+import type { Redact } from "../../base/secrets.ts";
+import type { Remote } from "../../git/remote.ts";
+import { Unreachable } from "../../git/remote.ts";
+import { tipOf } from "../../git/repository.ts";
+import { Gh, Outage, Refusal } from "../../github/gh.ts";
+import { nextLook, watch } from "../../github/pull-request.ts";
+import type { Standing } from "../../github/pulls.ts";
+import { readStanding } from "../../github/pulls.ts";
+import { repoOf } from "../../github/repo.ts";
+import type { Config } from "../../workflow/config.ts";
+import type { Emit } from "../../workflow/event.ts";
+import type { Hold } from "../../workflow/hold.ts";
+import { HoldError } from "../../workflow/hold.ts";
+import type { Checkout } from "../checkout.ts";
+import type { SentBranches } from "./sent.ts";
+
+export interface Hub extends Standing {
+  gh: Gh;
+}
+
+export interface ConnectionParts {
+  remote: Remote;
+  checkout: Checkout;
+  /** What was pushed there. */
+  sent: SentBranches;
+  config(): Config;
+  emit: Emit;
+  redact: Redact;
+}
+
+const CAN_PUSH = [null, "WRITE", "MAINTAIN", "ADMIN"];
+const LONGEST_POLL = 3_600_000;
+
+export class GitHubConnection {
+  readonly remote: Remote;
+  readonly checkout: Checkout;
+  readonly sent: SentBranches;
+  readonly config: () => Config;
+  readonly emit: Emit;
+  readonly redact: Redact;
+  private known?: Hub;
+  /** Since when each task has met an outage. One that gets through says nothing of the others, which may need another service. */
+  private readonly downSince = new Map<string, number>();
+  private readonly warned = new Map<string, string | undefined>();
+
+  constructor(parts: ConnectionParts) {
+    this.remote = parts.remote;
+    this.checkout = parts.checkout;
+    this.sent = parts.sent;
+    this.config = parts.config;
+    this.emit = parts.emit;
+    this.redact = parts.redact;
+  }
+
+  /** The shortest time between two polls of one pull request. */
+  get pollMs(): number {
+    return Math.min(this.config().pr.poll, LONGEST_POLL);
+  }
+
+  /** Returns the client for the repository, with what GitHub says of it and of the account. Asked only once. */
+  async hub(): Promise<Hub> {
+    if (this.known) return this.known;
+    const { git, root } = this.checkout.repository;
+    const access = { shell: git.shell, cwd: root, env: this.remote.tokens };
+    const gh = new Gh(access, await repoOf(access, this.remote.name));
+    this.known = { gh, ...(await readStanding(gh)) };
+    return this.known;
+  }
+
+  /** Throws a UserError unless stories could land. Returns how they will, in words. */
+  async check(): Promise<string> {
+    try {
+      const { gh, viewer, repository } = await this.hub();
+      const named = `${gh.repo.owner}/${gh.repo.name}`;
+      if (!CAN_PUSH.includes(repository.viewerPermission))
+        throw new UserError(
+          `${viewer.login} may not push to ${named}. Ask for write access, or log gh in to another account.`,
+        );
+      if (!repository.squashMergeAllowed)
+        throw new UserError(`${named} does not allow squash merging. Allow it in the repository's settings.`);
+      await this.fetchTrunk();
+      const merger = repository.autoMergeAllowed
+        ? ""
+        : "; auto-merge is off there, so the loop merges them once they are green";
+      return `${viewer.login} opens them on ${named}${merger}`;
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      const hint = error instanceof Refusal ? " Check the remote's address, and that gh's account may see it." : "";
+      throw new UserError(this.redact(`\`landing: pr\` cannot work. ${error.message}${hint}`), EXIT.failed);
+    }
+  }
+
+  /** Fetches the remote's base, and returns its tip. */
+  async fetchTrunk(signal?: AbortSignal): Promise<string> {
+    const { repository, base, trunk } = this.checkout;
+    const { name } = this.remote;
+    if (await this.remote.fetch(base, signal)) return tipOf(repository, trunk);
+    throw new UserError(`${name} has no branch ${base}. Run \`git push -u ${name} ${base}\`.`, EXIT.failed);
+  }
+
+  /** Runs `task`, and turns trouble with GitHub into a hold: an outage is waited out, and anything else waits for the operator. */
+  async retryOnOutage<T>(subject: string, task: () => Promise<T>): Promise<T | ({ type: "held" } & Hold)> {
+    try {
+      const result = await task();
+      this.downSince.delete(subject);
+      return result;
+    } catch (error) {
+      if (!(error instanceof UserError) || error instanceof HoldError) throw error;
+      if (!isOutage(error))
+        throw new HoldError(
+          `${error.message}\nMend that, then resume.`,
+          error instanceof Refusal ? "person" : "project",
+        );
+
+      const since = this.downSince.get(subject);
+      if (!since) {
+        this.downSince.set(subject, Date.now());
+        this.emit({ type: "notice", level: "warning", text: `${error.message} The loop will try again.` });
+      }
+      const elapsed = since ? Date.now() - since : 0;
+      const after = Math.max(error instanceof Outage ? error.after : 0, nextLook(4 * elapsed, this.pollMs));
+      if (elapsed > this.config().limits.stage) return { type: "held", kind: "person", reason: error.message, after };
+      return { type: "held", kind: "remote", reason: watch("GitHub to answer again").reason, after };
+    }
+  }
+
+  /** Warns of trouble with something that is tried again and again, unless it is the same as last time. No `text` ends it. */
+  warnOnce(subject: string, text: string | undefined): void {
+    if (text && this.warned.get(subject) !== text) this.emit({ type: "notice", level: "warning", text });
+    this.warned.set(subject, text);
+  }
+}
+
+export function isOutage(error: unknown): boolean {
+  return error instanceof Outage || error instanceof Unreachable;
+}

@@ -1,0 +1,93 @@
+// Fast-forwards of the base in the operator's checkout. Each is remembered from before the first file moves until its last
+// trace is cleared, so that half-written files are never taken for the operator's edits.
+
+import { existsSync, rmSync } from "node:fs";
+import { messageOf } from "../base/errors.ts";
+import { readStored, writeStored } from "../base/stored-json.ts";
+import type { FastForward } from "../git/fast-forward.ts";
+import {
+  clearLandingLocks,
+  fastForward,
+  hasArrived,
+  planFastForward,
+  takeBack,
+  whyNotFastForward,
+} from "../git/fast-forward.ts";
+import { tipOf } from "../git/repository.ts";
+import type { RecordPaths } from "../record/paths.ts";
+import { ensureFolder } from "../record/paths.ts";
+import { HoldError } from "../workflow/hold.ts";
+import type { Status } from "../workflow/story.ts";
+import type { Checkout } from "./checkout.ts";
+
+export interface StoryMove extends FastForward {
+  story: string;
+  kind: "landed" | "reverted";
+  /** The story's status when the move began. */
+  status: Status;
+}
+
+/** A `followed` move is to what the remote's base holds. */
+export type Move = StoryMove | (FastForward & { kind: "followed" });
+
+export class BaseMoves {
+  constructor(
+    private readonly checkout: Checkout,
+    private readonly paths: RecordPaths,
+    /** How long the user's hooks may take. */
+    private readonly timeout: () => number,
+  ) {}
+
+  get isUnfinished(): boolean {
+    return existsSync(this.paths.landing);
+  }
+
+  /** Makes a move, which `forget` must follow. If git refuses, returns what it said, with the checkout as it was before. */
+  async make(move: Move): Promise<string | undefined> {
+    ensureFolder(this.paths, this.paths.durable);
+    writeStored(this.paths.landing, move);
+    const refusal = await fastForward(this.checkout.repository, move, this.timeout());
+    if (refusal) await this.abandon(move, refusal);
+    return refusal;
+  }
+
+  forget(): void {
+    rmSync(this.paths.landing, { force: true });
+  }
+
+  /**
+   * Completes an unfinished move, or takes it back if the base or the story has gone another way since. Returns the move
+   * if the base now holds a story's commit, which has yet to be settled.
+   */
+  async complete({ afterCrash }: { afterCrash: boolean }): Promise<StoryMove | undefined> {
+    const { repository, base, backlog } = this.checkout;
+    const move = readStored<Move>(this.paths.landing);
+    if (!move || move.base !== base) return undefined;
+    if (afterCrash) clearLandingLocks(repository, move);
+    const isThere = await hasArrived(repository, move);
+    if (isThere && move.kind !== "followed") return move;
+    if (isThere) this.forget();
+    else await this.abandon(move);
+    if (move.kind === "followed") return undefined;
+
+    const isStillWanted =
+      backlog.find(move.story)?.status === move.status && (await tipOf(repository, base)) === move.parent;
+    if (!isStillWanted || (await whyNotFastForward(repository, await this.filesMovedBy(move)))) return undefined;
+    return (await this.make({ ...move, ...(await planFastForward(repository, move)) })) ? undefined : move;
+  }
+
+  /** Lists the files that a move would change on disk. */
+  async filesMovedBy({ parent, commit, kept }: Pick<Move, "parent" | "commit" | "kept">): Promise<string[]> {
+    return (await this.checkout.repository.git.changedFiles(parent, commit)).filter((path) => !kept.includes(path));
+  }
+
+  private async abandon(move: Move, cause = ""): Promise<void> {
+    try {
+      await takeBack(this.checkout.repository, move);
+    } catch (error) {
+      const state = "A landing stopped halfway in your checkout. Commit nothing there; mend this, then resume:";
+      throw new HoldError(`${state}\n${cause}\n${messageOf(error)}`, "project");
+    }
+    this.forget();
+  }
+}

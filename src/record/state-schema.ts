@@ -1,0 +1,99 @@
+// The form of a story's state.json. Keys that it does not name are kept, since a later release may add some.
+import * as z from "zod";
+import type { StoryState } from "../workflow/progress.ts";
+import { ROLE_NAMES } from "../workflow/role.ts";
+import { PHASES, STAGE_ORDER } from "../workflow/stages.ts";
+import { STATUSES, WORKFLOWS } from "../workflow/story.ts";
+import { storedVerdict } from "../workflow/verdict.ts";
+
+const text = z.string();
+const texts = z.array(text);
+const amount = z.number().nonnegative();
+
+const planning = z.looseObject({
+  next: z.enum([...PHASES, "approval", "work"]),
+  toResearch: texts,
+  unresearched: texts,
+  research: texts,
+  loadedAt: text.optional(),
+  plan: z.looseObject({ criteria: texts, files: texts, bytes: amount }).optional(),
+  objection: text.optional(),
+  rejections: amount,
+  requests: texts,
+  request: text.optional(),
+});
+
+const commandResult = z.enum([
+  "passed",
+  "failed",
+  "not allowed",
+  "unparsable",
+  "not found",
+  "timed out",
+  "fails on the base too",
+]);
+
+const progress = z.looseObject({
+  engineer: storedVerdict.optional(),
+  reviewer: storedVerdict.optional(),
+  auditor: storedVerdict.optional(),
+  qa: storedVerdict.optional(),
+  warnings: texts.default([]),
+  files: texts.default([]),
+  checks: z.array(z.looseObject({ command: text, ok: z.boolean(), ms: z.number() })).default([]),
+  checkedTree: text.optional(),
+  commands: z.array(z.looseObject({ command: text, result: commandResult })).default([]),
+  unreviewed: texts.default([]),
+  request: z.looseObject({ number: amount, url: text }).optional(),
+  planning: planning.optional(),
+  mayPlan: z.boolean().optional(),
+  base: text.optional(),
+  worktree: text.optional(),
+  leftAt: text.optional(),
+  ended: z.enum(["landed", "blocked"]).optional(),
+  rework: text.optional(),
+  failedAttempts: amount.default(0),
+  cost: amount.default(0),
+  totalCost: amount.default(0),
+  setbacks: z.record(text, amount).default({}),
+  approved: z.record(text, texts).default({}),
+  diagnosis: text.optional(),
+  failure: z.looseObject({ output: text, condensed: text.optional() }).optional(),
+  learnings: texts.default([]),
+  seen: z.record(text, z.looseObject({ prd: text, answers: text })).optional(),
+  feedback: texts.default([]),
+  commits: texts.default([]),
+  revertedBy: text.optional(),
+});
+
+const patch = z
+  .object({
+    status: z.enum(STATUSES),
+    reviewFeedback: text,
+    uatFeedback: text,
+    blocked: z.boolean(),
+    blockedReason: text,
+    requires: texts,
+    workflow: z.enum(WORKFLOWS),
+  })
+  .partial();
+
+const findings = storedVerdict
+  .pick({ bugs: true, ideas: true, questions: true })
+  .extend({ run: text, role: z.enum(ROLE_NAMES) });
+
+export const stateSchema: z.ZodType<StoryState> = z.looseObject({
+  v: z.literal(1),
+  progress,
+  underway: z
+    .looseObject({
+      stage: z.enum(STAGE_ORDER),
+      run: text,
+      start: text.optional(),
+      asked: texts,
+      verdict: storedVerdict.optional(),
+    })
+    .optional(),
+  pending: z.looseObject({ from: z.enum(STATUSES), patch, note: text, findings: findings.optional() }).optional(),
+  rebuilt: text.optional(),
+});

@@ -1,0 +1,180 @@
+// One run of one role in one workspace, for a story's stage or ad hoc.
+
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Backend, RunRequest } from "../agent/backend.ts";
+import { packageFile } from "../base/files.ts";
+import { paragraphs, plain } from "../base/text.ts";
+import { blockedDomains } from "../permissions/web-rules.ts";
+import type { StageConfig } from "../workflow/config.ts";
+import { NO_USAGE } from "../workflow/cost.ts";
+import { governingText } from "../workflow/documents.ts";
+import type { Emit } from "../workflow/event.ts";
+import type { Tier } from "../workflow/models.ts";
+import { TIERS } from "../workflow/models.ts";
+import type { Role } from "../workflow/role.ts";
+import type { Activity } from "../workflow/stages.ts";
+import type { Story } from "../workflow/story.ts";
+import type { Verdict } from "../workflow/verdict.ts";
+import { earlierEdits, leaveToOperator } from "../workspace/operator-edits.ts";
+import { commandsIn } from "../workspace/project-commands.ts";
+import type { StoryContext, Workspace } from "../workspace/workspace.ts";
+import type { RunInput, StageHost } from "./boundary.ts";
+import { PauseWatch } from "./pause-watch.ts";
+import { ResearchReports } from "./research.ts";
+import { StageLog } from "./stage-log.ts";
+import type { Supervised } from "./supervisor.ts";
+import { Supervisor } from "./supervisor.ts";
+import { RunPolicy } from "./tool-gate.ts";
+
+export interface AgentRunInput extends RunInput {
+  activity: Activity;
+  /** The loop's choice of model, which beats the role file's. */
+  tier?: Tier;
+  /** Absent for an ad-hoc run. */
+  story?: Story;
+  savedVerdict?: Verdict;
+}
+
+export class AgentRun {
+  /** For the code steps around the agent. */
+  readonly context: StoryContext;
+  readonly log: StageLog;
+  readonly policy: RunPolicy;
+  readonly research: ResearchReports;
+  /** The documents that the run has written for the task folder, by name. */
+  readonly artifacts: Record<string, string> = {};
+  verdict?: Verdict;
+
+  private readonly request: Omit<RunRequest, "brief">;
+  private supervisor?: Supervisor;
+  /** Absent for an ad-hoc run: that is asked for while the loop is paused, so a pause does not hold it. */
+  private watch?: PauseWatch;
+
+  constructor(
+    private readonly input: AgentRunInput,
+    { worktree, pool, folders }: Workspace,
+    private readonly backend: Backend,
+    private readonly host: StageHost,
+  ) {
+    this.verdict = input.savedVerdict;
+    this.log = new StageLog(input.progress, (facts) => host.save(facts));
+    this.context = {
+      worktree,
+      pool,
+      folders,
+      baseCommit: input.baseCommit,
+      settings: () => host.settings?.() ?? input.settings,
+      signal: host.signal,
+      emit: host.emit,
+      redact: host.redact,
+      log: this.log,
+      keep: (name, text) => {
+        this.artifacts[name] = plain(host.redact(text)).trim();
+      },
+      afterCommand: async () => this.watch?.afterCommand(),
+    };
+    this.policy = new RunPolicy(input, this.context, { emit: this.emit, latestRules: () => host.rules?.() });
+    this.research = new ResearchReports(folders.research, input.research, host);
+
+    const { config } = input.settings;
+    const [role, ...subAgents] = input.roles;
+    this.request = {
+      role,
+      model: modelOf(config, role, input.tier),
+      docs: governingText(input.governing, (path) => join(pool.repository.root, path)),
+      story: input.story?.id,
+      worktree: worktree.path,
+      scratch: folders.scratch,
+      checks: commandsIn(this.context).checks,
+      templates: packageFile("templates", "scaffold"),
+      subAgents: Object.fromEntries(subAgents.map((role) => [role.name, { role, model: modelOf(config, role) }])),
+      blockedDomains: blockedDomains(input.rules),
+    };
+  }
+
+  /** Emits an event as this run's. It uses no spread: on Node 20 one that adds keys makes a new hidden class each time. */
+  readonly emit: Emit = (event) =>
+    this.host.emit(Object.assign({}, event, { story: this.context.worktree.branch, run: this.input.run }));
+
+  get id(): string {
+    return this.input.run;
+  }
+
+  /** The size of all that the agent read and wrote, without its system prompt and what stayed in its own sub-agents. */
+  get keptBytes(): number {
+    return this.supervisor?.keptBytes ?? 0;
+  }
+
+  /** Does `steps` between the events that open and close the stage. `inWords` says what came of them. */
+  async asStage<T>(steps: () => Promise<T>, inWords: (result: T) => string): Promise<T> {
+    const { activity: stage, story, progress } = this.input;
+    const {
+      model,
+      role: { name: role },
+    } = this.request;
+    const startedAt = Date.now();
+    let result: string | undefined;
+    mkdirSync(this.context.folders.scratch, { recursive: true });
+    this.emit({
+      type: "stage.start",
+      stage,
+      role,
+      model,
+      attempt: progress.failedAttempts + 1,
+      storyCost: progress.cost,
+    });
+    if (story) this.watch = new PauseWatch(this.context, this.host.pauses);
+    try {
+      const outcome = await steps();
+      result = inWords(outcome);
+      return outcome;
+    } finally {
+      this.watch?.close();
+      if (story) await leaveToOperator(this.context);
+      const { cost = 0, usage = NO_USAGE } = this.supervisor ?? {};
+      result ??= this.host.signal.aborted ? "interrupted" : "could not go on";
+      this.emit({
+        type: "stage.end",
+        stage,
+        role,
+        result,
+        verdict: this.verdict,
+        cost,
+        usage,
+        ms: Date.now() - startedAt,
+      });
+    }
+  }
+
+  /** The same for an ad-hoc run, which ends with its agent. */
+  asAdHoc(steps: () => Promise<Supervised>): Promise<Supervised> {
+    return this.asStage(steps, (result) => (result.kind === "verdict" ? result.verdict.verdict : "no verdict"));
+  }
+
+  /** Runs the agent on a brief, under the limits and the permission policy. */
+  async agent(given: string): Promise<Supervised> {
+    const brief = paragraphs(given, earlierEdits(this.context.worktree));
+    const { story } = this.input;
+    const goal = story && {
+      title: story.title,
+      description: story.description,
+      acceptance: story.acceptance,
+      notes: story.notes,
+    };
+    this.emit({ type: "stage.briefed", brief, goal });
+    const { context, policy, research, emit, watch } = this;
+    const supervisor = new Supervisor(this.host, { context, policy, research, emit, watch });
+    this.supervisor = supervisor;
+    const start = () => supervisor.run(this.backend, { ...this.request, brief });
+    const result = await (watch ? watch.during(start) : start());
+    if (result.kind === "verdict") this.verdict = result.verdict;
+    return result;
+  }
+}
+
+function modelOf({ models }: StageConfig, role: Role, tier?: Tier): string {
+  const wanted = tier ?? role.model ?? "sonnet";
+  const named = TIERS.find((each) => each === wanted);
+  return named ? models[named] : wanted;
+}

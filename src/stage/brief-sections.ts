@@ -1,0 +1,196 @@
+// The sections that briefs are made of. The table of stages says which of them each stage gets.
+
+import { bullets, headAndTail, oneLine, paragraphs, plain } from "../base/text.ts";
+import type { ProjectCommands } from "../workflow/config.ts";
+import { capped } from "../workflow/delegation.ts";
+import { describedChanges } from "../workflow/describe.ts";
+import { learningKey, MEMORY_BYTES } from "../workflow/memory.ts";
+import { isOutdated } from "../workflow/planning.ts";
+import type { Progress } from "../workflow/progress.ts";
+import type { BriefSection } from "../workflow/stages.ts";
+import { FAILURE_LOG, researchArtifact, STAGES } from "../workflow/stages.ts";
+import type { Story } from "../workflow/story.ts";
+import type { Documents } from "./boundary.ts";
+import type { HandedOn } from "./planning.ts";
+
+/** All that a brief is written from. */
+export interface BriefFacts extends Documents {
+  story: Story;
+  progress: Progress;
+  commands: ProjectCommands;
+  /** A paragraph that names the project's research reports, or "". */
+  savedResearch: string;
+  /** Only in the full workflow. */
+  artifacts?: HandedOn;
+}
+
+type Section = (facts: BriefFacts) => [heading: string, body: string | undefined];
+
+const LONGEST_OLD_FEEDBACK = 1500;
+const OLD_FEEDBACK_SHOWN = 3;
+const OPEN_BUGS_SHOWN = 100;
+
+/** A section with no body is left out. */
+export const SECTIONS: Record<BriefSection | "request", Section> = {
+  description: ({ story }) => ["Description", story.description],
+  acceptance: ({ story }) => ["Acceptance criteria", bullets(story.acceptance)],
+  testing: ({ story }) => ["How to test it", bullets(story.testing)],
+  notes: ({ story }) => ["Notes", story.notes],
+  prd: ({ prd }) => ["The PRD that this story is a part of (background: build only this story)", prd],
+  rework: ({ progress }) => [
+    "This is a rework",
+    progress.rework &&
+      `An earlier version of this story is already on the base. The operator tried it and wants this changed:\n\n${progress.rework}\n\nThe engineer's summary replaces the story's changelog entry, so it must describe the whole story as it now stands.`,
+  ],
+  feedback: (facts) => ["Feedback to address", feedbackOf(facts)],
+  condensedFeedback: (facts) => ["Feedback to address", condensed(feedbackOf(facts), facts)],
+  earlierFeedback: ({ story, progress }) => {
+    const earlier = progress.feedback.filter((text) => text !== story.reviewFeedback && text !== progress.rework);
+    const shown = earlier.slice(-OLD_FEEDBACK_SHOWN).map((text) => headAndTail(text, LONGEST_OLD_FEEDBACK));
+    return ["Earlier feedback, oldest first", shown.join("\n\n---\n\n")];
+  },
+  workSoFar: ({ progress }) => [
+    "Work so far",
+    progress.files.length > 0
+      ? paragraphs(
+          "Earlier runs changed these files. Build on that work:",
+          fileList(progress),
+          progress.engineer?.summary,
+        )
+      : undefined,
+  ],
+  changeSummary: ({ progress }) => [
+    "What changed",
+    paragraphs(
+      progress.engineer?.summary,
+      progress.files.length > 0 ? `Change summary (from fullstack engineer):\n${fileList(progress)}` : undefined,
+      labelled("The engineer assumed", progress.engineer?.assumptions),
+      labelled("The engineer could not check", progress.engineer?.not_checked),
+    ),
+  ],
+  reviewerNotes: ({ progress: { reviewer } }) => [
+    "The reviewer's notes",
+    paragraphs(reviewer?.summary, reviewer?.feedback, labelled("The reviewer could not check", reviewer?.not_checked)),
+  ],
+  projectCommands: ({ commands: { setup, format, checks } }) => [
+    "The project's commands",
+    bullets([
+      ...(setup ? [`Setup, already run: \`${setup}\``] : []),
+      ...(format ? [`Format, run for you afterwards: \`${format}\``] : []),
+      ...checks.map((check) => `Check, which must pass when you finish: \`${check}\``),
+    ]) || "The project has no checks yet, so nothing verifies this work but you.",
+  ],
+  checkResults: ({ progress }) => [
+    "What the supervisor ran",
+    bullets([
+      ...progress.checks.map(({ command, ok }) => `\`${command}\`: ${ok ? "passed" : "failed"}`),
+      ...progress.commands.map(({ command, result }) => `\`${command}\`: ${result}`),
+    ]) || "Nothing: no check has verified this work.",
+  ],
+  requirements: ({ requirements }) => ["Changed since this story's last stage", requirements.changes],
+  answers: ({ requirements }) => ["From QUESTIONS.md", requirements.answers],
+  learnings: ({ progress }) => ["What earlier runs learned", bullets(progress.learnings)],
+  savedResearch: ({ savedResearch }) => ["Saved research", savedResearch],
+  diagnosis: ({ progress }) => ["The debugger's report", progress.diagnosis],
+  warnings: ({ progress }) => ["Look closely at these", bullets(progress.warnings)],
+  bugReporting: ({ bugReporting }) => ["How this project wants bugs reported", bugReporting],
+  memory: ({ memory = [], progress }) => {
+    const own = new Set(progress.learnings.map(learningKey));
+    const others = bullets(memory.filter((entry) => !own.has(learningKey(entry))));
+    return ["What earlier stories learned", headAndTail(others, MEMORY_BYTES, "shortened")];
+  },
+  openAudit: ({ story, progress: { auditor } }) => [
+    "The security auditor's objection",
+    auditor?.verdict === "rejected" && auditor.feedback !== story.reviewFeedback ? auditor.feedback : undefined,
+  ],
+  openBugs: ({ openBugs }) => [
+    "Open bugs, which you need not report again",
+    bullets(openBugs.slice(-OPEN_BUGS_SHOWN).map(({ id, title }) => `${id}: ${oneLine(title)}`)),
+  ],
+
+  // The rest belong to the full workflow.
+  problem: ({ artifacts }) => ["The problem", artifacts?.problem],
+  exploration: ({ artifacts }) => ["Where to look", artifacts?.exploration],
+  excerpts: ({ artifacts }) => ["Excerpts of the code", artifacts?.context],
+  currentPlan: ({ artifacts }) => ["The current plan", artifacts?.plan],
+  request: ({ progress }) => ["The operator asks for this change", progress.planning?.request],
+  objection: ({ progress }) => ["What the plan reviewer last objected to", progress.planning?.objection],
+  exploreTask: () => [
+    "Your question",
+    "Which files must be read or changed to solve this problem? List at most 20, each with its reason.",
+  ],
+  subject: ({ progress }) => ["The subject to look up", progress.planning?.toResearch[0]],
+  research: ({ progress, artifacts }) => {
+    const left = progress.planning?.unresearched.map((each) => `Nobody could look this up, so assume little: ${each}`);
+    return ["Research", [...(artifacts?.research ?? []), ...(left ?? [])].join("\n\n---\n\n")];
+  },
+  requests: ({ progress }) => [
+    "Changes that the operator has asked for, which the plan must keep",
+    bullets(progress.planning?.requests),
+  ],
+  outdated: ({ story, progress: { planning } }) => [
+    "The acceptance criteria have changed",
+    planning && isOutdated(story, planning)
+      ? `Make the plan meet them as they stand above. It was written for these:\n${bullets(planning.plan?.criteria)}`
+      : undefined,
+  ],
+  approvedPlan: (facts) => ["The approved plan", ifApproved(facts, facts.artifacts?.plan)],
+  excerptsToBuildOn: (facts) => [
+    "Excerpts of code that you need not open",
+    ifApproved(facts, facts.artifacts?.context),
+  ],
+  /** Names the files that the plan was written from. The engineer gets their paths and not their bytes. */
+  background: ({ progress: { planning }, artifacts }) => {
+    const names = [
+      ...(artifacts?.problem ? [STAGES.analyse.artifact] : []),
+      ...(planning?.research.map(researchArtifact) ?? []),
+    ];
+    return [
+      "Background, if you need it",
+      names.length > 0 ? `In ${artifacts?.folder}: ${names.join(", ")}` : undefined,
+    ];
+  },
+  failure: ({ story, artifacts }) => [
+    "The failure",
+    artifacts && `Its whole output is in ${artifacts.folder}/${FAILURE_LOG}.\n\n${story.reviewFeedback}`,
+  ],
+  verification: ({ progress, artifacts }) => [
+    "The criteria, as another agent judged them by reading alone",
+    progress.approved.verify && artifacts?.verification,
+  ],
+};
+
+/** Returns the feedback that waits, unless that is the UAT feedback, which has its own section. */
+function feedbackOf({ story, progress }: BriefFacts): string {
+  return story.reviewFeedback === progress.rework ? "" : story.reviewFeedback;
+}
+
+/** Returns `feedback` with the validator's few lines in place of the output that it has read, and a review within its size. */
+function condensed(feedback: string, { progress: { failure, reviewer }, artifacts }: BriefFacts): string {
+  if (!artifacts || !feedback) return feedback;
+  const { folder } = artifacts;
+  const review = plain(reviewer?.feedback ?? "");
+  const short = feedback.replace(
+    review,
+    () => capped("code-reviewer", review, `${folder}/${STAGES.review.artifact}`).text,
+  );
+  if (!failure?.condensed) return short;
+  return short.replace(
+    failure.output,
+    () => `${failure.condensed}\n\nThe whole output is in ${folder}/${FAILURE_LOG}.`,
+  );
+}
+
+function ifApproved({ progress }: BriefFacts, text?: string): string | undefined {
+  return progress.planning?.next === "work" ? text : undefined;
+}
+
+/** Lists the changed files as git has them. The engineer's descriptions only annotate the list. */
+function fileList({ files, engineer }: Progress): string {
+  const described = describedChanges(engineer);
+  return bullets(files.map((path) => (described.get(path) ? `${path}: ${described.get(path)}` : path)));
+}
+
+function labelled(label: string, items: string[] = []): string {
+  return items.length > 0 ? `${label}:\n${bullets(items)}` : "";
+}

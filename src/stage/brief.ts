@@ -1,0 +1,102 @@
+// The first message of a run: bounded documents about one story, never another agent's transcript.
+
+import { headAndTail, oneLine, paragraphs } from "../base/text.ts";
+import { diffOf } from "../git/diff.ts";
+import { isOutdated } from "../workflow/planning.ts";
+import type { Progress } from "../workflow/progress.ts";
+import type { Stage } from "../workflow/stages.ts";
+import { rowOf, STAGES } from "../workflow/stages.ts";
+import { commandsIn } from "../workspace/project-commands.ts";
+import type { Settings } from "../workspace/workspace.ts";
+import { changedFiles } from "../workspace/workspace.ts";
+import type { AgentRun } from "./agent-run.ts";
+import type { StageInput } from "./boundary.ts";
+import type { BriefFacts } from "./brief-sections.ts";
+import { SECTIONS } from "./brief-sections.ts";
+import { handOnTo } from "./planning.ts";
+
+const LONGEST_SECTION = 16_000;
+const LONGEST_PATCH = 30_000;
+const LOCK_AND_BUILT_FILES = [
+  "*.lock",
+  "*.lockb",
+  "*-lock.json",
+  "*-lock.yaml",
+  "*go.sum",
+  "*.min.js",
+  "*.min.css",
+  "*.map",
+];
+const NOT_WORTH_READING = [
+  ...LOCK_AND_BUILT_FILES.map((glob) => `:(exclude)${glob}`),
+  ":(exclude,attr:linguist-generated)",
+  ":(exclude,attr:linguist-generated=true)",
+];
+
+interface Setting extends Pick<Settings, "base" | "trunk"> {
+  scratch: string;
+  /** Of the branch against the base. */
+  diff?: { stat: string; patch: string };
+}
+
+/** Writes a stage's brief, from its input and from what the worktree holds. */
+export async function writeBrief(
+  { context, research }: Pick<AgentRun, "context" | "research">,
+  input: Pick<StageInput, "stage" | "story" | "documents" | "artifacts">,
+  progress: Progress,
+): Promise<string> {
+  const { stage, story, documents } = input;
+  const { worktree, folders, baseCommit } = context;
+  const { base, trunk } = context.settings();
+  const files = await changedFiles(context);
+  const showsDiff = rowOf(stage).seesDiff && files.length > 0;
+  const range = [`${baseCommit}...${worktree.ref}`];
+  return briefFor(stage, {
+    ...documents,
+    story,
+    progress: { ...progress, files },
+    commands: commandsIn(context),
+    savedResearch: research.listing(),
+    artifacts: progress.planning && (await handOnTo(input, progress.planning, context)),
+    base,
+    trunk,
+    scratch: folders.scratch,
+    diff: showsDiff ? await diffOf(worktree.git, range, { unread: NOT_WORTH_READING }) : undefined,
+  });
+}
+
+/** Lays a brief out: the header, the stage's sections, and the diff. */
+export function briefFor(stage: Stage, facts: BriefFacts & Setting): string {
+  const { story, base, trunk, scratch, diff } = facts;
+  const header = [
+    `Role: ${STAGES[stage].role}`,
+    `Story: ${story.id}`,
+    `Branch: ${story.id}, from ${base}`,
+    `Scratch folder: ${scratch}`,
+  ];
+  const revises = stage === "plan" && isRevision(facts);
+  const sections = (revises ? (["currentPlan", "request"] as const) : STAGES[stage].brief).map((name) => {
+    const [heading, body] = SECTIONS[name](facts);
+    return body && `## ${heading}\n\n${headAndTail(body.trim(), LONGEST_SECTION, "shortened")}`;
+  });
+  const patch =
+    diff && headAndTail(diff.patch, LONGEST_PATCH, `cut; \`git diff ${trunk}...HEAD -- PATH\` shows any file`);
+  const diffSection = diff && `## The diff, without lock and generated files\n\n${diff.stat}\n\n${patch}`;
+  return paragraphs(header.join("\n"), revises ? undefined : `# ${oneLine(story.title)}`, ...sections, diffSection);
+}
+
+/** Whether the planner needs only the plan and the operator's request. It needs all if the plan is gone or outdated. */
+function isRevision({ story, progress: { planning }, artifacts }: BriefFacts): boolean {
+  return Boolean(planning?.request && artifacts?.plan && !isOutdated(story, planning));
+}
+
+/** Adds the operator's request to the brief of a specialist whom they have called in, on a story in any state. */
+export function consultationBrief(brief: string, { commits }: Progress, request: string): string {
+  const landed = commits.length > 0 && `The story has landed; \`git show ${commits.join(" ")}\` shows its changes.`;
+  return paragraphs(brief, "## The operator has called you in", landed, request);
+}
+
+/** Writes the brief for the operator's own request. */
+export function requestBrief(request: string, scratch: string): string {
+  return `Role: assistant\nScratch folder: ${scratch}\n\nThe operator asks:\n\n${request}`;
+}

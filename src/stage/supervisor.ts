@@ -1,0 +1,182 @@
+// The stage's side of one agent run, the same for every back end. It counts what is spent, and ends the run at a limit.
+
+import { existsSync, statfsSync } from "node:fs";
+import type { Backend, Permission, RunHost, RunRequest, RunResult } from "../agent/backend.ts";
+import { EXIT } from "../base/errors.ts";
+import type { Usage } from "../workflow/cost.ts";
+import { addUsage, costOf, NO_USAGE, SEARCH_PRICE } from "../workflow/cost.ts";
+import type { AgentEvent, Emit } from "../workflow/event.ts";
+import type { Breach } from "../workflow/limits.ts";
+import { breachOf } from "../workflow/limits.ts";
+import type { SubAgentName } from "../workflow/role.ts";
+import type { Decision, ToolCall } from "../workflow/tool-call.ts";
+import type { StoryContext } from "../workspace/workspace.ts";
+import type { StageHost } from "./boundary.ts";
+import type { PauseWatch } from "./pause-watch.ts";
+import type { ResearchReports } from "./research.ts";
+import type { RunPolicy } from "./tool-gate.ts";
+import { ToolGate } from "./tool-gate.ts";
+import { Watchdog } from "./watchdog.ts";
+
+export interface SupervisedRun {
+  context: Pick<StoryContext, "worktree" | "settings" | "log">;
+  policy: RunPolicy;
+  research: ResearchReports;
+  emit: Emit;
+  watch?: PauseWatch;
+}
+
+/** How a run ended: as its back end says, or at one of the limits. */
+export type Supervised = RunResult | { kind: "cut_short"; reason: string } | { kind: "over_budget"; limit: number };
+
+const DISK_FULL = "The disk that holds the worktree is full. Free some space and start again; the work so far is kept.";
+const LEAST_FREE_BYTES = 64 * 1024;
+
+export class Supervisor implements RunHost {
+  readonly signal: AbortSignal;
+  cost = 0;
+  usage = NO_USAGE;
+  keptBytes = 0;
+  private readonly limiter = new AbortController();
+  private limited?: Supervised;
+  private readonly watchdog: Watchdog;
+  private readonly gate: ToolGate;
+  private turns = 0;
+  private readonly unpriced = new Set<string>();
+  /** Settles when the latest cost has been saved. */
+  private saving?: Promise<void>;
+  private steering?: { tell(text: string): void; unlisten(): void };
+
+  constructor(
+    private readonly host: StageHost,
+    private readonly parts: SupervisedRun,
+  ) {
+    const { context, policy, watch } = parts;
+    const signal = AbortSignal.any([host.signal, this.limiter.signal]);
+    this.signal = signal;
+    this.watchdog = new Watchdog(
+      () => context.settings().config.limits,
+      signal,
+      (reason) => this.cutShort(reason),
+    );
+    const tell = (text: string) => this.steering?.tell(text);
+    this.gate = new ToolGate(host, { policy, signal, watchdog: this.watchdog, watch, tell });
+  }
+
+  /** Runs the agent. Rejects only if the host's signal aborts, the back end breaks, or a cost cannot be saved. */
+  async run(backend: Backend, request: RunRequest): Promise<Supervised> {
+    this.watchdog.start();
+    try {
+      const result = this.host.redact(await backend.run(request, this));
+      if (result.kind === "unavailable") this.host.stopLoop({ reason: result.reason, exit: EXIT.failed });
+      return result;
+    } catch (error) {
+      if (this.limited && !this.host.signal.aborted) return this.limited;
+      throw error;
+    } finally {
+      // Also withdraws any ask that is still open.
+      this.limiter.abort();
+      this.watchdog.stop();
+      this.steering?.unlisten();
+      await this.saving;
+    }
+  }
+
+  emit(event: AgentEvent): void {
+    this.watchdog.hear(event);
+    this.parts.emit(event);
+  }
+
+  alive(): void {
+    this.watchdog.alive();
+  }
+
+  record(entry: unknown): void {
+    this.host.transcribe(entry);
+  }
+
+  countKept(bytes: number): void {
+    this.keptBytes += bytes;
+  }
+
+  async beforeCall(subAgent?: SubAgentName): Promise<void> {
+    const { log, settings, worktree } = this.parts.context;
+    await this.saving;
+    await this.gate.admitModelCall(subAgent);
+    const budget = await this.host.admit();
+    const tally = { turns: this.turns++, repeats: this.watchdog.repeats, storyCost: log.state.progress.cost };
+    const breach = breachOf(tally, { turns: settings().config.limits.turns, storyCost: budget.storyCost });
+    if (breach) this.enforce(breach);
+    if (isFull(worktree.path)) this.host.stopLoop({ reason: DISK_FULL, exit: EXIT.failed });
+    this.signal.throwIfAborted();
+  }
+
+  spend(model: string, usage: Usage, searches = 0, subAgent?: SubAgentName): void {
+    const { context, emit } = this.parts;
+    const { cost: ofTokens, known } = costOf(model, usage, context.settings().config.prices);
+    const cost = ofTokens + searches * SEARCH_PRICE;
+    if (!known && !this.unpriced.has(model)) {
+      this.unpriced.add(model);
+      const text = `No price is known for ${model}, so it is counted at the highest list price. Set it under \`prices\` in ralph.yaml.`;
+      emit({ type: "notice", level: "warning", text });
+    }
+    this.cost += cost;
+    this.usage = addUsage(this.usage, usage);
+    emit({ type: "model.usage", model, usage, cost, subAgent });
+    this.saving = context.log.record({ type: "spent", cost });
+    // The next call, or the run's end, waits for it and meets any failure.
+    this.saving.catch(() => {});
+  }
+
+  authorize(call: ToolCall, withdrawn?: AbortSignal): Promise<Permission> {
+    return this.gate.admitToolCall(call, withdrawn);
+  }
+
+  async judgeRead(path: string): Promise<Decision["action"]> {
+    return (await this.parts.policy.judge({ tool: "read_file", input: { path } })).action;
+  }
+
+  async waitForProvider(ms: number, reason: string): Promise<void> {
+    const { emit } = this.parts;
+    emit({ type: "provider.wait", until: new Date(Date.now() + ms).toISOString(), reason });
+    await this.watchdog
+      .offTheClock(() => this.host.pauses.waitForProvider(ms, this.signal))
+      .finally(() => emit({ type: "provider.resume" }));
+    await this.gate.waitOutPause();
+  }
+
+  savedResearch(): string {
+    return this.parts.research.listing();
+  }
+
+  saveResearch(topic: string, report: string): string {
+    return this.parts.research.save(topic, report);
+  }
+
+  onSteer(tell: (text: string) => void): void {
+    this.steering?.unlisten();
+    this.steering = { tell, unlisten: this.host.onSteer(tell) };
+  }
+
+  private enforce({ limit, at }: Breach): void {
+    if (limit === "story_cost") this.limit({ kind: "over_budget", limit: at });
+    else if (limit === "turns") this.cutShort(`it took ${at} turns (limits.turns)`);
+    else this.cutShort(`it repeated one failing call ${at} times`);
+  }
+
+  private cutShort(reason: string): void {
+    this.limit({ kind: "cut_short", reason });
+  }
+
+  private limit(result: Supervised): void {
+    this.limited ??= result;
+    this.limiter.abort();
+  }
+}
+
+/** Whether a folder's disk is full. An agent would see its writes fail and carry on, and a judge be paid for half the work. */
+function isFull(folder: string): boolean {
+  if (!existsSync(folder)) return false;
+  const { blocks, bavail, bsize } = statfsSync(folder);
+  return blocks > 0 && bavail * bsize < LEAST_FREE_BYTES;
+}

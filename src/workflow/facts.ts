@@ -1,0 +1,173 @@
+// Everything that can change a story's state, as plain data, and what each fact does to it.
+import { union } from "../base/collections.ts";
+import type { Transition } from "./advance.ts";
+import { afterAnswer } from "./planning.ts";
+import {
+  type CheckResult,
+  type Findings,
+  NO_PROGRESS,
+  type Progress,
+  type Requirements,
+  type StoryCommandResult,
+  type StoryState,
+} from "./progress.ts";
+import { type Specialist, STAGES, type Stage } from "./stages.ts";
+import type { Status } from "./story.ts";
+import { reportOf, type Verdict } from "./verdict.ts";
+
+/** What happens in a story's worktree. These are all that a stage can report. */
+export type WorkFact =
+  /** `start` is the commit that the agent starts from, and `asked` the criteria and feedback that it answers. */
+  | { type: "agent_started"; stage: Stage; run: string; start: string; asked: string[] }
+  | { type: "spent"; cost: number }
+  | { type: "verdict_given"; verdict: Verdict; seen: Requirements }
+  /** The code that a saved verdict is about was lost or changed. */
+  | { type: "verdict_voided" }
+  /** The agent's work is on the branch. `unreviewed` are the tests that a judge added. */
+  | { type: "work_saved"; unreviewed: string[] }
+  /** With `start`, the edits were committed under a running agent, whose own work now starts there. */
+  | { type: "operator_edited"; start?: string }
+  | { type: "built"; files: string[]; verdict: Verdict }
+  | { type: "diff_checked"; files: string[]; warnings: string[] }
+  | { type: "warned"; warning: string }
+  /** `passed` is the git tree, if all of them passed on it. */
+  | { type: "checks_ran"; checks: CheckResult[]; passed?: string }
+  | { type: "story_commands_ran"; commands: StoryCommandResult[] }
+  /** The worktree is the operator's until the next stage. */
+  | { type: "worktree_left"; tip?: string };
+
+export type Fact =
+  | WorkFact
+  | { type: "worktree_opened"; path: string }
+  /** A step's outcome is decided. One that `isUnfinished` keeps the verdict that has been paid for. */
+  | { type: "advanced"; from: Status; transition: Transition; isUnfinished: boolean }
+  /** The backlog has the pending change. */
+  | { type: "applied" }
+  | { type: "plan_answered"; request?: string }
+  /** The operator called in a specialist. */
+  | { type: "consulted"; stage: Specialist; verdict: Verdict }
+  | { type: "landing_started"; files: string[] }
+  | { type: "pull_request_opened"; number: number; url: string }
+  /** The operator wants a landed story built anew, which would otherwise be taken for an editor's stale buffer. */
+  | { type: "rebuild_requested" }
+  /** The same for UAT feedback in the very words of the last. */
+  | { type: "rework_requested" }
+  /** The story was made from an ad-hoc run's changes. */
+  | { type: "adopted"; base: string; files: string[]; summary: string }
+  /** An ad-hoc run starts again under its id, in a new worktree and with nothing spent. */
+  | { type: "restarted" }
+  /** Completes a state that was rebuilt from the journal. */
+  | { type: "found_in_git"; commits: string[]; files: string[] };
+
+/** One story's state, and the way to add to it. */
+export interface StoryLog<Kind extends Fact = WorkFact> {
+  readonly state: StoryState;
+  record(fact: Kind): Promise<void>;
+}
+
+const LEARNINGS_KEPT = 20;
+
+/** Returns the state after `fact`, or the same object if that changes nothing. */
+export function applyFact(state: StoryState, fact: Fact): StoryState {
+  const { progress, underway } = state;
+  const withProgress = (change: Partial<Progress>) => ({ ...state, progress: { ...progress, ...change } });
+
+  switch (fact.type) {
+    case "agent_started": {
+      const { type: _type, ...started } = fact;
+      // From here on the code may differ from what passed, wherever the story is moved to.
+      const changesCode = STAGES[fact.stage].yields === "code";
+      return { ...withProgress(changesCode ? { approved: {}, checkedTree: undefined } : {}), underway: started };
+    }
+    case "spent":
+      return withProgress({ cost: progress.cost + fact.cost, totalCost: progress.totalCost + fact.cost });
+    case "verdict_given": {
+      if (!underway) return state;
+      const seen = { ...progress.seen, [underway.stage]: fact.seen, last: fact.seen };
+      const learnings = union(progress.learnings, fact.verdict.learnings ?? []).slice(-LEARNINGS_KEPT);
+      return { ...withProgress({ seen, learnings }), underway: { ...underway, verdict: fact.verdict } };
+    }
+    case "verdict_voided":
+      if (!underway) return state;
+      return { ...state, underway: underway.start ? { ...underway, verdict: undefined } : undefined };
+    case "work_saved":
+      return {
+        ...withProgress({ unreviewed: union(progress.unreviewed, fact.unreviewed) }),
+        underway: underway?.verdict && { ...underway, start: undefined },
+      };
+    case "operator_edited":
+      return {
+        ...withProgress({ approved: {} }),
+        underway: underway && { ...underway, start: fact.start ?? underway.start },
+      };
+    case "built":
+      return withProgress({ files: fact.files, engineer: fact.verdict });
+    case "diff_checked":
+      return withProgress({ files: fact.files, warnings: fact.warnings, checkedTree: undefined });
+    case "warned":
+      return withProgress({ warnings: [...progress.warnings, fact.warning] });
+    case "checks_ran":
+      return withProgress({ checks: fact.checks, checkedTree: fact.passed });
+    case "story_commands_ran":
+      return withProgress({ commands: fact.commands });
+    case "worktree_left":
+      return progress.leftAt === fact.tip ? state : withProgress({ leftAt: fact.tip });
+    case "worktree_opened":
+      return progress.worktree === fact.path ? state : withProgress({ worktree: fact.path });
+
+    case "advanced": {
+      const { patch, note } = fact.transition;
+      const findings = fact.isUnfinished ? undefined : findingsOf(underway);
+      const isPending = Object.keys(patch).length > 0 || findings !== undefined;
+      return {
+        ...state,
+        progress: fact.transition.progress,
+        underway: fact.isUnfinished ? underway : undefined,
+        pending: isPending ? { from: fact.from, patch, note, findings } : undefined,
+      };
+    }
+    case "applied":
+      return { ...state, pending: undefined };
+    case "plan_answered":
+      return withProgress({ planning: progress.planning && afterAnswer(progress.planning, fact.request) });
+    case "consulted":
+      return withProgress(afterConsulting(progress, fact.stage, fact.verdict));
+    case "landing_started":
+      return withProgress({ files: fact.files });
+    case "pull_request_opened":
+      return progress.request?.url === fact.url
+        ? state
+        : withProgress({ request: { number: fact.number, url: fact.url } });
+    case "rebuild_requested":
+      if (progress.ended !== "landed") return state;
+      return {
+        progress: { ...NO_PROGRESS, totalCost: progress.totalCost, commits: progress.commits },
+        rebuilt: state.rebuilt,
+      };
+    case "rework_requested":
+      return progress.ended === "landed" && progress.rework !== undefined ? withProgress({ rework: undefined }) : state;
+    case "adopted": {
+      const engineer = { verdict: "complete" as const, summary: fact.summary };
+      return { progress: { ...NO_PROGRESS, base: fact.base, files: fact.files, engineer } };
+    }
+    case "restarted":
+      return withProgress({ worktree: undefined, cost: 0 });
+    case "found_in_git": {
+      const files = fact.files.length > 0 ? fact.files : progress.files;
+      return { ...withProgress({ commits: union(progress.commits, fact.commits), files }), rebuilt: undefined };
+    }
+  }
+}
+
+function findingsOf(underway: StoryState["underway"]): Findings | undefined {
+  const { bugs = [], ideas = [], questions = [] } = underway?.verdict ?? {};
+  if (!underway || bugs.length + ideas.length + questions.length === 0) return undefined;
+  return { run: underway.run, role: STAGES[underway.stage].role, bugs, ideas, questions };
+}
+
+/** Keeps a report that the operator asked for. It changes no status, but after a rejection only an audit lands the story. */
+function afterConsulting(progress: Progress, stage: Specialist, verdict: Verdict): Partial<Progress> {
+  if (stage === "diagnose") return { diagnosis: reportOf(verdict) };
+  if (verdict.verdict === "rejected") return { auditor: verdict, approved: { ...progress.approved, audit: undefined } };
+  return progress.auditor ? {} : { auditor: verdict };
+}

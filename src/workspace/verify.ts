@@ -1,0 +1,152 @@
+// Holds a story's code to the definition of done. What an agent says of it counts for nothing here.
+// Each function returns the setback that it found, or undefined if the code passes.
+
+import { catchUp, unresolvedFiles } from "../git/catch-up.ts";
+import { sidesOf } from "../git/change.ts";
+import { editedSubmodules } from "../git/checkpoint.ts";
+import { HoldError } from "../workflow/hold.ts";
+import type { Outcome } from "../workflow/outcome.ts";
+import { FAILURE_LOG } from "../workflow/stages.ts";
+import type { Verdict } from "../workflow/verdict.ts";
+import { checkDiff } from "./diff-checks/check-diff.ts";
+import { isProtected, notesIn } from "./loop-files.ts";
+import type { Failure } from "./project-commands.ts";
+import { commandsIn, failureOf, format, runChecks, runCommand, setUp } from "./project-commands.ts";
+import { setProtectedFilesAside } from "./saving.ts";
+import type { StoryContext } from "./workspace.ts";
+import { changedFiles, inTemporaryWorktree, shownAs } from "./workspace.ts";
+
+/** Merges what has reached the base since the branch left it. */
+export async function keepUpWithBase(context: StoryContext): Promise<Outcome | undefined> {
+  await setProtectedFilesAside(context);
+  const { files } = context.settings();
+  const conflict = await catchUp(context.worktree, context.baseCommit, (path) => isProtected(files, path));
+  return conflict && { type: "conflict", ...conflict };
+}
+
+/** Formats and checks what an engineer has made, and returns the outcome. `ignored` says which files had to be set aside. */
+export async function checkImplementation(context: StoryContext, verdict: Verdict, ignored?: string): Promise<Outcome> {
+  const { worktree, log } = context;
+  const submodules = await editedSubmodules(worktree);
+  if (submodules.length > 0) {
+    const reason = `The work changes the submodule ${submodules.join(", ")}, which the loop cannot land. Commit it there yourself, from ${worktree.path}.`;
+    return { type: "blocked", reason };
+  }
+
+  const files = await changedFiles(context);
+  if (files.length === 0)
+    return ignored ? { type: "refused", feedback: ignored } : { type: "nothing_changed", verdict };
+  await log.record({ type: "built", files, verdict });
+  const unresolved = await unresolvedFiles(worktree, context.baseCommit);
+  if (unresolved.length > 0)
+    return { type: "refused", feedback: `Conflict markers remain in ${unresolved.join(", ")}.` };
+
+  const commands = commandsIn(context);
+  if (context.settings().commands.checks.length === 0 && commands.checks.length > 0)
+    context.emit({ type: "loop.commands", ...commands });
+  const setupFailure = await setUp(context);
+  if (setupFailure) return checksFailed(context, setupFailure);
+  await format(context, files);
+  const setback = await checkTree(context, files);
+  if (setback)
+    return ignored && "feedback" in setback ? { ...setback, feedback: `${ignored}\n\n${setback.feedback}` } : setback;
+  if (ignored) await log.record({ type: "warned", warning: ignored });
+  // The formatter may have undone all there was.
+  return { type: (await changedFiles(context)).length > 0 ? "implemented" : "nothing_changed", verdict };
+}
+
+/**
+ * Runs the checks unless this very code has passed these very checks. It has not after a catch-up, a judge's new test, or
+ * work that no engineer's stage has seen. Call it before a judge is paid, and before landing.
+ */
+export async function checkUnlessPassed(context: StoryContext): Promise<Outcome | undefined> {
+  const { worktree } = context;
+  // Only a crash just after a conflicting merge gets markers this far.
+  const unresolved = await unresolvedFiles(worktree, context.baseCommit);
+  if (unresolved.length > 0) return { type: "conflict", files: unresolved, detail: "" };
+  if ((await changedFiles(context)).length === 0) {
+    const reason = `${context.settings().base} already holds all that the story changes, so there is nothing to land.`;
+    return { type: "blocked", reason };
+  }
+
+  const { checkedTree, checks, unreviewed } = context.log.state.progress;
+  const passed = checks.map(({ command }) => command);
+  const isSameTree = checkedTree === (await worktree.tree());
+  if (isSameTree && commandsIn(context).checks.every((check) => passed.includes(check))) return undefined;
+  if (unreviewed.length > 0) await format(context, unreviewed);
+  return checkTree(context);
+}
+
+/** Checks the diff of the worktree's HEAD, runs the project's checks on it, and records the evidence. */
+export async function checkTree(context: StoryContext, fixable: string[] = []): Promise<Outcome | undefined> {
+  const { worktree, log } = context;
+  const change = { files: await changedFiles(context), ...sidesOf(worktree.git, context.baseCommit) };
+  const { refusals, warnings } = await checkDiff(change, context.settings().config, commandsIn(context));
+  await log.record({ type: "diff_checked", files: change.files, warnings: context.redact(warnings) });
+  if (refusals.length > 0) return { type: "refused", feedback: refusals.join("\n\n") };
+
+  const { checks, failure } = await runChecks(context, fixable);
+  await log.record({ type: "checks_ran", checks, passed: failure ? undefined : await worktree.tree() });
+  return failure && checksFailed(context, failure);
+}
+
+/** Runs `setup`, and pauses the loop if it fails on the base. Where only the story breaks it, the checks will say so. */
+export async function prepare(context: StoryContext): Promise<void> {
+  const { worktree } = context;
+  const failure = await setUp(context);
+  if (!failure) return;
+  const isUntouched = await worktree.git.isAncestor(worktree.ref, context.baseCommit);
+  if (isUntouched || (await failureOnBase(context, failure.command))) {
+    const cause = `Setup fails on ${context.settings().base}, so no story can start.`;
+    throw new HoldError(
+      `${cause} Mend it, or change \`setup\` or \`copy\` in ralph.yaml. ${failure.account}`,
+      "project",
+    );
+  }
+}
+
+/** Finds out whether a failure is the story's or the project's, by trying the same command on the base. */
+async function checksFailed(context: StoryContext, failure: Failure): Promise<Outcome> {
+  const { worktree } = context;
+  const { commands, files, base } = context.settings();
+  // A command that the story itself brought along cannot be expected to work without it.
+  const isProjects = [commands.setup, ...commands.checks].includes(failure.command);
+  const onBase = isProjects ? await failureOnBase(context, failure.command) : undefined;
+  if (!onBase) {
+    // The cause may lie in what is installed here, so that is renewed.
+    worktree.note({ setUpFor: undefined });
+    return failedOn(context, failure);
+  }
+
+  const ours = [files.changelog, ...files.kept, ...notesIn(files, worktree.path)];
+  const named = ours.filter((path) => onBase.output.includes(path));
+  if (named.length === 0) return failedOn(context, failure, true);
+  const remedy = "The loop writes those and no agent may, so leave them out of that check, then resume.";
+  throw new HoldError(`A check fails on ${base} and names ${named.join(", ")}. ${remedy} ${onBase.account}`, "project");
+}
+
+/** Makes an outcome of a failed command. In the full workflow its whole output is kept, for the validator to read. */
+export function failedOn(context: StoryContext, { account, output, log }: Failure, baseFailsToo = false): Outcome {
+  if (context.log.state.progress.planning) context.keep(FAILURE_LOG, log);
+  const excuse = baseFailsToo ? `\n\nIt fails on ${context.settings().base} too, without this story's changes.` : "";
+  return { type: "checks_failed", feedback: account + excuse, output, baseFailsToo };
+}
+
+/** Returns how `setup`, or then `command`, fails in a fresh worktree of the base, where the story cannot be the cause. */
+export async function failureOnBase(context: StoryContext, command: string): Promise<Failure | undefined> {
+  const { pool, baseCommit, worktree } = context;
+  const { setup } = context.settings().commands;
+  const key = [baseCommit, setup, command].join("\n");
+  if (pool.passedOnBase.has(key)) return undefined;
+
+  const place = { name: `ralph-base-${worktree.branch}`, from: baseCommit };
+  const shown = { ...context, emit: shownAs(worktree.branch, context.emit) };
+  const failure = await inTemporaryWorktree(pool, place, shown, async (onBase) => {
+    const setupFailure = await setUp(onBase, "on the base");
+    if (setupFailure || command === setup) return setupFailure;
+    const run = await runCommand(onBase, "on the base", command);
+    return run.ok ? undefined : failureOf(command, run);
+  });
+  if (!failure) pool.passedOnBase.add(key);
+  return failure;
+}

@@ -1,0 +1,121 @@
+// A workspace is one story's worktree on this machine. These are the forms in which code gets to work in one.
+
+import { cpSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Redact } from "../base/secrets.ts";
+import type { Repository } from "../git/repository.ts";
+import { filesChangedSince } from "../git/repository.ts";
+import { adoptUntracked, noteAsCheckedOut } from "../git/untracked.ts";
+import type { Worktree } from "../git/worktree.ts";
+import { createWorktree, removeWorktree } from "../git/worktree.ts";
+import type { ProjectCommands, StageConfig } from "../workflow/config.ts";
+import type { Emit } from "../workflow/event.ts";
+import type { StoryLog } from "../workflow/facts.ts";
+import type { LoopFiles } from "./loop-files.ts";
+
+/** A repository's worktrees. */
+export interface WorktreePool {
+  repository: Repository;
+  /** The folder that holds them. */
+  folder: string;
+  /** The commands that are known to pass on the base, each with its commit. A failure is always tried again. */
+  passedOnBase: Set<string>;
+}
+
+/** Where the files lie that belong with a story but not in its worktree. All are absolute, and need not exist yet. */
+export interface Folders {
+  /** For its plan, and for whatever is set aside. */
+  task: string;
+  /** Holds a folder for each agent run. */
+  runs: string;
+  /** For an agent's temporary files. */
+  scratch: string;
+  research: string;
+  memory: string;
+}
+
+/** All that is local about a story's work, and so cannot travel with a stage's input. */
+export interface Workspace {
+  worktree: Worktree;
+  pool: WorktreePool;
+  folders: Folders;
+}
+
+/** How the operator has set the project up, as plain data. It comes from their checkout, which no agent can change. */
+export interface Settings {
+  config: StageConfig;
+  commands: ProjectCommands;
+  files: LoopFiles;
+  /** The base branch's name, and the ref that stories are compared with: that branch, or the remote's copy of it. */
+  base: string;
+  trunk: string;
+}
+
+/** What running the project's commands in a worktree takes. */
+export interface CommandContext {
+  worktree: Worktree;
+  /** A function, since the operator may change them during a pause. */
+  settings(): Settings;
+  signal: AbortSignal;
+  emit: Emit;
+  /** Runs after each command, before what that left is taken away. */
+  afterCommand?(): Promise<void>;
+}
+
+/** The same for a story's own worktree, where what is found becomes the story's evidence. */
+export interface StoryContext extends CommandContext, Workspace {
+  /** The commit of the base that the story is compared with. */
+  baseCommit: string;
+  log: StoryLog;
+  /** Keeps a document in the story's task folder. */
+  keep(name: string, text: string): void;
+  redact: Redact;
+}
+
+/** Lists the files that the story changes. */
+export async function changedFiles({
+  worktree,
+  baseCommit,
+}: Pick<StoryContext, "worktree" | "baseCommit">): Promise<string[]> {
+  return filesChangedSince(worktree.repository, baseCommit, await worktree.tip());
+}
+
+/** Makes the worktree `name`, on a branch of that name that is cut at `from` unless it exists, with the files that `copy` lists. */
+export async function newWorktree(
+  { repository, folder }: WorktreePool,
+  name: string,
+  { from, copy, emit }: { from: string; copy: string[]; emit: Emit },
+): Promise<Worktree> {
+  const worktree = await createWorktree(repository, join(folder, name), name, from);
+  await noteAsCheckedOut(worktree);
+  for (const path of copy) {
+    const source = join(repository.root, path);
+    if (existsSync(source)) cpSync(source, join(worktree.path, path), { recursive: true, force: false });
+    else emit({ type: "notice", level: "warning", story: name, text: `\`copy\` lists ${path}, which does not exist.` });
+  }
+  if (copy.length > 0) await adoptUntracked(worktree);
+  return worktree;
+}
+
+/** Runs `use` in a new worktree of the commit `from`, and then removes that with its branch. */
+export async function inTemporaryWorktree<T>(
+  pool: WorktreePool,
+  { name, from }: { name: string; from: string },
+  context: Omit<CommandContext, "worktree">,
+  use: (context: CommandContext) => Promise<T>,
+): Promise<T> {
+  const { settings, signal, emit, afterCommand } = context;
+  const remove = () => removeWorktree(pool.repository, join(pool.folder, name), name);
+  await remove();
+  try {
+    const worktree = await newWorktree(pool, name, { from, copy: settings().config.copy, emit });
+    return await use({ worktree, settings, signal, emit, afterCommand });
+  } finally {
+    await remove();
+  }
+}
+
+/** Returns an `emit` whose events belong to `story`, whichever worktree they come from. */
+export function shownAs(story: string, emit: Emit): Emit {
+  return (event) => emit({ ...event, story });
+}

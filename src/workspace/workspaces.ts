@@ -1,0 +1,116 @@
+// Opens stories' workspaces, whatever a crash or the operator left in them, and removes them.
+
+import { join } from "node:path";
+import type { Redact } from "../base/secrets.ts";
+import { filesChangedSince, tipOf } from "../git/repository.ts";
+import { unsavedFiles } from "../git/untracked.ts";
+import { findWorktree, moveAside, removeWorktree } from "../git/worktree.ts";
+import type { Emit } from "../workflow/event.ts";
+import type { Fact, StoryLog } from "../workflow/facts.ts";
+import type { Activity } from "../workflow/stages.ts";
+import { keepEditsBetweenStages, keepPauseEdits } from "./operator-edits.ts";
+import { keptFrom, saveWork } from "./saving.ts";
+import type { CommandContext, Folders, Settings, StoryContext, WorktreePool } from "./workspace.ts";
+import { inTemporaryWorktree, newWorktree } from "./workspace.ts";
+
+export interface WorkspacesOptions {
+  pool: WorktreePool;
+  /** The ref that new branches are cut from. */
+  trunk: string;
+  /** Reads the settings now. The function that it returns gives those, until the operator has them read again. */
+  readSettings(): () => Settings;
+  foldersOf(id: string): Folders;
+  logOf(id: string): StoryLog<Fact>;
+  keep(id: string, name: string, text: string): void;
+  emit: Emit;
+  redact: Redact;
+}
+
+export class Workspaces {
+  constructor(private readonly options: WorkspacesOptions) {}
+
+  /** Returns the commit that stories are cut from and compared with now. */
+  baseCommit(): Promise<string> {
+    return tipOf(this.options.pool.repository, this.options.trunk);
+  }
+
+  /** Lists the files that the branch `id` changes. It needs no worktree. */
+  async changedFiles(id: string): Promise<string[]> {
+    const { repository } = this.options.pool;
+    return filesChangedSince(repository, await this.baseCommit(), await tipOf(repository, id));
+  }
+
+  /** Returns the workspace of a story or an ad-hoc run, clean and on its branch. What an interrupted run left is saved first. */
+  async open(id: string, activity: Activity, signal = new AbortController().signal): Promise<StoryContext> {
+    const { pool, emit, redact, keep } = this.options;
+    const settings = this.options.readSettings();
+    const log = this.options.logOf(id);
+    const known = log.state.progress.worktree;
+    const found = findWorktree(pool.repository, known ?? join(pool.folder, id), id);
+    const worktree =
+      found ?? (await newWorktree(pool, id, { from: await this.baseCommit(), copy: settings().config.copy, emit }));
+    await log.record({ type: "worktree_opened", path: worktree.path });
+
+    const context: StoryContext = {
+      worktree,
+      pool,
+      folders: this.options.foldersOf(id),
+      baseCommit: await this.baseCommit(),
+      settings,
+      signal,
+      emit,
+      redact,
+      log,
+      keep: (name, text) => keep(id, name, text),
+    };
+    await takeUp(context, activity, found ? "found" : known ? "lost" : "new");
+    return context;
+  }
+
+  /** Removes a worktree and its branch. Unsaved work in it is moved aside, never removed. */
+  async remove(id: string, path = join(this.options.pool.folder, id)): Promise<void> {
+    const { pool, emit } = this.options;
+    const worktree = findWorktree(pool.repository, path, id);
+    if (worktree && !worktree.notes.borrowed && (await unsavedFiles(worktree)).length > 0) {
+      const text = `The worktree held unsaved work, which is kept in ${moveAside(path)}`;
+      emit({ type: "notice", level: "warning", story: id, text });
+    }
+    await removeWorktree(pool.repository, path, id);
+  }
+
+  /** Runs `use` in a worktree of the base that belongs to no story, and is removed afterwards. */
+  async temporary<T>(
+    name: string,
+    { signal, emit }: Pick<CommandContext, "signal" | "emit">,
+    use: (context: CommandContext) => Promise<T>,
+  ): Promise<T> {
+    const context = { settings: this.options.readSettings(), signal, emit };
+    return inTemporaryWorktree(this.options.pool, { name, from: await this.baseCommit() }, context, use);
+  }
+}
+
+/** Brings onto the branch what lies in a worktree that was just opened: an interrupted run's work, or the operator's edits. */
+async function takeUp(context: StoryContext, activity: Activity, origin: "found" | "lost" | "new"): Promise<void> {
+  const { worktree, log, emit } = context;
+  const { progress, underway } = log.state;
+  const { branch: story } = worktree;
+  const { borrowed, fork } = worktree.notes;
+  const wasInterrupted = underway?.start !== undefined;
+
+  if (origin === "lost") {
+    const text = `The worktree was gone and is rebuilt from the branch ${story}. Edits since its last checkpoint are lost.`;
+    emit({ type: "notice", level: "warning", story, text });
+    if (wasInterrupted) await log.record({ type: "verdict_voided" });
+  } else if (origin === "new" && !fork && activity !== "errand") {
+    emit({ type: "notice", level: "info", story, text: `Going on from the branch ${story}, which was there already.` });
+  }
+
+  const isBetweenStages = !borrowed && !wasInterrupted && activity !== "errand";
+  const isRebuilt = origin === "lost" && !fork;
+  if (isBetweenStages && isRebuilt) worktree.note({ leftAt: progress.leftAt });
+  if (isBetweenStages && (origin === "found" || isRebuilt)) await keepEditsBetweenStages(context);
+  else if (origin === "found" || wasInterrupted) {
+    if (wasInterrupted) await keepPauseEdits(context);
+    await saveWork(context, borrowed ? undefined : keptFrom(activity));
+  }
+}
