@@ -33,6 +33,7 @@ import { StoryStore } from "../record/story-store.ts";
 import type { Emit } from "../workflow/event.ts";
 import { loopFiles } from "../workspace/loop-files.ts";
 import type { WorktreePool } from "../workspace/workspace.ts";
+import { worktreePool } from "../workspace/workspace.ts";
 import { Workspaces } from "../workspace/workspaces.ts";
 import { StoryUpdater } from "./apply.ts";
 import { LoopSettings } from "./settings.ts";
@@ -81,7 +82,7 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   const settings = new LoopSettings(project, checkout);
   const store = new StoryStore(paths);
   const updates = new StoryUpdater({ checkout, store, paths, settings, emit, redact });
-  const pool = { repository, folder: worktreesFolder(project, env), passedOnBase: new Set<string>() };
+  const pool = worktreePool(repository, worktreesFolder(project, env));
   const workspaces = new Workspaces({
     pool,
     trunk,

@@ -61,8 +61,8 @@ export async function unresolvedFiles(
   baseCommit: string,
 ): Promise<string[]> {
   const range = `${baseCommit}..${await tipOf(repository, branch)}`;
-  const messages = await repository.git.remembered(["rev-list", "--format=%B", range, "--"]);
-  const conflicted = messages.split("\n").filter((line) => line.startsWith(`${CONFLICT_LINE}"`) && line.endsWith('"'));
+  const lines = (await repository.git.rememberedLog([range])).flatMap(({ body }) => body.split("\n"));
+  const conflicted = lines.filter((line) => line.startsWith(`${CONFLICT_LINE}"`) && line.endsWith('"'));
   if (conflicted.length === 0) return [];
   const paths = conflicted.map((line) => literal(JSON.parse(line.slice(CONFLICT_LINE.length))));
   const { stdout } = await git.attempt(["grep", "--no-color", "-l", "-z", "-E", "^(<{7}|>{7}) ", ref, "--", ...paths]);

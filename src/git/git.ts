@@ -21,18 +21,18 @@ export interface GitResult {
 }
 
 export class Git {
-  private readonly answers = new Map<string, string>();
+  private readonly answers = new Map<string, unknown>();
 
   constructor(
     readonly shell: Shell,
     readonly cwd: string,
   ) {}
 
-  /** Runs `git log` and parses its output. simple-git is loaded on demand, as no story's path needs it. */
-  async log(args: string[]): Promise<LogResult> {
+  /** Lists the commits that `git log` finds, with their messages. simple-git is loaded only when it is first needed. */
+  async log(args: string[]): Promise<LogResult["all"]> {
     const { simpleGit } = await import("simple-git");
     const env = { ...this.shell.env, GIT_OPTIONAL_LOCKS: "0" };
-    return simpleGit({
+    const { all } = await simpleGit({
       baseDir: this.cwd,
       timeout: { block: PATIENCE_MS },
       config: ["core.quotePath=false"],
@@ -42,7 +42,13 @@ export class Git {
       errors: (error, { exitCode }) => error ?? (exitCode === 0 ? undefined : new Error(`git exited with ${exitCode}`)),
     })
       .env(env)
-      .log(args);
+      .log(["--no-show-signature", ...args, "--"]);
+    return all;
+  }
+
+  /** The same for commits named by their ids, whose history can never change. */
+  rememberedLog(args: string[]): Promise<LogResult["all"]> {
+    return this.once(["log", ...args], () => this.log(args));
   }
 
   /** Runs git without hooks. Returns standard output less its final line break, and throws unless git exits with 0. */
@@ -56,9 +62,13 @@ export class Git {
    * Like `run`, but caches the output. Use it only for a question about commits named by their ids, whose answer can
    * never change.
    */
-  async remembered(args: string[]): Promise<string> {
+  remembered(args: string[]): Promise<string> {
+    return this.once(args, () => this.run(args));
+  }
+
+  private async once<T>(args: string[], ask: () => Promise<T>): Promise<T> {
     const question = args.join(" ");
-    const answer = this.answers.get(question) ?? (await this.run(args));
+    const answer = (this.answers.get(question) as T | undefined) ?? (await ask());
     if (this.answers.size >= ANSWERS_KEPT) this.answers.clear();
     this.answers.set(question, answer);
     return answer;

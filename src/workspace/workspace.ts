@@ -22,6 +22,11 @@ export interface WorktreePool {
   passedOnBase: Set<string>;
 }
 
+/** Returns the pool of a repository whose worktrees lie in `folder`. */
+export function worktreePool(repository: Repository, folder: string): WorktreePool {
+  return { repository, folder, passedOnBase: new Set() };
+}
+
 /** Where the files lie that belong with a story but not in its worktree. All are absolute, and need not exist yet. */
 export interface Folders {
   /** For its plan, and for whatever is set aside. */

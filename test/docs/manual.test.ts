@@ -20,8 +20,8 @@ const LIES = [
   ["README.md", /$/, "\n`limits.retries`", "limits.retries"],
   ["README.md", /$/, "\n`story.merged`", "story.merged"],
   ["README.md", /$/, "\n`remove_file`", "remove_file"],
-  ["README.md", /$/, "\n`src/loop/gone.ts`", "src/loop/gone.ts"],
-  ["README.md", /$/, "\n`loop/gone.ts`", "src/loop/gone.ts"],
+  ["README.md", /$/, "\n`src/stage/gone.ts`", "src/stage/gone.ts"],
+  ["README.md", /$/, "\n`stage/gone.ts`", "src/stage/gone.ts"],
   ["docs/ci.md", /--max-time \w+/, "--max-time 5", "--max-time 5"],
   ["docs/commands.md", /^\| `revert.*\n/m, "", "revert"],
   ["docs/commands.md", "`--after-stage`", "", "stop --after-stage"],
@@ -34,7 +34,7 @@ const LIES = [
   ["docs/backlog.md", "| `trusted`", "| `trust`", "trusted"],
   ["docs/workflow.md", "| `qa-expert`", "| `qa-engineer`", "qa-engineer"],
   ["docs/tools.md", "| `scaffold`", "| `generate`", "scaffold"],
-  ["docs/architecture.md", "| `scrutiny/`", "| `review/`", "scrutiny/"],
+  ["docs/architecture.md", "| `stage/`", "| `review/`", "stage/"],
 ];
 
 test("each of those checks fails when the manual is wrong", () => {
@@ -78,4 +78,12 @@ test("the commands that messages, prompts and templates recommend parse", () => 
   const lines = texts.match(/(?<=`)ralph-tui [^`$\n]+?(?=\\?`)/g);
   expect(lines.length).toBeGreaterThan(10);
   expect(lines.flatMap((line) => faultIn(line) ?? [])).toEqual([]);
+});
+
+test("a story's path is at most 15 files and 3,000 lines", () => {
+  const { rows } = PAGES.find(({ path }) => path === "docs/architecture.md");
+  const files = rows.flatMap(({ File }) => File?.spans ?? []);
+  expect(files.length).toBeGreaterThan(0);
+  expect(files.length).toBeLessThanOrEqual(15);
+  expect(files.flatMap((file) => read(`src/${file}`).split("\n")).length).toBeLessThanOrEqual(3000);
 });

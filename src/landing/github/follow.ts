@@ -82,10 +82,15 @@ export async function foreignEdits(github: GitHubConnection, from: string, to: s
 /** Lists the commits of records that this checkout sent. A merge by hand may keep the title alone, and is then taken for one. */
 async function ownRecords(github: GitHubConnection, from: string, to: string): Promise<string[]> {
   const search = ["--fixed-strings", `--grep=${RECORDS_TRAILER}`, `--grep=${RECORDS_TITLE}`];
-  const listing = ["rev-list", "--first-parent", "--reverse", "--format=%B%x00", ...search, `${from}..${to}`, "--"];
-  return (await github.checkout.repository.git.list(listing))
-    .filter((entry) => !entry.includes(RECORDS_TRAILER) || entry.includes(RECORDS_TRAILER + github.sent.checkoutId))
-    .flatMap((entry) => /^commit (\w+)/m.exec(entry)?.[1] ?? []);
+  const commits = await github.checkout.repository.git.log([
+    "--first-parent",
+    "--reverse",
+    ...search,
+    `${from}..${to}`,
+  ]);
+  return commits
+    .filter(({ body }) => !body.includes(RECORDS_TRAILER) || body.includes(RECORDS_TRAILER + github.sent.checkoutId))
+    .map(({ hash }) => hash);
 }
 
 /** Takes in what someone added to the rolling request. It is merged within this checkout's own commit, so is no foreign edit. */

@@ -78,9 +78,8 @@ async function leaseOn(
   signal: AbortSignal,
 ): Promise<string> {
   if (!(await remote.fetch(branch, signal))) return "";
-  const [, tip = "", ...message] = (
-    await repository.git.run(["rev-list", "--max-count=1", "--format=%H%n%B", remote.trackingRef(branch), "--"])
-  ).split("\n");
+  const [latest] = await repository.git.log(["--max-count=1", remote.trackingRef(branch)]);
+  const [tip, message] = [latest?.hash ?? "", latest?.body.split("\n") ?? []];
   const isLeftOver = !isOpen && message.some((line) => OUR_TRAILER.test(line));
   const isOurs = before
     ? [before.commit, before.earlier].includes(tip)

@@ -1,0 +1,36 @@
+// A program that runs one stage in the clone that it is started in. It reads the input from standard input, and prints
+// the result and the facts that were saved ahead. It opens no backlog, config or record.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { apiBackend } from "../../src/agent/api/backend.ts";
+import { openRepository } from "../../src/git/repository.ts";
+import { Shell } from "../../src/process/shell.ts";
+import { runStage } from "../../src/stage/run-stage.ts";
+import { newWorktree, worktreePool } from "../../src/workspace/workspace.ts";
+
+const input = JSON.parse(readFileSync(0, "utf8"));
+const { HOME, ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseUrl } = process.env;
+const shell = new Shell(process.env);
+const pool = worktreePool(await openRepository(shell, process.cwd()), join(HOME, "worktrees"));
+const worktree = await newWorktree(pool, input.story.id, { from: input.startCommit, copy: [], emit() {} });
+const folders = Object.fromEntries(["task", "runs", "research", "memory"].map((name) => [name, join(HOME, name)]));
+const backend = apiBackend({ apiKey, baseUrl, shell, config: input.settings.config });
+
+const saved = [];
+const nothing = () => () => {};
+const result = await runStage(
+  input,
+  { worktree, pool, folders: { ...folders, scratch: join(HOME, "scratch") } },
+  backend,
+  {
+    signal: new AbortController().signal,
+    emit() {},
+    transcribe() {},
+    redact: (value) => value,
+    save: async (facts) => void saved.push(...facts),
+    admit: async () => ({}),
+    onSteer: nothing,
+    pauses: { isPaused: false, waitsForProvider: false, onPause: nothing },
+  },
+);
+console.log(JSON.stringify({ ...result, saved }));
