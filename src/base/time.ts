@@ -33,7 +33,27 @@ export function formatDuration(ms: number): string {
   return parts.join("");
 }
 
-/** A countdown that can be stopped and started again where it was. */
+const HEARTBEAT_MS = 1000;
+/** A longer gap between two readings of the time means that this process was not running. */
+const LONGEST_GAP_MS = 2 * HEARTBEAT_MS;
+
+let heartbeat: NodeJS.Timeout | undefined;
+let lastReading = performance.now();
+let awake = 0;
+
+/**
+ * A time in milliseconds that stands still while the machine sleeps or this process is stopped. Node has no such clock
+ * on a Mac, so the time is read every second, and a long gap between two readings is left out.
+ */
+export function awakeMs(): number {
+  if (!heartbeat) heartbeat = setInterval(awakeMs, HEARTBEAT_MS).unref();
+  const now = performance.now();
+  if (now - lastReading <= LONGEST_GAP_MS) awake += now - lastReading;
+  lastReading = now;
+  return awake;
+}
+
+/** A countdown of the time spent awake, which can be stopped and started again where it was. */
 export class Clock {
   private timer?: NodeJS.Timeout;
   private startedAt = 0;
@@ -45,28 +65,36 @@ export class Clock {
 
   start(): void {
     if (this.timer) return;
-    this.startedAt = performance.now();
-    this.timer = setTimeout(this.onExpiry, timerMs(this.remaining));
+    this.startedAt = awakeMs();
+    this.wait(this.remaining);
   }
 
   stop(): void {
     if (!this.timer) return;
     clearTimeout(this.timer);
     this.timer = undefined;
-    this.remaining -= performance.now() - this.startedAt;
+    this.remaining -= awakeMs() - this.startedAt;
   }
 
   /** Sets the time left, and keeps running if it was. */
   set(remaining: number): void {
-    // The watchdog does this for every message, and a new timer costs several times as much.
+    // The watchdog does this for every message. The timer that is set will find that it is early, and wait on.
     if (this.timer && remaining === this.remaining) {
-      this.startedAt = performance.now();
-      this.timer.refresh();
+      this.startedAt = awakeMs();
       return;
     }
     const wasRunning = this.timer !== undefined;
     this.stop();
     this.remaining = remaining;
     if (wasRunning) this.start();
+  }
+
+  private wait(ms: number): void {
+    this.timer = setTimeout(() => {
+      const left = this.remaining - (awakeMs() - this.startedAt);
+      if (left > 0) return this.wait(left);
+      this.stop();
+      this.onExpiry();
+    }, timerMs(ms));
   }
 }

@@ -1,7 +1,7 @@
 // Whether the loop may spend, as the operator last set it, and the way to wait for that to change.
 
 import { EventEmitter, once } from "node:events";
-import { Clock } from "../base/time.ts";
+import { timerMs } from "../base/time.ts";
 import type { Pauses } from "../stage/boundary.ts";
 import type { Emit, LoopState } from "../workflow/event.ts";
 /** `stepping` runs until one stage has ended, and then pauses. */
@@ -62,12 +62,12 @@ export class PauseController implements Pauses {
 
   async waitForProvider(ms: number, signal: AbortSignal): Promise<void> {
     const elapsed = new AbortController();
-    const clock = new Clock(ms, () => elapsed.abort());
-    clock.start();
+    // Not a `Clock`: the provider's time passes while we sleep.
+    const timer = setTimeout(() => elapsed.abort(), timerMs(ms));
     this.providerWaits++;
     this.announce();
     await once(this.changes, "go", { signal: AbortSignal.any([signal, elapsed.signal]) }).catch(() => {});
-    clock.stop();
+    clearTimeout(timer);
     this.providerWaits--;
     this.changes.emit("waited");
     this.announce();

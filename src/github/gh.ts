@@ -3,6 +3,7 @@ import { text } from "node:stream/consumers";
 import type * as z from "zod";
 import { EXIT, UserError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
+import { Clock } from "../base/time.ts";
 import type { Environment, Shell } from "../process/shell.ts";
 
 export const TOKEN_VARIABLES = ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
@@ -143,9 +144,10 @@ export class Gh {
     const child = shell.start("gh", args, { cwd, env: { ...env, ...QUIET } });
     child.stdin.on("error", () => {}).end(body && JSON.stringify(body));
     const output = Promise.all([child.stdout, child.stderr].map((stream) => text(stream).catch(() => "")));
-    const timer = setTimeout(child.end, PATIENCE_MS);
+    const limit = new Clock(PATIENCE_MS, child.end);
+    limit.start();
     const { code, error } = await child.exited;
-    clearTimeout(timer);
+    limit.stop();
     if (code === 0) child.forget();
     else await child.end();
     if (error?.includes("ENOENT")) {

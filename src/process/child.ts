@@ -3,6 +3,8 @@ import type { Readable, Writable } from "node:stream";
 export type Environment = Record<string, string | undefined>;
 
 export interface Child {
+  /** Names its tree: all that it starts inherits this. */
+  mark: string;
   stdin: Writable;
   stdout: Readable;
   stderr: Readable;

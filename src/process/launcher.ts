@@ -2,7 +2,9 @@
 // commands do, and more the larger its heap.
 import { randomUUID } from "node:crypto";
 import type { Readable } from "node:stream";
+import { Clock } from "../base/time.ts";
 import type { Child, Environment } from "./child.ts";
+import { quoted } from "./quoted.ts";
 
 export interface LaunchOptions {
   /** Added to the shell's environment. */
@@ -60,13 +62,14 @@ export class Launcher {
     const { sh, boundary } = this;
     const command = commandLine(this.cwd, [file, ...args], env, input);
     this.wake();
-    const timer = setTimeout(sh.end, timeout);
+    const limit = new Clock(timeout, sh.end);
+    limit.start();
     const outputs = Promise.all([upTo(sh.stdout, boundary), upTo(sh.stderr, boundary)]);
     const trailer = `printf '${boundary}%0${CODE_DIGITS}d' $code`;
     // In braces, so that nothing runs of a line that our death cuts short.
     sh.stdin.write(`{ ${command}; code=$?; ${trailer}; ${trailer} >&2; }\n`);
     const [stdout, stderr] = await outputs;
-    clearTimeout(timer);
+    limit.stop();
 
     const code = stderr.code === undefined ? undefined : stdout.code;
     // 0 and 1 are answers. After anything else, something may have been left running.
@@ -122,11 +125,6 @@ function commandLine(cwd: string, words: string[], env: Environment, input: stri
   ];
   const escaped = input.replaceAll("\\", "\\\\").replaceAll("\0", "\\0000");
   return input === "" ? `(${steps.join("; ")}) </dev/null` : `printf %b ${quoted(escaped)} | (${steps.join("; ")})`;
-}
-
-function quoted(word: string): string {
-  if (word.includes("\0")) throw new Error(`A command's argument cannot hold a NUL byte: ${JSON.stringify(word)}`);
-  return `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** What comes before the boundary, and the exit code that follows it. There is none if the stream ends first. */

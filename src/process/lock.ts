@@ -12,7 +12,12 @@ const TRIES = 5;
  * taken at once, with no time-out to wait for and no race over who removes it.
  */
 export async function takeLock(folder: string): Promise<() => void> {
-  const own = [process.pid, processInfo(process.pid)?.started, bootId()].join("_");
+  const self = processInfo(process.pid);
+  if (!self) {
+    const remedy = "Run it where /proc can be read or /bin/ps can be run, outside any sandbox that forbids both.";
+    throw new UserError(`Processes cannot be listed here, so a running loop would go unseen. ${remedy}`, EXIT.failed);
+  }
+  const own = [self.pid, self.started, bootId()].join("_");
   const release = () => rmSync(join(folder, own), { force: true });
   mkdirSync(folder, { recursive: true });
 

@@ -6,11 +6,12 @@ import { Socket } from "node:net";
 import type { Readable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { execa } from "execa";
-import { timerMs } from "../base/time.ts";
+import { awakeMs, Clock } from "../base/time.ts";
 import type { Child, Environment } from "./child.ts";
 import { type Answer, Launcher, type LaunchOptions } from "./launcher.ts";
 import { processInfo } from "./processes.ts";
-import { addToLedger, endLeftovers, endTree, MARK_VARIABLE, removeFromLedger } from "./tree.ts";
+import { MARK_VARIABLE } from "./system.ts";
+import { addToLedger, endLeftovers, endTree, removeFromLedger } from "./tree.ts";
 
 export type { Child, Environment };
 
@@ -36,7 +37,7 @@ export interface CommandResult {
 /**
  * The shell for command lines. It is bash if possible, since agents write for that and the permission policy parses it.
  */
-const INTERPRETER = existsSync("/bin/bash") ? "/bin/bash" : "sh";
+export const INTERPRETER = existsSync("/bin/bash") ? "/bin/bash" : "sh";
 const KEPT_AT_EACH_END = 2_000_000;
 const NO_PID = -1;
 const OUR_START = processInfo(process.pid)?.started ?? 0;
@@ -58,29 +59,33 @@ export class Shell {
   /** Like `run`, for a program and its arguments, which no shell reads. */
   async runProgram(file: string, args: string[], options: RunOptions): Promise<CommandResult> {
     options.signal?.throwIfAborted();
-    const startedAt = Date.now();
+    const startedAt = awakeMs();
     const child = this.start(file, args, options);
     child.stdin.end();
     const output = collect([child.stdout, child.stderr], options.onOutput);
 
     let timedOut = false;
     const end = () => void child.end();
-    const timer = setTimeout(
-      () => {
-        timedOut = true;
-        end();
-      },
-      timerMs(options.timeout ?? Number.POSITIVE_INFINITY),
-    );
+    const limit = new Clock(options.timeout ?? Number.POSITIVE_INFINITY, () => {
+      timedOut = true;
+      end();
+    });
+    limit.start();
     options.signal?.addEventListener("abort", end);
     const { code, error } = await child.exited;
-    clearTimeout(timer);
+    limit.stop();
     options.signal?.removeEventListener("abort", end);
 
     await child.end();
     const text = await output();
     options.signal?.throwIfAborted();
-    return { ok: code === 0 && !timedOut, code, timedOut, output: error ?? text, ms: Date.now() - startedAt };
+    return {
+      ok: code === 0 && !timedOut,
+      code,
+      timedOut,
+      output: error ?? text,
+      ms: Math.round(awakeMs() - startedAt),
+    };
   }
 
   /** The cheap way to run a short command that leaves nothing behind when it works. Its output is kept whole. */
@@ -93,7 +98,11 @@ export class Shell {
   start(file: string, args: string[], { cwd, env }: Pick<RunOptions, "cwd" | "env">): Child {
     const mark = randomUUID();
     // Noted before it starts too: if we are killed before we learn its pid, the mark still finds it.
-    const unborn = { root: { pid: NO_PID, started: OUR_START }, cwd: existsSync(cwd) ? realpathSync(cwd) : cwd, mark };
+    const unborn = {
+      root: { pid: NO_PID, started: OUR_START },
+      cwd: existsSync(cwd) ? realpathSync.native(cwd) : cwd,
+      mark,
+    };
     if (this.ledger) addToLedger(this.ledger, unborn);
     const subprocess = execa(file, args, {
       cwd,
@@ -123,16 +132,16 @@ export class Shell {
     const setIdle = (isIdle: boolean) => {
       const pipes = [stdin, stdout, stderr].filter((pipe) => pipe instanceof Socket);
       for (const handle of [subprocess, ...pipes]) handle[isIdle ? "unref" : "ref"]();
-      if (this.running.has(child)) this.running.set(child, isIdle ? Number.POSITIVE_INFINITY : Date.now());
+      if (this.running.has(child)) this.running.set(child, isIdle ? Number.POSITIVE_INFINITY : awakeMs());
     };
-    const child: Child = { stdin, stdout, stderr, exited, end, forget, setIdle };
-    this.running.set(child, Date.now());
+    const child: Child = { mark, stdin, stdout, stderr, exited, end, forget, setIdle };
+    this.running.set(child, awakeMs());
     void exited.then(() => this.running.delete(child));
     return child;
   }
 
   endOlderThan(ms: number): void {
-    for (const [child, startedAt] of this.running) if (Date.now() - startedAt > ms) void child.end();
+    for (const [child, startedAt] of this.running) if (awakeMs() - startedAt > ms) void child.end();
   }
 
   /** From now on lists running children in this folder, after ending those that a killed owner of it left behind. */

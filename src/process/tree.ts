@@ -3,19 +3,9 @@
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import {
-  allProcesses,
-  bootId,
-  folderOf,
-  hasVariable,
-  isAlive,
-  type ProcessId,
-  type ProcessInfo,
-  worksIn,
-} from "./processes.ts";
-
-/** The variable that every child inherits, with a value that names the tree it belongs to. */
-export const MARK_VARIABLE = "RALPH_PROCESS_MARK";
+import { awakeMs } from "../base/time.ts";
+import { allProcesses, bootId, isAlive, strangersAmong, withDescendants, workingIn } from "./processes.ts";
+import { type ProcessId, type ProcessInfo, system } from "./system.ts";
 
 export interface Tree {
   /** The child itself, which leads a process group of its own. */
@@ -32,17 +22,18 @@ const GRACE_MS = 1500;
 const POLL_MS = 20;
 /** The group of the kernel's own threads. */
 const KERNEL = 0;
+const INIT = 1;
 
 /** Ends every process of a tree: SIGTERM first, then SIGKILL for whatever is left after the grace period. */
 export async function endTree(tree: Tree): Promise<void> {
-  const deadline = Date.now() + GRACE_MS;
+  const deadline = awakeMs() + GRACE_MS;
   let members = membersOf(tree, []);
   for (const member of members) send(member, "SIGTERM");
 
-  while (members.length > 0 && Date.now() < deadline + GRACE_MS) {
+  while (members.length > 0 && awakeMs() < deadline + GRACE_MS) {
     await delay(POLL_MS);
     members = membersOf(tree, members);
-    if (Date.now() > deadline) for (const member of members) send(member, "SIGKILL");
+    if (awakeMs() > deadline) for (const member of members) send(member, "SIGKILL");
   }
 }
 
@@ -57,18 +48,17 @@ function membersOf({ root, cwd, mark, isOld }: Tree, known: ProcessId[]): Proces
   );
   const rootWasReplaced = younger.some(({ pid, started }) => pid === root.pid && started !== root.started);
   const groupIsOurs = isOld ? isAlive(root) : !rootWasReplaced;
-  const mayBeOurs = ({ pid, group }: ProcessInfo) => group === root.pid || worksIn(pid, cwd) || folderOf(pid) === "/";
-  const members = younger.filter(
-    (other) =>
-      (other.group === root.pid && groupIsOurs) ||
-      known.some(({ pid, started }) => pid === other.pid && started === other.started) ||
-      (mayBeOurs(other) && hasVariable(other.pid, `${MARK_VARIABLE}=${mark}`)),
-  );
+  const isKnown = (other: ProcessInfo) =>
+    (other.group === root.pid && groupIsOurs) ||
+    known.some(({ pid, started }) => pid === other.pid && started === other.started);
+  const members = withDescendants(younger.filter(isKnown), younger);
 
-  for (const member of members) {
-    members.push(...younger.filter((other) => other.parent === member.pid && !members.includes(other)));
-  }
-  return members;
+  // What still descends from us is another tree's, unless we are the process that adopts orphans.
+  const strays = (process.pid === INIT ? younger : strangersAmong(younger)).filter((each) => !members.includes(each));
+  const inGroup = strays.filter(({ group }) => group === root.pid).map(({ pid }) => pid);
+  const elsewhere = strays.map(({ pid }) => pid).filter((pid) => !inGroup.includes(pid));
+  const marked = system.marked([...inGroup, ...workingIn(elsewhere, cwd, { orRoot: true })], mark);
+  return withDescendants([...members, ...strays.filter(({ pid }) => marked.includes(pid))], younger);
 }
 
 function send(target: ProcessId, signal: NodeJS.Signals): void {

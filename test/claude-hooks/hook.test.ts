@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { MARK_VARIABLE } from "../../src/process/tree.ts";
+import { MARK_VARIABLE } from "../../src/process/system.ts";
 import { REPOSITORY, writeFiles } from "../support/environment.ts";
 import { BACKLOG, newProject, story } from "../support/project.ts";
 import { hook, runsOf, spawnIn } from "./setup.ts";

@@ -6,7 +6,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { childEnvironment } from "../../src/process/environment.ts";
 import { processInfo } from "../../src/process/processes.ts";
 import { Shell } from "../../src/process/shell.ts";
-import { addToLedger, MARK_VARIABLE } from "../../src/process/tree.ts";
+import { MARK_VARIABLE } from "../../src/process/system.ts";
+import { addToLedger } from "../../src/process/tree.ts";
 import { cleanEnvironment, temporaryFolder } from "../support/environment.ts";
 import { isRunning } from "../support/loop.ts";
 

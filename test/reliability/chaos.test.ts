@@ -5,7 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { startModelServer, toolResultsOf } from "../../src/clients/demo/model-server.ts";
-import { allProcesses, worksIn } from "../../src/process/processes.ts";
+import { allProcesses, workingIn } from "../../src/process/processes.ts";
 import { ENGINEER, isRunning, QA, REVIEWER } from "../support/loop.ts";
 import { approves, completes, rejects, together, writes } from "../support/model.ts";
 import { newProject, story } from "../support/project.ts";
@@ -90,7 +90,7 @@ async function runBacklog(ids, concurrency, moments, tally) {
     ),
   ).toEqual([]);
   // By now the number of one that was ended long ago may belong to another test's process.
-  const isOurSleeper = (pid) => isRunning(pid) && worksIn(Number(pid), project.env.HOME);
+  const isOurSleeper = (pid) => isRunning(pid) && workingIn([Number(pid)], project.env.HOME).length > 0;
   expect(readFileSync(join(project.env.HOME, "pids"), "utf8").trim().split("\n").filter(isOurSleeper)).toEqual([]);
   project.git("fsck", "--no-dangling");
 }

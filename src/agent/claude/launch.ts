@@ -1,11 +1,12 @@
 // How Claude Code is started for a run: its flags, its settings and its opening request.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { unlessItFails } from "../../base/errors.ts";
 import { timerMs } from "../../base/time.ts";
 import { secretVariables } from "../../process/environment.ts";
 import type { Child, Environment, Shell } from "../../process/shell.ts";
+import { system } from "../../process/system.ts";
 import type { Config, Limits } from "../../workflow/config.ts";
 import { DEFAULT_MODELS, TIERS } from "../../workflow/models.ts";
 import { ROLES } from "../../workflow/role.ts";
@@ -102,6 +103,7 @@ export function launch(options: ClaudeOptions, request: RunRequest, { model, res
       CLAUDECODE: undefined,
     },
   });
+  appendFileSync(envFile, system.markingScript(child.mark, folder));
   return { ...child, end: () => child.end().finally(() => rmSync(folder, { recursive: true, force: true })) };
 }
 

@@ -2,6 +2,7 @@
 
 import { EXIT, UserError } from "../../base/errors.ts";
 import type { Redact } from "../../base/secrets.ts";
+import { awakeMs } from "../../base/time.ts";
 import type { Remote } from "../../git/remote.ts";
 import { Unreachable } from "../../git/remote.ts";
 import { tipOf } from "../../git/repository.ts";
@@ -116,11 +117,11 @@ export class GitHubConnection {
         );
 
       const since = this.downSince.get(subject);
-      if (!since) {
-        this.downSince.set(subject, Date.now());
+      if (since === undefined) {
+        this.downSince.set(subject, awakeMs());
         this.emit({ type: "notice", level: "warning", text: `${error.message} The loop will try again.` });
       }
-      const elapsed = since ? Date.now() - since : 0;
+      const elapsed = since === undefined ? 0 : awakeMs() - since;
       const after = Math.max(error instanceof Outage ? error.after : 0, nextLook(4 * elapsed, this.pollMs));
       if (elapsed > this.config().limits.stage) return { type: "held", kind: "person", reason: error.message, after };
       return { type: "held", kind: "remote", reason: watch("GitHub to answer again").reason, after };
