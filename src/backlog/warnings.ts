@@ -25,7 +25,7 @@ export function warningsOf(document: Document, backlog: Backlog): string[] {
       ? story
       : { ...story, status: "todo" as const, blocked: false, blockedReason: "", interactive: false },
   );
-  const { waiting } = survey({ ...backlog, stories: unhindered });
+  const { waiting, faults: dependencyFaults } = survey({ ...backlog, stories: unhindered });
   const epicShapes = new Set(backlog.stories.flatMap(({ id, isEpic }) => (isEpic ? shapeOf(id) : [])));
 
   const faults = entriesOf(document).flatMap((entry, index): Fault[] => {
@@ -33,11 +33,11 @@ export function warningsOf(document: Document, backlog: Backlog): string[] {
     if (!story || isFinished(story.status)) return [];
     const unknown = (ids: string[]) => ids.filter((id) => !stories.has(id) && !backlog.archived.has(id));
     const missing = (id: string) => `needs ${oneLine(id, 70)}, which is in no backlog. Correct the id, or remove it.`;
-    const reason = waiting.get(story.id) ?? "";
+    const cycle = dependencyFaults.get(story.id) === "cycle" && waiting.get(story.id);
     const findings = [
       ...unknown(story.requires).map((id) => ["requires", missing(id)]),
       ...unknown(story.requiresReviewed).map((id) => ["requires_reviewed", missing(id)]),
-      ...(reason.startsWith("dependency cycle") ? [["requires", `is in a ${reason}. Remove one of these links.`]] : []),
+      ...(cycle ? [["requires", `is in a ${cycle}. Remove one of these links.`]] : []),
       ...strayEpic(story, stories, epicShapes, backlog),
       ...(saysDone(entry) ? [["done", `has done: true, but its status, ${story.status}, is what counts.`]] : []),
       ...strayKeys(entry),

@@ -61,8 +61,9 @@ export class StoryUpdater implements StoryUpdates {
       const { before, after } = await backlog.update(id, ({ status }) =>
         status === pending.from ? pending.patch : undefined,
       );
+      const { note, cause } = pending;
       if (before.status !== after.status)
-        emit({ type: "story.transition", story: id, from: before.status, to: after.status, note: pending.note });
+        emit({ type: "story.transition", story: id, from: before.status, to: after.status, note, cause });
       if (pending.findings) await fileFindings(checkout, after, pending.findings, emit);
     }
     store.record(id, { type: "applied" });

@@ -62,6 +62,7 @@ const progress = z.looseObject({
   learnings: texts.default([]),
   seen: z.record(text, z.looseObject({ prd: text, answers: text })).optional(),
   feedback: texts.default([]),
+  returnedWith: text.optional(),
   commits: texts.default([]),
   revertedBy: text.optional(),
 });
@@ -94,6 +95,14 @@ export const stateSchema: z.ZodType<StoryState> = z.looseObject({
       verdict: storedVerdict.optional(),
     })
     .optional(),
-  pending: z.looseObject({ from: z.enum(STATUSES), patch, note: text, findings: findings.optional() }).optional(),
+  pending: z
+    .looseObject({
+      from: z.enum(STATUSES),
+      patch,
+      note: text,
+      cause: z.literal("pull_request").optional(),
+      findings: findings.optional(),
+    })
+    .optional(),
   rebuilt: text.optional(),
 });

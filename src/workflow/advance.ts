@@ -16,6 +16,8 @@ export interface Transition {
   progress: Progress;
   /** A few words on why, for the record. */
   note: string;
+  /** Set if the story's pull request sent it back. */
+  cause?: "pull_request";
   hold?: Hold;
 }
 
@@ -108,6 +110,9 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
 
     case "refused":
       return fail(outcome.feedback);
+
+    case "returned":
+      return { ...fail(outcome.feedback, { ...progress, returnedWith: outcome.feedback }), cause: "pull_request" };
 
     case "diagnosed":
       return stay({

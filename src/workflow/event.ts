@@ -102,7 +102,7 @@ export type LoopEvent =
   | { type: "loop.screens"; count: number }
   | ({ type: "loop.commands" } & ProjectCommands)
   | { type: "loop.end"; reason: string; exit: ExitCode; report?: Report }
-  | { type: "story.transition"; from: Status; to: Status; note: string }
+  | { type: "story.transition"; from: Status; to: Status; note: string; cause?: "pull_request" }
   | { type: "story.held"; status: Status; kind: HoldKind; reason: string }
   | { type: "story.released" }
   | { type: "story.landed"; commit: string }

@@ -116,14 +116,14 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
       return progress.worktree === fact.path ? state : withProgress({ worktree: fact.path });
 
     case "advanced": {
-      const { patch, note } = fact.transition;
+      const { patch, note, cause } = fact.transition;
       const findings = fact.isUnfinished ? undefined : findingsOf(underway);
       const isPending = Object.keys(patch).length > 0 || findings !== undefined;
       return {
         ...state,
         progress: fact.transition.progress,
         underway: fact.isUnfinished ? underway : undefined,
-        pending: isPending ? { from: fact.from, patch, note, findings } : undefined,
+        pending: isPending ? { from: fact.from, patch, note, cause, findings } : undefined,
       };
     }
     case "applied":

@@ -25,6 +25,8 @@ export type Outcome =
   | { type: "verified"; criteria: string[] }
   /** The diff itself is not acceptable, as with a secret in it. */
   | { type: "refused"; feedback: string }
+  /** Its pull request has failed checks or open review threads. */
+  | { type: "returned"; feedback: string }
   | { type: "diagnosed"; verdict: Verdict }
   /** `criteria` are the acceptance criteria that the judge was shown. */
   | { type: "judged"; stage: Gate; verdict: Verdict; criteria: string[]; needsAudit: boolean }
@@ -57,6 +59,7 @@ const ARISES_AT: Record<Outcome["type"], readonly Status[]> = {
   blocked: IN_FLIGHT,
   checks_failed: IN_FLIGHT,
   refused: IN_FLIGHT,
+  returned: IN_FLIGHT,
   diagnosed: ["in_progress"],
   judged: ["review", "testing"],
   silent: IN_FLIGHT,

@@ -65,6 +65,8 @@ export interface Progress extends Evidence, PlanningProgress {
   seen?: Partial<Record<Stage | "last", Requirements>>;
   /** The feedback that the story was sent back with since it last landed, oldest first. */
   feedback: string[];
+  /** The feedback that its pull request last sent it back with. */
+  returnedWith?: string;
   /** The story's commits on the base that have not been reverted, oldest first. */
   commits: string[];
   /** The commit that last reverted it. */
@@ -83,7 +85,7 @@ export interface StoryState {
   /** A stage under way: the criteria and feedback that it answers, its verdict once there is one, and until its work is checkpointed, the commit it started from. */
   underway?: { stage: Stage; run: string; start?: string; asked: string[]; verdict?: Verdict };
   /** A change that is decided but may not have reached the backlog. It applies only to a story still at `from`. */
-  pending?: { from: Status; patch: StoryPatch; note: string; findings?: Findings };
+  pending?: { from: Status; patch: StoryPatch; note: string; cause?: "pull_request"; findings?: Findings };
   /** Says that the file was damaged and is rebuilt from the journal, until the loop has reported that and asked git too. */
   rebuilt?: string;
 }

@@ -27,6 +27,9 @@ export interface Candidate {
   why: string;
 }
 
+/** A mistake in a story's dependencies, which no work will mend: an id that is in no backlog, or a cycle. */
+export type DependencyFault = "unknown" | "cycle";
+
 export interface Survey {
   /** Stories that can run now; the first runs next. */
   ready: Candidate[];
@@ -34,6 +37,8 @@ export interface Survey {
   waiting: Map<string, string>;
   /** The kind of hold on each of those that the loop holds. */
   held: Map<string, HoldKind>;
+  /** The fault of each of those whose reason is a mistake in its dependencies. */
+  faults: Map<string, DependencyFault>;
 }
 
 /** Sorts the backlog into the stories that can run, in order, and those that wait, with why. */
@@ -42,20 +47,23 @@ export function survey(backlog: Backlog, holds: Holds = {}): Survey {
   const ready: Candidate[] = [];
   const waiting = new Map<string, string>();
   const held = new Map<string, HoldKind>();
+  const faults = new Map<string, DependencyFault>();
 
   for (const story of backlog.stories) {
     if (story.isEpic) continue;
     const queue = queueOf(story);
     const own = ownReason(story);
     const hold = own ? undefined : holdOn(story, holds);
-    const reason = own ?? hold?.reason ?? dependencies.get(story.id);
+    const unmet = own || hold ? undefined : dependencies.get(story.id);
+    const reason = own ?? hold?.reason ?? unmet?.reason;
+    if (unmet?.fault) faults.set(story.id, unmet.fault);
     if (hold) held.set(story.id, hold.kind);
     if (reason) waiting.set(story.id, reason);
     else if (queue) ready.push({ story, queue, why: whyServed(story, queue) });
   }
 
   ready.sort((a, b) => QUEUE_ORDER.indexOf(a.queue) - QUEUE_ORDER.indexOf(b.queue) || byUrgency(a.story, b.story));
-  return { ready, waiting, held };
+  return { ready, waiting, held, faults };
 }
 
 /** The queue that a story belongs to, whether or not something holds it. An epic is in none. */
@@ -111,14 +119,19 @@ function ownReason(story: Story): string | undefined {
   return undefined;
 }
 
+interface DependencyReason {
+  reason: string;
+  fault?: DependencyFault;
+}
+
 /** Why each `todo` story with unmet dependencies waits. What holds an epic holds its stories. */
-function dependencyReasons(backlog: Backlog): Map<string, string> {
+function dependencyReasons(backlog: Backlog): Map<string, DependencyReason> {
   const { stories, archived } = backlog;
   const statuses = new Map(stories.map((story) => [story.id, story.status]));
   const above = openEpicsAbove(stories);
   const statusOf = (id: string) => statuses.get(id) ?? (archived.has(id) ? "done" : undefined);
   const unmet = new Map<string, string[]>();
-  const reasons = new Map<string, string>();
+  const reasons = new Map<string, DependencyReason>();
 
   for (const epic of epicsOf(backlog)) {
     statuses.set(epic.id, statusOfEpic(epic));
@@ -139,15 +152,17 @@ function dependencyReasons(backlog: Backlog): Map<string, string> {
     const blocker = epics.find(ownReason);
     const needs = [...unlanded, ...unaccepted.map((id) => `${id} accepted`)];
 
-    if (blocker) reasons.set(story.id, `its epic ${blocker.id} is held: ${ownReason(blocker)}`);
-    else if (unknown.length > 0) reasons.set(story.id, `needs ${unknown.join(", ")}, which is in no backlog`);
-    else if (needs.length > 0) reasons.set(story.id, `needs ${needs.join(", ")}`);
+    if (blocker) reasons.set(story.id, { reason: `its epic ${blocker.id} is held: ${ownReason(blocker)}` });
+    else if (unknown.length > 0)
+      reasons.set(story.id, { reason: `needs ${unknown.join(", ")}, which is in no backlog`, fault: "unknown" });
+    else if (needs.length > 0) reasons.set(story.id, { reason: `needs ${needs.join(", ")}` });
     if (needs.length > 0) unmet.set(story.id, [...unlanded, ...unaccepted]);
   }
 
   for (const cycle of cyclesIn(unmet)) {
     const shown = cycle.length > 8 ? [...cycle.slice(0, 8), "…"] : cycle;
-    for (const id of cycle) reasons.set(id, `dependency cycle: ${[...shown, cycle[0]].join(" → ")}`);
+    const reason = `dependency cycle: ${[...shown, cycle[0]].join(" → ")}`;
+    for (const id of cycle) reasons.set(id, { reason, fault: "cycle" });
   }
   return reasons;
 }

@@ -145,3 +145,14 @@ test("the loop's hold lapses when the story is moved", () => {
   expect(waiting([story("A", { status: "testing" })], { holds })).toEqual({ A: "a.js is in the way" });
   expect(order([story("A", { status: "in_progress" })], { holds })).toEqual(["A"]);
 });
+
+test("a mistake in the dependencies is told apart from a wait, whatever a story's own reason says", () => {
+  const { faults } = look([
+    story("A", { requires: ["B"] }),
+    story("B", { requires: ["A"] }),
+    story("C", { requires: ["nowhere"] }),
+    story("D", { requires: ["A"] }),
+    story("E", { status: "blocked", blockedReason: "dependency cycle in npm" }),
+  ]);
+  expect(Object.fromEntries(faults)).toEqual({ A: "cycle", B: "cycle", C: "unknown" });
+});

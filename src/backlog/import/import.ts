@@ -20,13 +20,10 @@ export interface Imported {
 export async function importFile(file: BacklogFile, path: string): Promise<Imported> {
   const list = readTasks(path);
   const added = await file.addAll((backlog) => draftsOf(list, relative(dirname(file.path), path), backlog));
-  const { waiting } = survey(file.read());
-  const stuck = added.flatMap(({ id }) => {
-    const reason = waiting.get(id) ?? "";
-    return /in no backlog$|^dependency cycle/.test(reason)
-      ? `${id} cannot run until you mend its requires: ${reason}.`
-      : [];
-  });
+  const { waiting, faults } = survey(file.read());
+  const stuck = added.flatMap(({ id }) =>
+    faults.has(id) ? `${id} cannot run until you mend its requires: ${waiting.get(id)}.` : [],
+  );
   return {
     added,
     known: list.tasks.length - added.length,

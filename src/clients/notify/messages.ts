@@ -4,7 +4,6 @@
 import { EXIT, type ExitCode } from "../../base/errors.ts";
 import { redactor } from "../../base/secrets.ts";
 import { oneLine, plain } from "../../base/text.ts";
-import { RETURNED } from "../../landing/github/texts.ts";
 import type { Event, EventOf, Session } from "../../workflow/event.ts";
 import type { Status } from "../../workflow/story.ts";
 
@@ -21,8 +20,8 @@ const MOVES: Partial<Record<Move, (event: Transition, setting: Setting) => strin
   "review → testing": () => "Code review approved.",
   "review → in_progress": ({ note }) => said("Changes requested", gist(note)),
   "testing → uat": (event, setting) => `QA approved. ${merged(event, setting)}`,
-  "testing → in_progress": ({ note }) =>
-    note.startsWith(RETURNED) ? stopped(gist(note.split("\n", 1).join())) : said("QA found issues", gist(note)),
+  "testing → in_progress": ({ note, cause }) =>
+    cause === "pull_request" ? stopped(gist(note.split("\n", 1).join())) : said("QA found issues", gist(note)),
   "uat → in_progress": rework,
   "uat_feedback → in_progress": rework,
   "any → uat": merged,

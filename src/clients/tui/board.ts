@@ -9,7 +9,7 @@ import { GROUPS, type Group, type Item, type Listable, type Listing, listingOf }
 import { labelOf, type Note, type Notes } from "./notes.ts";
 
 /** The backlog, indexed for the screen. Only its listing follows the filter; the rest is of the whole backlog. */
-export interface Board extends Survey, Listable, Listing {
+export interface Board extends Omit<Survey, "faults">, Listable, Listing {
   unfiltered: Listing;
   stories: Map<string, Story>;
   /** The stories' ids, sorted, so that those with one beginning stand together. */

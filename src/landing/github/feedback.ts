@@ -26,7 +26,7 @@ export async function returnWith(github: GitHubConnection, story: Story, sent: S
   });
   const cause = faults.failed.length > 0 ? "ci" : "review";
   github.emit({ type: "pr.returned", story: story.id, number: sent.request?.number ?? 0, cause });
-  return { type: "refused", feedback: feedbackOn(faults, github.redact(logs)) };
+  return { type: "returned", feedback: feedbackOn(faults, github.redact(logs)) };
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { withEntry, withoutEntry } from "../../backlog/changelog.ts";
 import { EXIT, UserError } from "../../base/errors.ts";
-import { count } from "../../base/text.ts";
+import { count, plain } from "../../base/text.ts";
 import { branchRef } from "../../git/git.ts";
 import { findTip } from "../../git/repository.ts";
 import type { Sent } from "../../github/pull-request.ts";
@@ -25,7 +25,6 @@ import { PullRequestPoller } from "./poller.ts";
 import { deleteBranch, send } from "./send.ts";
 import { branchFor, isDeclined } from "./sent.ts";
 import { StoryRequests } from "./story-requests.ts";
-import { RETURNED } from "./texts.ts";
 
 export class GitHubLander extends Lander {
   private readonly requests: StoryRequests;
@@ -102,9 +101,11 @@ export class GitHubLander extends Lander {
     const warn = (text: string) => emit({ type: "notice", level: "warning", story: id, text });
     const sent = this.github.sent.read(branchOf(kind, id));
     await followTrunk(this.github, moves);
-    const summary = summaryOf(story, store.read(id).progress);
+    const { progress } = store.read(id);
+    const summary = summaryOf(story, progress);
     changeChangelog(checkout, (text) => (isLanding ? withEntry(text, { id, title, summary }) : withoutEntry(text, id)));
-    if (isLanding && reviewFeedback && !reviewFeedback.startsWith(RETURNED))
+    // Whoever merged it has seen its checks and threads.
+    if (isLanding && reviewFeedback && reviewFeedback.trim() !== plain(progress.returnedWith ?? "").trim())
       warn(`The pull request was merged before this feedback was met. Give it again if it stands: ${reviewFeedback}`);
     if (!sent?.request) return;
     emit({ type: "pr.ended", story: isLanding ? id : undefined, number: sent.request.number, merged: true });

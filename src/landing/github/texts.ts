@@ -5,8 +5,6 @@ import type { Check, Faults } from "../../github/pull-request.ts";
 import type { Progress } from "../../workflow/progress.ts";
 import type { Story } from "../../workflow/story.ts";
 
-export const RETURNED = "The pull request needs more work";
-
 const LONGEST_LOG = 4000;
 const LONGEST_REMARK = 2000;
 const LONGEST_BODY = 60_000;
@@ -59,7 +57,7 @@ export function feedbackOn(faults: Faults, logs: string[]): string {
     );
     return `${place ? `On ${oneLine(place)}` : "On the whole change"}:\n${headAndTail(said.join("\n"), 2 * LONGEST_REMARK, "shortened")}`;
   });
-  return [`${RETURNED}: ${faultsInBrief(faults)}.`, ...checks, ...threads].join("\n\n");
+  return [`The pull request needs more work: ${faultsInBrief(faults)}.`, ...checks, ...threads].join("\n\n");
 }
 
 function accountOf({ name, url, summary }: Check, log: string): string {
