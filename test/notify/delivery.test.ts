@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { UserError } from "../../src/base/errors.ts";
-import { commandReceiver, discordReceiver } from "../../src/clients/notify/receivers.ts";
+import { addressOf, commandReceiver, discordReceiver } from "../../src/clients/notify/receivers.ts";
 import { Shell } from "../../src/process/shell.ts";
-import { discordWebhook } from "../support/discord.ts";
+import { discordWebhook, WEBHOOK_PATH } from "../support/discord.ts";
 import { cleanEnvironment, temporaryFolder } from "../support/environment.ts";
 import { moved, notifying } from "./notifying.ts";
 
@@ -15,7 +15,9 @@ const never = new AbortController().signal;
 describe("Discord", () => {
   async function send(amount, options) {
     const discord = await discordWebhook(options);
-    const { emit, close, warnings } = notifying({ webhook: discord.url });
+    // The stand-in is asked at the path that Discord would be.
+    const { pathname } = addressOf(`https://discord.com${WEBHOOK_PATH}`);
+    const { emit, close, warnings } = notifying({ webhook: new URL(pathname, discord.url).href });
     emit(...starts(amount));
     await close();
     expect(discord.violations).toEqual([]);
@@ -56,6 +58,14 @@ describe("Discord", () => {
     const discord = await discordWebhook({ faults: ["hang"] });
     await discordReceiver(discord.url, 500).deliver({ message: "hello" }, never);
     expect(discord.messages).toContain("hello");
+  });
+
+  test.each([
+    ["discord.com/api/webhooks/1/a?thread_id=2", "discord.com/api/v10/webhooks/1/a?thread_id=2&wait=true"],
+    ["ptb.discordapp.com/api/v6/webhooks/1/a", "ptb.discordapp.com/api/v10/webhooks/1/a?wait=true"],
+    ["relay.example/api/webhooks/1/a", "relay.example/api/webhooks/1/a?wait=true"],
+  ])("the webhook %s is asked at %s", (given, asked) => {
+    expect(addressOf(`https://${given}`).href).toBe(`https://${asked}`);
   });
 
   test.each([

@@ -4,11 +4,13 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
-const PATH = "/api/webhooks/1/token-of-the-stand-in";
+/** As the channel's settings give it, with no version. */
+export const WEBHOOK_PATH = "/api/webhooks/1/token-of-the-stand-in";
 
 /**
  * It takes `limit` requests in each window, as Discord takes 5 in 2 seconds. `faults` are answered first, one for each
- * request: a status, "hang", "reset", or `{ retryAfter }` in seconds for a limit that no header announced.
+ * request: a status, "hang", "reset", or `{ retryAfter }` in seconds for a limit that no header announced. With no
+ * version in the path it answers as version 6, whose `retry_after` is in milliseconds.
  */
 export async function discordWebhook({ limit = 5, windowMs = 2000, faults = [] } = {}) {
   const discord = {
@@ -44,15 +46,19 @@ export async function discordWebhook({ limit = 5, windowMs = 2000, faults = [] }
     };
 
     const url = new URL(request.url, discord.url);
-    if (request.method !== "POST" || url.pathname !== PATH) return refuse(404, "unknown webhook");
-    if (window.left < 0) return refuse(429, "rate limited", { retry_after: (window.endsAt - now) / 1000 });
+    const version = Number(/^\/api\/v(\d+)\//.exec(url.pathname)?.[1] ?? 6);
+    const retryAfter = (ms) => ({ retry_after: version < 8 ? Math.ceil(ms) : ms / 1000, global: false });
+    if (!/^DiscordBot \(\w+:\S+, \d\S*\)/.test(request.headers["user-agent"])) return refuse(403, "bad User-Agent");
+    if (request.method !== "POST" || url.pathname.replace(/\/v\d+/, "") !== WEBHOOK_PATH)
+      return refuse(404, "unknown webhook");
+    if (window.left < 0) return refuse(429, "rate limited", retryAfter(window.endsAt - now));
 
     const fault = script.shift();
     if (fault === "hang") return;
     if (fault === "reset") return request.socket.destroy();
     if (fault?.retryAfter) {
       window = { endsAt: now + fault.retryAfter * 1000, left: 0 };
-      return response.writeHead(429).end(JSON.stringify({ retry_after: fault.retryAfter, global: false }));
+      return response.writeHead(429).end(JSON.stringify(retryAfter(fault.retryAfter * 1000)));
     }
     if (fault) return answer(fault, { message: "scripted fault" });
 
@@ -70,6 +76,6 @@ export async function discordWebhook({ limit = 5, windowMs = 2000, faults = [] }
 
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
-  discord.url = `http://127.0.0.1:${server.address().port}${PATH}`;
+  discord.url = `http://127.0.0.1:${server.address().port}${WEBHOOK_PATH}`;
   return discord;
 }

@@ -3,6 +3,7 @@ import { request as plainRequest } from "node:http";
 import { request as secureRequest } from "node:https";
 import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
+import manifest from "../../../package.json" with { type: "json" };
 import { codeOf, UserError } from "../../base/errors.ts";
 import { jsonLine, oneLine } from "../../base/text.ts";
 import { formatDuration } from "../../base/time.ts";
@@ -55,6 +56,8 @@ interface Reply {
   waitMs: number;
 }
 
+/** Discord may block a client whose name has another form than `DiscordBot (URL, VERSION)`. */
+const USER_AGENT = `DiscordBot (pkg:npm/${manifest.name}, ${manifest.version})`;
 const LONGEST_CONTENT = 2000;
 const ANSWER_MS = 10_000;
 const BACKOFF_MS = [250, 1000, 4000];
@@ -96,18 +99,19 @@ export function discordReceiver(webhook: string, answerMs = ANSWER_MS): Receiver
   };
 }
 
-function addressOf(webhook: string): URL {
+/** Returns the address to post to. Throws a UserError if `webhook` is no webhook's. */
+export function addressOf(webhook: string): URL {
   const url = URL.canParse(webhook) ? new URL(webhook) : undefined;
   const isLocal = url?.protocol === "http:" && /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(url.hostname);
-  const isOtherPage =
-    url &&
-    /(?:^|\.)discord(?:app)?\.(?:com|gg)$/.test(url.hostname) &&
-    !/^\/api(?:\/v\d+)?\/webhooks\/\d+\/[\w-]+\/?$/.test(url.pathname);
+  const isDiscord = url && /(?:^|\.)discord(?:app)?\.(?:com|gg)$/.test(url.hostname);
+  const isOtherPage = isDiscord && !/^\/api(?:\/v\d+)?\/webhooks\/\d+\/[\w-]+\/?$/.test(url.pathname);
   if (!url || !(url.protocol === "https:" || isLocal) || isOtherPage) {
     throw new UserError(
       "RALPH_DISCORD_WEBHOOK is not a webhook's https address. Copy it again from the channel's settings in Discord (Integrations, Webhooks), or unset it.",
     );
   }
+  // A copied address has no version, and so gets version 6, which gives `retry_after` in milliseconds.
+  if (isDiscord) url.pathname = url.pathname.replace(/^\/api(?:\/v\d+)?/, "/api/v10");
   // Without this, Discord reports success for a message that it then fails to save.
   url.searchParams.set("wait", "true");
   return url;
@@ -116,7 +120,7 @@ function addressOf(webhook: string): URL {
 /** Sends one request. It avoids `fetch`, whose pool would keep the connection after the loop has ended. */
 function post(url: URL, body: string, answerMs: number, signal: AbortSignal): Promise<Reply> {
   const send = url.protocol === "https:" ? secureRequest : plainRequest;
-  const headers = { "content-type": "application/json", "user-agent": "ralph-tui" };
+  const headers = { "content-type": "application/json", "user-agent": USER_AGENT };
   const request = send(url, { method: "POST", headers, agent: false, signal });
   let timer: NodeJS.Timeout;
   return new Promise<Reply>((resolve) => {
