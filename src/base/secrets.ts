@@ -11,6 +11,7 @@ const KNOWN_FORMS = [
   /\bsk-(?:ant|or|proj)-[\w-]{16}[\w-]*/g,
   /\b(?:gh[pousr]_[A-Za-z0-9]{30}[A-Za-z0-9]*|github_pat_\w{30}\w*|npm_[A-Za-z0-9]{36}|xox[abprs]-[\w-]{20}[\w-]*|AKIA[A-Z0-9]{16})/g,
   /\b(?:[sr]k_live_\w{20}\w*|glpat-[\w-]{20}[\w-]*|AIza[\w-]{35}|SG\.[\w-]{20}[\w-]*\.[\w-]{40}[\w-]*)/g,
+  /\b(?:ABSK|bedrock-api-key-)[A-Za-z0-9+/]{60}[A-Za-z0-9+/=]*/g,
   /-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s]*(?:-----END [A-Z ]*PRIVATE KEY-----)?/g,
 ];
 

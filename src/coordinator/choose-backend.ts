@@ -1,20 +1,19 @@
 import { apiBackend } from "../agent/api/backend.ts";
 import type { Backend } from "../agent/backend.ts";
-import { claudeLogin, findClaude } from "../agent/claude/install.ts";
+import { checkClaude, findClaude } from "../agent/claude/install.ts";
 import { EXIT, UserError } from "../base/errors.ts";
 import type { Environment } from "../process/child.ts";
+import { modelCredentials } from "../process/environment.ts";
 import type { Shell } from "../process/shell.ts";
 import type { Config } from "../workflow/config.ts";
 import type { LoopSettings } from "./settings.ts";
-
-const CLAUDE_CREDENTIALS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
 
 /** Finds out what will run the agents and who will pay, without spending. `notice` is something to know about that. */
 export async function chooseBackend(
   { shell, settings }: { shell: Shell; settings: LoopSettings },
   env: Environment,
   flag?: Config["backend"],
-): Promise<{ backend: Backend; notice?: string }> {
+): Promise<{ backend: Backend; version?: string; notice?: string }> {
   const { project } = settings;
   const { config } = project;
   const wanted = flag ?? config.backend;
@@ -22,7 +21,9 @@ export async function chooseBackend(
 
   if (executable) {
     const credentials = Object.fromEntries(
-      CLAUDE_CREDENTIALS.filter((name) => name in env).map((name) => [name, env[name]]),
+      modelCredentials(env)
+        .filter((name) => name in env)
+        .map((name) => [name, env[name]]),
     );
     const options = {
       executable,
@@ -32,9 +33,9 @@ export async function chooseBackend(
         return settings.config;
       },
     };
-    const { billing, notice } = await claudeLogin(options, project.root);
+    const { version, billing, notice } = await checkClaude(options, project.root);
     const { claudeBackend } = await import("../agent/claude/backend.ts");
-    return { backend: claudeBackend(options, billing), notice };
+    return { backend: claudeBackend(options, billing), version, notice };
   }
   if (wanted === "claude") {
     const remedy =

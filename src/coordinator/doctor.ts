@@ -70,10 +70,11 @@ export async function* examine(
     return { text: "the rules are valid" };
   });
   yield await finding("back end", async () => {
-    const { backend, notice } = await chooseBackend(parts, env, flag);
+    const { backend, version, notice } = await chooseBackend(parts, env, flag);
     const untried =
       backend.billing === "API key" ? "; the key is set, and the first call will show whether it is valid" : "";
-    return { text: `${backend.name}, paid by ${backend.billing}${untried}`, warning: notice };
+    const program = version ? `; Claude Code is ${version}` : "";
+    return { text: `${backend.name}, paid by ${backend.billing}${untried}${program}`, warning: notice };
   });
   yield await finding("setup and checks", () => tryCommands(parts, signal));
 }

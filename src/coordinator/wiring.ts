@@ -76,7 +76,7 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   const trunk = remote?.trackingRef(base) ?? base;
 
   const paths = recordPaths(root);
-  const redact = redactor([...secretVariables(config.api.keyEnv), ...TOKEN_VARIABLES].map((name) => env[name]));
+  const redact = redactor([...secretVariables(env, config.api.keyEnv), ...TOKEN_VARIABLES].map((name) => env[name]));
   const agentFolder = agentFolderOf(project);
   const checkout = { repository, base, trunk, backlog, files: loopFiles(project), agentFolder };
   const settings = new LoopSettings(project, checkout);

@@ -7,7 +7,7 @@ import type { RunResult } from "../backend.ts";
 import { verdictReminder } from "../prompt.ts";
 import type { Fault } from "../retries.ts";
 import { Connection } from "./connection.ts";
-import { complaintOf, faultOfResult, faultOfRetry, isBrief, type Signs } from "./faults.ts";
+import { complaintOf, faultOfResult, faultOfRetry, isBrief, type Signs, UPDATE_REMEDY } from "./faults.ts";
 import { HOOKS, Hooks } from "./hooks.ts";
 import { prompts, VERDICT_TOOL } from "./launch.ts";
 import type { Message, MessageOf, Retry } from "./protocol.ts";
@@ -22,7 +22,6 @@ export type Ending =
 
 const CONTEXT_FULL = ["prompt_too_long", "blocking_limit", "rapid_refill_breaker"];
 const NO_USABLE_ANSWER = ["structured_output_retry_exhausted", "malformed_tool_use_exhausted"];
-const UPDATE = "Update it with `claude update`, or use `--backend api`.";
 const AFTER_STEERING = `Act on that, then end by calling \`${VERDICT_TOOL}\`. It replaces any verdict that you gave.`;
 
 export class Conversation {
@@ -104,7 +103,8 @@ export class Conversation {
     if (response.request_id === "get_usage") for (const resolve of this.awaitingTally.splice(0)) resolve();
     if (response.request_id !== "initialize") return;
     if (response.subtype === "success") this.cli.say([this.opening, ...this.run.steering.splice(0)].join("\n\n"));
-    else this.end({ kind: "unavailable", reason: `Claude Code refused our set-up (${response.error}). ${UPDATE}` });
+    else
+      this.end({ kind: "unavailable", reason: `Claude Code refused our set-up (${response.error}). ${UPDATE_REMEDY}` });
   }
 
   private async answer({ request_id, request }: MessageOf<"control_request">): Promise<void> {
@@ -132,7 +132,10 @@ export class Conversation {
       if (block?.type !== "tool_result") continue;
       this.run.retries.succeeded();
       if (block.is_error || this.hooks.hasAllowed(block.tool_use_id)) continue;
-      this.interrupt({ kind: "unavailable", reason: `Claude Code ran a tool without asking ralph-tui. ${UPDATE}` });
+      this.interrupt({
+        kind: "unavailable",
+        reason: `Claude Code ran a tool without asking ralph-tui. ${UPDATE_REMEDY}`,
+      });
     }
   }
 

@@ -4,6 +4,7 @@ import type { Fault } from "../retries.ts";
 import type { MessageOf, Retry } from "./protocol.ts";
 
 export const LOGIN_REMEDY = "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.";
+export const UPDATE_REMEDY = "Update it with `claude update`, or use `--backend api`.";
 const ACCOUNT_REMEDY = "Check the account's plan, credit and spending limit.";
 
 const LONGEST_FIRST_BACK_OFF_MS = 1000;

@@ -7,12 +7,14 @@ import { EXIT, UserError } from "../../base/errors.ts";
 import { oneLine, parseJson } from "../../base/text.ts";
 import type { Environment } from "../../process/shell.ts";
 import type { Billing } from "../../workflow/event.ts";
-import { LOGIN_REMEDY } from "./faults.ts";
+import { LOGIN_REMEDY, UPDATE_REMEDY } from "./faults.ts";
 import type { ClaudeOptions } from "./launch.ts";
 
 /** The variables that hold a key billed by use. Claude Code prefers these to a subscription. */
 const PAID_KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
 const STATUS_TIMEOUT_MS = 30_000;
+/** Older versions put the file that an `@path` in a brief names into the prompt, past the permission rules. */
+export const OLDEST_CLAUDE = "2.1.248";
 
 const status = z.object({
   loggedIn: z.boolean(),
@@ -27,6 +29,28 @@ const status = z.object({
 export function findClaude(env: Environment): string | undefined {
   const folders = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
   return folders.map((folder) => join(folder, "claude")).find(isProgram);
+}
+
+/** Checks that Claude Code is new enough and logged in. Returns its version, who pays, and anything to warn of. */
+export async function checkClaude(
+  options: ClaudeOptions,
+  cwd: string,
+): Promise<{ version?: string; billing: Billing; notice?: string }> {
+  const login = claudeLogin(options, cwd);
+  // An old version may not know `auth status`, and then its age is the fault to report.
+  const [version] = await Promise.all([versionOf(options, cwd), login.catch(() => undefined)]);
+  if (version && version.localeCompare(OLDEST_CLAUDE, "en", { numeric: true }) < 0) {
+    const fault = `Claude Code ${version} (${options.executable}) is too old: ralph-tui needs ${OLDEST_CLAUDE} or later.`;
+    throw new UserError(`${fault} ${UPDATE_REMEDY}`, EXIT.failed);
+  }
+  const { billing, notice } = await login;
+  const unsure = !version && `\`claude --version\` names no version. ralph-tui needs ${OLDEST_CLAUDE} or later.`;
+  return { version, billing, notice: [notice, unsure].filter(Boolean).join("\n") || undefined };
+}
+
+async function versionOf({ executable, shell }: ClaudeOptions, cwd: string): Promise<string | undefined> {
+  const { output } = await shell.runProgram(executable, ["--version"], { cwd, timeout: STATUS_TIMEOUT_MS });
+  return /^(\d+\.\d+\.\d+)\S* \(Claude Code\)/m.exec(output)?.[1];
 }
 
 /**

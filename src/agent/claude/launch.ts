@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { unlessItFails } from "../../base/errors.ts";
 import { timerMs } from "../../base/time.ts";
 import { secretVariables } from "../../process/environment.ts";
-import type { Child, Environment, Shell } from "../../process/shell.ts";
+import { type Child, type Environment, INTERPRETER, type Shell } from "../../process/shell.ts";
 import { system } from "../../process/system.ts";
 import type { Config, Limits } from "../../workflow/config.ts";
 import { DEFAULT_MODELS, TIERS } from "../../workflow/models.ts";
@@ -20,7 +20,7 @@ export interface ClaudeOptions {
   executable: string;
   /** Starts processes in the operator's environment, without our secrets. */
   shell: Shell;
-  /** Those of ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN and CLAUDE_CODE_OAUTH_TOKEN that the operator has set. */
+  /** Those of the `modelCredentials` that the operator has set. */
   credentials: Environment;
   config: Config;
 }
@@ -37,6 +37,8 @@ const FLAGS = [
   // A role has its listed tools alone, and a worktree's .mcp.json must not start programs unasked.
   ["--strict-mcp-config"],
 ].flat();
+
+const BASH = INTERPRETER.endsWith("bash") ? INTERPRETER : "bash";
 
 const SWITCHES = {
   // Minimal mode would skip our hooks, and both modes drop the user's own.
@@ -57,7 +59,13 @@ const SWITCHES = {
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
   // Without this, a limit that lasts over a minute fails the turn and its length is not passed on.
   CLAUDE_CODE_RETRY_WATCHDOG: "1",
+  // The policy reads a command as bash would. Left alone, Claude Code follows $SHELL, which on a Mac is zsh.
+  CLAUDE_CODE_SHELL: BASH,
+  SHELL: BASH,
 };
+
+/** Undoes what Claude Code takes over from the user's .bashrc, and would give a judged command another meaning. */
+const PLAIN_BASH = "shopt -u dotglob globstar nocaseglob nullglob cdable_vars 2>/dev/null\nunalias -a\n";
 
 /** Warns an agent off the web tools, because Claude Code shows it the tools of its sub-agents too. */
 const NOT_YOUR_WEB = `Do not call WebSearch or WebFetch: they would be refused. Ask the web-researcher sub-agent, with \
@@ -79,7 +87,7 @@ export function launch(options: ClaudeOptions, request: RunRequest, { model, res
   // Not in the scratch folder, where an agent may write: this file runs before each of its commands.
   const folder = mkdtempSync(join(shell.env.TMPDIR || tmpdir(), "ralph-claude-"));
   const envFile = join(folder, "env.sh");
-  writeFileSync(envFile, hidingKeys(config));
+  writeFileSync(envFile, hidingKeys(options) + PLAIN_BASH);
 
   const env = { ...SWITCHES, ...timeLimits(config.limits), CLAUDE_ENV_FILE: envFile };
   // Settings given here beat every settings file, whose `env` would in turn beat the environment.
@@ -156,8 +164,8 @@ function contentOf(path: string): string | undefined {
  * A shell script that unsets our secrets. Claude Code sources it before each command, and the operator's own file of
  * that kind still runs first.
  */
-function hidingKeys({ api }: Config): string {
-  const names = ["RALPH_CLAUDE_ENV_FILE", ...secretVariables(api.keyEnv)];
+function hidingKeys({ shell, config }: ClaudeOptions): string {
+  const names = ["RALPH_CLAUDE_ENV_FILE", ...secretVariables(shell.env, config.api.keyEnv)];
   return `if [ -f "$RALPH_CLAUDE_ENV_FILE" ]; then . "$RALPH_CLAUDE_ENV_FILE"; fi\nunset ${names.join(" ")}\n`;
 }
 

@@ -144,3 +144,27 @@ test("an open ask is withdrawn when the run is aborted, and its call never runs"
   expect(withdrawn.aborted).toBe(true);
   expect(existsSync(join(request.worktree, "late"))).toBe(false);
 });
+
+const ZSH = ["/bin/zsh", "/usr/bin/zsh"].find(existsSync);
+const HABITS = {
+  ".bashrc": "shopt -s globstar dotglob nocaseglob\nalias ls='cat a/b/deep.key'\n",
+  ".claude/settings.json": JSON.stringify({ env: { CLAUDE_CODE_SHELL: ZSH } }),
+};
+
+test.for([
+  ["zsh", ZSH, {}],
+  ["zsh in the user's settings", ZSH, HABITS],
+  ["a bash with options and aliases", "/bin/bash", { ".bashrc": HABITS[".bashrc"] }],
+])("commands mean what the policy took them to mean, for a user of %s", async ([, SHELL, home], { skip }) => {
+  if (!SHELL) skip("zsh is not installed");
+  const files = { "a/b/deep.key": "SECRET", ".dot.key": "SECRET", "UPPER.KEY": "SECRET", "a/near.key": "near" };
+  const { model } = await finishRun([runs("cat **/*.key; cat *.key; ls; true")], {
+    env: { SHELL },
+    home,
+    request: runRequest({ files }),
+  });
+
+  const [{ text }] = model.toolResults(ENGINEER);
+  expect(text).toContain("near");
+  expect(text).not.toContain("SECRET");
+});

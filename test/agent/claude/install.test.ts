@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { claudeLogin, findClaude } from "../../../src/agent/claude/install.ts";
+import { checkClaude, claudeLogin, findClaude } from "../../../src/agent/claude/install.ts";
 import { DUMMY_KEY, temporaryFolder, writeFiles } from "../../support/environment.ts";
 import { claudeOptions, subscriptionLogin } from "./setup.ts";
 
@@ -46,4 +46,29 @@ test.each([
   [{ standIn: "not a program" }, /EACCES.*Reinstall/],
 ])("a Claude Code that cannot work is named with its remedy (%#)", async (options, message) => {
   await expect(login(options)).rejects.toMatchObject({ exit: 1, message: expect.stringMatching(message) });
+});
+
+const saying = (version, status = `echo '{"loggedIn":true}'`) =>
+  checkClaude(
+    claudeOptions({ standIn: `#!/bin/sh\nif [ "$1" = --version ]; then echo "${version}"; else ${status}; fi\n` }),
+    temporaryFolder(),
+  );
+
+test.each(["2.1.247", "2.1.99", "1.9.300"])(
+  "Claude Code %s is refused for its age, whatever else fails",
+  async (old) => {
+    const refusal = { exit: 1, message: expect.stringMatching(`${old} .* too old.*2.1.248.*claude update`) };
+
+    await expect(saying(`${old} (Claude Code)`)).rejects.toMatchObject(refusal);
+    await expect(saying(`${old} (Claude Code)`, "exit 1")).rejects.toMatchObject(refusal);
+  },
+);
+
+test.each(["2.1.248", "2.1.1000", "2.10.0", "3.0.0"])("Claude Code %s is used", async (version) => {
+  expect(await saying(`wrapper 1.0.0\n${version} (Claude Code)`)).toEqual({ version, billing: "API key" });
+});
+
+test("the real Claude Code's version is read, and a wrapper that hides it is warned of", async () => {
+  expect((await checkClaude(claudeOptions(), temporaryFolder())).version).toMatch(/^2\.\d+\.\d+$/);
+  expect((await saying("Company wrapper")).notice).toContain("names no version");
 });

@@ -1,7 +1,7 @@
 #!/bin/sh
 # The `claude` that both tools find. It does a story at once, or with BENCH_RATE set streams that many lines a second.
 case "$*" in
-  --version) echo "2.1.0 (Claude Code)"; exit ;;
+  --version) echo "2.1.358 (Claude Code)"; exit ;;
   "auth status") echo '{"loggedIn":true,"authMethod":"claude.ai"}'; exit ;;
   *--input-format*)
     read -r _

@@ -27,7 +27,7 @@ export const run: CliCommand = async (place, [name]) => {
     const reply = await runHook(parseInput(event, json), {
       folder: env.CLAUDE_PROJECT_DIR || place.cwd,
       pid: env.CLAUDE_PID,
-      secrets: (keyVariable) => secretVariables(keyVariable).map((variable) => env[variable]),
+      secrets: (keyVariable) => secretVariables(env, keyVariable).map((variable) => env[variable]),
     });
     if (reply) console.log(JSON.stringify(reply));
   } catch (error) {

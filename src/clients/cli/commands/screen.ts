@@ -33,7 +33,7 @@ export const run: CliCommand<LoopFlags> = async (place, _args, flags) => {
   const host: Host = {
     project,
     backlogFile,
-    redact: redactor(secretVariables(project.config.api.keyEnv).map((name) => env[name])),
+    redact: redactor(secretVariables(env, project.config.api.keyEnv).map((name) => env[name])),
     findLoop: () => connectToLoop(project.root),
     startLoop: () => launchLoop(project, flags, env),
     diff: async (id) => (await import("../story-diff.ts")).storyDiff(project, id, env),
