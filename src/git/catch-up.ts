@@ -1,34 +1,45 @@
 // Brings a story's branch up to the base. The branch is squashed when it lands, so a merge serves as a rebase.
+import { union } from "../base/collections.ts";
+import { paragraphs } from "../base/text.ts";
 import { HoldError } from "../workflow/hold.ts";
 import { commitIndex, withTemporaryChanges } from "./checkpoint.ts";
+import { isDropped, writeFork } from "./fork.ts";
 import { literal } from "./git.ts";
-import { tipOf } from "./repository.ts";
+import { filesChangedSince } from "./repository.ts";
+import {
+  CONFLICT_FOLDER,
+  droppedByDrivers,
+  HOW_TO_RESOLVE,
+  keepBothSides,
+  unmarkedConflicts,
+} from "./unmarked-conflicts.ts";
 import { updateSubmodules, type Worktree } from "./worktree.ts";
 
-/** Starts each line of a commit's message that names a file with markers, so that the branch itself remembers them. */
+/** Starts each line of a commit's message that names a file that conflicted, so that the branch itself remembers them. */
 const CONFLICT_LINE = "Conflict: ";
 
 export interface Conflict {
   files: string[];
-  /** Git's own account, which also covers conflicts that leave no markers. */
+  /** What conflicts, and what to do where there are no markers. */
   detail: string;
 }
 
 /**
- * Merges the base into the worktree's branch, and returns any conflict, whose markers are committed for the engineer to edit away. Files for which `takeBase` holds are never
- * the story's to change, so the base's version wins there.
+ * Merges the base into the worktree's branch, and returns any conflict, which is committed for the engineer to resolve.
+ * Files for which `takeBase` holds are never the story's to change, so the base's version wins there.
  */
 export async function catchUp(
   worktree: Worktree,
   baseTip: string,
   takeBase: (path: string) => boolean,
 ): Promise<Conflict | undefined> {
-  const { git, repository } = worktree;
+  const { git, repository, branch, fork } = worktree;
   const tip = await worktree.tip();
-  const { fork } = worktree.notes;
-  const wasRewritten =
-    fork !== undefined && !(await repository.git.holds(baseTip, fork)) && (await repository.git.holds(tip, fork));
-  if (!wasRewritten && (await repository.git.holds(tip, baseTip))) return undefined;
+  const wasRewritten = fork !== undefined && (await isDropped(repository, fork, baseTip, tip));
+  if (!wasRewritten && (await repository.git.holds(tip, baseTip))) {
+    if (fork !== baseTip) writeFork(repository, branch, baseTip);
+    return undefined;
+  }
 
   return withTemporaryChanges(worktree, async () => {
     // What the operator amended or reset away must not come back with the story, so it is merged as one more change.
@@ -36,35 +47,64 @@ export async function catchUp(
       ? await git.run(["commit-tree", "--no-gpg-sign", "-p", fork, `${baseTip}^{tree}`], "The base")
       : baseTip;
     const settings = ["-c", "rerere.enabled=false", "-c", "merge.verifySignatures=false"];
-    const merge = await git.attempt([...settings, "merge", "--no-commit", "--no-ff", "--no-autostash", theirs]);
-    const unmerged = [...new Set(await git.changedFiles("--diff-filter=U"))];
-    if (!merge.ok && unmerged.length === 0) {
-      throw new HoldError(`Cannot merge the base into ${worktree.branch}: ${merge.stderr || merge.stdout}`, "person");
-    }
+    const merged = await git.attempt([...settings, "merge", "--no-commit", "--no-ff", "--no-autostash", theirs]);
+    const unmerged = merged.ok ? [] : [...new Set(await git.changedFiles("--diff-filter=U"))];
+    if (!merged.ok && unmerged.length === 0)
+      throw new HoldError(`Cannot merge the base into ${branch}: ${merged.stderr || merged.stdout}`, "person");
 
+    const merge = { tip, theirs };
+    const unmarked = merged.ok ? [] : await unmarkedConflicts(worktree, merge);
     await git.stage(unmerged);
-    await git.restore(baseTip, (await git.changedFiles("--cached", baseTip)).filter(takeBase));
-    const files = unmerged.filter((path) => !takeBase(path));
-    const message = ["Catch up with the base", "", ...files.map((path) => CONFLICT_LINE + JSON.stringify(path))];
+    const differing = await git.changedFiles("--cached", baseTip);
+    await git.restore(baseTip, differing.filter(takeBase));
+    const cleanlyMerged = differing.filter((path) => !unmerged.includes(path) && !takeBase(path));
+    const sides = [...unmarked, ...(await droppedByDrivers(git, merge, cleanlyMerged))].filter(
+      ({ path }) => !takeBase(path),
+    );
+    await keepBothSides(git, merge, sides);
+
+    const marked = unmerged.filter(
+      (path) => !takeBase(path) && !sides.some((each) => path.startsWith(`${each.path}~`)),
+    );
+    const files = union(
+      marked,
+      sides.map(({ path }) => path),
+    );
+    // After a rewrite the branch starts anew, without the commits that named its earlier conflicts.
+    const named = wasRewritten ? union(await conflictedFiles(worktree, baseTip), files) : files;
+    const message = ["Catch up with the base", "", ...named.map((path) => CONFLICT_LINE + JSON.stringify(path))];
     await commitIndex(worktree, message.join("\n"), wasRewritten ? [baseTip] : [tip, baseTip]);
-    worktree.note({ fork: baseTip });
+    writeFork(repository, branch, baseTip);
     await updateSubmodules(worktree);
 
-    const detail = merge.stdout.split("\n").filter((line) => line.startsWith("CONFLICT"));
-    return files.length > 0 ? { files, detail: detail.join("\n") } : undefined;
+    const account = merged.stdout.split("\n").filter((line) => line.startsWith("CONFLICT"));
+    const detail = paragraphs(account.join("\n"), sides.length > 0 && HOW_TO_RESOLVE);
+    return files.length > 0 ? { files, detail } : undefined;
   });
 }
 
-/** Lists the files that conflicted and still hold markers on the branch. */
-export async function unresolvedFiles(
-  { git, ref, repository, branch }: Worktree,
-  baseCommit: string,
-): Promise<string[]> {
-  const range = `${baseCommit}..${await tipOf(repository, branch)}`;
-  const lines = (await repository.git.rememberedLog([range])).flatMap(({ body }) => body.split("\n"));
-  const conflicted = lines.filter((line) => line.startsWith(`${CONFLICT_LINE}"`) && line.endsWith('"'));
-  if (conflicted.length === 0) return [];
-  const paths = conflicted.map((line) => literal(JSON.parse(line.slice(CONFLICT_LINE.length))));
-  const { stdout } = await git.attempt(["grep", "--no-color", "-l", "-z", "-E", "^(<{7}|>{7}) ", ref, "--", ...paths]);
-  return stdout.split("\0").flatMap((hit) => hit.slice(ref.length + 1) || []);
+/** Returns what is left of the branch's conflicts, if anything: markers, or files in the conflict folder. */
+export async function unresolvedConflict(worktree: Worktree, baseCommit: string): Promise<Conflict | undefined> {
+  const { git, ref, repository } = worktree;
+  const conflicted = await conflictedFiles(worktree, baseCommit);
+  if (conflicted.length === 0) return undefined;
+  // The attribute `conflict-marker-size` can make markers longer.
+  const search = ["grep", "--no-color", "-l", "-z", "-E", "^(<{7,}|>{7,}) ", ref, "--", ...conflicted.map(literal)];
+  const marked = (await git.attempt(search)).stdout.split("\0").flatMap((hit) => hit.slice(ref.length + 1) || []);
+  const changed = await filesChangedSince(repository, baseCommit, await worktree.tip());
+  const waiting = changed.filter((path) => path.startsWith(`${CONFLICT_FOLDER}/`));
+  const detail = paragraphs(
+    marked.length > 0 && `Conflict markers remain in ${marked.join(", ")}.`,
+    waiting.length > 0 && `A conflict is not resolved: ${waiting.join(", ")} is still there. ${HOW_TO_RESOLVE}`,
+  );
+  return detail ? { files: [...marked, ...waiting], detail } : undefined;
+}
+
+/** Lists the files that have conflicted since the branch left the base. */
+async function conflictedFiles(worktree: Worktree, baseCommit: string): Promise<string[]> {
+  const commits = await worktree.repository.git.rememberedLog([`${baseCommit}..${await worktree.tip()}`]);
+  return commits
+    .flatMap(({ body }) => body.split("\n"))
+    .filter((line) => line.startsWith(`${CONFLICT_LINE}"`) && line.endsWith('"'))
+    .map((line) => JSON.parse(line.slice(CONFLICT_LINE.length)));
 }

@@ -1,8 +1,9 @@
 // Moves what is on disk in a worktree onto its branch, or off the disk.
 
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { writePatch } from "./diff.ts";
+import { literal } from "./git.ts";
 import { committableChanges, generatedPatterns } from "./untracked.ts";
 import type { Worktree } from "./worktree.ts";
 
@@ -13,6 +14,8 @@ export interface CheckpointOptions {
   keep: (path: string) => boolean;
   /** Where to save the changes that are not kept. Without it they are dropped. */
   patchFile?: string;
+  /** Is shown the changed files before git reads them, and returns those that must enter neither a commit nor the patch. */
+  withhold?(paths: string[]): Promise<string[]>;
 }
 
 /**
@@ -34,7 +37,10 @@ export async function checkpoint(
     await git.run(["reset", "--quiet", "--mixed", start, "--"]);
   }
 
-  const changed = await committableChanges(worktree);
+  const all = await committableChanges(worktree);
+  const withheld = (await options.withhold?.(all)) ?? [];
+  await discard(worktree, start, withheld);
+  const changed = all.filter((path) => !withheld.includes(path));
   const kept = changed.filter(options.keep);
   const undone = changed.filter((path) => !options.keep(path));
 
@@ -48,6 +54,13 @@ export async function checkpoint(
     await git.run(["commit", "--quiet", "--no-gpg-sign", "--allow-empty", "--message", options.message]);
   }
   return { kept, undone };
+}
+
+/** Makes `paths` as they are in `commit`, without their content ever becoming one of git's objects. */
+async function discard({ git, path: root }: Worktree, commit: string, paths: string[]): Promise<void> {
+  if (paths.length === 0) return;
+  for (const path of paths) rmSync(join(root, path));
+  await git.restore(commit, await git.list(["ls-files", "-z", "--", ...paths.map(literal)]));
 }
 
 /** Makes the index the branch's new tip. */
@@ -97,7 +110,7 @@ async function stateAgainst(worktree: Worktree, commit: string): Promise<"clean"
   const entries = await worktree.git.list(["status", "--porcelain=v2", "--branch", "-z", "--untracked-files=normal"]);
   const expected = [`# branch.oid ${commit}`, `# branch.head ${worktree.branch}`];
   if (!expected.every((entry) => entries.includes(entry))) return "astray";
-  const generated = worktree.notes.generated.map((path) => `? ${path}`);
+  const generated = [...worktree.notes.generated, ...worktree.privateFiles.paths].map((path) => `? ${path}`);
   const changes = entries.filter((entry) => !entry.startsWith("#") && !generated.includes(entry));
   if (changes.length === 0) return "clean";
   return changes.every((entry) => /^(\? |1 \.[MD] )/.test(entry)) ? "edited" : "astray";

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { dirname, isAbsolute, join } from "node:path";
 import type { RunOptions } from "../process/shell.ts";
 import { NO_HOOKS } from "./git.ts";
+import { isPrivate } from "./private-files.ts";
 import type { Worktree } from "./worktree.ts";
 
 export interface CommitPlan {
@@ -56,7 +57,7 @@ export async function buildCommit(worktree: Worktree, plan: CommitPlan, limits: 
   }
 
   const changed = await git.changedFiles(planned, "HEAD");
-  const tampered = changed.filter((path) => plan.pinned.includes(path));
+  const tampered = changed.filter((path) => plan.pinned.includes(path) || isPrivate(worktree.privateFiles, path));
   if (changed.length > 0) await git.run(["reset", "--quiet", "--hard", "HEAD", "--"]);
   if (tampered.length > 0) {
     await git.restore(planned, tampered);

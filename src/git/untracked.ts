@@ -2,6 +2,8 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { union } from "../base/collections.ts";
+import { describePrivateFiles } from "./private-files.ts";
 import type { Worktree } from "./worktree.ts";
 
 /**
@@ -62,6 +64,14 @@ export async function noteAsCheckedOut(worktree: Worktree): Promise<void> {
     worktree.note({ asCheckedOut: Object.fromEntries(files.map((path) => [path, fingerprint(worktree, path)])) });
 }
 
+/** Notes the files that `copy` lists. What was noted before stays, since the worktree may still hold that. */
+export async function notePrivateFiles(worktree: Worktree, copy: string[]): Promise<void> {
+  if (copy.length === 0) return;
+  const { paths, sources } = await describePrivateFiles(worktree.repository.git, copy);
+  const before = worktree.privateFiles;
+  worktree.note({ copied: { paths: union(before.paths, paths), sources: { ...before.sources, ...sources } } });
+}
+
 /** Notes every untracked file as generated, so that it stays on disk and out of commits. Returns the topmost new paths. */
 export async function adoptUntracked(worktree: Worktree): Promise<string[]> {
   const listing = ["ls-files", "-z", "--others", "--exclude-standard", ...generatedPatterns(worktree)];
@@ -72,9 +82,11 @@ export async function adoptUntracked(worktree: Worktree): Promise<string[]> {
   return topmost;
 }
 
-/** The `--exclude` options that make git pass over the files noted as generated. */
+/** The `--exclude` options that make git pass over the files noted as generated or copied, whatever .gitignore says. */
 export function generatedPatterns(worktree: Worktree): string[] {
-  return worktree.notes.generated.map((path) => `--exclude=/${path.replace(/[\\*?[\] ]/g, "\\$&")}`);
+  return [...worktree.notes.generated, ...worktree.privateFiles.paths].map(
+    (path) => `--exclude=/${path.replace(/[\\*?[\] ]/g, "\\$&")}`,
+  );
 }
 
 /** Ignored files and folders that are not the usual caches and build output, and so may be someone's source. */

@@ -15,8 +15,10 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { readStored, writeStored } from "../base/stored-json.ts";
 import { HoldError } from "../workflow/hold.ts";
+import { readFork, writeFork } from "./fork.ts";
 import { branchRef, Git } from "./git.ts";
 import { clearStaleLocks } from "./locks.ts";
+import { NO_PRIVATE_FILES, type PrivateFiles } from "./private-files.ts";
 import { commitIn, findTip, type Repository, tipOf } from "./repository.ts";
 
 /** What the loop knows of a worktree. They lie in its own git folder, so that they last exactly as long as it does. */
@@ -25,9 +27,13 @@ export interface Notes {
   setUpFor?: string;
   /** What `setup` and `copy` put there that git does not ignore. It is never committed. */
   generated: string[];
+  /** The operator's `copy` files, which are never committed either. */
+  copied?: PrivateFiles;
+  /** What the agent must be told of work that was not saved, because it held something of those. */
+  withheld?: string;
   /** The loop's own commands are changing the files, so what is not on the branch is not an agent's work. */
   borrowed?: boolean;
-  /** The base's commit that the branch last took in, if the loop cut it. */
+  /** The base's commit that the branch was cut from, if that was done for this worktree. */
   fork?: string;
   /** Files that git calls modified although they are as checked out, with their hashes. */
   asCheckedOut?: Record<string, string>;
@@ -59,6 +65,15 @@ export class Worktree {
 
   note(change: Partial<Notes>): void {
     writeStored(notesFile(this.gitDir), { ...this.notes, ...change }, { flush: false });
+  }
+
+  /** The base's commit that the branch last took in. Release 0.1.0 kept that in the notes alone. */
+  get fork(): string | undefined {
+    return readFork(this.repository, this.branch) ?? this.notes.fork;
+  }
+
+  get privateFiles(): PrivateFiles {
+    return this.notes.copied ?? NO_PRIVATE_FILES;
   }
 
   /** Whether the worktree is still there. A folder that was deleted and made again is not: its files were not deleted by an agent. */
@@ -122,6 +137,7 @@ export async function createWorktree(
 async function addWorktree(repository: Repository, path: string, branch: string, from: string) {
   const { git } = repository;
   const remains = gitDirOf(repository, path);
+  const fork = readFork(repository, branch) ?? (remains && readStored<Notes>(notesFile(remains))?.fork);
   // A worktree without our notes was never handed to an agent. Anything else that lies there may be someone's work.
   if (!remains || existsSync(notesFile(remains))) moveAside(path);
   removeFolders(repository, path);
@@ -129,6 +145,7 @@ async function addWorktree(repository: Repository, path: string, branch: string,
   clearStaleLocks([branchLock(repository, branch)], repository.root);
 
   const exists = await findTip(repository, branch);
+  writeFork(repository, branch, exists ? fork : from);
   const added = await git.attempt([
     "worktree",
     "add",
@@ -158,6 +175,7 @@ export function removeWorktree(repository: Repository, path: string, branch: str
     removeFolders(repository, path);
     clearStaleLocks([branchLock(repository, branch)], repository.root);
     await repository.git.run(["update-ref", "-d", branchRef(branch)]);
+    writeFork(repository, branch, undefined);
   });
 }
 

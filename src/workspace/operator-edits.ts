@@ -7,6 +7,7 @@ import { union } from "../base/collections.ts";
 import { commitIndex } from "../git/checkpoint.ts";
 import { writePatch } from "../git/diff.ts";
 import { literal, nulTerminated } from "../git/git.ts";
+import { isPrivate } from "../git/private-files.ts";
 import { findTip } from "../git/repository.ts";
 import { unsavedFiles } from "../git/untracked.ts";
 import type { Worktree } from "../git/worktree.ts";
@@ -26,6 +27,12 @@ export async function snapshot(worktree: Worktree): Promise<string> {
   try {
     const add = ["add", "--all", "--force", "--ignore-errors", "--pathspec-from-file=-", "--pathspec-file-nul"];
     if (changed) await git.attempt(add, changed, env);
+    // An agent may have staged them by force.
+    const staged =
+      worktree.privateFiles.paths.length > 0 ? await git.changedFiles("--cached", "--diff-filter=A", worktree.ref) : [];
+    const unwanted = staged.filter((path) => isPrivate(worktree.privateFiles, path));
+    if (unwanted.length > 0)
+      await git.attempt(["update-index", "--force-remove", "-z", "--stdin"], nulTerminated(unwanted), env);
     const { ok, stdout } = await git.attempt(["write-tree"], "", env);
     return ok ? stdout : await worktree.tip();
   } finally {

@@ -4,9 +4,11 @@ import type { Stats } from "node:fs";
 import { cpSync, existsSync, lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { covers } from "../base/globs.ts";
+import { listing } from "../base/text.ts";
 import { checkpoint, commitIndex, withTemporaryChanges } from "../git/checkpoint.ts";
 import { writePatch } from "../git/diff.ts";
-import { literal } from "../git/git.ts";
+import { literal, nulTerminated } from "../git/git.ts";
+import { isPrivate, privateSourceOf } from "../git/private-files.ts";
 import { unusualIgnored } from "../git/untracked.ts";
 import type { Activity, StageRow } from "../workflow/stages.ts";
 import { isStage, rowOf } from "../workflow/stages.ts";
@@ -33,11 +35,13 @@ export async function saveWork(context: StoryContext, keeps?: StageRow["keeps"])
   const folder = run ? join(folders.runs, run.run) : folders.task;
   const patchFile = join(folder, run && !existsSync(join(folder, PATCH)) ? PATCH : `${Date.now()}-${PATCH}`);
 
+  const start = run?.start ?? (await worktree.tip());
   const { kept, undone } = await checkpoint(worktree, {
-    start: run?.start ?? (await worktree.tip()),
+    start,
     message: `Checkpoint of ${story}`,
     keep: (path) => !isProtected(files, path) && (keeping === "everything" || (keeping === "tests" && isTest(path))),
     patchFile,
+    withhold: (paths) => setLeaksAside(context, paths, start),
   });
   if (worktree.notes.borrowed) worktree.note({ borrowed: false });
 
@@ -51,15 +55,36 @@ export async function saveWork(context: StoryContext, keeps?: StageRow["keeps"])
   if (run || unreviewed.length > 0) await log.record({ type: "work_saved", unreviewed });
 }
 
+/** Returns those of `paths` that hold something of a `copy` file, after keeping them in the task folder. */
+async function setLeaksAside({ worktree, folders, emit }: StoryContext, paths: string[], start: string) {
+  const { git, privateFiles } = worktree;
+  const folder = join(folders.task, `private-${Date.now()}`);
+  const leaks = new Map<string, string>();
+  for (const path of paths) {
+    const source = await privateSourceOf(git, privateFiles, path, start);
+    // If git tracks a file that `copy` lists, it is the project's.
+    if (!source || isPrivate(privateFiles, path)) continue;
+    cpSync(join(worktree.path, path), join(folder, path));
+    leaks.set(path, source);
+  }
+  if (leaks.size === 0) return [];
+
+  const named = listing([...leaks].map(([path, source]) => `${path} (from ${source})`));
+  const text = `The operator's local files never land, under any name, and nor do the secrets in them. So the changes to ${named} are undone, and kept in ${folder}. Read such values when the program runs, and give an example file made-up ones.`;
+  worktree.note({ withheld: text });
+  emit({ type: "notice", level: "warning", story: worktree.branch, text });
+  return [...leaks.keys()];
+}
+
 /** Notes the ignored files that are there before an agent starts. An interrupted run keeps the note that it began with. */
 export async function noteIgnoredFiles(context: CommandContext): Promise<void> {
   if (!context.worktree.notes.ignored) context.worktree.note({ ignored: await ignoredSource(context) });
 }
 
-/** Moves what the agent made and git ignores, which could not land. Returns a sentence about it, if there was any. */
+/** Moves what the agent made and git ignores. Returns a few sentences on all of its work that cannot land, if there is any. */
 export async function setIgnoredFilesAside(context: StoryContext): Promise<string | undefined> {
   const { worktree, folders, emit } = context;
-  const { ignored: before } = worktree.notes;
+  const { ignored: before, withheld } = worktree.notes;
   const made = before ? (await ignoredSource(context)).filter((path) => !before.includes(path)) : [];
   const folder = join(folders.task, `ignored-${Date.now()}`);
   for (const path of made) {
@@ -69,12 +94,12 @@ export async function setIgnoredFilesAside(context: StoryContext): Promise<strin
     rmSync(join(worktree.path, path), { recursive: true, force: true });
   }
   // If some of it was an install, setup puts that back.
-  worktree.note({ ignored: undefined, ...(made.length > 0 && { setUpFor: undefined }) });
-  if (made.length === 0) return undefined;
+  worktree.note({ ignored: undefined, withheld: undefined, ...(made.length > 0 && { setUpFor: undefined }) });
+  if (made.length === 0) return withheld;
 
   const text = `Git ignores ${made.slice(0, 10).join(", ")}, so that cannot land, and was moved to ${folder}. If it is part of the work, put it elsewhere or change .gitignore.`;
   emit({ type: "notice", level: "warning", story: worktree.branch, text });
-  return text;
+  return withheld ? `${withheld} ${text}` : text;
 }
 
 function ignoredSource({ worktree, settings }: CommandContext): Promise<string[]> {
@@ -86,15 +111,33 @@ function isSpecial(stats: Stats): boolean {
   return !stats.isFile() && !stats.isDirectory() && !stats.isSymbolicLink();
 }
 
-/** Undoes the branch's changes to protected files. Agents' are undone stage by stage, but a branch may bring its own. */
+/** Takes `copy` files off the branch, if someone committed them there by hand. They stay on the disk. */
+async function untrackPrivateFiles(context: StoryContext): Promise<void> {
+  const { worktree, baseCommit, emit } = context;
+  const { git, privateFiles } = worktree;
+  const changed = (await changedFiles(context)).filter((path) => isPrivate(privateFiles, path));
+  if (changed.length === 0) return;
+  const tip = await worktree.tip();
+  const added = (await git.changedFiles("--diff-filter=A", `${baseCommit}...${tip}`)).filter((path) =>
+    changed.includes(path),
+  );
+  if (added.length === 0) return;
+  await git.run(["update-index", "--force-remove", "-z", "--stdin"], nulTerminated(added));
+  await commitIndex(worktree, "Leave the operator's local files out", [tip]);
+  const text = `The branch had committed ${listing(added)}, which \`copy\` lists. That will not land.`;
+  emit({ type: "notice", level: "warning", story: worktree.branch, text });
+}
+
+/** Undoes the branch's changes to protected and `copy` files. Agents' are undone stage by stage, but a branch may bring its own. */
 export async function setProtectedFilesAside(context: StoryContext): Promise<void> {
   const { worktree, folders, emit } = context;
   const { git } = worktree;
+  await untrackPrivateFiles(context);
   const files = (await changedFiles(context)).filter((path) => isProtected(context.settings().files, path));
   if (files.length === 0) return;
   const tip = await worktree.tip();
   // After the base was rewritten, its own earlier commits look like the branch's. Catching up deals with those.
-  const cutFrom = worktree.notes.fork;
+  const cutFrom = worktree.fork;
   if (cutFrom && !(await git.changedFiles(cutFrom, tip)).some((path) => files.includes(path))) return;
   const fork = await git.run(["merge-base", context.baseCommit, tip]);
   const patch = join(folders.task, `${tip.slice(0, 7)}-${PATCH}`);

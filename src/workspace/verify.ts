@@ -1,7 +1,7 @@
 // Holds a story's code to the definition of done. What an agent says of it counts for nothing here.
 // Each function returns the setback that it found, or undefined if the code passes.
 
-import { catchUp, unresolvedFiles } from "../git/catch-up.ts";
+import { catchUp, unresolvedConflict } from "../git/catch-up.ts";
 import { sidesOf } from "../git/change.ts";
 import { editedSubmodules } from "../git/checkpoint.ts";
 import { HoldError } from "../workflow/hold.ts";
@@ -37,9 +37,8 @@ export async function checkImplementation(context: StoryContext, verdict: Verdic
   if (files.length === 0)
     return ignored ? { type: "refused", feedback: ignored } : { type: "nothing_changed", verdict };
   await log.record({ type: "built", files, verdict });
-  const unresolved = await unresolvedFiles(worktree, context.baseCommit);
-  if (unresolved.length > 0)
-    return { type: "refused", feedback: `Conflict markers remain in ${unresolved.join(", ")}.` };
+  const unresolved = await unresolvedConflict(worktree, context.baseCommit);
+  if (unresolved) return { type: "refused", feedback: unresolved.detail };
 
   const commands = commandsIn(context);
   if (context.settings().commands.checks.length === 0 && commands.checks.length > 0)
@@ -62,8 +61,8 @@ export async function checkImplementation(context: StoryContext, verdict: Verdic
 export async function checkUnlessPassed(context: StoryContext): Promise<Outcome | undefined> {
   const { worktree } = context;
   // Only a crash just after a conflicting merge gets markers this far.
-  const unresolved = await unresolvedFiles(worktree, context.baseCommit);
-  if (unresolved.length > 0) return { type: "conflict", files: unresolved, detail: "" };
+  const unresolved = await unresolvedConflict(worktree, context.baseCommit);
+  if (unresolved) return { type: "conflict", ...unresolved };
   if ((await changedFiles(context)).length === 0) {
     const reason = `${context.settings().base} already holds all that the story changes, so there is nothing to land.`;
     return { type: "blocked", reason };

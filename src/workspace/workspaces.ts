@@ -2,8 +2,9 @@
 
 import { join } from "node:path";
 import type { Redact } from "../base/secrets.ts";
+import { isDropped, readFork } from "../git/fork.ts";
 import { filesChangedSince, tipOf } from "../git/repository.ts";
-import { unsavedFiles } from "../git/untracked.ts";
+import { notePrivateFiles, unsavedFiles } from "../git/untracked.ts";
 import { findWorktree, moveAside, removeWorktree } from "../git/worktree.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { Fact, StoryLog } from "../workflow/facts.ts";
@@ -37,7 +38,9 @@ export class Workspaces {
   /** Lists the files that the branch `id` changes. It needs no worktree. */
   async changedFiles(id: string): Promise<string[]> {
     const { repository } = this.options.pool;
-    return filesChangedSince(repository, await this.baseCommit(), await tipOf(repository, id));
+    const [base, tip, fork] = [await this.baseCommit(), await tipOf(repository, id), readFork(repository, id)];
+    // What the operator has since amended out of the base is no change of the story's.
+    return filesChangedSince(repository, fork && (await isDropped(repository, fork, base, tip)) ? fork : base, tip);
   }
 
   /** Returns the workspace of a story or an ad-hoc run, clean and on its branch. What an interrupted run left is saved first. */
@@ -49,6 +52,7 @@ export class Workspaces {
     const found = findWorktree(pool.repository, known ?? join(pool.folder, id), id);
     const worktree =
       found ?? (await newWorktree(pool, id, { from: await this.baseCommit(), copy: settings().config.copy, emit }));
+    await notePrivateFiles(worktree, settings().config.copy);
     await log.record({ type: "worktree_opened", path: worktree.path });
 
     const context: StoryContext = {
@@ -85,7 +89,10 @@ export class Workspaces {
     use: (context: CommandContext) => Promise<T>,
   ): Promise<T> {
     const context = { settings: this.options.readSettings(), signal, emit };
-    return inTemporaryWorktree(this.options.pool, { name, from: await this.baseCommit() }, context, use);
+    return inTemporaryWorktree(this.options.pool, { name, from: await this.baseCommit() }, context, async (opened) => {
+      await notePrivateFiles(opened.worktree, opened.settings().config.copy);
+      return use(opened);
+    });
   }
 }
 

@@ -28,6 +28,7 @@ const TAKE_LONG = {
   "base/yaml": "equivalence.property limits",
   permissions: "command-lines denied-parts",
   tui: "growth",
+  workspace: "conflicts private-files",
 };
 
 /** The paths of the listed files. Throws if one is gone, so that the lists follow when a file is moved. */

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { diffOf, excluding } from "../../git/diff.ts";
 import { branchRef, Git } from "../../git/git.ts";
 import { commitsOf } from "../../git/history.ts";
+import { privatePaths } from "../../git/private-files.ts";
 import { childEnvironment } from "../../process/environment.ts";
 import { type Environment, Shell } from "../../process/shell.ts";
 import type { Project } from "../../project/project.ts";
@@ -17,8 +18,9 @@ export async function storyDiff(project: Project, id: string, env: Environment):
   const baseRef = base && (await git.resolve(branchRef(base))) ? branchRef(base) : "HEAD";
   const files = loopFiles(project);
   const omitted = [...keptPathspecs(files, { exclude: true }), ...excluding([files.changelog])];
+  const copied = await privatePaths(git, project.config.copy);
   const show = async (where: Git, range: string[]) => {
-    const { stat, patch } = await diffOf(where, range, { omitted });
+    const { stat, patch } = await diffOf(where, range, { omitted: [...omitted, ...excluding(copied)] });
     return patch && `${stat}\n\n${patch}`;
   };
 

@@ -7,6 +7,7 @@ import { isSameSource } from "../../backlog/proposals/source.ts";
 import { EXIT, messageOf, UserError } from "../../base/errors.ts";
 import type { Redact } from "../../base/secrets.ts";
 import { oneLine } from "../../base/text.ts";
+import { readFork, writeFork } from "../../git/fork.ts";
 import { branchRef } from "../../git/git.ts";
 import type { Checkout } from "../../landing/checkout.ts";
 import type { RecordPaths } from "../../record/paths.ts";
@@ -169,6 +170,7 @@ export async function fileChanges(
     blockedReason: `Being filed from ${id}`,
   });
   await repository.git.run(["branch", "--no-track", story.id, branchRef(id)]);
+  writeFork(repository, story.id, readFork(repository, id));
   parts.store.record(story.id, { type: "adopted", base, files: record.files, summary: record.answer });
   await backlog.update(story.id, () => ({ status: "review", blockedReason: "" }));
   await close(parts, record, story.id);
