@@ -2,7 +2,7 @@
 const layers = {
   base: [],
   workflow: [],
-  process: [],
+  process: ["workflow"],
   project: ["workflow"],
   git: ["workflow", "process"],
   github: ["workflow", "process"],

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -31,4 +31,27 @@ export function namesIn(folder: string, ending = ""): string[] {
 export function packageFile(...path: string[]): string {
   const root = new URL(import.meta.url.endsWith(".ts") ? "../.." : "..", import.meta.url);
   return join(fileURLToPath(root), ...path);
+}
+
+/** Whether `path` is `folder` or lies below it, by their names alone. */
+export function isInside(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+/** Deletes a file or a folder, even with the read-only ones in it that Go's package cache makes. */
+export function removeAll(path: string): void {
+  const remove = () => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  try {
+    remove();
+  } catch {
+    makeWritable(path);
+    remove();
+  }
+}
+
+function makeWritable(folder: string): void {
+  chmodSync(folder, 0o700);
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) makeWritable(join(folder, entry.name));
+  }
 }

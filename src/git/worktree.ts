@@ -1,18 +1,17 @@
 // A story's worktree and branch: making, finding again and removing them.
 
 import {
-  chmodSync,
   existsSync,
   mkdirSync,
   readdirSync,
   readFileSync,
   realpathSync,
   renameSync,
-  rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { removeAll } from "../base/files.ts";
 import { readStored, writeStored } from "../base/stored-json.ts";
 import { HoldError } from "../workflow/hold.ts";
 import { readFork, writeFork } from "./fork.ts";
@@ -192,24 +191,6 @@ function removeFolders(repository: Repository, path: string): void {
   const gitDir = gitDirOf(repository, path);
   if (!gitDir) return;
   for (const target of [notesFile(gitDir), path, gitDir]) removeAll(target);
-}
-
-/** Deletes a folder, even with the read-only ones in it that Go's package cache makes. */
-function removeAll(path: string): void {
-  const remove = () => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
-  try {
-    remove();
-  } catch {
-    makeWritable(path);
-    remove();
-  }
-}
-
-function makeWritable(folder: string): void {
-  chmodSync(folder, 0o700);
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    if (entry.isDirectory()) makeWritable(join(folder, entry.name));
-  }
 }
 
 /** Finds a worktree's git folder by asking the repository, since the .git file in the worktree is within an agent's reach. */

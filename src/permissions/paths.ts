@@ -4,9 +4,7 @@ import { unlessItFails } from "../base/errors.ts";
 
 const MOST_LINKS = 40;
 
-export function isInside(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
-}
+export { isInside } from "../base/files.ts";
 
 /**
  * The absolute form of `path` from `cwd`. It leaves `..` in place, since what that means depends on the links before

@@ -23,12 +23,14 @@ const POLL_MS = 20;
 /** The group of the kernel's own threads. */
 const KERNEL = 0;
 const INIT = 1;
+/** Ending this program kills the command in it, which then cannot clean up. It exits by itself when the command does. */
+const SANDBOX = "bwrap";
 
 /** Ends every process of a tree: SIGTERM first, then SIGKILL for whatever is left after the grace period. */
 export async function endTree(tree: Tree): Promise<void> {
   const deadline = awakeMs() + GRACE_MS;
   let members = membersOf(tree, []);
-  for (const member of members) send(member, "SIGTERM");
+  for (const member of members) if (member.program !== SANDBOX) send(member, "SIGTERM");
 
   while (members.length > 0 && awakeMs() < deadline + GRACE_MS) {
     await delay(POLL_MS);

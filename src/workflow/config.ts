@@ -28,6 +28,25 @@ export interface ProjectCommands {
   checks: string[];
 }
 
+/** What a story's commands may reach. Paths are as the user wrote them: absolute, or from the home folder. */
+export interface SandboxConfig {
+  mode: "auto" | "required" | "off";
+  network: "none" | "registries" | "all";
+  hosts: string[];
+  hostPorts: number[];
+  read: string[];
+  write: string[];
+  caches: string[];
+  /** The variables that commands get although they are named like secrets. */
+  env: string[];
+}
+
+/** Whether a loop's stories are confined. `text` says by what, or why not and what to do about it. */
+export interface SandboxStatus {
+  on: boolean;
+  text: string;
+}
+
 /** ralph.yaml, with its defaults filled in. */
 export interface Config {
   backlog?: string;

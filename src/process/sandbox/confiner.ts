@@ -1,0 +1,43 @@
+// The seam between a story's commands and the operating system's way of confining them.
+
+/** What one command may reach. Paths are absolute, and the deepest one that covers a file decides. */
+export interface Layout {
+  /** A folder of ours for what the confiner needs. No command can write to it. */
+  folder: string;
+  /** Folders whose contents cannot be read. Everything that is not listed at all can be read, and not written. */
+  hidden: string[];
+  readable: string[];
+  writable: string[];
+  /** Folders that show what they hold, and keep what is written to them in `changes`. */
+  caches: { path: string; changes: string }[];
+  /** The commands' own temporary folder, which is among the writable ones. */
+  tmp: string;
+  /** The worktree's `.git` file, a file that points to its private repository instead, and its real git folders. */
+  git?: { link: string; privateLink: string; gitDir: string; commonDir: string };
+  /** The ports of the private loopback that lead out, each through the socket `sockets/<port>` in `folder`. */
+  ports: number[];
+}
+
+export interface Confiner {
+  name: "bubblewrap" | "sandbox-exec";
+  /** Whether commands get a loopback, a `/tmp` and mounts of their own. */
+  isolates: boolean;
+  /** Whether a cache starts with what the user's own holds. */
+  warmsCaches: boolean;
+  /** Returns the lines of bash that run the program and arguments in `"$@"` within the layout. */
+  script(layout: Layout): string[];
+}
+
+export type Access = "hidden" | "readable" | "writable";
+
+/** Sorts rules so that applying them in order lets the deepest decide. Among rules for one path, the last does. */
+export function outermostFirst<Rule extends { path: string }>(rules: Rule[]): Rule[] {
+  return rules.toSorted((a, b) => a.path.split("/").length - b.path.split("/").length);
+}
+
+/** The layout's plain paths, each with its access. */
+export function accessRules(layout: Layout): { path: string; access: Access }[] {
+  return (["hidden", "readable", "writable"] as const).flatMap((access) =>
+    [...new Set(layout[access])].map((path) => ({ path, access })),
+  );
+}

@@ -1,0 +1,116 @@
+// What one shell's commands can reach of the network, for as long as that shell is open.
+
+import { lookup } from "node:dns/promises";
+import { once } from "node:events";
+import { closeSync, mkdirSync, openSync } from "node:fs";
+import type { AddressInfo, Server, Socket } from "node:net";
+import { join } from "node:path";
+import type { SandboxConfig } from "../../workflow/config.ts";
+import {
+  type HostRules,
+  hostOf,
+  isLocal,
+  matchesHost,
+  REGISTRIES,
+  type Refusal,
+  routeTo,
+  type Target,
+} from "./hosts.ts";
+import type { PackageConfig } from "./package-config.ts";
+import { portServer, proxyServer } from "./proxy.ts";
+
+/** The proxy's port on a private loopback: below those that the system hands out, and not one that servers favour. */
+const PROXY_PORT = 31280;
+/** A command has no right to listen below this port, and so neither has the relay. */
+const FIRST_PORT = 1024;
+
+export interface NetworkOptions {
+  config: SandboxConfig;
+  packages: PackageConfig;
+  /** Where to put `sockets/`, for commands with a private loopback. Without it, the proxy listens on the host's. */
+  folder?: string;
+  /** What the user's permission rules say of a host, if anything. They beat the lists. */
+  ruleOn(host: string): "allow" | "ask" | "deny" | undefined;
+  /** Puts a host to the operator. */
+  ask(host: string): Promise<boolean>;
+  lookup?: HostRules["lookup"];
+}
+
+export interface Network {
+  proxyPort?: number;
+  /** The ports of the private loopback that lead out. */
+  ports: number[];
+  /** Returns the requests that were refused since the last call. */
+  takeRefusals(): (Target & { why: Refusal })[];
+  close(): void;
+}
+
+/** Starts the proxy, unless `network` is `none`, and a pipe for each of the host's ports that is let in. */
+export async function openNetwork(options: NetworkOptions): Promise<Network> {
+  const { config, packages, folder } = options;
+  const refusals = new Map<string, Target & { why: Refusal }>();
+  const rules = { allows: allowList(options), lookup: options.lookup ?? addressesOf, env: packages.proxies };
+  const proxy =
+    config.network === "none"
+      ? undefined
+      : proxyServer(async (target) => {
+          const route = await routeTo(target, rules);
+          if ("refused" in route) refusals.set(target.host, { ...target, why: route.refused });
+          return route;
+        });
+
+  // A registry on this machine is the user's own choice, and is reached like a database.
+  const local = proxy ? packages.registries.filter((url) => isLocal(hostOf(url))).map(({ port }) => Number(port)) : [];
+  const hostPorts = folder ? [...config.hostPorts, ...local.filter((port) => port >= FIRST_PORT)] : [];
+  const servers = new Map(hostPorts.map((port) => [port, portServer(port)]));
+  if (proxy) servers.set(PROXY_PORT, proxy);
+  const close = await listen(servers, folder && join(folder, "sockets"));
+  return {
+    proxyPort: proxy && (folder ? PROXY_PORT : (proxy.address() as AddressInfo).port),
+    ports: folder ? [...servers.keys()] : [],
+    takeRefusals() {
+      const taken = [...refusals.values()];
+      refusals.clear();
+      return taken;
+    },
+    close,
+  };
+}
+
+/** Returns the test of a host. Each new one is asked about once, however many requests wait for it. */
+function allowList({ config, packages, ruleOn, ask }: NetworkOptions): HostRules["allows"] {
+  const listed = [...REGISTRIES, ...packages.registries.map(hostOf), ...config.hosts];
+  const answers = new Map<string, Promise<boolean>>();
+  return async (target) => {
+    const { host } = target;
+    const isListed = config.network === "all" || listed.some((pattern) => matchesHost(pattern, target));
+    const action = ruleOn(host) ?? (isListed ? "allow" : "ask");
+    if (action !== "ask") return action === "allow";
+    const answer = answers.get(host) ?? ask(host);
+    answers.set(host, answer);
+    return answer;
+  };
+}
+
+async function addressesOf(host: string): Promise<string[]> {
+  return (await lookup(host, { all: true })).map(({ address }) => address);
+}
+
+/** Has each server listen on a socket in `folder`, or else on a free port. Returns the way to end them all. */
+async function listen(servers: Map<number, Server>, folder?: string): Promise<() => void> {
+  if (servers.size === 0) return () => {};
+  if (folder) mkdirSync(folder);
+  // A socket's path must fit in about 100 bytes, so the folder goes by its descriptor.
+  const descriptor = folder ? openSync(folder, "r") : undefined;
+  const clients = new Set<Socket>();
+  for (const [port, server] of servers) {
+    server.on("connection", (client) => clients.add(client.once("close", () => clients.delete(client))));
+    server.listen(folder ? { path: `/proc/self/fd/${descriptor}/${port}` } : { host: "127.0.0.1", port: 0 });
+    await once(server, "listening");
+  }
+  return () => {
+    for (const server of servers.values()) server.close();
+    for (const client of clients) client.destroy();
+    if (descriptor !== undefined) closeSync(descriptor);
+  };
+}

@@ -1,0 +1,79 @@
+// The shell in which a story's code runs, confined or not.
+
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
+import type { SandboxConfig } from "../../workflow/config.ts";
+import type { Environment } from "../child.ts";
+import type { CommandResult, RunOptions, Shell } from "../shell.ts";
+import type { NetworkOptions } from "./network.ts";
+import type { GitFolders } from "./private-git.ts";
+
+export interface SandboxOptions extends Pick<NetworkOptions, "ruleOn" | "lookup"> {
+  shell: Shell;
+  /** Read anew for each shell. Only the mode is fixed at the start, so that what was announced stays true. */
+  config(): SandboxConfig;
+  /** The operator's checkout, and the folder that holds the worktrees. */
+  checkout: string;
+  worktrees: string;
+  /** The variables that hold our own secrets, which no setting passes on. */
+  secrets: string[];
+}
+
+/** Where a story's commands are to run, and what they may use besides. */
+export interface Place {
+  story: string;
+  worktree: string;
+  git: GitFolders;
+  readable?: string[];
+  writable?: string[];
+  /** Puts a new host to the operator. Without it, the host is refused. */
+  ask?(host: string): Promise<boolean>;
+  /** Hears each hint that the sandbox was in a command's way. */
+  onHint?(hint: string): void;
+}
+
+/** Runs commands in one worktree. While it is open they share a `/tmp` and git's index. */
+export interface StoryShell {
+  /** What a story's commands get besides the operator's environment. */
+  variables: Environment;
+  /** Absent with the sandbox off. */
+  confinement?: Confinement;
+  /** Runs a command line. If the sandbox may be why it fails, the output ends with a hint. */
+  run(line: string, options: RunOptions): Promise<CommandResult>;
+  close(): void;
+}
+
+/** What it takes to confine the commands that another program starts. */
+export interface Confinement {
+  /** Writes a program that runs the command line in its first argument, and returns its path. */
+  wrapper(alsoReadable: string[]): string;
+  /** Where the commands' temporary folder lies outside. They can reach it by that path too. */
+  tmp: string;
+  /** Whether that folder is their `/tmp`. */
+  hasOwnTmp: boolean;
+  /** Whether a request to a new host is put to the operator, or refused. */
+  guardsNetwork: boolean;
+  /** The worktree's folder in the private repository. */
+  gitDir: string;
+  /** Returns the hint for a command that has failed, if the sandbox may be why. */
+  explain(output: string): string | undefined;
+}
+
+/** Returns a shell that confines nothing. */
+export async function unconfinedShell(shell: Shell, story: string): Promise<StoryShell> {
+  const variables = await storyVariables(story);
+  return {
+    variables,
+    run: (line, options) => shell.run(line, { ...options, env: { ...variables, ...options.env } }),
+    close() {},
+  };
+}
+
+/** The story's id, and a port that is free now. */
+export async function storyVariables(story: string): Promise<Environment> {
+  const server = createServer().listen(0);
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  server.close();
+  return { RALPH_STORY: story, RALPH_PORT: String(port) };
+}
