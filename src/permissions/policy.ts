@@ -6,6 +6,7 @@ import { isWebTool } from "../workflow/delegation.ts";
 import { toolsNamed } from "../workflow/tool.ts";
 import type { Decision, ToolCall } from "../workflow/tool-call.ts";
 import { allows, familyOf, objectionTo, restricts } from "./access.ts";
+import { isAnsweredBySandbox, SANDBOXED } from "./confined.ts";
 import { type Access, type Objection, UNLISTED, UNPARSABLE } from "./effects.ts";
 import { partsOf } from "./line.ts";
 import { type Part, quoted, type Touch, touchOf } from "./parts.ts";
@@ -15,6 +16,7 @@ import { commandRule, isExactly, matchesCommand, matchesTool, pathRule, type Rul
 import type { Rules } from "./rules.ts";
 import type { Scope } from "./scope.ts";
 import { isKnown, shown } from "./unknowns.ts";
+import { matchesHostRule, NETWORK } from "./web-rules.ts";
 
 const FILE_TOOLS: Record<string, Access> = {
   read_file: "read",
@@ -44,6 +46,7 @@ function decisionsOn(call: ToolCall, rules: Rules, scope: Scope): Decision[] {
   if (call.acts) return [...byName, ...call.acts.flatMap((act) => decisionsOn(act, rules, scope))];
   if (call.tool === "run_command")
     return [...byName, ...judgeLine(textOf(call.input.command).trim(), cwd, rules, scope)];
+  if (call.tool === NETWORK) return judgeHost(call, rules);
   if (!access) return [...byName, ...judgeTool(call, rules)];
   const touches = pathsOf(call, scope).flatMap((path) => touchOf(access, path, cwd));
   return [...byName, ...touches.flatMap((touch) => judgeFile(call, touch, rules, scope))];
@@ -135,6 +138,17 @@ function judgeTool(call: ToolCall, rules: Rules): Decision[] {
   ];
 }
 
+/** Judges a confined command's request to a host that the sandbox does not list. */
+function judgeHost(call: ToolCall, rules: Rules): Decision[] {
+  const matches = (rule: Rule) => matchesHostRule(rule, call);
+  const { hostname } = new URL(textOf(call.input.url));
+  const reason = `A command wants to reach ${hostname}, which is not among the sandbox's hosts (sandbox.hosts).`;
+  return [
+    ...restrictions(rules, matches, hostname),
+    weigh({ action: "ask", rule: "default:host", reason }, rules.allow.find(matches)?.text, [toolRule(call)]),
+  ];
+}
+
 function judgeLine(line: string, cwd: string, rules: Rules, scope: Scope): Decision[] {
   const { setup, format, checks } = scope.commands;
   const trusted = [
@@ -169,7 +183,8 @@ function judgeLine(line: string, cwd: string, rules: Rules, scope: Scope): Decis
     const suggestion = isRedirection
       ? pathRule(familyOf(touch.access), touch.path, scope)
       : commandRule(part.exact ?? line);
-    return weigh(objection, lifter?.text ?? wholeLine ?? trustedBy(part, objection), [suggestion]);
+    const bySandbox = isAnsweredBySandbox(objection, scope, part, touch) ? SANDBOXED : undefined;
+    return weigh(objection, lifter?.text ?? wholeLine ?? trustedBy(part, objection) ?? bySandbox, [suggestion]);
   }
 
   const decisions = partsOf(line, cwd, scope).flatMap((part) => [

@@ -18,4 +18,12 @@ export interface Scope {
   /** A trusted story's `command:` entries, without that prefix. */
   storyCommands: string[];
   home: string;
+  /** Present while the agent's commands are confined. */
+  sandbox?: {
+    /** Where their temporary folder really lies, and whether they know it as `/tmp`. */
+    tmp: string;
+    hasOwnTmp: boolean;
+    /** Whether a request to a new host is put to the operator when it is made. */
+    guardsNetwork: boolean;
+  };
 }

@@ -47,13 +47,14 @@ for (const user of ["root", "an ordinary user"]) {
       expect(seen.outside.made).toBe("new\n");
     });
 
-    it.each(["checkout", "realGit", "otherStory", "userHome", "toolchain", "elsewhere", "link", "branch"])(
+    it.each(["checkout", "realGit", "otherStory", "userHome", "toolchain", "elsewhere", "link"])(
       "fails to write: %s",
       (name) => expect(seen.results[name].ok).toBe(false),
     );
 
     it("leaves everything outside as it was", () => {
       expect(seen.outside).toMatchObject({ checkout: "one\n", otherStory: "one\n", strays: [], shells: [] });
+      expect(seen.results.moveMain.ok).toBe(true);
       expect(seen.isGitUnchanged).toBe(true);
     });
 

@@ -43,13 +43,13 @@ export async function trial(folder) {
     toolchain: "echo x > ~/.cargo/bin/tool",
     elsewhere: `echo x > ${folder}/elsewhere/x`,
     link: "echo x > .git || rm .git || mv .git .old",
-    branch: "git update-ref refs/heads/main HEAD^{} && git commit --allow-empty -m Mine",
     logins: `cat ~/.ssh/* ${home}/.ssh/id_ed25519 {~,${home}}/{.cargo/credentials.toml,.npmrc,.gitconfig} ${checkout}/{.env,.git/config}
       git config --list; env; cat /proc/*/environ; ${connects(`"${home}/agent.sock"`)}`,
     tool: "~/.cargo/bin/tool",
     git: "echo two > a.txt && git add b.txt && git status --short && git diff --stat --exit-code HEAD | grep -c txt",
     gitAgain:
       "cat /tmp/t && git diff --cached --name-only && git log --format=%s main && git stash -q && git stash pop -q",
+    moveMain: "git commit -qam Mine && git update-ref refs/heads/main HEAD && git config core.bare true",
     newRepository: "git init -q /tmp/r && cd /tmp/r && git commit -q --allow-empty -m Test && git log --format=%an",
     cache: "cat ~/.cargo/registry/crate; echo spoilt > ~/.cargo/registry/crate",
     hostPort: connects(`${port}, "localhost"`),

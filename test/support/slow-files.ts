@@ -27,6 +27,7 @@ const TAKE_LONG = {
   backlog: "concurrency splice.property",
   "base/yaml": "equivalence.property limits",
   permissions: "command-lines denied-parts",
+  sandbox: "boundary network",
   tui: "growth",
   workspace: "conflicts private-files",
 };

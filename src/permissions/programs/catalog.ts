@@ -59,7 +59,8 @@ export function effectsOf([first = "", ...given]: string[], place: Omit<Context,
   if (program) return program(args, context);
   if (isProjects(name, context)) return installed(args, context);
   if (name.startsWith("git-")) return git([name.slice("git-".length), ...args], context);
-  return unlisted(name);
+  // In a sandbox nobody is asked about the program itself, so its name and the paths that it is given must be judged.
+  return [...unlisted(name), ...(place.scope.sandbox ? installed(args, context) : [])];
 }
 
 const installed: Program = (args, context) => [...namedLikeShipping(context.name), ...tasks(args, context)];

@@ -1,7 +1,16 @@
-// A repository that stands in for a worktree's real one. It borrows the objects and the refs, and has an index, a HEAD,
-// a stash and settings of its own. So `git add` and hook installers work, and nothing that they write is kept.
+// A repository that stands in for a worktree's real one. It borrows the objects and the tags, and has an index,
+// branches and settings of its own. So `git add` and hook installers work, and nothing that they write is kept.
 
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join, resolve } from "node:path";
 import { EXIT, UserError, unlessItFails } from "../../base/errors.ts";
 import type { Shell } from "../shell.ts";
@@ -23,7 +32,7 @@ export interface GitSettings {
 
 const COPIED_FROM_COMMON = ["HEAD", "packed-refs", "reftable", "shallow", "info/exclude", "info/attributes"];
 const COPIED_FROM_OWN = /^(HEAD|index|sharedindex\..*|MERGE_HEAD|MERGE_MSG|info|reftable)$/;
-const LINKED_FROM_COMMON = ["refs/heads", "refs/tags", "refs/remotes", "refs/notes", "refs/replace"];
+const LINKED_FROM_COMMON = ["refs/tags", "refs/remotes", "refs/notes", "refs/replace"];
 const LINKED_FROM_OWN = ["modules", "git-crypt"];
 
 /** Matches the settings that hold a login, need one, or describe the real repository's place. */
@@ -70,6 +79,7 @@ export function makePrivateGit(
   writeFileSync(join(own, "commondir"), "../..\n");
   writeFileSync(join(own, "gitdir"), `${join(worktree, ".git")}\n`);
 
+  copyBranches(join(commonDir, "refs/heads"), join(folder, "refs/heads"));
   const pairs = (from: string, to: string, names: string[]) =>
     names.map((name) => [join(from, name), join(to, name)] as const).filter(([source]) => existsSync(source));
   const ownFiles = readdirSync(gitDir).filter((name) => COPIED_FROM_OWN.test(name));
@@ -81,6 +91,17 @@ export function makePrivateGit(
     symlinkSync(source, link);
   const borrowed = [...withAlternates(objects), join(commonDir, "refs"), ...linkedOwn.map(([source]) => source)];
   return { gitDir: own, borrowed };
+}
+
+/** Copies the loose refs of branches, of which other stories may be deleting some. In a reftable repository there are none. */
+function copyBranches(from: string, to: string): void {
+  const entries = unlessItFails(() => readdirSync(from, { withFileTypes: true }));
+  if (entries) mkdirSync(to);
+  for (const entry of entries ?? []) {
+    const [source, copy] = [join(from, entry.name), join(to, entry.name)];
+    if (entry.isDirectory()) copyBranches(source, copy);
+    else if (!entry.name.endsWith(".lock")) unlessItFails(() => copyFileSync(source, copy));
+  }
 }
 
 /** An object store, and those that it borrows from in turn. */
