@@ -59,8 +59,11 @@ export interface RunHost {
   countKept(bytes: number): void;
   /** Call before each model request. Counts a turn, waits out a pause, and rejects once a limit is reached. */
   beforeCall(subAgent?: SubAgentName): Promise<void>;
-  /** Call after each model response, sub-agents' and summaries' too. Web searches are paid for by number. */
-  spend(model: string, usage: Usage, searches?: number, subAgent?: SubAgentName): void;
+  /**
+   * Call after each model response, sub-agents' and summaries' too. Web searches are paid for by number. `billed` is
+   * what the provider says that all of it cost, in dollars.
+   */
+  spend(model: string, usage: Usage, searches?: number, subAgent?: SubAgentName, billed?: number): void;
   /** Call before every tool call. Waits out a pause, and for the operator if the policy asks. */
   authorize(call: ToolCall, withdrawn?: AbortSignal): Promise<Permission>;
   /** What the policy says to reading a file, with nobody asked. For tools that reach files which they do not name. */

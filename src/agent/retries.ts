@@ -18,6 +18,13 @@ export interface Fault {
   retryInMs?: number;
 }
 
+/**
+ * Matches the provider's words for an empty balance, a spending limit that the user set, and a closed account. Each
+ * comes as a bare 400, like a malformed request.
+ */
+export const ACCOUNT_TROUBLE =
+  /credit balance is too low|reached your specified [\w ]*usage limits|organization has been disabled|disabled organization/i;
+
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 /** The waits between tries of one model. */

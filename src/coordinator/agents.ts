@@ -64,7 +64,11 @@ export class Agents {
     const id = worktree.branch;
     return {
       signal,
-      emit,
+      emit(event) {
+        emit(event);
+        if (event.type === "provider.overage")
+          emit({ type: "notice", level: "warning", text: budget.startExtraUsage() });
+      },
       redact,
       pauses,
       settings,
@@ -73,7 +77,7 @@ export class Agents {
       ask: (ask, waiting) => approvals.ask(ask, waiting, (event) => emit({ ...event, story: id, run })),
       stopLoop: (ending) => stopping.abort(ending),
       async save(facts) {
-        for (const fact of facts) if (fact.type === "spent") budget.charge(fact.cost);
+        for (const fact of facts) if (fact.type === "spent") budget.charge(fact.cost, id);
         store.record(id, ...facts);
       },
       saveResearch(name, text) {
@@ -81,9 +85,9 @@ export class Agents {
         writeAtomically(join(folders.research, name), text);
       },
       async admit() {
-        const { ending, limits } = budget;
+        const { ending } = budget;
         if (ending) stopping.abort(ending);
-        return { storyCost: limits.storyCost };
+        return budget.forStory(id);
       },
       onSteer: (listener) => {
         this.steering.set(id, listener);

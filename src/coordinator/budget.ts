@@ -9,6 +9,8 @@ import { withCostLimits } from "../workflow/limits.ts";
 
 export class RunBudget {
   private total = 0;
+  /** What each story has cost since a subscription began to draw on paid extra usage. Absent until it does. */
+  private extra?: Map<string, number>;
 
   constructor(
     /** The limits of ralph.yaml. A function, since the operator may raise them during a pause. */
@@ -24,7 +26,8 @@ export class RunBudget {
 
   /** The cost limits that apply, each absent if none does. */
   get limits(): Pick<Limits, "storyCost" | "runCost"> {
-    const { storyCost, runCost } = withCostLimits(this.configured(), this.billing, this.maxCost);
+    const billing = this.extra ? "API key" : this.billing;
+    const { storyCost, runCost } = withCostLimits(this.configured(), billing, this.maxCost);
     const finite = (limit?: number) => (Number.isFinite(limit) ? limit : undefined);
     return { storyCost: finite(storyCost), runCost: finite(runCost) };
   }
@@ -32,11 +35,29 @@ export class RunBudget {
   /** How the loop must end, if it may not pay for another call. */
   get ending(): Ending | undefined {
     const { runCost } = this.limits;
-    if (runCost === undefined || this.total < runCost) return undefined;
+    const isDefault = (this.maxCost ?? this.configured().runCost) === undefined;
+    const counted = this.extra && isDefault ? [...this.extra.values()].reduce((a, b) => a + b, 0) : this.total;
+    if (runCost === undefined || counted < runCost) return undefined;
     return { reason: `the run's cost limit of ${dollars(runCost)} was reached`, exit: EXIT.limit };
   }
 
-  charge(cost: number): void {
+  /** A story's cost limit. A default one leaves out what the subscription covered, and counts only `countedCost`. */
+  forStory(id: string): { storyCost?: number; countedCost?: number } {
+    const isDefault = this.configured().storyCost === undefined;
+    const countedCost = this.extra && isDefault ? (this.extra.get(id) ?? 0) : undefined;
+    return { storyCost: this.limits.storyCost, countedCost };
+  }
+
+  /** Applies the default limits to all that is spent from now on, and returns the warning that says so. */
+  startExtraUsage(): string {
+    this.extra ??= new Map();
+    const { storyCost, runCost } = this.limits;
+    const limit = (cost?: number) => (cost === undefined ? "none" : dollars(cost));
+    return `Your subscription is now drawing on extra usage, which is billed. The cost limits from here on: ${limit(storyCost)} for a story, ${limit(runCost)} for the run.`;
+  }
+
+  charge(cost: number, story: string): void {
     this.total += cost;
+    this.extra?.set(story, (this.extra.get(story) ?? 0) + cost);
   }
 }

@@ -40,7 +40,7 @@ export function readConfig(root: string): Config {
     planApproval: given.plan_approval,
     models: given.models,
     prices: given.prices,
-    api: { baseUrl: given.api.base_url, keyEnv: given.api.key_env },
+    api: { baseUrl: given.api.base_url, keyEnv: given.api.key_env, maxTokens: given.api.max_tokens },
     permissions: given.permissions,
     limits: { ...limits, storyCost, runCost },
     context: { maxMessages: given.context.max_messages, maxToolOutput: given.context.max_tool_output },
@@ -186,12 +186,14 @@ export const configSchema = section({
     haiku: model.default(DEFAULT_MODELS.haiku).describe("The model of the lowest tier."),
     sonnet: model.default(DEFAULT_MODELS.sonnet).describe("The model of the middle tier."),
     opus: model.default(DEFAULT_MODELS.opus).describe("The model of the highest tier."),
+    fable: model.default(DEFAULT_MODELS.fable).describe("The model of a role whose file asks for fable."),
     fallback: listOf(model).describe("Models to try, in order, when the provider keeps failing."),
   }).describe("Model ids."),
   prices: prices.describe("What each model costs, by its id, where that is not its list price."),
   api: section({
     base_url: orBlank(baseUrl.optional()).describe("A server that speaks the Messages API."),
     key_env: keyEnv.default("ANTHROPIC_API_KEY").describe("The name of the variable that holds the key."),
+    max_tokens: whole(1).default(64_000).describe("The most tokens in one response."),
   }).describe("For the api back end."),
   permissions: section({
     allow: rules.describe("Calls that run without asking."),

@@ -11,7 +11,7 @@ import { NO_USAGE } from "../workflow/cost.ts";
 import { governingText } from "../workflow/documents.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { Tier } from "../workflow/models.ts";
-import { TIERS } from "../workflow/models.ts";
+import { MODEL_NAMES } from "../workflow/models.ts";
 import type { Role } from "../workflow/role.ts";
 import type { Activity } from "../workflow/stages.ts";
 import type { Story } from "../workflow/story.ts";
@@ -175,6 +175,6 @@ export class AgentRun {
 
 function modelOf({ models }: StageConfig, role: Role, tier?: Tier): string {
   const wanted = tier ?? role.model ?? "sonnet";
-  const named = TIERS.find((each) => each === wanted);
+  const named = MODEL_NAMES.find((each) => each === wanted);
   return named ? models[named] : wanted;
 }

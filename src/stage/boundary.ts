@@ -87,8 +87,11 @@ export interface StageHost {
   save(facts: WorkFact[]): Promise<void>;
   /** Keeps a research report for later stories. */
   saveResearch(name: string, text: string): void;
-  /** Call before each model request. Returns the story's cost limit, and aborts the signal if the loop's own is reached. */
-  admit(): Promise<{ storyCost?: number }>;
+  /**
+   * Call before each model request. Returns the story's cost limit, and aborts the signal if the loop's own is reached.
+   * `countedCost` is given where only that part of the story's cost counts against the limit.
+   */
+  admit(): Promise<{ storyCost?: number; countedCost?: number }>;
   /** Puts a tool call to the operator. */
   ask(ask: Omit<Ask, "id">, waiting: AskWaiting): Promise<Permission>;
   /** Registers the receiver of what the operator says to the agent. Returns the way to stop listening. */

@@ -4,7 +4,7 @@ import { existsSync, statfsSync } from "node:fs";
 import type { Backend, Permission, RunHost, RunRequest, RunResult } from "../agent/backend.ts";
 import { EXIT } from "../base/errors.ts";
 import type { Usage } from "../workflow/cost.ts";
-import { addUsage, costOf, NO_USAGE, SEARCH_PRICE } from "../workflow/cost.ts";
+import { addUsage, costOf, familyOf, NO_USAGE, SEARCH_PRICE } from "../workflow/cost.ts";
 import type { AgentEvent, Emit } from "../workflow/event.ts";
 import type { Breach } from "../workflow/limits.ts";
 import { breachOf } from "../workflow/limits.ts";
@@ -104,20 +104,24 @@ export class Supervisor implements RunHost {
     await this.saving;
     await this.gate.admitModelCall(subAgent);
     const budget = await this.host.admit();
-    const tally = { turns: this.turns++, repeats: this.watchdog.repeats, storyCost: log.state.progress.cost };
+    const storyCost = budget.countedCost ?? log.state.progress.cost;
+    const tally = { turns: this.turns++, repeats: this.watchdog.repeats, storyCost };
     const breach = breachOf(tally, { turns: settings().config.limits.turns, storyCost: budget.storyCost });
     if (breach) this.enforce(breach);
     if (isFull(worktree.path)) this.host.stopLoop({ reason: DISK_FULL, exit: EXIT.failed });
     this.signal.throwIfAborted();
   }
 
-  spend(model: string, usage: Usage, searches = 0, subAgent?: SubAgentName): void {
+  spend(model: string, usage: Usage, searches = 0, subAgent?: SubAgentName, billed?: number): void {
     const { context, emit } = this.parts;
-    const { cost: ofTokens, known } = costOf(model, usage, context.settings().config.prices);
-    const cost = ofTokens + searches * SEARCH_PRICE;
-    if (!known && !this.unpriced.has(model)) {
+    const { prices } = context.settings().config;
+    const { cost: ofTokens, known } = costOf(model, usage, prices);
+    const cost = (prices[model] ? undefined : billed) ?? ofTokens + searches * SEARCH_PRICE;
+    if (!known && billed === undefined && !this.unpriced.has(model)) {
       this.unpriced.add(model);
-      const text = `No price is known for ${model}, so it is counted at the highest list price. Set it under \`prices\` in ralph.yaml.`;
+      const family = familyOf(model);
+      const guess = family ? `the latest price of ${family}` : "the highest list price";
+      const text = `No price is known for ${model}, so it is counted at ${guess}. Set it under \`prices\` in ralph.yaml.`;
       emit({ type: "notice", level: "warning", text });
     }
     this.cost += cost;

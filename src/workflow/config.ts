@@ -1,5 +1,5 @@
 import type { Price } from "./cost.ts";
-import type { Tier } from "./models.ts";
+import type { ModelName } from "./models.ts";
 
 /** Times are in milliseconds and money in dollars. `never` is Infinity. */
 export interface Limits {
@@ -67,9 +67,9 @@ export interface Config {
   /** `reviewers` are the bots whose review threads count as feedback. `poll` is the shortest time between two looks. */
   pr: { reviewers: string[]; poll: number };
   planApproval: "ask" | "auto";
-  models: Record<Tier, string> & { fallback: string[] };
+  models: Record<ModelName, string> & { fallback: string[] };
   prices: Record<string, Price>;
-  api: { baseUrl?: string; keyEnv: string };
+  api: { baseUrl?: string; keyEnv: string; maxTokens: number };
   permissions: PermissionRules;
   limits: Limits;
   notify: { command?: string };

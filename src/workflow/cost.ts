@@ -1,4 +1,4 @@
-import { DEFAULT_MODELS } from "./models.ts";
+import { DEFAULT_MODELS, MODEL_NAMES, type ModelName } from "./models.ts";
 
 export interface Usage {
   input: number;
@@ -12,37 +12,72 @@ export type Price = Usage;
 
 export const NO_USAGE: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
-const HIGHEST_PRICE: Price = { input: 8, output: 40, cacheRead: 0.2, cacheWrite: 10 };
+/** A list price, which holds from the version `since` until the next row's. */
+interface Listing {
+  since: number;
+  price: Price;
+  /** Above this many prompt tokens, the price is `factor` times as high. */
+  long?: { tokens: number; factor: number };
+}
 
-const LIST_PRICES: Record<string, Price> = {
-  [DEFAULT_MODELS.haiku]: { input: 0.1, output: 0.5, cacheRead: 0.01, cacheWrite: 0.125 },
-  [DEFAULT_MODELS.sonnet]: { input: 2, output: 10, cacheRead: 0.1, cacheWrite: 2.5 },
-  [DEFAULT_MODELS.opus]: { input: 4, output: 20, cacheRead: 0.2, cacheWrite: 5 },
-  "claude-fable-5-2": HIGHEST_PRICE,
+function listing(since: number, input: number, output: number, cacheRead: number): Listing {
+  return { since, price: { input, output, cacheRead, cacheWrite: input * 1.25 } };
+}
+
+const DEAREST = listing(5.2, 8, 40, 0.2);
+
+/** Each family's prices, the latest first. */
+const LIST_PRICES: Record<ModelName, Listing[]> = {
+  haiku: [{ ...listing(5.5, 0.1, 0.5, 0.01), long: { tokens: 100_000, factor: 5 } }, listing(0, 1, 5, 0.1)],
+  sonnet: [listing(5.5, 2, 10, 0.1), listing(5, 2, 10, 0.2), listing(0, 3, 15, 0.3)],
+  opus: [listing(5.5, 4, 20, 0.2), listing(4.5, 5, 25, 0.5), listing(0, 15, 75, 1.5)],
+  fable: [DEAREST, listing(5.1, 10, 50, 0.25), listing(0, 10, 50, 1)],
 };
 
 /** Dollars for each search that the provider runs, on top of the tokens. */
 export const SEARCH_PRICE = 0.01;
 
-const LONG_HAIKU_PROMPT = { tokens: 100_000, factor: 5 };
-
 /**
- * The cost of `usage` in dollars. A model with no known price is counted at the highest list price, so that cost limits
- * still bite.
+ * The cost of `usage` in dollars. A model that is newer than our list is counted at its family's latest price, and one
+ * of no family at that of the dearest current model, so that cost limits still bite. Neither is `known`.
  */
 export function costOf(
   model: string,
   usage: Usage,
   ownPrices: Record<string, Price>,
 ): { cost: number; known: boolean } {
-  const listed = Object.keys(LIST_PRICES).find((id) => model.startsWith(id));
-  const price = ownPrices[model] ?? (listed ? LIST_PRICES[listed] : undefined);
-  const { input, output, cacheRead, cacheWrite } = price ?? HIGHEST_PRICE;
-  const isLongHaiku =
-    !ownPrices[model] && listed === DEFAULT_MODELS.haiku && promptTokens(usage) > LONG_HAIKU_PROMPT.tokens;
+  const own = ownPrices[model];
+  const { price, long } = own ? { price: own, long: undefined } : listingOf(model);
   const millionths =
-    usage.input * input + usage.output * output + usage.cacheRead * cacheRead + usage.cacheWrite * cacheWrite;
-  return { cost: (millionths * (isLongHaiku ? LONG_HAIKU_PROMPT.factor : 1)) / 1e6, known: price !== undefined };
+    usage.input * price.input +
+    usage.output * price.output +
+    usage.cacheRead * price.cacheRead +
+    usage.cacheWrite * price.cacheWrite;
+  const factor = long && promptTokens(usage) > long.tokens ? long.factor : 1;
+  return { cost: (millionths * factor) / 1e6, known: own !== undefined || hasListPrice(model) };
+}
+
+/** Whether the model is of a known family, and no newer than the family's default model. */
+export function hasListPrice(model: string): boolean {
+  const family = familyOf(model);
+  return family !== undefined && versionOf(model) <= versionOf(DEFAULT_MODELS[family]);
+}
+
+/** The family that an id names, in the spelling of any provider, such as `us.anthropic.claude-opus-4-8-v1:0`. */
+export function familyOf(model: string): ModelName | undefined {
+  const words = model.toLowerCase().split(/[^a-z]+/);
+  return MODEL_NAMES.find((name) => words.includes(name));
+}
+
+function listingOf(model: string): Listing {
+  const family = familyOf(model);
+  return (family && LIST_PRICES[family].find(({ since }) => versionOf(model) >= since)) ?? DEAREST;
+}
+
+/** The version in an id: 4.5 for `claude-haiku-4-5-20251001` and `claude-4.5-haiku`. Without one it is the latest. */
+function versionOf(model: string): number {
+  const [, major, minor = "0"] = /(?:claude|haiku|sonnet|opus|fable)[-_](\d)(?:[-._](\d))?(?!\d)/i.exec(model) ?? [];
+  return major ? Number(`${major}.${minor}`) : Number.POSITIVE_INFINITY;
 }
 
 type TokenCount = `${"input" | "output" | "cache_read_input" | "cache_creation_input"}_tokens`;

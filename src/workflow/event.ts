@@ -38,6 +38,8 @@ export type AgentEvent = { parent?: string } & (
   | { type: "context.compacted"; before: ContextSize; after: ContextSize }
   /** A sub-agent or a planning phase is over. `file` holds a result that was too long to hand on. */
   | ({ type: "context.delegated"; role: RoleName; file?: string } & Delegated)
+  /** A subscription has begun to draw on extra usage, which is billed. Said once by a back end. */
+  | { type: "provider.overage" }
   | { type: "notice"; level: "info" | "warning" | "error"; text: string }
 );
 

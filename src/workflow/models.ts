@@ -3,11 +3,27 @@ import { COMPLEXITIES, type Complexity } from "./story.ts";
 export const TIERS = ["haiku", "sonnet", "opus"] as const;
 export type Tier = (typeof TIERS)[number];
 
-export const DEFAULT_MODELS: Record<Tier, string> = {
+/** The names that stand for a model. The loop picks only tiers, but a role's file may ask for fable. */
+export const MODEL_NAMES = [...TIERS, "fable"] as const;
+export type ModelName = (typeof MODEL_NAMES)[number];
+
+export const DEFAULT_MODELS: Record<ModelName, string> = {
   haiku: "claude-haiku-5-5",
   sonnet: "claude-sonnet-5-6",
   opus: "claude-opus-5-6",
+  fable: "claude-fable-5-2",
 };
+
+/** Claude Code's other aliases, which a role file written for it may hold. */
+const ALIASES: Record<string, ModelName> = { best: "fable", default: "opus", opusplan: "sonnet" };
+
+/** The id to send to the Messages API, which knows neither aliases nor Claude Code's suffix for a context window. */
+export function modelId(model: string, models: Record<ModelName, string>): string {
+  const bare = model.replace(/\[\w+\]$/, "");
+  const alias = bare.toLowerCase();
+  const name = MODEL_NAMES.find((each) => each === alias || each === ALIASES[alias]);
+  return name ? models[name] : bare;
+}
 
 const ENGINEER: Record<Complexity, Tier> = { trivial: "haiku", low: "sonnet", medium: "opus", high: "opus" };
 

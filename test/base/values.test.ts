@@ -60,9 +60,9 @@ describe("cost", () => {
     expect(breachOf(tally, withCostLimits({ turns: 9 }, "API key"))).toEqual({ limit: "story_cost", at: 25 });
     expect(breachOf(tally, withCostLimits({ turns: 9 }, "subscription"))).toBeUndefined();
     const budget = new RunBudget(() => ({}), "subscription", 10);
-    budget.charge(9.99);
+    budget.charge(9.99, "S-001");
     expect(budget.ending).toBeUndefined();
-    budget.charge(0.01);
+    budget.charge(0.01, "S-001");
     expect(budget.ending).toEqual({ reason: "the run's cost limit of $10.00 was reached", exit: 4 });
   });
 });

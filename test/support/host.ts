@@ -36,8 +36,14 @@ export function recordingHost({ authorize = (_call, _withdrawn) => ({ allowed: t
     emit: (event) => void host.events.push(event),
     alive: () => void host.signsOfLife++,
     record: (entry) => void host.transcript.push(structuredClone(entry)),
-    spend: (model, usage, searches, subAgent) =>
-      void host.spent.push({ model, usage, ...(searches && { searches }), ...(subAgent && { subAgent }) }),
+    spend: (model, usage, searches, subAgent, billed) =>
+      void host.spent.push({
+        model,
+        usage,
+        ...(searches && { searches }),
+        ...(subAgent && { subAgent }),
+        ...(billed !== undefined && { billed }),
+      }),
     savedResearch: () => "",
     saveResearch(topic, report) {
       host.research[topic] = report;

@@ -82,6 +82,17 @@ export const cuts = ({ cleanly = false } = {}) =>
 /** Goes silent in the middle of a response, or before its headers. */
 export const stalls = ({ beforeHeaders = false } = {}) => (beforeHeaders ? { fault() {} } : breaksOff(() => {}));
 
+/** `step` as another server would send it: with more `headers`, and each event as `change` leaves it, if it does. */
+export const altered = (step, { headers = {}, change = (event) => event }) => ({
+  ...step,
+  fault(response, request, reply) {
+    response.writeHead(200, { "content-type": "text/event-stream", ...headers });
+    for (const event of [...eventsFor(request, reply)].flatMap((each) => change(each) ?? []))
+      sendEvent(response, event);
+    response.end();
+  },
+});
+
 function breaksOff(finish) {
   return {
     text: "Let me start by",

@@ -9,6 +9,8 @@ const MEMORY = "/dev/shm";
 export function setup() {
   const folder = mkdtempSync(join(isUsable(MEMORY) ? MEMORY : tmpdir(), "ralph-"));
   process.env.TMPDIR = folder;
+  // What runs in a worker must talk to the tests' own servers, whatever proxy this machine has.
+  for (const name of Object.keys(process.env)) if (/^(https?|no)_proxy$/i.test(name)) delete process.env[name];
   return () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 }
 

@@ -1,5 +1,6 @@
 // Runs agents on the Messages API, with our own tool loop.
 
+import { UserError } from "../../base/errors.ts";
 import type { Shell } from "../../process/shell.ts";
 import type { Config } from "../../workflow/config.ts";
 import type { Backend } from "../backend.ts";
@@ -15,7 +16,12 @@ export function apiBackend(options: { apiKey: string; baseUrl?: string; shell: S
     async run(request, host) {
       // The SDK is slow to load, and a loop that starts paused should be there at once.
       const [{ runAgent }, { Provider }] = await Promise.all([import("./agent.ts"), import("./provider.ts")]);
-      provider ??= new Provider(apiKey, baseUrl, options.config);
+      try {
+        provider ??= new Provider(apiKey, baseUrl, options.config);
+      } catch (error) {
+        if (error instanceof UserError) return { kind: "unavailable", reason: error.message };
+        throw error;
+      }
       return runAgent({
         request,
         host,

@@ -49,7 +49,7 @@ export async function summarise(
   session: string,
 ): Promise<string> {
   const record = paragraphs(earlier && `Earlier notes:\n${earlier}`, inWords(work));
-  // As plain text: tool calls and thinking cannot be sent without the tools and the prompt that they were made with.
+  // As plain text: tool calls cannot be sent without the tools and the prompt that they were made with.
   const content = `${run.request.brief}\n\n<record>\n${headAndTail(record, LONGEST_RECORD)}\n</record>\n\n${INSTRUCTION}`;
   const summary = await ask(run, { model, system: SUMMARISER, messages: [{ role: "user", content }] }, session);
   if (!summary)
@@ -106,12 +106,11 @@ function inWords(entries: Entry[]): string {
   return entries.flatMap(({ role, content }) => content.flatMap((block) => blockInWords(block, role))).join("\n");
 }
 
+/** A block as text. Thinking has none: the provider takes that back only as the signed block that it gave. */
 function blockInWords(block: Block, role: Entry["role"]): string | [] {
   switch (block.type) {
     case "text":
       return `[${role}] ${block.text}`;
-    case "thinking":
-      return block.thinking ? `[thinking] ${block.thinking}` : [];
     case "tool_use":
     case "server_tool_use":
       return `[call] ${block.name} ${JSON.stringify(block.input)}`;

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type Anthropic from "@anthropic-ai/sdk";
 import { bytesOf } from "../../workflow/delegation.ts";
+import { modelId } from "../../workflow/models.ts";
 import type { RunResult } from "../backend.ts";
 import { steeringMessage } from "../prompt.ts";
 import { Retries } from "../retries.ts";
@@ -32,7 +33,8 @@ export class Conversation {
     private web: WebDefinition[],
   ) {
     const { request, host, config } = run;
-    this.retries = new Retries([request.model, ...config.models.fallback], host);
+    const models = [request.model, ...config.models.fallback].map((model) => modelId(model, config.models));
+    this.retries = new Retries(models, host);
     this.history = new History(preamble, (entry) => host.record(entry));
     host.record({ role: "system", content: preamble.system, tools: preamble.tools.map(({ name }) => name) });
     host.onSteer((text) => this.steering.push(steeringMessage(text)));
@@ -94,9 +96,8 @@ export class Conversation {
     return {
       model,
       tools: [...this.preamble.tools, ...this.web],
-      // One cache entry for what all stories share, and one that follows the newest message.
+      // One cache entry for what all stories share. Another follows the newest message.
       system: [{ type: "text", text: this.preamble.system, cache_control: { type: "ephemeral" } }],
-      cache_control: { type: "ephemeral" },
       thinking: thinks ? { type: "adaptive", display: "summarized" } : undefined,
       messages: this.history.messagesFor(thinks ? model : undefined),
     };

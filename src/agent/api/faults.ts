@@ -1,10 +1,11 @@
 // Says what kind of trouble an error or a stop reason is, and what the operator can do about it.
 import type Anthropic from "@anthropic-ai/sdk";
 import { APIConnectionTimeoutError, APIError } from "@anthropic-ai/sdk";
+import { PROXY_REMEDY } from "../../base/network.ts";
 import { oneLine } from "../../base/text.ts";
 import { formatDuration } from "../../base/time.ts";
 import type { Config } from "../../workflow/config.ts";
-import type { Fault } from "../retries.ts";
+import { ACCOUNT_TROUBLE, type Fault } from "../retries.ts";
 
 export interface ApiFault extends Fault {
   /** Set where a changed request may mend the fault, or where it ends the run in a way of its own. */
@@ -32,9 +33,10 @@ const STATUS_OF_TYPE: Record<string, number> = {
   overloaded_error: 529,
 };
 
-// These two arrive as a bare 400, which only the provider's own message tells apart.
+// These arrive as a bare 400, which only the provider's own message tells apart.
 const OVERFLOW = /prompt is too long|context (length|limit|window)/i;
 const THINKING = /thinking/i;
+const OUTPUT_LIMIT = /max_(output_|completion_)?tokens/i;
 const INVALID = [400, 422];
 
 /** Classifies an error that the SDK threw. */
@@ -46,13 +48,20 @@ export function faultOf(error: Error, circumstances: Circumstances): ApiFault {
   const detail = oneLine(error.apiMessage ?? error.message, LONGEST_DETAIL);
   const said = `(${status}: ${detail})`;
 
+  if (status === 407) return { kind: "fatal", message: `The proxy wants a login ${said}. ${PROXY_REMEDY}` };
+  // A firewall, a proxy or a blocked region answers 403 too, but not with the provider's own type of error.
+  if (status === 403 && !(error.type && error.type in STATUS_OF_TYPE)) {
+    const remedy = `If your network needs a proxy, check HTTPS_PROXY; otherwise what the key in ${config.api.keyEnv} may use.`;
+    return { kind: "fatal", message: `The network or a gateway refused the request ${said}. ${remedy}` };
+  }
   if (status === 401 || status === 403) {
     const remedy = `Put a key that may use ${model} in ${config.api.keyEnv}, and start again.`;
     return { kind: "fatal", message: `The provider refused the API key ${said}. ${remedy}` };
   }
-  if (status === 402 || error.errorCode?.endsWith("spend_limit_reached")) {
-    const remedy = "Add credit or raise the limit with the provider, and start again.";
-    return { kind: "fatal", message: `The account's credit or spend limit is used up ${said}. ${remedy}` };
+  if (status === 402 || error.errorCode?.endsWith("spend_limit_reached") || ACCOUNT_TROUBLE.test(detail)) {
+    const otherwise = OUTPUT_LIMIT.test(detail) ? " or lower `api.max_tokens` in ralph.yaml," : "";
+    const remedy = `Add credit or raise the limit with the provider,${otherwise} and start again.`;
+    return { kind: "fatal", message: `The account is out of credit, at its spend limit or closed ${said}. ${remedy}` };
   }
   if (status === 429) return { kind: "limit", message: `${model} is rate-limited ${said}`, retryInMs: retryIn(error) };
   if (status >= 500 || status === 408 || status === 409) {
@@ -60,6 +69,8 @@ export function faultOf(error: Error, circumstances: Circumstances): ApiFault {
     return { kind: "outage", message: `${model} ${trouble} ${said}`, retryInMs: retryIn(error) };
   }
   if (status === 413 || OVERFLOW.test(detail)) return overflow(model);
+  if (OUTPUT_LIMIT.test(detail))
+    return { kind: "model", message: `${model} rejected the request ${said}. Lower \`api.max_tokens\` in ralph.yaml` };
   return {
     kind: "model",
     cause: status === 400 && THINKING.test(detail) ? "thinking" : INVALID.includes(status) ? "request" : undefined,
@@ -103,7 +114,7 @@ function connectionFault(error: Error, { model, url, config, hasAnswered }: Circ
       ? `timed out; limits.request is ${formatDuration(config.limits.request)}`
       : oneLine(rootCause(error).message, LONGEST_DETAIL);
   if (hasAnswered) return { kind: "outage", message: `The response from ${model} broke off (${detail})` };
-  const remedy = "Check the network, and `api.base_url` in ralph.yaml or ANTHROPIC_BASE_URL";
+  const remedy = "Check the network, HTTPS_PROXY, and `api.base_url` in ralph.yaml or ANTHROPIC_BASE_URL";
   const message = `No model answers at ${url} (${detail}). ${remedy}`;
   return { kind: "unreachable", message: message.replace(/\/\/[^\s/]+@/g, "//") };
 }

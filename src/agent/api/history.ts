@@ -55,10 +55,11 @@ export class History {
    * own, so each is shown a history that, to it, has only ever grown.
    */
   messagesFor(thinker: string | undefined): Anthropic.MessageParam[] {
-    return this.entries.map(({ role, content, model }) => ({
-      role,
-      content: model === thinker ? content : content.filter((block) => !isThinking(block)),
-    }));
+    const newest = this.entries.findLastIndex(({ role }) => role === "user");
+    return this.entries.map(({ role, content, model }, index) => {
+      const blocks = model === thinker ? content : content.filter((block) => !isThinking(block));
+      return { role, content: index === newest ? cached(blocks) : blocks };
+    });
   }
 
   private append(entry: Entry): void {
@@ -72,12 +73,21 @@ export function textBlock(text: string): Block {
 }
 
 /**
- * A response's blocks in a form that may be sent back. The API rejects blank text, thinking that was cut short, and a
+ * Marks the last block as the end of what to cache. The request's own `cache_control` would do the
+ * same, but Bedrock and Vertex refuse that.
+ */
+function cached(blocks: Block[]): Block[] {
+  const last = blocks.length - 1;
+  return blocks.map((block, index) => (index === last ? { ...block, cache_control: { type: "ephemeral" } } : block));
+}
+
+/**
+ * A response's blocks in a form that may be sent back. The API rejects blank text, thinking without a signature, and a
  * message that says nothing.
  */
-function returnable({ content, stop_reason }: Anthropic.Message): Block[] {
+function returnable({ content }: Anthropic.Message): Block[] {
   const blocks = content.filter((block) => {
-    if (block.type === "thinking") return stop_reason !== "max_tokens" || Boolean(block.signature);
+    if (block.type === "thinking") return Boolean(block.signature);
     return block.type !== "text" || block.text.trim() !== "";
   });
   return blocks.every(isThinking) ? [...blocks, textBlock("(nothing)")] : blocks;

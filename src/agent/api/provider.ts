@@ -1,6 +1,8 @@
 // One streamed request to the Messages API, which ends in a whole message or a fault.
 import Anthropic, { AnthropicError, APIError, type ClientOptions } from "@anthropic-ai/sdk";
 import { MessageStream } from "@anthropic-ai/sdk/lib/MessageStream";
+import * as z from "zod";
+import { openNetwork } from "../../base/network.ts";
 import { timerMs } from "../../base/time.ts";
 import type { Config } from "../../workflow/config.ts";
 import type { Usage } from "../../workflow/cost.ts";
@@ -9,7 +11,6 @@ import type { RunHost } from "../backend.ts";
 import { type ApiFault, faultOf, faultOfKey, faultOfStop } from "./faults.ts";
 
 const DEFAULT_URL = "https://api.anthropic.com";
-const MAX_OUTPUT_TOKENS = 64_000;
 const CHARACTERS_PER_TOKEN = 4;
 
 export type Prompt = Omit<Anthropic.MessageCreateParamsStreaming, "max_tokens" | "stream">;
@@ -40,6 +41,7 @@ export class Provider {
     this.client = new Client({
       apiKey,
       baseURL: baseUrl || DEFAULT_URL,
+      fetch: openNetwork().fetch,
       webhookKey: null,
       logLevel: "off",
       openTelemetry: false,
@@ -60,9 +62,10 @@ export class Provider {
     const events: Anthropic.RawMessageStreamEvent[] = [];
     let usage: Usage | undefined;
     let searches = 0;
+    let billed: number | undefined;
     try {
       const stream = await this.client.messages.create(
-        { ...prompt, max_tokens: MAX_OUTPUT_TOKENS, stream: true },
+        { ...prompt, max_tokens: this.config.api.maxTokens, stream: true },
         { signal: host.signal, headers: { "x-session-id": session } },
       );
       for await (const given of stream) {
@@ -70,6 +73,7 @@ export class Provider {
         const event = completed(given, prompt, usage);
         events.push(event);
         if (event.type === "message_start") usage = usageOf(event.message.usage);
+        if (event.type === "message_delta") billed = billedIn(event.usage) ?? billed;
         const characters = event.type === "content_block_delta" ? show(event.delta, host) : 0;
         // A response that breaks off is billed too, but never says for how much.
         if (usage) usage.output += Math.round(characters / CHARACTERS_PER_TOKEN);
@@ -85,7 +89,7 @@ export class Provider {
       if (!(error instanceof AnthropicError || error instanceof SyntaxError)) throw error;
       return { fault: this.explain(error, prompt.model) };
     } finally {
-      if (usage) host.spend(prompt.model, usage, searches);
+      if (usage) host.spend(prompt.model, usage, searches, undefined, billed);
     }
   }
 
@@ -95,6 +99,20 @@ export class Provider {
     const fault = faultOf(error, { model, hasAnswered, config, url: this.client.baseURL });
     return { ...fault, message: fault.message.replaceAll(this.apiKey, "[key]") };
   }
+}
+
+const Bill = z.object({
+  cost: z.number().nonnegative(),
+  is_byok: z.boolean().nullish(),
+  cost_details: z.object({ upstream_inference_cost: z.number().nonnegative().nullish() }).nullish(),
+});
+
+/** The dollars that a gateway such as OpenRouter adds to the token counts. With the user's own key, `cost` is only its fee. */
+function billedIn(usage: object): number | undefined {
+  const bill = Bill.safeParse(usage).data;
+  if (!bill?.is_byok) return bill?.cost;
+  const upstream = bill.cost_details?.upstream_inference_cost;
+  return upstream ? bill.cost + upstream : undefined;
 }
 
 /** Fills in what a simple gateway leaves out and the SDK cannot do without. Missing counts are estimated, never free. */

@@ -81,15 +81,21 @@ export class Conversation {
     else if (message.type === "assistant" && !message.parent_tool_use_id) this.signs.error = message.error;
     else if (message.type === "user") this.checkGuard(message);
     else if (message.type === "result") this.readResult(message);
-    else if (message.type === "rate_limit_event") {
-      const { status, resetsAt } = message.rate_limit_info;
-      this.signs.resetsAt = status === "rejected" ? resetsAt : undefined;
-    }
+    else if (message.type === "rate_limit_event") this.readRateLimit(message);
+  }
+
+  private readRateLimit({ rate_limit_info: info }: MessageOf<"rate_limit_event">): void {
+    const { provider, host } = this.run;
+    // The plan's own limit stays `rejected` while extra usage pays, but nothing has to wait for its reset.
+    this.signs.resetsAt = info.status === "rejected" && !info.isUsingOverage ? info.resetsAt : undefined;
+    if (provider.isOverage || !(info.isUsingOverage || info.overageInUse)) return;
+    provider.isOverage = true;
+    host.emit({ type: "provider.overage" });
   }
 
   /** Asks for Claude Code's totals, and resolves once the narrator has had them or a refusal. */
   private tally(): Promise<void> {
-    // For a subscriber the answer takes a request to the account's service, and no money is at stake.
+    // For a subscriber the answer takes a request to the account's service, so the totals wait for the run's end.
     if (this.run.provider.billing === "subscription") return Promise.resolve();
     if (this.awaitingTally.length === 0) this.cli.request("get_usage", { skip_behaviors: true });
     return new Promise((resolve) => this.awaitingTally.push(resolve));

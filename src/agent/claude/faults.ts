@@ -1,6 +1,6 @@
-// What kind of provider trouble Claude Code reports. Only typed fields decide; its words are only passed on.
+// What kind of provider trouble Claude Code reports. Typed fields decide, wherever the provider has any.
 import { oneLine } from "../../base/text.ts";
-import type { Fault } from "../retries.ts";
+import { ACCOUNT_TROUBLE, type Fault } from "../retries.ts";
 import type { MessageOf, Retry } from "./protocol.ts";
 
 export const LOGIN_REMEDY = "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.";
@@ -15,7 +15,7 @@ type Diagnosis = { kind: Fault["kind"]; remedy?: string };
 const BAD_LOGIN: Diagnosis = { kind: "fatal", remedy: LOGIN_REMEDY };
 const BAD_ACCOUNT: Diagnosis = { kind: "fatal", remedy: ACCOUNT_REMEDY };
 const BAD_MODEL: Diagnosis = { kind: "model", remedy: "Check `models` in ralph.yaml." };
-const NO_ANSWER: Diagnosis = { kind: "unreachable", remedy: "Check the network and ANTHROPIC_BASE_URL." };
+const NO_ANSWER: Diagnosis = { kind: "unreachable", remedy: "Check the network, HTTPS_PROXY and ANTHROPIC_BASE_URL." };
 
 const BY_ERROR: Record<string, Diagnosis> = {
   authentication_failed: BAD_LOGIN,
@@ -66,7 +66,9 @@ export function isBrief({ attempt = 1, retry_delay_ms = 0 }: Retry): boolean {
 
 /** Classifies a failure that ended Claude Code's turn. */
 export function faultOfResult(result: MessageOf<"result">, signs: Signs): Fault {
-  return diagnose(`Claude Code: ${complaintOf(result)}`, result.api_error_status, signs);
+  const complaint = complaintOf(result);
+  const error = ACCOUNT_TROUBLE.test(complaint) ? "billing_error" : signs.error;
+  return diagnose(`Claude Code: ${complaint}`, result.api_error_status, { ...signs, error });
 }
 
 /** Claude Code's own words for why a turn failed, on one line. */

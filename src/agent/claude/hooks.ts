@@ -138,7 +138,9 @@ export class Hooks {
   private async beforeRequest(hook: HookInput): Promise<object> {
     const { agent_id } = hook;
     if (this.verdicts > 0 && !agent_id) return {};
-    if (this.hasHiddenSpend) await this.cli.tally();
+    const { meter } = this.run.narrator;
+    if (this.hasHiddenSpend || meter.awaitsPrice) await this.cli.tally();
+    meter.release();
     this.hasHiddenSpend = Boolean(agent_id);
     await this.run.host.beforeCall(this.subAgents.speakerIn(hook));
     // Said while Claude Code is held, it joins the next request. At other times it might start a turn of its own.

@@ -8,7 +8,7 @@ import { secretVariables } from "../../process/environment.ts";
 import { type Child, type Environment, INTERPRETER, type Shell } from "../../process/shell.ts";
 import { system } from "../../process/system.ts";
 import type { Config, Limits } from "../../workflow/config.ts";
-import { DEFAULT_MODELS, TIERS } from "../../workflow/models.ts";
+import { DEFAULT_MODELS, MODEL_NAMES } from "../../workflow/models.ts";
 import { ROLES } from "../../workflow/role.ts";
 import { claudeNameOf } from "../../workflow/tool.ts";
 import { verdictJsonSchema } from "../../workflow/verdict.ts";
@@ -181,9 +181,9 @@ function timeLimits({ command, request }: Limits): Record<string, string> {
 }
 
 /**
- * The tier's alias for a default model, or else the model's id. An alias follows the user's plan and cloud provider,
+ * Claude Code's alias for a default model, or else the model's id. An alias follows the user's plan and cloud provider,
  * where our default id might not exist.
  */
 function aliasOf(model: string): string {
-  return TIERS.find((tier) => DEFAULT_MODELS[tier] === model) ?? model;
+  return MODEL_NAMES.find((name) => DEFAULT_MODELS[name] === model) ?? model;
 }

@@ -20,7 +20,7 @@ export class Narrator {
   /** The main agent's latest todo list. */
   todos: Todo[] = [];
 
-  private readonly meter: Meter;
+  readonly meter: Meter;
   /** The latest streamed response of each agent, by its parent. Other responses arrive only as whole blocks. */
   private readonly streamed = new Map<string | undefined, Response>();
   private readonly running = new Map<string, { call: ToolCall; since: number; parent?: string }>();
@@ -73,6 +73,7 @@ export class Narrator {
   /** Closes what a process left open when it ended. */
   finish(): void {
     for (const response of this.streamed.values()) this.meter.count(response);
+    this.meter.release();
     for (const id of this.running.keys()) this.endTool(id, false, "Interrupted.");
   }
 

@@ -23,6 +23,9 @@ const total = z.object({
   cacheReadInputTokens: amount,
   cacheCreationInputTokens: amount,
   webSearchRequests: amount,
+  costUSD: amount,
+  /** Where `costUSD` comes from. `unknown` marks a guess. */
+  costBasis: text,
 });
 const totals = z.record(z.string(), total).catch({});
 
@@ -111,7 +114,17 @@ const message = z.discriminatedUnion("type", [
     structured_output: z.unknown().optional(),
     modelUsage: totals,
   }),
-  z.object({ type: z.literal("rate_limit_event"), rate_limit_info: z.object({ status: text, resetsAt: amount }) }),
+  z.object({
+    type: z.literal("rate_limit_event"),
+    rate_limit_info: z.object({
+      status: text,
+      resetsAt: amount,
+      /** Extra usage pays because the plan's limit is reached. */
+      isUsingOverage: maybe(z.boolean()),
+      /** Extra usage pays, whatever the reason. */
+      overageInUse: maybe(z.boolean()),
+    }),
+  }),
   z.object({ type: z.literal("tool_progress"), parent_tool_use_id: text, subagent_retry: retry }),
   z.object({ type: z.literal("control_request"), request_id: z.string(), request: maybe(request) }),
   z.object({ type: z.literal("control_cancel_request"), request_id: z.string() }),

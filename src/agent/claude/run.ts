@@ -9,8 +9,8 @@ export interface ClaudeRun {
   readonly host: RunHost;
   readonly narrator: Narrator;
   readonly retries: Retries;
-  /** What all the runs of a back end know of the provider. `reached` turns true with its first answer. */
-  readonly provider: { billing: Billing; reached: boolean };
+  /** What all the runs of a back end know of the provider. `reached` turns true with its first answer, and `isOverage` once a subscription draws on extra usage. */
+  readonly provider: { billing: Billing; reached: boolean; isOverage?: boolean };
   /** What the operator has said and the agent has not been told yet. */
   readonly steering: string[];
   /** Whether the agent has had its one reminder to give a verdict. */

@@ -59,6 +59,7 @@ const TEXTS: { [Type in Event["type"]]?: (event: EventOf<Type>, setting: Setting
     questions.length > 0 &&
     `New questions from ${role}: ${list(questions.map(({ id, text }) => `${id} (${gist(text)})`))}. See QUESTIONS.md.`,
   "permission.ask": ({ waits }) => waits && "Input needed — waiting for approval.",
+  "provider.overage": () => "The subscription is now drawing on extra usage, which is billed.",
   "loop.idle": () => "No eligible stories — backlog is empty or fully blocked.",
   "loop.state": ({ state, reason }) => state === "paused" && reason !== undefined && said("Loop paused", gist(reason)),
   "loop.end": ({ exit, reason }) => ENDINGS_FOR_A_PERSON.includes(exit) && said("Loop stopped", gist(reason)),

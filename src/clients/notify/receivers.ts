@@ -1,7 +1,4 @@
 // Where notifications go: the user's own command, or a Discord webhook.
-import { request as plainRequest } from "node:http";
-import { request as secureRequest } from "node:https";
-import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import manifest from "../../../package.json" with { type: "json" };
 import { codeOf, UserError } from "../../base/errors.ts";
@@ -117,30 +114,25 @@ export function addressOf(webhook: string): URL {
   return url;
 }
 
-/** Sends one request. It avoids `fetch`, whose pool would keep the connection after the loop has ended. */
-function post(url: URL, body: string, answerMs: number, signal: AbortSignal): Promise<Reply> {
-  const send = url.protocol === "https:" ? secureRequest : plainRequest;
+/** Sends one request, on a connection of its own: one that was kept would outlast the loop. */
+async function post(url: URL, body: string, answerMs: number, stop: AbortSignal): Promise<Reply> {
+  const network = (await import("../../base/network.ts")).openNetwork();
   const headers = { "content-type": "application/json", "user-agent": USER_AGENT };
-  const request = send(url, { method: "POST", headers, agent: false, signal });
-  let timer: NodeJS.Timeout;
-  return new Promise<Reply>((resolve) => {
-    const fail = (account: string) => resolve({ status: 0, account, waitMs: 0 });
-    const broke = (error: unknown) => fail(`it cannot be reached (${codeOf(error) ?? "connection lost"})`);
-    timer = setTimeout(() => fail("it does not answer"), answerMs);
-    request.on("error", broke).end(body);
-    request.on("response", (response) => {
-      const { statusCode: status = 0, headers: given } = response;
-      text(response).then((answer) => {
-        const seconds = [
-          /"retry_after":\s*([\d.]+)/.exec(answer)?.[1] ?? given["retry-after"],
-          given["x-ratelimit-remaining"] === "0" ? given["x-ratelimit-reset-after"] : 0,
-        ];
-        const waitMs = Math.min(1000 * Math.max(...seconds.map((each) => Number(each) || 0)), LONGEST_WAIT_MS);
-        resolve({ status, account: `it answered with status ${status}`, waitMs });
-      }, broke);
-    });
-  }).finally(() => {
-    clearTimeout(timer);
-    request.destroy();
-  });
+  const patience = AbortSignal.timeout(answerMs);
+  const signal = AbortSignal.any([stop, patience]);
+  try {
+    const response = await network.fetch(url, { method: "POST", headers, body, signal, redirect: "manual" });
+    const { status, headers: given } = response;
+    const seconds = [
+      /"retry_after":\s*([\d.]+)/.exec(await response.text())?.[1] ?? given.get("retry-after"),
+      given.get("x-ratelimit-remaining") === "0" ? given.get("x-ratelimit-reset-after") : 0,
+    ];
+    const waitMs = Math.min(1000 * Math.max(...seconds.map((each) => Number(each) || 0)), LONGEST_WAIT_MS);
+    return { status, account: `it answered with status ${status}`, waitMs };
+  } catch (error) {
+    const why = codeOf(error instanceof Error ? error.cause : undefined) || "connection lost";
+    return { status: 0, account: patience.aborted ? "it does not answer" : `it cannot be reached (${why})`, waitMs: 0 };
+  } finally {
+    await network.close();
+  }
 }

@@ -7,6 +7,8 @@ import { role } from "../../support/host.ts";
 import { approves, calls, completes, rejects, runs, says, stalls, together, writes } from "../../support/model.ts";
 import { ENGINEER, prepare, run, savedWhole, unpaired } from "./harness.ts";
 
+const unmarked = (messages) => JSON.stringify(messages, (key, value) => (key === "cache_control" ? undefined : value));
+
 describe("a run", () => {
   test("streams, uses tools, reports its spend and ends in a verdict", async () => {
     const text = "I will write the file, which takes more than one chunk to say.";
@@ -34,9 +36,10 @@ describe("a run", () => {
     expect(first.system).toMatchObject([
       { text: expect.stringContaining("House rules"), cache_control: { type: "ephemeral" } },
     ]);
-    expect(first.cache_control).toEqual({ type: "ephemeral" });
+    const marked = (body) => body.messages.flatMap(({ content }) => content).filter((block) => block.cache_control);
+    for (const body of [first, second, third]) expect(marked(body)).toEqual([body.messages.at(-1).content.at(-1)]);
     expect(JSON.stringify([other.system, other.tools])).toBe(JSON.stringify([third.system, third.tools]));
-    expect(third.messages.slice(0, 3)).toEqual(second.messages);
+    expect(unmarked(third.messages.slice(0, 3))).toEqual(unmarked(second.messages));
     expect(second.messages[1].content[0]).toMatchObject({
       type: "thinking",
       thinking: "First a.",

@@ -127,3 +127,18 @@ test("a window too small for even the restart is reported, not compacted for eve
   expect(result).toEqual({ kind: "unavailable", reason: expect.stringContaining("choose a larger model") });
   expect(host.eventsOf("context.compacted")).toHaveLength(1);
 });
+
+test.each([
+  ["a summary", says("Wrote a.")],
+  ["no summary", says("")],
+])("with %s, thinking goes back only as signed blocks", async (_, summary) => {
+  const steps = times(4, (turn) => ({ ...writes("a", `v${turn}`), thinking: "A private thought." }));
+  const { model, host } = await run(steps, { ...afterThreeTurns, script: { summary: [summary] } });
+
+  expect(host.eventsOf("context.compacted")).toHaveLength(1);
+  const blocks = model.requests().flatMap(({ body }) => body.messages.flatMap(({ content }) => content));
+  const telling = blocks.filter((block) => JSON.stringify(block).includes("private thought"));
+  expect(new Set(telling.map(({ type, signature }) => `${type} ${Boolean(signature)}`))).toEqual(
+    new Set(["thinking true"]),
+  );
+});

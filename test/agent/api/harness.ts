@@ -5,6 +5,7 @@ import { apiBackend } from "../../../src/agent/api/backend.ts";
 import { textOf } from "../../../src/clients/demo/model-server.ts";
 import { childEnvironment } from "../../../src/process/environment.ts";
 import { Shell } from "../../../src/process/shell.ts";
+import { DEFAULT_MODELS } from "../../../src/workflow/models.ts";
 import { cleanEnvironment, DUMMY_KEY } from "../../support/environment.ts";
 import { recordingHost, runRequest } from "../../support/host.ts";
 import { scriptedModel } from "../../support/model.ts";
@@ -18,8 +19,8 @@ export async function prepare(steps, options = {}) {
   const model = await scriptedModel({ [request.role.name]: [steps], ...script });
   const host = recordingHost(overrides);
   const config = {
-    models: { fallback },
-    api: { keyEnv: "MY_KEY" },
+    models: { ...DEFAULT_MODELS, fallback },
+    api: { keyEnv: "MY_KEY", maxTokens: 64_000 },
     limits: { request: 30_000, command: 30_000, ...limits },
     context: { maxMessages: 40, maxToolOutput: 6000, ...context },
   };

@@ -69,7 +69,7 @@ function hostUnder(parent: string, role: SubAgentName, host: RunHost, countKept:
     countKept,
     alive: host.alive.bind(host),
     beforeCall: () => host.beforeCall(role),
-    spend: (model, usage, searches) => host.spend(model, usage, searches, role),
+    spend: (model, usage, searches, _own, billed) => host.spend(model, usage, searches, role, billed),
     authorize: (call, withdrawn) => host.authorize({ ...call, role }, withdrawn),
     judgeRead: host.judgeRead.bind(host),
     waitForProvider: host.waitForProvider.bind(host),
