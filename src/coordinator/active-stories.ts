@@ -1,8 +1,8 @@
 // The stories that are being worked on right now, and the means to cancel one.
 
 import { setTimeout as delay } from "node:timers/promises";
-import { wrongBranchReason } from "../git/repository.ts";
 import type { Checkout } from "../landing/checkout.ts";
+import { awayReason } from "../landing/checkout.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { Activity } from "../workflow/stages.ts";
 import { isPhase } from "../workflow/stages.ts";
@@ -67,8 +67,8 @@ export class ActiveStories {
   private async cancelIfOverruled(story: ActiveStory): Promise<void> {
     if (!this.whyCancel(story)) return;
     await delay(SECOND_LOOK_MS);
-    // Another branch has another backlog.
-    const text = (await wrongBranchReason(this.checkout)) ? undefined : this.whyCancel(story);
+    // Another branch has another backlog, and a stash leaves an older one.
+    const text = (await awayReason(this.checkout)) ? undefined : this.whyCancel(story);
     if (!text) return;
     this.emit({ type: "notice", level: "info", story: story.id, text });
     story.abort.abort();

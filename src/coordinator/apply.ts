@@ -4,8 +4,9 @@ import type { Redact } from "../base/secrets.ts";
 import { mapStrings } from "../base/secrets.ts";
 import { plain } from "../base/text.ts";
 import { commitsOf, landingOf } from "../git/history.ts";
-import { filesChangedSince, findTip, tipOf, wrongBranchReason } from "../git/repository.ts";
+import { filesChangedSince, findTip, tipOf } from "../git/repository.ts";
 import type { Checkout } from "../landing/checkout.ts";
+import { awayReason } from "../landing/checkout.ts";
 import type { StoryUpdates } from "../landing/lander.ts";
 import type { RecordPaths } from "../record/paths.ts";
 import type { StoryStore } from "../record/story-store.ts";
@@ -49,13 +50,13 @@ export class StoryUpdater implements StoryUpdates {
 
   /**
    * Writes a decided change to the backlog, and files what the agent found. If a person has moved the story since, the
-   * person wins. While the checkout is on another branch the change stays pending.
+   * person wins. While the checkout is on another branch, or the backlog is stashed, the change stays pending.
    */
   async applyPending(id: string): Promise<void> {
     const { checkout, store, emit } = this.parts;
     const { backlog } = checkout;
     const { pending } = store.read(id);
-    if (!pending || (await wrongBranchReason(checkout))) return;
+    if (!pending || (await awayReason(checkout))) return;
 
     if (backlog.find(id)) {
       const { before, after } = await backlog.update(id, ({ status }) =>

@@ -21,6 +21,7 @@ import { Agents } from "./agents.ts";
 import { Approvals } from "./approvals.ts";
 import { RunBudget } from "./budget.ts";
 import { chooseBackend } from "./choose-backend.ts";
+import { CommandWatch } from "./command-watch.ts";
 import { CommandHandler } from "./commands.ts";
 import { PauseController } from "./pauses.ts";
 import { PlanApproval } from "./plan-approval.ts";
@@ -101,7 +102,9 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
   const warn = (text?: string) => text && emit({ type: "notice", level: "warning", text });
   const landed = new Map<string, string>();
   recorder.onFailure = (error) => stop(`The record cannot be written. ${causeOf(error)}`, EXIT.failed);
+  const commandWatch = new CommandWatch(parts);
   recorder.subscribe((event) => {
+    commandWatch.onEvent(event);
     if (event.type === "story.landed" && event.story) landed.set(event.story, event.commit);
     options.onEvent?.(event);
   });
@@ -135,6 +138,7 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
     // What the lander has yet to send may take as long as `setup` and the hooks do.
     hurry = interrupt;
     await lander.close(interrupt);
+    await commandWatch.settled();
     const backlog = checkout.backlog.readIfValid();
     const reason = lander.isHalfway && ending.exit === EXIT.failed ? `${ending.reason}\n${HALF_LANDED}` : ending.reason;
     emit({ type: "loop.end", ...ending, reason, report: backlog && reportOn(parts, backlog, landed) });

@@ -1,8 +1,8 @@
 // Keeps the loop's picture true, after a crash and after what people did. It spends nothing, so it goes on while paused.
 
 import { LaterFormatError } from "../base/stored-json.ts";
-import { wrongBranchReason } from "../git/repository.ts";
 import type { Checkout } from "../landing/checkout.ts";
+import { awayReason } from "../landing/checkout.ts";
 import type { Lander } from "../landing/lander.ts";
 import type { RecordPaths } from "../record/paths.ts";
 import type { Emit } from "../workflow/event.ts";
@@ -39,7 +39,7 @@ export class Reconciler {
   /** Makes every status true. Returns what a person must mend first, if anything. */
   async atStart(): Promise<string | undefined> {
     const { checkout, updates, plans, lander } = this.parts;
-    if (await wrongBranchReason(checkout)) return undefined;
+    if (await awayReason(checkout)) return undefined;
     const obstacle = await this.finishLanding();
     if (obstacle) return obstacle;
 
@@ -64,7 +64,7 @@ export class Reconciler {
   /** Takes in what people have done to the backlog: lifts holds, closes epics and wraps up milestones. */
   async followPeople(): Promise<void> {
     const { checkout } = this.parts;
-    const backlog = (await wrongBranchReason(checkout)) ? undefined : checkout.backlog.readIfValid();
+    const backlog = (await awayReason(checkout)) ? undefined : checkout.backlog.readIfValid();
     if (!backlog) return;
     await this.holds.review(backlog);
     await this.wrapUp();

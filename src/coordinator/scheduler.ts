@@ -4,6 +4,7 @@ import type { ExitCode } from "../base/errors.ts";
 import { causeOf, codeOf, EXIT, messageOf, UserError } from "../base/errors.ts";
 import { LaterFormatError } from "../base/stored-json.ts";
 import { wrongBranchReason } from "../git/repository.ts";
+import { STASHED } from "../landing/checkout.ts";
 import type { Recorder } from "../record/recorder.ts";
 import type { Ending, Goal, WorkResult } from "../workflow/goal.ts";
 import { goalReached, idleEnding, RunTally, slotsFor } from "../workflow/goal.ts";
@@ -20,7 +21,7 @@ import type { Turn, WorkParts } from "./work.ts";
 import { work } from "./work.ts";
 
 const TICK_MS = 2000;
-/** How long a headless loop waits for a broken backlog to be mended. */
+/** How long a headless loop waits for a broken or stashed backlog to be mended. */
 const GRACE_MS = 5000;
 const BLOCKED_IN_A_ROW = `${MOST_BLOCKED} stories blocked in a row, which suggests a common cause. Read their reasons, then resume.`;
 
@@ -42,6 +43,8 @@ export class Scheduler {
   private readonly tally = new RunTally();
   private wake = () => {};
   private brokenSince?: number;
+  private stashedSince?: number;
+  private ignoresStash = false;
   private isIdle = false;
 
   constructor(
@@ -93,6 +96,7 @@ export class Scheduler {
   go(mode: "running" | "stepping"): void {
     this.holds.releaseAll();
     this.tally.blockedInARow = 0;
+    this.ignoresStash = this.stashedSince !== undefined;
     this.parts.pauses.set(mode);
     this.wake();
   }
@@ -108,7 +112,7 @@ export class Scheduler {
     if (!this.mayStart()) return false;
     const away = await wrongBranchReason(checkout);
     if (away) return this.needPerson(away);
-    if (!this.backlogToDispatch()) return false;
+    if ((await this.waitsForStash()) || !this.backlogToDispatch()) return false;
     const halfLanded = await this.reconciler.finishLanding();
     if (halfLanded) return this.needPerson(halfLanded);
 
@@ -221,6 +225,23 @@ export class Scheduler {
     else if (!this.finishing) this.parts.pauses.set("paused", reason);
     this.wake();
     return false;
+  }
+
+  /** Whether the operator has stashed the backlog. The loop then waits for it, until they resume in spite of that. */
+  private async waitsForStash(): Promise<boolean> {
+    const { checkout, pauses, emit } = this.parts;
+    if (this.ignoresStash) await checkout.stash.dismiss();
+    this.ignoresStash = false;
+    if (!(await checkout.stash.holdsFile())) {
+      this.stashedSince = undefined;
+      return false;
+    }
+    if (this.stashedSince === undefined) emit({ type: "notice", level: "warning", text: STASHED });
+    this.stashedSince ??= Date.now();
+    if (this.active.ids.length > 0) return true;
+    if (this.goal && Date.now() - this.stashedSince > GRACE_MS) this.needPerson(STASHED);
+    else pauses.setIdle("the backlog is stashed");
+    return true;
   }
 
   /** Reads the backlog. A broken one gives undefined: it stops dispatch, and is never written to. */

@@ -11,6 +11,7 @@ import { redactor } from "../base/secrets.ts";
 import { plain } from "../base/text.ts";
 import { openRemote } from "../git/remote.ts";
 import { chooseBase, openRepository } from "../git/repository.ts";
+import { StashWatch } from "../git/stash.ts";
 import { TOKEN_VARIABLES, tokensIn } from "../github/gh.ts";
 import type { Checkout } from "../landing/checkout.ts";
 import { GitHubConnection } from "../landing/github/connection.ts";
@@ -49,6 +50,7 @@ export interface Parts {
   updates: StoryUpdater;
   workspaces: Workspaces;
   lander: Lander;
+  moves: BaseMoves;
   /** What lets `gh` in to GitHub, if that is kept from other children. */
   tokens: Environment;
   emit: Emit;
@@ -78,7 +80,10 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   const paths = recordPaths(root);
   const redact = redactor([...secretVariables(env, config.api.keyEnv), ...TOKEN_VARIABLES].map((name) => env[name]));
   const agentFolder = agentFolderOf(project);
-  const checkout = { repository, base, trunk, backlog, files: loopFiles(project), agentFolder };
+  const files = loopFiles(project);
+  const stash = new StashWatch(repository, base, files.backlog);
+  await stash.dismiss();
+  const checkout = { repository, base, trunk, backlog, files, agentFolder, stash };
   const settings = new LoopSettings(project, checkout);
   const store = new StoryStore(paths);
   const updates = new StoryUpdater({ checkout, store, paths, settings, emit, redact });
@@ -109,7 +114,7 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
       )
     : new LocalLander(landing);
   const tokens = remote?.tokens ?? {};
-  return { settings, checkout, paths, shell, pool, store, updates, workspaces, lander, tokens, emit, redact };
+  return { settings, checkout, paths, shell, pool, store, updates, workspaces, lander, moves, tokens, emit, redact };
 }
 
 /** Opens the project and takes its lock, and ends the processes that a killed loop left. Both lie in .git, which outlasts .ralph/. */

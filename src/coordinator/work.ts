@@ -1,8 +1,9 @@
 // Takes one story one stage further: the bookkeeping before it, the stage, and the landing or a plan's approval after it.
 
 import { landingOf } from "../git/history.ts";
-import { findTip, wrongBranchReason } from "../git/repository.ts";
+import { findTip } from "../git/repository.ts";
 import type { Checkout } from "../landing/checkout.ts";
+import { awayReason } from "../landing/checkout.ts";
 import type { Lander } from "../landing/lander.ts";
 import type { Recorder } from "../record/recorder.ts";
 import type { StoryStore } from "../record/story-store.ts";
@@ -54,7 +55,7 @@ export async function work(parts: WorkParts, id: string, turn: Turn): Promise<Wo
 
   while (!signal.aborted) {
     const story = backlog.find(id);
-    if (!story || !queueOf(story) || (await wrongBranchReason(checkout))) break;
+    if (!story || !queueOf(story) || (await awayReason(checkout))) break;
     await updates.finishRepair(id);
     const step = await stepFor(parts, story);
     const activity = typeof step === "string" ? step : undefined;

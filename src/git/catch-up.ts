@@ -17,6 +17,13 @@ import { updateSubmodules, type Worktree } from "./worktree.ts";
 
 /** Starts each line of a commit's message that names a file that conflicted, so that the branch itself remembers them. */
 const CONFLICT_LINE = "Conflict: ";
+const SINCE_LINE = "Conflicts-Since: ";
+
+interface PastConflicts {
+  files: string[];
+  /** The commit of the base that the branch held before the first of them, if that is known. */
+  since?: string;
+}
 
 export interface Conflict {
   files: string[];
@@ -71,9 +78,9 @@ export async function catchUp(
       sides.map(({ path }) => path),
     );
     // After a rewrite the branch starts anew, without the commits that named its earlier conflicts.
-    const named = wasRewritten ? union(await conflictedFiles(worktree, baseTip), files) : files;
-    const message = ["Catch up with the base", "", ...named.map((path) => CONFLICT_LINE + JSON.stringify(path))];
-    await commitIndex(worktree, message.join("\n"), wasRewritten ? [baseTip] : [tip, baseTip]);
+    const earlier: PastConflicts = wasRewritten ? await pastConflicts(worktree, baseTip) : { files: [] };
+    const message = messageFor({ files: union(earlier.files, files), since: earlier.since ?? fork });
+    await commitIndex(worktree, message, wasRewritten ? [baseTip] : [tip, baseTip]);
     writeFork(repository, branch, baseTip);
     await updateSubmodules(worktree);
 
@@ -86,7 +93,7 @@ export async function catchUp(
 /** Returns what is left of the branch's conflicts, if anything: markers, or files in the conflict folder. */
 export async function unresolvedConflict(worktree: Worktree, baseCommit: string): Promise<Conflict | undefined> {
   const { git, ref, repository } = worktree;
-  const conflicted = await conflictedFiles(worktree, baseCommit);
+  const { files: conflicted } = await pastConflicts(worktree, baseCommit);
   if (conflicted.length === 0) return undefined;
   // The attribute `conflict-marker-size` can make markers longer.
   const search = ["grep", "--no-color", "-l", "-z", "-E", "^(<{7,}|>{7,}) ", ref, "--", ...conflicted.map(literal)];
@@ -100,11 +107,18 @@ export async function unresolvedConflict(worktree: Worktree, baseCommit: string)
   return detail ? { files: [...marked, ...waiting], detail } : undefined;
 }
 
-/** Lists the files that have conflicted since the branch left the base. */
-async function conflictedFiles(worktree: Worktree, baseCommit: string): Promise<string[]> {
+/** Reads from the branch's commits what has conflicted since it left the base. */
+export async function pastConflicts(worktree: Worktree, baseCommit: string): Promise<PastConflicts> {
   const commits = await worktree.repository.git.rememberedLog([`${baseCommit}..${await worktree.tip()}`]);
-  return commits
-    .flatMap(({ body }) => body.split("\n"))
-    .filter((line) => line.startsWith(`${CONFLICT_LINE}"`) && line.endsWith('"'))
-    .map((line) => JSON.parse(line.slice(CONFLICT_LINE.length)));
+  const lines = commits.flatMap(({ body }) => body.split("\n"));
+  const named = lines.filter((line) => line.startsWith(`${CONFLICT_LINE}"`) && line.endsWith('"'));
+  return {
+    files: [...new Set<string>(named.map((line) => JSON.parse(line.slice(CONFLICT_LINE.length))))],
+    since: lines.findLast((line) => line.startsWith(SINCE_LINE))?.slice(SINCE_LINE.length),
+  };
+}
+
+function messageFor({ files, since }: PastConflicts): string {
+  const lines = files.map((path) => CONFLICT_LINE + JSON.stringify(path));
+  return paragraphs("Catch up with the base", lines.join("\n"), files.length > 0 && since && SINCE_LINE + since);
 }

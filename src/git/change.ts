@@ -24,6 +24,7 @@ export function sidesOf(git: Git, baseTip: string) {
 
   return {
     exists: async (path: string, side: Side) => (await blobAt(path, side)) !== undefined,
+    size: async (path: string, side: Side) => (await blobAt(path, side))?.size,
     /** A file's text, or undefined if it is absent, binary or huge. */
     async read(path: string, side: Side): Promise<string | undefined> {
       const blob = await blobAt(path, side);

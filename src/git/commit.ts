@@ -1,8 +1,9 @@
 // Builds the one commit that will move the base, on a detached HEAD and under the user's hooks and signing.
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, isAbsolute, join } from "node:path";
-import type { RunOptions } from "../process/shell.ts";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { CommandResult, RunOptions } from "../process/shell.ts";
 import { NO_HOOKS } from "./git.ts";
+import { commitHooks, type HookName, type RunHook, runHooksBeforeCommit } from "./hooks.ts";
 import { isPrivate } from "./private-files.ts";
 import type { Worktree } from "./worktree.ts";
 
@@ -19,15 +20,20 @@ export type CommitResult =
   /** The commit was made. `rewritten` lists the files that hooks changed. */
   | { commit: string; rewritten: string[] }
   /** The commit was refused. `by` is the hook that did so; without it, git itself did, as when signing fails. */
-  | { refused: { by?: string; output: string } };
+  | { refused: { by?: HookName; output: string } };
 
 type Limits = Pick<RunOptions, "timeout" | "signal">;
 
 /**
- * Commits the worktree's index and the plan's files on `plan.parent`, and leaves the worktree at the new commit. Call
- * it within `withTemporaryChanges`, with the code in the index.
+ * Commits the worktree's index and the plan's files on `plan.parent`, and leaves the worktree at the new commit. Each
+ * hook goes through `run`; git starts none. Call it within `withTemporaryChanges`, with the code in the index.
  */
-export async function buildCommit(worktree: Worktree, plan: CommitPlan, limits: Limits): Promise<CommitResult> {
+export async function buildCommit(
+  worktree: Worktree,
+  plan: CommitPlan,
+  run: RunHook,
+  limits: Limits,
+): Promise<CommitResult> {
   const { git } = worktree;
   await git.run(["update-ref", "--no-deref", "HEAD", plan.parent]);
   for (const [path, content] of plan.files) {
@@ -35,68 +41,36 @@ export async function buildCommit(worktree: Worktree, plan: CommitPlan, limits: 
     writeFileSync(join(worktree.path, path), content);
   }
   await git.stage([...plan.files.keys()]);
-  const planned = await git.run(["write-tree"]);
 
-  const messageFile = join(worktree.gitDir, "ralph-tui-message");
-  const trace = join(worktree.gitDir, "ralph-tui-trace");
+  const messageFile = join(worktree.gitDir, "COMMIT_EDITMSG");
   writeFileSync(messageFile, plan.message);
-  rmSync(trace, { force: true });
-  const args = [
-    ...(await hooksSetting(worktree)),
-    "commit",
-    "--quiet",
-    "--allow-empty",
-    "--cleanup=whitespace",
-    "--file",
-    messageFile,
-  ];
-  const made = await git.withHooks(args, { ...limits, env: { GIT_TRACE2_EVENT: trace } });
-  if (!made.ok) {
-    const output = made.timedOut ? `${made.output}\nIt did not finish within limits.command.` : made.output;
-    return { refused: { by: failedHook(trace), output: output.trim() } };
-  }
+  const hooks = await commitHooks(worktree, messageFile);
+  const planned = hooks.length > 0 ? await git.run(["write-tree"]) : undefined;
+  const after = hooks.find(({ name }) => name === "post-commit");
+  const before = hooks.filter((hook) => hook !== after);
+  const refusal = await runHooksBeforeCommit(worktree, plan.parent, before, run);
+  if (refusal) return refused(refusal.result, refusal.by);
+
+  const commit = (...args: string[]) =>
+    git.withHooks([...NO_HOOKS, "commit", "--quiet", "--allow-empty", "--cleanup=whitespace", ...args], limits);
+  const made = await commit("--file", messageFile);
+  if (!made.ok) return refused(made);
+  if (after) await run(after);
+  if (!planned) return { commit: await worktree.head(), rewritten: [] };
 
   const changed = await git.changedFiles(planned, "HEAD");
   const tampered = changed.filter((path) => plan.pinned.includes(path) || isPrivate(worktree.privateFiles, path));
   if (changed.length > 0) await git.run(["reset", "--quiet", "--hard", "HEAD", "--"]);
   if (tampered.length > 0) {
     await git.restore(planned, tampered);
-    const amended = await git.withHooks(
-      [...NO_HOOKS, "commit", "--quiet", "--amend", "--allow-empty", "--no-edit"],
-      limits,
-    );
-    if (!amended.ok) return { refused: { output: amended.output.trim() } };
+    const amended = await commit("--amend", "--no-edit");
+    if (!amended.ok) return refused(amended);
   }
+  return { commit: await worktree.head(), rewritten: changed.filter((path) => !tampered.includes(path)) };
+}
+
+function refused({ output, timedOut }: CommandResult, by?: HookName): CommitResult {
   return {
-    commit: await worktree.head(),
-    rewritten: changed.filter((path) => !tampered.includes(path)),
+    refused: { by, output: (timedOut ? `${output}\nIt did not finish within limits.command.` : output).trim() },
   };
-}
-
-/**
- * The git arguments that point at the hooks in the operator's checkout, if the worktree lacks them. Tools such as husky
- * keep theirs in an ignored folder.
- */
-async function hooksSetting({ git, path, repository }: Worktree): Promise<string[]> {
-  const settings = await git.list(["config", "--get-all", "--type=path", "-z", "core.hooksPath"]);
-  // The last one is our own, which switches hooks off for this very command.
-  const folder = settings.at(-2) ?? "";
-  if (folder === "" || isAbsolute(folder) || existsSync(join(path, folder))) return [];
-  return ["-c", `core.hooksPath=${join(repository.root, folder)}`];
-}
-
-/**
- * The hook that refused a commit. Git does not say which, but its trace does; there, the events of git commands run by
- * a hook have a "/" in `sid`.
- */
-function failedHook(trace: string): string | undefined {
-  const lines = existsSync(trace) ? readFileSync(trace, "utf8").split("\n") : [];
-  let running: string | undefined;
-  for (const line of lines.filter((each) => each.endsWith("}"))) {
-    const event: { event: string; sid: string; hook_name?: string; code?: number } = JSON.parse(line);
-    if (event.sid.includes("/")) continue;
-    if (event.event === "child_start") running = event.hook_name;
-    if (event.event === "child_exit" && event.code === 0) running = undefined;
-  }
-  return running;
 }

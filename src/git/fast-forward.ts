@@ -88,8 +88,21 @@ export async function hasArrived(repository: Repository, { commit, base }: FastF
 /** Leaves the checkout as it was before the move, however far that got. Throws if git cannot do so yet. */
 export async function takeBack(repository: Repository, move: FastForward): Promise<void> {
   await indexIsFree(repository);
-  await undoPartialCheckout(repository, move);
+  const parent = (await moveHeadBack(repository, move)) ?? move.parent;
+  await undoPartialCheckout(repository, { ...move, parent });
   await restoreIndex(repository, move);
+}
+
+/**
+ * Moves HEAD back if it is at the commit that the base lacks, and returns where it is then. Git fast-forwards whatever
+ * is checked out, and the operator may have switched branch in the instant before.
+ */
+async function moveHeadBack({ git }: Repository, { commit, parent }: FastForward): Promise<string | undefined> {
+  if ((await git.resolve("HEAD")) !== commit) return undefined;
+  const original = await git.resolve("ORIG_HEAD");
+  const before = original && original !== commit && (await git.isAncestor(original, parent)) ? original : parent;
+  await git.run(["update-ref", "-m", "ralph-tui: undo a landing on the wrong branch", "HEAD", before, commit]);
+  return before;
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { EXIT, UserError } from "../base/errors.ts";
+import { EXIT, UserError, unlessItFails } from "../base/errors.ts";
 import { oneAtATime } from "../base/one-at-a-time.ts";
 import type { Shell } from "../process/shell.ts";
 import { branchRef, Git, nulTerminated } from "./git.ts";
@@ -85,11 +85,17 @@ export async function filesChangedSince({ git }: Repository, baseCommit: string,
   return names.split("\0").filter(Boolean);
 }
 
-/** Returns the commit at a branch's tip, if there is such a branch. Asked very often, so git is run only for packed refs. */
+/** Returns the commit at a branch's tip, if there is such a branch. Asked very often, so it reads git's files where it can. */
 export async function findTip({ git, commonDir }: Repository, branch: string): Promise<string | undefined> {
   const ref = branchRef(branch);
-  const mayExist = () => [ref, "packed-refs", "reftable"].some((name) => existsSync(join(commonDir, name)));
-  return commitIn(join(commonDir, ref)) ?? (mayExist() ? git.resolve(ref) : undefined);
+  const needsGit = () => [ref, "reftable"].some((name) => existsSync(join(commonDir, name)));
+  return commitIn(join(commonDir, ref)) ?? (needsGit() ? git.resolve(ref) : packedCommit(commonDir, ref));
+}
+
+function packedCommit(commonDir: string, ref: string): string | undefined {
+  const packed = unlessItFails(() => readFileSync(join(commonDir, "packed-refs"), "utf8")) ?? "";
+  const end = packed.indexOf(` ${ref}\n`);
+  return end < 0 ? undefined : packed.slice(packed.lastIndexOf("\n", end) + 1, end);
 }
 
 /** Returns the commit that one of git's ref files names outright, if it does. */

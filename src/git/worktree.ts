@@ -11,6 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { unlessItFails } from "../base/errors.ts";
 import { removeAll } from "../base/files.ts";
 import { readStored, writeStored } from "../base/stored-json.ts";
 import { HoldError } from "../workflow/hold.ts";
@@ -135,8 +136,15 @@ export async function createWorktree(
 
 async function addWorktree(repository: Repository, path: string, branch: string, from: string) {
   const { git } = repository;
+  const fork = readFork(repository, branch) ?? forkInNotes(repository, branch);
+  forgetWorktreesElsewhere(repository, branch);
+  if (belongsToAnother(repository, path)) {
+    throw new HoldError(
+      `${path} is a worktree of another repository, as it is when this one is a copy. Give this one its own folder with \`worktrees\` in ralph.yaml, and start again.`,
+      "project",
+    );
+  }
   const remains = gitDirOf(repository, path);
-  const fork = readFork(repository, branch) ?? (remains && readStored<Notes>(notesFile(remains))?.fork);
   // A worktree without our notes was never handed to an agent. Anything else that lies there may be someone's work.
   if (!remains || existsSync(notesFile(remains))) moveAside(path);
   removeFolders(repository, path);
@@ -194,15 +202,52 @@ function removeFolders(repository: Repository, path: string): void {
 }
 
 /** Finds a worktree's git folder by asking the repository, since the .git file in the worktree is within an agent's reach. */
-function gitDirOf({ commonDir }: Repository, path: string): string | undefined {
+function gitDirOf(repository: Repository, path: string): string | undefined {
+  const gitDir = gitDirsOf(repository).find((each) => folderOf(each) === path);
+  return gitDir && !belongsToAnother(repository, path) ? gitDir : undefined;
+}
+
+function gitDirsOf({ commonDir }: Repository): string[] {
   const all = join(commonDir, "worktrees");
-  if (!existsSync(all)) return undefined;
-  return readdirSync(all)
-    .map((name) => join(realpathSync(all), name))
-    .find((gitDir) => {
-      const link = join(gitDir, "gitdir");
-      return existsSync(link) && resolve(gitDir, readFileSync(link, "utf8").trim()) === join(path, ".git");
-    });
+  return existsSync(all) ? readdirSync(all).map((name) => join(realpathSync(all), name)) : [];
+}
+
+/** Returns the worktree that a git folder says it is for. */
+function folderOf(gitDir: string): string | undefined {
+  return unlessItFails(() => dirname(resolve(gitDir, readFileSync(join(gitDir, "gitdir"), "utf8").trim())));
+}
+
+/**
+ * Whether the folder and another repository name each other. A copy of a repository lists the original's worktrees as
+ * its own. One that was moved lists them too, but then the other is gone.
+ */
+function belongsToAnother(repository: Repository, path: string): boolean {
+  const link = unlessItFails(() => readFileSync(join(path, ".git"), "utf8"))?.replace(/^gitdir:/, "");
+  const gitDir = link && unlessItFails(() => realpathSync(resolve(path, link.trim())));
+  return !!gitDir && folderOf(gitDir) === path && !gitDirsOf(repository).includes(gitDir);
+}
+
+/** Lists the git folders of the loop's own worktrees that have `branch` checked out. */
+function gitDirsOn(repository: Repository, branch: string): string[] {
+  const headOf = (gitDir: string) => unlessItFails(() => readFileSync(join(gitDir, "HEAD"), "utf8"));
+  return gitDirsOf(repository).filter(
+    (gitDir) => existsSync(notesFile(gitDir)) && headOf(gitDir) === `ref: ${branchRef(branch)}\n`,
+  );
+}
+
+/** Release 0.1.0 kept the fork in the notes alone, which outlast a folder that was deleted by hand. */
+function forkInNotes(repository: Repository, branch: string): string | undefined {
+  return gitDirsOn(repository, branch).map((gitDir) => readStored<Notes>(notesFile(gitDir))?.fork)[0];
+}
+
+/** Drops this repository's entries for worktrees of the loop's that are another's, or were the branch's and are gone. */
+function forgetWorktreesElsewhere(repository: Repository, branch: string): void {
+  const onBranch = gitDirsOn(repository, branch);
+  for (const gitDir of gitDirsOf(repository)) {
+    const path = folderOf(gitDir);
+    if (!path || !existsSync(notesFile(gitDir))) continue;
+    if (belongsToAnother(repository, path) || (onBranch.includes(gitDir) && !existsSync(path))) removeAll(gitDir);
+  }
 }
 
 function notesFile(gitDir: string): string {

@@ -8,7 +8,8 @@ import { editNotebook, readNotebook } from "../backlog/notebook.ts";
 import { messageOf } from "../base/errors.ts";
 import { writeAtomically } from "../base/files.ts";
 import type { Repository } from "../git/repository.ts";
-import { committable } from "../git/repository.ts";
+import { committable, wrongBranchReason } from "../git/repository.ts";
+import type { StashWatch } from "../git/stash.ts";
 import type { Emit } from "../workflow/event.ts";
 import { HoldError } from "../workflow/hold.ts";
 import { learningsIn, withLearnings } from "../workflow/memory.ts";
@@ -26,6 +27,16 @@ export interface Checkout {
   files: LoopFiles;
   /** Where the questions, ideas and memory lie. */
   agentFolder: string;
+  /** Watches for the backlog being stashed. */
+  stash: StashWatch;
+}
+
+export const STASHED =
+  "Your stash holds the backlog's latest changes, so the loop leaves it alone until you run `git stash pop`. To go on without them, resume or start again; the stash will then conflict.";
+
+/** Says why the backlog in the checkout is not the one that the loop works from for now, if it is not. Then neither is touched. */
+export async function awayReason(checkout: Checkout): Promise<string | undefined> {
+  return (await wrongBranchReason(checkout)) ?? ((await checkout.stash.holdsFile()) ? STASHED : undefined);
 }
 
 /** Lists the files that the loop keeps and that the checkout has. Ignored files are left out, as they are never committed. */

@@ -5,6 +5,8 @@ import { headAndTail, plain } from "../base/text.ts";
 import { withTemporaryChanges } from "../git/checkpoint.ts";
 import type { CommitPlan } from "../git/commit.ts";
 import { buildCommit } from "../git/commit.ts";
+import { type Hook, runHook } from "../git/hooks.ts";
+import type { CommandResult } from "../process/shell.ts";
 import { HoldError } from "../workflow/hold.ts";
 import { criteriaChanged } from "../workflow/next-step.ts";
 import type { Outcome } from "../workflow/outcome.ts";
@@ -66,11 +68,9 @@ export function overruled(backlog: BacklogFile, story: Story, progress: Progress
 }
 
 /** Commits the worktree's index under the user's hooks and signing. Call it within `withTemporaryChanges`. */
-export async function commitWithHooks(
-  { worktree, settings, signal }: CommandContext,
-  plan: CommitPlan,
-): Promise<Committed | HookRefusal> {
-  const made = await buildCommit(worktree, plan, { timeout: settings().config.limits.command, signal });
+export async function commitWithHooks(context: CommandContext, plan: CommitPlan): Promise<Committed | HookRefusal> {
+  const limits = { timeout: context.settings().config.limits.command, signal: context.signal };
+  const made = await buildCommit(context.worktree, plan, (hook) => runShownHook(context, hook), limits);
   if ("commit" in made) return made;
 
   const { by } = made.refused;
@@ -80,4 +80,19 @@ export async function commitWithHooks(
     ? `The ${by} hook refuses the commit message. Set \`commit_message\` in ralph.yaml to a form that it takes.`
     : "git cannot make the commit. If it is signed, make signing work without a prompt.";
   throw new HoldError(`${cause}\n${output}`, "project");
+}
+
+/** Runs one hook, and shows it and its output as events. */
+async function runShownHook({ worktree, settings, signal, emit }: CommandContext, hook: Hook): Promise<CommandResult> {
+  const shown = { story: worktree.branch, kind: "hook", command: hook.name } as const;
+  const startedAt = Date.now();
+  let result: CommandResult | undefined;
+  emit({ type: "check.start", ...shown });
+  try {
+    const onOutput = (text: string) => emit({ type: "check.output", story: shown.story, text });
+    result = await runHook(worktree.git.shell, hook, { timeout: settings().config.limits.command, signal, onOutput });
+    return result;
+  } finally {
+    emit({ type: "check.end", ...shown, ok: result?.ok === true, ms: Date.now() - startedAt });
+  }
 }

@@ -4,7 +4,6 @@ import { reopenEpics } from "../backlog/accept.ts";
 import { EXIT, messageOf, UserError } from "../base/errors.ts";
 import type { InTurn } from "../base/one-at-a-time.ts";
 import { oneAtATime } from "../base/one-at-a-time.ts";
-import { wrongBranchReason } from "../git/repository.ts";
 import type { StoryStore } from "../record/story-store.ts";
 import type { Config } from "../workflow/config.ts";
 import type { Emit, Event } from "../workflow/event.ts";
@@ -15,7 +14,7 @@ import type { Story } from "../workflow/story.ts";
 import { hasLanded } from "../workflow/story.ts";
 import type { Workspaces } from "../workspace/workspaces.ts";
 import type { Checkout } from "./checkout.ts";
-import { keepLearnings } from "./checkout.ts";
+import { awayReason, keepLearnings } from "./checkout.ts";
 import type { BaseMoves, StoryMove } from "./moves.ts";
 import { revertBranch } from "./undo.ts";
 
@@ -107,7 +106,7 @@ export abstract class Lander {
   revert(id: string, signal: AbortSignal): Promise<string> {
     const { checkout } = this.parts;
     return this.inTurn(async () => {
-      const away = await wrongBranchReason(checkout);
+      const away = await awayReason(checkout);
       if (away) throw new UserError(away, EXIT.failed);
       await this.finishMove({ afterCrash: true });
       const story = checkout.backlog.story(id);
@@ -148,7 +147,7 @@ export abstract class Lander {
       await updates.applyPending(id);
     }
     // Until the backlog says so too, the branch is the proof of the landing.
-    if (await wrongBranchReason(checkout)) return;
+    if (await awayReason(checkout)) return;
     if (kind === "reverted") await reopenEpics(checkout.backlog, id);
     const removal = kind === "landed" ? workspaces.remove(id, progress.worktree) : workspaces.remove(revertBranch(id));
     await removal.catch((error) => {

@@ -31,6 +31,11 @@ export interface StoryMove extends FastForward {
 export type Move = StoryMove | (FastForward & { kind: "followed" });
 
 export class BaseMoves {
+  /** The move that this process has begun and not yet forgotten. */
+  underway?: Move;
+  /** The moves that this process has begun, by their commits. */
+  private readonly begun = new Map<string, Move>();
+
   constructor(
     private readonly checkout: Checkout,
     private readonly paths: RecordPaths,
@@ -46,12 +51,23 @@ export class BaseMoves {
   async make(move: Move): Promise<string | undefined> {
     ensureFolder(this.paths, this.paths.durable);
     writeStored(this.paths.landing, move);
+    this.begun.set(move.commit, move);
+    this.underway = move;
     const refusal = await fastForward(this.checkout.repository, move, this.timeout());
     if (refusal) await this.abandon(move, refusal);
     return refusal;
   }
 
+  /** Returns the moves that took the base from one commit to the other. Undefined if anyone else had a part in that. */
+  madeBetween(from: string | undefined, to: string | undefined): Move[] | undefined {
+    if (from === to) return [];
+    const move = this.begun.get(to ?? "");
+    const earlier = move && this.madeBetween(from, move.parent);
+    return move && earlier && [...earlier, move];
+  }
+
   forget(): void {
+    this.underway = undefined;
     rmSync(this.paths.landing, { force: true });
   }
 

@@ -83,7 +83,7 @@ export interface AdHocRun {
   files: string[];
 }
 
-export type CommandKind = "setup" | "format" | "check" | "story command" | "on the base";
+export type CommandKind = "setup" | "format" | "check" | "story command" | "on the base" | "hook";
 
 /** How a run ended, for the closing summary. */
 export interface Report {

@@ -10,6 +10,7 @@ import { FAILURE_LOG } from "../workflow/stages.ts";
 import type { Verdict } from "../workflow/verdict.ts";
 import { checkDiff } from "./diff-checks/check-diff.ts";
 import { isProtected, notesIn } from "./loop-files.ts";
+import { risksToOperator } from "./operator-risks.ts";
 import type { Failure } from "./project-commands.ts";
 import { commandsIn, failureOf, format, runChecks, runCommand, setUp } from "./project-commands.ts";
 import { setProtectedFilesAside } from "./saving.ts";
@@ -81,6 +82,7 @@ export async function checkTree(context: StoryContext, fixable: string[] = []): 
   const { worktree, log } = context;
   const change = { files: await changedFiles(context), ...sidesOf(worktree.git, context.baseCommit) };
   const { refusals, warnings } = await checkDiff(change, context.settings().config, commandsIn(context));
+  warnings.push(...(await risksToOperator(context, change)));
   await log.record({ type: "diff_checked", files: change.files, warnings: context.redact(warnings) });
   if (refusals.length > 0) return { type: "refused", feedback: refusals.join("\n\n") };
 

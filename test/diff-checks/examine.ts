@@ -8,6 +8,7 @@ export async function examine(before, edits, { checks = [], reads = [], ...confi
   const change = {
     files: Object.keys(edits),
     exists: async (path, side) => sides[side][path] != null,
+    size: async (path, side) => sides[side][path]?.length,
     async read(path, side) {
       reads.push(`${side} ${path}`);
       return typeof sides[side][path] === "string" ? sides[side][path] : undefined;

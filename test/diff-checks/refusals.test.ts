@@ -15,7 +15,11 @@ const refusalsOf = async (before, edits, options) => (await examine(before, edit
 
 test("an ordinary change passes, and the base is not read for it", async () => {
   const reads = [];
-  const result = await examine({ "a.js": "1" }, { "a.js": "2", "logo.png": Buffer.from([0]) }, { reads });
+  const result = await examine(
+    { "a.js": "1", "logo.png": Buffer.from([0, 0]) },
+    { "a.js": "2", "logo.png": Buffer.from([0]) },
+    { reads },
+  );
   expect(result).toEqual({ refusals: [], warnings: [] });
   expect(reads).toEqual(["after a.js", "after logo.png"]);
 });

@@ -16,7 +16,7 @@ const START_PROGRAMS = {
   intake: "commands",
   mcp: "server",
   planning: "memory workflow",
-  reliability: "chaos checkout damaged-state git-setups recovery what-lands",
+  reliability: "chaos checkout damaged-state git-setups operators-git recovery what-lands",
   tui: "cockpit findings frame plans terminal work",
   upgrade: "upgrade",
 };
@@ -29,7 +29,7 @@ const TAKE_LONG = {
   permissions: "command-lines denied-parts",
   sandbox: "boundary network",
   tui: "growth",
-  workspace: "conflicts private-files",
+  workspace: "commit-hooks conflicts private-files",
 };
 
 /** The paths of the listed files. Throws if one is gone, so that the lists follow when a file is moved. */

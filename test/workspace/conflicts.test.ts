@@ -123,7 +123,20 @@ test("the engineer has both versions, and lands what it makes of them", async ()
   await staged.run("implement");
   await staged.run("implement");
   await judgeAndLand(staged);
-  expect(staged.project.read("uv.lock")).toBe("start\noperator\nstory\n");
+  expect([staged.project.read("uv.lock"), staged.progress().warnings]).toEqual(["start\noperator\nstory\n", []]);
+});
+
+test("a resolution that throws the operator's side away is pointed out", async () => {
+  const files = { "a.py": "start\n", "logo.png": "\0start" };
+  const edits = (side) => `echo ${side} | tee -a a.py >> logo.png`;
+  const takesOwn = [writes("a.py", "start\nstory\n"), runs("cp ralph-conflicts/logo.png logo.png"), RESOLVES];
+  const { run, progress } = await diverged({ files, ours: edits("story"), theirs: edits("operator") }, takesOwn);
+  await run("implement");
+  await run("implement");
+  expect(progress().warnings).toEqual([
+    "a.py conflicted, and the resolution drops or changes lines that main had gained: `operator`.",
+    "logo.png conflicted, and the story's version overrules what main did to it.",
+  ]);
 });
 
 test("a submodule that both moved stays where the operator put it", async () => {

@@ -76,6 +76,12 @@ test("what was left out is kept, and named in the evidence", async () => {
   expect(readFileSync(`${/kept in (\S+)\./.exec(warning)[1]}/env.txt`, "utf8")).toBe(LOCAL[".env"]);
 });
 
+test("a .gitignore that no longer covers one is pointed out", async () => {
+  const { run, progress } = await withLocalFiles({ engineer: "sed -i /env/d .gitignore" });
+  await run("implement");
+  expect(progress().warnings).toEqual(["With the story's .gitignore, git does not ignore .env, which `copy` lists."]);
+});
+
 test("a judge's copy is neither kept as a test nor saved in a patch", async () => {
   const qa = "mkdir tests; cp .env tests/env; cp .env env.txt; echo > .gitignore";
   expect(await landedFiles(await withLocalFiles({ qa }))).toEqual([]);

@@ -1,6 +1,7 @@
 // The ad-hoc runs that end in an answer: the operator's request to the assistant, and a specialist's look at a story.
 
-import { findTip, wrongBranchReason } from "../../git/repository.ts";
+import { findTip } from "../../git/repository.ts";
+import { awayReason } from "../../landing/checkout.ts";
 import type { StoryStore } from "../../record/story-store.ts";
 import type { AgentRun } from "../../stage/agent-run.ts";
 import { consultationBrief, requestBrief, writeBrief } from "../../stage/brief.ts";
@@ -59,8 +60,7 @@ export async function consult(
   const { emit } = run.context;
   store.record(story.id, { type: "consulted", stage, verdict });
   emit({ type: "notice", level: "info", story: story.id, text: `${who}, on demand: ${reportOf(verdict)}` });
-  if (!(await wrongBranchReason(checkout)))
-    await fileFindings(checkout, story, { ...verdict, run: run.id, role }, emit);
+  if (!(await awayReason(checkout))) await fileFindings(checkout, story, { ...verdict, run: run.id, role }, emit);
   return result;
 }
 

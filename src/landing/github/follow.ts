@@ -7,9 +7,10 @@ import { replaceFile } from "../../base/locked-file.ts";
 import { planFastForward, whyNotFastForward } from "../../git/fast-forward.ts";
 import { literal, lstatOf } from "../../git/git.ts";
 import { mergeFile } from "../../git/merge-file.ts";
-import { tipOf, wrongBranchReason } from "../../git/repository.ts";
+import { tipOf } from "../../git/repository.ts";
 import { keptPathspecs } from "../../workspace/loop-files.ts";
 import type { Checkout } from "../checkout.ts";
+import { awayReason } from "../checkout.ts";
 import type { BaseMoves } from "../moves.ts";
 import type { GitHubConnection } from "./connection.ts";
 export const RECORDS_TITLE = "Update the backlog and the changelog";
@@ -41,7 +42,7 @@ async function tryToFollow(github: GitHubConnection, moves: BaseMoves): Promise<
   const { repository, base, trunk } = checkout;
   const { git } = repository;
   const [parent, commit] = await Promise.all([tipOf(repository, base), tipOf(repository, trunk)]);
-  if (parent === commit || moves.isUnfinished || (await wrongBranchReason(checkout))) return undefined;
+  if (parent === commit || moves.isUnfinished || (await awayReason(checkout))) return undefined;
   const byHand = "Run `git pull --rebase --autostash` there.";
   if (!(await git.isAncestor(parent, commit))) {
     const problem = "It has commits of its own, which no story or pull request holds.";

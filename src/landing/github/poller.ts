@@ -2,11 +2,11 @@
 
 import { messageOf } from "../../base/errors.ts";
 import type { InTurn } from "../../base/one-at-a-time.ts";
-import { wrongBranchReason } from "../../git/repository.ts";
 import type { StoryStore } from "../../record/story-store.ts";
 import type { Event } from "../../workflow/event.ts";
 import type { Hold } from "../../workflow/hold.ts";
 import type { Workspaces } from "../../workspace/workspaces.ts";
+import { awayReason } from "../checkout.ts";
 import type { BaseMoves } from "../moves.ts";
 import type { GitHubConnection } from "./connection.ts";
 import { isOutage } from "./connection.ts";
@@ -102,7 +102,7 @@ export class PullRequestPoller {
     const { github } = this;
     const { moves, store, inTurn, followRevert } = this.parts;
     const { signal } = this.abort;
-    if (await wrongBranchReason(github.checkout)) return this.waits.clear();
+    if (await awayReason(github.checkout)) return this.waits.clear();
     const { stories } = github.checkout.backlog.read();
     const tasks = new Map<string, () => Promise<Hold | undefined>>();
     let hasOpenStory = false;

@@ -6,7 +6,7 @@ import { withEntry, withoutEntry } from "../../backlog/changelog.ts";
 import { EXIT, UserError } from "../../base/errors.ts";
 import { planFastForward, whyNotFastForward } from "../../git/fast-forward.ts";
 import { landingTrailer } from "../../git/history.ts";
-import { committable, tipOf, wrongBranchReason } from "../../git/repository.ts";
+import { committable, tipOf } from "../../git/repository.ts";
 import { LANDED, revertedPatch } from "../../workflow/advance.ts";
 import { landingMessage, summaryOf } from "../../workflow/commit-message.ts";
 import { HoldError } from "../../workflow/hold.ts";
@@ -17,7 +17,7 @@ import { formatted } from "../../workspace/project-commands.ts";
 import { checkUnlessPassed, keepUpWithBase, prepare } from "../../workspace/verify.ts";
 import type { CommandContext, StoryContext } from "../../workspace/workspace.ts";
 import { changedFiles } from "../../workspace/workspace.ts";
-import { changeChangelog, keptPaths, memoryToCommit, readChangelog } from "../checkout.ts";
+import { awayReason, changeChangelog, keptPaths, memoryToCommit, readChangelog } from "../checkout.ts";
 import type { Committed, HookRefusal } from "../commit.ts";
 import { commitStory, commitWithHooks, whileLanding } from "../commit.ts";
 import { Lander } from "../lander.ts";
@@ -156,7 +156,7 @@ export class LocalLander extends Lander {
     const { story, kind, parent } = change;
     const { commit, kept } = built;
     const changed = await moves.filesMovedBy({ parent, commit, kept });
-    const obstacle = (await whyNotFastForward(repository, changed)) ?? (await wrongBranchReason(checkout));
+    const obstacle = (await whyNotFastForward(repository, changed)) ?? (await awayReason(checkout));
     const baseMoved = async () => (await tipOf(repository, base)) !== parent;
     if (await baseMoved()) return false;
     if (obstacle) throw new HoldError(obstacle, "checkout", changed);
@@ -166,6 +166,8 @@ export class LocalLander extends Lander {
     const refusal = await moves.make({ ...plan, story: story.id, status: story.status, kind });
     if (refusal) {
       if (await baseMoved()) return false;
+      const away = await awayReason(checkout);
+      if (away) throw new HoldError(away, "checkout", changed);
       const reason = `git cannot fast-forward ${base} in your checkout. Mend this, then resume: ${refusal}`;
       throw new HoldError(reason, refusal.includes("index.lock': File exists") ? "checkout" : "person", changed);
     }

@@ -5,6 +5,7 @@ import { listing, oneLine } from "../../base/text.ts";
 import type { ProjectCommands, StageConfig } from "../../workflow/config.ts";
 import { type Change, remembering } from "./change.ts";
 import { changedChecks } from "./checks.ts";
+import { litterIn } from "./litter.ts";
 import { addedSecrets } from "./secrets.ts";
 import { weakenedTests } from "./tests.ts";
 import { changedToolConfiguration } from "./tool-configuration.ts";
@@ -20,8 +21,8 @@ const MOST_LINES = 20;
 const LONGEST_WARNING = 400;
 
 /**
- * Refuses a change that touches generated files or adds secrets, and warns of one that alters the checks or weakens
- * tests.
+ * Refuses a change that touches generated files or adds secrets or huge files, and warns of one that alters the checks,
+ * weakens tests or adds litter.
  */
 export async function checkDiff(change: Change, config: StageConfig, commands: ProjectCommands): Promise<DiffFindings> {
   const isGenerated = (path: string) => covers(config.generatedPaths, path);
@@ -33,11 +34,14 @@ export async function checkDiff(change: Change, config: StageConfig, commands: P
   const secrets = bounded(await addedSecrets(written), "secrets");
   const checks = [...(await changedChecks(written, commands.checks)), ...(await changedToolConfiguration(written))];
   const tests = await weakenedTests(written, isTest);
+  const litter = await litterIn(written);
   return {
-    refusals: generated.length > 0 ? [refuseGenerated(generated), ...secrets] : secrets,
-    warnings: [...bounded([...new Set(checks)], "changes to the checks"), ...bounded(tests, "changes to tests")].map(
-      (warning) => oneLine(warning, LONGEST_WARNING),
-    ),
+    refusals: [...(generated.length > 0 ? [refuseGenerated(generated)] : []), ...secrets, ...litter.refusals],
+    warnings: [
+      ...bounded([...new Set(checks)], "changes to the checks"),
+      ...bounded(tests, "changes to tests"),
+      ...bounded(litter.warnings, "files"),
+    ].map((warning) => oneLine(warning, LONGEST_WARNING)),
   };
 }
 
