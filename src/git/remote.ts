@@ -60,6 +60,12 @@ export class Remote {
     return this.call([...(commit ? [] : NO_HOOKS), "push", ...flags, this.name, `${commit}:${ref}`], limits);
   }
 
+  /** Logs in as a push to the new `branch` would, and sends nothing. Returns what git said if refused. */
+  tryPush(branch: string, commit: string): Promise<string | undefined> {
+    const flags = ["--dry-run", "--quiet", "--no-follow-tags", "--no-recurse-submodules"];
+    return this.call([...NO_HOOKS, "push", ...flags, this.name, `${commit}:${branchRef(branch)}`], {});
+  }
+
   private async call(args: string[], limits: Pick<RunOptions, "timeout" | "signal">): Promise<string | undefined> {
     const options = { timeout: PATIENCE_MS, ...limits, env: { ...this.tokens, LC_MESSAGES: "C", LANGUAGE: "C" } };
     const { ok, timedOut, output } = await this.repository.git.withHooks(args, options);

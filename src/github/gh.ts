@@ -33,9 +33,19 @@ export class Outage extends UserError {
 
 /** GitHub understood the request, and refused it. */
 export class Refusal extends UserError {
-  constructor(message: string) {
+  constructor(
+    message: string,
+    /** Whether the token lacks a permission. */
+    readonly isForbidden = false,
+  ) {
     super(message, EXIT.failed);
   }
+}
+
+/** For a `catch`: returns a refusal by GitHub, and throws anything else on. */
+export function refusalOnly(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  throw error;
 }
 
 interface Reply {
@@ -106,9 +116,13 @@ export class Gh {
     const reply = await this.request("graphql", { query, variables });
     const { data, errors } = jsonOf(reply) as { data?: unknown; errors?: { type?: string; message: string }[] };
     if (errors?.some(({ type }) => type?.startsWith("RATE_LIMIT"))) throw this.limited(reply);
-    const said = oneLine(errors?.map(({ message }) => message).join("; ") ?? "", 300);
+    const said = oneLine([...new Set(errors?.map(({ message }) => message))].join("; "), 300);
     if (/^Something went wrong/.test(said)) throw new Outage("GitHub failed to answer in time.");
-    if (said) throw new Refusal(`GitHub says: ${said}`);
+    if (said)
+      throw new Refusal(
+        `GitHub says: ${said}`,
+        errors?.some(({ type }) => type === "FORBIDDEN"),
+      );
     return shaped(shape, data);
   }
 
@@ -136,7 +150,7 @@ export class Gh {
     if (status < 300) return reply;
     if (status === 429 || (status === 403 && /rate limit/i.test(reply.body))) throw this.limited(reply);
     if (status >= 500) throw new Outage(`${host} answers with status ${status}.`);
-    throw new Refusal(`GitHub says: ${complaintIn(reply)} (status ${status})`);
+    throw new Refusal(`GitHub says: ${complaintIn(reply)} (status ${status})`, status === 403);
   }
 
   private async run(args: string[], body?: object) {

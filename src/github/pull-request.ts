@@ -1,14 +1,6 @@
 // What is to be done about a pull request, decided from plain data.
-
-export interface Check {
-  name: string;
-  /** `halted` means cancelled, or waiting for a person's approval, and says nothing about the code. */
-  state: "pending" | "passed" | "failed" | "halted";
-  url: string;
-  summary: string;
-  /** The job's id in GitHub Actions, which has a log for it. */
-  job?: number;
-}
+import { oneLine } from "../base/text.ts";
+import { type Check, sortChecks } from "./checks.ts";
 
 /** A comment or a review on a pull request. */
 export interface Remark {
@@ -28,6 +20,15 @@ export interface Thread {
   remarks: Remark[];
 }
 
+/** A pull request's leaving the merge queue. */
+export interface Removal {
+  id: string;
+  /** GitHub's code, such as `failed_checks`, `merge_conflict`, `manual` or `merged`. It publishes no list of them. */
+  reason: string;
+  /** What the queue ran the checks on: the request, on top of the base and of those ahead of it. */
+  commit?: string;
+}
+
 export interface PullRequest {
   id: string;
   number: number;
@@ -39,7 +40,12 @@ export interface PullRequest {
   /** GitHub's `mergeStateStatus`. */
   mergeState: string;
   isDraft: boolean;
+  /** Whether its base takes changes only through a merge queue. */
+  hasQueue: boolean;
   isQueued: boolean;
+  /** The last time that it left the queue. */
+  removal?: Removal;
+  /** False while it is queued, even if an automatic merge put it there. */
   hasAutoMerge: boolean;
   needsApproval: boolean;
   checks: Check[];
@@ -65,7 +71,10 @@ export interface Sent {
   request?: Pick<PullRequest, "id" | "number" | "url">;
   /** The request's title and body, as last written. */
   description?: string;
+  /** How far the loop has got in asking for an automatic merge, or for a place in the merge queue. */
   autoMerge?: "asked" | "on" | "refused";
+  /** Set once this commit is bound for the merge queue: the id of the last removal before that, and when it got in. */
+  queue?: { after: string; at?: number };
   refusedMerges?: number;
   /** Someone else's commit that the request was merged with. */
   amendment?: string;
@@ -73,6 +82,8 @@ export interface Sent {
   ci?: Circumstances["ci"];
   /** What is already known if its checks fail: the formatter alone made this commit, or they fail on the base too. */
   excuse?: "formatted" | "base";
+  /** The checks that the engineer has been given, or that fail on the base too. An optional one is then passed over. */
+  excused?: string[];
   /** Each thread and objection that the engineer was given, with its last remark. */
   given?: Record<string, string>;
   /** A hash of the change that the remarks in `given` were about. */
@@ -91,6 +102,9 @@ export interface Sent {
 export interface Circumstances {
   base: string;
   reviewers: string[];
+  ignoreChecks: string[];
+  /** The checks that the merge queue ran, if it has dropped the request. */
+  queueChecks?: Check[];
   /** The time since the push, in units of `pr.poll`. */
   age: number;
   /** Whether CI is going to run. It matters only while there is no check. */
@@ -118,9 +132,15 @@ export const SETTLING = 4;
 /** How long to wait for something that should have happened by itself, in units of `pr.poll`. */
 const OVERDUE = 40;
 const SLOWEST = 20;
+/** What follows a removal from the merge queue, by its reason, where that takes no person. */
+const AFTER_DROP: Record<string, Course> = {
+  merged: watch("the merge queue"),
+  merge_conflict: { next: "update" },
+};
 
 /** Decides the next step for an open pull request: update it, send it back to be mended, merge it, or wait. */
-export function courseOf(request: PullRequest, sent: Sent, { base, reviewers, age, ci }: Circumstances): Course {
+export function courseOf(request: PullRequest, sent: Sent, circumstances: Circumstances): Course {
+  const { base, reviewers, ignoreChecks, queueChecks = [], age, ci } = circumstances;
   const { checks, mergeState } = request;
   if (request.base !== base) return needs(`The pull request was pointed at another branch than ${base}`);
   const isOverdue = age > OVERDUE;
@@ -129,8 +149,9 @@ export function courseOf(request: PullRequest, sent: Sent, { base, reviewers, ag
     return needs("Someone else has pushed to the pull request, so it is yours to review and merge");
   if (mergeState === "DIRTY") return { next: "update" };
 
-  const isRunning = checks.some(({ state }) => state === "pending");
-  const faults = faultsIn(request, sent, reviewers);
+  const { isRunning, forEngineer, forPerson } = sortChecks(checks, ignoreChecks, sent.excused);
+  const failed = forEngineer.length > 0 ? forEngineer : sortChecks(queueChecks, ignoreChecks).forEngineer;
+  const faults = { failed, threads: openThreads(request, sent, reviewers) };
   // Each return costs an attempt, so it should bring all that there is to mend.
   if (faults.failed.length + faults.threads.length > 0)
     return isRunning && !isOverdue ? watch("CI", false) : { next: "mend", ...faults };
@@ -139,29 +160,54 @@ export function courseOf(request: PullRequest, sent: Sent, { base, reviewers, ag
   if (objector) return needs(`${objector.author} asked for changes, and has yet to approve`);
   if (request.isDraft) return needs("The pull request was made a draft");
   if (request.isQueued) return watch("the merge queue");
+  const drop = dropOf(request, sent);
+  if (drop)
+    return (
+      AFTER_DROP[drop.reason] ??
+      needs(`It left the merge queue (${drop.reason || "no reason given"}), so it is yours to queue again`)
+    );
   if (sent.autoMerge === "on" && !request.hasAutoMerge)
     return needs("Its automatic merge was switched off, so it is yours to merge");
   if (mergeState === "BEHIND") return { next: "update" };
 
   if (isRunning || age < SETTLING) return watch("CI");
-  if (checks.some(({ state }) => state === "halted")) return needs("A check was cancelled or needs leave to run");
+  if (forPerson.length > 0) return needs(whyStuck(forPerson));
   if (checks.length === 0 && ci !== "none" && !isOverdue) return watch("CI");
   if (checks.length === 0 && ci === "certain") return needs("CI has not started. Start it, or merge without it");
   if (request.needsApproval) return needs("The pull request needs an approving review", true);
+  // An automatic merge does not always queue what is ready. If a rule is in the way, GitHub's refusal names it.
+  if (request.hasQueue && isOverdue) return { next: "merge" };
   if (mergeState === "BLOCKED" && isOverdue) return needs("A rule of the repository holds the merge back", true);
   const isUpToGitHub = request.hasAutoMerge || mergeState === "BLOCKED" || mergeState === "UNKNOWN";
   return isUpToGitHub ? watch("CI") : { next: "merge" };
 }
 
-/** What the engineer must mend: failed checks, open threads, and objections that it has not been given yet. */
-function faultsIn(request: PullRequest, { given = {} }: Sent, reviewers: string[]): Faults {
+/** The removal from the merge queue that this commit has met, unless the loop asked for it or it is on its way back. */
+export function dropOf({ removal, isQueued, hasAutoMerge }: PullRequest, { queue }: Sent): Removal | undefined {
+  return queue && removal?.id !== queue.after && !isQueued && !hasAutoMerge ? removal : undefined;
+}
+
+/** Says which checks only a person can get past, and how. */
+function whyStuck(checks: Check[]): string {
+  const failed = checks.filter(({ state }) => state === "failed");
+  const named = failed.length > 0 ? failed : checks;
+  const names = oneLine(named.map(({ name }) => name).join(", "), 200);
+  const problem =
+    failed.length > 0
+      ? `A check failed that is not about the code (${names})`
+      : `A check was cancelled, could not start or needs leave to run (${names})`;
+  return named.some(({ isRequired }) => isRequired) ? problem : `${problem}. See to it, or list it in pr.ignore_checks`;
+}
+
+/** The open threads, and the objections that the engineer has not been given yet. */
+function openThreads(request: PullRequest, { given = {} }: Sent, reviewers: string[]): Thread[] {
   const threads = request.threads
     .map((thread) => ({ ...thread, remarks: heededIn(thread, reviewers) }))
     .filter(({ isResolved, remarks }) => !isResolved && remarks.length > 0);
   const objections = request.objections
     .filter((remark) => isHeeded(remark, reviewers) && remark.text !== "" && !given[remark.id])
     .map((remark) => ({ id: remark.id, isResolved: false, place: "", remarks: [remark] }));
-  return { failed: request.checks.filter(({ state }) => state === "failed"), threads: [...objections, ...threads] };
+  return [...objections, ...threads];
 }
 
 /**

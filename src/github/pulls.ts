@@ -6,8 +6,9 @@ import type { PullRequest, Sent } from "./pull-request.ts";
 type Address = Pick<PullRequest, "id" | "number" | "url">;
 const Address = z.object({ id: z.string(), number: z.number(), url: z.string() });
 
-const ACCESS = `query Access($owner: String!, $name: String!) {
-  viewer { login } repository(owner: $owner, name: $name) { id viewerPermission squashMergeAllowed autoMergeAllowed } }`;
+const ACCESS = `query Access($owner: String!, $name: String!, $base: String!) { viewer { login }
+  repository(owner: $owner, name: $name) {
+    id viewerPermission squashMergeAllowed autoMergeAllowed mergeQueue(branch: $base) { id } } }`;
 const Access = z.object({
   viewer: z.object({ login: z.string() }),
   repository: z.object({
@@ -16,18 +17,34 @@ const Access = z.object({
     viewerPermission: z.string().nullable(),
     squashMergeAllowed: z.boolean(),
     autoMergeAllowed: z.boolean(),
+    mergeQueue: z.object({}).nullish(),
   }),
 });
 export type Standing = z.infer<typeof Access>;
 
 const OPEN = `query Open($owner: String!, $name: String!, $branch: String!) { repository(owner: $owner, name: $name) {
   pullRequests(headRefName: $branch, states: OPEN, first: 100, orderBy: { field: CREATED_AT, direction: DESC }) {
-    nodes { id number url isCrossRepository autoMergeRequest { enabledAt } } } } }`;
-const Open = Address.extend({ isCrossRepository: z.boolean(), autoMergeRequest: z.object({}).nullable() });
+    nodes { id number url isCrossRepository isMergeQueueEnabled isInMergeQueue autoMergeRequest { enabledAt } } } } }`;
+const Open = Address.extend({
+  isCrossRepository: z.boolean(),
+  isMergeQueueEnabled: z.boolean().default(false),
+  isInMergeQueue: z.boolean().default(false),
+  autoMergeRequest: z.object({}).nullable(),
+});
 
-/** Reads who gh is logged in as, their permission on the repository, and how it allows merging. */
-export function readStanding(gh: Gh): Promise<Standing> {
-  return gh.graphql(ACCESS, { owner: gh.repo.owner, name: gh.repo.name }, Access);
+const MERGED = `query Merged($owner: String!, $name: String!, $branch: String!, $base: String!) {
+  repository(owner: $owner, name: $name) {
+    pullRequests(headRefName: $branch, baseRefName: $base, states: MERGED, first: 10, orderBy: { field: CREATED_AT, direction: DESC }) {
+      nodes { isCrossRepository mergeCommit { oid } commits(first: 1) { nodes { commit { message } } } } } } }`;
+const Merged = z.object({
+  isCrossRepository: z.boolean(),
+  mergeCommit: z.object({ oid: z.string() }).nullable(),
+  commits: z.object({ nodes: z.array(z.object({ commit: z.object({ message: z.string() }) })) }),
+});
+
+/** Reads who gh is logged in as, their permission on the repository, and how it allows merging into `base`. */
+export function readStanding(gh: Gh, base: string): Promise<Standing> {
+  return gh.graphql(ACCESS, { owner: gh.repo.owner, name: gh.repo.name, base }, Access);
 }
 
 /**
@@ -37,11 +54,30 @@ export function readStanding(gh: Gh): Promise<Standing> {
 export async function findOpen(
   gh: Gh,
   branch: string,
-): Promise<{ address: Address; hasAutoMerge: boolean } | undefined> {
+): Promise<({ address: Address } & Pick<PullRequest, "hasQueue" | "isQueued" | "hasAutoMerge">) | undefined> {
   const shape = z.object({ repository: z.object({ pullRequests: z.object({ nodes: z.array(Open) }) }) });
   const { repository } = await gh.graphql(OPEN, { owner: gh.repo.owner, name: gh.repo.name, branch }, shape);
   const open = repository.pullRequests.nodes.find(({ isCrossRepository }) => !isCrossRepository);
-  return open && { address: Address.parse(open), hasAutoMerge: open.autoMergeRequest !== null };
+  return (
+    open && {
+      address: Address.parse(open),
+      hasQueue: open.isMergeQueueEnabled,
+      isQueued: open.isInMergeQueue,
+      hasAutoMerge: open.autoMergeRequest !== null,
+    }
+  );
+}
+
+/** Returns the commit that a pull request from our `branch` was merged as, if its own first commit had `trailer`. */
+export async function findMerged(
+  gh: Gh,
+  { branch, base, trailer }: Record<"branch" | "base" | "trailer", string>,
+): Promise<string | undefined> {
+  const shape = z.object({ repository: z.object({ pullRequests: z.object({ nodes: z.array(Merged) }) }) });
+  const { repository } = await gh.graphql(MERGED, { owner: gh.repo.owner, name: gh.repo.name, branch, base }, shape);
+  return repository.pullRequests.nodes.find(
+    ({ isCrossRepository, commits }) => !isCrossRepository && commits.nodes[0]?.commit.message.includes(trailer),
+  )?.mergeCommit?.oid;
 }
 
 export async function createRequest(
@@ -68,6 +104,15 @@ export async function enableAutoMerge(gh: Gh, request: Address, sent: Sent): Pro
 
 export async function disableAutoMerge(gh: Gh, pullRequestId: string): Promise<void> {
   await mutate(gh, "disablePullRequestAutoMerge", { pullRequestId });
+}
+
+/** Adds a pull request to its base's merge queue. GitHub refuses if its head is another commit, or a rule is unmet. */
+export async function enqueue(gh: Gh, pullRequestId: string, expectedHeadOid: string): Promise<void> {
+  await mutate(gh, "enqueuePullRequest", { pullRequestId, expectedHeadOid });
+}
+
+export async function dequeue(gh: Gh, pullRequestId: string): Promise<void> {
+  await mutate(gh, "dequeuePullRequest", { id: pullRequestId });
 }
 
 /** Squash-merges a pull request, and returns the new commit on the base. */

@@ -1,7 +1,8 @@
 // Reads a pull request whole: one query, and one more for each further page of a long list.
 import * as z from "zod";
+import type { Check } from "./checks.ts";
 import type { Gh } from "./gh.ts";
-import type { Check, PullRequest, Remark } from "./pull-request.ts";
+import type { PullRequest, Remark } from "./pull-request.ts";
 
 const pageOf = <T>(node: z.ZodType<T>) =>
   z.object({
@@ -12,19 +13,20 @@ type Page<T> = z.infer<ReturnType<typeof pageOf<T>>>;
 
 /**
  * Describes a paged list in an object of the type `owner`: its GraphQL selection, its schema, and how to read all its
- * pages.
+ * pages. `fields` may use `$request`, the id of a pull request.
  */
 function list<T>(owner: string, field: string, fields: string, node: z.ZodType<T>) {
   const selection = (after = "") =>
     `${field}(first: 50${after}) { pageInfo { hasNextPage endCursor } nodes { ${fields} } }`;
-  const more = `query More($id: ID!, $after: String) { node(id: $id) { ... on ${owner} { page: ${selection(", after: $after")} } } }`;
+  const declared = fields.includes("$request") ? ", $request: ID!" : "";
+  const more = `query More($id: ID!, $after: String${declared}) { node(id: $id) { ... on ${owner} { page: ${selection(", after: $after")} } } }`;
   const shape = pageOf(node);
-  async function whole(gh: Gh, id: string, first: Page<T>): Promise<T[]> {
+  async function whole(gh: Gh, id: string, first: Page<T>, request?: string): Promise<T[]> {
     const nodes = [...first.nodes];
     for (let { pageInfo } = first; pageInfo.hasNextPage; ) {
       const { node } = await gh.graphql(
         more,
-        { id, after: pageInfo.endCursor },
+        { id, after: pageInfo.endCursor, request },
         z.object({ node: z.object({ page: shape }) }),
       );
       nodes.push(...node.page.nodes);
@@ -69,46 +71,64 @@ const Context = z.union([
     conclusion: z.string().nullable(),
     detailsUrl: z.string().nullable(),
     summary: z.string().nullable(),
+    steps: z.object({ totalCount: z.number() }).nullish(),
     checkSuite: z.object({ workflowRun: Workflow }),
+    isRequired: z.boolean().optional(),
   }),
   z.object({
     context: z.string(),
     state: z.string(),
     targetUrl: z.string().nullable(),
     description: z.string().nullable(),
+    isRequired: z.boolean().optional(),
   }),
 ]);
-const CONTEXTS = list(
-  "StatusCheckRollup",
-  "contexts",
-  `... on CheckRun { databaseId name conclusion detailsUrl summary checkSuite { ${WORKFLOW} } }
-   ... on StatusContext { context state targetUrl description }`,
-  Context,
-);
+const contextsWith = (more: string) =>
+  list(
+    "StatusCheckRollup",
+    "contexts",
+    `... on CheckRun {
+       databaseId name conclusion detailsUrl summary steps(first: 1) { totalCount } checkSuite { ${WORKFLOW} } ${more} }
+     ... on StatusContext { context state targetUrl description ${more} }`,
+    Context,
+  );
+const CONTEXTS = contextsWith("");
+const CONTEXTS_OF_REQUEST = contextsWith("isRequired(pullRequestId: $request)");
 const SUITES = list(
   "Commit",
   "checkSuites",
   `conclusion ${WORKFLOW}`,
   z.object({ conclusion: z.string().nullable(), workflowRun: Workflow }),
 );
-const COMMIT = `id ${SUITES.selection} statusCheckRollup { id ${CONTEXTS.selection} }`;
+const commitWith = (contexts: typeof CONTEXTS) =>
+  `id ${SUITES.selection} statusCheckRollup { id ${contexts.selection} }`;
 const Commit = z.object({
   id: z.string(),
   checkSuites: SUITES.shape.nullable(),
   statusCheckRollup: z.object({ id: z.string(), contexts: CONTEXTS.shape }).nullable(),
 });
 
-const REQUEST = `query Request($id: ID!) { node(id: $id) { ... on PullRequest {
-  id number url state isDraft isInMergeQueue baseRefName headRefOid mergeStateStatus reviewDecision
-  mergeCommit { oid } autoMergeRequest { enabledAt } commits(last: 1) { nodes { commit { oid ${COMMIT} } } }
+const REQUEST = `query Request($id: ID!, $request: ID!) { node(id: $id) { ... on PullRequest {
+  id number url state isDraft isMergeQueueEnabled isInMergeQueue baseRefName headRefOid mergeStateStatus reviewDecision
+  mergeCommit { oid } autoMergeRequest { enabledAt }
+  commits(last: 1) { nodes { commit { oid ${commitWith(CONTEXTS_OF_REQUEST)} } } }
+  timelineItems(last: 1, itemTypes: [REMOVED_FROM_MERGE_QUEUE_EVENT]) {
+    nodes { ... on RemovedFromMergeQueueEvent { id reason beforeCommit { oid } } } }
   ${COMMENTS.selection} ${REVIEWS.selection} ${THREADS.selection} } } }`;
+const Removal = z.object({
+  id: z.string(),
+  reason: z.string().nullable(),
+  beforeCommit: z.object({ oid: z.string() }).nullable(),
+});
 const Request = z.object({
   id: z.string(),
   number: z.number(),
   url: z.string(),
   state: z.enum(["OPEN", "MERGED", "CLOSED"]),
   isDraft: z.boolean(),
+  isMergeQueueEnabled: z.boolean().default(false),
   isInMergeQueue: z.boolean(),
+  timelineItems: z.object({ nodes: z.array(Removal.nullable()) }).optional(),
   baseRefName: z.string(),
   headRefOid: z.string(),
   mergeStateStatus: z.string(),
@@ -122,7 +142,7 @@ const Request = z.object({
 });
 
 const CHECKS = `query Checks($owner: String!, $name: String!, $commit: GitObjectID!) {
-  repository(owner: $owner, name: $name) { object(oid: $commit) { ... on Commit { ${COMMIT} } } } }`;
+  repository(owner: $owner, name: $name) { object(oid: $commit) { ... on Commit { ${commitWith(CONTEXTS)} } } } }`;
 
 const COLLABORATORS = ["OWNER", "MEMBER", "COLLABORATOR"];
 const VERDICTS = ["APPROVED", "CHANGES_REQUESTED", "DISMISSED"];
@@ -143,7 +163,7 @@ const STATES: Record<string, Check["state"]> = {
 };
 
 export async function readRequest(gh: Gh, id: string): Promise<PullRequest> {
-  const { node } = await gh.graphql(REQUEST, { id }, z.object({ node: Request }));
+  const { node } = await gh.graphql(REQUEST, { id, request: id }, z.object({ node: Request }));
   const commit = node.commits.nodes.find(({ commit }) => commit.oid === node.headRefOid)?.commit;
   const reviews = await REVIEWS.whole(gh, id, node.reviews);
   const verdicts = new Map(
@@ -154,6 +174,7 @@ export async function readRequest(gh: Gh, id: string): Promise<PullRequest> {
     const remarks = remarksIn(await REPLIES.whole(gh, thread, comments));
     threads.push({ id: thread, isResolved, place: line ? `${path}:${line}` : path, remarks });
   }
+  const removal = node.timelineItems?.nodes.at(-1) ?? undefined;
   return {
     id,
     number: node.number,
@@ -164,10 +185,16 @@ export async function readRequest(gh: Gh, id: string): Promise<PullRequest> {
     mergeCommit: node.mergeCommit?.oid,
     mergeState: commit ? node.mergeStateStatus : "UNKNOWN",
     isDraft: node.isDraft,
+    hasQueue: node.isMergeQueueEnabled,
     isQueued: node.isInMergeQueue,
+    removal: removal && {
+      id: removal.id,
+      reason: removal.reason?.toLowerCase() ?? "",
+      commit: removal.beforeCommit?.oid,
+    },
     hasAutoMerge: node.autoMergeRequest !== null,
     needsApproval: node.reviewDecision === "REVIEW_REQUIRED",
-    checks: commit ? await checksIn(gh, commit) : [],
+    checks: commit ? await checksIn(gh, commit, id) : [],
     threads,
     comments: remarksIn([...(await COMMENTS.whole(gh, id, node.comments)), ...reviews]),
     objections: remarksIn([...verdicts.values()].filter(({ state }) => state === "CHANGES_REQUESTED")),
@@ -184,8 +211,10 @@ export async function readChecks(gh: Gh, commit: string): Promise<Check[]> {
 async function checksIn(
   gh: Gh,
   { id, checkSuites, statusCheckRollup: rollup }: z.infer<typeof Commit>,
+  request?: string,
 ): Promise<Check[]> {
-  const contexts = rollup ? await CONTEXTS.whole(gh, rollup.id, rollup.contexts) : [];
+  const { whole } = request ? CONTEXTS_OF_REQUEST : CONTEXTS;
+  const contexts = rollup ? await whole(gh, rollup.id, rollup.contexts, request) : [];
   const age = (context: z.infer<typeof Context>) => ("name" in context && context.databaseId) || 0;
   // Of a check that was run again, only the last run counts.
   const latest = new Map(contexts.toSorted((a, b) => age(a) - age(b)).map(keyedCheck));
@@ -205,17 +234,27 @@ async function checksIn(
 }
 
 function keyedCheck(context: z.infer<typeof Context>): [string, Check] {
+  const { isRequired } = context;
   if ("context" in context) {
     const { context: name, state, targetUrl, description } = context;
-    return [name, { name, state: stateOf(state), url: targetUrl ?? "", summary: description ?? "" }];
+    return [name, { name, state: stateOf(state), url: targetUrl ?? "", summary: description ?? "", isRequired }];
   }
   const { conclusion, detailsUrl, summary, databaseId } = context;
   const run = context.checkSuite.workflowRun;
   const name = run ? `${run.workflow.name} / ${context.name}` : context.name;
   const job = (run && databaseId) || undefined;
+  // A job fails with no step when it gets no runner, as when the account's minutes are spent.
+  const neverRan = job && conclusion === "FAILURE" && context.steps?.totalCount === 0 && !summary;
   return [
     `${name}\n${run?.event}`,
-    { name, state: stateOf(conclusion), url: detailsUrl ?? "", summary: summary ?? "", job },
+    {
+      name,
+      state: neverRan ? "halted" : stateOf(conclusion),
+      url: detailsUrl ?? "",
+      summary: summary ?? "",
+      job,
+      isRequired,
+    },
   ];
 }
 

@@ -36,7 +36,7 @@ export function readConfig(root: string): Config {
     commitMessage: given.commit_message,
     concurrency: given.concurrency,
     landing: given.landing,
-    pr: given.pr,
+    pr: { reviewers: given.pr.reviewers, ignoreChecks: given.pr.ignore_checks, poll: given.pr.poll },
     planApproval: given.plan_approval,
     models: given.models,
     prices: given.prices,
@@ -178,6 +178,7 @@ export const configSchema = section({
     .describe("merge fast-forwards the base in your checkout; pr opens pull requests through gh."),
   pr: section({
     reviewers: listOf(matching(/^\S+$/, "Give an account's name.")).describe("Bots whose threads count as feedback."),
+    ignore_checks: listOf(matching(/\S/, "Give a check's name.")).describe("Optional checks that count for nothing."),
     poll: time("15s").describe("The shortest time between two looks at a pull request."),
   }).describe("For landing: pr."),
   commit_message: commitMessage.default("story({id}): {title}").describe("A story's subject, with {id} and {title}."),

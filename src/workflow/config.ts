@@ -65,7 +65,7 @@ export interface Config {
   concurrency: number;
   landing: "merge" | "pr";
   /** `reviewers` are the bots whose review threads count as feedback. `poll` is the shortest time between two looks. */
-  pr: { reviewers: string[]; poll: number };
+  pr: { reviewers: string[]; ignoreChecks: string[]; poll: number };
   planApproval: "ask" | "auto";
   models: Record<ModelName, string> & { fallback: string[] };
   prices: Record<string, Price>;

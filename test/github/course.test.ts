@@ -1,8 +1,17 @@
 import { expect, test } from "vitest";
+import { sortChecks } from "../../src/github/checks.ts";
 import { courseOf, nextLook, unheeded } from "../../src/github/pull-request.ts";
 import { relevantPart, withoutSkipping } from "../../src/landing/github/texts.ts";
 
 const check = (state) => ({ name: state, state, url: "", summary: "" });
+const red = (name, more = {}) => ({ ...check("failed"), name, job: 1, isRequired: false, ...more });
+const REQUIRED = { ...check("passed"), isRequired: true };
+const dropped = (reason, more = {}) => ({
+  hasQueue: true,
+  removal: { id: "E2", reason },
+  sent: { autoMerge: "on", queue: { after: "E1" } },
+  ...more,
+});
 const remark = (author, text = "Mend this") => ({
   id: author,
   author,
@@ -27,11 +36,11 @@ const GREEN = {
 };
 const REVIEWERS = ["helper[bot]", "Rabbit"];
 
-function course({ sent = {}, age = 10, ci = "certain", ...request }) {
+function course({ sent = {}, age = 10, ci = "certain", ignoreChecks = [], queueChecks = [], ...request }) {
   const next = courseOf(
     { ...GREEN, ...request },
     { commit: "new", earlier: "old", ...sent },
-    { base: "main", reviewers: REVIEWERS, age, ci },
+    { base: "main", reviewers: REVIEWERS, ignoreChecks, queueChecks, age, ci },
   );
   if (next.next !== "wait") return next.next;
   return `${next.forPerson ? "person" : "watch"}${next.mayMerge ? ", may merge" : ""}`;
@@ -54,6 +63,27 @@ test.each([
   ["a draft", { isDraft: true }, "person"],
   ["auto-merge switched off by a person", { sent: { autoMerge: "on" } }, "person"],
   ["in the merge queue", { isQueued: true, sent: { autoMerge: "on" } }, "watch, may merge"],
+  ["dropped by the queue for a test", dropped("failed_checks", { queueChecks: [red("CI / test")] }), "mend"],
+  ["dropped by the queue for a preview", dropped("failed_checks", { queueChecks: [red("Vercel")] }), "person"],
+  ["dropped by the queue for a conflict", dropped("merge_conflict"), "update"],
+  ["dropped by the queue for a new reason", dropped("checks_timed_out"), "person"],
+  ["taken out of the queue by hand", dropped("manual"), "person"],
+  ["put back in the queue by hand", dropped("manual", { isQueued: true }), "watch, may merge"],
+  ["out of the queue, a moment before it reads as merged", dropped("merged"), "watch, may merge"],
+  ["dropped by the queue before this commit", dropped("failed_checks", { sent: {} }), "merge"],
+  ["ready for long, and not queued by GitHub", { hasQueue: true, hasAutoMerge: true, age: 50 }, "merge"],
+  ["an optional preview", { checks: [REQUIRED, red("Vercel", { job: undefined })] }, "merge"],
+  ["another service's optional check", { checks: [REQUIRED, red("codecov/patch", { job: undefined })] }, "merge"],
+  ["an optional check that was cancelled", { checks: [REQUIRED, red("CI / bench", { state: "halted" })] }, "merge"],
+  ["an optional job", { checks: [REQUIRED, red("CI / bench")] }, "mend"],
+  ["an optional job, again", { checks: [REQUIRED, red("bench")], sent: { excused: ["bench"] } }, "merge"],
+  ["a job, again, where none is required", { checks: [red("bench")], sent: { excused: ["bench"] } }, "mend"],
+  ["a preview, where none is required", { checks: [red("Vercel")] }, "person"],
+  ["a required title check", { checks: [red("PR / title", { isRequired: true })] }, "person"],
+  ["an ignored job", { checks: [red("CI / bench (20)")], ignoreChecks: ["Bench*"] }, "merge"],
+  ["an ignored status", { checks: [red("netlify/shop/deploy")], ignoreChecks: ["netlify*"] }, "merge"],
+  ["an ignored check that never ends", { checks: [check("pending")], ignoreChecks: ["pending"] }, "merge"],
+  ["ignored, but required", { checks: [red("bench", { isRequired: true })], ignoreChecks: ["*"] }, "mend"],
   ["held by a rule for long", { mergeState: "BLOCKED", age: 50 }, "person, may merge"],
   ["a listed bot's thread", { threads: [thread("rabbit[bot]")] }, "mend"],
   ["a thread by a person with a listed bot's name", { threads: [thread("helper")] }, "merge"],
@@ -67,6 +97,25 @@ test.each([
   ["changes requested by a stranger", { objections: [remark("stranger")] }, "merge"],
 ])("%s", (_name, state, expected) => {
   expect(course(state)).toBe(expected);
+});
+
+test.each([
+  ...["Vercel – shop", "netlify/shop/deploy-preview", "Cloudflare Pages", "Docs / deploy", "license/cla", "DCO", "WIP"],
+  ...["Lint PR / main", "Semantic Pull Request", "PR / check_title", "CI / commitlint", "Require labels / check"],
+])("%s is not the engineer's to mend", (name) => {
+  expect(course({ checks: [red(name)] })).toBe("person");
+});
+
+test.each([
+  ...["CI / test (20)", "ci/circleci: build", "continuous-integration/jenkins/pr-merge", "CI / clang", "CI / clippy"],
+  ...["Build and deploy / build", "Deploy / lint", "Preview / e2e", "CI / deploy-script-tests"],
+])("%s is the engineer's to mend", (name) => {
+  expect(course({ checks: [red(name)] })).toBe("mend");
+});
+
+test("a required job that sums up the others comes with theirs, every time", () => {
+  const checks = [red("CI / unit"), red("CI / all-green", { isRequired: true }), red("Vercel")];
+  expect(sortChecks(checks, [], ["CI / unit"]).forEngineer).toEqual(checks.slice(0, 2));
 });
 
 test("the operator is shown whatever no agent is", () => {

@@ -1,7 +1,7 @@
 // A stand-in for GitHub on a Unix socket, for the real gh, with a bare repository as the project's remote.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { delimiter, join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -16,11 +16,14 @@ export const GH = (process.env.PATH ?? "")
   .find(existsSync);
 export const GITHUB_TOKEN = "dummy-token-of-the-stand-in";
 export const SITE = "https://github.com/acme/shop";
+const REFUSES_LOCKED =
+  '#!/bin/sh\ntest ! -f "locked/$1" || { echo "GH006: Protected branch update failed for $1."; exit 1; }\n';
 
 /**
  * Gives `project` a logged-in gh and the remote `origin`, which is acme/shop. `issues` are `{ title, body }`, numbered
  * from 1. `github.faults` are answered first, one for each request: `{ status, headers, body }`. `rules` are
- * the repository's (see github-pulls.ts), and `github.onLook(pull)` is called whenever a pull request is read.
+ * the repository's (see github-pulls.ts), and `github.onLook(pull)` is called whenever a pull request is read. `rules.lacks`
+ * lists the permissions that the token was not given, and with `rules.protected` main takes no push.
  */
 export async function standInGitHub(project, { issues = [], ...rules } = {}) {
   refuseInQuickRun("gh");
@@ -44,9 +47,16 @@ export async function standInGitHub(project, { issues = [], ...rules } = {}) {
   });
 
   const github = {
-    rules: { autoMerge: true, permission: "WRITE", ...rules },
+    rules: { autoMerge: true, permission: "WRITE", lacks: [], ...rules },
+    bare,
     ...{ issues: [], pulls: [], logs: {}, faults: [], requests: [], lastNumber: 0 },
     onLook(_pull) {},
+    /** Makes a branch refuse pushes, or take them again. */
+    lock(branch, isLocked) {
+      const mark = `locked/refs/heads/${branch}`;
+      if (isLocked) writeFiles(bare, { [mark]: "", "hooks/update": REFUSES_LOCKED });
+      else rmSync(join(bare, mark), { force: true });
+    },
     git: (...args) => git(args),
     tipOf(branch) {
       const loose = join(bare, "refs/heads", branch);
@@ -67,6 +77,7 @@ export async function standInGitHub(project, { issues = [], ...rules } = {}) {
       git(["update-ref", `refs/heads/${branch}`, git(["commit-tree", "-p", branch, git(["write-tree"])], message)]);
     },
   };
+  if (rules.protected) github.lock("main", true);
   const graphql = pullRequests(github, git, SITE);
   function addIssue({ title, body = null, author = "operator", ...more }) {
     const number = ++github.lastNumber;
@@ -83,7 +94,15 @@ export async function standInGitHub(project, { issues = [], ...rules } = {}) {
   }
   for (const issue of issues) addIssue({ author: "stranger", ...issue });
 
+  const needing = (permission, reply) => () =>
+    github.rules.lacks.includes(permission)
+      ? { status: 403, body: { message: "Resource not accessible by personal access token" } }
+      : reply;
   const routes = {
+    "GET /repos/acme/shop/commits/\\w+/check-runs": needing("checks", { body: { check_runs: [] } }),
+    "GET /repos/acme/shop/commits/\\w+/status": needing("statuses", { body: { statuses: [] } }),
+    "GET /repos/acme/shop/actions/runs": needing("actions", { body: { workflow_runs: [] } }),
+    "POST /repos/acme/shop/pulls": needing("pulls", { status: 422, body: { message: "Invalid request." } }),
     "POST /graphql": ({ body }) => ({ body: body && graphql(body) }),
     "GET /repos/acme/shop/actions/jobs/(\\d+)/logs": ({ match }) => ({
       status: 302,

@@ -12,7 +12,7 @@ const START_PROGRAMS = {
   coordinator:
     "audit-trail concurrency control limits operator-edits operator-requests project-commands tools untrusted-agents",
   docs: "ci",
-  github: "client landing",
+  github: "checks client landing queue",
   intake: "commands",
   mcp: "server",
   planning: "memory workflow",

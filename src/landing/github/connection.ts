@@ -6,6 +6,7 @@ import { awakeMs } from "../../base/time.ts";
 import type { Remote } from "../../git/remote.ts";
 import { Unreachable } from "../../git/remote.ts";
 import { tipOf } from "../../git/repository.ts";
+import { missingPermissions } from "../../github/access.ts";
 import { Gh, Outage, Refusal } from "../../github/gh.ts";
 import { nextLook, watch } from "../../github/pull-request.ts";
 import type { Standing } from "../../github/pulls.ts";
@@ -16,7 +17,7 @@ import type { Emit } from "../../workflow/event.ts";
 import type { Hold } from "../../workflow/hold.ts";
 import { HoldError } from "../../workflow/hold.ts";
 import type { Checkout } from "../checkout.ts";
-import type { SentBranches } from "./sent.ts";
+import { RECORDS_BRANCH, type SentBranches } from "./sent.ts";
 
 export interface Hub extends Standing {
   gh: Gh;
@@ -33,6 +34,10 @@ export interface ConnectionParts {
 }
 
 const CAN_PUSH = [null, "WRITE", "MAINTAIN", "ADMIN"];
+const JOB_ACCOUNT = "github-actions[bot]";
+const TOKENS =
+  "A fine-grained token cannot be given Checks. Unset GH_TOKEN and run `gh auth login`, or use a classic token with the scope `repo`, or an app's token that has them.";
+const GIT_LOGIN = "Run `gh auth setup-git`, so that git uses gh's login, and check that its token may write contents.";
 const LONGEST_POLL = 3_600_000;
 
 export class GitHubConnection {
@@ -67,7 +72,7 @@ export class GitHubConnection {
     const { git, root } = this.checkout.repository;
     const access = { shell: git.shell, cwd: root, env: this.remote.tokens };
     const gh = new Gh(access, await repoOf(access, this.remote.name));
-    this.known = { gh, ...(await readStanding(gh)) };
+    this.known = { gh, ...(await readStanding(gh, this.checkout.base)) };
     return this.known;
   }
 
@@ -80,18 +85,32 @@ export class GitHubConnection {
         throw new UserError(
           `${viewer.login} may not push to ${named}. Ask for write access, or log gh in to another account.`,
         );
-      if (!repository.squashMergeAllowed)
+      if (!repository.squashMergeAllowed && !repository.mergeQueue)
         throw new UserError(`${named} does not allow squash merging. Allow it in the repository's settings.`);
-      await this.fetchTrunk();
-      const merger = repository.autoMergeAllowed
-        ? ""
-        : "; auto-merge is off there, so the loop merges them once they are green";
-      return `${viewer.login} opens them on ${named}${merger}`;
+      await this.checkCredentials(gh);
+      const remarks = [
+        repository.mergeQueue && "they go through its merge queue",
+        !repository.autoMergeAllowed &&
+          `auto-merge is off there, so the loop ${repository.mergeQueue ? "queues" : "merges"} them once they are green`,
+        viewer.login === JOB_ACCOUNT && "with a job's own token, no workflow starts on them by itself",
+      ];
+      return [`${viewer.login} opens them on ${named}`, ...remarks].filter(Boolean).join("; ");
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       const hint = error instanceof Refusal ? " Check the remote's address, and that gh's account may see it." : "";
       throw new UserError(this.redact(`\`landing: pr\` cannot work. ${error.message}${hint}`), EXIT.failed);
     }
+  }
+
+  /** Throws a UserError unless gh's token and git's login may do all that a landing takes. The account's own rights do not tell. */
+  private async checkCredentials(gh: Gh): Promise<void> {
+    const { repository, base } = this.checkout;
+    // This comes before the fetch, which a private repository refuses for the same reason.
+    const complaint = await this.remote.tryPush(`${RECORDS_BRANCH}-trial`, await tipOf(repository, base));
+    if (complaint !== undefined)
+      throw new UserError(`git cannot push to ${this.remote.name}: ${complaint}\n${GIT_LOGIN}`);
+    const missing = await missingPermissions(gh, await this.fetchTrunk());
+    if (missing.length > 0) throw new UserError(`gh's token lacks these permissions: ${missing.join(", ")}. ${TOKENS}`);
   }
 
   /** Fetches the remote's base, and returns its tip. */
@@ -129,8 +148,8 @@ export class GitHubConnection {
   }
 
   /** Warns of trouble with something that is tried again and again, unless it is the same as last time. No `text` ends it. */
-  warnOnce(subject: string, text: string | undefined): void {
-    if (text && this.warned.get(subject) !== text) this.emit({ type: "notice", level: "warning", text });
+  warnOnce(subject: string, text: string | undefined, story?: string): void {
+    if (text && this.warned.get(subject) !== text) this.emit({ type: "notice", level: "warning", story, text });
     this.warned.set(subject, text);
   }
 }

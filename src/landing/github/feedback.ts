@@ -1,6 +1,7 @@
 // Carries red CI and review threads to the engineer, and resolves the threads once the answer is pushed.
 
 import { createHash } from "node:crypto";
+import type { Check } from "../../github/checks.ts";
 import type { Faults, PullRequest, Sent } from "../../github/pull-request.ts";
 import { heededIn } from "../../github/pull-request.ts";
 import { resolveThread } from "../../github/pulls.ts";
@@ -24,9 +25,15 @@ export async function returnWith(github: GitHubConnection, story: Story, sent: S
     givenFor: await changeIn(github, sent),
     failure: faultsInBrief(faults),
   });
+  excuseChecks(github, sent, faults.failed);
   const cause = faults.failed.length > 0 ? "ci" : "review";
   github.emit({ type: "pr.returned", story: story.id, number: sent.request?.number ?? 0, cause });
   return { type: "returned", feedback: feedbackOn(faults, github.redact(logs)) };
+}
+
+/** Notes that these checks have had their turn, so that the optional ones among them hold the request back no longer. */
+export function excuseChecks(github: GitHubConnection, sent: Sent, checks: Check[]): void {
+  github.sent.update(sent, { excused: [...new Set([...(sent.excused ?? []), ...checks.map(({ name }) => name)])] });
 }
 
 /**

@@ -1,5 +1,6 @@
 // The request of a story that is no longer waiting for it.
 
+import { refusalOnly } from "../../github/gh.ts";
 import { openIssue } from "../../github/issues.ts";
 import type { Sent } from "../../github/pull-request.ts";
 import type { StoryStore } from "../../record/story-store.ts";
@@ -8,7 +9,8 @@ import type { Progress } from "../../workflow/progress.ts";
 import type { Story } from "../../workflow/story.ts";
 import { hasLanded } from "../../workflow/story.ts";
 import type { GitHubConnection } from "./connection.ts";
-import { poll, refusalOnly, stopAutoMerge } from "./poll.ts";
+import { stopAutoMerge } from "./merging.ts";
+import { poll } from "./poll.ts";
 import { storyOn } from "./sent.ts";
 import { blockingIssue } from "./texts.ts";
 /** Whether the request could still be merged although its story has changed, or nobody was told that it has stopped. */

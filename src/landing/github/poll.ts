@@ -1,19 +1,19 @@
 // One poll of a pull request, of any kind, and what follows from it whatever the request holds.
 
 import { oneLine } from "../../base/text.ts";
-import { Outage, Refusal } from "../../github/gh.ts";
+import { isOptional, sortChecks } from "../../github/checks.ts";
+import { Outage } from "../../github/gh.ts";
 import type { Circumstances, Course, PullRequest, Sent, Wait } from "../../github/pull-request.ts";
-import { courseOf, needs, nextLook, SETTLING, unheeded, watch } from "../../github/pull-request.ts";
-import { disableAutoMerge, enableAutoMerge, mergeRequest } from "../../github/pulls.ts";
+import { courseOf, dropOf, needs, nextLook, SETTLING, unheeded, watch } from "../../github/pull-request.ts";
 import { readChecks, readRequest } from "../../github/read.ts";
 import type { Hold } from "../../workflow/hold.ts";
 import type { GitHubConnection } from "./connection.ts";
+import { excuseChecks } from "./feedback.ts";
+import { merge, noteQueued, startAutoMerge, stopAutoMerge } from "./merging.ts";
 import { storyOn } from "./sent.ts";
 import { faultsInBrief } from "./texts.ts";
 
 const LONGEST_COMMENT = 500;
-/** How often a merge is tried. A refusal may only mean that the base moved at that very moment. */
-const MOST_REFUSALS = 3;
 const WORKFLOWS = ".github/workflows";
 const CI_FILES = [
   WORKFLOWS,
@@ -48,6 +48,7 @@ export async function poll(github: GitHubConnection, sent: Sent): Promise<PullRe
   if (news.length > 0) github.sent.update(sent, { shown: [...shown, ...news.map(({ id }) => id)] });
   if (request.state === "MERGED" && ![sent.commit, sent.earlier].includes(request.head))
     github.sent.update(sent, { amendment: request.head });
+  warnOfPassedOver(github, sent, request);
   return request;
 }
 
@@ -62,48 +63,28 @@ export async function chooseCourse(
   const isSilent = request.checks.length === 0 && age >= SETTLING;
   if (isSilent && !sent.ci) github.sent.update(sent, { ci: await expectedCi(github, sent) });
   const { ci = "likely" } = sent;
-  const course = courseOf(request, sent, {
-    base: github.checkout.base,
-    reviewers: github.config().pr.reviewers,
-    age,
-    ci,
-  });
+  noteQueued(github, sent, request);
+  const { reviewers, ignoreChecks } = github.config().pr;
+  const drop = dropOf(request, sent);
+  const tried = drop?.reason === "failed_checks" && drop.commit;
+  const queueChecks = tried ? await readChecks((await github.hub()).gh, tried) : [];
+  const { base } = github.checkout;
+  const course = courseOf(request, sent, { base, reviewers, ignoreChecks, queueChecks, age, ci });
   // What GitHub says of the base may be from before the last push.
-  if (course.next === "update" && (await github.fetchTrunk(signal)) === sent.parent) return watch("CI");
+  if (course.next === "update" && (await github.fetchTrunk(signal)) === sent.parent)
+    return watch(drop ? "the requests that are ahead in the merge queue" : "CI");
   if (course.next === "wait" && course.mayMerge) await startAutoMerge(github, sent, request);
-  else if (course.next !== "wait" || request.hasAutoMerge) await stopAutoMerge(github, sent, request);
+  else if (course.next !== "wait" || request.hasAutoMerge || request.isQueued)
+    await stopAutoMerge(github, sent, request);
   return course;
 }
 
-/** Asks GitHub to merge once its rules are met. It refuses if none is unmet, and then the loop waits for green itself. */
-async function startAutoMerge(github: GitHubConnection, sent: Sent, request: PullRequest): Promise<void> {
-  const { gh, repository } = await github.hub();
-  if (!repository.autoMergeAllowed || request.isQueued || sent.autoMerge === "on" || sent.autoMerge === "refused")
-    return;
-  github.sent.update(sent, { autoMerge: "asked" });
-  const refusal = await enableAutoMerge(gh, request, sent).catch(refusalOnly);
-  // It also refuses while it is still working out the state of a new commit, which says nothing about the rules.
-  const refused = request.mergeState === "UNKNOWN" ? undefined : "refused";
-  github.sent.update(sent, { autoMerge: refusal ? refused : "on" });
-}
-
-/** Withdraws the automatic merge that the loop asked for. One that a person asked for is theirs, and stays. */
-export async function stopAutoMerge(github: GitHubConnection, sent: Sent, request: PullRequest): Promise<void> {
-  if (!sent.autoMerge) return;
-  if (request.state === "OPEN" && request.hasAutoMerge && sent.autoMerge !== "refused") {
-    github.sent.update(sent, { autoMerge: "asked" });
-    await disableAutoMerge((await github.hub()).gh, request.id);
+/** Warns, once each, of the optional checks that are not green and that nobody is going to mend. */
+function warnOfPassedOver(github: GitHubConnection, sent: Sent, { checks, url }: PullRequest): void {
+  for (const { name } of sortChecks(checks, github.config().pr.ignoreChecks, sent.excused).passedOver) {
+    const text = `The check "${oneLine(name)}" did not pass. It is not required, so it holds nothing back: ${url}`;
+    github.warnOnce(`${url} ${name}`, text, storyOn("story", sent.branch));
   }
-  github.sent.update(sent, { autoMerge: undefined });
-}
-
-/** Merges the request. Returns the new commit on the base, or why there is none yet. */
-export async function merge(github: GitHubConnection, sent: Sent, request: PullRequest): Promise<string | Wait> {
-  const result = await mergeRequest((await github.hub()).gh, request, sent).catch(refusalOnly);
-  if (typeof result === "string") return result;
-  const refusedMerges = (sent.refusedMerges ?? 0) + 1;
-  github.sent.update(sent, { refusedMerges });
-  return refusedMerges < MOST_REFUSALS ? watch("CI") : needs(`The loop cannot merge it. ${result.message}`);
 }
 
 /** Fetches the commit that a request was merged as, and returns it. */
@@ -121,22 +102,17 @@ export async function fetchMerge(
 
 /** Turns a wait into a hold. `--ci` stays only for what will happen by itself, and gives that as long as a stage. */
 export function holdFor(github: GitHubConnection, sent: Sent, { reason, forPerson }: Wait): { type: "held" } & Hold {
-  const isStalled = !forPerson && ageOf(sent) > github.config().limits.stage;
+  const age = ageOf({ at: sent.queue?.at ?? sent.at });
+  const isStalled = !forPerson && age > github.config().limits.stage;
   return {
     type: "held",
     reason: `${isStalled ? "The pull request has taken longer than limits.stage" : reason}: ${sent.request?.url}`,
     kind: forPerson || isStalled ? "person" : "remote",
-    after: nextLook(ageOf(sent), github.pollMs),
+    after: nextLook(age, github.pollMs),
   };
 }
 
-/** For a `catch`: returns a refusal by GitHub, and throws anything else on. */
-export function refusalOnly(error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
-  throw error;
-}
-
-function ageOf({ at = Date.now() }: Sent): number {
+function ageOf({ at = Date.now() }: Pick<Sent, "at">): number {
   return Date.now() - at;
 }
 
@@ -170,7 +146,12 @@ export async function trackPullRequest(github: GitHubConnection, sent: Sent, sig
   const course = await chooseCourse(github, sent, request, signal);
   if (course.next === "wait") return course;
   if (course.next === "update") return { next: "update" };
-  if (course.next === "mend") return needs(`It needs you, as ${faultsInBrief(course)}`);
+  if (course.next === "mend") {
+    if (course.threads.length > 0 || !course.failed.every((check) => isOptional(check, request.checks)))
+      return needs(`It needs you, as ${faultsInBrief(course)}`);
+    excuseChecks(github, sent, course.failed);
+    return watch("CI");
+  }
   const result = await merge(github, sent, request);
   return typeof result === "string" ? { next: "merged", commit: await fetchMerge(github, result, signal) } : result;
 }

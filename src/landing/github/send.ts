@@ -3,9 +3,10 @@
 import { oneLine } from "../../base/text.ts";
 import type { Git } from "../../git/git.ts";
 import type { Sent } from "../../github/pull-request.ts";
-import { createRequest, describeRequest, disableAutoMerge, findOpen } from "../../github/pulls.ts";
+import { createRequest, describeRequest, findOpen } from "../../github/pulls.ts";
 import { HoldError } from "../../workflow/hold.ts";
 import type { GitHubConnection } from "./connection.ts";
+import { withdraw } from "./merging.ts";
 import { storyOn } from "./sent.ts";
 export interface Parcel extends Pick<Sent, "branch" | "commit" | "parent" | "message" | "source" | "excuse"> {
   body: string;
@@ -23,12 +24,13 @@ export async function send(github: GitHubConnection, { body, ...parcel }: Parcel
   // It was merged or closed while the checks ran. The next poll finds out which, and neither calls for a second request.
   if (before?.request && !open && storyOn("story", branch)) return before;
   const earlier = await leaseOn(github, parcel, { before, isOpen: open !== undefined }, signal);
-  // It was asked for another commit, and for one whose checks are over.
-  if (open?.hasAutoMerge) await disableAutoMerge(gh, open.address.id);
+  // It was asked for another commit, and for one whose checks are over. Nor does GitHub take a push to a queued branch.
+  if (open) await withdraw(gh, { ...open, id: open.address.id });
 
   const fresh = {
     at: undefined,
     autoMerge: undefined,
+    queue: undefined,
     refusedMerges: 0,
     ci: undefined,
     amendment: undefined,

@@ -3,8 +3,10 @@
 import { UserError } from "../../base/errors.ts";
 import { landingTrailer } from "../../git/history.ts";
 import { findTip, tipOf } from "../../git/repository.ts";
+import { type Check, isOptional } from "../../github/checks.ts";
 import type { Faults, PullRequest, Sent } from "../../github/pull-request.ts";
 import { needs, watch } from "../../github/pull-request.ts";
+import { findMerged } from "../../github/pulls.ts";
 import { readChecks } from "../../github/read.ts";
 import type { StoryStore } from "../../record/story-store.ts";
 import { landingMessage, summaryOf } from "../../workflow/commit-message.ts";
@@ -17,8 +19,9 @@ import { changedFiles } from "../../workspace/workspace.ts";
 import type { Workspaces } from "../../workspace/workspaces.ts";
 import { commitStory, commitWithHooks, overruled, whileLanding } from "../commit.ts";
 import type { GitHubConnection } from "./connection.ts";
-import { resolveFixedThreads, returnWith } from "./feedback.ts";
-import { chooseCourse, fetchMerge, holdFor, merge, poll, stopAutoMerge } from "./poll.ts";
+import { excuseChecks, resolveFixedThreads, returnWith } from "./feedback.ts";
+import { merge, stopAutoMerge } from "./merging.ts";
+import { chooseCourse, fetchMerge, holdFor, poll } from "./poll.ts";
 import { deleteBranch, send } from "./send.ts";
 import { branchFor } from "./sent.ts";
 import { requestBody, withoutSkipping } from "./texts.ts";
@@ -35,7 +38,9 @@ export class StoryRequests {
     const { github } = this;
     const sent = github.sent.read(branchFor("story", story.id));
     const request = sent && (await poll(github, sent));
-    const ending = sent && request && (await this.endingOf(story, sent, request, signal));
+    const ending = await (sent
+      ? request && this.endingOf(story, sent, request, signal)
+      : this.mergedElsewhere(story, signal));
     if (ending) return ending;
     const isCurrent = sent?.at && sent.source === (await tipOf(github.checkout.repository, story.id));
     if (isCurrent && request?.state === "OPEN") return this.actOn(story, sent, request, signal);
@@ -52,7 +57,9 @@ export class StoryRequests {
       const sent = github.sent.read(branchFor("story", story.id));
       const request = sent && (await poll(github, sent));
       if (sent && request) await stopAutoMerge(github, sent, request);
-      const ending = sent && request && (await this.endingOf(story, sent, request, signal));
+      const ending = await (sent
+        ? request && this.endingOf(story, sent, request, signal)
+        : this.mergedElsewhere(story, signal));
       if (!ending && !(await findTip(github.checkout.repository, story.id))) await github.fetchTrunk(signal);
       return ending;
     } catch (error) {
@@ -89,6 +96,21 @@ export class StoryRequests {
     return undefined;
   }
 
+  /**
+   * Returns the landing of a story whose request another clone opened, such as the last CI runner. The base's history may not
+   * tell: a merge queue, or whoever merges by hand, can drop the trailer.
+   */
+  private async mergedElsewhere({ id, status }: Story, signal: AbortSignal): Promise<Outcome | undefined> {
+    const { github } = this;
+    const { repository, base, trunk } = github.checkout;
+    const tip = status === "testing" && (await findTip(repository, id));
+    if (!tip || (await repository.git.isAncestor(await tipOf(repository, trunk), tip))) return undefined;
+    const wanted = { branch: branchFor("story", id), base, trailer: landingTrailer(id, tip) };
+    const commit = await findMerged((await github.hub()).gh, wanted);
+    if (!commit || this.store.read(id).progress.commits.includes(commit)) return undefined;
+    return { type: "landed", commit: await fetchMerge(github, commit, signal) };
+  }
+
   private async actOn(story: Story, sent: Sent, seen: PullRequest, signal: AbortSignal): Promise<Outcome> {
     const { github } = this;
     this.noteAddress(story, seen);
@@ -100,20 +122,31 @@ export class StoryRequests {
       case "update":
         return this.caughtUp(story, signal, (context) => this.formatAndSend(context, story));
       case "mend":
-        return this.mend(story, sent, course, signal);
+        return this.mend(story, sent, request, course, signal);
       case "merge":
         return this.caughtUp(story, signal, (context) => this.checkAndMerge(context, story, sent, request));
     }
   }
 
   /** Answers red CI or review threads. The engineer is the last resort: the fault may be the base's, or the formatter's to mend. */
-  private async mend(story: Story, sent: Sent, faults: Faults, signal: AbortSignal): Promise<Outcome> {
+  private async mend(
+    story: Story,
+    sent: Sent,
+    request: PullRequest,
+    faults: Faults,
+    signal: AbortSignal,
+  ): Promise<Outcome> {
     const { github } = this;
-    const toEngineer = () => returnWith(github, story, sent, faults);
-    if (faults.threads.length > 0) return toEngineer();
+    if (faults.threads.length > 0) return returnWith(github, story, sent, faults);
     const onBase = await readChecks((await github.hub()).gh, await github.fetchTrunk(signal));
-    const hasFailed = (name: string) => onBase.some((check) => check.name === name && check.state === "failed");
-    if (faults.failed.every(({ name }) => hasFailed(name))) {
+    const failsOnBase = ({ name }: Check) => onBase.some((check) => check.name === name && check.state === "failed");
+    const binding = faults.failed.filter((check) => !isOptional(check, request.checks));
+    const inherited = faults.failed.filter((check) => !binding.includes(check) && failsOnBase(check));
+    const failed = faults.failed.filter((check) => !inherited.includes(check));
+    const toEngineer = () => returnWith(github, story, sent, { ...faults, failed });
+    excuseChecks(github, sent, inherited);
+    if (failed.length === 0) return holdFor(github, sent, watch("CI"));
+    if (binding.length > 0 && binding.every(failsOnBase)) {
       github.sent.update(sent, { excuse: "base" });
       return holdFor(github, sent, needs(`CI fails on ${github.checkout.base} too, so mend it there`));
     }

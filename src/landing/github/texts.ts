@@ -1,7 +1,8 @@
 // What the loop writes on GitHub, and what it tells the engineer of a pull request.
 
 import { count, headAndTail, oneLine, paragraphs, plain } from "../../base/text.ts";
-import type { Check, Faults } from "../../github/pull-request.ts";
+import type { Check } from "../../github/checks.ts";
+import type { Faults } from "../../github/pull-request.ts";
 import type { Progress } from "../../workflow/progress.ts";
 import type { Story } from "../../workflow/story.ts";
 
@@ -12,6 +13,8 @@ const LINES_OF_LOG = 200;
 /** The rest stay unresolved, and so come back with the next look. */
 export const MOST_THREADS = 25;
 export const MOST_LOGS = 3;
+const NOT_THE_CODE =
+  "If no change to the code can mend a check, leave the code alone and report the story blocked, with why.";
 
 /** Neither a title nor an agent's summary can switch CI off. Only the operator's `template` can. */
 export function withoutSkipping(message: string, template: string): string {
@@ -57,7 +60,8 @@ export function feedbackOn(faults: Faults, logs: string[]): string {
     );
     return `${place ? `On ${oneLine(place)}` : "On the whole change"}:\n${headAndTail(said.join("\n"), 2 * LONGEST_REMARK, "shortened")}`;
   });
-  return [`The pull request needs more work: ${faultsInBrief(faults)}.`, ...checks, ...threads].join("\n\n");
+  const advice = checks.length > 0 ? [NOT_THE_CODE] : [];
+  return [`The pull request needs more work: ${faultsInBrief(faults)}.`, ...checks, ...advice, ...threads].join("\n\n");
 }
 
 function accountOf({ name, url, summary }: Check, log: string): string {
