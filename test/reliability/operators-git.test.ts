@@ -26,6 +26,15 @@ test("while the backlog is stashed the stage goes on and its result waits, so th
   expect(warnings(project)).toEqual([expect.stringContaining("git stash pop")]);
 });
 
+test("a headless loop ends if the backlog stays stashed, and after the pop the next one repeats nothing", async () => {
+  const project = newProject({ stories: [story("S-001")] });
+  const model = await scriptedModel({ [REVIEWER]: [[() => project.git("stash"), approves()]] });
+  expect((await project.run("--ci", { model })).exitCode).toBe(3);
+  project.git("stash", "pop");
+  expect((await project.run("--ci", { model })).exitCode).toBe(0);
+  expect(stagesRun(project)).toEqual(["implement", "review", "qa"]);
+});
+
 test("a stash that leaves the backlog alone is not waited for, and nor is any after a resume", async () => {
   const project = newProject({ stories: [story("S-001")], files: { "mine.py": "1" } });
   project.write({ "mine.py": "2" });
