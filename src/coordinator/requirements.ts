@@ -24,7 +24,7 @@ export function requirementNews(
   paths: RecordPaths,
   before: Requirements | undefined,
 ): RequirementNews {
-  const prdFile = governingDocs(project).find(({ path }) => basename(path) === "PRD.md");
+  const prdFile = governingDocs(project).find(({ path, name }) => !name && basename(path) === "PRD.md");
   const prd = prdFile ? readNotebook(join(project.root, prdFile.path)) : "";
   const answers = settledQuestions(agentFolderOf(project));
   const seen = { prd: keep(paths, prd), answers: keep(paths, answers) };

@@ -16,6 +16,8 @@ export class LoopSettings {
   constructor(
     project: Project,
     private readonly fixed: Pick<Settings, "files" | "base" | "trunk">,
+    /** The user's own Claude Code folder. */
+    private readonly userFolder: string,
   ) {
     this.current = { project, stageConfig: stageConfigOf(project.config) };
   }
@@ -54,6 +56,11 @@ export class LoopSettings {
   /** Reads the permission rules from every place that holds some. */
   rules(): Rules {
     const { root, config } = this.project;
-    return loadRules({ root, config: config.permissions, localFile: recordPaths(root).permissions });
+    return loadRules({
+      root,
+      config: config.permissions,
+      localFile: recordPaths(root).permissions,
+      userFolder: this.userFolder,
+    });
   }
 }

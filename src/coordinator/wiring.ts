@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { BacklogFile } from "../backlog/file.ts";
 import { messageOf, UserError } from "../base/errors.ts";
 import type { Redact } from "../base/secrets.ts";
@@ -84,7 +84,8 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   const stash = new StashWatch(repository, base, files.backlog);
   await stash.dismiss();
   const checkout = { repository, base, trunk, backlog, files, agentFolder, stash };
-  const settings = new LoopSettings(project, checkout);
+  const userFolder = resolve(env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), ".claude"));
+  const settings = new LoopSettings(project, checkout, userFolder);
   const store = new StoryStore(paths);
   const updates = new StoryUpdater({ checkout, store, paths, settings, emit, redact });
   const pool = worktreePool(repository, worktreesFolder(project, env));

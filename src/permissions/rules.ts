@@ -16,16 +16,44 @@ const LocalRules = z.looseObject({ allow: List });
 
 const SETTINGS_FILES = [".claude/settings.json", ".claude/settings.local.json"];
 
-export function loadRules(sources: { root: string; config: PermissionRules; localFile: string }): Rules {
-  const { root, config, localFile } = sources;
+export interface RuleSources {
+  root: string;
+  config: PermissionRules;
+  localFile: string;
+  /** The user's own Claude Code folder, such as ~/.claude. */
+  userFolder?: string;
+}
+
+export function loadRules({ root, config, localFile, userFolder }: RuleSources): Rules {
   const settings = SETTINGS_FILES.map((file) => readJson(join(root, file), Settings).permissions);
+  const { ask, deny } = userFolder ? restrictionsIn(userFolder) : { ask: [], deny: [] };
   const rulesTo = (action: keyof PermissionRules) => [
     ...config[action].map((text) => ownRule(text, `ralph.yaml: permissions.${action}`)),
     // Claude Code skips a rule that it cannot read, and these files are its own.
     ...settings.flatMap((lists) => lists[action]).flatMap((text) => parseRule(text) ?? []),
   ];
   const kept = readJson(localFile, LocalRules).allow.map((text) => ownRule(text, localFile));
-  return { allow: [...rulesTo("allow"), ...kept], ask: rulesTo("ask"), deny: rulesTo("deny") };
+  return {
+    allow: [...rulesTo("allow"), ...kept],
+    ask: [...rulesTo("ask"), ...ask],
+    deny: [...rulesTo("deny"), ...deny],
+  };
+}
+
+/**
+ * The ask and deny rules of the user's own settings. Their allow rules were written for sessions that someone watches,
+ * so those lift nothing here.
+ */
+function restrictionsIn(userFolder: string): Omit<Rules, "allow"> {
+  const { ask, deny } = readJson(join(userFolder, "settings.json"), Settings).permissions;
+  const read = (text: string): Rule[] => {
+    const rule = parseRule(text);
+    if (!rule) return [];
+    // To Claude Code `/path` starts at the settings file's folder, though its author may have meant the project's.
+    const isAnchored = rule.tool !== "run_command" && /^\/(?!\/)/.test(rule.specifier ?? "");
+    return isAnchored ? [rule, { ...rule, specifier: `/${userFolder}${rule.specifier}` }] : [rule];
+  };
+  return { ask: ask.flatMap(read), deny: deny.flatMap(read) };
 }
 
 export function keepRules(localFile: string, rules: string[]): void {

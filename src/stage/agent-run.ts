@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { Backend, RunRequest } from "../agent/backend.ts";
 import { packageFile } from "../base/files.ts";
 import { paragraphs, plain } from "../base/text.ts";
+import { committable } from "../git/repository.ts";
 import { blockedDomains } from "../permissions/web-rules.ts";
 import type { StageConfig } from "../workflow/config.ts";
 import { NO_USAGE } from "../workflow/cost.ts";
@@ -46,7 +47,7 @@ export class AgentRun {
   readonly artifacts: Record<string, string> = {};
   verdict?: Verdict;
 
-  private readonly request: Omit<RunRequest, "brief">;
+  private readonly request: Omit<RunRequest, "brief" | "docs">;
   private supervisor?: Supervisor;
   /** Absent for an ad-hoc run: that is asked for while the loop is paused, so a pause does not hold it. */
   private watch?: PauseWatch;
@@ -82,7 +83,6 @@ export class AgentRun {
     this.request = {
       role,
       model: modelOf(config, role, input.tier),
-      docs: governingText(input.governing, (path) => join(pool.repository.root, path)),
       story: input.story?.id,
       worktree: worktree.path,
       scratch: folders.scratch,
@@ -164,12 +164,29 @@ export class AgentRun {
     };
     this.emit({ type: "stage.briefed", brief, goal });
     const { context, policy, research, emit, watch } = this;
+    const docs = await this.docs();
     const supervisor = new Supervisor(this.host, { context, policy, research, emit, watch });
     this.supervisor = supervisor;
-    const start = () => supervisor.run(this.backend, { ...this.request, brief });
+    const start = () => supervisor.run(this.backend, { ...this.request, brief, docs });
     const result = await (watch ? watch.during(start) : start());
     if (result.kind === "verdict") this.verdict = result.verdict;
     return result;
+  }
+
+  /**
+   * The governing documents as text. An `@path` must not hand over what the agent could not read, so it imports no file
+   * that git ignores or that the policy guards.
+   */
+  private async docs(): Promise<string> {
+    const { governing } = this.input;
+    const { repository } = this.context.pool;
+    const imports = governing.flatMap(({ path, isImport }) => (isImport ? path : []));
+    const readable: string[] = [];
+    for (const path of imports.length > 0 ? await committable(repository.git, imports) : []) {
+      if ((await this.policy.judge({ tool: "read_file", input: { path } })).action === "allow") readable.push(path);
+    }
+    const given = governing.filter(({ path, isImport }) => !isImport || readable.includes(path));
+    return governingText(given, (path) => join(repository.root, path));
   }
 }
 

@@ -51,7 +51,12 @@ export class RunPolicy {
       worktree: worktree.path,
       checkout: root,
       scratch: folders.scratch,
-      readable: [...governing.map(({ path }) => join(root, path)), folders.research, folders.memory, folders.task],
+      readable: [
+        ...governing.flatMap(({ path, isImport }) => (isImport ? [] : join(root, path))),
+        folders.research,
+        folders.memory,
+        folders.task,
+      ],
       protectedPaths: protectedIn(files, worktree.path),
       notebooks: files.notebooks,
       state: [commonDir, pool.folder],

@@ -69,7 +69,9 @@ export interface Config {
   planApproval: "ask" | "auto";
   models: Record<ModelName, string> & { fallback: string[] };
   prices: Record<string, Price>;
-  api: { baseUrl?: string; keyEnv: string; maxTokens: number };
+  /** `api.max_tokens`. It stands apart because a stage needs it, and nothing else of `api`. */
+  maxResponseTokens: number;
+  api: { baseUrl?: string; keyEnv: string };
   permissions: PermissionRules;
   limits: Limits;
   notify: { command?: string };
@@ -91,6 +93,7 @@ const STAGE_KEYS = [
   "sensitivePaths",
   "models",
   "prices",
+  "maxResponseTokens",
   "limits",
   "context",
 ] as const;

@@ -3,8 +3,12 @@
 export interface GoverningDoc {
   /** From the root of the checkout. */
   path: string;
+  /** What the prompt calls it. By default, its file's name. */
+  name?: string;
   /** One sentence on what it overrides. */
-  authority: string;
+  authority?: string;
+  /** Whether it is here only because another document names it with `@path`. */
+  isImport?: boolean;
   /** Absent if the file is too long to include. */
   text?: string;
 }
@@ -18,10 +22,14 @@ const PROCESS =
  */
 export function governingText(docs: GoverningDoc[], locate: (path: string) => string): string {
   if (docs.length === 0) return "";
-  const rules = [...docs.map(({ authority }) => authority), PROCESS].map((rule) => `- ${rule}`).join("\n");
-  const quoted = docs.map(({ path, text }) => {
-    const content = text ?? `Too long to include. Read the parts that bear on your work from ${locate(path)}`;
-    return `<document name="${path.split("/").at(-1)}">\n${content}\n</document>`;
-  });
+  const rules = [...docs.flatMap(({ authority }) => authority ?? []), PROCESS].map((rule) => `- ${rule}`).join("\n");
+  const quoted = docs.map((doc) => quotedDoc(doc, locate));
   return [`# The project's governing documents\n\nFollow them. Where they conflict:\n${rules}`, ...quoted].join("\n\n");
+}
+
+/** One document as a prompt holds it. An import that is too long is read from the worktree, under the usual rules. */
+export function quotedDoc({ path, name, text, isImport }: GoverningDoc, locate: (path: string) => string): string {
+  const content =
+    text ?? `Too long to include. Read the parts that bear on your work from ${isImport ? path : locate(path)}`;
+  return `<document name="${name ?? path.split("/").at(-1)}">\n${content}\n</document>`;
 }

@@ -4,6 +4,7 @@ import { paragraphs } from "../../base/text.ts";
 import type { RunResult } from "../backend.ts";
 import { subAgentList, systemPrompt, verdictReminder } from "../prompt.ts";
 import { Conversation } from "./conversation.ts";
+import { folderInstructions } from "./folder-instructions.ts";
 import { type Block, textBlock } from "./history.ts";
 import { textOf } from "./provider.ts";
 import type { ApiRun } from "./run.ts";
@@ -34,7 +35,14 @@ interface Reaction {
 /** Runs one agent until it gives a verdict, keeps failing to give one, or can get no response. */
 export async function runAgent(run: ApiRun): Promise<RunResult> {
   const { role, docs, brief } = run.request;
-  const toolbox: Toolbox = { tools: toolsFor(run.request), todos: [], seenFiles: new Map(), verdicts: [], runAgent };
+  const toolbox: Toolbox = {
+    tools: toolsFor(run.request),
+    todos: [],
+    seenFiles: new Map(),
+    seenFolders: new Set(),
+    verdicts: [],
+    runAgent,
+  };
   const web = await webToolsFor(run);
   if (role.name === "web-researcher" && web.length === 0)
     return { kind: "refused", text: NO_WEB_TOOLS, lacksWeb: true };
@@ -63,7 +71,7 @@ export async function runAgent(run: ApiRun): Promise<RunResult> {
 async function reactTo({ content, stop_reason }: Anthropic.Message, run: ApiRun, toolbox: Toolbox): Promise<Reaction> {
   const calls = content.filter((block) => block.type === "tool_use");
   if (stop_reason === "tool_use" && calls.length > 0) {
-    const blocks = await callTools(calls, run, toolbox);
+    const blocks = [...(await callTools(calls, run, toolbox)), ...(await folderInstructions(run, toolbox))];
     const offered = calls.filter(({ name }) => name === VERDICT_TOOL).length;
     if (offered > 1) return { blocks: [...blocks, textBlock(ONE_VERDICT)], lapse: "bad verdict" };
     return { blocks, lapse: offered > toolbox.verdicts.length ? "bad verdict" : undefined };

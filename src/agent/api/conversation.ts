@@ -84,6 +84,7 @@ export class Conversation {
         await this.compact();
       } else if (fault.cause === "thinking" && !this.unthinking.has(model)) {
         this.unthinking.add(model);
+        host.emit({ type: "notice", level: "info", text: `${model} refused adaptive thinking, and goes on without` });
       } else if (!(await this.retries.recover(fault))) {
         if (refusal && fault.kind === "model") return { kind: "refused", text: refusal };
         return { kind: "unavailable", reason: fault.message };
@@ -114,6 +115,7 @@ export class Conversation {
     this.summary = await summarise(run, { earlier: this.summary, work }, this.retries.model, this.session);
     await run.host.beforeCall();
     const notes = await restartNotes(run, this.toolbox, this.summary, work);
+    this.toolbox.seenFolders.clear();
     history.restart([textBlock(run.request.brief), textBlock(notes), ...this.takeSteering(0)]);
     run.host.emit({ type: "context.compacted", before, after: history.size });
   }

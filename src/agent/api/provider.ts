@@ -65,7 +65,7 @@ export class Provider {
     let billed: number | undefined;
     try {
       const stream = await this.client.messages.create(
-        { ...prompt, max_tokens: this.config.api.maxTokens, stream: true },
+        { ...prompt, max_tokens: this.config.maxResponseTokens, stream: true },
         { signal: host.signal, headers: { "x-session-id": session } },
       );
       for await (const given of stream) {

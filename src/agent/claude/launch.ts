@@ -3,6 +3,7 @@ import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { unlessItFails } from "../../base/errors.ts";
+import { instructionFiles, MAX_INLINE_BYTES, sizeOf } from "../../base/instructions.ts";
 import { timerMs } from "../../base/time.ts";
 import { secretVariables } from "../../process/environment.ts";
 import { type Child, type Environment, INTERPRETER, type Shell } from "../../process/shell.ts";
@@ -147,13 +148,13 @@ export async function hasForeignSettings(shell: Shell, worktree: string): Promis
 }
 
 /**
- * The files that Claude Code need not load: CLAUDE.md, if the role's prompt holds it. One with `@file` imports is left
- * to Claude Code, which expands them.
+ * The instructions that Claude Code need not load, since the governing docs hold them. It keeps those of subfolders,
+ * and any that is too long for our prompt.
  */
-function alreadyInPrompt({ worktree, docs }: RunRequest): string[] {
-  const path = join(worktree, "CLAUDE.md");
-  const content = contentOf(path)?.trim();
-  return content && docs.includes(content) && !/(^|\s)@[\w.~/]/.test(content) ? [path] : [];
+function alreadyInPrompt({ worktree }: RunRequest): string[] {
+  // Once it has no CLAUDE.md to load, it would turn to these.
+  const fallbacks = ["AGENTS.md", ".claude/AGENTS.md"].map((name) => join(worktree, name));
+  return [...instructionFiles(worktree), ...fallbacks].filter((file) => sizeOf(file) <= MAX_INLINE_BYTES);
 }
 
 function contentOf(path: string): string | undefined {

@@ -20,7 +20,8 @@ export async function prepare(steps, options = {}) {
   const host = recordingHost(overrides);
   const config = {
     models: { ...DEFAULT_MODELS, fallback },
-    api: { keyEnv: "MY_KEY", maxTokens: 64_000 },
+    api: { keyEnv: "MY_KEY" },
+    maxResponseTokens: 64_000,
     limits: { request: 30_000, command: 30_000, ...limits },
     context: { maxMessages: 40, maxToolOutput: 6000, ...context },
   };

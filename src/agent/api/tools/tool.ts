@@ -13,6 +13,8 @@ export interface Toolbox {
   todos: Todo[];
   /** The real paths of the files that the agent knows the text of, each with its name for it. The latest comes last. */
   seenFiles: Map<string, { path: string; digest: string }>;
+  /** The folders whose own instructions the agent has been given, if they have any. */
+  seenFolders: Set<string>;
   /** The valid verdicts given in the current response. */
   verdicts: Verdict[];
   runAgent(run: ApiRun): Promise<RunResult>;
