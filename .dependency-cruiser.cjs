@@ -8,7 +8,7 @@ const layers = {
   github: ["workflow", "process"],
   permissions: ["workflow"],
   record: ["workflow"],
-  backlog: ["workflow", "project", "record"],
+  backlog: ["workflow", "project", "process", "git", "record"],
   agent: ["workflow", "permissions", "process"],
   workspace: ["workflow", "project", "process", "git"],
   stage: ["workflow", "permissions", "agent", "git", "workspace"],

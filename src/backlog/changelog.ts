@@ -5,7 +5,10 @@ export interface ChangelogEntry {
   id: string;
   title: string;
   summary: string;
+  hasLandedBefore?: boolean;
 }
+
+type Named = Pick<ChangelogEntry, "id" | "title">;
 
 /** A Markdown heading. Lines count from 0, and `end` is the first line after the heading. */
 interface Heading {
@@ -18,15 +21,17 @@ interface Heading {
 const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,})/;
 const LINK_DEFINITION = /^\[[^\]]+\]:\s/;
 
-/** The changelog's text with the story's entry added, in the place of any earlier one. */
-export function withEntry(text: string, { id, title, summary }: ChangelogEntry): string {
-  const lines = linesOf(withoutEntry(text, id));
+/** The changelog's text with the story's entry added, in the place of its earlier one. That of another story with its id stays. */
+export function withEntry(text: string, { id, title, summary, hasLandedBefore }: ChangelogEntry): string {
+  const lines = linesOf(
+    hasLandedBefore ? withoutEntry(text, { id, title }) : without(text, id, headingOf({ id, title })),
+  );
   const headings = headingsOf(lines);
   const unreleased = headings.find(({ level, text }) => level === 2 && /^\[?unreleased\b/i.test(text));
   const blocks = [
     lines.every(isBlank) ? "# Changelog" : "",
     unreleased ? "" : "## Unreleased",
-    `### ${id}: ${withoutMarkup(oneLine(title))}`,
+    `### ${headingOf({ id, title })}`,
     inert(summary),
   ].filter(Boolean);
 
@@ -46,18 +51,29 @@ export function withEntry(text: string, { id, title, summary }: ChangelogEntry):
   return at === 0 && after.startsWith("\ufeff") ? `\ufeff${added}${after.slice(1)}` : before + added + after;
 }
 
-/** The changelog's text without the story's entry. */
-export function withoutEntry(text: string, id: string): string {
+/** The changelog's text without a landed story's entry. If none has its title, that was changed, and the newest with its id is meant. */
+export function withoutEntry(text: string, story: Named): string {
+  const underId = headingsOf(linesOf(text)).filter(({ level, text }) => level === 3 && text.startsWith(`${story.id}:`));
+  const entry = underId.find(({ text }) => text.trim() === headingOf(story)) ?? underId[0];
+  return entry ? without(text, story.id, entry.text.trim()) : text;
+}
+
+function headingOf({ id, title }: Named): string {
+  return `${id}: ${withoutMarkup(oneLine(title))}`;
+}
+
+/** The changelog's text without the entries that have this very heading. */
+function without(text: string, id: string, heading: string): string {
   const lines = linesOf(text);
   const headings = headingsOf(lines);
-  const entry = headings.find(({ level, text }) => level === 3 && text.startsWith(`${id}:`));
+  const entry = headings.find(({ level, text }) => level === 3 && text.trim() === heading);
   if (!entry) return text;
   const limit =
     headings.find(({ line, level }) => line > entry.line && level <= 3)?.line ?? endOfProse(lines, entry.line);
   const marker = lines.slice(0, limit).findIndex((line, index) => index > entry.line && line.trim() === endMarker(id));
   const end = marker < 0 ? limit : marker + (isBlank(lines[marker + 1] ?? "x") ? 2 : 1);
   const isLast = end === lines.length && isBlank(lines[entry.line - 1] ?? "x");
-  return withoutEntry(lines.slice(0, entry.line - Number(isLast)).join("") + lines.slice(end).join(""), id);
+  return without(lines.slice(0, entry.line - Number(isLast)).join("") + lines.slice(end).join(""), id, heading);
 }
 
 function endMarker(id: string): string {

@@ -18,11 +18,13 @@ export interface NewStory extends Partial<Omit<Story, Undrafted>> {
   key?: string;
 }
 
-/** Gives the drafts their ids, in order, and puts those in place of their keys. A `source` is added only once. */
-export function mappingsFor(backlog: Backlog, drafts: NewStory[]): Mapping[] {
+/** Gives the drafts their ids, in order and none of them `spent`, and puts those in place of their keys. A `source` is added only once. */
+export function mappingsFor(backlog: Backlog, drafts: NewStory[], spent: string[]): Mapping[] {
   const keys = new Set(drafts.map(({ key }) => key));
   const named = drafts.flatMap(({ requires = [] }) => requires).filter((id) => !keys.has(id));
-  const nextId = allocator([...idsInUse(backlog), ...named], drafts.length);
+  // A branch such as S-2024-rewrite takes no id, and must not make the numbers jump.
+  const taken = spent.filter((id) => /^[A-Z]-\d+$/i.test(id));
+  const nextId = allocator([...idsInUse(backlog), ...named, ...taken], drafts.length);
   const known = new Map([...(backlog.archive ?? []), ...backlog.stories].map(({ source, id }) => [source, id]));
   const numbered = drafts.map((draft) => {
     const earlier = draft.source && known.get(draft.source.trim());

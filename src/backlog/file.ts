@@ -20,7 +20,11 @@ export class BacklogFile {
   readonly #archives = new LastParse((bytes) => parseArchive(parseDocument(decode(archivePathOf(this.path), bytes))));
   #last?: Backlog;
 
-  constructor(readonly path: string) {}
+  constructor(
+    readonly path: string,
+    /** Lists the ids that stories which have left the file still have elsewhere. `openBacklog` knows where to look. */
+    private readonly spentIds: () => Promise<string[]> = async () => [],
+  ) {}
 
   /** The same object for as long as both files are unchanged. */
   read(): Backlog {
@@ -56,9 +60,10 @@ export class BacklogFile {
 
   /** All in one write; returns those that were new. A function sees the backlog as it is under the lock. */
   async addAll(drafts: NewStory[] | ((backlog: Backlog) => NewStory[])): Promise<Story[]> {
+    const spent = await this.spentIds();
     return this.#write((version) => {
       const backlog = this.#backlogOf(version);
-      const next = appended(version, mappingsFor(backlog, Array.isArray(drafts) ? drafts : drafts(backlog)));
+      const next = appended(version, mappingsFor(backlog, Array.isArray(drafts) ? drafts : drafts(backlog), spent));
       return [next, next.stories.slice(version.stories.length)];
     });
   }

@@ -1,4 +1,4 @@
-const REDACTED = "[redacted]";
+export const REDACTED = "[redacted]";
 
 /** The least length of a value to hide. Shorter ones are placeholders, and hiding them would garble ordinary text. */
 const SHORTEST_SECRET = 8;

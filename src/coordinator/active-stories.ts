@@ -4,6 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Checkout } from "../landing/checkout.ts";
 import { awayReason } from "../landing/checkout.ts";
 import type { Emit } from "../workflow/event.ts";
+import { isAnotherStory, type Wording } from "../workflow/identity.ts";
 import type { Activity } from "../workflow/stages.ts";
 import { isPhase } from "../workflow/stages.ts";
 import type { Status } from "../workflow/story.ts";
@@ -15,7 +16,7 @@ export interface ActiveStory {
   id: string;
   abort: AbortController;
   /** The step under way, and the status that the story must keep for it to go on. */
-  step?: { status: Status; activity?: Activity };
+  step?: { status: Status; asked: Wording; activity?: Activity };
 }
 
 export class ActiveStories {
@@ -78,6 +79,7 @@ export class ActiveStories {
     if (!step || abort.signal.aborted || !this.active.has(id)) return undefined;
     const now = this.checkout.backlog.find(id);
     if (now?.status !== step.status) return "The story was moved in the backlog, so its stage is cancelled.";
+    if (isAnotherStory(now, step)) return "Another story has taken its id, so its stage is cancelled.";
     const skipsPlan = now.workflow === "direct" && isPhase(step.activity);
     return skipsPlan ? "The story goes straight to the engineer, so its planning is cancelled." : undefined;
   }

@@ -3,16 +3,18 @@
 import type { Redact } from "../base/secrets.ts";
 import { mapStrings } from "../base/secrets.ts";
 import { plain } from "../base/text.ts";
-import { commitsOf, landingOf } from "../git/history.ts";
+import { landingOf, landingsUnder } from "../git/history.ts";
 import { filesChangedSince, findTip, tipOf } from "../git/repository.ts";
 import type { Checkout } from "../landing/checkout.ts";
 import { awayReason } from "../landing/checkout.ts";
+import { lineageOf } from "../landing/claim.ts";
 import type { StoryUpdates } from "../landing/lander.ts";
 import type { RecordPaths } from "../record/paths.ts";
 import type { StoryStore } from "../record/story-store.ts";
 import type { Transition } from "../workflow/advance.ts";
 import { advance } from "../workflow/advance.ts";
 import type { Emit } from "../workflow/event.ts";
+import { isAnotherStory } from "../workflow/identity.ts";
 import type { Outcome } from "../workflow/outcome.ts";
 import type { Story } from "../workflow/story.ts";
 import { fileFindings } from "./findings.ts";
@@ -49,18 +51,22 @@ export class StoryUpdater implements StoryUpdates {
   }
 
   /**
-   * Writes a decided change to the backlog, and files what the agent found. If a person has moved the story since, the
+   * Writes a decided change to the backlog, and files what the agent found. If a person has moved or replaced the story since, the
    * person wins. While the checkout is on another branch, or the backlog is stashed, the change stays pending.
    */
   async applyPending(id: string): Promise<void> {
     const { checkout, store, emit } = this.parts;
     const { backlog } = checkout;
-    const { pending } = store.read(id);
+    const { pending, progress } = store.read(id);
     if (!pending || (await awayReason(checkout))) return;
 
+    const isOwn = (story?: Story) => story && !isAnotherStory(story, progress, checkout.backlogName);
+    // It waits for the loop that works on its own backlog.
+    if (progress.owner && progress.owner.backlog !== checkout.backlogName && !isOwn(backlog.find(id))) return;
+
     if (backlog.find(id)) {
-      const { before, after } = await backlog.update(id, ({ status }) =>
-        status === pending.from ? pending.patch : undefined,
+      const { before, after } = await backlog.update(id, (story) =>
+        story.status === pending.from && isOwn(story) ? pending.patch : undefined,
       );
       const { note, cause } = pending;
       if (before.status !== after.status)
@@ -72,16 +78,18 @@ export class StoryUpdater implements StoryUpdates {
   }
 
   /** Reports a state that had to be rebuilt, and completes it with what git knows. */
-  async finishRepair(id: string): Promise<void> {
-    const { checkout, store, emit } = this.parts;
+  async finishRepair(story: Story): Promise<void> {
+    const { checkout, store, settings, emit } = this.parts;
+    const { id } = story;
     const { repository, trunk } = checkout;
-    const { rebuilt } = store.read(id);
+    const { rebuilt, progress } = store.read(id);
     if (!rebuilt) return;
     const [base, tip] = [await tipOf(repository, trunk), await findTip(repository, id)];
     const files = tip ? await filesChangedSince(repository, base, tip) : [];
     // A landing whose branch is still there has yet to be recorded, which the story's next step does.
     const unsettled = tip && (await landingOf(repository.git, base, id, tip));
-    const commits = (await commitsOf(repository.git, base, id)).filter((commit) => commit !== unsettled);
+    const lineage = lineageOf(story, progress, checkout.backlogName, settings.config.commitMessage);
+    const commits = (await landingsUnder(repository.git, base, lineage)).own.filter((commit) => commit !== unsettled);
     store.record(id, { type: "found_in_git", commits, files });
     emit({ type: "notice", level: "warning", story: id, text: rebuilt });
   }

@@ -4,10 +4,11 @@ import { whyNotFastForward } from "../git/fast-forward.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { Hold, Holds } from "../workflow/hold.ts";
+import { isReworded, type Wording, wordingOf } from "../workflow/identity.ts";
 import type { Backlog, Status, Story } from "../workflow/story.ts";
 import type { PlanApproval } from "./plan-approval.ts";
 export class HeldStories {
-  private readonly held = new Map<string, Hold & { status: Status; isDue?: boolean }>();
+  private readonly held = new Map<string, Hold & { status: Status; wording: Wording; isDue?: boolean }>();
 
   constructor(
     private readonly parts: { repository: Repository; plans: PlanApproval; emit: Emit },
@@ -34,9 +35,10 @@ export class HeldStories {
   }
 
   /** Holds a story, and says so unless it was held for that reason already. */
-  add({ id, status }: Story, hold: Hold): void {
+  add(story: Story, hold: Hold): void {
+    const { id, status } = story;
     const before = this.held.get(id);
-    const entry = { ...hold, status, isDue: false };
+    const entry = { ...hold, status, wording: wordingOf(story), isDue: false };
     this.held.set(id, entry);
     if (before?.reason !== hold.reason || before.status !== status)
       this.parts.emit({ type: "story.held", story: id, status, kind: hold.kind, reason: hold.reason });
@@ -62,7 +64,7 @@ export class HeldStories {
     }
   }
 
-  /** Lifts the holds on stories that a person has moved, and those whose cause has gone. */
+  /** Lifts the holds on stories that a person has moved or reworded, and those whose cause has gone. */
   async review(backlog: Backlog): Promise<void> {
     const held = [...this.held];
     if (held.length === 0) return;
@@ -71,6 +73,8 @@ export class HeldStories {
       const story = stories.get(id);
       if (this.held.get(id) !== hold) continue;
       if (story?.status !== hold.status) this.release(id);
+      // One that is looked at from time to time finds that out by itself.
+      else if (hold.after === undefined && isReworded(story, hold.wording)) this.release(id);
       else if (hold.kind === "plan" && !this.parts.plans.holdOn(story)) this.release(id);
       else if (hold.kind === "checkout") await this.retry(story, hold);
     }

@@ -47,7 +47,7 @@ export class Reconciler {
     const inFlight = () => checkout.backlog.read().stories.filter(({ status }) => IN_FLIGHT.includes(status));
     for (const story of inFlight()) {
       try {
-        await updates.finishRepair(story.id);
+        await updates.finishRepair(story);
         await updates.applyPending(story.id);
       } catch (error) {
         if (!(error instanceof LaterFormatError)) throw error;

@@ -15,6 +15,7 @@ import type { Documents, RunInput, StageInput } from "../stage/boundary.ts";
 import { askedOf } from "../stage/boundary.ts";
 import { openBugs } from "../workflow/bugs.ts";
 import { subAgentsOf } from "../workflow/delegation.ts";
+import { isReworded } from "../workflow/identity.ts";
 import type { Progress } from "../workflow/progress.ts";
 import type { RoleName } from "../workflow/role.ts";
 import type { Stage } from "../workflow/stages.ts";
@@ -39,7 +40,8 @@ export async function stageInput(
   context: StoryContext,
 ): Promise<StageInput> {
   const { progress, underway } = context.log.state;
-  const resumed = underway?.stage === stage && sameCriteria(underway.asked, askedOf(story)) ? underway : undefined;
+  const isSame = underway?.stage === stage && sameCriteria(underway.asked, askedOf(story));
+  const resumed = isSame && !isReworded(story, underway.wording ?? progress.asked) ? underway : undefined;
   const input = runInput(sources, STAGES[stage].role, context);
   const names = progress.planning ? artifactNames(progress.planning.research) : [];
   const artifacts = names.map((name) => [name, readArtifact(sources.paths, story.id, name)]);

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { BacklogFile } from "../backlog/file.ts";
+import { openBacklog } from "../backlog/open.ts";
 import { messageOf, UserError } from "../base/errors.ts";
 import type { Redact } from "../base/secrets.ts";
 import { redactor } from "../base/secrets.ts";
@@ -25,7 +25,7 @@ import { childEnvironment, secretVariables } from "../process/environment.ts";
 import { takeLock } from "../process/lock.ts";
 import { Shell } from "../process/shell.ts";
 import type { Project } from "../project/project.ts";
-import { agentFolderOf } from "../project/project.ts";
+import { agentFolderOf, backlogNameOf } from "../project/project.ts";
 import { writePages } from "../record/audit/pages.ts";
 import type { RecordPaths } from "../record/paths.ts";
 import { recordPaths } from "../record/paths.ts";
@@ -66,7 +66,7 @@ export interface LockedParts extends Parts {
 /** Opens the project without its lock, to try things only. Throws a UserError if the backlog or git is not fit for work. */
 export async function openParts(project: Project, env: Environment, emit: Emit): Promise<Parts> {
   const { config, root } = project;
-  const backlog = new BacklogFile(project.backlogFile);
+  const backlog = openBacklog(project, env);
   backlog.read();
   const byRequest = config.landing === "pr";
   // With the token, an agent's command could merge its own work. Otherwise it may be the project's, for a package registry.
@@ -83,7 +83,7 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   const files = loopFiles(project);
   const stash = new StashWatch(repository, base, files.backlog);
   await stash.dismiss();
-  const checkout = { repository, base, trunk, backlog, files, agentFolder, stash };
+  const checkout = { repository, base, trunk, backlog, backlogName: backlogNameOf(project), files, agentFolder, stash };
   const userFolder = resolve(env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), ".claude"));
   const settings = new LoopSettings(project, checkout, userFolder);
   const store = new StoryStore(paths);

@@ -8,6 +8,8 @@ import type { Lander } from "../landing/lander.ts";
 import type { Recorder } from "../record/recorder.ts";
 import type { StoryStore } from "../record/story-store.ts";
 import type { WorkResult } from "../workflow/goal.ts";
+import { HoldError } from "../workflow/hold.ts";
+import { wordingOf } from "../workflow/identity.ts";
 import type { Step } from "../workflow/next-step.ts";
 import { callsForAudit, nextStep } from "../workflow/next-step.ts";
 import type { Outcome } from "../workflow/outcome.ts";
@@ -56,7 +58,13 @@ export async function work(parts: WorkParts, id: string, turn: Turn): Promise<Wo
   while (!signal.aborted) {
     const story = backlog.find(id);
     if (!story || !queueOf(story) || (await awayReason(checkout))) break;
-    await updates.finishRepair(id);
+    try {
+      await parts.lander.claim(story);
+    } catch (error) {
+      if (error instanceof HoldError) return { ran, hold: error.hold };
+      throw error;
+    }
+    await updates.finishRepair(story);
     const step = await stepFor(parts, story);
     const activity = typeof step === "string" ? step : undefined;
     // Once a stage has run, only what spends nothing may follow it.
@@ -65,7 +73,7 @@ export async function work(parts: WorkParts, id: string, turn: Turn): Promise<Wo
     if (step === "land" && pauses.isPaused) break;
     if (is(step, "picked")) recorder.clearLive(id);
 
-    onStep({ status: story.status, activity });
+    onStep({ status: story.status, asked: wordingOf(story), activity });
     const outcome = await takeStep(parts, story, step, turn).catch((error) => outcomeOfError(error, signal));
     onStep(undefined);
     if (outcome.type === "landed") return { ran: true, ended: "landed" };

@@ -5,6 +5,7 @@ import { HoldError } from "../workflow/hold.ts";
 import { commitIndex, withTemporaryChanges } from "./checkpoint.ts";
 import { isDropped, writeFork } from "./fork.ts";
 import { literal } from "./git.ts";
+import { keepOthersCommits } from "./ownership.ts";
 import { filesChangedSince } from "./repository.ts";
 import {
   CONFLICT_FOLDER,
@@ -80,6 +81,7 @@ export async function catchUp(
     // After a rewrite the branch starts anew, without the commits that named its earlier conflicts.
     const earlier: PastConflicts = wasRewritten ? await pastConflicts(worktree, baseTip) : { files: [] };
     const message = messageFor({ files: union(earlier.files, files), since: earlier.since ?? fork });
+    if (wasRewritten) await keepOthersCommits(repository, branch, fork);
     await commitIndex(worktree, message, wasRewritten ? [baseTip] : [tip, baseTip]);
     writeFork(repository, branch, baseTip);
     await updateSubmodules(worktree);

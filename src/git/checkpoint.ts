@@ -3,7 +3,10 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { writePatch } from "./diff.ts";
-import { literal } from "./git.ts";
+import { branchRef, literal } from "./git.ts";
+import { AS_THE_LOOP, keepOthersCommits } from "./ownership.ts";
+import { isPrivate } from "./private-files.ts";
+import { committable, findTip } from "./repository.ts";
 import { committableChanges, generatedPatterns } from "./untracked.ts";
 import type { Worktree } from "./worktree.ts";
 
@@ -25,12 +28,13 @@ export interface CheckpointOptions {
 export async function checkpoint(
   worktree: Worktree,
   options: CheckpointOptions,
-): Promise<{ kept: string[]; undone: string[] }> {
+): Promise<{ kept: string[]; undone: string[]; branches: string[] }> {
   const { git, ref } = worktree;
   const { start, patchFile } = options;
   worktree.repair();
   const state = await stateAgainst(worktree, start);
-  if (state === "clean") return { kept: [], undone: [] };
+  if (state === "clean") return { kept: [], undone: [], branches: [] };
+  const branches = state === "astray" ? await keepBeforeFolding(worktree, start) : [];
   if (state === "astray") {
     await git.run(["symbolic-ref", "HEAD", ref]);
     // Only the index and the branch move: the files stay as they are, and so count as changes.
@@ -40,6 +44,8 @@ export async function checkpoint(
   const all = await committableChanges(worktree);
   const withheld = (await options.withhold?.(all)) ?? [];
   await discard(worktree, start, withheld);
+  // The commits that were just kept may hold what is withheld.
+  if (withheld.length > 0) for (const name of branches.splice(0)) await git.run(["update-ref", "-d", branchRef(name)]);
   const changed = all.filter((path) => !withheld.includes(path));
   const kept = changed.filter(options.keep);
   const undone = changed.filter((path) => !options.keep(path));
@@ -51,9 +57,27 @@ export async function checkpoint(
   }
   if (kept.length > 0) {
     await git.stage(kept);
-    await git.run(["commit", "--quiet", "--no-gpg-sign", "--allow-empty", "--message", options.message]);
+    await git.run(
+      ["commit", "--quiet", "--no-gpg-sign", "--allow-empty", "--message", options.message],
+      "",
+      AS_THE_LOOP,
+    );
   }
-  return { kept, undone };
+  return { kept, undone, branches };
+}
+
+/**
+ * Gives the commits made since `start` a branch of their own, since they may be a person's, and returns the new names. Only
+ * an agent's script would commit a file that is ignored or copied in, and no branch may keep that.
+ */
+export async function keepBeforeFolding(worktree: Worktree, start: string): Promise<string[]> {
+  const { repository, branch } = worktree;
+  const tip = await findTip(repository, branch);
+  if (!tip || tip === start) return [];
+  const touched = await repository.git.list(["log", "--format=", "--name-only", "-z", `${start}..${tip}`, "--"]);
+  const isCopied = (path: string) => isPrivate(worktree.privateFiles, path);
+  if (touched.some(isCopied) || (await committable(repository.git, touched)).length < touched.length) return [];
+  return keepOthersCommits(repository, branch, start);
 }
 
 /** Makes `paths` as they are in `commit`, without their content ever becoming one of git's objects. */
@@ -69,6 +93,7 @@ export async function commitIndex({ git, ref }: Worktree, message: string, paren
   const commit = await git.run(
     ["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree],
     message,
+    AS_THE_LOOP,
   );
   await git.run(["update-ref", ref, commit]);
 }

@@ -2,7 +2,6 @@
 
 import { existsSync, lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import type { LogResult } from "simple-git";
 import { EXIT, UserError, unlessItFails } from "../base/errors.ts";
 import type { CommandResult, Environment, RunOptions, Shell } from "../process/shell.ts";
 
@@ -20,6 +19,9 @@ export interface GitResult {
   stderr: string;
 }
 
+const COMMIT_FORMAT = { hash: "%H", author: "%an", committer: "%cn", subject: "%s", body: "%b" };
+export type Commit = Record<keyof typeof COMMIT_FORMAT, string>;
+
 export class Git {
   private readonly answers = new Map<string, unknown>();
 
@@ -29,9 +31,10 @@ export class Git {
   ) {}
 
   /** Lists the commits that `git log` finds, with their messages. simple-git is loaded only when it is first needed. */
-  async log(args: string[]): Promise<LogResult["all"]> {
+  async log(args: string[]): Promise<readonly Commit[]> {
     const { simpleGit } = await import("simple-git");
     const env = { ...this.shell.env, GIT_OPTIONAL_LOCKS: "0" };
+    const options = ["--no-show-signature", ...args, "--"];
     const { all } = await simpleGit({
       baseDir: this.cwd,
       timeout: { block: PATIENCE_MS },
@@ -42,18 +45,18 @@ export class Git {
       errors: (error, { exitCode }) => error ?? (exitCode === 0 ? undefined : new Error(`git exited with ${exitCode}`)),
     })
       .env(env)
-      .log(["--no-show-signature", ...args, "--"]);
+      .log<Commit>({ format: COMMIT_FORMAT, ...Object.fromEntries(options.map((option) => [option, null])) });
     return all;
   }
 
   /** The same for commits named by their ids, whose history can never change. */
-  rememberedLog(args: string[]): Promise<LogResult["all"]> {
+  rememberedLog(args: string[]): Promise<readonly Commit[]> {
     return this.once(["log", ...args], () => this.log(args));
   }
 
   /** Runs git without hooks. Returns standard output less its final line break, and throws unless git exits with 0. */
-  async run(args: string[], input?: string): Promise<string> {
-    const { ok, stdout, stderr } = await this.attempt(args, input);
+  async run(args: string[], input?: string, env?: Environment): Promise<string> {
+    const { ok, stdout, stderr } = await this.attempt(args, input, env);
     if (!ok) throw new UserError(`git ${args[0]} failed in ${this.cwd}: ${stderr || stdout}`, EXIT.failed);
     return stdout;
   }

@@ -24,6 +24,8 @@ export interface Checkout {
   /** What stories are cut from and compared with: the base, or under `landing: pr` the fetched copy of the remote's. */
   trunk: string;
   backlog: BacklogFile;
+  /** Its path from the project's root. */
+  backlogName: string;
   files: LoopFiles;
   /** Where the questions, ideas and memory lie. */
   agentFolder: string;

@@ -8,11 +8,11 @@ import { buildCommit } from "../git/commit.ts";
 import { type Hook, runHook } from "../git/hooks.ts";
 import type { CommandResult } from "../process/shell.ts";
 import { HoldError } from "../workflow/hold.ts";
-import { criteriaChanged } from "../workflow/next-step.ts";
+import { approvalIsOutdated } from "../workflow/next-step.ts";
 import type { Outcome } from "../workflow/outcome.ts";
 import type { Progress } from "../workflow/progress.ts";
 import type { Story } from "../workflow/story.ts";
-import { leaveToOperator } from "../workspace/operator-edits.ts";
+import { leaveToOperator, noticeNewCommits } from "../workspace/operator-edits.ts";
 import { checkTree } from "../workspace/verify.ts";
 import type { CommandContext, StoryContext } from "../workspace/workspace.ts";
 import type { Workspaces } from "../workspace/workspaces.ts";
@@ -45,7 +45,7 @@ export async function whileLanding(
 
 /**
  * Has `commit` make the story's commit, and checks whatever hooks changed in it. Returns a setback instead if there is one,
- * or if a person has changed the story meanwhile: checks and hooks take time, and the person wins.
+ * or if a person has changed the story or its branch meanwhile: checks and hooks take time, and the person wins.
  */
 export async function commitStory<Built extends Committed>(
   context: StoryContext,
@@ -57,14 +57,17 @@ export async function commitStory<Built extends Committed>(
     if ("refusal" in made) return { type: "hook_refused", output: made.refusal };
     return (made.rewritten.length > 0 && (await checkTree(context))) || made;
   });
-  return "type" in built ? built : (overruled(backlog, story, context.log.state.progress) ?? built);
+  if ("type" in built) return built;
+  if (await noticeNewCommits(context)) return { type: "interrupted" };
+  return overruled(backlog, story, context.log.state.progress) ?? built;
 }
 
 /** Returns the outcome for a story that a person has changed since it was approved, and undefined for one that is as it was. */
 export function overruled(backlog: BacklogFile, story: Story, progress: Progress): Outcome | undefined {
   const now = backlog.find(story.id);
   if (now?.status !== story.status || now.reviewFeedback !== story.reviewFeedback) return { type: "interrupted" };
-  return criteriaChanged(now, progress) ? { type: "criteria_changed" } : undefined;
+  // The next step works out whether it is reworded or replaced.
+  return approvalIsOutdated(now, progress) ? { type: "interrupted" } : undefined;
 }
 
 /** Commits the worktree's index under the user's hooks and signing. Call it within `withTemporaryChanges`. */

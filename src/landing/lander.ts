@@ -4,9 +4,11 @@ import { reopenEpics } from "../backlog/accept.ts";
 import { EXIT, messageOf, UserError } from "../base/errors.ts";
 import type { InTurn } from "../base/one-at-a-time.ts";
 import { oneAtATime } from "../base/one-at-a-time.ts";
+import type { Lineage } from "../git/history.ts";
 import type { StoryStore } from "../record/story-store.ts";
 import type { Config } from "../workflow/config.ts";
 import type { Emit, Event } from "../workflow/event.ts";
+import { isAnotherStory, isReworded, wordingOf } from "../workflow/identity.ts";
 import type { Outcome } from "../workflow/outcome.ts";
 import { canArise } from "../workflow/outcome.ts";
 import { dependantsOf } from "../workflow/selection.ts";
@@ -15,8 +17,9 @@ import { hasLanded } from "../workflow/story.ts";
 import type { Workspaces } from "../workspace/workspaces.ts";
 import type { Checkout } from "./checkout.ts";
 import { awayReason, keepLearnings } from "./checkout.ts";
+import { claim, lineageOf } from "./claim.ts";
 import type { BaseMoves, StoryMove } from "./moves.ts";
-import { revertBranch } from "./undo.ts";
+import { landedCommits, revertBranch } from "./undo.ts";
 
 /** The way from an outcome to the story's state and the backlog. */
 export interface StoryUpdates {
@@ -80,9 +83,23 @@ export abstract class Lander {
   /** Ends the work that `follow` started. */
   async close(_interrupt: AbortSignal): Promise<void> {}
 
+  /** Lets go of what an earlier story with this id has sent elsewhere, or throws a HoldError if that could still land. */
+  protected async release(_id: string): Promise<void> {}
+
   /** These two surround the recording of a landing or a revert. */
   protected async beforeRecording(_story: Story, _kind: StoryMove["kind"]): Promise<void> {}
   protected async afterRecording(_id: string, _kind: StoryMove["kind"]): Promise<void> {}
+
+  /** Call before each step. Makes the record and the branch under the story's id its own, or throws a HoldError. */
+  claim(story: Story): Promise<void> {
+    return claim(this.parts, story, () => this.release(story.id));
+  }
+
+  /** Returns what tells the story's commits from those of any other with its id. */
+  protected lineageOf(story: Story): Lineage {
+    const { checkout, store, config } = this.parts;
+    return lineageOf(story, store.read(story.id).progress, checkout.backlogName, config().commitMessage);
+  }
 
   /**
    * Lands a story, or with `commit` records that the base already holds it. Both happen in one turn, or the next story's
@@ -93,7 +110,8 @@ export abstract class Lander {
       signal.throwIfAborted();
       // While this story waited for its turn, another landing may have stopped halfway.
       await this.finishMove();
-      if (this.parts.checkout.backlog.find(story.id)?.status !== story.status) return { type: "interrupted" };
+      const now = this.parts.checkout.backlog.find(story.id);
+      if (now?.status !== story.status || isReworded(now, wordingOf(story))) return { type: "interrupted" };
       const outcome: Outcome = commit ? { type: "landed", commit } : await this.deliver(story, signal);
       if (outcome.type !== "landed") return outcome;
       onLanded();
@@ -113,7 +131,9 @@ export abstract class Lander {
       // A story whose rework has blocked still has its first version on the base.
       if (!hasLanded(story.status) && story.status !== "blocked")
         throw new UserError(`${id} is at ${story.status}; only a story that has landed can be reverted.`);
-      const done = await this.undo(story, signal);
+      const { others } = await landedCommits(checkout, this.lineageOf(story));
+      await this.claim(story);
+      const done = [await this.undo(story, signal), others].filter(Boolean).join(" ");
       const dependants = dependantsOf(checkout.backlog.read().stories, id).filter(({ status }) => hasLanded(status));
       const ids = dependants.map((each) => each.id).join(", ");
       return ids ? `${done} These landed stories depend on it: ${ids}.` : done;
@@ -137,8 +157,9 @@ export abstract class Lander {
     const story = checkout.backlog.find(id);
     const outcome = { type: kind, commit };
     const isRecorded = kind === "landed" ? progress.commits.includes(commit) : progress.revertedBy === commit;
+    const isOwn = story && !isAnotherStory(story, progress, checkout.backlogName);
 
-    if (story && !isRecorded && canArise(outcome, story.status)) {
+    if (isOwn && !isRecorded && canArise(outcome, story.status)) {
       await this.beforeRecording(story, kind);
       emit({ type: `story.${kind}`, story: id, commit });
       if (kind === "landed") await keepLearnings(checkout, id, progress, emit);

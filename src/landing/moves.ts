@@ -17,14 +17,16 @@ import { tipOf } from "../git/repository.ts";
 import type { RecordPaths } from "../record/paths.ts";
 import { ensureFolder } from "../record/paths.ts";
 import { HoldError } from "../workflow/hold.ts";
+import { type Asked, isReworded } from "../workflow/identity.ts";
 import type { Status } from "../workflow/story.ts";
 import type { Checkout } from "./checkout.ts";
 
 export interface StoryMove extends FastForward {
   story: string;
   kind: "landed" | "reverted";
-  /** The story's status when the move began. */
+  /** The story's status and wording when the move began. */
   status: Status;
+  asked?: Asked;
 }
 
 /** A `followed` move is to what the remote's base holds. */
@@ -86,8 +88,11 @@ export class BaseMoves {
     else await this.abandon(move);
     if (move.kind === "followed") return undefined;
 
+    const story = backlog.find(move.story);
     const isStillWanted =
-      backlog.find(move.story)?.status === move.status && (await tipOf(repository, base)) === move.parent;
+      story?.status === move.status &&
+      !isReworded(story, move.asked) &&
+      (await tipOf(repository, base)) === move.parent;
     if (!isStillWanted || (await whyNotFastForward(repository, await this.filesMovedBy(move)))) return undefined;
     return (await this.make({ ...move, ...(await planFastForward(repository, move)) })) ? undefined : move;
   }

@@ -3,10 +3,11 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { EXIT, UserError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
 import { withTemporaryChanges } from "../git/checkpoint.ts";
 import { excluding, writePatch } from "../git/diff.ts";
 import { branchRef } from "../git/git.ts";
-import { commitsOf, revertTrailer } from "../git/history.ts";
+import { type Lineage, landingsUnder, revertTrailers } from "../git/history.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { subjectLine } from "../workflow/commit-message.ts";
 import type { Emit } from "../workflow/event.ts";
@@ -27,8 +28,7 @@ interface UndoPlan {
 
 export interface Undoing {
   story: Story;
-  /** The commits that the story's state says it landed as, where those may be known better than by their trailers. */
-  recorded?: string[];
+  lineage: Lineage;
   /** The template of the story's subject line. */
   commitMessage: string;
   signal: AbortSignal;
@@ -42,16 +42,16 @@ export function revertBranch(story: string): string {
 /** Undoes the story's commits on a copy of the base, and has `commit` commit that worktree's index. */
 export async function commitUndoing<Built extends Committed>(
   { checkout, workspaces, emit }: { checkout: Checkout; workspaces: Workspaces; emit: Emit },
-  { story, recorded = [], commitMessage, signal }: Undoing,
+  { story, lineage, commitMessage, signal }: Undoing,
   commit: (context: CommandContext, plan: UndoPlan) => Promise<Built | HookRefusal>,
 ): Promise<Built & UndoPlan> {
   const { id } = story;
-  const commits = await landedCommits(checkout, id, recorded);
+  const { commits } = await landedCommits(checkout, lineage);
   return workspaces.temporary(revertBranch(id), { signal, emit: shownAs(id, emit) }, async (context) => {
     const reverted = commits.map((each) => `This reverts commit ${each}.`).join("\n");
     const plan = {
       parent: await context.worktree.tip(),
-      message: `Revert "${subjectLine(commitMessage, story)}"\n\n${reverted}\n\n${revertTrailer(id)}\n`,
+      message: `Revert "${subjectLine(commitMessage, story)}"\n\n${reverted}\n\n${revertTrailers(lineage)}\n`,
     };
     // For the hooks. It may well fail: breaking it is a good reason to be reverted.
     await setUp(context);
@@ -67,16 +67,23 @@ export async function commitUndoing<Built extends Committed>(
   });
 }
 
-/** Lists the story's commits on the base, oldest first. Whoever merges by hand may drop a trailer, so `recorded` may know more. */
-async function landedCommits({ repository, trunk, base }: Checkout, id: string, recorded: string[]): Promise<string[]> {
-  const { git } = repository;
-  const named = await commitsOf(git, branchRef(trunk), id);
+/**
+ * Lists the story's commits on the base, oldest first, and says in words which `others` have its id. Throws if it has none.
+ * Whoever merges a pull request by hand may drop the trailers, so the record may know more than those.
+ */
+export async function landedCommits(
+  { repository: { git }, trunk, base }: Checkout,
+  lineage: Lineage,
+): Promise<{ commits: string[]; others: string }> {
+  const { id, recorded } = lineage;
+  const found = await landingsUnder(git, branchRef(trunk), lineage);
   const areOnBase = await Promise.all(recorded.map((commit) => git.isAncestor(commit, branchRef(trunk))));
-  const commits = recorded.length > named.length && areOnBase.every(Boolean) ? recorded : named;
-  if (commits.length > 0) return commits;
-  throw new UserError(
-    `No commit on ${base} is left of what ralph-tui landed for ${id}. If it came another way, undo it with \`git revert\`.`,
-  );
+  const commits = recorded.length > found.own.length && areOnBase.every(Boolean) ? recorded : found.own;
+  const named = found.others.map(({ hash, subject }) => `${hash.slice(0, 7)} "${oneLine(subject)}"`).join(", ");
+  const others = named && `What landed under that id for another story, or under another title, stays: ${named}.`;
+  if (commits.length > 0) return { commits, others };
+  const cause = `No commit on ${base} is left of what ralph-tui landed for ${id}.`;
+  throw new UserError([cause, others, "If it came another way, undo it with `git revert`."].filter(Boolean).join(" "));
 }
 
 async function undo({ git, gitDir }: Worktree, files: LoopFiles, id: string, commit: string): Promise<void> {

@@ -2,6 +2,7 @@
 
 import type { Config } from "../workflow/config.ts";
 import type { Holds } from "../workflow/hold.ts";
+import { isAnotherStory } from "../workflow/identity.ts";
 import { approvalHold, planNeedsPerson } from "../workflow/planning.ts";
 import type { Backlog } from "../workflow/story.ts";
 import { recordPaths } from "./paths.ts";
@@ -20,7 +21,8 @@ export function standingHolds(
   for (const story of stories.filter(({ status }) => status === "in_progress" || status === "testing")) {
     const { id, status } = story;
     const { progress, fault = "", isRefused } = inspectState(paths, id);
-    if (isRefused) standing[id] = { status, kind: "person", reason: fault };
+    if (isAnotherStory(story, progress)) delete standing[id];
+    else if (isRefused) standing[id] = { status, kind: "person", reason: fault };
     else if (planNeedsPerson(story, progress, config.planApproval === "auto"))
       standing[id] = { status, ...approvalHold(story, progress) };
     else if (status === "testing" && progress.request && progress.approved.qa)

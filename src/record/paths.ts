@@ -28,6 +28,9 @@ export function recordPaths(root: string) {
     transcriptSizes: join(durable, "transcripts.log"),
     /** What the hooks remember between calls. */
     hooks: join(durable, "hooks"),
+    /** The task folders of stories whose id another has taken. */
+    replaced: join(durable, "replaced"),
+    tasks: join(durable, "tasks"),
     task: (story: string) => join(durable, "tasks", story),
     state: (story: string) => join(durable, "tasks", story, "state.json"),
     plan: (story: string) => join(durable, "tasks", story, "PLAN.md"),

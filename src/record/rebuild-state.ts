@@ -26,6 +26,7 @@ export function rebuildProgress(paths: RecordPaths, id: string): Progress {
   let progress = NO_PROGRESS;
   for (const event of eventsMentioning(paths, [`"story":${JSON.stringify(id)}`, '"type":"loop.start"'])) {
     if (event.type === "loop.start") base = event.base;
+    else if (event.story === id && event.type === "story.replaced") progress = NO_PROGRESS;
     else if (event.story === id) progress = { ...progress, ...changeBy(event, progress, { base, criteria }) };
   }
   return progress;

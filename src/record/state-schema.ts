@@ -10,13 +10,15 @@ const text = z.string();
 const texts = z.array(text);
 const amount = z.number().nonnegative();
 
+const asked = z.looseObject({ title: text, description: text, acceptance: texts, testing: texts }).partial();
+
 const planning = z.looseObject({
   next: z.enum([...PHASES, "approval", "work"]),
   toResearch: texts,
   unresearched: texts,
   research: texts,
   loadedAt: text.optional(),
-  plan: z.looseObject({ criteria: texts, files: texts, bytes: amount }).optional(),
+  plan: z.looseObject({ criteria: texts, asked: asked.optional(), files: texts, bytes: amount }).optional(),
   objection: text.optional(),
   rejections: amount,
   requests: texts,
@@ -47,6 +49,9 @@ const progress = z.looseObject({
   request: z.looseObject({ number: amount, url: text }).optional(),
   planning: planning.optional(),
   mayPlan: z.boolean().optional(),
+  owner: z.looseObject({ backlog: text, key: text }).optional(),
+  asked: asked.optional(),
+  othersCommits: texts.optional(),
   base: text.optional(),
   worktree: text.optional(),
   leftAt: text.optional(),
@@ -92,6 +97,7 @@ export const stateSchema: z.ZodType<StoryState> = z.looseObject({
       run: text,
       start: text.optional(),
       asked: texts,
+      wording: asked.optional(),
       verdict: storedVerdict.optional(),
     })
     .optional(),

@@ -1,13 +1,14 @@
 // The one reader and writer of each story's state.json.
 
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { replaceFileSync } from "../base/locked-file.ts";
 import { parseStored, storedJson } from "../base/stored-json.ts";
 import { applyFact, type Fact, type StoryLog } from "../workflow/facts.ts";
 import { NO_PROGRESS, type Progress, type StoryState } from "../workflow/progress.ts";
+import { withLastBriefed } from "./owner.ts";
 import type { RecordPaths } from "./paths.ts";
 import { ensureFolder } from "./paths.ts";
 import { rebuildProgress } from "./rebuild-state.ts";
@@ -23,6 +24,8 @@ const UNSYNCED: Fact["type"][] = [
   "story_commands_ran",
   "worktree_left",
   "worktree_opened",
+  "claimed",
+  "branch_read",
   "applied",
   "consulted",
   "landing_started",
@@ -83,6 +86,15 @@ export class StoryStore {
     return this.remember(id, written).state;
   }
 
+  /** Moves a task folder away whole, so that another story can have its id. Returns its path in the checkout, if there was one. */
+  putAway(id: string): string | undefined {
+    const { paths } = this;
+    if (!existsSync(paths.task(id))) return undefined;
+    const folder = join(ensureFolder(paths, paths.replaced), `${id}-${Date.now()}`);
+    renameSync(paths.task(id), folder);
+    return relative(dirname(paths.durable), folder);
+  }
+
   /** Returns the part of the store that is about one story. */
   logOf(id: string): StoryLog<Fact> {
     const read = () => this.read(id);
@@ -100,11 +112,12 @@ export class StoryStore {
     const bytes = readFileSync(file);
     const known = this.readings.get(id);
     if (known?.bytes.equals(bytes)) return known;
-    const { state, damage } = parseState(file, bytes.toString());
+    const { state, damage } = parseState(this.paths, id, bytes.toString());
     if (state) return this.remember(id, { bytes, state });
     const aside = `${file}.damaged-${createHash("sha256").update(bytes).digest("hex").slice(0, 8)}`;
     const rebuilt = `${damage} It is kept as ${basename(aside)}, and rebuilt from the journal and git.`;
-    return this.remember(id, { bytes, aside, state: { progress: rebuildProgress(this.paths, id), rebuilt } });
+    const progress = withLastBriefed(this.paths, id, rebuildProgress(this.paths, id));
+    return this.remember(id, { bytes, aside, state: { progress, rebuilt } });
   }
 
   private remember(id: string, reading: Reading): Reading {
@@ -118,7 +131,9 @@ export class StoryStore {
 export function inspectState(paths: RecordPaths, id: string): StoryState & { fault?: string; isRefused?: boolean } {
   const file = paths.state(id);
   try {
-    const { state, damage } = existsSync(file) ? parseState(file, readFileSync(file, "utf8")) : { state: NO_STATE };
+    const { state, damage } = existsSync(file)
+      ? parseState(paths, id, readFileSync(file, "utf8"))
+      : { state: NO_STATE };
     if (state) return { ...state, fault: state.rebuilt };
     return { ...NO_STATE, fault: `${damage} The loop will keep it aside and rebuild it.` };
   } catch (error) {
@@ -132,10 +147,12 @@ export function readProgress(paths: RecordPaths, id: string): Progress {
   return fault ? { ...progress, warnings: [fault, ...progress.warnings] } : progress;
 }
 
-function parseState(file: string, text: string): { state?: StoryState; damage?: string } {
+function parseState(paths: RecordPaths, id: string, text: string): { state?: StoryState; damage?: string } {
+  const file = paths.state(id);
   const json = parseStored(file, text);
   if (json === undefined) return { damage: `${file} is damaged: it is not whole JSON.` };
   const { data, error } = stateSchema.safeParse(json);
   const place = error?.issues[0]?.path.join(".") || "the top level";
-  return data ? { state: data } : { damage: `${file} is damaged: it has the wrong kind of value at ${place}.` };
+  if (!data) return { damage: `${file} is damaged: it has the wrong kind of value at ${place}.` };
+  return { state: { ...data, progress: withLastBriefed(paths, id, data.progress) } };
 }

@@ -160,6 +160,7 @@ export class AgentRun {
       title: story.title,
       description: story.description,
       acceptance: story.acceptance,
+      testing: story.testing,
       notes: story.notes,
     };
     this.emit({ type: "stage.briefed", brief, goal });

@@ -4,6 +4,7 @@ import { bullets, headAndTail, oneLine, paragraphs, plain } from "../base/text.t
 import type { ProjectCommands } from "../workflow/config.ts";
 import { capped } from "../workflow/delegation.ts";
 import { describedChanges } from "../workflow/describe.ts";
+import { rewordedParts } from "../workflow/identity.ts";
 import { learningKey, MEMORY_BYTES } from "../workflow/memory.ts";
 import { isOutdated } from "../workflow/planning.ts";
 import type { Progress } from "../workflow/progress.ts";
@@ -129,9 +130,9 @@ export const SECTIONS: Record<BriefSection | "request", Section> = {
     bullets(progress.planning?.requests),
   ],
   outdated: ({ story, progress: { planning } }) => [
-    "The acceptance criteria have changed",
+    "The story has changed",
     planning && isOutdated(story, planning)
-      ? `Make the plan meet them as they stand above. It was written for these:\n${bullets(planning.plan?.criteria)}`
+      ? `Make the plan meet it as it stands above, with its new ${rewordedParts(story, planning.plan?.asked).join(" and ") || "acceptance criteria"}. It was written for these criteria:\n${bullets(planning.plan?.criteria)}`
       : undefined,
   ],
   approvedPlan: (facts) => ["The approved plan", ifApproved(facts, facts.artifacts?.plan)],

@@ -4,6 +4,7 @@ import type { Backend } from "../agent/backend.ts";
 import { headAndTail } from "../base/text.ts";
 import { findTip } from "../git/repository.ts";
 import { outcomeInWords } from "../workflow/describe.ts";
+import { wordingOf } from "../workflow/identity.ts";
 import { callsForAudit } from "../workflow/next-step.ts";
 import type { Outcome } from "../workflow/outcome.ts";
 import { outcomeOfError } from "../workflow/outcome.ts";
@@ -77,7 +78,14 @@ async function runAgent(run: AgentRun, input: StageInput): Promise<Verdict | Out
   await noteIgnoredFiles(context);
   const start = await worktree.tip();
   const brief = await writeBrief(run, input, log.state.progress);
-  await log.record({ type: "agent_started", stage, run: input.run, start, asked: askedOf(story) });
+  await log.record({
+    type: "agent_started",
+    stage,
+    run: input.run,
+    start,
+    asked: askedOf(story),
+    wording: wordingOf(story),
+  });
   try {
     const result = await run.agent(brief);
     if (!worktree.isWhole) return { type: "cut_short", stage, reason: "its worktree was deleted" };

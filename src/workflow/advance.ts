@@ -2,10 +2,11 @@
 
 import { count, dollars } from "../base/text.ts";
 import type { Hold } from "./hold.ts";
+import { isReworded, rewordedParts, wordingOf } from "./identity.ts";
 import { canArise, type Outcome } from "./outcome.ts";
 import { afterAnswer, afterPhase, approvalHold, isPlanned, NEW_PLANNING, planningForCycle } from "./planning.ts";
 import type { Progress } from "./progress.ts";
-import { NO_EVIDENCE, NO_PROGRESS } from "./progress.ts";
+import { NO_EVIDENCE, startingOver } from "./progress.ts";
 import { isStage, STAGES, stepAfter } from "./stages.ts";
 import type { StoryPatch } from "./story.ts";
 import { type Story, uatFeedbackOf } from "./story.ts";
@@ -46,7 +47,12 @@ export function advance(story: Story, before: Progress, outcome: Outcome, maxAtt
 }
 
 function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: number): Transition {
-  const progress = { ...before, feedback: withLatest(before.feedback, story.reviewFeedback) };
+  const progress: Progress = {
+    ...before,
+    asked: wordingOf(story),
+    approved: isReworded(story, before.asked) ? {} : before.approved,
+    feedback: withLatest(before.feedback, story.reviewFeedback),
+  };
   const fail = (feedback: string, from = progress) => failAttempt(from, feedback, maxAttempts);
 
   switch (outcome.type) {
@@ -183,10 +189,7 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
       };
 
     case "criteria_changed":
-      return sendBack(
-        progress,
-        "The acceptance criteria changed after this work was approved. Make it meet them as they stand now.",
-      );
+      return sendBack(progress, rewordingFeedback(rewordedParts(story, before.asked)));
 
     case "feedback_given":
       return sendBack(progress, story.reviewFeedback);
@@ -206,7 +209,7 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
     case "reverted":
       return {
         patch: revertedPatch(story),
-        progress: { ...NO_PROGRESS, ended: "blocked", totalCost: progress.totalCost, revertedBy: outcome.commit },
+        progress: { ...startingOver(progress), ended: "blocked", revertedBy: outcome.commit },
         note: REVERTED,
       };
 
@@ -218,6 +221,12 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
     case "interrupted":
       return stay(before);
   }
+}
+
+/** Tells the engineer which `parts` of an approved story have changed. */
+function rewordingFeedback(parts: string[]): string {
+  const what = parts.length > 0 ? parts.join(" and ") : "story";
+  return `The ${what} changed after this work was approved. Make it meet the story as it stands now, and take out what that no longer asks for.`;
 }
 
 /** What the note of the transition that starts a rework has before the feedback. */

@@ -17,6 +17,12 @@ export function summaryOf(story: Story, { engineer }: Progress): string {
   return headAndTail(summary, LONGEST_SUMMARY, "shortened") || oneLine(story.title);
 }
 
+/** What the changelog is told of a landing. */
+export function entryOf(story: Story, progress: Progress) {
+  const hasLandedBefore = progress.commits.length > 0 || progress.rework !== undefined;
+  return { id: story.id, title: story.title, summary: summaryOf(story, progress), hasLandedBefore };
+}
+
 export function subjectLine(template: string, story: Pick<Story, "id" | "title">): string {
   return oneLine(template.replace(/\{(id|title)\}/g, (_match, field: "id" | "title") => story[field]));
 }

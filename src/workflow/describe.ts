@@ -34,6 +34,11 @@ function wordsFor(event: Event): string | undefined {
       return `landed as ${event.commit.slice(0, 7)}`;
     case "story.reverted":
       return `reverted by ${event.commit.slice(0, 7)}`;
+    case "story.replaced": {
+      const kept = [event.branch && `on the branch ${event.branch}`, event.record && `in ${event.record}`];
+      const owner = event.title ? `"${event.title}"` : "another story";
+      return `starts fresh: its id belonged to ${owner}, which is kept ${kept.filter(Boolean).join(" and ")}`;
+    }
     case "plan.ready":
       return `the plan is ready: ${event.file}`;
     case "plan.approved":

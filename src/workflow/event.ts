@@ -96,6 +96,9 @@ export interface Report {
   cost: number;
 }
 
+/** A story as a brief gave it. Release 0.1.0 left out the testing notes. */
+type Goal = Pick<Story, "title" | "description" | "acceptance" | "notes"> & { testing?: string[] };
+
 export type LoopEvent =
   | ({ type: "loop.start" } & Session)
   | { type: "loop.state"; state: LoopState; reason?: string }
@@ -109,6 +112,8 @@ export type LoopEvent =
   | { type: "story.released" }
   | { type: "story.landed"; commit: string }
   | { type: "story.reverted"; commit: string }
+  /** Another story had this id. Its work is now on `branch`, and its record in the folder `record`. */
+  | { type: "story.replaced"; title?: string; branch?: string; record?: string }
   /** A reviewed plan waits for the operator, or is about to be approved for them. */
   | { type: "plan.ready"; file: string }
   | { type: "plan.approved"; by: "operator" | "auto" }
@@ -132,7 +137,7 @@ export type LoopEvent =
       ms: number;
     }
   /** For the audit trail alone: no log or client gets it. An errand has no `goal`. */
-  | { type: "stage.briefed"; brief: string; goal?: Pick<Story, "title" | "description" | "acceptance" | "notes"> }
+  | { type: "stage.briefed"; brief: string; goal?: Goal }
   | { type: "stage.checkpoint"; commit: string; files: string[] }
   | { type: "stage.applied" }
   | { type: "bugs.filed"; source: "sweep" | "e2e"; bugs: { id: string; title: string; description: string }[] }

@@ -1,6 +1,8 @@
 // Everything that can change a story's state, as plain data, and what each fact does to it.
+
 import { union } from "../base/collections.ts";
 import type { Transition } from "./advance.ts";
+import type { Owner, Wording } from "./identity.ts";
 import { afterAnswer } from "./planning.ts";
 import {
   type CheckResult,
@@ -10,6 +12,7 @@ import {
   type Requirements,
   type StoryCommandResult,
   type StoryState,
+  startingOver,
 } from "./progress.ts";
 import { type Specialist, STAGES, type Stage } from "./stages.ts";
 import type { Status } from "./story.ts";
@@ -18,7 +21,7 @@ import { reportOf, type Verdict } from "./verdict.ts";
 /** What happens in a story's worktree. These are all that a stage can report. */
 export type WorkFact =
   /** `start` is the commit that the agent starts from, and `asked` the criteria and feedback that it answers. */
-  | { type: "agent_started"; stage: Stage; run: string; start: string; asked: string[] }
+  | { type: "agent_started"; stage: Stage; run: string; start: string; asked: string[]; wording?: Wording }
   | { type: "spent"; cost: number }
   | { type: "verdict_given"; verdict: Verdict; seen: Requirements }
   /** The code that a saved verdict is about was lost or changed. */
@@ -27,6 +30,8 @@ export type WorkFact =
   | { type: "work_saved"; unreviewed: string[] }
   /** With `start`, the edits were committed under a running agent, whose own work now starts there. */
   | { type: "operator_edited"; start?: string }
+  /** The commits on the branch that the loop did not make. */
+  | { type: "branch_read"; othersCommits: string[] }
   | { type: "built"; files: string[]; verdict: Verdict }
   | { type: "diff_checked"; files: string[]; warnings: string[] }
   | { type: "warned"; warning: string }
@@ -38,6 +43,8 @@ export type WorkFact =
 
 export type Fact =
   | WorkFact
+  /** The record is this story's. `wording` counts only if the record does not say what was asked. */
+  | { type: "claimed"; owner: Owner; wording: Wording }
   | { type: "worktree_opened"; path: string }
   /** A step's outcome is decided. One that `isUnfinished` keeps the verdict that has been paid for. */
   | { type: "advanced"; from: Status; transition: Transition; isUnfinished: boolean }
@@ -97,7 +104,7 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
       };
     case "operator_edited":
       return {
-        ...withProgress({ approved: {} }),
+        ...withProgress({ approved: {}, checkedTree: undefined }),
         underway: underway && { ...underway, start: fact.start ?? underway.start },
       };
     case "built":
@@ -114,6 +121,12 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
       return progress.leftAt === fact.tip ? state : withProgress({ leftAt: fact.tip });
     case "worktree_opened":
       return progress.worktree === fact.path ? state : withProgress({ worktree: fact.path });
+    case "branch_read":
+      if (progress.othersCommits?.join() === fact.othersCommits.join()) return state;
+      return withProgress({ othersCommits: fact.othersCommits });
+    case "claimed":
+      if (progress.owner?.backlog === fact.owner.backlog) return state;
+      return withProgress({ owner: fact.owner, asked: { ...fact.wording, ...progress.asked } });
 
     case "advanced": {
       const { patch, note, cause } = fact.transition;
@@ -141,7 +154,7 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
     case "rebuild_requested":
       if (progress.ended !== "landed") return state;
       return {
-        progress: { ...NO_PROGRESS, totalCost: progress.totalCost, commits: progress.commits },
+        progress: { ...startingOver(progress), commits: progress.commits },
         rebuilt: state.rebuilt,
       };
     case "rework_requested":

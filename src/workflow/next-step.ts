@@ -1,6 +1,7 @@
 // What a selected story needs next. With advance.ts, this is the whole of the workflow's logic.
 
 import { covers } from "../base/globs.ts";
+import { isReworded } from "./identity.ts";
 import type { Outcome } from "./outcome.ts";
 import { isPlanned, planStep } from "./planning.ts";
 import type { Progress } from "./progress.ts";
@@ -46,7 +47,7 @@ export function nextStep(story: Story, progress: Progress, { base, hasWork, need
   if (story.status === "in_progress") return stepToBuild(story, progress);
   if (!hasWork) return { type: "no_branch" };
   if (story.reviewFeedback && !progress.feedback.includes(story.reviewFeedback)) return { type: "feedback_given" };
-  if (criteriaChanged(story, progress)) return { type: "criteria_changed" };
+  if (approvalIsOutdated(story, progress)) return { type: "criteria_changed" };
 
   return stepToJudge(story, progress, needsAudit);
 }
@@ -76,9 +77,11 @@ export function isUnbegun({ status, reviewFeedback }: Story, { base }: Progress)
   return !base && (status === "todo" || (status === "in_progress" && reviewFeedback === ""));
 }
 
-/** Whether the acceptance criteria differ from those that some judge approved. */
-export function criteriaChanged(story: Story, { approved }: Progress): boolean {
-  return Object.values(approved).some((criteria) => criteria && !sameCriteria(criteria, story.acceptance));
+/** Whether the story no longer reads as it did when some judge approved its work. */
+export function approvalIsOutdated(story: Story, { approved, asked }: Progress): boolean {
+  return Object.values(approved).some(
+    (criteria) => criteria && (isReworded(story, asked) || !sameCriteria(criteria, story.acceptance)),
+  );
 }
 
 /** Whether an old copy of the backlog has undone a landing. With feedback that the loop has never seen, a person means it. */

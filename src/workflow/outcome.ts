@@ -37,6 +37,7 @@ export type Outcome =
   | { type: "conflict"; files: string[]; detail: string }
   | { type: "hook_refused"; output: string }
   | { type: "no_branch" }
+  /** The criteria, or any other part of what the story asks, changed after an approval. */
   | { type: "criteria_changed" }
   /** A person wrote `review_feedback` that no engineer has read. */
   | { type: "feedback_given" }

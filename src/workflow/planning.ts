@@ -1,6 +1,8 @@
 // The full workflow's own state: which phase a story is at, and what each phase's end leads to.
 
 import type { Hold } from "./hold.ts";
+import type { Asked } from "./identity.ts";
+import { isReworded, wordingOf } from "./identity.ts";
 import type { Phase } from "./stages.ts";
 import { stepAfter } from "./stages.ts";
 import type { Story } from "./story.ts";
@@ -16,8 +18,8 @@ export interface Planning {
   research: string[];
   /** The commit that the excerpts were taken from. */
   loadedAt?: string;
-  /** The planner's latest: the criteria that it was shown, the files that it means to change, and its size as written. */
-  plan?: { criteria: string[]; files: string[]; bytes: number };
+  /** The planner's latest: the criteria and wording that it was shown, the files that it means to change, and its size as written. */
+  plan?: { criteria: string[]; asked?: Asked; files: string[]; bytes: number };
   /** What the plan reviewer holds against it, and how often in a row it has said no. */
   objection?: string;
   rejections: number;
@@ -72,9 +74,9 @@ export function planStep(story: Story, { planning, mayPlan }: PlanningProgress):
   return planning.next === "work" ? undefined : planning.next;
 }
 
-/** Whether the plan was written for other criteria, and so has lost its review and its approval. */
+/** Whether the plan was written for another wording, and so has lost its review and its approval. */
 export function isOutdated(story: Story, { plan }: Planning): boolean {
-  return plan !== undefined && !sameCriteria(plan.criteria, story.acceptance);
+  return plan !== undefined && (isReworded(story, plan.asked) || !sameCriteria(plan.criteria, story.acceptance));
 }
 
 export function awaitsApproval(story: Story, progress: PlanningProgress): boolean {
@@ -111,7 +113,7 @@ export function afterPhase(story: Story, before: Planning, result: PhaseResult):
       return { ...before, next, loadedAt: result.commit };
     case "plan": {
       const files = result.files ?? before.plan?.files ?? [];
-      const plan = { criteria: story.acceptance, files, bytes: result.bytes };
+      const plan = { criteria: story.acceptance, asked: wordingOf(story), files, bytes: result.bytes };
       const rejections = isOutdated(story, before) ? 0 : before.rejections;
       return { ...before, next, plan, rejections, request: undefined };
     }

@@ -1,3 +1,4 @@
+import type { Asked, Owner } from "./identity.ts";
 import type { PlanningProgress } from "./planning.ts";
 import type { RoleName } from "./role.ts";
 import type { Gate, Stage } from "./stages.ts";
@@ -38,6 +39,11 @@ export interface Evidence {
 
 /** What the loop remembers about a story between stages, beyond what the backlog says. */
 export interface Progress extends Evidence, PlanningProgress {
+  /** The story that all this is about, and how it read at its last step. The approvals are for that wording alone. */
+  owner?: Owner;
+  asked?: Asked;
+  /** The commits on its branch that the loop did not make, when it last looked. No judge has seen any other. */
+  othersCommits?: string[];
   /** The branch that the story started from and will land on. */
   base?: string;
   worktree?: string;
@@ -82,8 +88,8 @@ export interface Requirements {
 /** What a story's state.json holds. It is written ahead of each step, so that after a crash no finished run is paid for again and no verdict is lost. */
 export interface StoryState {
   progress: Progress;
-  /** A stage under way: the criteria and feedback that it answers, its verdict once there is one, and until its work is checkpointed, the commit it started from. */
-  underway?: { stage: Stage; run: string; start?: string; asked: string[]; verdict?: Verdict };
+  /** A stage under way: the criteria, feedback and wording that it answers, its verdict once there is one, and until its work is checkpointed, the commit it started from. */
+  underway?: { stage: Stage; run: string; start?: string; asked: string[]; wording?: Asked; verdict?: Verdict };
   /** A change that is decided but may not have reached the backlog. It applies only to a story still at `from`. */
   pending?: { from: Status; patch: StoryPatch; note: string; cause?: "pull_request"; findings?: Findings };
   /** Says that the file was damaged and is rebuilt from the journal, until the loop has reported that and asked git too. */
@@ -109,6 +115,11 @@ export const NO_EVIDENCE: Evidence = {
   unreviewed: [],
   request: undefined,
 };
+
+/** Returns the progress of a story that starts over: whose it is and what it has cost, and no more. */
+export function startingOver({ owner, asked, totalCost }: Progress): Progress {
+  return { ...NO_PROGRESS, owner, asked, totalCost };
+}
 
 export const NO_PROGRESS: Progress = {
   ...NO_EVIDENCE,

@@ -4,15 +4,16 @@ import { randomUUID } from "node:crypto";
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { union } from "../base/collections.ts";
-import { commitIndex } from "../git/checkpoint.ts";
+import { commitIndex, keepBeforeFolding } from "../git/checkpoint.ts";
 import { writePatch } from "../git/diff.ts";
 import { literal, nulTerminated } from "../git/git.ts";
+import { othersCommits } from "../git/ownership.ts";
 import { isPrivate } from "../git/private-files.ts";
 import { findTip } from "../git/repository.ts";
 import { unsavedFiles } from "../git/untracked.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { isProtected } from "./loop-files.ts";
-import { keptFrom, saveWork } from "./saving.ts";
+import { keptFrom, saveWork, sayKept } from "./saving.ts";
 import type { StoryContext } from "./workspace.ts";
 
 const MOST_NAMED = 30;
@@ -60,6 +61,33 @@ export async function keepEditsBetweenStages(context: StoryContext): Promise<voi
   await noteEdits(context, files);
 }
 
+/**
+ * Voids the approvals if someone has committed to the branch since the loop last looked, and says whether they have. It asks
+ * git alone, so it also finds a commit that was made while the checks ran, or after a crash.
+ */
+export async function noticeNewCommits(context: StoryContext): Promise<boolean> {
+  const { worktree, log, baseCommit } = context;
+  const { git } = worktree.repository;
+  const commits = await othersCommits(worktree.repository, baseCommit, await worktree.tip());
+  const { othersCommits: known = commits, approved } = log.state.progress;
+  const added: string[] = [];
+  for (const commit of commits.filter((each) => !known.includes(each))) {
+    // What the base held before it was amended is not the story's.
+    const wasOnBase = worktree.fork !== undefined && (await git.isAncestor(commit, worktree.fork));
+    if (!wasOnBase) added.push(commit);
+  }
+
+  const { underway } = log.state;
+  const isJudged = underway?.verdict !== undefined && underway.stage !== "implement";
+  if (added.length > 0 && isJudged) await log.record({ type: "verdict_voided" });
+  if (added.length > 0 && Object.keys(approved).length > 0) {
+    const files = await git.list(["show", "--format=", "--name-only", "-z", "--first-parent", ...added, "--"]);
+    await noteEdits(context, union(files, []));
+  }
+  await log.record({ type: "branch_read", othersCommits: commits });
+  return added.length > 0;
+}
+
 /** Keeps what has changed since a run was paused, and returns those files. The run's own work stays as it is. */
 export async function keepPauseEdits(context: StoryContext): Promise<string[]> {
   const { worktree } = context;
@@ -73,6 +101,7 @@ export async function keepPauseEdits(context: StoryContext): Promise<string[]> {
   // A stage that keeps everything keeps these too. Any other now starts after the operator's edits.
   let start: string | undefined;
   if (files.length > 0 && underway?.start && keptFrom(underway.stage) !== "everything") {
+    sayKept(context.emit, worktree.branch, await keepBeforeFolding(worktree, underway.start));
     await git.run(["symbolic-ref", "HEAD", ref]);
     await git.run(["reset", "--quiet", "--mixed", underway.start, "--"]);
     await git.stage(files);

@@ -4,12 +4,14 @@ import type { Stats } from "node:fs";
 import { cpSync, existsSync, lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { covers } from "../base/globs.ts";
-import { listing } from "../base/text.ts";
+import { listing, paragraphs } from "../base/text.ts";
 import { checkpoint, commitIndex, withTemporaryChanges } from "../git/checkpoint.ts";
 import { writePatch } from "../git/diff.ts";
 import { literal, nulTerminated } from "../git/git.ts";
+import { keyTrailer } from "../git/history.ts";
 import { isPrivate, privateSourceOf } from "../git/private-files.ts";
 import { unusualIgnored } from "../git/untracked.ts";
+import type { Emit } from "../workflow/event.ts";
 import type { Activity, StageRow } from "../workflow/stages.ts";
 import { isStage, rowOf } from "../workflow/stages.ts";
 import { isProtected } from "./loop-files.ts";
@@ -36,15 +38,17 @@ export async function saveWork(context: StoryContext, keeps?: StageRow["keeps"])
   const patchFile = join(folder, run && !existsSync(join(folder, PATCH)) ? PATCH : `${Date.now()}-${PATCH}`);
 
   const start = run?.start ?? (await worktree.tip());
-  const { kept, undone } = await checkpoint(worktree, {
+  const { owner } = log.state.progress;
+  const { kept, undone, branches } = await checkpoint(worktree, {
     start,
-    message: `Checkpoint of ${story}`,
+    message: paragraphs(`Checkpoint of ${story}`, owner && keyTrailer(owner.key)),
     keep: (path) => !isProtected(files, path) && (keeping === "everything" || (keeping === "tests" && isTest(path))),
     patchFile,
     withhold: (paths) => setLeaksAside(context, paths, start),
   });
   if (worktree.notes.borrowed) worktree.note({ borrowed: false });
 
+  sayKept(emit, story, branches);
   if (kept.length > 0)
     emit({ type: "stage.checkpoint", story, run: run?.run, commit: await worktree.tip(), files: kept });
   if (undone.length > 0) {
@@ -74,6 +78,13 @@ async function setLeaksAside({ worktree, folders, emit }: StoryContext, paths: s
   worktree.note({ withheld: text });
   emit({ type: "notice", level: "warning", story: worktree.branch, text });
   return [...leaks.keys()];
+}
+
+/** Tells the operator of the branches that now hold the commits which the loop did not make. */
+export function sayKept(emit: Emit, story: string, branches: string[]): void {
+  if (branches.length === 0) return;
+  const text = `The branch ${story} held commits that the loop did not make. They are kept on ${branches.join(", ")}, which is yours to delete.`;
+  emit({ type: "notice", level: "info", story, text });
 }
 
 /** Notes the ignored files that are there before an agent starts. An interrupted run keeps the note that it began with. */

@@ -4,6 +4,7 @@
 import { catchUp, unresolvedConflict } from "../git/catch-up.ts";
 import { sidesOf } from "../git/change.ts";
 import { editedSubmodules } from "../git/checkpoint.ts";
+import { isDropped } from "../git/fork.ts";
 import { HoldError } from "../workflow/hold.ts";
 import type { Outcome } from "../workflow/outcome.ts";
 import { FAILURE_LOG } from "../workflow/stages.ts";
@@ -19,7 +20,11 @@ import { changedFiles, inTemporaryWorktree, shownAs } from "./workspace.ts";
 
 /** Merges what has reached the base since the branch left it. */
 export async function keepUpWithBase(context: StoryContext): Promise<Outcome | undefined> {
-  await setProtectedFilesAside(context);
+  const { worktree, baseCommit } = context;
+  const { repository, fork } = worktree;
+  // A base that was rewritten may have no commit left in common with the branch.
+  const isRewritten = fork && (await isDropped(repository, fork, baseCommit, await worktree.tip()));
+  await setProtectedFilesAside(isRewritten ? { ...context, baseCommit: fork } : context);
   const { files } = context.settings();
   const conflict = await catchUp(context.worktree, context.baseCommit, (path) => isProtected(files, path));
   return conflict && { type: "conflict", ...conflict };

@@ -3,14 +3,16 @@
 import { join } from "node:path";
 import type { Redact } from "../base/secrets.ts";
 import { isDropped, readFork } from "../git/fork.ts";
-import { filesChangedSince, tipOf } from "../git/repository.ts";
+import { checkedOutAt, keepCommit, keepOthersCommits } from "../git/ownership.ts";
+import { filesChangedSince, findTip, tipOf } from "../git/repository.ts";
 import { notePrivateFiles, unsavedFiles } from "../git/untracked.ts";
 import { findWorktree, moveAside, removeWorktree } from "../git/worktree.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { Fact, StoryLog } from "../workflow/facts.ts";
+import { HoldError } from "../workflow/hold.ts";
 import type { Activity } from "../workflow/stages.ts";
-import { keepEditsBetweenStages, keepPauseEdits } from "./operator-edits.ts";
-import { keptFrom, saveWork } from "./saving.ts";
+import { keepEditsBetweenStages, keepPauseEdits, noticeNewCommits } from "./operator-edits.ts";
+import { keptFrom, saveWork, sayKept } from "./saving.ts";
 import type { CommandContext, Folders, Settings, StoryContext, WorktreePool } from "./workspace.ts";
 import { inTemporaryWorktree, newWorktree } from "./workspace.ts";
 
@@ -68,10 +70,11 @@ export class Workspaces {
       keep: (name, text) => keep(id, name, text),
     };
     await takeUp(context, activity, found ? "found" : known ? "lost" : "new");
+    if (activity !== "errand") await noticeNewCommits(context);
     return context;
   }
 
-  /** Removes a worktree and its branch. Unsaved work in it is moved aside, never removed. */
+  /** Removes a worktree and its branch. Unsaved work in it is moved aside, and commits that the loop did not make are kept. */
   async remove(id: string, path = join(this.options.pool.folder, id)): Promise<void> {
     const { pool, emit } = this.options;
     const worktree = findWorktree(pool.repository, path, id);
@@ -79,7 +82,26 @@ export class Workspaces {
       const text = `The worktree held unsaved work, which is kept in ${moveAside(path)}`;
       emit({ type: "notice", level: "warning", story: id, text });
     }
+    sayKept(emit, id, await keepOthersCommits(pool.repository, id, await this.baseCommit()));
     await removeWorktree(pool.repository, path, id);
+  }
+
+  /** Frees the name `id` for another story. Returns the branch that now holds the earlier one's work, if there was any. */
+  async putAway(id: string, path = join(this.options.pool.folder, id)): Promise<string | undefined> {
+    const { repository } = this.options.pool;
+    const tip = await findTip(repository, id);
+    const place = tip && (await checkedOutAt(repository, id));
+    if (place && place !== path) {
+      const remedy = "Give this story another id, or remove that worktree and resume.";
+      throw new HoldError(
+        `The branch ${id} holds another story's work, and is checked out in ${place}. ${remedy}`,
+        "person",
+      );
+    }
+    const hasWork = tip && !(await repository.git.holds(await this.baseCommit(), tip));
+    const kept = hasWork ? await keepCommit(repository, id, tip) : undefined;
+    await this.remove(id, path);
+    return kept;
   }
 
   /** Runs `use` in a worktree of the base that belongs to no story, and is removed afterwards. */

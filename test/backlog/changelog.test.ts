@@ -20,7 +20,16 @@ test.each([
     `## Unreleased\n\n${TEXT}\n### S-10: Other\n\n## 1.0\n\n### S-0: First\n`,
   ],
 ])("an entry is added to a changelog with %s", (_, before, after) => {
-  expect(withEntry(before, ENTRY)).toBe(after);
+  expect(withEntry(before, { ...ENTRY, hasLandedBefore: true })).toBe(after);
+});
+
+test("the entry of another story with the id stays, through a landing, a rework and a revert", () => {
+  const original = "## Unreleased\n\n### S-1: Another\n\nIts own.\n";
+  const landed = withEntry(original, ENTRY);
+
+  expect(landed).toBe(`## Unreleased\n\n${TEXT}\n### S-1: Another\n\nIts own.\n`);
+  expect(withEntry(landed, { ...ENTRY, hasLandedBefore: true })).toBe(landed);
+  expect(withoutEntry(landed, ENTRY)).toBe(original);
 });
 
 test.each([
@@ -33,7 +42,7 @@ test.each([
   expect(added).toMatch(/Unreleased\]?\s+### S-1: Search/);
   expect(/[^\r]\n/.test(added)).toBe(!original.includes("\r"));
   expect(withEntry(added, ENTRY)).toBe(added);
-  expect(withoutEntry(added, "S-1")).toBe(original);
+  expect(withoutEntry(added, ENTRY)).toBe(original);
 });
 
 test("no title or summary can shape the document, or outlive its entry", () => {
@@ -46,7 +55,7 @@ test("no title or summary can shape the document, or outlive its entry", () => {
     const added = withEntry(original, { id: "S-1", title, summary });
     expect(marked.parse(added).match(/<h\d|<!--/g)).toEqual(["<h2", "<h3", "<h3"]);
     expect(added).not.toMatch(/[^\P{Cc}\n]/u);
-    expect(withoutEntry(added, "S-1")).toBe(original);
+    expect(withoutEntry(added, { id: "S-1", title })).toBe(original);
   });
   fc.assert(property, { seed: 20_260, numRuns: 500 });
 });

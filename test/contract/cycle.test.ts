@@ -90,7 +90,7 @@ test("a rejected story returns to a stronger engineer with the feedback, and eac
   expect(JSON.stringify(model.requests(QA)[0].body)).toContain("Prefer small functions.");
   expect(JSON.stringify(model.requests(QA)[0].body)).not.toContain("Commit your work.");
   expect(project.git("log", "-1", "--format=%b")).toMatch(
-    /^Did the work\.\n\nE2E: 4 passed, 0 failed\n\nRalph-Story: S-001 \w{40}$/,
+    /^Did the work\.\n\nE2E: 4 passed, 0 failed\n\nRalph-Key: \w{12}\nRalph-Story: S-001 \w{40}$/,
   );
 
   const events = stdout.split("\n").map((line) => JSON.parse(line));

@@ -4,7 +4,7 @@ import { PLANNER, plans, proposed } from "../intake/samples.ts";
 import { GH, GITHUB_TOKEN, SITE } from "../support/github.ts";
 import { ENGINEER, gate, REVIEWER, startLoop, statusOf } from "../support/loop.ts";
 import { runs, scriptedModel, writes } from "../support/model.ts";
-import { BACKLOG, jsonLines, story } from "../support/project.ts";
+import { BACKLOG, editStories, jsonLines, story } from "../support/project.ts";
 import { NO_RECORDS, projectOnGitHub, WORKFLOW } from "./setup.ts";
 
 const NOTIFY = { command: "cat >> ../notified" };
@@ -256,6 +256,26 @@ describe.skipIf(!GH)("landing: pr", { timeout: 120_000 }, () => {
       "S-001 qa",
       "S-002 implement",
     ]);
+  });
+
+  test("a story that takes the id of one with an open request waits, and does not count its merge as its own", async () => {
+    const { project, github, pullsOf } = await projectOnGitHub({
+      approved: { "S-001": { "a.js": "v1" } },
+      files: NO_RECORDS,
+      rules: { approval: true },
+    });
+    const model = await scriptedModel();
+    await project.run("--ci --step", { model });
+    editStories(project, (stories) => stories.splice(0, 1, story("S-001", { title: "Another" })));
+
+    const { stdout } = await project.run("--ci", { model });
+    expect(stdout).toContain(`An earlier story with its id has an open pull request: ${SITE}/pull/1`);
+    expect([github.pulls[0].autoMerge, model.briefs(ENGINEER)]).toEqual([undefined, []]);
+
+    github.pulls[0].mergeByHand();
+    await project.run("--ci --step", { model });
+    expect([project.story("S-001").status, model.briefs(ENGINEER).length]).toEqual(["review", 1]);
+    expect(pullsOf("S-001")).toMatchObject([{ state: "MERGED" }]);
   });
 
   test("a request that falls behind or fails on formatting is mended without an agent; a conflict goes to the engineer", async () => {

@@ -4,9 +4,19 @@ import { mkdirSync, readFileSync, realpathSync, renameSync, rmSync, symlinkSync 
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { writeFiles } from "../support/environment.ts";
-import { branchWith, ENGINEER, gate, isRunning, nearlyLanded, QA, startLoop, worktreeOf } from "../support/loop.ts";
+import {
+  branchWith,
+  CHECKPOINT,
+  ENGINEER,
+  gate,
+  isRunning,
+  nearlyLanded,
+  QA,
+  startLoop,
+  worktreeOf,
+} from "../support/loop.ts";
 import { completes, runs, scriptedModel, writes } from "../support/model.ts";
-import { COMMIT, newProject, story } from "../support/project.ts";
+import { newProject, story } from "../support/project.ts";
 
 /** A shell line that kills the loop which, through some chain of processes, started it. */
 const killLoop = (project) =>
@@ -114,7 +124,7 @@ test.each([
     files: { "a.js": "old\n", "gone.js": "" },
   });
   branchWith(project, "S-001", { "a.js": "new\n", "b.js": "a long file\n", "c.js": "" });
-  project.sh(`git switch S-001; git rm gone.js; ${COMMIT} More; git switch main`);
+  project.sh(`git switch S-001; git rm gone.js; ${CHECKPOINT} More; git switch main`);
   const model = await scriptedModel();
   duringFastForward(project, script);
 

@@ -4,6 +4,7 @@ import { expect, onTestFinished } from "vitest";
 import { sendForRework } from "../../src/backlog/feedback.ts";
 import { BacklogFile } from "../../src/backlog/file.ts";
 import { connectToLoop } from "../../src/clients/cli/running-loop.ts";
+import { AS_THE_LOOP } from "../../src/git/ownership.ts";
 import { processInfo } from "../../src/process/processes.ts";
 import { recordPaths } from "../../src/record/paths.ts";
 import { BACKLOG, COMMIT, newProject, story } from "./project.ts";
@@ -11,6 +12,9 @@ import { BACKLOG, COMMIT, newProject, story } from "./project.ts";
 export const ENGINEER = "fullstack-developer";
 export const REVIEWER = "code-reviewer";
 export const QA = "qa-expert";
+
+/** Commits to a story's branch as the loop does, so that the commit is not kept as the operator's. */
+export const CHECKPOINT = [...Object.entries(AS_THE_LOOP).map((pair) => pair.join("=")), COMMIT].join(" ");
 
 /** Starts the process that stands behind a screen, or with `args` another one, and connects to it. */
 export async function startLoop(project, options, args = "serve") {
@@ -53,10 +57,10 @@ export const transitions = (project, id) =>
 
 export const statusOf = (project, id) => expect.poll(() => project.story(id).status);
 
-/** Gives a story a branch that holds `files`, so that a test can start at review or testing. */
+/** Gives a story a branch on which the loop has saved `files`, so that a test can start at review or testing. */
 export function branchWith(project, id, files) {
   project.write(files);
-  const script = `git switch --create "$1"; shift; git add --all -- "$@"; ${COMMIT} Work; git switch main`;
+  const script = `git switch --create "$1"; shift; git add --all -- "$@"; ${CHECKPOINT} Work; git switch main`;
   project.sh(script, id, ...Object.keys(files));
 }
 

@@ -86,6 +86,13 @@ export function newProject({ stories = [], config = {}, files = {}, git = true, 
   return project;
 }
 
+/** Edits the backlog as an operator would. `edit` changes the list of stories in place. */
+export function editStories(project, edit, file = BACKLOG) {
+  const backlog = parse(project.read(file));
+  edit(backlog.stories);
+  project.write({ [file]: stringify(backlog) });
+}
+
 let last = { text: "", backlog: undefined };
 
 /** A poll reads the same text many times over. */

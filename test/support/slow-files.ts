@@ -16,7 +16,7 @@ const START_PROGRAMS = {
   intake: "commands",
   mcp: "server",
   planning: "memory workflow",
-  reliability: "chaos checkout damaged-state git-setups operators-git recovery what-lands",
+  reliability: "chaos checkout damaged-state git-setups identity operators-git recovery what-lands",
   tui: "cockpit findings frame plans terminal work",
   upgrade: "upgrade",
 };

@@ -2,6 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { ENGINEER, QA, REVIEWER } from "../support/loop.ts";
 import { completes, scriptedModel, writes } from "../support/model.ts";
+import { editStories, story } from "../support/project.ts";
 import { frozenReleases, restore } from "./sample.ts";
 
 const subjectOf = (id) => `story(${id}): Title of ${id}`;
@@ -140,6 +141,35 @@ describe.each(frozenReleases())("after release %s", (release) => {
     expect(model.briefs(ENGINEER, "S-001")[0]).toContain("This year's");
     expect(model.briefs(ENGINEER, "S-002")[0]).toContain("Make it blue");
     expect(model.briefs(ENGINEER, "S-004")[0]).toContain("1. Use webhooks.");
+  });
+
+  test("what it approved or planned holds only for the story as it then read", async () => {
+    const project = restore(`${release}/waiting`);
+    const model = await scriptedModel({
+      [`${ENGINEER} S-003`]: [writes("held.js", "never\n")],
+      planner: [completes({ summary: "1. Poll." })],
+    });
+    project.git("restore", "held.js");
+    editStories(project, (stories) => {
+      for (const each of stories.slice(2, 4)) each.description = "Never delete.";
+    });
+
+    await project.run("--ci", { model });
+
+    expect(paidFor(model)).toEqual({ "S-003": [ENGINEER, REVIEWER, QA], "S-004": ["planner", "plan-reviewer"] });
+    expect(project.onBase("held.js")).toBe("never");
+  });
+
+  test("another story under the id of one that it landed neither reverts that nor takes its changelog entry", async () => {
+    const project = restore(`${release}/waiting`);
+    editStories(project, (stories) => void stories.splice(1, 1, story("S-002", { title: "Another" })));
+
+    await project.run("--ci --story S-002", { model: await scriptedModel() });
+    expect(project.has("S-002.txt")).toBe(true);
+    expect((await project.run("revert S-002")).exitCode).toBe(0);
+
+    expect([project.has("S-002.txt"), project.has("landed.js")]).toEqual([false, true]);
+    expect(project.read("CHANGELOG.md").match(/^### .*/gm)).toEqual(["### S-002: Title of S-002"]);
   });
 
   test("a story that it landed can be reverted", async () => {

@@ -8,7 +8,7 @@ import { recordPaths } from "../../record/paths.ts";
 import type { Command } from "../../workflow/command.ts";
 import type { Backlog, Story } from "../../workflow/story.ts";
 import type { NewStory } from "../draft.ts";
-import { BacklogFile } from "../file.ts";
+import { openBacklog } from "../open.ts";
 import { faultsOf, proposedEpics } from "./graph.ts";
 import { savePrd } from "./prd.ts";
 import { dropProposal, type KeyedStory, openProposal, type Proposal } from "./proposals.ts";
@@ -38,7 +38,7 @@ export async function closeProposal(project: Project, decision: ProposalDecision
 export async function acceptProposal(project: Project, id: string, without: string[] = []): Promise<Closed> {
   const paths = recordPaths(project.root);
   const proposal = leavingOut(openProposal(paths, id), without);
-  const file = new BacklogFile(project.backlogFile);
+  const file = openBacklog(project);
   const backlog = file.read();
   // The backlog may have changed since the proposal was made.
   const faults = proposal.faults.length > 0 ? proposal.faults : faultsOf(proposal.stories, backlog);

@@ -6,7 +6,7 @@ import * as z from "zod";
 import manifest from "../../../package.json" with { type: "json" };
 import { addStory } from "../../backlog/add.ts";
 import { sendForRework } from "../../backlog/feedback.ts";
-import { BacklogFile } from "../../backlog/file.ts";
+import { openBacklog } from "../../backlog/open.ts";
 import { waitingProposals } from "../../backlog/proposals/proposals.ts";
 import { UserError } from "../../base/errors.ts";
 import { oneLine, plain } from "../../base/text.ts";
@@ -39,7 +39,7 @@ interface Tool<Shape extends z.ZodRawShape> {
 
 export function mcpServer(host: Host, proposer = new Proposer(host)): McpServer {
   const server = new McpServer({ name: "ralph-tui", version: manifest.version }, { instructions: INSTRUCTIONS });
-  const file = () => new BacklogFile(host.project().backlogFile);
+  const file = () => openBacklog(host.project());
   const paths = () => recordPaths(host.project().root);
 
   function tool<Shape extends z.ZodRawShape>(name: string, { input, run, ...about }: Tool<Shape>): void {

@@ -7,9 +7,9 @@ import { branchRef } from "../../git/git.ts";
 import { findTip } from "../../git/repository.ts";
 import type { Sent } from "../../github/pull-request.ts";
 import { watch } from "../../github/pull-request.ts";
-import { summaryOf } from "../../workflow/commit-message.ts";
+import { entryOf } from "../../workflow/commit-message.ts";
 import type { Event } from "../../workflow/event.ts";
-import type { Hold } from "../../workflow/hold.ts";
+import { type Hold, HoldError } from "../../workflow/hold.ts";
 import type { Outcome } from "../../workflow/outcome.ts";
 import type { Story } from "../../workflow/story.ts";
 import { changeChangelog } from "../checkout.ts";
@@ -20,7 +20,8 @@ import type { StoryMove } from "../moves.ts";
 import { commitUndoing } from "../undo.ts";
 import type { GitHubConnection } from "./connection.ts";
 import { followTrunk } from "./follow.ts";
-import { holdFor, trackPullRequest } from "./poll.ts";
+import { stopAutoMerge } from "./merging.ts";
+import { holdFor, poll, trackPullRequest } from "./poll.ts";
 import { PullRequestPoller } from "./poller.ts";
 import { deleteBranch, send } from "./send.ts";
 import { branchFor, isDeclined } from "./sent.ts";
@@ -71,6 +72,23 @@ export class GitHubLander extends Lander {
     await this.poller?.close(interrupt);
   }
 
+  protected override async release(id: string): Promise<void> {
+    const { github } = this;
+    for (const branch of [branchFor("story", id), branchFor("revert", id)]) {
+      const sent = github.sent.read(branch);
+      const request = sent && (await poll(github, sent));
+      if (sent && request?.state === "OPEN") {
+        await stopAutoMerge(github, sent, request);
+        const remedy = "Merge or close that and resume, or give this story another id.";
+        throw new HoldError(
+          `An earlier story with its id has an open pull request: ${request.url} ${remedy}`,
+          "person",
+        );
+      }
+      github.sent.forget(branch);
+    }
+  }
+
   protected deliver(story: Story, signal: AbortSignal): Promise<Outcome> {
     return this.github.retryOnOutage(story.id, () => this.requests.advance(story, signal));
   }
@@ -96,14 +114,14 @@ export class GitHubLander extends Lander {
   /** Takes the merge into the checkout. The changelog is edited there, and travels with the backlog. */
   protected override async beforeRecording(story: Story, kind: StoryMove["kind"]): Promise<void> {
     const { checkout, moves, store, emit } = this.parts;
-    const { id, title, reviewFeedback } = story;
+    const { id, reviewFeedback } = story;
     const isLanding = kind === "landed";
     const warn = (text: string) => emit({ type: "notice", level: "warning", story: id, text });
     const sent = this.github.sent.read(branchOf(kind, id));
     await followTrunk(this.github, moves);
     const { progress } = store.read(id);
-    const summary = summaryOf(story, progress);
-    changeChangelog(checkout, (text) => (isLanding ? withEntry(text, { id, title, summary }) : withoutEntry(text, id)));
+    const entry = entryOf(story, progress);
+    changeChangelog(checkout, (text) => (isLanding ? withEntry(text, entry) : withoutEntry(text, entry)));
     // Whoever merged it has seen its checks and threads.
     if (isLanding && reviewFeedback && reviewFeedback.trim() !== plain(progress.returnedWith ?? "").trim())
       warn(`The pull request was merged before this feedback was met. Give it again if it stands: ${reviewFeedback}`);
@@ -137,12 +155,11 @@ export class GitHubLander extends Lander {
   }
 
   private async sendRevert(story: Story, signal: AbortSignal): Promise<Sent> {
-    const { store, config } = this.parts;
+    const { config } = this.parts;
     await this.github.fetchTrunk(signal);
-    const recorded = store.read(story.id).progress.commits;
     const { commit, parent, message } = await commitUndoing(
       this.parts,
-      { story, recorded, signal, commitMessage: config().commitMessage },
+      { story, lineage: this.lineageOf(story), signal, commitMessage: config().commitMessage },
       (context, plan) => commitWithHooks(context, { ...plan, files: new Map(), pinned: [] }),
     );
     const body = `The operator asked for ${story.id} to be undone.\n\n${message.split("\n\n")[1]}`;

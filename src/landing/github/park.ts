@@ -4,7 +4,7 @@ import { refusalOnly } from "../../github/gh.ts";
 import { openIssue } from "../../github/issues.ts";
 import type { Sent } from "../../github/pull-request.ts";
 import type { StoryStore } from "../../record/story-store.ts";
-import { criteriaChanged } from "../../workflow/next-step.ts";
+import { approvalIsOutdated } from "../../workflow/next-step.ts";
 import type { Progress } from "../../workflow/progress.ts";
 import type { Story } from "../../workflow/story.ts";
 import { hasLanded } from "../../workflow/story.ts";
@@ -58,7 +58,7 @@ function hasStopped(story: Story | undefined): boolean {
 /** Whether a person has changed an approved story. Its own next poll may be minutes away, and does not come during a pause. */
 function wasEdited(story: Story, progress: Progress): boolean {
   const hasNewFeedback = story.reviewFeedback !== "" && !progress.feedback.includes(story.reviewFeedback);
-  return hasNewFeedback || criteriaChanged(story, progress);
+  return hasNewFeedback || approvalIsOutdated(story, progress);
 }
 
 function warn({ emit }: GitHubConnection, story: string | undefined, text: string): void {

@@ -1,17 +1,19 @@
 // Takes an approved story through its pull request. Each call polls once, and nothing here waits for GitHub's CI.
 
 import { UserError } from "../../base/errors.ts";
-import { landingTrailer } from "../../git/history.ts";
+import { landingTrailer, landingTrailers } from "../../git/history.ts";
 import { findTip, tipOf } from "../../git/repository.ts";
 import { type Check, isOptional } from "../../github/checks.ts";
 import type { Faults, PullRequest, Sent } from "../../github/pull-request.ts";
 import { needs, watch } from "../../github/pull-request.ts";
 import { findMerged } from "../../github/pulls.ts";
 import { readChecks } from "../../github/read.ts";
+import { ownerOf } from "../../record/owner.ts";
 import type { StoryStore } from "../../record/story-store.ts";
 import { landingMessage, summaryOf } from "../../workflow/commit-message.ts";
 import type { Outcome } from "../../workflow/outcome.ts";
 import type { Story } from "../../workflow/story.ts";
+import { noticeNewCommits } from "../../workspace/operator-edits.ts";
 import { format } from "../../workspace/project-commands.ts";
 import { checkUnlessPassed, keepUpWithBase, prepare } from "../../workspace/verify.ts";
 import type { StoryContext } from "../../workspace/workspace.ts";
@@ -190,9 +192,10 @@ export class StoryRequests {
     if (setback) return setback;
     const source = await context.worktree.tip();
     const { progress } = context.log.state;
+    const { key } = ownerOf(story, progress, github.checkout.backlogName);
     const template = github.config().commitMessage;
     const message = withoutSkipping(
-      landingMessage(template, story, progress, landingTrailer(story.id, source)),
+      landingMessage(template, story, progress, landingTrailers({ id: story.id, key }, source)),
       template,
     );
     const built = await commitStory(context, { story, backlog: github.checkout.backlog }, () =>
@@ -224,6 +227,7 @@ export class StoryRequests {
     const setback =
       (await checkUnlessPassed(context)) ?? overruled(github.checkout.backlog, story, context.log.state.progress);
     if (setback) return setback;
+    if (await noticeNewCommits(context)) return { type: "interrupted" };
     github.sent.update(sent, { source: await context.worktree.tip() });
     const result = await merge(github, sent, request);
     return typeof result === "string"

@@ -5,11 +5,12 @@ import { join } from "node:path";
 import { withEntry, withoutEntry } from "../../backlog/changelog.ts";
 import { EXIT, UserError } from "../../base/errors.ts";
 import { planFastForward, whyNotFastForward } from "../../git/fast-forward.ts";
-import { landingTrailer } from "../../git/history.ts";
+import { landingTrailers } from "../../git/history.ts";
 import { committable, tipOf } from "../../git/repository.ts";
 import { LANDED, revertedPatch } from "../../workflow/advance.ts";
-import { landingMessage, summaryOf } from "../../workflow/commit-message.ts";
+import { entryOf, landingMessage } from "../../workflow/commit-message.ts";
 import { HoldError } from "../../workflow/hold.ts";
+import { wordingOf } from "../../workflow/identity.ts";
 import type { Outcome } from "../../workflow/outcome.ts";
 import type { Story, StoryPatch } from "../../workflow/story.ts";
 import { isProtected } from "../../workspace/loop-files.ts";
@@ -77,9 +78,9 @@ export class LocalLander extends Lander {
 
   protected async undo(story: Story, signal: AbortSignal): Promise<string> {
     const { id } = story;
-    const editChangelog = (text: string) => withoutEntry(text, id);
+    const editChangelog = (text: string) => withoutEntry(text, story);
     const change = { story, kind: "reverted" as const, patch: revertedPatch(story), editChangelog };
-    const undoing = { story, signal, commitMessage: this.parts.config().commitMessage };
+    const undoing = { story, signal, lineage: this.lineageOf(story), commitMessage: this.parts.config().commitMessage };
     const built = await commitUndoing(this.parts, undoing, (context, plan) =>
       this.commit(context, { ...change, ...plan }),
     );
@@ -92,7 +93,7 @@ export class LocalLander extends Lander {
   /** Builds the story's commit on the context's base commit, and fast-forwards. Undefined if the base has moved since. */
   private async landOn(context: StoryContext, story: Story): Promise<Outcome | undefined> {
     const { checkout, store, config } = this.parts;
-    const { id, title } = story;
+    const { id } = story;
     // The user's hooks may need what setup installs, and the worktree may have been rebuilt.
     const setback = (await keepUpWithBase(context)) ?? (await prepare(context).then(() => checkUnlessPassed(context)));
     if (setback) return setback;
@@ -106,10 +107,10 @@ export class LocalLander extends Lander {
         config().commitMessage,
         story,
         progress,
-        landingTrailer(id, await context.worktree.tip()),
+        landingTrailers(this.lineageOf(story), await context.worktree.tip()),
       ),
       patch: LANDED,
-      editChangelog: (text) => withEntry(text, { id, title, summary: summaryOf(story, progress) }),
+      editChangelog: (text) => withEntry(text, entryOf(story, progress)),
     };
     const built = await commitStory(context, { story, backlog: checkout.backlog }, () => this.commit(context, change));
     if ("type" in built) return built;
@@ -163,7 +164,7 @@ export class LocalLander extends Lander {
     signal.throwIfAborted();
 
     const plan = await planFastForward(repository, { base, parent, commit, kept });
-    const refusal = await moves.make({ ...plan, story: story.id, status: story.status, kind });
+    const refusal = await moves.make({ ...plan, story: story.id, status: story.status, asked: wordingOf(story), kind });
     if (refusal) {
       if (await baseMoved()) return false;
       const away = await awayReason(checkout);

@@ -1,6 +1,6 @@
 import { addStory } from "../../../backlog/add.ts";
 import type { NewStory } from "../../../backlog/draft.ts";
-import { BacklogFile } from "../../../backlog/file.ts";
+import { openBacklog } from "../../../backlog/open.ts";
 import { EXIT } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
 import { openProject } from "../../../project/locate.ts";
@@ -11,7 +11,7 @@ type Flags = Pick<NewStory, "acceptance" | "requires" | "priority" | "complexity
 };
 
 export const run: CliCommand<Flags> = async (place, [title = ""], { bug, ...fields }) => {
-  const file = new BacklogFile(openProject(place).backlogFile);
+  const file = openBacklog(openProject(place), process.env);
   const story = await addStory(file, { ...fields, title, prefix: bug ? "B" : "S" });
   console.log(`Added ${story.id}: ${oneLine(story.title)}`);
   return EXIT.ok;

@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { BacklogFile } from "../../../backlog/file.ts";
+import { openBacklog } from "../../../backlog/open.ts";
 import { UserError } from "../../../base/errors.ts";
 import { redactor } from "../../../base/secrets.ts";
 import { formatDuration } from "../../../base/time.ts";
@@ -27,7 +27,7 @@ export const run: CliCommand<LoopFlags> = async (place, _args, flags) => {
   const { env } = process;
   const project = openProject(place);
   if (flags.concurrency) await refuseOtherConcurrency(project.root, flags.concurrency);
-  const backlogFile = new BacklogFile(project.backlogFile);
+  const backlogFile = openBacklog(project, env);
   const backlog = backlogFile.read();
   // What the first frame does not need is imported when it is used.
   const host: Host = {

@@ -17,7 +17,7 @@ export const run: CliCommand = async (place, [id = ""]) => {
   const board = boardOf(backlog, standingHolds(project, backlog));
   // A pipe gets each paragraph on one line, for grep.
   const width = process.stdout.columns || Number.POSITIVE_INFINITY;
-  const blocks = reportBlocks({ ...story, title: `${id} ${story.title}` }, board, paths);
+  const blocks = reportBlocks(story, board, paths, `${id} ${story.title}`);
   printLines(blocks.flatMap((block) => block(width)));
   return EXIT.ok;
 };

@@ -29,6 +29,7 @@ const RESULT_MARKS: Record<string, [mark: string, colour: Style]> = {
 const EVENT_MARKS: Partial<Record<Event["type"], [mark: string, ...styles: Style[]]>> = {
   "story.landed": ["●", "green", "bold"],
   "story.reverted": ["←", "yellow"],
+  "story.replaced": ["!", "yellow"],
   "story.held": ["⊘", "yellow"],
   "bugs.filed": ["+", "red"],
   "ideas.filed": ["+", "magenta"],

@@ -12,6 +12,7 @@ import { describedChanges } from "../../../workflow/describe.ts";
 import { progressOf } from "../../../workflow/epics.ts";
 import type { Delegated } from "../../../workflow/event.ts";
 import type { HoldKind } from "../../../workflow/hold.ts";
+import { isAnotherStory } from "../../../workflow/identity.ts";
 import { awaitsApproval } from "../../../workflow/planning.ts";
 import type { Progress } from "../../../workflow/progress.ts";
 import { artifactNames, FAILURE_LOG, STAGES } from "../../../workflow/stages.ts";
@@ -34,13 +35,15 @@ export function storyBlocks(story: Story, around: Board): Block[] {
 }
 
 /** A story's whole page, with the evidence and the timeline from the record. */
-export function reportBlocks(story: Story, around: Board, paths: RecordPaths): Block[] {
+export function reportBlocks(story: Story, around: Board, paths: RecordPaths, heading = story.title): Block[] {
   const progress = readProgress(paths, story.id);
+  // The record is another story's until the loop takes this one up.
+  if (isAnotherStory(story, progress)) return storyBlocks({ ...story, title: heading }, around);
   const timeline = readTimeline(paths, story.id).map(({ ts, text }) => item(span(`${localTime(ts)}  `, "dim"), text));
   const facts = figures(progress, readDelegated(paths, story.id));
   const hasPlan = awaitsApproval(story, progress);
   return [
-    ...summary(story, around, hasPlan ? [] : facts),
+    ...summary({ ...story, title: heading }, around, hasPlan ? [] : facts),
     ...warnings(progress),
     // Little may stand before a plan, or a small terminal would show none of it.
     ...(hasPlan
