@@ -18,20 +18,33 @@ class LongestFirst extends BaseSequencer {
   }
 }
 
-export default defineConfig(({ mode }) => ({
-  plugins: [vitestPatches],
-  test: {
-    include: [RUN_BY_HAND[mode] ?? "test/**/*.test.{ts,tsx}"],
+/** The tests of orphans, locks and recovery. They run a second time without /proc, through `ps` and `lsof`. */
+const WITHOUT_PROC = {
+  name: "without /proc",
+  include: ["test/process/{shell,launcher,system}.test.ts", "test/**/{orphans,recovery}.test.ts"],
+  setupFiles: "test/support/no-proc.cjs",
+  env: { RALPH_TEST_WITHOUT_PROC: "1" },
+};
+
+export default defineConfig(({ mode }) => {
+  const shared = {
     exclude: [...defaultExclude, ...(mode === "quick" ? slowFiles() : [])],
     // Tests mostly wait for child processes, so there is room for more workers than cores.
     maxWorkers: availableParallelism() * 2,
-    sequence: { sequencer: LongestFirst },
     // No test mocks a module, so a worker need not load everything again for each file.
     isolate: false,
     unstubEnvs: true,
     restoreMocks: true,
-    globalSetup: "test/support/scratch.ts",
     testTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
-  },
-}));
+  };
+  const all = { name: "all", include: [RUN_BY_HAND[mode] ?? "test/**/*.test.{ts,tsx}"] };
+  const runs = mode === "quick" || mode in RUN_BY_HAND ? [all] : [all, WITHOUT_PROC];
+  return {
+    test: {
+      sequence: { sequencer: LongestFirst },
+      globalSetup: "test/support/scratch.ts",
+      projects: runs.map((run) => ({ mode, plugins: [vitestPatches], test: { ...shared, ...run } })),
+    },
+  };
+});

@@ -28,9 +28,9 @@ const requiredBuiltins = {
       const lines = names.map(
         (name) => `const $${name} = /* @__PURE__ */ get("${name}"); export { $${name} as ${name} };`,
       );
-      return {
-        contents: `const all = require("node:${path}"), get = (name) => all[name]; export default all; ${lines.join("")}`,
-      };
+      // As with a real import, a name that the running Node no longer lists is left unread: it would print a warning.
+      const get = "(name) => Object.prototype.propertyIsEnumerable.call(all, name) ? all[name] : undefined";
+      return { contents: `const all = require("node:${path}"), get = ${get}; export default all; ${lines.join("")}` };
     });
   },
 };

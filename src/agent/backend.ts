@@ -23,6 +23,8 @@ export interface RunRequest {
   brief: string;
   story?: string;
   worktree: string;
+  /** The same folder in the operator's checkout, where no agent writes. */
+  checkout: string;
   /** A folder for files that are not part of the work, such as the whole of a truncated output. */
   scratch: string;
   /** The project's checks, among which the test tools look for its test runner. */

@@ -8,6 +8,7 @@ import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { codeOf, EXIT, messageOf, UserError } from "./errors.ts";
+import { awakeMs } from "./time.ts";
 import { shownPath } from "./yaml/source.ts";
 
 const STALE_MS = 3000;
@@ -49,7 +50,7 @@ export function replaceFileSync<T>(path: string, { flush }: { flush: boolean }, 
 
 /** Tries until the file is replaced, and yields how many milliseconds to wait between tries. */
 function* attempts<T>(path: string, prepare: () => Replacement<T>, { flush, guard }: Manner): Generator<number, T> {
-  const started = Date.now();
+  const started = awakeMs();
   for (;;) {
     const stats = guard(() => fs.statSync(path, { throwIfNoEntry: false }));
     const file = stats ? guard(() => fs.realpathSync.native(path)) : path;
@@ -63,7 +64,7 @@ function* attempts<T>(path: string, prepare: () => Replacement<T>, { flush, guar
     } finally {
       withdraw(claim);
     }
-    if (Date.now() - started > staleMs * PATIENCE)
+    if (awakeMs() - started > staleMs * PATIENCE)
       throw new UserError(`${shownPath(path)} is being written by others without pause. Try again.`, EXIT.failed);
     yield 2 + Math.random() * 25;
   }

@@ -3,6 +3,7 @@
 import type { ExitCode } from "../base/errors.ts";
 import { causeOf, codeOf, EXIT, messageOf, UserError } from "../base/errors.ts";
 import { LaterFormatError } from "../base/stored-json.ts";
+import { awakeMs } from "../base/time.ts";
 import { wrongBranchReason } from "../git/repository.ts";
 import { STASHED } from "../landing/checkout.ts";
 import type { Recorder } from "../record/recorder.ts";
@@ -254,10 +255,9 @@ export class Scheduler {
     } catch (error) {
       const reason = messageOf(error);
       if (this.brokenSince === undefined && this.goal) emit({ type: "notice", level: "warning", text: reason });
-      this.brokenSince ??= Date.now();
+      this.brokenSince ??= awakeMs();
       if (this.active.ids.length > 0) return undefined;
-      if (this.goal && Date.now() - this.brokenSince > GRACE_MS)
-        this.parts.stopping.abort({ reason, exit: EXIT.usage });
+      if (this.goal && awakeMs() - this.brokenSince > GRACE_MS) this.parts.stopping.abort({ reason, exit: EXIT.usage });
       else pauses.setIdle("the backlog cannot be read");
       return undefined;
     }

@@ -2,8 +2,9 @@
 import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { awakeMs } from "../base/time.ts";
 import { branchRef, literal, lstatOf, nulTerminated } from "./git.ts";
-import { clearStaleLocks } from "./locks.ts";
+import { branchLocks, checkoutLocks, clearStaleLocks } from "./locks.ts";
 import { findTip, type Repository } from "./repository.ts";
 
 /** Everything needed to do, finish or undo one fast-forward. It is on disk before anything moves. */
@@ -110,8 +111,8 @@ async function moveHeadBack({ git }: Repository, { commit, parent }: FastForward
  * time.
  */
 async function indexIsFree({ gitDir }: Repository): Promise<boolean> {
-  for (const deadline = Date.now() + INDEX_PATIENCE_MS; existsSync(join(gitDir, "index.lock")); await delay(50)) {
-    if (Date.now() > deadline) return false;
+  for (const deadline = awakeMs() + INDEX_PATIENCE_MS; existsSync(join(gitDir, "index.lock")); await delay(50)) {
+    if (awakeMs() > deadline) return false;
   }
   return true;
 }
@@ -126,10 +127,10 @@ async function restoreIndex({ git }: Repository, move: FastForward): Promise<voi
 }
 
 /** Removes the git locks that a fast-forward left when it was killed. */
-export function clearLandingLocks({ gitDir, commonDir, root }: Repository, { base, startedAt }: FastForward): void {
-  const own = ["index", "HEAD", "ORIG_HEAD"].map((name) => join(gitDir, `${name}.lock`));
-  const shared = [branchRef(base), "packed-refs"].map((name) => join(commonDir, `${name}.lock`));
-  clearStaleLocks([...own, ...shared], root, startedAt);
+export function clearLandingLocks(repository: Repository, { base, startedAt }: FastForward): void {
+  const { gitDir, commonDir, root } = repository;
+  const locks = [...checkoutLocks(gitDir), ...branchLocks(repository, base), join(commonDir, "packed-refs.lock")];
+  clearStaleLocks(locks, root, startedAt);
 }
 
 /**

@@ -3,6 +3,7 @@
 import { existsSync, lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { EXIT, UserError, unlessItFails } from "../base/errors.ts";
+import { Clock } from "../base/time.ts";
 import type { CommandResult, Environment, RunOptions, Shell } from "../process/shell.ts";
 
 /** Options that keep git from starting background work, which the shell would end halfway. */
@@ -35,18 +36,24 @@ export class Git {
     const { simpleGit } = await import("simple-git");
     const env = { ...this.shell.env, GIT_OPTIONAL_LOCKS: "0" };
     const options = ["--no-show-signature", ...args, "--"];
-    const { all } = await simpleGit({
+    const tooLong = new AbortController();
+    const limit = new Clock(PATIENCE_MS, () => tooLong.abort());
+    const git = simpleGit({
       baseDir: this.cwd,
-      timeout: { block: PATIENCE_MS },
+      abort: tooLong.signal,
       config: ["core.quotePath=false"],
       // This is the operator's own environment, not input from elsewhere.
       allowEnvironment: Object.keys(env),
       unsafe: { allowUnsafeConfigEnvCount: true },
       errors: (error, { exitCode }) => error ?? (exitCode === 0 ? undefined : new Error(`git exited with ${exitCode}`)),
-    })
-      .env(env)
-      .log<Commit>({ format: COMMIT_FORMAT, ...Object.fromEntries(options.map((option) => [option, null])) });
-    return all;
+    }).env(env);
+    limit.start();
+    try {
+      const flags = Object.fromEntries(options.map((option) => [option, null]));
+      return (await git.log<Commit>({ format: COMMIT_FORMAT, ...flags })).all;
+    } finally {
+      limit.stop();
+    }
   }
 
   /** The same for commits named by their ids, whose history can never change. */

@@ -13,6 +13,8 @@ export interface Repository {
   /** This checkout's own git folder, and the one that it shares with its worktrees. Usually both are .git. */
   gitDir: string;
   commonDir: string;
+  /** Whether its file system ignores letter case, as git found when it made the repository. */
+  ignoresCase: boolean;
   /**
    * Runs `change` after the earlier ones. Git's commands that make a worktree or a branch read all the other worktrees,
    * and fail on one that is half made or half gone; those that delete a branch or add a submodule share a lock.
@@ -24,8 +26,10 @@ export async function openRepository(shell: Shell, root: string): Promise<Reposi
   const git = new Git(shell, root);
   const found = await git.attempt(["rev-parse", "--absolute-git-dir", "--git-common-dir"]);
   const [gitDir, commonDir] = found.stdout.split("\n");
-  if (found.ok && gitDir && commonDir)
-    return { git, root, gitDir, commonDir: resolve(root, commonDir), inTurn: oneAtATime() };
+  if (found.ok && gitDir && commonDir) {
+    const ignoresCase = (await git.attempt(["config", "--type=bool", "core.ignorecase"])).stdout === "true";
+    return { git, root, gitDir, commonDir: resolve(root, commonDir), ignoresCase, inTurn: oneAtATime() };
+  }
 
   if (!(await git.attempt(["--version"])).ok) throw cannotWork("git was not found on PATH. Install git 2.31 or later.");
   if (!/not a git repository/.test(found.stderr)) throw cannotWork(`git cannot open ${root}: ${found.stderr}`);

@@ -1,6 +1,7 @@
 // A story's worktree and branch: making, finding again and removing them.
 
 import {
+  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -16,8 +17,8 @@ import { removeAll } from "../base/files.ts";
 import { readStored, writeStored } from "../base/stored-json.ts";
 import { HoldError } from "../workflow/hold.ts";
 import { readFork, writeFork } from "./fork.ts";
-import { branchRef, Git } from "./git.ts";
-import { clearStaleLocks } from "./locks.ts";
+import { branchRef, Git, type GitResult } from "./git.ts";
+import { branchLocks, checkoutLocks, clearStaleLocks } from "./locks.ts";
 import { NO_PRIVATE_FILES, type PrivateFiles } from "./private-files.ts";
 import { commitIn, findTip, type Repository, tipOf } from "./repository.ts";
 
@@ -108,8 +109,7 @@ export class Worktree {
       throw new HoldError(`The worktree ${this.path} was deleted while in use. Resume to rebuild it.`, "person");
     const link = `gitdir: ${this.gitDir}\n`;
     if (readFileSync(join(this.path, ".git"), "utf8") !== link) writeFileSync(join(this.path, ".git"), link);
-    const locks = ["index", "HEAD", "ORIG_HEAD"].map((name) => join(this.gitDir, `${name}.lock`));
-    clearStaleLocks([...locks, branchLock(this.repository, this.branch)], this.path);
+    clearStaleLocks([...checkoutLocks(this.gitDir), ...branchLocks(this.repository, this.branch)], this.path);
   }
 }
 
@@ -149,23 +149,43 @@ async function addWorktree(repository: Repository, path: string, branch: string,
   if (!remains || existsSync(notesFile(remains))) moveAside(path);
   removeFolders(repository, path);
   mkdirSync(dirname(path), { recursive: true });
-  clearStaleLocks([branchLock(repository, branch)], repository.root);
+  clearStaleLocks(branchLocks(repository, branch), repository.root);
 
   const exists = await findTip(repository, branch);
   writeFork(repository, branch, exists ? fork : from);
   const added = await git.attempt([
     "worktree",
     "add",
+    "--no-checkout",
     ...(exists ? [path, branch] : ["--no-track", "-b", branch, path, from]),
   ]);
   const gitDir = gitDirOf(repository, path);
-  if (!added.ok || !gitDir) {
-    throw new HoldError(
-      `Cannot make a worktree for the branch ${branch}: ${added.stderr.split("\n").at(-1)}. Mend that, then resume.`,
-      "person",
-    );
+  const worktree = added.ok && gitDir ? new Worktree(repository, path, branch, gitDir) : undefined;
+  const filled = worktree ? await checkOut(worktree) : added;
+  if (worktree && filled.ok) return { worktree, isNewBranch: !exists };
+
+  removeFolders(repository, path);
+  if (!exists) {
+    await git.attempt(["update-ref", "-d", branchRef(branch), from]);
+    writeFork(repository, branch, undefined);
   }
-  return { worktree: new Worktree(repository, path, branch, gitDir), isNewBranch: !exists };
+  const cause = filled.stderr.replace(/^Preparing worktree.*\n/, "");
+  throw new HoldError(`Cannot make a worktree for the branch ${branch}: ${cause}. Mend that, then resume.`, "person");
+}
+
+/** Writes the files of a worktree that was added without them. */
+function checkOut({ git, gitDir, repository }: Worktree): Promise<GitResult> {
+  copyKeys(repository, gitDir);
+  return git.attempt(["reset", "--quiet", "--hard", "--no-recurse-submodules"]);
+}
+
+/**
+ * Gives a worktree the checkout's git-crypt keys, which its filter looks for in each worktree's own git folder. They
+ * are copied, since `git-crypt lock` there would delete the operator's through a link.
+ */
+function copyKeys(repository: Repository, gitDir: string): void {
+  const keys = [repository.gitDir, repository.commonDir].map((folder) => join(folder, "git-crypt")).find(existsSync);
+  if (keys) cpSync(keys, join(gitDir, "git-crypt"), { recursive: true, dereference: true });
 }
 
 export async function updateSubmodules({ git, path, repository }: Worktree): Promise<void> {
@@ -180,7 +200,7 @@ export async function updateSubmodules({ git, path, repository }: Worktree): Pro
 export function removeWorktree(repository: Repository, path: string, branch: string): Promise<void> {
   return repository.inTurn(async () => {
     removeFolders(repository, path);
-    clearStaleLocks([branchLock(repository, branch)], repository.root);
+    clearStaleLocks(branchLocks(repository, branch), repository.root);
     await repository.git.run(["update-ref", "-d", branchRef(branch)]);
     writeFork(repository, branch, undefined);
   });
@@ -252,8 +272,4 @@ function forgetWorktreesElsewhere(repository: Repository, branch: string): void 
 
 function notesFile(gitDir: string): string {
   return join(gitDir, "ralph-tui.json");
-}
-
-function branchLock({ commonDir }: Repository, branch: string): string {
-  return join(commonDir, `${branchRef(branch)}.lock`);
 }

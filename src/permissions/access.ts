@@ -3,7 +3,7 @@ import { basename, dirname, join, relative } from "node:path";
 import type { Access, Objection } from "./effects.ts";
 import { globMatcher } from "./globs.ts";
 import type { Touch } from "./parts.ts";
-import { isInside, kindOf, readableNamesIn } from "./paths.ts";
+import { folded, isInside, kindOf, readableNamesIn } from "./paths.ts";
 import { list } from "./programs/options.ts";
 import { matchesPath, type Rule } from "./rule.ts";
 import type { Scope } from "./scope.ts";
@@ -61,12 +61,13 @@ export function restricts(rule: Rule, { access, path, written }: Touch, scope: S
   const { specifier } = rule;
   if (access === "work" || !covers(rule, familyOf(access))) return false;
   if (specifier === undefined) return true;
-  const [here, there] = isInside(scope.worktree, path)
-    ? [scope.worktree, scope.checkout]
-    : [scope.checkout, scope.worktree];
-  const twin = isInside(here, path) && !isInside(scope.scratch, path) ? [join(there, relative(here, path))] : [];
-  const orBelow = reachesBelow(access);
-  return [path, written, ...twin].some((each) => matchesPath(specifier, sampleOf(each), scope, { orBelow }));
+  const [real, worktree] = [folded(path, scope), folded(scope.worktree, scope)];
+  const [here, there] = isInside(worktree, real)
+    ? [worktree, scope.checkout]
+    : [folded(scope.checkout, scope), scope.worktree];
+  const twin = isInside(here, real) && !isInside(scope.scratch, path) ? [join(there, relative(here, real))] : [];
+  const manner = { orBelow: reachesBelow(access), ignoresCase: scope.ignoresCase };
+  return [path, written, ...twin].some((each) => matchesPath(specifier, sampleOf(each), scope, manner));
 }
 
 /** What the built-in defaults hold against this use, if anything. */
@@ -84,16 +85,18 @@ export function objectionTo(touch: Touch, scope: Scope): Objection | undefined {
   if (access !== "look" && [path, touch.written].some(holdsSecrets)) {
     return ask("env-file", `${name} may hold secrets; work from the example file or the documentation instead.`);
   }
-  if (changes && isInside(scope.worktree, path) && isSensitive(relative(scope.worktree, sampleOf(path)), access)) {
+  if (changes && isInside(scope.worktree, path) && isSensitive(touch, scope)) {
     return ask("sensitive-file", `${name} steers CI, deployment or agents; change it only if the story requires that.`);
   }
   if (isOwn || (access !== "run" && scope.readable.some((readable) => isInside(readable, path)))) return undefined;
   return ask("outside", `${name} is outside this story's worktree; use the files in ${scope.worktree}.`);
 }
 
-function isSensitive(path: string, access: Access): boolean {
+function isSensitive({ access, path: whole }: Touch, scope: Scope): boolean {
+  const path = folded(relative(scope.worktree, sampleOf(whole)), scope);
+  const atRoot = SENSITIVE_AT_ROOT.map((each) => folded(each, scope));
   return (
-    SENSITIVE_AT_ROOT.some((each) => isInside(each, path) || (reachesBelow(access) && isInside(path, each))) ||
+    atRoot.some((each) => isInside(each, path) || (reachesBelow(access) && isInside(path, each))) ||
     path.split("/").some((name) => SENSITIVE_NAMES.some((matches) => matches(name)))
   );
 }
@@ -106,8 +109,9 @@ function holdsSecrets(path: string): boolean {
 function outsideChange({ access, path }: Touch, name: string, scope: Scope): Objection {
   const [folder = path] = path.split(`/${SOME}`);
   const isWide = reachesBelow(access) || path.includes(SOME);
+  const holds = (outer: string, inner: string) => isInside(folded(outer, scope), folded(inner, scope));
   const isOurs = [scope.checkout, scope.worktree, ...scope.state].some(
-    (ours) => isInside(ours, path) || (isWide && isInside(folder || "/", ours)),
+    (ours) => holds(ours, path) || (isWide && holds(folder || "/", ours)),
   );
   const remedy = `work in ${scope.worktree}, and keep temporary files in ${scope.scratch}`;
   return isOurs
@@ -118,12 +122,11 @@ function outsideChange({ access, path }: Touch, name: string, scope: Scope): Obj
 function protectedBy({ access, path, written }: Touch, scope: Scope): Objection | undefined {
   const [folder = path, named] = path.split(`/${SOME}`);
   // Some file systems ignore letter case.
-  const holds = (outer: string, inner: string) => isInside(outer.toLowerCase(), inner.toLowerCase());
+  const fold = (each: string) => folded(each, { ignoresCase: true });
+  const holds = (outer: string, inner: string) => isInside(fold(outer), fold(inner));
   const inWorktree = (each: string) => join(scope.worktree, each).replace(/\/$/, "");
-  const notebooks = (scope.notebooks ?? []).map((each) => inWorktree(each).toLowerCase());
-  const notes = [path, written].filter(
-    (each) => /\.md$/i.test(each) && notebooks.includes(dirname(each).toLowerCase()),
-  );
+  const notebooks = (scope.notebooks ?? []).map((each) => fold(inWorktree(each)));
+  const notes = [path, written].filter((each) => /\.md$/i.test(each) && notebooks.includes(fold(dirname(each))));
   const guarded = [...[".git", ...scope.protectedPaths].map(inWorktree), ...notes];
   const below = guarded.filter((each) => holds(folder, each));
   const hit =

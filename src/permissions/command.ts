@@ -2,7 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import type { Effect, Objection } from "./effects.ts";
 import { type Part, quoted, touchOf } from "./parts.ts";
-import { from, isInside, kindOf, realPath } from "./paths.ts";
+import { folded, from, isInside, kindOf, realPath } from "./paths.ts";
 import { effectsOf } from "./programs/catalog.ts";
 import { rowOf } from "./programs/options.ts";
 import type { Scope } from "./scope.ts";
@@ -53,10 +53,16 @@ export function invoke(invocation: Invocation, state: State, reading: Reading): 
   const builtin = rowOf(BUILTINS, name)?.(args, { state, input, isFolder });
   const cwd = isKnown(state.cwd) ? realPath(state.cwd, reading.links) : UNKNOWN;
   const effects = builtin?.effects ?? effectsOf(words, { cwd, input, scope: reading.scope });
-  const inner = apply(effects, part, state, reading, input);
+  const inner = apply([...effects, ...inLowerCase(words, reading.scope)], part, state, reading, input);
   if (name === "command" || name === "builtin") return inner;
   const after = name === "printf" && args[0] === "-v" ? withVariable(state, args[1] ?? "", UNKNOWN) : state;
   return { ...(builtin?.outcome ?? either([after])), output: inner.output };
+}
+
+/** Where letter case is ignored, `GIT` starts git. So a command is also judged with its program in lower case. */
+function inLowerCase([name = "", ...args]: string[], scope: Scope): Effect[] {
+  const lower = name.replace(/[^/]*$/, (program) => folded(program, scope));
+  return lower === name ? [] : [{ kind: "command", words: [lower, ...args] }];
 }
 
 /** Adds a part that is no command, such as a redirection or an assignment. */

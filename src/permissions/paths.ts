@@ -7,6 +7,14 @@ const MOST_LINKS = 40;
 export { isInside } from "../base/files.ts";
 
 /**
+ * A path in the form that all its spellings share. A file system that ignores letter case also takes an accented letter
+ * and a letter with a separate accent for the same.
+ */
+export function folded(path: string, { ignoresCase }: { ignoresCase?: boolean }): string {
+  return ignoresCase ? path.toUpperCase().toLowerCase().normalize() : path;
+}
+
+/**
  * The absolute form of `path` from `cwd`. It leaves `..` in place, since what that means depends on the links before
  * it.
  */

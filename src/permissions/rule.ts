@@ -6,7 +6,7 @@ import type { ToolName } from "../workflow/tool.ts";
 import { basicOf, claudeNameOf, toolNamed, toolsBarredBy, toolsNamed } from "../workflow/tool.ts";
 import type { ToolCall } from "../workflow/tool-call.ts";
 import { subjectOf } from "../workflow/tool-call.ts";
-import { isInside, realPath } from "./paths.ts";
+import { folded, isInside, realPath } from "./paths.ts";
 import type { Scope } from "./scope.ts";
 
 export interface Rule {
@@ -68,7 +68,14 @@ export function commandRule(command: string): string {
  * Whether `path` matches a pattern in the syntax of .gitignore. With `orBelow`, a folder matches if the pattern names
  * something inside it.
  */
-export function matchesPath(pattern: string, path: string, scope: Scope, { orBelow = false } = {}): boolean {
+export function matchesPath(
+  pattern: string,
+  given: string,
+  scope: Scope,
+  { orBelow = false, ignoresCase = false } = {},
+): boolean {
+  const fold = (text: string) => folded(text, { ignoresCase });
+  const path = fold(given);
   const [, anchor = "", rest = ""] = /^(\/\/|~\/|\.?\/)?(.*?)\/?$/s.exec(pattern) ?? [];
   const root = { "//": "/", "~/": scope.home }[anchor] ?? scope.worktree;
   const glob = anchor === "" && rest !== "." && !rest.includes("/") ? `**/${rest}` : rest.replace(/^\.$/, "");
@@ -76,13 +83,13 @@ export function matchesPath(pattern: string, path: string, scope: Scope, { orBel
   const { base, glob: tail } = picomatch.scan(glob.replace(/(?<!\\)[()]/g, "\\$&"), { nonegate: true });
   const written = `${root}/${base.replace(/\\(.)/g, "$1")}`.replace(/\/+/g, "/").replace(/(?<=.)\/$/, "");
   const starts = anchor === "//" || anchor === "~/" || base.startsWith("..") ? [written, realPath(written)] : [written];
-  return starts.some((start) => {
+  return starts.map(fold).some((start) => {
     if (orBelow && base !== "" && isInside(path, start)) return true;
     if (!isInside(start, path)) return false;
     return (
       tail === "" ||
       tail === "**" ||
-      picomatch.isMatch(relative(start, path) || "/", [tail, `${tail}/**`], { dot: true })
+      picomatch.isMatch(relative(start, path) || "/", [tail, `${tail}/**`].map(fold), { dot: true })
     );
   });
 }

@@ -26,4 +26,6 @@ export interface Scope {
     /** Whether a request to a new host is put to the operator when it is made. */
     guardsNetwork: boolean;
   };
+  /** Whether names that differ only in letter case are one file, as on a Mac. */
+  ignoresCase?: boolean;
 }

@@ -41,8 +41,8 @@ export interface System {
   marked(pids: number[], mark: string): number[];
   /** A script that makes the mark visible in all that a shell goes on to start. It may leave a file in `folder`. */
   markingScript(mark: string, folder: string): string;
-  /** Whether some process has one of these files open. */
-  isAnyOpen(files: string[]): boolean;
+  /** Whether some process has this file open. */
+  isOpen(file: string): boolean;
 }
 
 const linux: System = {
@@ -73,10 +73,10 @@ const linux: System = {
 
   markingScript: () => "",
 
-  isAnyOpen: (files) =>
+  isOpen: (file) =>
     linux.processes().some(({ pid }) => {
       const descriptors = unlessItFails(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
-      return descriptors.some((descriptor) => files.includes(procLink(`${pid}/fd/${descriptor}`) ?? ""));
+      return descriptors.some((descriptor) => procLink(`${pid}/fd/${descriptor}`) === file);
     }),
 };
 
@@ -111,7 +111,7 @@ const bsd: System = {
     return `exec ${MARK_DESCRIPTOR}<${quoted(file)}\n`;
   },
 
-  isAnyOpen: (files) => linesFrom("lsof", ["-w", "-t", "--", ...files]).length > 0,
+  isOpen: (file) => linesFrom("lsof", ["-w", "-t", "--", file]).length > 0,
 };
 
 export const system: System = existsSync("/proc/self/stat") ? linux : bsd;

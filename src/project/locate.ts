@@ -96,6 +96,7 @@ function inRealFolder(file: string): string {
   return join(real(dirname(file)), basename(file));
 }
 
+/** Only the native call also gives each name the letter case that it has on disk. */
 function real(path: string): string {
-  return existsSync(path) ? realpathSync(path) : inRealFolder(path);
+  return existsSync(path) ? realpathSync.native(path) : inRealFolder(path);
 }

@@ -85,6 +85,7 @@ export class AgentRun {
       model: modelOf(config, role, input.tier),
       story: input.story?.id,
       worktree: worktree.path,
+      checkout: pool.repository.root,
       scratch: folders.scratch,
       checks: commandsIn(this.context).checks,
       templates: packageFile("templates", "scaffold"),

@@ -63,6 +63,7 @@ export class RunPolicy {
       commands: commandsIn(context),
       storyCommands: story?.trusted ? commandsOf(story) : [],
       home: worktree.git.shell.env.HOME ?? homedir(),
+      ignoresCase: pool.repository.ignoresCase,
     };
   }
 

@@ -182,12 +182,14 @@ test("a full disk is reported, and the next start goes on", async () => {
   expectLandedOnce(project);
 });
 
-test("of loops that start together, one works and the others are refused", async () => {
+test("of loops that start together, each in another time zone, one works and the others are refused", async () => {
   const project = nearlyLanded();
   const working = gate();
   const model = await scriptedModel({ [QA]: [working.step] });
   const exits = [];
-  const loops = [1, 2, 3].map(() => project.run("--ci", { model }).then(({ exitCode }) => exits.push(exitCode)));
+  const loops = ["UTC", "Asia/Tokyo", "America/Lima"].map((TZ) =>
+    project.run("--ci", { model, env: { TZ } }).then(({ exitCode }) => exits.push(exitCode)),
+  );
 
   await expect.poll(() => exits).toEqual([1, 1]);
   working.open();

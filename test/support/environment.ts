@@ -11,6 +11,8 @@ const IS_QUICK_RUN = process.env.MODE === "quick";
 export const EXECUTABLE = join(REPOSITORY, IS_QUICK_RUN ? "not-in-the-quick-run" : "bin", "ralph-tui.js");
 /** They make a run that talks to a model cheaper. Any other command is quickest without them. */
 export const NODE_FLAGS = ["--min-semi-space-size=16", "--require", join(REPOSITORY, "test/support/quick-start.cjs")];
+/** Whether this is a test's second run, in which neither it nor the executable can read /proc. */
+export const WITHOUT_PROC = Boolean(process.env.RALPH_TEST_WITHOUT_PROC);
 export const DUMMY_KEY = "sk-ant-dummy-key-for-tests-0123456789";
 
 /** Other people's sample files, which are not part of this repository. Tests that need them skip without. */
@@ -72,6 +74,7 @@ export function cleanEnvironment({ claude = false } = {}) {
     ANTHROPIC_BASE_URL: "http://127.0.0.1:1",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     DISABLE_AUTOUPDATER: "1",
+    ...(WITHOUT_PROC && { NODE_OPTIONS: `--require "${join(REPOSITORY, "test/support/no-proc.cjs")}"` }),
     npm_config_offline: "true",
     npm_config_update_notifier: "false",
   };

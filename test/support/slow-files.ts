@@ -3,11 +3,11 @@ import { existsSync } from "node:fs";
 
 /** These start the executable, Claude Code, gh or a terminal. In the quick run, a test that tries to do so fails. */
 const START_PROGRAMS = {
-  "agent/claude": "faults guard install run",
+  "agent/claude": "faults guard install orphans run",
   backends: "billing gateway instructions money proxy scenarios sub-agents",
   backlog: "epics",
   "claude-hooks": "hook settings",
-  cli: "backlog-commands demo init",
+  cli: "backlog-commands demo init node-versions",
   contract: "cycle definition-of-done findings hooks notifications specialists",
   coordinator:
     "audit-trail concurrency control limits operator-edits operator-requests project-commands tools untrusted-agents",
@@ -16,7 +16,8 @@ const START_PROGRAMS = {
   intake: "commands",
   mcp: "server",
   planning: "memory workflow",
-  reliability: "chaos checkout damaged-state git-setups identity operators-git recovery what-lands",
+  reliability:
+    "chaos checkout damaged-state git-setups identity operators-git recovery repository-kinds sleep what-lands",
   tui: "cockpit findings frame plans terminal work",
   upgrade: "upgrade",
 };

@@ -51,7 +51,7 @@ async function persist(options: ClaudeOptions, run: ClaudeRun): Promise<RunResul
 
   for (;;) {
     await host.beforeCall();
-    const projectSettings = !(await hasForeignSettings(options.shell, request.worktree));
+    const projectSettings = !hasForeignSettings(request);
     if (!projectSettings) host.emit({ type: "notice", level: "warning", text: FOREIGN_SETTINGS });
     host.signal.throwIfAborted();
 

@@ -1,7 +1,7 @@
 // How Claude Code is started for a run: its flags, its settings and its opening request.
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { unlessItFails } from "../../base/errors.ts";
 import { instructionFiles, MAX_INLINE_BYTES, sizeOf } from "../../base/instructions.ts";
 import { timerMs } from "../../base/time.ts";
@@ -137,14 +137,9 @@ export function prompts(request: RunRequest): object {
  * Whether the worktree holds Claude Code settings that the operator's checkout does not. An agent may have written
  * them, and a hook in them could rewrite a call after we have judged it.
  */
-export async function hasForeignSettings(shell: Shell, worktree: string): Promise<boolean> {
+export function hasForeignSettings({ worktree, checkout }: RunRequest): boolean {
   const present = SETTINGS_FILES.filter((file) => contentOf(join(worktree, file)) !== undefined);
-  if (present.length === 0) return false;
-  const git = await shell.runProgram("git", ["rev-parse", "--path-format=absolute", "--git-common-dir"], {
-    cwd: worktree,
-  });
-  const checkout = dirname(git.output.trim());
-  return !git.ok || present.some((file) => contentOf(join(worktree, file)) !== contentOf(join(checkout, file)));
+  return present.some((file) => contentOf(join(worktree, file)) !== contentOf(join(checkout, file)));
 }
 
 /**

@@ -1,5 +1,5 @@
 // Reads on in logs that others write: Claude Code's transcript for what the agent said, git's reflog for its commits.
-import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { readText } from "../../record/read.ts";
 import type { Usage } from "../../workflow/cost.ts";
@@ -27,15 +27,29 @@ export function messagesAfter(transcript: string, offset: number): { messages: M
   return { messages, offset: read.offset };
 }
 
+type Commits = { commits: string[]; offset: number };
+
 /** The commits that the reflog has gained since the byte `offset`. With no `offset`, it only finds the log's end. */
-export function commitsAfter(root: string, offset?: number): { commits: string[]; offset: number } {
+export function commitsAfter(root: string, offset?: number, env = process.env): Commits {
   const linked = /^gitdir: (.+)/.exec(readText(join(root, ".git")) ?? "")?.[1];
-  const reflog = join(resolve(root, linked ?? ".git"), "logs", "HEAD");
+  const gitDir = resolve(root, linked ?? ".git");
+  if (existsSync(join(gitDir, "reftable"))) return commitsInReftable(root, offset, env);
+  const reflog = join(gitDir, "logs", "HEAD");
   const read = linesAfter(reflog, offset ?? sizeOf(reflog));
   return {
     commits: read.lines.flatMap((line) => /^\w+ (\w+) [^\t]*\tcommit/.exec(line)?.[1] ?? []),
     offset: read.offset,
   };
+}
+
+/** The same where only git can read the reflog. There `offset` counts its entries. */
+function commitsInReftable(cwd: string, offset: number | undefined, env: NodeJS.ProcessEnv): Commits {
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
+  const args = ["reflog", "show", "--no-show-signature", "--format=%H %gs", "HEAD", "--"];
+  const { stdout } = spawnSync("git", args, { cwd, env, encoding: "utf8", maxBuffer: Infinity });
+  const entries = (stdout ?? "").split("\n").filter(Boolean).reverse();
+  const commits = entries.slice(offset ?? entries.length).flatMap((entry) => /^(\w+) commit/.exec(entry)?.[1] ?? []);
+  return { commits, offset: entries.length };
 }
 
 function messageOf({ id, model, usage, content }: Fields): Message {

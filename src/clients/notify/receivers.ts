@@ -3,7 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import manifest from "../../../package.json" with { type: "json" };
 import { codeOf, UserError } from "../../base/errors.ts";
 import { jsonLine, oneLine } from "../../base/text.ts";
-import { formatDuration } from "../../base/time.ts";
+import { Clock, formatDuration } from "../../base/time.ts";
 import type { Shell } from "../../process/shell.ts";
 import type { Receiver } from "./outbox.ts";
 
@@ -29,10 +29,11 @@ export function commandReceiver(command: string, root: string, shell: Shell, tim
         wasEnded = true;
         void child.end();
       };
-      const timer = setTimeout(end, timeoutMs);
+      const limit = new Clock(timeoutMs, end);
+      limit.start();
       signal.addEventListener("abort", end);
       const { code, error } = await child.exited;
-      clearTimeout(timer);
+      limit.stop();
       signal.removeEventListener("abort", end);
       await child.end();
       for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();

@@ -31,6 +31,7 @@ export async function prepare(steps, options = {}) {
     request,
     model,
     host,
+    shell,
     start: () => backend.run(request, host),
     read: (path) => readFileSync(join(request.worktree, path), "utf8"),
     results: () => model.toolResults(request.role.name),

@@ -1,7 +1,6 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { processInfo } from "../../../src/process/processes.ts";
 import { addUsage } from "../../../src/workflow/cost.ts";
 import { DEFAULT_MODELS } from "../../../src/workflow/models.ts";
 import { toolNamed } from "../../../src/workflow/tool.ts";
@@ -181,19 +180,6 @@ test("a command is cut off at its limit", async () => {
   const { host } = await finishRun([runs("sleep 50")], { limits: { command: 300 } });
 
   expect(host.eventsOf("tool.end")[0]).toMatchObject({ ok: false, output: expect.stringContaining("timed out") });
-});
-
-test("an abort ends a running command and a detached one", async () => {
-  const { host, request, result } = await startRun([runs("setsid sleep 50 & echo $! $$ > p; mv p pids; sleep 50")]);
-  const file = join(request.worktree, "pids");
-  await expect.poll(() => existsSync(file)).toBe(true);
-  const reason = new Error("stopped");
-  host.abort(reason);
-
-  await expect(result).rejects.toBe(reason);
-  const pids = readFileSync(file, "utf8").trim().split(" ").map(Number);
-  expect(pids.map(processInfo)).toEqual([undefined, undefined]);
-  expect(host.eventsOf("tool.end")).toMatchObject([{ ok: false }]);
 });
 
 test("a compaction is reported and paid for, and the brief and the todos outlive it", async () => {

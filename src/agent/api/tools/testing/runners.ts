@@ -2,6 +2,7 @@
 import { basename, dirname } from "node:path";
 import { quoted } from "../../../../permissions/parts.ts";
 import { ToolError } from "../tool.ts";
+import { nodeTestFiles } from "./node-test-files.ts";
 
 /**
  * A test runner that we know. Each function takes a command line that ends in this runner, and returns one that does
@@ -15,7 +16,7 @@ export interface Runner {
   /** Arguments without which it prints no counts. */
   flags?: string[];
   /** Runs only these test files. `line` has lost the paths that it named. */
-  paths(line: string, paths: string[]): string;
+  paths(line: string, paths: string[], worktree: string): string;
   named(line: string, name: string): string;
   /** The lines that leave a report at `report`. The first runs the tests. */
   coverage?(line: string, report: string): string[];
@@ -88,7 +89,7 @@ export const RUNNERS: Runner[] = [
   {
     name: NODE_TEST,
     files: SCRIPTS,
-    paths: withArguments,
+    paths: (line, paths, worktree) => withArguments(line, nodeTestFiles(paths, worktree)),
     named: (line, name) => after(NODE_TEST, line, [`--test-name-pattern=${name}`]),
     coverage: (line, report) => [
       after(NODE_TEST, line.replace(/ --test-reporter(-destination)?[= ]\S+/g, ""), [

@@ -89,7 +89,7 @@ function narrowed(suite: Suite, paths: string[], name: string | undefined, workt
     );
   }
   let { line } = suite;
-  if (paths.length > 0) line = runner.paths(withoutPaths(line, runner, worktree), paths);
+  if (paths.length > 0) line = runner.paths(withoutPaths(line, runner, worktree), paths, worktree);
   if (name) line = runner.named(line, name);
   if (runner.flags) line = withArguments(line, runner.flags);
   return { ...suite, line, command: suite.commandWith(line) };
