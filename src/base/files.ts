@@ -55,3 +55,8 @@ function makeWritable(folder: string): void {
     if (entry.isDirectory()) makeWritable(join(folder, entry.name));
   }
 }
+
+/** Whether a file's name says that it holds a program, as source or compiled. */
+export function isCode(path: string): boolean {
+  return /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|php|sh|c|cc|cpp|h|o|a|so|dylib|node|wasm|jar|class)$/.test(path);
+}

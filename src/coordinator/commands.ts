@@ -1,6 +1,7 @@
 // Carries out the operator's commands, as they come from the control socket.
 
 import { EXIT, UserError } from "../base/errors.ts";
+import type { Redact } from "../base/secrets.ts";
 import type { Lander } from "../landing/lander.ts";
 import type { Command, Reply } from "../workflow/command.ts";
 import type { Session } from "../workflow/event.ts";
@@ -8,6 +9,7 @@ import type { AdHocRuns, SettlingParts } from "./ad-hoc/runs.ts";
 import { dropChanges, fileChanges, settleProposal } from "./ad-hoc/runs.ts";
 import type { Agents } from "./agents.ts";
 import type { Approvals } from "./approvals.ts";
+import { answerChecks } from "./checks-approval.ts";
 import type { PauseController } from "./pauses.ts";
 import type { PlanApproval } from "./plan-approval.ts";
 import type { Scheduler } from "./scheduler.ts";
@@ -19,6 +21,7 @@ export interface CommandParts extends SettlingParts {
   pauses: PauseController;
   plans: PlanApproval;
   lander: Lander;
+  redact: Redact;
   stopping: AbortController;
 }
 
@@ -112,12 +115,11 @@ export class CommandHandler {
         scheduler.poke();
         return `${command.story} is no longer held.`;
       case "approve_plan":
-      case "revise_plan": {
-        const message = parts.plans.answer(command);
-        scheduler.holds.release(command.story);
-        scheduler.poke();
-        return message;
-      }
+      case "revise_plan":
+        return this.answered(command.story, parts.plans.answer(command));
+      case "approve_checks":
+      case "refuse_checks":
+        return this.answered(command.story, await answerChecks(parts, command));
       case "revert":
         return parts.lander.revert(command.story, parts.stopping.signal);
       case "errand":
@@ -134,6 +136,13 @@ export class CommandHandler {
       case "drop_errand":
         return dropChanges(parts, command.id);
     }
+  }
+
+  /** Lets a story go on that waited for the operator's answer, and returns `message`. */
+  private answered(id: string, message: string): string {
+    this.parts.scheduler.holds.release(id);
+    this.parts.scheduler.poke();
+    return message;
   }
 
   private countScreens(): void {

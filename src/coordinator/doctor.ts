@@ -14,7 +14,8 @@ import type { Config } from "../workflow/config.ts";
 import type { Emit } from "../workflow/event.ts";
 import { ROLE_NAMES } from "../workflow/role.ts";
 import { survey } from "../workflow/selection.ts";
-import { runChecks } from "../workspace/project-commands.ts";
+import { runInOrder } from "../workspace/checks.ts";
+import { setUp } from "../workspace/project-commands.ts";
 import { chooseBackend } from "./choose-backend.ts";
 import type { Parts } from "./wiring.ts";
 import { openParts } from "./wiring.ts";
@@ -56,7 +57,10 @@ export async function* examine(
     const { checkout, pool } = found.parts;
     const away = await wrongBranchReason(checkout);
     if (away) throw new UserError(away, EXIT.failed);
-    return { text: `stories land on ${checkout.base}; worktrees go in ${pool.folder}` };
+    return {
+      text: `stories land on ${checkout.base}; worktrees go in ${pool.folder}`,
+      warning: found.parts.diversions.join("\n"),
+    };
   });
   const { parts } = found;
   if (!parts) return;
@@ -86,7 +90,10 @@ async function tryCommands({ settings, workspaces, redact }: Parts, signal: Abor
     base,
     commands: { setup, checks },
   } = settings.read();
-  const { failure } = await workspaces.temporary(`ralph-doctor-${process.pid}`, { signal, emit }, runChecks);
+  const { failure } = await workspaces.temporary(`ralph-doctor-${process.pid}`, { signal, emit }, async (context) => {
+    const failure = await setUp(context);
+    return failure ? { failure } : runInOrder(context, "check", checks);
+  });
   const remedy =
     "Only what is committed is there. Mend and commit it, or change `setup`, `copy` or `checks` in ralph.yaml.";
   if (failure)

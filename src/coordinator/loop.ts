@@ -8,6 +8,7 @@ import { Clock, formatDuration } from "../base/time.ts";
 import type { Environment } from "../process/child.ts";
 import type { Project } from "../project/project.ts";
 import { loadRole } from "../project/roles.ts";
+import { readProgress } from "../record/story-store.ts";
 import type { Config } from "../workflow/config.ts";
 import { refuseEpic } from "../workflow/edits.ts";
 import type { Event, Report, Session } from "../workflow/event.ts";
@@ -56,6 +57,7 @@ export interface LoopClients {
 /** A screen that dies before it has attached must not leave a loop behind. */
 const FIRST_CONTACT_MS = 60_000;
 const WIND_DOWN_MS = 5000;
+const WORK: Event["type"][] = ["stage.start", "landing.start", "story.landed"];
 const HALF_LANDED =
   "A landing is unfinished in your checkout. Commit nothing there until the next start has finished it.";
 
@@ -101,11 +103,13 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
   const stop = (reason: string, exit: ExitCode) => stopping.abort({ reason, exit } satisfies Ending);
   const warn = (text?: string) => text && emit({ type: "notice", level: "warning", text });
   const landed = new Map<string, string>();
+  const workedOn = new Set<string>();
   recorder.onFailure = (error) => stop(`The record cannot be written. ${causeOf(error)}`, EXIT.failed);
   const commandWatch = new CommandWatch(parts);
   recorder.subscribe((event) => {
     commandWatch.onEvent(event);
     if (event.type === "story.landed" && event.story) landed.set(event.story, event.commit);
+    if (event.story && WORK.includes(event.type)) workedOn.add(event.story);
     options.onEvent?.(event);
   });
   if (interrupt.aborted) stopping.abort(interrupt.reason);
@@ -127,7 +131,7 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
 
   try {
     emit({ type: "loop.start", ...sessionOf(parts, mode, server.socket) });
-    warn(notice);
+    for (const text of [notice, ...parts.diversions]) warn(text);
     if (!options.task) warn(plans.notice(options.story));
     await adHoc.recall().catch((error) => warn(causeOf(error)));
     if (mode === "ci" && !options.task) pauses.set("running");
@@ -139,9 +143,10 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
     hurry = interrupt;
     await lander.close(interrupt);
     await commandWatch.settled();
+    await parts.pool.clean.removeAll().catch((error) => warn(causeOf(error)));
     const backlog = checkout.backlog.readIfValid();
     const reason = lander.isHalfway && ending.exit === EXIT.failed ? `${ending.reason}\n${HALF_LANDED}` : ending.reason;
-    emit({ type: "loop.end", ...ending, reason, report: backlog && reportOn(parts, backlog, landed) });
+    emit({ type: "loop.end", ...ending, reason, report: backlog && reportOn(parts, backlog, { landed, workedOn }) });
     return ending;
   } finally {
     for (const clock of clocks) clock.stop();
@@ -174,7 +179,11 @@ function sessionOf(
 }
 
 /** Sums a run up. `landed` maps the stories that landed in it to their commits. */
-function reportOn({ recorder, approvals, budget }: LoopParts, backlog: Backlog, landed: Map<string, string>): Report {
+function reportOn(
+  { recorder, approvals, budget, paths }: LoopParts,
+  backlog: Backlog,
+  { landed, workedOn }: { landed: Map<string, string>; workedOn: Set<string> },
+): Report {
   const { waiting } = survey(backlog, recorder.live.holds);
   const titles = new Map(backlog.stories.map(({ id, title }) => [id, title]));
   const stuck = backlog.stories.filter(({ id }) => waiting.has(id));
@@ -184,6 +193,7 @@ function reportOn({ recorder, approvals, budget }: LoopParts, backlog: Backlog, 
     blocked: stuck.filter(isBlocked).map(withReason),
     waiting: stuck.filter((story) => !isBlocked(story)).map(withReason),
     toAccept: backlog.stories.filter((story) => story.status === "uat" && !queueOf(story)).map(({ id }) => id),
+    warnings: [...workedOn].flatMap((id) => readProgress(paths, id).warnings.map((text) => ({ id, text }))),
     wantedRules: [...approvals.wantedRules],
     cost: budget.spent,
   };

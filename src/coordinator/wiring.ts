@@ -1,11 +1,7 @@
 // Builds the parts that work on a repository, and hands each the others that it needs. No agent is needed for these.
 
-import { createHash } from "node:crypto";
-import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { openBacklog } from "../backlog/open.ts";
-import { messageOf, UserError } from "../base/errors.ts";
 import type { Redact } from "../base/secrets.ts";
 import { redactor } from "../base/secrets.ts";
 import { plain } from "../base/text.ts";
@@ -33,6 +29,7 @@ import { Recorder } from "../record/recorder.ts";
 import { StoryStore } from "../record/story-store.ts";
 import type { Emit } from "../workflow/event.ts";
 import { loopFiles } from "../workspace/loop-files.ts";
+import { placeWorktrees } from "../workspace/placing.ts";
 import type { WorktreePool } from "../workspace/workspace.ts";
 import { worktreePool } from "../workspace/workspace.ts";
 import { Workspaces } from "../workspace/workspaces.ts";
@@ -53,6 +50,8 @@ export interface Parts {
   moves: BaseMoves;
   /** What lets `gh` in to GitHub, if that is kept from other children. */
   tokens: Environment;
+  /** Says how stories are kept from the code in the operator's checkout, where that changes what they set. */
+  diversions: string[];
   emit: Emit;
   redact: Redact;
 }
@@ -71,7 +70,9 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   const byRequest = config.landing === "pr";
   // With the token, an agent's command could merge its own work. Otherwise it may be the project's, for a package registry.
   const inherited = Object.entries(env).filter(([name]) => !(byRequest && TOKEN_VARIABLES.includes(name)));
-  const shell = new Shell(childEnvironment(Object.fromEntries(inherited), config.api.keyEnv));
+  const childEnv = childEnvironment(Object.fromEntries(inherited), config.api.keyEnv);
+  const { folder, redirect, diversions } = await placeWorktrees(project, childEnv);
+  const shell = new Shell(childEnv, redirect);
   const repository = await openRepository(shell, root);
   const base = await chooseBase(repository, config.base);
   const remote = byRequest ? await openRemote(repository, base, tokensIn(env)) : undefined;
@@ -88,7 +89,7 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   const settings = new LoopSettings(project, checkout, userFolder);
   const store = new StoryStore(paths);
   const updates = new StoryUpdater({ checkout, store, paths, settings, emit, redact });
-  const pool = worktreePool(repository, worktreesFolder(project, env));
+  const pool = worktreePool(repository, folder);
   const workspaces = new Workspaces({
     pool,
     trunk,
@@ -96,7 +97,6 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
     foldersOf: (id) => ({
       task: paths.task(id),
       runs: paths.runs,
-      scratch: paths.scratch(id),
       research: join(agentFolder, "research"),
       memory: join(agentFolder, "memory"),
     }),
@@ -115,7 +115,22 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
       )
     : new LocalLander(landing);
   const tokens = remote?.tokens ?? {};
-  return { settings, checkout, paths, shell, pool, store, updates, workspaces, lander, moves, tokens, emit, redact };
+  return {
+    settings,
+    checkout,
+    paths,
+    shell,
+    pool,
+    store,
+    updates,
+    workspaces,
+    lander,
+    moves,
+    tokens,
+    diversions,
+    emit,
+    redact,
+  };
 }
 
 /** Opens the project and takes its lock, and ends the processes that a killed loop left. Both lie in .git, which outlasts .ralph/. */
@@ -127,20 +142,4 @@ export async function lockParts(project: Project, env: Environment): Promise<Loc
   await parts.shell.keepLedger(join(folder, "processes"));
   recorder.closeAbandonedRuns();
   return { ...parts, recorder, unlock };
-}
-
-/** Makes the folder for worktrees. By default it is outside the repository, where test runners and linters will not find it. */
-function worktreesFolder({ root, config }: Project, env: Environment): string {
-  const stateHome = env.XDG_STATE_HOME || join(env.HOME ?? homedir(), ".local", "state");
-  const name = `${basename(root).replace(/[^\w.-]+/g, "-")}-${createHash("sha256").update(root).digest("hex").slice(0, 8)}`;
-  const folder = config.worktrees ?? join(stateHome, "ralph-tui", name);
-  try {
-    const isNew = mkdirSync(folder, { recursive: true }) !== undefined;
-    if (isNew && folder.startsWith(`${root}/`)) writeFileSync(join(folder, ".gitignore"), "*\n");
-    return realpathSync(folder);
-  } catch (error) {
-    throw new UserError(
-      `Cannot make the folder for worktrees (${messageOf(error)}). Name another with \`worktrees\` in ralph.yaml.`,
-    );
-  }
 }

@@ -14,7 +14,7 @@ export interface CheckpointOptions {
   /** The commit that the work started from. Any commit made on top of it since is folded into this one. */
   start: string;
   message: string;
-  keep: (path: string) => boolean;
+  keep: (path: string) => boolean | Promise<boolean>;
   /** Where to save the changes that are not kept. Without it they are dropped. */
   patchFile?: string;
   /** Is shown the changed files before git reads them, and returns those that must enter neither a commit nor the patch. */
@@ -47,8 +47,8 @@ export async function checkpoint(
   // The commits that were just kept may hold what is withheld.
   if (withheld.length > 0) for (const name of branches.splice(0)) await git.run(["update-ref", "-d", branchRef(name)]);
   const changed = all.filter((path) => !withheld.includes(path));
-  const kept = changed.filter(options.keep);
-  const undone = changed.filter((path) => !options.keep(path));
+  const [kept, undone]: [string[], string[]] = [[], []];
+  for (const path of changed) ((await options.keep(path)) ? kept : undone).push(path);
 
   if (undone.length > 0) {
     await git.stage(undone);

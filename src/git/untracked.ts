@@ -6,6 +6,9 @@ import { union } from "../base/collections.ts";
 import { describePrivateFiles } from "./private-files.ts";
 import type { Worktree } from "./worktree.ts";
 
+/** The folder in each worktree for agents' temporary files. It is never committed, and never cleaned up. */
+export const SCRATCH_FOLDER = ".ralph-scratch";
+
 /**
  * The most generated files that are noted one by one. Beyond it their folders are noted, and a file that an agent adds
  * inside one counts as setup's.
@@ -82,9 +85,9 @@ export async function adoptUntracked(worktree: Worktree): Promise<string[]> {
   return topmost;
 }
 
-/** The `--exclude` options that make git pass over the files noted as generated or copied, whatever .gitignore says. */
+/** The `--exclude` options that make git pass over the scratch folder and the files noted as generated or copied, whatever .gitignore says. */
 export function generatedPatterns(worktree: Worktree): string[] {
-  return [...worktree.notes.generated, ...worktree.privateFiles.paths].map(
+  return [SCRATCH_FOLDER, ...worktree.notes.generated, ...worktree.privateFiles.paths].map(
     (path) => `--exclude=/${path.replace(/[\\*?[\] ]/g, "\\$&")}`,
   );
 }
@@ -101,6 +104,7 @@ export async function unusualIgnored(worktree: Worktree, isTest: (path: string) 
   const isProjectTop = (folder: string) =>
     folder === "." || MANIFESTS.some((name) => existsSync(join(worktree.path, folder, name)));
   const isUsual = (path: string) =>
+    path.startsWith(`${SCRATCH_FOLDER}/`) ||
     CACHE.test(basename(path)) ||
     (LITTER.test(basename(path)) && !isTest(path)) ||
     (OUTPUT.test(basename(path)) && isProjectTop(dirname(path))) ||

@@ -11,7 +11,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { unlessItFails } from "../base/errors.ts";
 import { removeAll } from "../base/files.ts";
 import { readStored, writeStored } from "../base/stored-json.ts";
@@ -26,6 +26,8 @@ import { commitIn, findTip, type Repository, tipOf } from "./repository.ts";
 export interface Notes {
   /** What `setup` last succeeded with: the command and the lock files. */
   setUpFor?: string;
+  /** When `copy` or `setup` last ended. What is newer was written by someone else. */
+  preparedAt?: number;
   /** What `setup` and `copy` put there that git does not ignore. It is never committed. */
   generated: string[];
   /** The operator's `copy` files, which are never committed either. */
@@ -188,9 +190,30 @@ function copyKeys(repository: Repository, gitDir: string): void {
   if (keys) cpSync(keys, join(gitDir, "git-crypt"), { recursive: true, dereference: true });
 }
 
-export async function updateSubmodules({ git, path, repository }: Worktree): Promise<void> {
+/** Checks `commit` out at `path`, on no branch, in place of any worktree that was there. */
+export async function createDetachedWorktree(repository: Repository, path: string, commit: string): Promise<Worktree> {
+  const gitDir = await repository.inTurn(async () => {
+    removeFolders(repository, path);
+    removeAll(path);
+    await repository.git.run(["worktree", "add", "--detach", "--no-checkout", path, commit]);
+    return gitDirOf(repository, path) ?? "";
+  });
+  writeStored(notesFile(gitDir), { generated: [] }, { flush: false });
+  return new Worktree(repository, path, basename(path), gitDir);
+}
+
+export function removeDetachedWorktree(repository: Repository, path: string): Promise<void> {
+  return repository.inTurn(async () => {
+    removeFolders(repository, path);
+    removeAll(path);
+  });
+}
+
+export async function updateSubmodules({ git, path, repository }: Worktree, flags: string[] = []): Promise<void> {
   if (!existsSync(join(path, ".gitmodules"))) return;
-  const { ok, stderr } = await repository.inTurn(() => git.attempt(["submodule", "update", "--init", "--recursive"]));
+  const { ok, stderr } = await repository.inTurn(() =>
+    git.attempt(["submodule", "update", "--init", "--recursive", ...flags]),
+  );
   if (ok) return;
   const remedy = "Make `git submodule update --init` work in a fresh clone without a prompt, then resume.";
   throw new HoldError(`The submodules cannot be checked out in a new worktree: ${stderr}\n${remedy}`, "project");

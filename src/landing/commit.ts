@@ -13,7 +13,7 @@ import type { Outcome } from "../workflow/outcome.ts";
 import type { Progress } from "../workflow/progress.ts";
 import type { Story } from "../workflow/story.ts";
 import { leaveToOperator, noticeNewCommits } from "../workspace/operator-edits.ts";
-import { checkTree } from "../workspace/verify.ts";
+import { checkTree, heldForChecks } from "../workspace/verify.ts";
 import type { CommandContext, StoryContext } from "../workspace/workspace.ts";
 import type { Workspaces } from "../workspace/workspaces.ts";
 
@@ -55,7 +55,7 @@ export async function commitStory<Built extends Committed>(
   const built = await withTemporaryChanges(context.worktree, async (): Promise<Built | Outcome> => {
     const made = await commit();
     if ("refusal" in made) return { type: "hook_refused", output: made.refusal };
-    return (made.rewritten.length > 0 && (await checkTree(context))) || made;
+    return (made.rewritten.length > 0 && ((await checkTree(context)) ?? heldForChecks(context))) || made;
   });
   if ("type" in built) return built;
   if (await noticeNewCommits(context)) return { type: "interrupted" };

@@ -76,7 +76,7 @@ export function objectionTo(touch: Touch, scope: Scope): Objection | undefined {
   // Reading cannot break what is always denied, so an ordinary rule may allow it unseen.
   if (path === UNKNOWN) return { ...unclear("A path in this command"), hidden: access !== "read" && access !== "look" };
   const changes = familyOf(access) === "Edit";
-  const isOwn = [scope.worktree, scope.scratch, scope.sandbox?.tmp].some((own) => own && isInside(own, path));
+  const isOwn = [scope.worktree, scope.sandbox?.tmp].some((own) => own && isInside(own, path));
   const name = shown(isInside(scope.worktree, path) ? relative(scope.worktree, path) || "." : path);
 
   if (!isOwn && (changes || access === "work")) return outsideChange(touch, name, scope);

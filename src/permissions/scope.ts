@@ -3,7 +3,7 @@ import type { ProjectCommands } from "../workflow/config.ts";
 /** Where one story's agents work, and what is theirs. All paths are absolute unless said otherwise. */
 export interface Scope {
   worktree: string;
-  /** The operator's checkout. The scratch folder lies inside it, and the worktree may. */
+  /** The operator's checkout. The worktree may lie inside it. */
   checkout: string;
   scratch: string;
   /** Files and folders outside the worktree that may be read. */

@@ -10,6 +10,7 @@ import { awakeMs, Clock } from "../base/time.ts";
 import type { Child, Environment } from "./child.ts";
 import { type Answer, Launcher, type LaunchOptions } from "./launcher.ts";
 import { processInfo } from "./processes.ts";
+import type { Redirect } from "./redirect.ts";
 import { MARK_VARIABLE } from "./system.ts";
 import { addToLedger, endLeftovers, endTree, removeFromLedger } from "./tree.ts";
 
@@ -50,8 +51,11 @@ export class Shell {
   /** Each running child, with the time that it started. */
   private readonly running = new Map<Child, number>();
 
-  /** `env` is all that children inherit. */
-  constructor(readonly env: Environment) {}
+  /** `env` is all that children inherit. Those in a worktree get it through `redirect`. */
+  constructor(
+    readonly env: Environment,
+    private readonly redirect?: Redirect,
+  ) {}
 
   /** Runs a command line with no terminal and no input. Nothing that it started outlives it. */
   run(command: string, options: RunOptions): Promise<CommandResult> {
@@ -106,9 +110,10 @@ export class Shell {
       mark,
     };
     if (this.ledger) addToLedger(this.ledger, unborn);
+    const variables = { ...this.env, ...env, [MARK_VARIABLE]: mark };
     const subprocess = execa(file, args, {
       cwd,
-      env: { ...this.env, ...env, [MARK_VARIABLE]: mark },
+      env: this.redirect?.apply(variables, cwd) ?? variables,
       extendEnv: false,
       detached: true,
       buffer: false,

@@ -6,7 +6,7 @@ import * as z from "zod";
 import { parseDuration } from "../base/time.ts";
 import { isMapping, parseDocument } from "../base/yaml/document.ts";
 import { jsonSchemaOf, shaped } from "../base/yaml/json-schema.ts";
-import { check, fields, keyword, listOf, number, orBlank, prose, refuse, scalar } from "../base/yaml/schema.ts";
+import { check, fields, flag, keyword, listOf, number, orBlank, prose, refuse, scalar } from "../base/yaml/schema.ts";
 import { decode, readBytes } from "../base/yaml/source.ts";
 import type { Config } from "../workflow/config.ts";
 import { DEFAULT_COST } from "../workflow/limits.ts";
@@ -27,6 +27,8 @@ export function readConfig(root: string): Config {
     setup: given.setup,
     format: given.format,
     checks: given.checks,
+    proof: given.proof,
+    checksAtOnce: given.checks_at_once ?? Number.POSITIVE_INFINITY,
     copy: given.copy,
     testPaths: given.test_paths,
     generatedPaths: given.generated_paths,
@@ -170,6 +172,8 @@ export const configSchema = section({
   copy: listOf(copied).describe("Files that git ignores, to copy into each worktree."),
   format: command.optional().describe('Runs after the engineer. Detected unless set; "" means none.'),
   checks: commands.optional().describe("Must pass before anything lands. Detected unless set; [] means none."),
+  checks_at_once: orBlank(whole(1).optional()).describe("How many stories' checks may run at once. By default, all."),
+  proof: flag.default(true).describe("Whether a story's new tests are tried on the base's code."),
   test_paths: listOf(path).default(TEST_PATHS).describe("Globs of the files that reviewers and QA may change."),
   generated_paths: listOf(path).default(GENERATED_PATHS).describe("Globs of the files that a story may not change."),
   sensitive_paths: listOf(path).default(SENSITIVE_PATHS).describe("Globs that call for the security auditor."),

@@ -82,7 +82,7 @@ export function watchUnder(root: string, targets: string[], onChange: () => void
   const names = targets.flatMap((target) => relative(root, target).split(sep));
   const leadsTo = (path: string, target: string) =>
     path === target || dirname(path) === target || target.startsWith(path.endsWith(sep) ? path : path + sep);
-  // Only the folders on the way to a target are watched, so no scratch folder is.
+  // Only the folders on the way to a target are watched.
   const watcher = watch(root, {
     ignoreInitial: true,
     ignored: (path) => !targets.some((target) => leadsTo(path, target)),

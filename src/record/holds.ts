@@ -4,6 +4,7 @@ import type { Config } from "../workflow/config.ts";
 import type { Holds } from "../workflow/hold.ts";
 import { isAnotherStory } from "../workflow/identity.ts";
 import { approvalHold, planNeedsPerson } from "../workflow/planning.ts";
+import { checksHold, waitingChecks } from "../workflow/proof.ts";
 import type { Backlog } from "../workflow/story.ts";
 import { recordPaths } from "./paths.ts";
 import { readLive } from "./read.ts";
@@ -16,15 +17,19 @@ export function standingHolds(
   holds = readLive(recordPaths(root)).holds,
 ): Holds {
   const paths = recordPaths(root);
-  // The plan may have been answered since that loop ended.
-  const standing = Object.fromEntries(Object.entries(holds).filter(([, { kind }]) => kind !== "plan"));
+  // A plan or a change to the checks may have been answered since that loop ended.
+  const standing = Object.fromEntries(
+    Object.entries(holds).filter(([, { kind }]) => kind !== "plan" && kind !== "checks"),
+  );
   for (const story of stories.filter(({ status }) => status === "in_progress" || status === "testing")) {
     const { id, status } = story;
     const { progress, fault = "", isRefused } = inspectState(paths, id);
+    const forChecks = waitingChecks(story, progress) && checksHold(id, progress);
     if (isAnotherStory(story, progress)) delete standing[id];
     else if (isRefused) standing[id] = { status, kind: "person", reason: fault };
     else if (planNeedsPerson(story, progress, config.planApproval === "auto"))
       standing[id] = { status, ...approvalHold(story, progress) };
+    else if (forChecks) standing[id] = { status, ...forChecks };
     else if (status === "testing" && progress.request && progress.approved.qa)
       standing[id] ??= { status, kind: "person", reason: `Its pull request is open: ${progress.request.url}` };
   }

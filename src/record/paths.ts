@@ -41,7 +41,6 @@ export function recordPaths(root: string) {
     log: join(live, "loop.log"),
     story: (story: string) => join(live, story),
     stream: (story: string) => join(live, story, "stream.jsonl"),
-    scratch: (story: string) => join(live, story, "scratch"),
   };
 }
 

@@ -67,7 +67,7 @@ export class Recorder {
     this.guarded(() => this.auditLog.closeAbandonedRuns());
   }
 
-  /** Empties a story's stream and scratch folder, as a new cycle starts. */
+  /** Empties a story's stream, as a new cycle starts. */
   clearLive(story: string): void {
     this.pieces.flush(story);
     this.batches.flush();

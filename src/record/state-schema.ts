@@ -1,6 +1,7 @@
 // The form of a story's state.json. Keys that it does not name are kept, since a later release may add some.
 import * as z from "zod";
 import type { StoryState } from "../workflow/progress.ts";
+import { NEW_TEST_RESULTS } from "../workflow/proof.ts";
 import { ROLE_NAMES } from "../workflow/role.ts";
 import { PHASES, STAGE_ORDER } from "../workflow/stages.ts";
 import { STATUSES, WORKFLOWS } from "../workflow/story.ts";
@@ -35,6 +36,8 @@ const commandResult = z.enum([
   "fails on the base too",
 ]);
 
+const trial = z.looseObject({ files: texts, failure: text.optional() });
+
 const progress = z.looseObject({
   engineer: storedVerdict.optional(),
   reviewer: storedVerdict.optional(),
@@ -42,8 +45,13 @@ const progress = z.looseObject({
   qa: storedVerdict.optional(),
   warnings: texts.default([]),
   files: texts.default([]),
-  checks: z.array(z.looseObject({ command: text, ok: z.boolean(), ms: z.number() })).default([]),
+  checks: z
+    .array(z.looseObject({ command: text, ok: z.boolean(), ms: z.number(), flaky: z.boolean().optional() }))
+    .default([]),
   checkedTree: text.optional(),
+  proof: trial.extend({ newTests: z.enum(NEW_TEST_RESULTS), baseTests: trial.optional() }).optional(),
+  changedChecks: trial.extend({ id: text, base: text, diff: text }).optional(),
+  approvedChecks: text.optional(),
   commands: z.array(z.looseObject({ command: text, result: commandResult })).default([]),
   unreviewed: texts.default([]),
   request: z.looseObject({ number: amount, url: text }).optional(),

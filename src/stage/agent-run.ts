@@ -1,6 +1,5 @@
 // One run of one role in one workspace, for a story's stage or ad hoc.
 
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Backend, RunRequest } from "../agent/backend.ts";
 import { packageFile } from "../base/files.ts";
@@ -20,6 +19,7 @@ import type { Verdict } from "../workflow/verdict.ts";
 import { earlierEdits, leaveToOperator } from "../workspace/operator-edits.ts";
 import { commandsIn } from "../workspace/project-commands.ts";
 import type { StoryContext, Workspace } from "../workspace/workspace.ts";
+import { makeScratch, scratchOf } from "../workspace/workspace.ts";
 import type { RunInput, StageHost } from "./boundary.ts";
 import { PauseWatch } from "./pause-watch.ts";
 import { ResearchReports } from "./research.ts";
@@ -86,7 +86,7 @@ export class AgentRun {
       story: input.story?.id,
       worktree: worktree.path,
       checkout: pool.repository.root,
-      scratch: folders.scratch,
+      scratch: scratchOf(this.context),
       checks: commandsIn(this.context).checks,
       templates: packageFile("templates", "scaffold"),
       subAgents: Object.fromEntries(subAgents.map((role) => [role.name, { role, model: modelOf(config, role) }])),
@@ -116,7 +116,7 @@ export class AgentRun {
     } = this.request;
     const startedAt = Date.now();
     let result: string | undefined;
-    mkdirSync(this.context.folders.scratch, { recursive: true });
+    makeScratch(this.context);
     this.emit({
       type: "stage.start",
       stage,

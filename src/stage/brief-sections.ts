@@ -1,6 +1,6 @@
 // The sections that briefs are made of. The table of stages says which of them each stage gets.
 
-import { bullets, headAndTail, oneLine, paragraphs, plain } from "../base/text.ts";
+import { bullets, headAndTail, listing, oneLine, paragraphs, plain } from "../base/text.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
 import { capped } from "../workflow/delegation.ts";
 import { describedChanges } from "../workflow/describe.ts";
@@ -8,6 +8,7 @@ import { rewordedParts } from "../workflow/identity.ts";
 import { learningKey, MEMORY_BYTES } from "../workflow/memory.ts";
 import { isOutdated } from "../workflow/planning.ts";
 import type { Progress } from "../workflow/progress.ts";
+import { newTestsInWords, type Trial } from "../workflow/proof.ts";
 import type { BriefSection } from "../workflow/stages.ts";
 import { FAILURE_LOG, researchArtifact, STAGES } from "../workflow/stages.ts";
 import type { Story } from "../workflow/story.ts";
@@ -30,6 +31,9 @@ type Section = (facts: BriefFacts) => [heading: string, body: string | undefined
 const LONGEST_OLD_FEEDBACK = 1500;
 const OLD_FEEDBACK_SHOWN = 3;
 const OPEN_BUGS_SHOWN = 100;
+const LONGEST_EXPECTED_FAILURE = 1200;
+const WHERE_CHECKS_RUN =
+  "The checks run in a clean checkout of your work, without any file that git ignores. If you change what they run, the earlier version runs too.";
 
 /** A section with no body is left out. */
 export const SECTIONS: Record<BriefSection | "request", Section> = {
@@ -79,12 +83,15 @@ export const SECTIONS: Record<BriefSection | "request", Section> = {
       ...(setup ? [`Setup, already run: \`${setup}\``] : []),
       ...(format ? [`Format, run for you afterwards: \`${format}\``] : []),
       ...checks.map((check) => `Check, which must pass when you finish: \`${check}\``),
+      ...(checks.length > 0 ? [WHERE_CHECKS_RUN] : []),
     ]) || "The project has no checks yet, so nothing verifies this work but you.",
   ],
   checkResults: ({ progress }) => [
     "What the supervisor ran",
     bullets([
-      ...progress.checks.map(({ command, ok }) => `\`${command}\`: ${ok ? "passed" : "failed"}`),
+      ...progress.checks.map(
+        ({ command, ok, flaky }) => `\`${command}\`: ${ok ? "passed" : "failed"}${flaky ? ", but is flaky" : ""}`,
+      ),
       ...progress.commands.map(({ command, result }) => `\`${command}\`: ${result}`),
     ]) || "Nothing: no check has verified this work.",
   ],
@@ -94,6 +101,7 @@ export const SECTIONS: Record<BriefSection | "request", Section> = {
   savedResearch: ({ savedResearch }) => ["Saved research", savedResearch],
   diagnosis: ({ progress }) => ["The debugger's report", progress.diagnosis],
   warnings: ({ progress }) => ["Look closely at these", bullets(progress.warnings)],
+  proof: ({ progress }) => ["What the tests prove", trialsInWords(progress)],
   bugReporting: ({ bugReporting }) => ["How this project wants bugs reported", bugReporting],
   memory: ({ memory = [], progress }) => {
     const own = new Set(progress.learnings.map(learningKey));
@@ -160,6 +168,31 @@ export const SECTIONS: Record<BriefSection | "request", Section> = {
     progress.approved.verify && artifacts?.verification,
   ],
 };
+
+/** Tells a judge how the story's tests fare on the base, and how its code fares under the base's tests and checks. */
+function trialsInWords({ proof, changedChecks }: Progress): string {
+  const tried = (what: string, trial: Trial | undefined, ask: string) =>
+    trial &&
+    (trial.failure === undefined
+      ? `The story changes ${what} (${listing(trial.files)}). The base's version passes on its code.`
+      : `The story changes ${what} (${listing(trial.files)}). The base's version FAILS on its code. ${ask}\n\n${trial.failure}`);
+  return paragraphs(
+    proof && proof.newTests !== "not_run" && newTestsInWords(proof),
+    proof?.newTests === "pass_on_base" &&
+      "That is right for a refactoring, or for tests of what already worked. Otherwise ask for a test that needs the change.",
+    proof?.newTests === "fail_on_base" && `On the base, ${headAndTail(proof.failure ?? "", LONGEST_EXPECTED_FAILURE)}`,
+    tried(
+      "or removes existing tests",
+      proof?.baseTests,
+      "Reject it unless the story asks for each change of behaviour that this shows.",
+    ),
+    tried(
+      "what the checks run",
+      changedChecks,
+      "Reject it unless the story calls for that change. If you approve, a person is asked too.",
+    ),
+  );
+}
 
 /** Returns the feedback that waits, unless that is the UAT feedback, which has its own section. */
 function feedbackOf({ story, progress }: BriefFacts): string {

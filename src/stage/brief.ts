@@ -8,7 +8,7 @@ import type { Stage } from "../workflow/stages.ts";
 import { rowOf, STAGES } from "../workflow/stages.ts";
 import { commandsIn } from "../workspace/project-commands.ts";
 import type { Settings } from "../workspace/workspace.ts";
-import { changedFiles } from "../workspace/workspace.ts";
+import { changedFiles, scratchOf } from "../workspace/workspace.ts";
 import type { AgentRun } from "./agent-run.ts";
 import type { StageInput } from "./boundary.ts";
 import type { BriefFacts } from "./brief-sections.ts";
@@ -46,7 +46,7 @@ export async function writeBrief(
   progress: Progress,
 ): Promise<string> {
   const { stage, story, documents } = input;
-  const { worktree, folders, baseCommit } = context;
+  const { worktree, baseCommit } = context;
   const { base, trunk } = context.settings();
   const files = await changedFiles(context);
   const showsDiff = rowOf(stage).seesDiff && files.length > 0;
@@ -60,7 +60,7 @@ export async function writeBrief(
     artifacts: progress.planning && (await handOnTo(input, progress.planning, context)),
     base,
     trunk,
-    scratch: folders.scratch,
+    scratch: scratchOf(context),
     diff: showsDiff ? await diffOf(worktree.git, range, { unread: NOT_WORTH_READING }) : undefined,
   });
 }

@@ -7,7 +7,14 @@ import type { Progress, StoryState } from "../workflow/progress.ts";
 import type { StageHost } from "./boundary.ts";
 
 /** Evidence that costs nothing but a command to find again, and so can wait for a later fact or for the result. */
-const CAN_WAIT: WorkFact["type"][] = ["diff_checked", "checks_ran", "story_commands_ran", "warned", "worktree_left"];
+const CAN_WAIT: WorkFact["type"][] = [
+  "diff_checked",
+  "checks_ran",
+  "proven",
+  "story_commands_ran",
+  "warned",
+  "worktree_left",
+];
 
 export class StageLog implements StoryLog {
   state: StoryState;

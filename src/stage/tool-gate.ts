@@ -18,6 +18,7 @@ import { subjectOf } from "../workflow/tool-call.ts";
 import { protectedIn } from "../workspace/loop-files.ts";
 import { commandsIn } from "../workspace/project-commands.ts";
 import type { StoryContext } from "../workspace/workspace.ts";
+import { scratchOf } from "../workspace/workspace.ts";
 import type { RunInput, StageHost } from "./boundary.ts";
 import type { PauseWatch } from "./pause-watch.ts";
 import type { Watchdog } from "./watchdog.ts";
@@ -50,7 +51,7 @@ export class RunPolicy {
     this.scope = {
       worktree: worktree.path,
       checkout: root,
-      scratch: folders.scratch,
+      scratch: scratchOf(context),
       readable: [
         ...governing.flatMap(({ path, isImport }) => (isImport ? [] : join(root, path))),
         folders.research,

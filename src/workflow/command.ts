@@ -31,6 +31,9 @@ export const commandSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("release"), story: id }),
   z.object({ type: z.literal("approve_plan"), story: id }),
   z.object({ type: z.literal("revise_plan"), story: id, text }),
+  /** Lets a story land with its own version of the checks, or sends it back with `text`. */
+  z.object({ type: z.literal("approve_checks"), story: id }),
+  z.object({ type: z.literal("refuse_checks"), story: id, text }),
   z.object({ type: z.literal("revert"), story: id }),
   /** Starts an ad-hoc run, even while paused. The reply's `id` names it in events. */
   z.object({ type: z.literal("errand"), text }),

@@ -57,6 +57,10 @@ export interface Config {
   setup?: string;
   format?: string;
   checks?: string[];
+  /** Whether new tests are tried on the base's code. */
+  proof: boolean;
+  /** How many stories' checks may run at the same time. */
+  checksAtOnce: number;
   copy: string[];
   testPaths: string[];
   generatedPaths: string[];
@@ -87,6 +91,8 @@ const STAGE_KEYS = [
   "setup",
   "format",
   "checks",
+  "proof",
+  "checksAtOnce",
   "copy",
   "testPaths",
   "generatedPaths",

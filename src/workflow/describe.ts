@@ -45,6 +45,8 @@ function wordsFor(event: Event): string | undefined {
       return `the plan is approved ${event.by === "auto" ? "automatically" : "by the operator"}`;
     case "plan.returned":
       return `the operator asks for a change to the plan: ${event.feedback}`;
+    case "checks.approved":
+      return `the operator approves the change to the checks in ${event.files.join(", ")}`;
     case "pr.opened":
       return event.story ? `opened ${event.url}` : `opened ${event.url}: ${event.title}`;
     case "pr.returned":

@@ -83,7 +83,17 @@ export interface AdHocRun {
   files: string[];
 }
 
-export type CommandKind = "setup" | "format" | "check" | "story command" | "on the base" | "hook";
+export type CommandKind =
+  | "setup"
+  | "format"
+  | "check"
+  | "story command"
+  | "hook"
+  | "on the base"
+  | "in the worktree"
+  | "base's checks"
+  | "base's tests"
+  | "new tests on the base";
 
 /** How a run ended, for the closing summary. */
 export interface Report {
@@ -91,6 +101,8 @@ export interface Report {
   blocked: { id: string; reason: string }[];
   waiting: { id: string; reason: string }[];
   toAccept: string[];
+  /** The warnings in the evidence of the stories that the run worked on. */
+  warnings: { id: string; text: string }[];
   /** Rules that would have allowed the asks that were denied because nobody was there. */
   wantedRules: string[];
   cost: number;
@@ -118,6 +130,7 @@ export type LoopEvent =
   | { type: "plan.ready"; file: string }
   | { type: "plan.approved"; by: "operator" | "auto" }
   | { type: "plan.returned"; feedback: string }
+  | { type: "checks.approved"; files: string[] }
   | { type: "pr.opened"; number: number; url: string; title: string }
   | { type: "pr.returned"; number: number; cause: "ci" | "format" | "review" | "conflict" }
   /** From someone whose word no agent gets. */

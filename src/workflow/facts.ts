@@ -14,6 +14,7 @@ import {
   type StoryState,
   startingOver,
 } from "./progress.ts";
+import { type ChangedChecks, type Proof, proofWarnings } from "./proof.ts";
 import { type Specialist, STAGES, type Stage } from "./stages.ts";
 import type { Status } from "./story.ts";
 import { reportOf, type Verdict } from "./verdict.ts";
@@ -35,8 +36,9 @@ export type WorkFact =
   | { type: "built"; files: string[]; verdict: Verdict }
   | { type: "diff_checked"; files: string[]; warnings: string[] }
   | { type: "warned"; warning: string }
-  /** `passed` is the git tree, if all of them passed on it. */
-  | { type: "checks_ran"; checks: CheckResult[]; passed?: string }
+  | { type: "checks_ran"; checks: CheckResult[] }
+  /** The checks passed on the git tree `tree`, and this is what the trials beside them found. */
+  | { type: "proven"; tree: string; proof: Proof; changedChecks?: ChangedChecks }
   | { type: "story_commands_ran"; commands: StoryCommandResult[] }
   /** The worktree is the operator's until the next stage. */
   | { type: "worktree_left"; tip?: string };
@@ -51,6 +53,8 @@ export type Fact =
   /** The backlog has the pending change. */
   | { type: "applied" }
   | { type: "plan_answered"; request?: string }
+  /** A person accepts the story's version of the checks. `id` is that of the change that they saw. */
+  | { type: "checks_approved"; id: string }
   /** The operator called in a specialist. */
   | { type: "consulted"; stage: Specialist; verdict: Verdict }
   | { type: "landing_started"; files: string[] }
@@ -84,7 +88,10 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
       const { type: _type, ...started } = fact;
       // From here on the code may differ from what passed, wherever the story is moved to.
       const changesCode = STAGES[fact.stage].yields === "code";
-      return { ...withProgress(changesCode ? { approved: {}, checkedTree: undefined } : {}), underway: started };
+      return {
+        ...withProgress(changesCode ? { approved: {}, checkedTree: undefined, proof: undefined } : {}),
+        underway: started,
+      };
     }
     case "spent":
       return withProgress({ cost: progress.cost + fact.cost, totalCost: progress.totalCost + fact.cost });
@@ -104,7 +111,7 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
       };
     case "operator_edited":
       return {
-        ...withProgress({ approved: {}, checkedTree: undefined }),
+        ...withProgress({ approved: {}, checkedTree: undefined, proof: undefined }),
         underway: underway && { ...underway, start: fact.start ?? underway.start },
       };
     case "built":
@@ -114,7 +121,19 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
     case "warned":
       return withProgress({ warnings: [...progress.warnings, fact.warning] });
     case "checks_ran":
-      return withProgress({ checks: fact.checks, checkedTree: fact.passed });
+      return withProgress({
+        checks: fact.checks.map((check) => (wasFlaky(progress, check) ? { ...check, flaky: true } : check)),
+      });
+    case "proven": {
+      const { tree: checkedTree, proof, changedChecks } = fact;
+      const flaky = progress.checks
+        .filter((check) => check.flaky)
+        .map(({ command }) => `\`${command}\` is flaky: it both failed and passed on the same code.`);
+      const warnings = union(progress.warnings, [...proofWarnings(proof, changedChecks), ...flaky]);
+      return withProgress({ checkedTree, proof, changedChecks, warnings });
+    }
+    case "checks_approved":
+      return withProgress({ approvedChecks: fact.id });
     case "story_commands_ran":
       return withProgress({ commands: fact.commands });
     case "worktree_left":
@@ -170,6 +189,11 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
       return { ...withProgress({ commits: union(progress.commits, fact.commits), files }), rebuilt: undefined };
     }
   }
+}
+
+/** Whether the same check has been flaky in this story before. One steady run later does not clear it. */
+function wasFlaky({ checks }: Progress, { command }: CheckResult): boolean {
+  return checks.some((check) => check.flaky && check.command === command);
 }
 
 function findingsOf(underway: StoryState["underway"]): Findings | undefined {

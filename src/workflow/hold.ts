@@ -8,10 +8,11 @@ import type { Status, Story } from "./story.ts";
  * - `person`: someone must mend something, and then resume.
  * - `project`: the same, but every story would meet that fault, so the loop pauses.
  * - `plan`: someone must answer its plan. Nothing is amiss.
+ * - `checks`: someone must approve its change to what the checks run.
  * - `checkout`: something in the operator's checkout is in the way. The story lands by itself once that is gone.
  * - `remote`: its landing goes on elsewhere, with no person's help.
  */
-export type HoldKind = "person" | "project" | "plan" | "checkout" | "remote";
+export type HoldKind = "person" | "project" | "plan" | "checks" | "checkout" | "remote";
 
 /** Why a story is held. `resume` and the next start try it again. */
 export interface Hold {

@@ -1,5 +1,6 @@
 import type { Asked, Owner } from "./identity.ts";
 import type { PlanningProgress } from "./planning.ts";
+import type { ChangedChecks, Proof } from "./proof.ts";
 import type { RoleName } from "./role.ts";
 import type { Gate, Stage } from "./stages.ts";
 import type { Status, StoryPatch } from "./story.ts";
@@ -9,6 +10,8 @@ export interface CheckResult {
   command: string;
   ok: boolean;
   ms: number;
+  /** It has both failed and passed on the same code. */
+  flaky?: boolean;
 }
 
 /** One of a story's `command:` entries. All but `passed` and `failed` are left to QA's judgement. */
@@ -30,6 +33,10 @@ export interface Evidence {
   checks: CheckResult[];
   /** The git tree that passed `checks`. Any other tree is checked again before it lands. */
   checkedTree?: string;
+  proof?: Proof;
+  changedChecks?: ChangedChecks;
+  /** The id of the change to the checks that a person has approved. */
+  approvedChecks?: string;
   commands: StoryCommandResult[];
   /** Tests that the reviewer or QA wrote, which nobody reviewed. */
   unreviewed: string[];
@@ -111,6 +118,9 @@ export const NO_EVIDENCE: Evidence = {
   files: [],
   checks: [],
   checkedTree: undefined,
+  proof: undefined,
+  changedChecks: undefined,
+  approvedChecks: undefined,
   commands: [],
   unreviewed: [],
   request: undefined,

@@ -102,7 +102,9 @@ export const STAGES = {
     status: "review", role: "code-reviewer", who: "The reviewer", when: "always", yields: "judgement",
     tier: ({ planned, reported }) => reviewerTier(planned, reported), keeps: "tests", seesDiff: true,
     evidence: "reviewer", artifact: "code-review.md",
-    brief: [...STORY, "prd", "approvedPlan", "earlierFeedback", "changeSummary", "warnings", "memory", "checkResults"],
+    brief: [
+      ...STORY, "prd", "approvedPlan", "earlierFeedback", "changeSummary", "warnings", "proof", "memory", "checkResults",
+    ],
   },
   audit: {
     status: "review", role: "security-auditor", who: "The security auditor", when: "hasAudit", yields: "judgement",
@@ -118,7 +120,7 @@ export const STAGES = {
     status: "testing", role: "qa-expert", who: "QA", when: "always", yields: "judgement",
     label: "QA", tier: () => "opus", keeps: "tests", seesDiff: true, evidence: "qa", runsStoryCommands: true,
     brief: [
-      ...STORY, "earlierFeedback", "changeSummary", "warnings", "reviewerNotes", "verification", "memory",
+      ...STORY, "earlierFeedback", "changeSummary", "warnings", "proof", "reviewerNotes", "verification", "memory",
       "checkResults", "openBugs", "bugReporting",
     ],
   },

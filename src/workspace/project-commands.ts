@@ -1,16 +1,19 @@
-// The project's own commands, run by the loop in a worktree: setup, format and checks.
+// The project's own commands, run by the loop in a worktree: setup and format, and any one command.
 
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { headAndTail, plain } from "../base/text.ts";
+import { removeAll } from "../base/files.ts";
+import { headAndTail, listing, plain } from "../base/text.ts";
 import { formatDuration } from "../base/time.ts";
 import { checkpoint, withTemporaryChanges } from "../git/checkpoint.ts";
+import { literal } from "../git/git.ts";
 import { adoptUntracked } from "../git/untracked.ts";
 import type { CommandResult } from "../process/shell.ts";
 import { commandsFor, LOCK_FILES } from "../project/detect.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
 import type { CommandKind } from "../workflow/event.ts";
-import type { CheckResult } from "../workflow/progress.ts";
+import { linksIntoCheckout, untrackedIn } from "./untracked-files.ts";
 import type { CommandContext } from "./workspace.ts";
 export interface Failure {
   command: string;
@@ -29,7 +32,7 @@ export function commandsIn({ worktree, settings }: Pick<CommandContext, "worktre
   return commands.checks.length === 0 ? commandsFor(config, worktree.path) : commands;
 }
 
-/** Runs one command in the worktree, and shows it and its output as events. */
+/** Runs one command in the worktree, with a temporary folder of its own, and shows it and its output as events. */
 export async function runCommand(
   { worktree, settings, signal, emit, afterCommand }: CommandContext,
   kind: CommandKind,
@@ -37,12 +40,17 @@ export async function runCommand(
 ): Promise<CommandResult> {
   const story = worktree.branch;
   const startedAt = Date.now();
+  const { shell } = worktree.git;
+  // What setup puts there, such as a tool that it downloads, may be meant to last.
+  const temporary =
+    command === settings().commands.setup ? undefined : mkdtempSync(join(shell.env.TMPDIR || tmpdir(), "ralph-"));
   let ok = false;
   emit({ type: "check.start", story, kind, command });
   try {
     const onOutput = (text: string) => emit({ type: "check.output", story, text });
-    const result = await worktree.git.shell.run(command, {
+    const result = await shell.run(command, {
       cwd: worktree.path,
+      env: temporary ? { TMPDIR: temporary, TMP: temporary, TEMP: temporary } : {},
       timeout: settings().config.limits.command,
       signal,
       onOutput,
@@ -50,6 +58,7 @@ export async function runCommand(
     ok = result.ok;
     return result;
   } finally {
+    if (temporary) removeAll(temporary);
     emit({ type: "check.end", story, kind, command, ok, ms: Date.now() - startedAt });
     await afterCommand?.();
   }
@@ -69,25 +78,46 @@ export function failureOf(command: string, { timedOut, code, output, ms }: Comma
   };
 }
 
-/** Runs `setup`, unless it has already succeeded here with the same lock files. */
-export async function setUp(context: CommandContext, kind: CommandKind = "setup"): Promise<Failure | undefined> {
+/** Returns a text that changes with the command of `setup`, the lock files, patches to packages, and the files that it names. */
+export async function inputsOfSetup(context: CommandContext): Promise<string> {
+  const { setup } = commandsIn(context);
+  if (!setup) return "";
+  const named =
+    setup.match(/(?<=^|\s)(?:\.\/)?\w[\w./-]*\.\w+(?=$|[\s;])/g)?.filter((word) => !word.includes("..")) ?? [];
+  const paths = [...[...LOCK_FILES, "patches/*.patch"].map((name) => `:(glob)**/${name}`), ...named.map(literal)];
+  return `${setup}\n${await context.worktree.git.run(["ls-files", "--stage", "--", ...paths])}`;
+}
+
+/** Runs `setup`, if there is one. It fails too if it links to the operator's code, which would then be checked instead. */
+export async function runSetup(context: CommandContext, kind: CommandKind = "setup"): Promise<Failure | undefined> {
   const { worktree } = context;
   const { setup } = commandsIn(context);
   if (!setup) return undefined;
-  const locks = await worktree.git.run(["ls-files", "--stage", "--", ...LOCK_FILES.map((name) => `:(glob)**/${name}`)]);
-  const setUpFor = `${setup}\n${locks}`;
-  if (worktree.notes.setUpFor === setUpFor) return undefined;
+  const result = await runCommand(context, kind, setup);
+  if (!result.ok) return failureOf(setup, result);
+  const links = [...(await untrackedIn(worktree))].flatMap(([path, stats]) => (stats.isSymbolicLink() ? path : []));
+  const astray = linksIntoCheckout(worktree, links);
+  if (astray.length === 0) return undefined;
+  const output = `It links ${listing(astray)} to ${worktree.repository.root}, so the checks would run the code there and not the story's. Install in the worktree instead, or list the folder under \`copy\`.`;
+  return { command: setup, account: `\`${setup}\` cannot be used. ${output}`, output, log: output };
+}
+
+/** Runs `setup` in a worktree where agents or hooks work, unless it has already succeeded there with the same inputs. */
+export async function setUp(context: CommandContext): Promise<Failure | undefined> {
+  const { worktree } = context;
+  const setUpFor = await inputsOfSetup(context);
+  if (!setUpFor || worktree.notes.setUpFor === setUpFor) return undefined;
 
   return withTemporaryChanges(worktree, async () => {
     worktree.note({ setUpFor: undefined });
-    const result = await runCommand(context, kind, setup);
+    const failure = await runSetup(context);
     const generated = await adoptUntracked(worktree);
     if (generated.length > 0) {
       const text = `Setup made ${generated.slice(0, 5).join(", ")}, which git does not ignore. It will not be committed.`;
       context.emit({ type: "notice", level: "info", story: worktree.branch, text });
     }
-    if (result.ok) worktree.note({ setUpFor });
-    return result.ok ? undefined : failureOf(setup, result);
+    if (!failure) worktree.note({ setUpFor, preparedAt: Date.now() });
+    return failure;
   });
 }
 
@@ -114,47 +144,4 @@ export async function formatted(context: CommandContext, path: string, text: str
   const result = existsSync(file) ? readFileSync(file, "utf8") : text;
   await worktree.git.run(["checkout-index", "--all", "--force", "--index"]);
   return result;
-}
-
-export interface Checked {
-  checks: CheckResult[];
-  failure?: Failure;
-}
-
-/**
- * Runs the checks on what is checked out, up to the first that fails. One such as `eslint --fix` passes by changing
- * files, so what they do to those in `fixable` is kept if a second run passes and changes nothing more. Whatever
- * changes with every run is only litter.
- */
-export async function runChecks(context: CommandContext, fixable: string[] = []): Promise<Checked> {
-  const { worktree } = context;
-  const start = await worktree.tip();
-  const first = await runChecksOnce(context, fixable);
-  const fixed = await worktree.tip();
-  if (fixed === start) return first;
-
-  const second = await runChecksOnce(context, fixable);
-  if (!second.failure && (await worktree.tip()) === fixed) return second;
-  await withTemporaryChanges(worktree, () => worktree.git.run(["update-ref", worktree.ref, start]));
-  return first;
-}
-
-async function runChecksOnce(context: CommandContext, fixable: string[]): Promise<Checked> {
-  const { worktree } = context;
-  const checks: CheckResult[] = [];
-  const commands = commandsIn(context).checks;
-  const failure = await setUp(context);
-  if (failure || commands.length === 0) return { checks, failure };
-
-  const start = await worktree.tip();
-  return withTemporaryChanges(worktree, async () => {
-    for (const command of commands) {
-      const run = await runCommand(context, "check", command);
-      checks.push({ command, ok: run.ok, ms: run.ms });
-      if (!run.ok) return { checks, failure: failureOf(command, run) };
-    }
-    const keep = (path: string) => fixable.includes(path);
-    if (fixable.length > 0) await checkpoint(worktree, { start, message: "Fixes by the checks", keep });
-    return { checks };
-  });
 }

@@ -1,8 +1,9 @@
 // Decides which of the changes in a worktree are the story's work. The rest is moved to the task folder, never lost.
 
 import type { Stats } from "node:fs";
-import { cpSync, existsSync, lstatSync, rmSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { unlessItFails } from "../base/errors.ts";
 import { covers } from "../base/globs.ts";
 import { listing, paragraphs } from "../base/text.ts";
 import { checkpoint, commitIndex, withTemporaryChanges } from "../git/checkpoint.ts";
@@ -11,9 +12,12 @@ import { literal, nulTerminated } from "../git/git.ts";
 import { keyTrailer } from "../git/history.ts";
 import { isPrivate, privateSourceOf } from "../git/private-files.ts";
 import { unusualIgnored } from "../git/untracked.ts";
+import type { Worktree } from "../git/worktree.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { Activity, StageRow } from "../workflow/stages.ts";
 import { isStage, rowOf } from "../workflow/stages.ts";
+import { onlyAddsTests } from "./diff-checks/test-changes.ts";
+import { contentsOf } from "./diff-checks/tests.ts";
 import { isProtected } from "./loop-files.ts";
 import type { CommandContext, StoryContext } from "./workspace.ts";
 import { changedFiles } from "./workspace.ts";
@@ -38,11 +42,14 @@ export async function saveWork(context: StoryContext, keeps?: StageRow["keeps"])
   const patchFile = join(folder, run && !existsSync(join(folder, PATCH)) ? PATCH : `${Date.now()}-${PATCH}`);
 
   const start = run?.start ?? (await worktree.tip());
+  const isKept = (path: string) =>
+    keeping === "everything" || (keeping === "tests" && isTest(path) && addsTests(worktree, start, path));
+
   const { owner } = log.state.progress;
   const { kept, undone, branches } = await checkpoint(worktree, {
     start,
     message: paragraphs(`Checkpoint of ${story}`, owner && keyTrailer(owner.key)),
-    keep: (path) => !isProtected(files, path) && (keeping === "everything" || (keeping === "tests" && isTest(path))),
+    keep: (path) => !isProtected(files, path) && isKept(path),
     patchFile,
     withhold: (paths) => setLeaksAside(context, paths, start),
   });
@@ -52,7 +59,7 @@ export async function saveWork(context: StoryContext, keeps?: StageRow["keeps"])
   if (kept.length > 0)
     emit({ type: "stage.checkpoint", story, run: run?.run, commit: await worktree.tip(), files: kept });
   if (undone.length > 0) {
-    const text = `Changes to ${undone.slice(0, 10).join(", ")} are not this stage's to make. They are undone, and saved in ${patchFile}`;
+    const text = `Changes to ${undone.slice(0, 10).join(", ")} are not this stage's to make${keeping === "tests" ? ": a judge may only add tests" : ""}. They are undone, and saved in ${patchFile}`;
     emit({ type: "notice", level: "warning", story, run: run?.run, text });
   }
   const unreviewed = keeping === "tests" ? kept : [];
@@ -85,6 +92,14 @@ export function sayKept(emit: Emit, story: string, branches: string[]): void {
   if (branches.length === 0) return;
   const text = `The branch ${story} held commits that the loop did not make. They are kept on ${branches.join(", ")}, which is yours to delete.`;
   emit({ type: "notice", level: "info", story, text });
+}
+
+/** Whether a judge's edit of a test file, since the commit `start`, leaves the tests that were there as they were. */
+async function addsTests({ git, path: root }: Worktree, start: string, path: string): Promise<boolean> {
+  const before = await git.attempt(["cat-file", "--filters", `${start}:${path}`]);
+  const after = unlessItFails(() => readFileSync(join(root, path), "utf8"));
+  if (before.ok) return onlyAddsTests(path, before.stdout, after);
+  return !contentsOf(path, after).marks.some(({ effect }) => effect === "focused");
 }
 
 /** Notes the ignored files that are there before an agent starts. An interrupted run keeps the note that it began with. */

@@ -1,22 +1,30 @@
 // Holds a story's code to the definition of done. What an agent says of it counts for nothing here.
 // Each function returns the setback that it found, or undefined if the code passes.
 
+import { listing } from "../base/text.ts";
 import { catchUp, unresolvedConflict } from "../git/catch-up.ts";
 import { sidesOf } from "../git/change.ts";
-import { editedSubmodules } from "../git/checkpoint.ts";
+import { editedSubmodules, withTemporaryChanges } from "../git/checkpoint.ts";
 import { isDropped } from "../git/fork.ts";
 import { HoldError } from "../workflow/hold.ts";
 import type { Outcome } from "../workflow/outcome.ts";
+import { checksHold, newTestsInWords, unapprovedChecks } from "../workflow/proof.ts";
 import { FAILURE_LOG } from "../workflow/stages.ts";
 import type { Verdict } from "../workflow/verdict.ts";
+import type { Bench, Checked } from "./checks.ts";
+import { checkUntilSure, failureOnBase, inCleanCheckout, takeFixes } from "./checks.ts";
 import { checkDiff } from "./diff-checks/check-diff.ts";
 import { isProtected, notesIn } from "./loop-files.ts";
 import { risksToOperator } from "./operator-risks.ts";
 import type { Failure } from "./project-commands.ts";
-import { commandsIn, failureOf, format, runChecks, runCommand, setUp } from "./project-commands.ts";
+import { commandsIn, format, runCommand, setUp } from "./project-commands.ts";
 import { setProtectedFilesAside } from "./saving.ts";
+import { prove, tryBaseChecks } from "./trials.ts";
+import { differingFiles, linksIntoCheckout } from "./untracked-files.ts";
 import type { StoryContext } from "./workspace.ts";
-import { changedFiles, inTemporaryWorktree, shownAs } from "./workspace.ts";
+import { changedFiles } from "./workspace.ts";
+
+const MOST_NAMED = 15;
 
 /** Merges what has reached the base since the branch left it. */
 export async function keepUpWithBase(context: StoryContext): Promise<Outcome | undefined> {
@@ -74,26 +82,86 @@ export async function checkUnlessPassed(context: StoryContext): Promise<Outcome 
     return { type: "blocked", reason };
   }
 
-  const { checkedTree, checks, unreviewed } = context.log.state.progress;
+  const { progress } = context.log.state;
+  const { checkedTree, checks, unreviewed, proof } = progress;
   const passed = checks.map(({ command }) => command);
-  const isSameTree = checkedTree === (await worktree.tree());
-  if (isSameTree && commandsIn(context).checks.every((check) => passed.includes(check))) return undefined;
+  // Without a proof the checks ran under an earlier release, among the agent's files.
+  const isSameTree = proof !== undefined && checkedTree === (await worktree.tree());
+  // The operator may have made the same change to the checks on the base.
+  const isSameBar = (unapprovedChecks(progress)?.base ?? context.baseCommit) === context.baseCommit;
+  if (isSameTree && isSameBar && commandsIn(context).checks.every((check) => passed.includes(check))) return undefined;
   if (unreviewed.length > 0) await format(context, unreviewed);
   return checkTree(context);
 }
 
-/** Checks the diff of the worktree's HEAD, runs the project's checks on it, and records the evidence. */
+/** The same before a landing, which also waits for a person if only the story's own version of the checks passes. */
+export async function checkBeforeLanding(context: StoryContext): Promise<Outcome | undefined> {
+  return (await checkUnlessPassed(context)) ?? heldForChecks(context);
+}
+
+/** Returns the hold on a story whose checks a person has yet to approve. */
+export function heldForChecks({ worktree, log }: StoryContext): Outcome | undefined {
+  const hold = checksHold(worktree.branch, log.state.progress);
+  return hold && { type: "held", ...hold };
+}
+
+/** Checks the diff of the worktree's HEAD, runs the project's checks on that commit, and records the evidence. */
 export async function checkTree(context: StoryContext, fixable: string[] = []): Promise<Outcome | undefined> {
   const { worktree, log } = context;
   const change = { files: await changedFiles(context), ...sidesOf(worktree.git, context.baseCommit) };
-  const { refusals, warnings } = await checkDiff(change, context.settings().config, commandsIn(context));
-  warnings.push(...(await risksToOperator(context, change)));
+  const findings = await checkDiff(change, context.settings().config, commandsIn(context));
+  const warnings = [...findings.warnings, ...(await risksToOperator(context, change))];
   await log.record({ type: "diff_checked", files: change.files, warnings: context.redact(warnings) });
+  const refusals = [...findings.refusals, ...linksIntoCheckout(worktree, change.files).map(refuseLink)];
   if (refusals.length > 0) return { type: "refused", feedback: refusals.join("\n\n") };
 
   const { checks, failure } = await runChecks(context, fixable);
-  await log.record({ type: "checks_ran", checks, passed: failure ? undefined : await worktree.tree() });
-  return failure && checksFailed(context, failure);
+  await log.record({ type: "checks_ran", checks });
+  if (failure) return checksFailed(context, failure);
+
+  const changedChecks = await tryBaseChecks(context, findings);
+  // What the tests show changes with the engineer's work, and not with each catch-up.
+  const { proof: known } = log.state.progress;
+  const isKnown = known && (known.newTests !== "none" || findings.tests.added.length === 0);
+  const proof = isKnown ? known : await prove(context, findings, changedChecks);
+  const wasTried = proof.newTests === "fail_on_base" || proof.newTests === "pass_on_base";
+  if (wasTried && !isKnown)
+    context.emit({ type: "notice", level: "info", story: worktree.branch, text: newTestsInWords(proof) });
+  await log.record({ type: "proven", tree: await worktree.tree(), proof, changedChecks });
+  return undefined;
+}
+
+function refuseLink(path: string): string {
+  return `${path} is a link into the operator's checkout, which a clone does not have. Make it a relative link within the project.`;
+}
+
+/** Runs the checks on the worktree's HEAD, in a clean checkout. What they fix in `fixable` comes onto the story's branch. */
+async function runChecks(context: StoryContext, fixable: string[]): Promise<Checked> {
+  const { worktree } = context;
+  const { setup, checks } = commandsIn(context);
+  // The story's own worktree has been set up on this code, and nothing would use a second installation.
+  if (checks.length === 0) return { checks: [], failure: setup ? await setUp(context) : undefined };
+  const commit = await worktree.head();
+  return inCleanCheckout(context, async (bench) => {
+    const checked = await checkUntilSure(bench, commit, "check", checks);
+    if (checked.failure) return { ...checked, failure: await blameIgnoredFiles(context, bench, checked.failure) };
+    const fixed = await takeFixes(bench, commit, fixable);
+    const isTaken = fixed && (await worktree.git.attempt(["merge", "--quiet", "--ff-only", fixed.commit])).ok;
+    return isTaken ? fixed : checked;
+  });
+}
+
+/** Adds to a failure that it passes among the agent's own files, if it does, and names those that make the difference. */
+async function blameIgnoredFiles(context: StoryContext, bench: Bench, failure: Failure): Promise<Failure> {
+  const { worktree } = context;
+  const files = await differingFiles(worktree, bench.worktree, failure.log);
+  if (files.length === 0) return failure;
+  const run = await withTemporaryChanges(worktree, () => runCommand(context, "in the worktree", failure.command));
+  if (!run.ok) return failure;
+  // If an installed package was edited, setup puts it back.
+  worktree.note({ setUpFor: undefined });
+  const cause = `A check fails in a clean checkout of your work, though it passes in your worktree. These files differ there, and cannot land, since git ignores them or \`setup\` made them: ${listing(files, MOST_NAMED)}.`;
+  return { ...failure, account: `${cause} Make the change in tracked files instead.\n\n${failure.account}` };
 }
 
 /** Runs `setup`, and pauses the loop if it fails on the base. Where only the story breaks it, the checks will say so. */
@@ -118,11 +186,7 @@ async function checksFailed(context: StoryContext, failure: Failure): Promise<Ou
   // A command that the story itself brought along cannot be expected to work without it.
   const isProjects = [commands.setup, ...commands.checks].includes(failure.command);
   const onBase = isProjects ? await failureOnBase(context, failure.command) : undefined;
-  if (!onBase) {
-    // The cause may lie in what is installed here, so that is renewed.
-    worktree.note({ setUpFor: undefined });
-    return failedOn(context, failure);
-  }
+  if (!onBase) return failedOn(context, failure);
 
   const ours = [files.changelog, ...files.kept, ...notesIn(files, worktree.path)];
   const named = ours.filter((path) => onBase.output.includes(path));
@@ -136,23 +200,4 @@ export function failedOn(context: StoryContext, { account, output, log }: Failur
   if (context.log.state.progress.planning) context.keep(FAILURE_LOG, log);
   const excuse = baseFailsToo ? `\n\nIt fails on ${context.settings().base} too, without this story's changes.` : "";
   return { type: "checks_failed", feedback: account + excuse, output, baseFailsToo };
-}
-
-/** Returns how `setup`, or then `command`, fails in a fresh worktree of the base, where the story cannot be the cause. */
-export async function failureOnBase(context: StoryContext, command: string): Promise<Failure | undefined> {
-  const { pool, baseCommit, worktree } = context;
-  const { setup } = context.settings().commands;
-  const key = [baseCommit, setup, command].join("\n");
-  if (pool.passedOnBase.has(key)) return undefined;
-
-  const place = { name: `ralph-base-${worktree.branch}`, from: baseCommit };
-  const shown = { ...context, emit: shownAs(worktree.branch, context.emit) };
-  const failure = await inTemporaryWorktree(pool, place, shown, async (onBase) => {
-    const setupFailure = await setUp(onBase, "on the base");
-    if (setupFailure || command === setup) return setupFailure;
-    const run = await runCommand(onBase, "on the base", command);
-    return run.ok ? undefined : failureOf(command, run);
-  });
-  if (!failure) pool.passedOnBase.add(key);
-  return failure;
 }

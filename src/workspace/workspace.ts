@@ -1,16 +1,19 @@
 // A workspace is one story's worktree on this machine. These are the forms in which code gets to work in one.
 
-import { cpSync, existsSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { writeAtomically } from "../base/files.ts";
 import type { Redact } from "../base/secrets.ts";
 import type { Repository } from "../git/repository.ts";
 import { filesChangedSince } from "../git/repository.ts";
-import { adoptUntracked, noteAsCheckedOut } from "../git/untracked.ts";
+import { adoptUntracked, noteAsCheckedOut, SCRATCH_FOLDER } from "../git/untracked.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { createWorktree, removeWorktree } from "../git/worktree.ts";
 import type { ProjectCommands, StageConfig } from "../workflow/config.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { StoryLog } from "../workflow/facts.ts";
+import { CleanCheckouts } from "./clean-checkout.ts";
+import { copyInto } from "./copy.ts";
 import type { LoopFiles } from "./loop-files.ts";
 
 /** A repository's worktrees. */
@@ -18,13 +21,14 @@ export interface WorktreePool {
   repository: Repository;
   /** The folder that holds them. */
   folder: string;
+  clean: CleanCheckouts;
   /** The commands that are known to pass on the base, each with its commit. A failure is always tried again. */
   passedOnBase: Set<string>;
 }
 
 /** Returns the pool of a repository whose worktrees lie in `folder`. */
 export function worktreePool(repository: Repository, folder: string): WorktreePool {
-  return { repository, folder, passedOnBase: new Set() };
+  return { repository, folder, clean: new CleanCheckouts(repository, folder), passedOnBase: new Set() };
 }
 
 /** Where the files lie that belong with a story but not in its worktree. All are absolute, and need not exist yet. */
@@ -33,8 +37,6 @@ export interface Folders {
   task: string;
   /** Holds a folder for each agent run. */
   runs: string;
-  /** For an agent's temporary files. */
-  scratch: string;
   research: string;
   memory: string;
 }
@@ -77,6 +79,17 @@ export interface StoryContext extends CommandContext, Workspace {
   redact: Redact;
 }
 
+/** Returns the folder for an agent's temporary files. It lies in the worktree, so that a script there imports the story's code. */
+export function scratchOf({ worktree }: Pick<Workspace, "worktree">): string {
+  return join(worktree.path, SCRATCH_FOLDER);
+}
+
+/** Makes that folder, with the file that has git ignore it. */
+export function makeScratch(workspace: Pick<Workspace, "worktree">): void {
+  mkdirSync(scratchOf(workspace), { recursive: true });
+  writeAtomically(join(scratchOf(workspace), ".gitignore"), "*\n");
+}
+
 /** Lists the files that the story changes. */
 export async function changedFiles({
   worktree,
@@ -93,12 +106,11 @@ export async function newWorktree(
 ): Promise<Worktree> {
   const worktree = await createWorktree(repository, join(folder, name), name, from);
   await noteAsCheckedOut(worktree);
-  for (const path of copy) {
-    const source = join(repository.root, path);
-    if (existsSync(source)) cpSync(source, join(worktree.path, path), { recursive: true, force: false });
-    else emit({ type: "notice", level: "warning", story: name, text: `\`copy\` lists ${path}, which does not exist.` });
-  }
-  if (copy.length > 0) await adoptUntracked(worktree);
+  for (const path of await copyInto(worktree, copy))
+    emit({ type: "notice", level: "warning", story: name, text: `\`copy\` lists ${path}, which does not exist.` });
+  if (copy.length === 0) return worktree;
+  await adoptUntracked(worktree);
+  worktree.note({ preparedAt: Date.now() });
   return worktree;
 }
 

@@ -55,6 +55,9 @@ describe("demo", () => {
     expect(exitCode, all).toBe(0);
     expect(all).toContain("model is scripted");
     expect(all).toContain(`The sample is in ${user.path("sample")}.`);
+    expect(all).toMatch(
+      /S-001 +✓ check: .*\n.*✗ new tests on the base: .*\n.*The new tests fail on the base, and pass with the story/,
+    );
     expect(usersModel.requests()).toEqual([]);
     expect(readdirSync(HOME)).toEqual(before);
     expect(readdirSync(user.env.TMPDIR)).toEqual([]);

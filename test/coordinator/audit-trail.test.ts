@@ -45,7 +45,7 @@ test("after a rejection, a crash and a rework, the task folder alone tells what 
 
   const doomed = project.run("--ci", { model });
   await killed.reached;
-  project.write({ ".ralph-temp/S-001/scratch/e2e.log": "kept for the resumed cycle" });
+  project.write({ ".ralph-temp/S-001/e2e.log": "kept for the resumed cycle" });
   doomed.kill("SIGKILL");
   await doomed;
 
@@ -55,10 +55,10 @@ test("after a rejection, a crash and a rework, the task folder alone tells what 
   expect(crashedFile("THOUGHTS.md")).toContain("> The empty list needs a guard.");
 
   expect((await project.run("--ci", { model })).exitCode).toBe(0);
-  expect(project.has(".ralph-temp/S-001/scratch/e2e.log")).toBe(true);
+  expect(project.has(".ralph-temp/S-001/e2e.log")).toBe(true);
   await sendBack(project, "S-001", "Add a header row");
   expect((await project.run("--ci", { model })).exitCode).toBe(0);
-  expect(project.has(".ralph-temp/S-001/scratch/e2e.log")).toBe(false);
+  expect(project.has(".ralph-temp/S-001/e2e.log")).toBe(false);
   expect(project.git("status", "--porcelain")).toBe("");
 
   const task = (name) => project.read(`.ralph/tasks/S-001/${name}`);

@@ -111,9 +111,22 @@ test("an edit to approved work that waits to land is judged first", async () => 
   expect(project.onBase("a.js")).toBe("v2");
 });
 
-test("an edit while the checks still run is saved as a patch, and the operator is told", async () => {
-  const checks = [LINGERS];
-  const project = newProject({ stories: [story("S-001", { status: "review" })], config: { checks } });
+test("an edit while the checks still run stays, since they run elsewhere", async () => {
+  const project = newProject({ stories: [story("S-001", { status: "review" })], config: { checks: [LINGERS] } });
+  branchWith(project, "S-001", { "a.js": "v1" });
+  const loop = await startLoop(project, { model: await scriptedModel() }, "--ci");
+  await begun(project);
+  await loop.send("pause");
+  edit(project, { "a.js": "v2" });
+  letGo(project);
+  await loop.send("resume");
+
+  expect((await loop.exited).exitCode).toBe(0);
+  expect(project.onBase("a.js")).toBe("v2");
+});
+
+test("an edit while setup still runs is saved as a patch, and the operator is told", async () => {
+  const project = newProject({ stories: [story("S-001", { status: "review" })], config: { setup: LINGERS } });
   branchWith(project, "S-001", { "a.js": "v1" });
   const loop = await startLoop(project, { model: await scriptedModel() }, "--ci");
   await begun(project);

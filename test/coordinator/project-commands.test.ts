@@ -25,7 +25,7 @@ test("copy and setup make a worktree usable, format touches only the story's fil
 
   expect((await project.run("--ci", { model })).exitCode).toBe(0);
 
-  expect(ran(project)).toEqual(["setup ✓", "setup ✓", "format ✓", "check ✓", "format ✓"]);
+  expect(ran(project)).toEqual(["setup ✓", "setup ✓", "format ✓", "setup ✓", "check ✓", "format ✓"]);
   expect(project.onBase("CHANGELOG.md")).toContain("It was tidy.");
   expect(project.git("show", "--name-only", "--format=", "main").split("\n")).toEqual([
     "CHANGELOG.md",

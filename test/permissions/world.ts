@@ -40,7 +40,7 @@ export function newWorld({ kind = "plain", worktreeAt = "state/worktrees/S-001",
   const home = temporaryFolder();
   const checkout = join(home, "shop");
   const worktree = join(home, worktreeAt);
-  const scratch = join(checkout, ".ralph-temp/S-001/scratch");
+  const scratch = join(worktree, ".ralph-scratch");
   const localFile = join(checkout, ".ralph/permissions.json");
   writeFiles(checkout, empty("package.json shop src/a.ts agent/PRD.md .ralph/tasks/S-001/plan.md"));
   writeFiles(worktree, { ...COMMON, ...PROJECTS[kind], ".git": `gitdir: ${checkout}/.git/worktrees/S-001\n` });

@@ -84,10 +84,9 @@ test.each([
 
   expect((await project.run("--ci", { model: await scriptedModel() })).exitCode).toBe(exitCode);
 
-  expect(project.journal("check.end").filter(({ kind }) => kind === "check")).toMatchObject([
-    { ok: true },
-    { ok: exitCode === 0 },
-  ]);
+  expect(project.journal("check.end").filter(({ kind }) => kind === "check")).toMatchObject(
+    exitCode === 0 ? [{ ok: true }, { ok: true }] : [{ ok: true }, { ok: false }, { ok: false }],
+  );
   expect(project.git("ls-files", "a.js") && project.onBase("a.js")).toBe(exitCode === 0 ? rewritten : "");
   expect(project.onBase(BACKLOG)).not.toContain("tidied");
 });

@@ -18,19 +18,14 @@ const backend = apiBackend({ apiKey, baseUrl, shell, config: input.settings.conf
 
 const saved = [];
 const nothing = () => () => {};
-const result = await runStage(
-  input,
-  { worktree, pool, folders: { ...folders, scratch: join(HOME, "scratch") } },
-  backend,
-  {
-    signal: new AbortController().signal,
-    emit() {},
-    transcribe() {},
-    redact: (value) => value,
-    save: async (facts) => void saved.push(...facts),
-    admit: async () => ({}),
-    onSteer: nothing,
-    pauses: { isPaused: false, waitsForProvider: false, onPause: nothing },
-  },
-);
+const result = await runStage(input, { worktree, pool, folders }, backend, {
+  signal: new AbortController().signal,
+  emit() {},
+  transcribe() {},
+  redact: (value) => value,
+  save: async (facts) => void saved.push(...facts),
+  admit: async () => ({}),
+  onSteer: nothing,
+  pauses: { isPaused: false, waitsForProvider: false, onPause: nothing },
+});
 console.log(JSON.stringify({ ...result, saved }));

@@ -32,13 +32,23 @@ export function keepingHost(overrides = {}) {
   return host;
 }
 
-/** A project with the story S-001 in progress. `options` are those of `newProject`, and `fields` the story's. */
-export async function stagedStory(script = {}, { fields = {}, env = {}, ...options } = {}) {
+/**
+ * A project with the story S-001 in progress. `options` are those of `newProject`, and `fields` the story's.
+ * `prepare` gets the project before the loop's parts open it, and may return more variables.
+ */
+export async function stagedStory(
+  script = {},
+  { fields = {}, env = {}, prepare: before = undefined, ...options } = {},
+) {
   const project = newProject({ stories: [story("S-001", { status: "in_progress", ...fields })], ...options });
   const model = await scriptedModel(script);
   const events = [];
   const emit = (event) => void events.push(event);
-  const parts = await openParts(openProject({ cwd: project.root }), { ...project.env, ...env }, emit);
+  const parts = await openParts(
+    openProject({ cwd: project.root }),
+    { ...project.env, ...env, ...before?.(project) },
+    emit,
+  );
   const { checkout, settings, shell, store, updates, workspaces, lander } = parts;
   const backend = apiBackend({ apiKey: DUMMY_KEY, baseUrl: model.url, shell, config: settings.config });
   const now = () => checkout.backlog.story("S-001");

@@ -20,6 +20,7 @@ const START_PROGRAMS = {
     "chaos checkout damaged-state git-setups identity operators-git recovery repository-kinds sleep what-lands",
   tui: "cockpit findings frame plans terminal work",
   upgrade: "upgrade",
+  workspace: "clean-checkout proof",
 };
 
 /** These start none of those, but each takes three seconds of CPU time or more. */

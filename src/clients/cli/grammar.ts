@@ -102,7 +102,7 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
       options: [json()],
     },
     { usage: "next", summary: "say what runs next, and why", example: "next --json", options: [json()] },
-    { usage: "show <id>", summary: "print a story's evidence and timeline", example: "show S-014" },
+    { usage: "show <id>", summary: "print a story's evidence and timeline", example: "show S-014", options: [json()] },
     { usage: "tail [id]", summary: "follow the agents' output", example: "tail S-014" },
     { usage: "stats", summary: "print cycle times, costs and rates", example: "stats --json", options: [json()] },
   ],
@@ -120,7 +120,7 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
     },
     {
       usage: "revise <id> [text]",
-      summary: "ask for a change to a story's plan",
+      summary: "ask for a change to a story's plan, or to what it did to the checks",
       example: 'revise S-014 "Use webhooks, not polling"',
       options: [new Option("--edit", "change it yourself, in $EDITOR")],
     },
@@ -143,7 +143,7 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
     },
     {
       usage: "approve [ask]",
-      summary: "allow a tool call that waits, or a story's plan",
+      summary: "allow a tool call that waits, or a story's plan or changed checks",
       detail: "ASK is a call's number, by default the oldest, or a story's id.",
       example: "approve 3 --always",
       options: [new Option("--always", "also keep the rule that allows it")],

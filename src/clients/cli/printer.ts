@@ -16,8 +16,10 @@ export function linesFor(event: Event): string | undefined {
   const words = isCall
     ? `${event.parent ? "    " : "  "}${oneLine(`${event.tool} ${subjectOf(event)}`, LONGEST_CALL)}`
     : describe(event);
+  // The diff and the output that a person is asked to approve are worth their lines.
+  const details = event.type === "story.held" && event.kind === "checks" ? `held: ${plain(event.reason)}` : undefined;
   const time = new Date(event.ts).toTimeString().slice(0, 8);
-  return words && [time, event.story, words].filter(Boolean).join("  ");
+  return words && [time, event.story, details ?? words].filter(Boolean).join("  ");
 }
 
 function closingReport({ reason, exit, report }: EventOf<"loop.end">): string {
@@ -27,6 +29,11 @@ function closingReport({ reason, exit, report }: EventOf<"loop.end">): string {
         section(
           "Landed",
           report.landed.map(({ id, commit, title }) => `${id}  ${commit.slice(0, 7)}  ${oneLine(title)}`),
+        ),
+        section(
+          "Warnings",
+          report.warnings.map(({ id, text }) => `${id}  ${oneLine(text)}`),
+          Number.POSITIVE_INFINITY,
         ),
         section("Blocked (`ralph-tui unblock ID [ANSWER]`)", report.blocked.map(withReason)),
         section("Waiting", report.waiting.map(withReason)),
@@ -41,9 +48,9 @@ function closingReport({ reason, exit, report }: EventOf<"loop.end">): string {
   return plain(["", ...sections.filter(Boolean), `Ended: ${reason} (exit ${exit})`].join("\n"));
 }
 
-function section(heading: string, lines: string[]): string {
-  const more = lines.length > MOST_LISTED ? [`… and ${lines.length - MOST_LISTED} more; see \`ralph-tui status\``] : [];
-  return lines.length > 0 ? [`${heading}:`, ...lines.slice(0, MOST_LISTED), ...more].join("\n  ") : "";
+function section(heading: string, lines: string[], most = MOST_LISTED): string {
+  const more = lines.length > most ? [`… and ${lines.length - most} more; see \`ralph-tui status\``] : [];
+  return lines.length > 0 ? [`${heading}:`, ...lines.slice(0, most), ...more].join("\n  ") : "";
 }
 
 function wantedRules(rules: string[]): string {

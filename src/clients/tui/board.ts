@@ -62,7 +62,8 @@ export function boardOf(backlog: Backlog, holds: Holds, { adHocRuns, proposals =
   };
   const items = new Map([...members].map(([name, stories]) => [name, others[name] ?? stories.map(itemOf)]));
   const idsIn = (...names: Group["name"][]) => names.flatMap((name) => items.get(name) ?? []).map(({ id }) => id);
-  const inbox = [...proposals, ...idsIn("plans", "uat", "blocked", "questions")];
+  const withChecks = [...held].flatMap(([id, kind]) => (kind === "checks" ? id : []));
+  const inbox = [...proposals, ...idsIn("plans"), ...withChecks, ...idsIn("uat", "blocked", "questions")];
   const unfiltered = listingOf({ items, waiting });
   const hasMilestones = [backlog.stories, backlog.archive].some((list) => list?.some(({ milestone }) => milestone));
 

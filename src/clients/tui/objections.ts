@@ -46,6 +46,8 @@ export const noCalls = (state: State) => noStream(state) || (state.page && CLOSE
 export const cannotConsult = unless((_, state) => noLoop(state));
 export const planWaits = ({ board, selected = "" }: State) => board.held.get(selected) === "plan";
 export const noPlan = unless(({ id }, state) => (planWaits(state) ? noLoop(state) : `No plan of ${id} waits for you.`));
+export const checksWait = ({ board, selected = "" }: State) => board.held.get(selected) === "checks";
+export const nothingToApprove = (state: State) => (checksWait(state) ? unless(() => noLoop(state)) : noPlan)(state);
 export const noProposal = (state: State) =>
   selectedProposal(state) ? noLoop(state) || notOnBoard(state) : "No proposal is selected.";
 export const notAcceptable = (state: State) => {

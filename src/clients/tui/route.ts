@@ -5,7 +5,18 @@ import { callsForAudit, isUnbegun, nextStep } from "../../workflow/next-step.ts"
 import { isPlanned, wantsPlan } from "../../workflow/planning.ts";
 import type { Progress } from "../../workflow/progress.ts";
 import type { Needs } from "../../workflow/stages.ts";
-import { type Activity, isStage, rowOf, stageOf, stepAfter } from "../../workflow/stages.ts";
+import {
+  type Activity,
+  isPhase,
+  isStage,
+  PHASES,
+  rowOf,
+  STAGE_ORDER,
+  STAGES,
+  stageOf,
+  stagesFor,
+  stepAfter,
+} from "../../workflow/stages.ts";
 import type { Story } from "../../workflow/story.ts";
 
 export interface Route extends Needs {
@@ -26,6 +37,19 @@ export function routeOf(story: Story, progress: Progress, { sensitivePaths }: Co
     hasSubjects: Boolean(progress.planning?.toResearch.length),
     warnings: progress.warnings.length,
   };
+}
+
+/** What the screen shows as one step of a story. The checks are a part of the engineer's stage. */
+export type Step = Activity | "checks";
+
+/** Lists the steps to show around the `current` one: while planning its phases, and later the plan as one step. */
+export function stepsAround(current: Step, route: Partial<Needs> = {}): Step[] {
+  const isPlanning = PHASES.some((phase) => phase === current);
+  const planned = stagesFor({ ...route, isPlanned: route.isPlanned || isPlanning });
+  const stages = STAGE_ORDER.filter((stage) => stage === current || planned.includes(stage));
+  if (isPlanning) return [...stages.filter(isPhase), "implement"];
+  const later = stages.filter((stage) => stage === "plan" || !isPhase(stage));
+  return [...later.flatMap((stage): Step[] => (STAGES[stage].yields === "code" ? [stage, "checks"] : [stage])), "land"];
 }
 
 /** Returns what follows if `activity` passes, unless that is a wait for the operator or nothing. */

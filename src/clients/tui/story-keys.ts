@@ -4,7 +4,15 @@ import { holdOn } from "../../workflow/hold.ts";
 import { hasLanded, isBlocked } from "../../workflow/story.ts";
 import { answer, goToIdeas, promote } from "./actions/notes.ts";
 import { openDetails, openDiff, openInbox } from "./actions/pages.ts";
-import { approvePlan, editPlan, forcePlan, revisePlan, skipPlan } from "./actions/plans.ts";
+import {
+  approveChecks,
+  approvePlan,
+  editPlan,
+  forcePlan,
+  refuseChecks,
+  revisePlan,
+  skipPlan,
+} from "./actions/plans.ts";
 import { acceptProposal, dropProposal, propose, reviseProposal } from "./actions/proposals.ts";
 import {
   acceptStory,
@@ -18,6 +26,7 @@ import {
 } from "./actions/stories.ts";
 import type { Binding } from "./binding.ts";
 import {
+  checksWait,
   hasChanges,
   noAnswer,
   noChanges,
@@ -26,6 +35,7 @@ import {
   noPlan,
   noProposal,
   notAcceptable,
+  nothingToApprove,
   notInUat,
   planWaits,
   unless,
@@ -33,6 +43,10 @@ import {
 import { isWide, type State, selectedNote, selectedProposal, selectedStory, stageOn } from "./state.ts";
 
 const ON_A_PLAN = { applies: planWaits, disabled: noPlan };
+const ON_A_PLAN_OR_CHECKS = {
+  applies: (state: State) => planWaits(state) || checksWait(state),
+  disabled: nothingToApprove,
+};
 const ON_A_PROPOSAL = { applies: selectedProposal, disabled: noProposal };
 const pastPlanning = unless(
   ({ id, status, isEpic }) => (isEpic || (status !== "todo" && status !== "in_progress")) && `${id} is past planning.`,
@@ -44,18 +58,18 @@ export const PLAN_KEYS: Binding[] = [
   {
     keys: ["A"],
     command: "approve",
-    does: "Approve a story's plan",
+    does: "Approve a story's plan, or its changed checks",
     hint: onPage("approve"),
-    ...ON_A_PLAN,
-    run: approvePlan,
+    ...ON_A_PLAN_OR_CHECKS,
+    run: (app) => (checksWait(app.get()) ? approveChecks : approvePlan)(app),
   },
   {
     keys: ["f"],
     command: "revise TEXT",
     does: "Ask for a change to it",
     hint: onPage("change"),
-    ...ON_A_PLAN,
-    run: revisePlan,
+    ...ON_A_PLAN_OR_CHECKS,
+    run: (app, text) => (checksWait(app.get()) ? refuseChecks : revisePlan)(app, text),
   },
   { keys: ["ctrl+e"], command: "edit", does: "Edit it in $EDITOR", hint: onPage("edit"), ...ON_A_PLAN, run: editPlan },
   {

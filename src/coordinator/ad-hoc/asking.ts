@@ -11,6 +11,7 @@ import { STAGES } from "../../workflow/stages.ts";
 import { reportOf } from "../../workflow/verdict.ts";
 import { noteIgnoredFiles, setIgnoredFilesAside } from "../../workspace/saving.ts";
 import { prepare } from "../../workspace/verify.ts";
+import { scratchOf } from "../../workspace/workspace.ts";
 import type { Workspaces } from "../../workspace/workspaces.ts";
 import type { Agents } from "../agents.ts";
 import { fileFindings } from "../findings.ts";
@@ -31,7 +32,7 @@ export async function assist(
   signal: AbortSignal,
 ): Promise<Supervised> {
   const context = await workspaces.open(id, "errand", signal);
-  const result = await runPrepared(agents.adHocRun("assistant", context), requestBrief(text, context.folders.scratch));
+  const result = await runPrepared(agents.adHocRun("assistant", context), requestBrief(text, scratchOf(context)));
   const ignored = await setIgnoredFilesAside(context);
   if (!ignored || result.kind !== "verdict") return result;
   return { ...result, verdict: { ...result.verdict, summary: `${result.verdict.summary}\n\n${ignored}` } };

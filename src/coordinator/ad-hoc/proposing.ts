@@ -23,6 +23,7 @@ import type { Supervised } from "../../stage/supervisor.ts";
 import type { Command } from "../../workflow/command.ts";
 import type { Emit } from "../../workflow/event.ts";
 import type { Backlog } from "../../workflow/story.ts";
+import { scratchOf } from "../../workspace/workspace.ts";
 import type { Workspaces } from "../../workspace/workspaces.ts";
 import type { Agents } from "../agents.ts";
 import type { LoopSettings } from "../settings.ts";
@@ -82,7 +83,7 @@ export async function propose(
   let latest = before;
   for (let mends = 0; ; mends++) {
     const run = agents.adHocRun(roleFor(source), context);
-    const result = await run.asAdHoc(() => run.agent(briefOf(commission, context.folders.scratch, latest)));
+    const result = await run.asAdHoc(() => run.agent(briefOf(commission, scratchOf(context), latest)));
     if (result.kind !== "verdict") return result;
     const next = proposalFrom(commission, result.verdict);
     const isBlocked = result.verdict.verdict === "blocked";

@@ -15,7 +15,7 @@ import type { Outcome } from "../../workflow/outcome.ts";
 import type { Story } from "../../workflow/story.ts";
 import { noticeNewCommits } from "../../workspace/operator-edits.ts";
 import { format } from "../../workspace/project-commands.ts";
-import { checkUnlessPassed, keepUpWithBase, prepare } from "../../workspace/verify.ts";
+import { checkBeforeLanding, keepUpWithBase, prepare } from "../../workspace/verify.ts";
 import type { StoryContext } from "../../workspace/workspace.ts";
 import { changedFiles } from "../../workspace/workspace.ts";
 import type { Workspaces } from "../../workspace/workspaces.ts";
@@ -188,7 +188,7 @@ export class StoryRequests {
   private async checkAndSend(context: StoryContext, story: Story, excuse?: Sent["excuse"]): Promise<Outcome> {
     const { github } = this;
     const { baseCommit: parent, signal } = context;
-    const setback = await checkUnlessPassed(context);
+    const setback = await checkBeforeLanding(context);
     if (setback) return setback;
     const source = await context.worktree.tip();
     const { progress } = context.log.state;
@@ -225,7 +225,7 @@ export class StoryRequests {
   private async checkAndMerge(context: StoryContext, story: Story, sent: Sent, request: PullRequest): Promise<Outcome> {
     const { github } = this;
     const setback =
-      (await checkUnlessPassed(context)) ?? overruled(github.checkout.backlog, story, context.log.state.progress);
+      (await checkBeforeLanding(context)) ?? overruled(github.checkout.backlog, story, context.log.state.progress);
     if (setback) return setback;
     if (await noticeNewCommits(context)) return { type: "interrupted" };
     github.sent.update(sent, { source: await context.worktree.tip() });

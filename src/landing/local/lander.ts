@@ -15,7 +15,7 @@ import type { Outcome } from "../../workflow/outcome.ts";
 import type { Story, StoryPatch } from "../../workflow/story.ts";
 import { isProtected } from "../../workspace/loop-files.ts";
 import { formatted } from "../../workspace/project-commands.ts";
-import { checkUnlessPassed, keepUpWithBase, prepare } from "../../workspace/verify.ts";
+import { checkBeforeLanding, keepUpWithBase, prepare } from "../../workspace/verify.ts";
 import type { CommandContext, StoryContext } from "../../workspace/workspace.ts";
 import { changedFiles } from "../../workspace/workspace.ts";
 import { awayReason, changeChangelog, keptPaths, memoryToCommit, readChangelog } from "../checkout.ts";
@@ -95,7 +95,7 @@ export class LocalLander extends Lander {
     const { checkout, store, config } = this.parts;
     const { id } = story;
     // The user's hooks may need what setup installs, and the worktree may have been rebuilt.
-    const setback = (await keepUpWithBase(context)) ?? (await prepare(context).then(() => checkUnlessPassed(context)));
+    const setback = (await keepUpWithBase(context)) ?? (await prepare(context).then(() => checkBeforeLanding(context)));
     if (setback) return setback;
 
     const { progress } = store.record(id, { type: "landing_started", files: await changedFiles(context) });

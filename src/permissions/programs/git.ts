@@ -63,7 +63,7 @@ function listsRefs(changing: string): Program {
 }
 
 /**
- * The effect of changing the index of the repository that git would find. Git run in the scratch folder finds the
+ * The effect of changing the index of the repository that git would find. Git run elsewhere in the checkout finds the
  * operator's repository, not the story's.
  */
 function changesIndex({ cwd, scope }: Context): Effect[] {

@@ -54,7 +54,7 @@ export function isProjects(program: string, context: Context): boolean {
   );
 }
 
-/** Adds to a program the effect of working on the nearest package, which from the scratch folder is the operator's. */
+/** Adds to a program the effect of working on the nearest package, which outside the worktree may be the operator's. */
 function inPackage(program: Program): Program {
   return (args, context) => {
     const root = upwardsFrom(context.cwd).find((folder) => kindOf(join(folder, "package.json")));

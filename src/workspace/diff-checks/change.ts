@@ -11,6 +11,22 @@ export interface Change {
   size(path: string, side: Side): Promise<number | undefined>;
 }
 
+/** A file that can be taken from one side to the other. It goes whole, unless only a part of it is meant. */
+export interface Swap {
+  path: string;
+  /** The story's file with the base's part, and the base's file with the story's. */
+  onStory?: string;
+  onBase?: string;
+}
+
+/** A change to what the checks run. */
+export interface Redefinition {
+  path: string;
+  warning: string;
+  /** Says that the file is the checks' subject as much as their definition, or that it only names a new file too. */
+  isHarmless?: boolean;
+}
+
 /** The same change, reading each file at most once and with Unix line ends. */
 export function remembering(change: Change): Change {
   const texts = new Map<string, Promise<string | undefined>>();

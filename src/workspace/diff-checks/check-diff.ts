@@ -3,18 +3,22 @@
 import { covers } from "../../base/globs.ts";
 import { listing, oneLine } from "../../base/text.ts";
 import type { ProjectCommands, StageConfig } from "../../workflow/config.ts";
-import { type Change, remembering } from "./change.ts";
+import { type Change, remembering, type Swap } from "./change.ts";
 import { changedChecks } from "./checks.ts";
 import { litterIn } from "./litter.ts";
 import { addedSecrets } from "./secrets.ts";
+import { type TestChanges, testChanges } from "./test-changes.ts";
 import { weakenedTests } from "./tests.ts";
-import { changedToolConfiguration } from "./tool-configuration.ts";
+import { changedToolConfiguration, swapOfDefinition } from "./tool-configuration.ts";
 
 export interface DiffFindings {
   /** Feedback for the engineer. With any, the story does not go to review. */
   refusals: string[];
   /** One line each, for the reviewer and for whoever accepts the story. */
   warnings: string[];
+  /** The files in which the story changes what the checks run. */
+  definitions: Swap[];
+  tests: TestChanges;
 }
 
 const MOST_LINES = 20;
@@ -34,11 +38,15 @@ export async function checkDiff(change: Change, config: StageConfig, commands: P
   const secrets = bounded(await addedSecrets(written), "secrets");
   const checks = [...(await changedChecks(written, commands.checks)), ...(await changedToolConfiguration(written))];
   const tests = await weakenedTests(written, isTest);
+  const redefined = new Set(checks.filter(({ isHarmless }) => !isHarmless).map(({ path }) => path));
+  const ofChecks = new Set(checks.map(({ warning }) => warning));
   const litter = await litterIn(written);
   return {
+    definitions: await Promise.all([...redefined].map((path) => swapOfDefinition(written, path))),
+    tests: await testChanges(written, isTest),
     refusals: [...(generated.length > 0 ? [refuseGenerated(generated)] : []), ...secrets, ...litter.refusals],
     warnings: [
-      ...bounded([...new Set(checks)], "changes to the checks"),
+      ...bounded([...ofChecks], "changes to the checks"),
       ...bounded(tests, "changes to tests"),
       ...bounded(litter.warnings, "files"),
     ].map((warning) => oneLine(warning, LONGEST_WARNING)),

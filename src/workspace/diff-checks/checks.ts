@@ -2,13 +2,14 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { oneLine } from "../../base/text.ts";
-import type { Change } from "./change.ts";
+import type { Change, Redefinition } from "./change.ts";
+import { contentsOf } from "./tests.ts";
 import { configurationChanged, manifestOf } from "./tool-configuration.ts";
 
 interface Walk {
   change: Change;
   seen: Set<string>;
-  warnings: string[];
+  found: Redefinition[];
 }
 
 type Follow = (walk: Walk, folder: string, args: string[], program: string) => Promise<void>;
@@ -28,13 +29,14 @@ const SEPARATOR = /^[;|&\n()]/;
 const NOT_THE_PROGRAM = /^(?:\w+=|(?:env|cross-env|exec|time|if|then|else|do|!|\.)$)/;
 const ACROSS_PACKAGES = /^(?:turbo|lerna|nx|workspaces?|-w|-ws|-r|-F|--(?:workspaces?|recursive|filter)(?:=.*)?)$/;
 const SHELL_SCRIPT = /^#!.*\b(?:ba|z|da)?sh\b/;
+const TEST_NAME = /[._](?:test|spec)\.\w+$|(?:^|\/)test_[^/]+$/;
 const LONGEST_QUOTE = 120;
 
-/** A warning for each script, target or configuration file that `checks` reach and the story changes. */
-export async function changedChecks(change: Change, checks: string[]): Promise<string[]> {
-  const walk: Walk = { change, seen: new Set(), warnings: [] };
+/** Lists the scripts, targets and configuration files that `checks` reach and the story changes. */
+export async function changedChecks(change: Change, checks: string[]): Promise<Redefinition[]> {
+  const walk: Walk = { change, seen: new Set(), found: [] };
   for (const check of checks) await followLine(walk, ".", check);
-  return walk.warnings;
+  return walk.found;
 }
 
 async function followLine(walk: Walk, start: string, line: string): Promise<void> {
@@ -45,7 +47,7 @@ async function followLine(walk: Walk, start: string, line: string): Promise<void
     if (program.includes("/")) await followFile(walk, folder, program);
 
     const configuration = posix.join(folder, optionOf(words, "-c", "--config", "-p", "--project") ?? "");
-    if (walk.change.files.includes(configuration)) walk.warnings.push(configurationChanged(configuration));
+    if (walk.change.files.includes(configuration)) walk.found.push(configurationChanged(configuration));
 
     for (const [index, word] of words.entries()) {
       // As in `sh -c "npm test"` and `concurrently npm:lint`.
@@ -72,8 +74,9 @@ async function followPackageManager(walk: Walk, start: string, args: string[], p
     const [before, after] = await bothSides(walk, path, (text) => manifestOf(text).scripts);
     for (const name of Object.keys({ ...before, ...after })) {
       if (!isNamed(name) || !isNew(walk, path, name)) continue;
-      compare(walk, `${path}: the script "${name}"`, before[name], after[name]);
-      await followLine(walk, posix.dirname(path), after[name] ?? "");
+      await compare(walk, path, `the script "${name}"`, before[name], after[name]);
+      // What only the base's version reaches must be put back with it.
+      for (const line of new Set([after[name], before[name]])) await followLine(walk, posix.dirname(path), line ?? "");
     }
   }
 }
@@ -102,10 +105,11 @@ async function followMake(walk: Walk, start: string, args: string[]): Promise<vo
         const target = targets.get(goal);
         return target && [`${goal}: ${target.prerequisites.join(" ")}`.trim(), ...target.recipe].join("; ");
       });
-      compare(walk, `${path}: the target "${goal}"`, was, is);
-      const { prerequisites = [], recipe = [] } = after.targets.get(goal) ?? {};
-      for (const name of prerequisites) goals.add(name);
-      for (const line of recipe) await followLine(walk, folder, line.replace(/^[@+-]+/, ""));
+      await compare(walk, path, `the target "${goal}"`, was, is);
+      const targets = [after, before].flatMap((side) => side.targets.get(goal) ?? []);
+      for (const name of targets.flatMap(({ prerequisites }) => prerequisites)) goals.add(name);
+      for (const line of new Set(targets.flatMap(({ recipe }) => recipe)))
+        await followLine(walk, folder, line.replace(/^[@+-]+/, ""));
     }
   }
 }
@@ -122,17 +126,39 @@ async function followInterpreter(walk: Walk, folder: string, args: string[], pro
 async function followFile(walk: Walk, folder: string, name: string): Promise<void> {
   const path = posix.join(folder, name);
   if (posix.isAbsolute(name) || !isInside(path) || !isNew(walk, path)) return;
-  if (walk.change.files.includes(path)) walk.warnings.push(`${path}: this script, which the checks run, changed.`);
-  const text = (await walk.change.read(path, "after")) ?? "";
-  if (path.endsWith(".sh") || SHELL_SCRIPT.test(text))
-    await followLine(walk, folder, text.replace(/^\s*#.*|\\\n/gm, ""));
+  const [before, after] = await bothSides(walk, path, (text = "") => text);
+  if (walk.change.files.includes(path)) {
+    const isTest = TEST_NAME.test(path) || contentsOf(path, before).cases.length > 0;
+    walk.found.push({ path, warning: `${path}: this script, which the checks run, changed.`, isHarmless: isTest });
+  }
+  for (const text of new Set([after, before])) {
+    if (path.endsWith(".sh") || SHELL_SCRIPT.test(text))
+      await followLine(walk, folder, text.replace(/^\s*#.*|\\\n/gm, ""));
+  }
 }
 
-function compare({ warnings }: Walk, subject: string, before?: string, after?: string): void {
+async function compare(walk: Walk, path: string, subject: string, before?: string, after?: string): Promise<void> {
   if (before === after) return;
   const [was, is] = [before, after].map((text) => (text === undefined ? "" : `\`${oneLine(text, LONGEST_QUOTE)}\``));
   const what = was && is ? `changed from ${was} to ${is}` : was ? "was removed" : `is new: ${is}`;
-  warnings.push(`${subject}, which the checks run, ${what}.`);
+  const warning = `${path}: ${subject}, which the checks run, ${what}.`;
+  walk.found.push({ path, warning, isHarmless: await onlyNamesNewFiles(walk.change, before, after) });
+}
+
+/** Whether a command differs only by more file names, each that of a new file or of what is compiled from one. */
+async function onlyNamesNewFiles(change: Change, before?: string, after = ""): Promise<boolean> {
+  const stem = (path: string) => /([^/]+)\.\w+$/.exec(path)?.[1];
+  const created = new Set<string | undefined>();
+  for (const path of change.files) if (stem(path) && !(await change.exists(path, "before"))) created.add(stem(path));
+  const [was = [], is = []] = [before, after].map((text): string[] => text?.match(/[^\s;]+|;/g) ?? []);
+  // Such a name must follow another of its kind. After `node --test` it would stand in for all the tests.
+  const continuesList = (word: string, index: number) => posix.extname(word) === posix.extname(is[index - 1] ?? "");
+  const rest = is.filter(
+    (word, index) => was.includes(word) || !(created.has(stem(word)) && continuesList(word, index)),
+  );
+  // make builds a new object by a rule of its own, which nothing of the base's reaches.
+  const isNewRule = before === undefined && created.has(stem(after.split(":")[0] ?? ""));
+  return isNewRule || rest.join(" ") === was.join(" ");
 }
 
 async function bothSides<T>({ change }: Walk, path: string, parse: (text?: string) => T): Promise<[T, T]> {

@@ -9,7 +9,7 @@ interface Item {
 }
 
 interface Contents {
-  lines: Item[];
+  lines: (Item & { text: string })[];
   cases: Item[];
   marks: (Item & { effect: Effect; line: number })[];
 }
@@ -59,18 +59,19 @@ export async function weakenedTests(change: Change, isTest: (path: string) => bo
   });
 }
 
-function languageOf(path: string) {
+export function languageOf(path: string) {
   return LANGUAGES.find(({ files }) => files.test(path));
 }
 
-function contentsOf(path: string, text = ""): Contents {
+/** Reads a file's lines, tests and marks, without its comments and blank lines. */
+export function contentsOf(path: string, text = ""): Contents {
   const language = languageOf(path);
   const code = language ? text.replace(language.comments, (comment) => comment.replace(/.+/g, "")) : text;
   const lines = code.split("\n");
   // What a formatter changes does not make a line another.
   const keys = lines.map((line) => line.replace(/[\s"'`;]/g, ""));
   return {
-    lines: keys.filter(Boolean).map((key) => ({ key })),
+    lines: keys.flatMap((key, index) => (key ? { key, text: lines[index] ?? "" } : [])),
     cases: (language?.cases ?? []).flatMap((pattern) =>
       [...code.matchAll(pattern)].map(({ groups }) => ({ key: groups?.name ?? "" })),
     ),
@@ -87,14 +88,15 @@ function isRenamed({ path, before }: TestFile, created: TestFile): boolean {
   return without(before.lines, tally(created.after.lines)).length <= before.lines.length * (1 - SIMILAR);
 }
 
-function tally(items: Item[]): Map<string, number> {
+/** Counts the items by their key. */
+export function tally(items: Item[]): Map<string, number> {
   const counts = new Map<string, number>();
   for (const { key } of items) counts.set(key, (counts.get(key) ?? 0) + 1);
   return counts;
 }
 
 /** The items that have no counterpart in `counts`. Each counterpart is used up. */
-function without<T extends Item>(items: T[], counts: Map<string, number>): T[] {
+export function without<T extends Item>(items: T[], counts: Map<string, number>): T[] {
   return items.filter(({ key }) => {
     const left = counts.get(key) ?? 0;
     counts.set(key, left - 1);

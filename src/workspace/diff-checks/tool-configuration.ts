@@ -1,9 +1,13 @@
 // The files that tell test runners and linters what to look at, and how strictly.
 
+import { posix } from "node:path";
 import picomatch from "picomatch";
 import * as z from "zod";
 import { parseJson } from "../../base/text.ts";
-import type { Change } from "./change.ts";
+import type { Change, Redefinition, Swap } from "./change.ts";
+
+const TOOL_KEYS = ["jest", "mocha", "ava", "eslintConfig", "eslintIgnore", "c8", "nyc", "xo"];
+const PYTHON_TOOLS = /pytest|ruff|mypy|pyright|pylint|flake8|coverage|tox/;
 
 /** The configuration files, by name. `part` picks the configuration out of a file that holds other things too. */
 const CONFIGURATION: { names: string[]; part?: (text: string) => unknown[] }[] = [
@@ -19,11 +23,11 @@ const CONFIGURATION: { names: string[]; part?: (text: string) => unknown[] }[] =
       "{justfile,Justfile,Taskfile.yml,Rakefile,.pre-commit-config.yaml}",
     ],
   },
-  { names: ["package.json"], part: keys("jest", "mocha", "ava", "eslintConfig", "eslintIgnore", "c8", "nyc", "xo") },
+  { names: ["package.json"], part: keys(TOOL_KEYS) },
   { names: ["vite.config.*"], part: (text) => text.match(/\btest:[\s\S]*/) ?? [] },
   { names: [".npmrc"], part: lines(/script-shell|ignore-scripts|node-options/) },
   { names: ["conftest.py"], part: (text) => text.match(/^def pytest_.*(?:\n+[ \t].*)*/gm) ?? [] },
-  { names: ["pyproject.toml", "setup.cfg"], part: sections(/pytest|ruff|mypy|pyright|pylint|flake8|coverage|tox/) },
+  { names: ["pyproject.toml", "setup.cfg"], part: sections(PYTHON_TOOLS) },
   { names: ["Cargo.toml"], part: sections(/\blints\b|\btest\]/) },
   { names: ["Cargo.toml"], part: lines(/^(?:autotests|doctest|test|harness|default-members)\s*=/) },
   { names: ["pom.xml"], part: lines(/<(?:skip\w*|maven\.test\.[\w.]+|testFailureIgnore|exclude|excludedGroups)>/) },
@@ -38,22 +42,47 @@ const MATCHERS = CONFIGURATION.map(({ names, part = (text) => [text] }) => ({
   part: (text?: string) => JSON.stringify(text === undefined ? [] : part(text)),
 }));
 
-export async function changedToolConfiguration(change: Change): Promise<string[]> {
-  const warnings: string[] = [];
+/** Lists the changed files in which such configuration differs. */
+export async function changedToolConfiguration(change: Change): Promise<Redefinition[]> {
+  const found: Redefinition[] = [];
   for (const path of change.files) {
     for (const { matches, part } of MATCHERS) {
       if (matches(path) && part(await change.read(path, "before")) !== part(await change.read(path, "after")))
-        warnings.push(configurationChanged(path));
+        found.push(configurationChanged(path));
     }
   }
-  return warnings;
+  return found;
 }
 
-export function configurationChanged(path: string): string {
-  return `${path}: the configuration of a test runner or linter changed.`;
+export function configurationChanged(path: string): Redefinition {
+  return { path, warning: `${path}: the configuration of a test runner or linter changed.` };
 }
 
-function keys(...names: string[]) {
+/** How to take only the checks' part from one version of a manifest into another, whose dependencies stay. */
+const MIXERS: Record<string, (into: string, from: string) => string> = {
+  "package.json": (into, from) => {
+    const [target, source] = [into, from].map((text) => z.looseObject({}).catch({}).parse(parseJson(text.trim())));
+    const taken = ["scripts", ...TOOL_KEYS].map((key) => [key, source?.[key]]);
+    const indent = /^[ \t]+/m.exec(into)?.[0];
+    return JSON.stringify({ ...target, ...Object.fromEntries(taken) }, null, indent) + (/\s*$/.exec(into)?.[0] ?? "");
+  },
+  "pyproject.toml": mixSections,
+  "setup.cfg": mixSections,
+};
+
+/** Says how the definition of the checks in a changed file is taken from one side to the other. */
+export async function swapOfDefinition(change: Change, path: string): Promise<Swap> {
+  const mix = MIXERS[posix.basename(path)];
+  const [before, after] = mix ? [await change.read(path, "before"), await change.read(path, "after")] : [];
+  return mix && before && after ? { path, onStory: mix(after, before), onBase: mix(before, after) } : { path };
+}
+
+function mixSections(into: string, from: string): string {
+  const others = into.split(/^(?=\[)/m).filter((section) => sections(PYTHON_TOOLS)(section).length === 0);
+  return `${[others.join("").trim(), ...sections(PYTHON_TOOLS)(from)].join("\n\n")}\n`;
+}
+
+function keys(names: string[]) {
   return (text: string) => Object.entries(manifestOf(text)).filter(([name]) => names.includes(name));
 }
 

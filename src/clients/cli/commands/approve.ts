@@ -12,8 +12,8 @@ export const run: CliCommand<{ always?: boolean }> = async (place, [id], { alway
     throw new UserError(
       "--always is for a tool call. To have every plan approved, set `plan_approval: auto` in ralph.yaml.",
     );
-  const { sendPlanAnswer } = await import("../through-loop.ts");
-  return sendPlanAnswer(place, { type: "approve_plan", story: id });
+  const { answerStory } = await import("../through-loop.ts");
+  return answerStory(place, id);
 };
 
 /** Whether `id` names an ask, not a story. Asks are numbered; if a story has the same id, an open ask goes first. */

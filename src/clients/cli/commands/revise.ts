@@ -7,14 +7,14 @@ import { readProgress } from "../../../record/story-store.ts";
 import { requireWaitingPlan } from "../../../workflow/edits.ts";
 import { editFile } from "../editor.ts";
 import type { CliCommand } from "../invocation.ts";
-import { sendPlanAnswer } from "../through-loop.ts";
+import { answerStory } from "../through-loop.ts";
 
 export const run: CliCommand<{ edit?: boolean }> = async (place, [id = "", text = ""], { edit = false }) => {
   if (edit === (text.trim() !== ""))
     throw new UserError(
       `Either say what should change, as in \`ralph-tui revise ${id} "Use webhooks"\`, or give --edit.`,
     );
-  return edit ? editPlan(place, id) : sendPlanAnswer(place, { type: "revise_plan", story: id, text: text.trim() });
+  return edit ? editPlan(place, id) : answerStory(place, id, text.trim());
 };
 
 async function editPlan(place: Place, id: string): Promise<ExitCode> {

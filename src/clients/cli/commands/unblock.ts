@@ -19,7 +19,8 @@ export const run: CliCommand = async (place, [id = "", answer = ""]) => {
   // The holds of a loop that has ended count too: the next loop would hold the story again.
   const hold = standingHolds(project, file.read())[id];
   const isHeld = hold?.status === story.status;
-  if (isHeld && hold.kind === "plan") throw new UserError(`${id} is not blocked. ${hold.reason}`);
+  if (isHeld && (hold.kind === "plan" || hold.kind === "checks"))
+    throw new UserError(`${id} is not blocked. ${hold.reason}`);
 
   if (isHeld && !isBlocked(story)) {
     await release(root, id);

@@ -1,4 +1,4 @@
-// The operator's answers to a story's plan, and the choice of whether it gets one.
+// The operator's answers to a story's plan or its change to the checks, and the choice of whether it gets a plan.
 import { chooseWorkflow } from "../../../workflow/edits.ts";
 import type { Workflow } from "../../../workflow/story.ts";
 import { type App, showMessage } from "../app.ts";
@@ -27,6 +27,30 @@ export function revisePlan(app: App, text?: string): void | Promise<void> {
     verb: "send",
     needsText: true,
     submit: (words) => answered(app, id, () => send(words)),
+  });
+}
+
+/** Shows the diff with both results, and asks for a confirmation. */
+export function approveChecks(app: App): void {
+  const { id } = requireStory(app);
+  if (app.get().page?.kind !== "details") openPage(app, detailsPage(app));
+  confirm(
+    app,
+    `Approve the checks of ${id}?`,
+    "It lands, and later stories are held to its version.",
+    "Approve them",
+    () => answered(app, id, () => sendCommand(app, { type: "approve_checks", story: id })),
+  );
+}
+
+export function refuseChecks(app: App, text?: string): void | Promise<void> {
+  const { id } = requireStory(app);
+  return askFor(app, text, {
+    name: `revise ${id}`,
+    title: `What should the engineer of ${id} do instead?`,
+    verb: "send",
+    needsText: true,
+    submit: (words) => answered(app, id, () => sendCommand(app, { type: "refuse_checks", story: id, text: words })),
   });
 }
 

@@ -3,31 +3,14 @@
 import { count, oneLine } from "../../../base/text.ts";
 import type { StageFigures } from "../../../workflow/live.ts";
 import { queueOf } from "../../../workflow/selection.ts";
-import { type Activity, PHASES } from "../../../workflow/stages.ts";
 import { isBlocked } from "../../../workflow/story.ts";
-import { type Route, stageName } from "../route.ts";
+import { type Route, type Step, stageName, stepsAround } from "../route.ts";
 import { type State, selectedNote, selectedProposal, selectedStory, stageOn, streamOf } from "../state.ts";
 import { type Document, documentOf, type Size } from "../text/document.ts";
 import { firstThatFits, joined, type Line, span } from "../text/line.ts";
 import { markdown } from "../text/markdown.ts";
 import { firstLines, marked, wrapText } from "../text/wrap.ts";
 import { noteBlocks, storyBlocks } from "./report.ts";
-
-type Step = Activity | "checks";
-
-/** The validator and the debugger work before the engineer's next attempt. */
-const STEPS: Step[] = [
-  "plan",
-  "validate",
-  "diagnose",
-  "implement",
-  "checks",
-  "review",
-  "audit",
-  "verify",
-  "qa",
-  "land",
-];
 
 const EMPTY_BACKLOG = `**The backlog has no stories yet.**
 
@@ -72,6 +55,8 @@ function headingLines(state: MainState, width: number): Line[] {
   const waiting = state.board.waiting.get(story.id);
   if (state.board.held.get(story.id) === "plan")
     return wrapText("Its plan waits for you: enter shows it", width, "yellow");
+  if (state.board.held.get(story.id) === "checks")
+    return wrapText("Its change to the checks waits for you: enter shows it", width, "yellow");
   if (!streamOf(state) && !stage) return [];
   if (waiting) {
     const [mark, colour] = isBlocked(story) ? (["✗ ", "red"] as const) : (["⊘ ", "yellow"] as const);
@@ -87,18 +72,7 @@ function headingLines(state: MainState, width: number): Line[] {
 /** The story's steps on one line, marked as passed, running or to come. */
 function pipeline(route: Route | undefined, stage: StageFigures | undefined, width: number): Line {
   const current = stage ? stepOf(stage) : (route?.next ?? "implement");
-  const { hasAudit = false, isPlanned = false } = route ?? {};
-  const isPlanning = PHASES.some((phase) => phase === current);
-  const optional: Partial<Record<Step, boolean>> = {
-    research: false,
-    plan: isPlanned || isPlanning,
-    validate: false,
-    diagnose: false,
-    audit: hasAudit,
-    verify: isPlanned,
-  };
-  const way = isPlanning ? [...PHASES, "implement" as const] : STEPS;
-  const shown = way.filter((step) => step === current || (optional[step] ?? true));
+  const shown = stepsAround(current, route);
   const at = shown.indexOf(current);
   const steps = shown.map((step, index): Line => {
     const name = step === "checks" ? step : stageName(step);

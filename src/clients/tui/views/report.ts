@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { count, dollars } from "../../../base/text.ts";
+import { count, dollars, listing } from "../../../base/text.ts";
 import { formatDuration } from "../../../base/time.ts";
 import { readDelegated } from "../../../record/audit/task-folder.ts";
 import type { RecordPaths } from "../../../record/paths.ts";
@@ -15,6 +15,7 @@ import type { HoldKind } from "../../../workflow/hold.ts";
 import { isAnotherStory } from "../../../workflow/identity.ts";
 import { awaitsApproval } from "../../../workflow/planning.ts";
 import type { Progress } from "../../../workflow/progress.ts";
+import { newTestsInWords } from "../../../workflow/proof.ts";
 import { artifactNames, FAILURE_LOG, STAGES } from "../../../workflow/stages.ts";
 import type { Story } from "../../../workflow/story.ts";
 import type { Verdict } from "../../../workflow/verdict.ts";
@@ -45,6 +46,7 @@ export function reportBlocks(story: Story, around: Board, paths: RecordPaths, he
   return [
     ...summary({ ...story, title: heading }, around, hasPlan ? [] : facts),
     ...warnings(progress),
+    ...changedChecks(progress),
     // Little may stand before a plan, or a small terminal would show none of it.
     ...(hasPlan
       ? [
@@ -83,8 +85,10 @@ function summary(story: Story, { waiting, held, epics }: Board, more: string[]):
 }
 
 function waitInWords({ id, status }: Story, reason: string, hold?: HoldKind): string {
-  // The hold's own words send the reader to the file, but the plan follows here.
+  // The hold's own words send the reader to the file, but what waits follows here.
   if (hold === "plan") return `Its plan waits for approval: A on the screen, or \`ralph-tui approve ${id}\`.`;
+  if (hold === "checks")
+    return `Only its own version of the checks passes. A on the screen, or \`ralph-tui approve ${id}\`, lands it; f, or \`revise\`, sends it back.`;
   return `${status === "blocked" ? "Blocked" : "Waits"}: ${reason}`;
 }
 
@@ -127,6 +131,38 @@ function warnings(progress: Progress): Block[] {
     (width) =>
       marked([span("! ", "yellow", "bold")], words, width, "yellow");
   return section("Warnings", progress.warnings.map(warning), "yellow");
+}
+
+/** What a person must see before approving a change to the checks: its diff, and both results. */
+function changedChecks({ changedChecks: changed, approvedChecks }: Progress): Block[] {
+  if (changed?.failure === undefined) return [];
+  return section(
+    changed.id === approvedChecks ? "Changed checks, which you approved" : "Changed checks",
+    [
+      ...prose(fenced(changed.diff, "diff")),
+      item(PASSED, "The story's version passes."),
+      item(FAILED, "The base's version fails on the story's code:"),
+      ...prose(fenced(changed.failure)),
+    ],
+    "yellow",
+  );
+}
+
+/** How the story's new tests fare on the base, and the base's tests on the story's code. */
+function proofOf({ proof }: Progress): Block[] {
+  if (!proof) return [];
+  const { newTests, baseTests } = proof;
+  const oldTests = (result: string) =>
+    `The tests that it changes ${result} as the base has them (${listing(baseTests?.files ?? [])}).`;
+  return [
+    item(newTests === "fail_on_base" ? PASSED : UNKNOWN, newTestsInWords(proof)),
+    ...(baseTests && baseTests.failure === undefined ? [item(PASSED, oldTests("pass"))] : []),
+    ...(baseTests?.failure === undefined ? [] : [item(FAILED, oldTests("fail")), ...prose(fenced(baseTests.failure))]),
+  ];
+}
+
+function fenced(output: string, language = ""): string {
+  return `~~~~~~${language}\n${output}\n~~~~~~`;
 }
 
 function request(story: Story, { stories, epics }: Board, most = Number.POSITIVE_INFINITY): Block[] {
@@ -176,8 +212,11 @@ function evidence(story: Story, progress: Progress): Block[] {
       bullets(files.map((file) => (described.has(file) ? `${file} — ${described.get(file)}` : file))),
     ),
     ...section("Checks", [
-      ...checks.map(({ command, ok, ms }) => item(ok ? PASSED : FAILED, `${command} (${formatDuration(ms)})`)),
+      ...checks.map(({ command, ok, ms, flaky }) =>
+        item(ok ? PASSED : FAILED, `${command} (${formatDuration(ms)}${flaky ? ", flaky" : ""})`),
+      ),
       ...ran.map(({ command, result }) => item(result === "passed" ? PASSED : FAILED, command)),
+      ...(checks.length > 0 ? proofOf(progress) : []),
     ]),
     ...diagnosis,
     ...judgement("Reviewer", reviewer),

@@ -1,0 +1,116 @@
+// Runs the project's checks on a commit, in a clean checkout, and tells a flaky one from one that fails.
+
+import type { CommandKind } from "../workflow/event.ts";
+import type { CheckResult } from "../workflow/progress.ts";
+import type { Failure } from "./project-commands.ts";
+import { commandsIn, failureOf, inputsOfSetup, runCommand, runSetup } from "./project-commands.ts";
+import type { CommandContext, StoryContext } from "./workspace.ts";
+import { shownAs } from "./workspace.ts";
+
+export interface Checked {
+  checks: CheckResult[];
+  failure?: Failure;
+}
+
+/** A clean checkout while it is borrowed. */
+export interface Bench extends CommandContext {
+  /** Makes it a fresh clone of `commit`, set up. Returns how `setup` failed, if it did. */
+  show(commit: string, kind?: CommandKind): Promise<Failure | undefined>;
+}
+
+/** Runs `use` with a clean checkout, whose commands are shown as the story's. It waits for its turn under `checks_at_once`. */
+export async function inCleanCheckout<T>(context: StoryContext, use: (bench: Bench) => Promise<T>): Promise<T> {
+  const { worktree: own, pool, settings, signal } = context;
+  const { checksAtOnce: most, copy } = settings().config;
+  // With no checks in the operator's checkout these are the story's, whichever commit they then run on.
+  const commands = commandsIn(context);
+  return pool.clean.borrow({ commit: await own.head(), most, signal }, (checkout) => {
+    const bench: Bench = {
+      worktree: checkout.worktree,
+      settings: () => ({ ...settings(), commands }),
+      signal,
+      emit: shownAs(own.branch, context.emit),
+      show: (commit, kind = "setup") =>
+        checkout.show(commit, { copy, inputs: () => inputsOfSetup(bench), install: () => runSetup(bench, kind) }),
+    };
+    return use(bench);
+  });
+}
+
+/** Runs `commands` on `commit`, up to the first that fails. It is not run again. */
+export async function checkOnce(bench: Bench, commit: string, kind: CommandKind, commands: string[]): Promise<Checked> {
+  const failure = await bench.show(commit, kind === "check" ? "setup" : kind);
+  return failure ? { checks: [], failure } : runInOrder(bench, kind, commands);
+}
+
+/** Runs `commands` in the checkout as it is, up to the first that fails. */
+export async function runInOrder(context: CommandContext, kind: CommandKind, commands: string[]): Promise<Checked> {
+  const checks: CheckResult[] = [];
+  for (const command of commands) {
+    const run = await runCommand(context, kind, command);
+    checks.push({ command, ok: run.ok, ms: run.ms });
+    if (!run.ok) return { checks, failure: failureOf(command, run) };
+  }
+  return { checks };
+}
+
+/**
+ * Like `checkOnce`, but a failure gets a second run. If that passes a third decides, and the command is marked as flaky.
+ * Each run starts from a clean checkout, or a check would pass on what its own failure left behind.
+ */
+export async function checkUntilSure(
+  bench: Bench,
+  commit: string,
+  kind: CommandKind,
+  commands: string[],
+): Promise<Checked> {
+  const first = await checkOnce(bench, commit, kind, commands);
+  const failed = first.checks.find(({ ok }) => !ok)?.command;
+  if (failed === undefined) return first;
+  const second = await checkOnce(bench, commit, kind, commands.slice(0, first.checks.length));
+  if (second.failure?.command === failed) return first;
+
+  const third = await checkOnce(bench, commit, kind, commands);
+  const unsteady = [failed, second.failure?.command];
+  const checks = third.checks.map((check) => (unsteady.includes(check.command) ? { ...check, flaky: true } : check));
+  if (third.failure?.command !== failed) return { ...third, checks };
+  const account = `${third.failure.account}\n\nIt is flaky: of three runs on this code, the second passed.`;
+  return { checks, failure: { ...third.failure, account } };
+}
+
+/**
+ * Commits what the checks that just passed did to the files in `fixable`, as `eslint --fix` does. Returns that commit with
+ * its own result, if a second run passes and changes nothing more. Whatever changes with every run is only litter.
+ */
+export async function takeFixes(
+  bench: Bench,
+  commit: string,
+  fixable: string[],
+): Promise<(Checked & { commit: string }) | undefined> {
+  const { git } = bench.worktree;
+  const changed = async (from: string) => (await git.changedFiles(from)).filter((path) => fixable.includes(path));
+  const fixes = fixable.length > 0 ? await changed(commit) : [];
+  if (fixes.length === 0) return undefined;
+  await git.run(["read-tree", commit]);
+  await git.stage(fixes);
+  const fixed = await git.run(
+    ["commit-tree", "--no-gpg-sign", "-p", commit, await git.run(["write-tree"])],
+    "Fixes by the checks",
+  );
+  const second = await checkOnce(bench, fixed, "check", commandsIn(bench).checks);
+  return second.failure || (await changed(fixed)).length > 0 ? undefined : { ...second, commit: fixed };
+}
+
+/** Returns how `setup`, or then `command`, fails on the base, where the story cannot be the cause. */
+export async function failureOnBase(context: StoryContext, command: string): Promise<Failure | undefined> {
+  const { pool, baseCommit } = context;
+  const { setup, checks } = context.settings().commands;
+  const key = [baseCommit, setup, command].join("\n");
+  if (pool.passedOnBase.has(key)) return undefined;
+
+  // A check may need what an earlier one builds.
+  const commands = command === setup ? [] : [...checks.slice(0, Math.max(checks.indexOf(command), 0)), command];
+  const { failure } = await inCleanCheckout(context, (bench) => checkOnce(bench, baseCommit, "on the base", commands));
+  if (!failure) pool.passedOnBase.add(key);
+  return failure?.command === command || failure?.command === setup ? failure : undefined;
+}
