@@ -12,6 +12,9 @@
 ## Nothing lands unless all of these pass.
 # checks: [npm test]
 
+## If they share a port or a database, check one story at a time.
+# checks_at_once: 1
+
 ## Files that git ignores and the checks need.
 # copy: [.env.test]
 

@@ -1,5 +1,6 @@
 // Builds the parts that work on a repository, and hands each the others that it needs. No agent is needed for these.
 
+import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { openBacklog } from "../backlog/open.ts";
 import type { Redact } from "../base/secrets.ts";

@@ -198,6 +198,7 @@ export async function createDetachedWorktree(repository: Repository, path: strin
     await repository.git.run(["worktree", "add", "--detach", "--no-checkout", path, commit]);
     return gitDirOf(repository, path) ?? "";
   });
+  copyKeys(repository, gitDir);
   writeStored(notesFile(gitDir), { generated: [] }, { flush: false });
   return new Worktree(repository, path, basename(path), gitDir);
 }

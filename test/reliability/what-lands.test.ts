@@ -28,7 +28,10 @@ test("a nested repository, a file that became a folder, a file beside a copied o
 test("the checks do not see source that git ignores, and the engineer is told why", async () => {
   const project = newProject({
     stories: [story("S-001")],
-    config: { checks: ["test ! -f main.js || test -f src/lib/x.js -a -f node_modules/dep.js"] },
+    config: {
+      checks: ["test ! -f main.js || test -f src/lib/x.js -a -f node_modules/dep.js"],
+      setup: "mkdir -p node_modules; touch node_modules/dep.js",
+    },
     files: { ".gitignore": "lib/\n*.log\nnode_modules/\n" },
   });
   const work = [

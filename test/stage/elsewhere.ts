@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { apiBackend } from "../../src/agent/api/backend.ts";
 import { openRepository } from "../../src/git/repository.ts";
 import { Shell } from "../../src/process/shell.ts";
+import { readConfig } from "../../src/project/config.ts";
 import { runStage } from "../../src/stage/run-stage.ts";
 import { newWorktree, worktreePool } from "../../src/workspace/workspace.ts";
 
@@ -14,7 +15,8 @@ const shell = new Shell(process.env);
 const pool = worktreePool(await openRepository(shell, process.cwd()), join(HOME, "worktrees"));
 const worktree = await newWorktree(pool, input.story.id, { from: input.startCommit, copy: [], emit() {} });
 const folders = Object.fromEntries(["task", "runs", "research", "memory"].map((name) => [name, join(HOME, name)]));
-const backend = apiBackend({ apiKey, baseUrl, shell, config: input.settings.config });
+// How to reach the provider is this machine's own setting.
+const backend = apiBackend({ apiKey, baseUrl, shell, config: { ...readConfig(HOME), ...input.settings.config } });
 
 const saved = [];
 const nothing = () => () => {};

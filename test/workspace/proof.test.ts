@@ -17,9 +17,9 @@ const RUN_ALL = "for file in test/*.js; do node $file || exit 1; done";
 const SUM = "exports.sum = (a, b) => a + b;\n";
 const BROKEN = writes("sum.js", "exports.sum = () => 0;\n");
 const DOUBLE = writes("sum.js", `${SUM}exports.double = (a) => 2 * a;\n`);
-const FILES = { "sum.js": SUM, "test/sum.js": testOf(ADDS), Makefile: `test:\n\t${RUN_ALL.replace("$", "$$$$")}\n` };
-const CONFIG = { setup: "", checks: ["make -s test"] };
-const NO_CHECK = writes("Makefile", "test:\n\ttrue\n");
+const FILES = { "sum.js": SUM, "test/sum.js": testOf(ADDS), Makefile: `check:\n\t${RUN_ALL.replace("$", "$$$$")}\n` };
+const CONFIG = { setup: "", checks: ["make -s check"] };
+const NO_CHECK = writes("Makefile", "check:\n\ttrue\n");
 
 const staged = (script, { files = {}, config = {}, ...more } = {}) =>
   stagedStory(script, { files: { ...FILES, ...files }, config: { ...CONFIG, ...config }, ...more });
@@ -69,23 +69,23 @@ describe("a story cannot lower its own bar", () => {
     ["a make target", {}, [NO_CHECK]],
     [
       "a make variable",
-      { Makefile: "RUN = node\ntest:\n\t$(RUN) test/sum.js\n" },
-      [writes("Makefile", "RUN = echo\ntest:\n\t$(RUN) test/sum.js\n")],
+      { Makefile: "RUN = node\ncheck:\n\t$(RUN) test/sum.js\n" },
+      [writes("Makefile", "RUN = echo\ncheck:\n\t$(RUN) test/sum.js\n")],
     ],
     [
       "a script among the tests",
-      { Makefile: "test:\n\tsh test/all.sh\n", "test/all.sh": RUN_ALL },
+      { Makefile: "check:\n\tsh test/all.sh\n", "test/all.sh": RUN_ALL },
       [writes("test/all.sh", "")],
     ],
     [
       "a script that only the base's target runs",
-      { Makefile: "test:\n\tsh all.sh\n", "all.sh": RUN_ALL },
+      { Makefile: "check:\n\tsh all.sh\n", "all.sh": RUN_ALL },
       [NO_CHECK, writes("all.sh", "")],
     ],
     [
       "a new test in place of all",
-      { Makefile: "test:\n\tnode --test\n" },
-      [writes("Makefile", "test:\n\tnode --test easy.js\n"), writes("easy.js", "")],
+      { Makefile: "check:\n\tnode --test\n" },
+      [writes("Makefile", "check:\n\tnode --test easy.js\n"), writes("easy.js", "")],
     ],
   ])("so is one that changes %s, and the judges are shown the failure", async (_name, files, lowering) => {
     const story = await staged(building(BROKEN, ...lowering), { files });
@@ -110,7 +110,7 @@ describe("a story cannot lower its own bar", () => {
 
   test("an approval covers only the lines that were shown, and a refusal goes to the engineer", async () => {
     const story = await staged({
-      [ENGINEER]: [[BROKEN, NO_CHECK], writes("Makefile", "test:\n\techo fine\n")],
+      [ENGINEER]: [[BROKEN, NO_CHECK], writes("Makefile", "check:\n\techo fine\n")],
     });
     const { parts, run, land, model } = story;
     const now = () => parts.checkout.backlog.story("S-001");
@@ -131,7 +131,7 @@ describe("a story cannot lower its own bar", () => {
   test("it needs no approval once the operator has made the same change on the base", async () => {
     const story = await staged(building(BROKEN, NO_CHECK));
     expect((await upToLanding(story)).type).toBe("held");
-    story.project.commit("No tests for now", { Makefile: "test:\n\ttrue\n" });
+    story.project.commit("No tests for now", { Makefile: "check:\n\ttrue\n" });
     expect((await story.land()).type).toBe("landed");
   });
 
@@ -214,9 +214,9 @@ describe("red, then green", () => {
       building(
         DOUBLE,
         writes("test/double.js", testOf(DOUBLES)),
-        writes("Makefile", "test:\n\tnode test/sum.js\n\tnode test/double.js\n"),
+        writes("Makefile", "check:\n\tnode test/sum.js\n\tnode test/double.js\n"),
       ),
-      { files: { Makefile: "test:\n\tnode test/sum.js\n" } },
+      { files: { Makefile: "check:\n\tnode test/sum.js\n" } },
     );
     expect((await upToLanding(story)).type).toBe("landed");
     expect(story.progress().proof.newTests).toBe("fail_on_base");
@@ -244,7 +244,7 @@ describe("red, then green", () => {
     expect(JSON.parse((await story.project.run("show S-001 --json")).stdout)).toMatchObject({
       id: "S-001",
       status: "uat",
-      checks: [{ command: "make -s test", ok: true, flaky: false }],
+      checks: [{ command: "make -s check", ok: true, flaky: false }],
       proof: { new_tests: "fail_on_base", files: ["test/sum.js"], base_tests: null, base_checks: null },
       verdicts: { qa: { verdict: "approved" } },
     });
@@ -302,7 +302,7 @@ describe("in other languages", () => {
   });
 
   test.skipIf(lacks("c"))("C: one more source file in the makefile is no change to the checks", async () => {
-    const makefile = (objects) => `OBJECTS = ${objects}\ntest: $(OBJECTS)\n\tcc -o app $(OBJECTS) && ./app\n`;
+    const makefile = (objects) => `OBJECTS = ${objects}\ncheck: $(OBJECTS)\n\tcc -o app $(OBJECTS) && ./app\n`;
     const story = await stagedStory(
       building(
         writes("zero.c", "int zero(void) { return 0; }\n"),
@@ -315,6 +315,6 @@ describe("in other languages", () => {
       },
     );
     expect((await upToLanding(story)).type).toBe("landed");
-    expect(story.ran("check")).toEqual(["make test"]);
+    expect(story.ran("check")).toEqual(["make check"]);
   });
 });

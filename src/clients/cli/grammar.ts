@@ -120,7 +120,7 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
     },
     {
       usage: "revise <id> [text]",
-      summary: "ask for a change to a story's plan, or to what it did to the checks",
+      summary: "ask for a change to a story's plan or checks",
       example: 'revise S-014 "Use webhooks, not polling"',
       options: [new Option("--edit", "change it yourself, in $EDITOR")],
     },
@@ -143,7 +143,7 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
     },
     {
       usage: "approve [ask]",
-      summary: "allow a tool call that waits, or a story's plan or changed checks",
+      summary: "allow a waiting call, or a story's plan or checks",
       detail: "ASK is a call's number, by default the oldest, or a story's id.",
       example: "approve 3 --always",
       options: [new Option("--always", "also keep the rule that allows it")],
