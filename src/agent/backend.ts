@@ -2,6 +2,7 @@
 import type { Usage } from "../workflow/cost.ts";
 import type { WebTool } from "../workflow/delegation.ts";
 import type { AgentEvent, Billing } from "../workflow/event.ts";
+import type { Effort } from "../workflow/models.ts";
 import type { Role, SubAgentName } from "../workflow/role.ts";
 import type { Decision, ToolCall } from "../workflow/tool-call.ts";
 import type { Verdict } from "../workflow/verdict.ts";
@@ -13,10 +14,16 @@ export interface Backend {
   run(request: RunRequest, host: RunHost): Promise<RunResult>;
 }
 
-/** What one agent is asked to do, and where. */
-export interface RunRequest {
+/** A role, and the model that plays it. */
+export interface Agent {
   role: Role;
   model: string;
+  /** Absent for the model's own default. */
+  effort?: Effort;
+}
+
+/** What one agent is asked to do, and where. */
+export interface RunRequest extends Agent {
   /** The project's governing docs. With the role's prompt and tools, the same bytes for every story. */
   docs: string;
   /** The first user message, which starts with the `Role:` and `Story:` lines. */
@@ -32,7 +39,7 @@ export interface RunRequest {
   /** The folder of the built-in scaffold templates. */
   templates: string;
   /** The roles that this one may call. */
-  subAgents: Partial<Record<SubAgentName, { role: Role; model: string }>>;
+  subAgents: Partial<Record<SubAgentName, Agent>>;
   /** For a provider that runs the web tools itself. A tool whose rules it could not enforce is absent. */
   blockedDomains: Partial<Record<WebTool, string[]>>;
 }

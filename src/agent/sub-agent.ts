@@ -25,7 +25,7 @@ export function subAgentFor(parent: RunRequest, name: SubAgentName): Omit<RunReq
   const agent = parent.subAgents[name];
   if (!agent) return undefined;
   const docs = NEEDS_DOCS.includes(name) ? parent.docs : "";
-  return { ...parent, role: confined(agent.role, parent.role), model: agent.model, docs, subAgents: {} };
+  return { ...parent, ...agent, role: confined(agent.role, parent.role), docs, subAgents: {} };
 }
 
 export function briefOf({ role, task, instruction }: Delegation, parent: RunRequest, host: RunHost): string {

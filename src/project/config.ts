@@ -9,8 +9,9 @@ import { jsonSchemaOf, shaped } from "../base/yaml/json-schema.ts";
 import { check, fields, flag, keyword, listOf, number, orBlank, prose, refuse, scalar } from "../base/yaml/schema.ts";
 import { decode, readBytes } from "../base/yaml/source.ts";
 import type { Config } from "../workflow/config.ts";
-import { DEFAULT_COST } from "../workflow/limits.ts";
-import { DEFAULT_MODELS } from "../workflow/models.ts";
+import { DEFAULT_CONTEXT, DEFAULT_COST } from "../workflow/limits.ts";
+import { DEFAULT_MODELS, EFFORTS } from "../workflow/models.ts";
+import { ROLE_NAMES } from "../workflow/role.ts";
 
 export const CONFIG_FILE = "ralph.yaml";
 
@@ -41,12 +42,18 @@ export function readConfig(root: string): Config {
     pr: { reviewers: given.pr.reviewers, ignoreChecks: given.pr.ignore_checks, poll: given.pr.poll },
     planApproval: given.plan_approval,
     models: given.models,
+    roles: Object.fromEntries(Object.entries(given.roles).filter(([, settings]) => settings)),
     prices: given.prices,
     api: { baseUrl: given.api.base_url, keyEnv: given.api.key_env },
     maxResponseTokens: given.api.max_tokens,
     permissions: given.permissions,
     limits: { ...limits, storyCost, runCost },
-    context: { maxMessages: given.context.max_messages, maxToolOutput: given.context.max_tool_output },
+    context: {
+      maxMessages: given.context.max_messages ?? DEFAULT_CONTEXT.maxMessages,
+      minTokens: given.context.min_tokens ?? (given.context.max_messages ? 0 : DEFAULT_CONTEXT.minTokens),
+      maxToolOutput: given.context.max_tool_output ?? DEFAULT_CONTEXT.maxToolOutput,
+      maxFileOutput: given.context.max_tool_output ?? DEFAULT_CONTEXT.maxFileOutput,
+    },
   };
 }
 
@@ -160,6 +167,18 @@ const prices = z.preprocess(
   z.record(z.string(), price),
 );
 
+/** The schema of what can be set for one role. */
+const role = section({
+  model: orBlank(model.optional()).describe("haiku, sonnet, opus, fable or a model's id, for every run of this role."),
+  effort: orBlank(keyword(EFFORTS).optional()).describe("How hard the model works. Less is cheaper and faster."),
+});
+
+const roles = shaped(section(Object.fromEntries(ROLE_NAMES.map((name) => [name, role.optional()]))), () => ({
+  type: ["object", "null"],
+  propertyNames: { enum: ROLE_NAMES },
+  additionalProperties: jsonSchemaOf(role),
+}));
+
 /** The schema of ralph.yaml. The descriptions are what an editor shows; after a change here, run `npm run schemas`. */
 export const configSchema = section({
   backlog: orBlank(path.optional()).describe("The backlog's path, from the repository's root."),
@@ -195,6 +214,7 @@ export const configSchema = section({
     fable: model.default(DEFAULT_MODELS.fable).describe("The model of a role whose file asks for fable."),
     fallback: listOf(model).describe("Models to try, in order, when the provider keeps failing."),
   }).describe("Model ids."),
+  roles: roles.describe("Settings for each role, by its name."),
   prices: prices.describe("What each model costs, by its id, where that is not its list price."),
   api: section({
     base_url: orBlank(baseUrl.optional()).describe("A server that speaks the Messages API."),
@@ -219,8 +239,18 @@ export const configSchema = section({
     ask: time("15m").describe("The wait for your answer, after which the call is denied."),
   }).describe("Costs are in dollars, and times have a unit. Either may be never."),
   context: section({
-    max_messages: whole(4).default(40).describe("A longer history is compacted."),
-    max_tool_output: whole(100).default(6000).describe("Characters of a tool's output that the agent gets."),
+    // Left absent when read, since a limit that the user sets is stricter than its default.
+    max_messages: whole(4)
+      .optional()
+      .meta({ description: "A longer history is compacted.", default: DEFAULT_CONTEXT.maxMessages }),
+    min_tokens: whole(0).optional().meta({
+      description: "A smaller history is kept. 0 if max_messages is set.",
+      default: DEFAULT_CONTEXT.minTokens,
+    }),
+    max_tool_output: whole(100).optional().meta({
+      description: "Characters of a tool's output that the agent gets.",
+      default: DEFAULT_CONTEXT.maxToolOutput,
+    }),
   }).describe("For the api back end."),
   record: section({
     transcripts_mb: megabytes.default(500).describe("Beyond this, the oldest transcripts are pruned."),

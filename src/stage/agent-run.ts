@@ -1,7 +1,7 @@
 // One run of one role in one workspace, for a story's stage or ad hoc.
 
 import { join } from "node:path";
-import type { Backend, RunRequest } from "../agent/backend.ts";
+import type { Agent, Backend, RunRequest } from "../agent/backend.ts";
 import { packageFile } from "../base/files.ts";
 import { paragraphs, plain } from "../base/text.ts";
 import { committable } from "../git/repository.ts";
@@ -81,15 +81,14 @@ export class AgentRun {
     const { config } = input.settings;
     const [role, ...subAgents] = input.roles;
     this.request = {
-      role,
-      model: modelOf(config, role, input.tier),
+      ...agentFor(config, role, input.tier),
       story: input.story?.id,
       worktree: worktree.path,
       checkout: pool.repository.root,
       scratch: scratchOf(this.context),
       checks: commandsIn(this.context).checks,
       templates: packageFile("templates", "scaffold"),
-      subAgents: Object.fromEntries(subAgents.map((role) => [role.name, { role, model: modelOf(config, role) }])),
+      subAgents: Object.fromEntries(subAgents.map((role) => [role.name, agentFor(config, role)])),
       blockedDomains: blockedDomains(input.rules),
     };
   }
@@ -192,8 +191,9 @@ export class AgentRun {
   }
 }
 
-function modelOf({ models }: StageConfig, role: Role, tier?: Tier): string {
-  const wanted = tier ?? role.model ?? "sonnet";
-  const named = MODEL_NAMES.find((each) => each === wanted);
-  return named ? models[named] : wanted;
+/** Chooses a role's model and effort. ralph.yaml comes first, then the loop's `tier`, then the role's file. */
+function agentFor({ models, roles }: StageConfig, role: Role, tier?: Tier): Agent {
+  const { model = tier ?? role.model ?? "sonnet", effort } = roles[role.name] ?? {};
+  const named = MODEL_NAMES.find((each) => each === model.toLowerCase());
+  return { role, model: named ? models[named] : model, ...(effort && { effort }) };
 }

@@ -1,5 +1,6 @@
 import type { Price } from "./cost.ts";
-import type { ModelName } from "./models.ts";
+import type { Effort, ModelName } from "./models.ts";
+import type { RoleName } from "./role.ts";
 
 /** Times are in milliseconds and money in dollars. `never` is Infinity. */
 export interface Limits {
@@ -47,6 +48,23 @@ export interface SandboxStatus {
   text: string;
 }
 
+/** What ralph.yaml sets for one role. */
+export interface RoleSettings {
+  /** A tier or a model id. It beats the loop's choice and the role's file. */
+  model?: string;
+  effort?: Effort;
+}
+
+/** How much an agent on the `api` back end is given, and keeps. */
+export interface ContextConfig {
+  /** A history is compacted once it is past both of these. */
+  maxMessages: number;
+  minTokens: number;
+  /** The characters of a tool's output that the agent gets, and those of a file that it reads without a limit. */
+  maxToolOutput: number;
+  maxFileOutput: number;
+}
+
 /** ralph.yaml, with its defaults filled in. */
 export interface Config {
   backlog?: string;
@@ -72,6 +90,7 @@ export interface Config {
   pr: { reviewers: string[]; ignoreChecks: string[]; poll: number };
   planApproval: "ask" | "auto";
   models: Record<ModelName, string> & { fallback: string[] };
+  roles: Partial<Record<RoleName, RoleSettings>>;
   prices: Record<string, Price>;
   /** `api.max_tokens`. It stands apart because a stage needs it, and nothing else of `api`. */
   maxResponseTokens: number;
@@ -81,7 +100,7 @@ export interface Config {
   notify: { command?: string };
   /** The most bytes of transcripts that are kept. */
   transcriptBytes: number;
-  context: { maxMessages: number; maxToolOutput: number };
+  context: ContextConfig;
 }
 
 /** The part of the config that work in a worktree needs. It names no path of this machine, and survives JSON. */
@@ -98,6 +117,7 @@ const STAGE_KEYS = [
   "generatedPaths",
   "sensitivePaths",
   "models",
+  "roles",
   "prices",
   "maxResponseTokens",
   "limits",

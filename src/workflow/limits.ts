@@ -41,3 +41,9 @@ export function breachOf(tally: Tally, limits: Pick<Limits, "storyCost" | "turns
   }
   return undefined;
 }
+
+/**
+ * The defaults of `context` in ralph.yaml. Below `minTokens` a summary costs more than the cached turns that it would
+ * shorten, and `maxFileOutput` holds an ordinary source file whole.
+ */
+export const DEFAULT_CONTEXT = { maxMessages: 40, minTokens: 60_000, maxToolOutput: 6000, maxFileOutput: 40_000 };

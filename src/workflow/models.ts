@@ -14,6 +14,10 @@ export const DEFAULT_MODELS: Record<ModelName, string> = {
   fable: "claude-fable-5-2",
 };
 
+/** How much a model thinks and checks before it answers. The API and Claude Code have the same levels. */
+export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
+export type Effort = (typeof EFFORTS)[number];
+
 /** Claude Code's other aliases, which a role file written for it may hold. */
 const ALIASES: Record<string, ModelName> = { best: "fable", default: "opus", opusplan: "sonnet" };
 

@@ -38,7 +38,8 @@ test("without a file, or with one that sets nothing, every key has its default",
     maxResponseTokens: 64_000,
     permissions: { allow: [], ask: [], deny: [] },
     limits: { attempts: 4, turns: 200, request: 120e3, idle: 900e3, command: 600e3, stage: 7200e3, ask: 900e3 },
-    context: { maxMessages: 40, maxToolOutput: 6000 },
+    roles: {},
+    context: { maxMessages: 40, minTokens: 60_000, maxToolOutput: 6000, maxFileOutput: 40_000 },
   });
   expect(configOf("# nothing\nlimits:\nchecks:\nsetup: ~\n")).toEqual(config);
 });

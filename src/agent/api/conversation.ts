@@ -7,6 +7,7 @@ import type { RunResult } from "../backend.ts";
 import { steeringMessage } from "../prompt.ts";
 import { Retries } from "../retries.ts";
 import { isFull, restartNotes, summarise } from "./compaction.ts";
+import type { Extra } from "./faults.ts";
 import { type Block, History, textBlock } from "./history.ts";
 import type { Prompt } from "./provider.ts";
 import type { ApiRun } from "./run.ts";
@@ -20,8 +21,8 @@ export class Conversation {
   /** Everything that the operator has said, and how much of it the agent has been told. */
   private readonly steering: string[] = [];
   private steeringTold = 0;
-  /** Models that turned down a request for its thinking, as older ones and some behind gateways do. */
-  private readonly unthinking = new Set<string>();
+  /** The models that turned down a request for each extra, as older ones and some behind gateways do. */
+  private readonly refusing: Record<Extra, Set<string>> = { thinking: new Set(), effort: new Set() };
   /** What the last compaction kept of the messages before it. */
   private summary = "";
   private isMidTurn = false;
@@ -82,9 +83,10 @@ export class Conversation {
       } else if (fault.cause === "overflow" && !overflowed) {
         overflowed = true;
         await this.compact();
-      } else if (fault.cause === "thinking" && !this.unthinking.has(model)) {
-        this.unthinking.add(model);
-        host.emit({ type: "notice", level: "info", text: `${model} refused adaptive thinking, and goes on without` });
+      } else if ((fault.cause === "thinking" || fault.cause === "effort") && !this.refusing[fault.cause].has(model)) {
+        this.refusing[fault.cause].add(model);
+        const what = fault.cause === "thinking" ? "adaptive thinking" : "the role's effort";
+        host.emit({ type: "notice", level: "info", text: `${model} refused ${what}, and goes on without` });
       } else if (!(await this.retries.recover(fault))) {
         if (refusal && fault.kind === "model") return { kind: "refused", text: refusal };
         return { kind: "unavailable", reason: fault.message };
@@ -93,13 +95,15 @@ export class Conversation {
   }
 
   private promptFor(model: string): Prompt {
-    const thinks = !this.unthinking.has(model);
+    const thinks = !this.refusing.thinking.has(model);
+    const { effort } = this.run.request;
     return {
       model,
       tools: [...this.preamble.tools, ...this.web],
       // One cache entry for what all stories share. Another follows the newest message.
       system: [{ type: "text", text: this.preamble.system, cache_control: { type: "ephemeral" } }],
       thinking: thinks ? { type: "adaptive", display: "summarized" } : undefined,
+      output_config: effort && !this.refusing.effort.has(model) ? { effort } : undefined,
       messages: this.history.messagesFor(thinks ? model : undefined),
     };
   }

@@ -7,9 +7,12 @@ import { formatDuration } from "../../base/time.ts";
 import type { Config } from "../../workflow/config.ts";
 import { ACCOUNT_TROUBLE, type Fault } from "../retries.ts";
 
+/** A part of a request that not every model takes, and that the work can do without. */
+export type Extra = "thinking" | "effort";
+
 export interface ApiFault extends Fault {
   /** Set where a changed request may mend the fault, or where it ends the run in a way of its own. */
-  cause?: "overflow" | "thinking" | "refusal" | "request";
+  cause?: "overflow" | Extra | "refusal" | "request";
 }
 
 interface Circumstances {
@@ -35,7 +38,10 @@ const STATUS_OF_TYPE: Record<string, number> = {
 
 // These arrive as a bare 400, which only the provider's own message tells apart.
 const OVERFLOW = /prompt is too long|context (length|limit|window)/i;
-const THINKING = /thinking/i;
+const EXTRAS: [Extra, RegExp][] = [
+  ["effort", /effort|output_config/i],
+  ["thinking", /thinking/i],
+];
 const OUTPUT_LIMIT = /max_(output_|completion_)?tokens/i;
 const INVALID = [400, 422];
 
@@ -71,9 +77,10 @@ export function faultOf(error: Error, circumstances: Circumstances): ApiFault {
   if (status === 413 || OVERFLOW.test(detail)) return overflow(model);
   if (OUTPUT_LIMIT.test(detail))
     return { kind: "model", message: `${model} rejected the request ${said}. Lower \`api.max_tokens\` in ralph.yaml` };
+  const [extra] = EXTRAS.find(([, words]) => status === 400 && words.test(detail)) ?? [];
   return {
     kind: "model",
-    cause: status === 400 && THINKING.test(detail) ? "thinking" : INVALID.includes(status) ? "request" : undefined,
+    cause: extra ?? (INVALID.includes(status) ? "request" : undefined),
     message: `${model} rejected the request ${said}. Check \`models\` and \`api.base_url\` in ralph.yaml`,
   };
 }

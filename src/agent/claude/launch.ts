@@ -90,12 +90,13 @@ export function launch(options: ClaudeOptions, request: RunRequest, { model, res
   const envFile = join(folder, "env.sh");
   writeFileSync(envFile, hidingKeys(options) + PLAIN_BASH);
 
-  const env = { ...SWITCHES, ...timeLimits(config.limits), CLAUDE_ENV_FILE: envFile };
+  const env = { ...SWITCHES, ...timeLimits(config.limits), ...ownEffort(request), CLAUDE_ENV_FILE: envFile };
   // Settings given here beat every settings file, whose `env` would in turn beat the environment.
   const settings = { env, claudeMdExcludes: alreadyInPrompt(request) };
   const args = [
     ...FLAGS,
     ...["--model", aliasOf(model)],
+    ...(request.effort ? ["--effort", request.effort] : []),
     ...["--tools", sessionTools(request).join(",")],
     ...["--json-schema", JSON.stringify(verdictJsonSchema(ROLES[request.role.name]))],
     ...["--settings", JSON.stringify(settings)],
@@ -123,7 +124,13 @@ export function launch(options: ClaudeOptions, request: RunRequest, { model, res
 export function prompts(request: RunRequest): object {
   const agents = [...agentTypes(request)].map(([name, { description, request: agent }]) => [
     name,
-    { description, prompt: systemPrompt(agent.role, agent.docs), tools: toolsOf(agent), model: aliasOf(agent.model) },
+    {
+      description,
+      prompt: systemPrompt(agent.role, agent.docs),
+      tools: toolsOf(agent),
+      model: aliasOf(agent.model),
+      effort: agent.effort,
+    },
   ]);
   const own = systemPrompt(request.role, request.docs, VERDICT_TOOL);
   return {
@@ -163,6 +170,12 @@ function contentOf(path: string): string | undefined {
 function hidingKeys({ shell, config }: ClaudeOptions): string {
   const names = ["RALPH_CLAUDE_ENV_FILE", ...secretVariables(shell.env, config.api.keyEnv)];
   return `if [ -f "$RALPH_CLAUDE_ENV_FILE" ]; then . "$RALPH_CLAUDE_ENV_FILE"; fi\nunset ${names.join(" ")}\n`;
+}
+
+/** Blanks the user's variable for the effort if a role has its own, since it would beat the flag and a sub-agent's. */
+function ownEffort(request: RunRequest): Record<string, string> {
+  const isSet = [request, ...Object.values(request.subAgents)].some(({ effort }) => effort);
+  return isSet ? { CLAUDE_CODE_EFFORT_LEVEL: "" } : {};
 }
 
 function timeLimits({ command, request }: Limits): Record<string, string> {

@@ -23,7 +23,7 @@ export async function prepare(steps, options = {}) {
     api: { keyEnv: "MY_KEY" },
     maxResponseTokens: 64_000,
     limits: { request: 30_000, command: 30_000, ...limits },
-    context: { maxMessages: 40, maxToolOutput: 6000, ...context },
+    context: { maxMessages: 40, minTokens: 0, maxToolOutput: 6000, maxFileOutput: 6000, ...context },
   };
   const shell = new Shell(childEnvironment(cleanEnvironment(), "MY_KEY"));
   const backend = apiBackend({ apiKey, baseUrl: baseUrl ?? model.url, shell, config });

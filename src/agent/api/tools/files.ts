@@ -1,11 +1,11 @@
 // Reading and changing one file. Which files an agent may touch is for the permission policy alone to say.
 import * as z from "zod";
 import { count, headAndTail } from "../../../base/text.ts";
+import { DEFAULT_CONTEXT } from "../../../workflow/limits.ts";
 import { noteSeen, readText, realPathOfExisting } from "./disk.ts";
 import { Draft } from "./draft.ts";
 import { type CallContext, pathInput, ToolError } from "./tool.ts";
 
-const LARGEST_PAGE = 40_000;
 const ROOM_FOR_NOTE = 120;
 
 type Reading = {
@@ -22,8 +22,9 @@ export const editInput = z.object({
 });
 
 export function readFile(reading: Reading, context: CallContext): Promise<string> {
-  const { maxToolOutput } = context.config.context;
-  return pageOfFile(reading, reading.limit ? Math.max(LARGEST_PAGE, maxToolOutput) : maxToolOutput, context);
+  const { maxFileOutput } = context.config.context;
+  const size = reading.limit ? Math.max(DEFAULT_CONTEXT.maxFileOutput, maxFileOutput) : maxFileOutput;
+  return pageOfFile(reading, size, context);
 }
 
 /** Reads at most `size` characters of a file from the line `offset`, and says where to go on if there is more. */
