@@ -43,14 +43,19 @@ test.skipIf(!GIT_CRYPT)("with git-crypt, a story sees the plain text and lands i
   project.git("crypt", "init");
   project.commit("Encrypt", {
     ".gitattributes": "vault/** filter=git-crypt diff=git-crypt\n",
-    "vault/prices.txt": "plain one\n",
+    "vault/prices.txt": "plain old prices\n",
   });
-  const model = await scriptedModel({ [ENGINEER]: [[writes("vault/prices.txt", "plain two\n")]] });
+  const model = await scriptedModel({
+    [ENGINEER]: [
+      [writes("vault/prices.txt", "plain new prices\n"), runs("git cat-file --filters HEAD:vault/prices.txt")],
+    ],
+  });
 
   expect(await project.run("doctor")).toMatchObject({ exitCode: 0 });
   expect(await project.run("--ci", { model })).toMatchObject({ exitCode: 0 });
 
-  expect([project.read("vault/prices.txt"), branchesOf(project)]).toEqual(["plain two\n", "main"]);
+  expect([project.read("vault/prices.txt"), branchesOf(project)]).toEqual(["plain new prices\n", "main"]);
+  expect(model.toolResults(ENGINEER)[1].text).toContain("plain old prices");
   expect(project.onBase("vault/prices.txt")).toMatch(/^\0GITCRYPT/);
   expect(project.has(".git/git-crypt/keys/default")).toBe(true);
 });
@@ -69,7 +74,7 @@ test.each(["doctor", "--ci"])("when a filter fails a checkout, `%s` says so and 
 
 test.skipIf(!NEW_GIT)("with reftable and SHA-256, a story lands although a kill left the tables locked", async () => {
   const project = reftableProject("--object-format=sha256");
-  const model = await scriptedModel({ [ENGINEER]: [[writes("a.js", "v1"), dies], runs("true")] });
+  const model = await scriptedModel({ [ENGINEER]: [[writes("a.js", "v1"), dies], runs("git log --format=%s main")] });
   const loop = project.run("--ci", { model });
   function dies() {
     loop.kill("SIGKILL");
@@ -82,6 +87,7 @@ test.skipIf(!NEW_GIT)("with reftable and SHA-256, a story lands although a kill 
 
   expect([exitCode, project.landed(), branchesOf(project)], all).toEqual([0, ["story(S-001): Title of S-001"], "main"]);
   expect(project.read("a.js")).toBe("v1");
+  expect(model.toolResults(ENGINEER).at(-1)).toEqual({ isError: false, text: "Start" });
 });
 
 test.skipIf(!NEW_GIT)("with reftable, Claude Code's hooks still find a turn's commits", () => {
