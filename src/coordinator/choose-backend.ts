@@ -10,12 +10,11 @@ import type { LoopSettings } from "./settings.ts";
 
 /** Finds out what will run the agents and who will pay, without spending. `notice` is something to know about that. */
 export async function chooseBackend(
-  { shell, settings }: { shell: Shell; settings: LoopSettings },
+  { shell, settings }: { shell: Shell; settings: Pick<LoopSettings, "config"> & { project: { root: string } } },
   env: Environment,
   flag?: Config["backend"],
 ): Promise<{ backend: Backend; version?: string; notice?: string }> {
-  const { project } = settings;
-  const { config } = project;
+  const { project, config } = settings;
   const wanted = flag ?? config.backend;
   const executable = wanted === "api" ? undefined : findClaude(env);
 

@@ -43,6 +43,9 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
       options: [
         new Option("--ci", "run headless"),
         new Option("--dir <dir>", "keep the sample in this new or empty folder"),
+        new Option("--live", "use your own back end and a real model, for about $2 at most; asks first"),
+        new Option("--yes", "with --live: start without asking"),
+        backend(),
       ],
     },
     {

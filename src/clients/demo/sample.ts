@@ -18,13 +18,14 @@ const STATE = "state";
  */
 const INHERITED = /^(TERM|TERM_PROGRAM|COLORTERM|NO_COLOR|FORCE_COLOR|LANG|LC_[A-Z]+|TZ|TMPDIR|EDITOR|VISUAL)$/;
 
+const IDENTITY = ["AUTHOR", "COMMITTER"].flatMap((who) => [
+  [`GIT_${who}_NAME`, "ralph-tui demo"],
+  [`GIT_${who}_EMAIL`, "demo@example.com"],
+]);
+
 export function demoEnvironment(user: Environment, home: string, modelUrl: string): Environment {
-  const identity = ["AUTHOR", "COMMITTER"].flatMap((who) => [
-    [`GIT_${who}_NAME`, "ralph-tui demo"],
-    [`GIT_${who}_EMAIL`, "demo@example.com"],
-  ]);
   return {
-    ...Object.fromEntries([...Object.entries(user).filter(([name]) => INHERITED.test(name)), ...identity]),
+    ...Object.fromEntries([...Object.entries(user).filter(([name]) => INHERITED.test(name)), ...IDENTITY]),
     // A version manager's stand-in for node may not work without the user's home.
     PATH: [dirname(process.execPath), user.PATH].filter(Boolean).join(delimiter),
     HOME: home,
@@ -35,8 +36,25 @@ export function demoEnvironment(user: Environment, home: string, modelUrl: strin
   };
 }
 
+/**
+ * The environment of the live demo. It keeps the user's home, keys and proxy, which their back end needs, but not their
+ * git settings or where their own loops report to.
+ */
+export function liveEnvironment(user: Environment, home: string): Environment {
+  const kept = Object.entries(user).filter(([name]) => !/^(GIT_|RALPH_(DISCORD|HIVE)_)/.test(name));
+  return {
+    ...Object.fromEntries([...kept, ...IDENTITY]),
+    XDG_STATE_HOME: join(home, STATE),
+    GIT_CONFIG_GLOBAL: "/dev/null",
+    GIT_CONFIG_NOSYSTEM: "1",
+  };
+}
+
+/** Changes to some of the sample's files, by their paths. */
+export type SampleEdits = Record<string, (text: string) => string>;
+
 /** Makes the sample a repository with one commit. `root` must be new or empty. */
-export async function createSample(root: string, env: Environment): Promise<void> {
+export async function createSample(root: string, env: Environment, edits: SampleEdits = {}): Promise<void> {
   requireEmpty(root);
   const git = gitIn(root, env);
   await git("init", "--quiet", "--initial-branch=main");
@@ -44,9 +62,11 @@ export async function createSample(root: string, env: Environment): Promise<void
   const templates = packageFile("templates", "demo", "project");
   for (const name of readdirSync(templates, { recursive: true, encoding: "utf8" })) {
     if (!name.endsWith(SUFFIX)) continue;
-    const file = join(root, name.slice(0, -SUFFIX.length));
+    const path = name.slice(0, -SUFFIX.length);
+    const file = join(root, path);
+    const text = readFileSync(join(templates, name), "utf8");
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, readFileSync(join(templates, name)));
+    writeFileSync(file, edits[path]?.(text) ?? text);
   }
   await git("add", "--all");
   await git("commit", "--quiet", "--message", "List the shop's orders");
