@@ -2,6 +2,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import manifest from "../../../package.json" with { type: "json" };
 import { codeOf, UserError } from "../../base/errors.ts";
+import type { Network } from "../../base/network.ts";
 import { jsonLine, oneLine } from "../../base/text.ts";
 import { Clock, formatDuration } from "../../base/time.ts";
 import type { Shell } from "../../process/shell.ts";
@@ -73,15 +74,17 @@ export function discordReceiver(webhook: string, answerMs = ANSWER_MS): Receiver
   const url = addressOf(webhook);
   let readyAt = 0;
   let refusal: Error | undefined;
+  let network: Promise<Network> | undefined;
 
   return {
     name: "Discord",
     async deliver({ message }, signal) {
       if (refusal) throw refusal;
+      network ??= networkUntil(signal);
       const body = JSON.stringify({ content: oneLine(message, LONGEST_CONTENT), allowed_mentions: { parse: [] } });
       for (let attempt = 0; ; attempt++) {
         while (performance.now() < readyAt) await delay(readyAt - performance.now(), undefined, { signal });
-        const { status, account, waitMs } = await post(url, body, answerMs, signal);
+        const { status, account, waitMs } = await post(await network, url, body, answerMs, signal);
         readyAt = performance.now() + waitMs;
         if (status >= 200 && status < 300) return;
         if (REFUSED_FOR_GOOD.includes(status)) {
@@ -115,9 +118,14 @@ export function addressOf(webhook: string): URL {
   return url;
 }
 
-/** Sends one request, on a connection of its own: one that was kept would outlast the loop. */
-async function post(url: URL, body: string, answerMs: number, stop: AbortSignal): Promise<Reply> {
+/** Opens the network until `signal` aborts, since a connection that is kept for reuse must not outlast the loop. */
+async function networkUntil(signal: AbortSignal): Promise<Network> {
   const network = (await import("../../base/network.ts")).openNetwork();
+  signal.addEventListener("abort", () => void network.close());
+  return network;
+}
+
+async function post(network: Network, url: URL, body: string, answerMs: number, stop: AbortSignal): Promise<Reply> {
   const headers = { "content-type": "application/json", "user-agent": USER_AGENT };
   const patience = AbortSignal.timeout(answerMs);
   const signal = AbortSignal.any([stop, patience]);
@@ -133,7 +141,5 @@ async function post(url: URL, body: string, answerMs: number, stop: AbortSignal)
   } catch (error) {
     const why = codeOf(error instanceof Error ? error.cause : undefined) || "connection lost";
     return { status: 0, account: patience.aborted ? "it does not answer" : `it cannot be reached (${why})`, waitMs: 0 };
-  } finally {
-    await network.close();
   }
 }
