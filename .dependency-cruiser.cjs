@@ -11,7 +11,7 @@ const layers = {
   backlog: ["workflow", "project", "process", "git", "record"],
   agent: ["workflow", "permissions", "process"],
   workspace: ["workflow", "project", "process", "git"],
-  stage: ["workflow", "permissions", "agent", "git", "workspace"],
+  stage: ["workflow", "process", "permissions", "agent", "git", "workspace"],
   landing: ["workflow", "project", "process", "git", "github", "backlog", "record", "workspace"],
 };
 

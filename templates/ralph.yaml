@@ -18,6 +18,15 @@
 ## Files that git ignores and the checks need.
 # copy: [.env.test]
 
+## Runs in a worktree that is given up, to undo what setup made elsewhere.
+# teardown: ./scripts/drop-db.sh
+
+## Confines every command of a story to its worktree. auto warns where that does not work, and required stops.
+sandbox:
+  mode: auto
+#   hosts: [cdn.example.com]
+#   host_ports: [5432]
+
 ## Where the stories are, and how they land. The base is by default the branch that is checked out.
 # backlog: agent/backlog.yaml
 # base: main

@@ -1,4 +1,5 @@
 // The seam between the loop and whatever runs an agent.
+import type { StoryShell } from "../process/sandbox/story-shell.ts";
 import type { Usage } from "../workflow/cost.ts";
 import type { WebTool } from "../workflow/delegation.ts";
 import type { AgentEvent, Billing } from "../workflow/event.ts";
@@ -32,6 +33,8 @@ export interface RunRequest extends Agent {
   worktree: string;
   /** The same folder in the operator's checkout, where no agent writes. */
   checkout: string;
+  /** Runs the agent's commands, in the sandbox if that is on. Without it, they run in the back end's own shell. */
+  shell?: StoryShell;
   /** A folder for files that are not part of the work, such as the whole of a truncated output. */
   scratch: string;
   /** The project's checks, among which the test tools look for its test runner. */

@@ -80,6 +80,14 @@ export async function* examine(
     const program = version ? `; Claude Code is ${version}` : "";
     return { text: `${backend.name}, paid by ${backend.billing}${untried}${program}`, warning: notice };
   });
+  const sandbox = await finding("sandbox", async () => {
+    const { on, text, isFault } = await parts.pool.sandbox.status();
+    if (on) return { text: `on, and a forbidden write failed under ${text}` };
+    const off = "off, so stories' code runs with all your rights";
+    return isFault ? { text: off, warning: text } : { text: `${off}; ${text}` };
+  });
+  yield sandbox;
+  if (sandbox.result === "failed") return;
   yield await finding("setup and checks", () => tryCommands(parts, signal));
 }
 

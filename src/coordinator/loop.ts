@@ -68,6 +68,7 @@ export async function runLoop(project: Project, options: LoopOptions, clients: L
     if (options.story) refuseEpic(parts.checkout.backlog.story(options.story));
     for (const role of ROLE_NAMES) loadRole(project.root, role);
     parts.settings.rules();
+    await parts.pool.sandbox.status();
     await parts.lander.check();
     const { backend, notice } = await chooseBackend(parts, options.env, options.backend);
 
@@ -130,7 +131,9 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
   const impatience = setInterval(() => hurry.aborted && shell.endOlderThan(WIND_DOWN_MS), 1000);
 
   try {
-    emit({ type: "loop.start", ...sessionOf(parts, mode, server.socket) });
+    const sandbox = await parts.pool.sandbox.status();
+    emit({ type: "loop.start", ...sessionOf(parts, mode, server.socket), sandbox });
+    if (sandbox.isFault) warn(`The sandbox is off, so stories' code runs with all your rights. ${sandbox.text}`);
     for (const text of [notice, ...parts.diversions]) warn(text);
     if (!options.task) warn(plans.notice(options.story));
     await adHoc.recall().catch((error) => warn(causeOf(error)));

@@ -17,9 +17,11 @@ import { SentBranches } from "../landing/github/sent.ts";
 import type { Lander } from "../landing/lander.ts";
 import { LocalLander } from "../landing/local/lander.ts";
 import { BaseMoves } from "../landing/moves.ts";
+import { ruleOnHost } from "../permissions/web-rules.ts";
 import type { Environment } from "../process/child.ts";
 import { childEnvironment, secretVariables } from "../process/environment.ts";
 import { takeLock } from "../process/lock.ts";
+import { Sandbox } from "../process/sandbox/sandbox.ts";
 import { Shell } from "../process/shell.ts";
 import type { Project } from "../project/project.ts";
 import { agentFolderOf, backlogNameOf } from "../project/project.ts";
@@ -90,7 +92,15 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   const settings = new LoopSettings(project, checkout, userFolder);
   const store = new StoryStore(paths);
   const updates = new StoryUpdater({ checkout, store, paths, settings, emit, redact });
-  const pool = worktreePool(repository, folder);
+  const sandbox = new Sandbox({
+    shell,
+    config: () => settings.config.sandbox,
+    checkout: root,
+    worktrees: folder,
+    secrets: secretVariables(env, config.api.keyEnv),
+    ruleOn: (host) => ruleOnHost(settings.rules(), host),
+  });
+  const pool = worktreePool(repository, folder, sandbox);
   const workspaces = new Workspaces({
     pool,
     trunk,

@@ -4,7 +4,7 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { unlessItFails } from "../base/errors.ts";
-import type { CommandResult, Environment, RunOptions, Shell } from "../process/shell.ts";
+import type { CommandResult, Environment } from "../process/shell.ts";
 import { branchRef } from "./git.ts";
 import type { Worktree } from "./worktree.ts";
 
@@ -44,12 +44,6 @@ export async function commitHooks(worktree: Worktree, messageFile: string): Prom
     cwd: worktree.path,
     env,
   }));
-}
-
-/** Starts one hook. A shell does so, since git also takes a script that has no `#!` line. */
-export function runHook(shell: Shell, hook: Hook, options: Omit<RunOptions, "cwd" | "env">): Promise<CommandResult> {
-  const { file, args, cwd, env } = hook;
-  return shell.runProgram("/bin/sh", ["-c", 'exec "$0" "$@"', file, ...args], { ...options, cwd, env });
 }
 
 /**

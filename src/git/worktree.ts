@@ -15,6 +15,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { unlessItFails } from "../base/errors.ts";
 import { removeAll } from "../base/files.ts";
 import { readStored, writeStored } from "../base/stored-json.ts";
+import { sandboxFolderOf } from "../process/sandbox/sandbox.ts";
 import { HoldError } from "../workflow/hold.ts";
 import { readFork, writeFork } from "./fork.ts";
 import { branchRef, Git, type GitResult } from "./git.ts";
@@ -241,6 +242,7 @@ export function moveAside(path: string): string | undefined {
 /** Deletes a worktree. Its notes go first and its git folder last, so that a removal cut short is recognised as one. */
 function removeFolders(repository: Repository, path: string): void {
   const gitDir = gitDirOf(repository, path);
+  removeAll(sandboxFolderOf(path));
   if (!gitDir) return;
   for (const target of [notesFile(gitDir), path, gitDir]) removeAll(target);
 }

@@ -5,13 +5,14 @@ import { headAndTail, plain } from "../base/text.ts";
 import { withTemporaryChanges } from "../git/checkpoint.ts";
 import type { CommitPlan } from "../git/commit.ts";
 import { buildCommit } from "../git/commit.ts";
-import { type Hook, runHook } from "../git/hooks.ts";
+import type { Hook } from "../git/hooks.ts";
 import type { CommandResult } from "../process/shell.ts";
 import { HoldError } from "../workflow/hold.ts";
 import { approvalIsOutdated } from "../workflow/next-step.ts";
 import type { Outcome } from "../workflow/outcome.ts";
 import type { Progress } from "../workflow/progress.ts";
 import type { Story } from "../workflow/story.ts";
+import { runHook } from "../workspace/commit-hook.ts";
 import { leaveToOperator, noticeNewCommits } from "../workspace/operator-edits.ts";
 import { checkTree, heldForChecks } from "../workspace/verify.ts";
 import type { CommandContext, StoryContext } from "../workspace/workspace.ts";
@@ -86,14 +87,15 @@ export async function commitWithHooks(context: CommandContext, plan: CommitPlan)
 }
 
 /** Runs one hook, and shows it and its output as events. */
-async function runShownHook({ worktree, settings, signal, emit }: CommandContext, hook: Hook): Promise<CommandResult> {
+async function runShownHook(context: CommandContext, hook: Hook): Promise<CommandResult> {
+  const { worktree, settings, signal, emit } = context;
   const shown = { story: worktree.branch, kind: "hook", command: hook.name } as const;
   const startedAt = Date.now();
   let result: CommandResult | undefined;
   emit({ type: "check.start", ...shown });
   try {
     const onOutput = (text: string) => emit({ type: "check.output", story: shown.story, text });
-    result = await runHook(worktree.git.shell, hook, { timeout: settings().config.limits.command, signal, onOutput });
+    result = await runHook(context, hook, { timeout: settings().config.limits.command, signal, onOutput });
     return result;
   } finally {
     emit({ type: "check.end", ...shown, ok: result?.ok === true, ms: Date.now() - startedAt });

@@ -11,7 +11,7 @@ export const SANDBOXED = "default:sandboxed";
 
 /** The programs and subcommands that change something far away. They are asked about wherever they run. */
 const DEPLOYERS = list(`ansible ansible-playbook aws az cdk doctl eb firebase fly flyctl gcloud gh helm heroku kamal
-  kubectl netlify pulumi railway sam serverless sls terraform tofu twine vercel wrangler`);
+  kubectl netlify pulumi railway sam serverless sls terraform tofu wrangler`);
 const DEPLOYING = /^(push|upload|apply|destroy|rollout)$|deploy|publish|release|migrate/;
 
 const TEMPORARY = ["/tmp", "/var/tmp", "/dev/shm"];

@@ -20,8 +20,8 @@ export interface Scope {
   home: string;
   /** Present while the agent's commands are confined. */
   sandbox?: {
-    /** Where their temporary folder really lies, and whether they know it as `/tmp`. */
-    tmp: string;
+    /** Where their temporary folder really lies, once an agent runs, and whether they know it as `/tmp`. */
+    tmp?: string;
     hasOwnTmp: boolean;
     /** Whether a request to a new host is put to the operator when it is made. */
     guardsNetwork: boolean;

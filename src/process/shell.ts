@@ -23,6 +23,8 @@ export interface RunOptions {
   timeout?: number;
   signal?: AbortSignal;
   onOutput?: (text: string) => void;
+  /** Says that the system ends all that the program started when it exits, so that nothing need be looked for. */
+  leavesNothing?: boolean;
 }
 
 export interface CommandResult {
@@ -82,7 +84,8 @@ export class Shell {
     limit.stop();
     options.signal?.removeEventListener("abort", end);
 
-    await child.end();
+    if (options.leavesNothing && code !== null) child.forget();
+    else await child.end();
     const text = await output();
     options.signal?.throwIfAborted();
     return {

@@ -20,6 +20,7 @@ export function readConfig(root: string): Config {
   const document = parseDocument(decode(file, readBytes(file) ?? Buffer.alloc(0)));
   const given = check(document, configSchema, (field) => ["The config", field]);
   const { story_cost: storyCost, run_cost: runCost, ...limits } = given.limits;
+  const { host_ports: hostPorts, ...sandbox } = given.sandbox;
   return {
     backlog: given.backlog,
     base: given.base,
@@ -30,6 +31,7 @@ export function readConfig(root: string): Config {
     checks: given.checks,
     proof: given.proof,
     checksAtOnce: given.checks_at_once ?? Number.POSITIVE_INFINITY,
+    teardown: given.teardown || undefined,
     copy: given.copy,
     testPaths: given.test_paths,
     generatedPaths: given.generated_paths,
@@ -47,6 +49,7 @@ export function readConfig(root: string): Config {
     api: { baseUrl: given.api.base_url, keyEnv: given.api.key_env },
     maxResponseTokens: given.api.max_tokens,
     permissions: given.permissions,
+    sandbox: { ...sandbox, hostPorts },
     limits: { ...limits, storyCost, runCost },
     context: {
       maxMessages: given.context.max_messages ?? DEFAULT_CONTEXT.maxMessages,
@@ -122,6 +125,16 @@ const rules = listOf(
   ).transform(typed),
 );
 
+const host = matching(
+  /^(\*\.)?[\w-]+(\.[\w-]+)*(:\d+)?$/,
+  'Give a name with no https:// and no path, such as cdn.example.com or "*.example.com".',
+);
+const hostPort = number(
+  "Give a port from 1024 to 65535, such as 5432.",
+  (value) => Number.isInteger(value) && value >= 1024 && value <= 65535,
+  { type: ["integer"], minimum: 1024, maximum: 65535 },
+);
+
 const copied = scalar("Give a path inside the repository, relative to its root, such as .env.test.", (text) => {
   const inside = normalize(text).replace(/\/$/, "");
   return isAbsolute(text) || /^(~|\.|\.\.|\.git)(\/|$)/.test(inside) ? undefined : inside;
@@ -193,6 +206,7 @@ export const configSchema = section({
   checks: commands.optional().describe("Must pass before anything lands. Detected unless set; [] means none."),
   checks_at_once: orBlank(whole(1).optional()).describe("How many stories' checks may run at once. By default, all."),
   proof: flag.default(true).describe("Whether a story's new tests are tried on the base's code."),
+  teardown: command.optional().describe("Runs in a worktree that is given up, to undo what setup made elsewhere."),
   test_paths: listOf(path).default(TEST_PATHS).describe("Globs of the files that reviewers and QA may change."),
   generated_paths: listOf(path).default(GENERATED_PATHS).describe("Globs of the files that a story may not change."),
   sensitive_paths: listOf(path).default(SENSITIVE_PATHS).describe("Globs that call for the security auditor."),
@@ -226,6 +240,20 @@ export const configSchema = section({
     ask: rules.describe("Calls that wait for your answer."),
     deny: rules.describe("Calls that never run."),
   }).describe("Rules in Claude Code's syntax: Tool or Tool(pattern)."),
+  sandbox: section({
+    mode: keyword(["auto", "required", "off"])
+      .default("off")
+      .describe("auto confines commands if that works here, and else warns. required refuses to start without it."),
+    network: keyword(["none", "registries", "all"])
+      .default("registries")
+      .describe("The hosts that commands reach without asking."),
+    hosts: listOf(host).describe("Further allowed hosts."),
+    host_ports: listOf(hostPort).describe("The ports of this machine's loopback to let in, such as 5432."),
+    read: listOf(path).describe("Hidden paths to show, absolute or from ~."),
+    write: listOf(path).describe("Paths outside the worktree that commands may write."),
+    caches: listOf(path).describe("Further caches: a story sees what they hold, and its changes stay its own."),
+    env: listOf(keyEnv).describe("Variables to pass on although they are named like secrets."),
+  }).describe("Confines everything that runs a story's code."),
   limits: section({
     attempts: whole(1).default(4).describe("Failed attempts before a story blocks."),
     turns: whole(1).default(200).describe("Model calls in one stage."),

@@ -5,7 +5,7 @@ import { codeOf, EXIT, messageOf, UserError } from "../base/errors.ts";
 import { packageFile } from "../base/files.ts";
 import { block, inline } from "../base/yaml/render.ts";
 import { decode, edited, shownPath } from "../base/yaml/source.ts";
-import type { ProjectCommands } from "../workflow/config.ts";
+import type { ProjectCommands, SandboxConfig } from "../workflow/config.ts";
 import { CONFIG_FILE } from "./config.ts";
 import type { Project } from "./project.ts";
 import { agentFolderOf } from "./project.ts";
@@ -14,6 +14,7 @@ import { agentFolderOf } from "./project.ts";
 export function writeStarterFiles(
   { root, backlogFile }: Project,
   { setup, format, checks }: ProjectCommands,
+  sandbox: SandboxConfig["mode"],
 ): { path: string; isNew: boolean }[] {
   const backlog = relative(root, backlogFile);
   const config = filled(CONFIG_FILE, {
@@ -21,7 +22,7 @@ export function writeStarterFiles(
     setup,
     format,
     checks: checks.length > 0 ? checks : undefined,
-  });
+  }).replace(/^ {2}mode: .*/m, `  mode: ${inline(sandbox)}`);
   const stories = template("backlog.yaml").replace(/^project:.*/m, () => `project: ${inline(basename(root))}`);
   const remedy = "Make its folder writable, or put the backlog elsewhere with --backlog FILE.";
   return [createFile(join(root, CONFIG_FILE), config), createFile(backlogFile, stories, remedy)];

@@ -5,7 +5,9 @@ import type { Agent, Backend, RunRequest } from "../agent/backend.ts";
 import { packageFile } from "../base/files.ts";
 import { paragraphs, plain } from "../base/text.ts";
 import { committable } from "../git/repository.ts";
-import { blockedDomains } from "../permissions/web-rules.ts";
+import { blockedDomains, hostCall } from "../permissions/web-rules.ts";
+import type { Sandbox } from "../process/sandbox/sandbox.ts";
+import type { StoryShell } from "../process/sandbox/story-shell.ts";
 import type { StageConfig } from "../workflow/config.ts";
 import { NO_USAGE } from "../workflow/cost.ts";
 import { governingText } from "../workflow/documents.ts";
@@ -18,6 +20,7 @@ import type { Story } from "../workflow/story.ts";
 import type { Verdict } from "../workflow/verdict.ts";
 import { earlierEdits, leaveToOperator } from "../workspace/operator-edits.ts";
 import { commandsIn } from "../workspace/project-commands.ts";
+import { withStoryShell } from "../workspace/story-shell.ts";
 import type { StoryContext, Workspace } from "../workspace/workspace.ts";
 import { makeScratch, scratchOf } from "../workspace/workspace.ts";
 import type { RunInput, StageHost } from "./boundary.ts";
@@ -62,6 +65,11 @@ export class AgentRun {
     this.log = new StageLog(input.progress, (facts) => host.save(facts));
     this.context = {
       worktree,
+      owner: {
+        story: worktree.branch,
+        sandbox: pool.sandbox,
+        askHost: async (name, withdrawn) => (await this.policy.permit(hostCall(name), host.ask, withdrawn)).allowed,
+      },
       pool,
       folders,
       baseCommit: input.baseCommit,
@@ -154,7 +162,7 @@ export class AgentRun {
 
   /** Runs the agent on a brief, under the limits and the permission policy. */
   async agent(given: string): Promise<Supervised> {
-    const brief = paragraphs(given, earlierEdits(this.context.worktree));
+    const brief = paragraphs(given, sandboxNote(this.context.pool.sandbox.bounds), earlierEdits(this.context.worktree));
     const { story } = this.input;
     const goal = story && {
       title: story.title,
@@ -168,7 +176,12 @@ export class AgentRun {
     const docs = await this.docs();
     const supervisor = new Supervisor(this.host, { context, policy, research, emit, watch });
     this.supervisor = supervisor;
-    const start = () => supervisor.run(this.backend, { ...this.request, brief, docs });
+    const owner = { ...context.owner, askHost: supervisor.admitHost.bind(supervisor) };
+    const runIn = (shell: StoryShell) => {
+      if (shell.confinement) policy.shareTemporaryFolder(shell.confinement.tmp);
+      return supervisor.run(this.backend, { ...this.request, shell, brief, docs });
+    };
+    const start = () => withStoryShell({ worktree: context.worktree, owner, emit }, runIn, policy.readable);
     const result = await (watch ? watch.during(start) : start());
     if (result.kind === "verdict") this.verdict = result.verdict;
     return result;
@@ -189,6 +202,14 @@ export class AgentRun {
     const given = governing.filter(({ path, isImport }) => !isImport || readable.includes(path));
     return governingText(given, (path) => join(repository.root, path));
   }
+}
+
+/** Tells an agent what a sandbox changes for it, if one is on. */
+function sandboxNote(bounds: Sandbox["bounds"]): string | undefined {
+  const own = bounds?.hasOwnTmp
+    ? "Its /tmp is yours for this run, and each command has a localhost of its own, so start a server and use it in one command."
+    : "Keep temporary files in $TMPDIR or the scratch folder.";
+  return bounds && `Your commands run in a sandbox, where inline code and installing packages need no approval. ${own}`;
 }
 
 /** Chooses a role's model and effort. ralph.yaml comes first, then the loop's `tier`, then the role's file. */

@@ -3,6 +3,7 @@
 import { existsSync, statfsSync } from "node:fs";
 import type { Backend, Permission, RunHost, RunRequest, RunResult } from "../agent/backend.ts";
 import { EXIT } from "../base/errors.ts";
+import { hostCall } from "../permissions/web-rules.ts";
 import type { Usage } from "../workflow/cost.ts";
 import { addUsage, costOf, familyOf, NO_USAGE, SEARCH_PRICE } from "../workflow/cost.ts";
 import type { AgentEvent, Emit } from "../workflow/event.ts";
@@ -134,6 +135,11 @@ export class Supervisor implements RunHost {
 
   authorize(call: ToolCall, withdrawn?: AbortSignal): Promise<Permission> {
     return this.gate.admitToolCall(call, withdrawn);
+  }
+
+  /** Says whether one of the agent's running commands may reach a new host. */
+  async admitHost(host: string, withdrawn: AbortSignal): Promise<boolean> {
+    return (await this.gate.permit(hostCall(host), withdrawn)).allowed;
   }
 
   async judgeRead(path: string): Promise<Decision["action"]> {

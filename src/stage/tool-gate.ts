@@ -63,13 +63,24 @@ export class RunPolicy {
       state: [commonDir, pool.folder],
       commands: commandsIn(context),
       storyCommands: story?.trusted ? commandsOf(story) : [],
+      sandbox: pool.sandbox.bounds,
       home: worktree.git.shell.env.HOME ?? homedir(),
       ignoresCase: pool.repository.ignoresCase,
     };
   }
 
+  /** What an agent may read outside its worktree. */
+  get readable(): string[] {
+    return this.scope.readable;
+  }
+
+  /** Lets file tools use the folder that the agent's confined commands have as their temporary one. */
+  shareTemporaryFolder(tmp: string): void {
+    this.scope.sandbox &&= { ...this.scope.sandbox, tmp };
+  }
+
   /** Returns the call with the role that makes it. A back end says that only of a sub-agent. */
-  withRole(call: ToolCall): ToolCall & { role: RoleName } {
+  private withRole(call: ToolCall): ToolCall & { role: RoleName } {
     return { ...call, role: call.role ?? this.role };
   }
 
@@ -87,6 +98,16 @@ export class RunPolicy {
     const subject = headAndTail(subjectOf(call), LONGEST_SUBJECT);
     this.live.emit({ type: "permission.decision", tool: call.tool, subject, action, rule, reason });
     return decision;
+  }
+
+  /** Decides a call, and puts it to the operator through `ask` if the policy says so. `signal` withdraws the ask. */
+  async permit(call: ToolCall, ask: StageHost["ask"], signal: AbortSignal): Promise<Permission> {
+    const made = this.withRole(call);
+    const { action, ...decision } = await this.decide(made);
+    if (action !== "ask") return action === "allow" ? { allowed: true } : { allowed: false, message: decision.reason };
+    const waiting = { signal, isAllowedNow: async () => (await this.judge(made)).action === "allow" };
+    const permission = await ask({ ...decision, role: made.role, tool: made.tool, input: made.input }, waiting);
+    return permission.allowed ? permission : { allowed: false, message: `${decision.reason} ${permission.message}` };
   }
 }
 
@@ -127,11 +148,20 @@ export class ToolGate {
       return changesFiles && this.overtaken[call.role ? "subAgent" : "agent"];
     };
     if (await isOvertaken()) return OVERTAKEN;
-    const permission = await this.permit(this.run.policy.withRole(call), withdrawn);
+    const permission = await this.permit(call, withdrawn);
     if (!permission.allowed || !changesFiles) return permission;
     // The pause may have come while an ask was open.
     if (await isOvertaken()) return OVERTAKEN;
     this.run.watch?.callBegins();
+    return permission;
+  }
+
+  /** Says whether a call may run, pause or not. The clocks stop while it waits for the operator. */
+  async permit(call: ToolCall, withdrawn?: AbortSignal): Promise<Permission> {
+    const { policy, watchdog, signal } = this.run;
+    const ask: StageHost["ask"] = (...question) => watchdog.offTheClock(() => this.host.ask(...question));
+    const permission = await policy.permit(call, ask, withdrawn ? AbortSignal.any([signal, withdrawn]) : signal);
+    signal.throwIfAborted();
     return permission;
   }
 
@@ -149,19 +179,5 @@ export class ToolGate {
       this.overtaken = { agent: true, subAgent: true };
       tell(news);
     } while (pauses.isPaused);
-  }
-
-  private async permit(call: ToolCall & { role: RoleName }, withdrawn?: AbortSignal): Promise<Permission> {
-    const { policy, watchdog, signal } = this.run;
-    const { action, ...decision } = await policy.decide(call);
-    if (action !== "ask") return action === "allow" ? { allowed: true } : { allowed: false, message: decision.reason };
-    const ask = { ...decision, role: call.role, tool: call.tool, input: call.input };
-    const waiting = {
-      signal: withdrawn ? AbortSignal.any([signal, withdrawn]) : signal,
-      isAllowedNow: async () => (await policy.judge(call)).action === "allow",
-    };
-    const permission = await watchdog.offTheClock(() => this.host.ask(ask, waiting));
-    signal.throwIfAborted();
-    return permission.allowed ? permission : { allowed: false, message: `${decision.reason} ${permission.message}` };
   }
 }

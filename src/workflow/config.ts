@@ -46,6 +46,8 @@ export interface SandboxConfig {
 export interface SandboxStatus {
   on: boolean;
   text: string;
+  /** Whether it was wanted and does not work. */
+  isFault?: boolean;
 }
 
 /** What ralph.yaml sets for one role. */
@@ -79,6 +81,8 @@ export interface Config {
   proof: boolean;
   /** How many stories' checks may run at the same time. */
   checksAtOnce: number;
+  /** Runs in a worktree that is about to be removed. */
+  teardown?: string;
   copy: string[];
   testPaths: string[];
   generatedPaths: string[];
@@ -96,6 +100,7 @@ export interface Config {
   maxResponseTokens: number;
   api: { baseUrl?: string; keyEnv: string };
   permissions: PermissionRules;
+  sandbox: SandboxConfig;
   limits: Limits;
   notify: { command?: string };
   /** The most bytes of transcripts that are kept. */
@@ -112,6 +117,7 @@ const STAGE_KEYS = [
   "checks",
   "proof",
   "checksAtOnce",
+  "teardown",
   "copy",
   "testPaths",
   "generatedPaths",

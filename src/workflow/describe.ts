@@ -19,7 +19,7 @@ export function describe(event: Event): string | undefined {
 function wordsFor(event: Event): string | undefined {
   switch (event.type) {
     case "loop.start":
-      return `${event.project} on ${event.base}, back end ${event.backend} (${event.billing}); ${commandsInWords(event)}`;
+      return `${event.project} on ${event.base}, back end ${event.backend} (${event.billing}); ${commandsInWords(event)}; sandbox ${event.sandbox?.on ? "on" : "off"}`;
     case "loop.commands":
       return `Detected ${commandsInWords(event)}`;
     case "loop.state":

@@ -1,7 +1,7 @@
 // One serialisable union feeds the journal, the screen, `--ci` and `tail`.
 
 import type { ExitCode } from "../base/errors.ts";
-import type { ProjectCommands } from "./config.ts";
+import type { ProjectCommands, SandboxStatus } from "./config.ts";
 import type { Usage } from "./cost.ts";
 import type { HoldKind } from "./hold.ts";
 import type { RoleName } from "./role.ts";
@@ -54,6 +54,8 @@ export interface Session extends ProjectCommands {
   /** The control socket's path. */
   socket: string;
   concurrency: number;
+  /** Absent in what a release without a sandbox recorded. */
+  sandbox?: SandboxStatus;
   /** A cost limit is absent where none applies. */
   limits: { attempts: number; maxMessages: number; storyCost?: number; runCost?: number };
 }
@@ -85,6 +87,7 @@ export interface AdHocRun {
 
 export type CommandKind =
   | "setup"
+  | "teardown"
   | "format"
   | "check"
   | "story command"

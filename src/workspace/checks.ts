@@ -27,6 +27,7 @@ export async function inCleanCheckout<T>(context: StoryContext, use: (bench: Ben
   return pool.clean.borrow({ commit: await own.head(), most, signal }, (checkout) => {
     const bench: Bench = {
       worktree: checkout.worktree,
+      owner: context.owner,
       settings: () => ({ ...settings(), commands }),
       signal,
       emit: shownAs(own.branch, context.emit),

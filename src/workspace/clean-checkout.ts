@@ -1,5 +1,5 @@
 // The checkouts in which the checks that count run. One holds a commit, the `copy` files and what `setup` made of them.
-// No agent works there, and whatever a command leaves there is gone before the next use.
+// No agent works there, and whatever a command leaves there, or in its sandbox's home and caches, is gone before the next use.
 
 import type { Stats } from "node:fs";
 import { join } from "node:path";
@@ -7,6 +7,8 @@ import { isCode, namesIn, removeAll } from "../base/files.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { createDetachedWorktree, removeDetachedWorktree, updateSubmodules } from "../git/worktree.ts";
+import { sandboxFolderOf } from "../process/sandbox/sandbox.ts";
+import { rewind, type Snapshot, snapshotOf } from "../process/sandbox/snapshot.ts";
 import { copyInto, versionOfCopies } from "./copy.ts";
 import type { Untracked } from "./untracked-files.ts";
 import { untrackedIn } from "./untracked-files.ts";
@@ -26,7 +28,7 @@ export interface Installation<Failure> {
 }
 
 export class CleanCheckout {
-  private installed?: { inputs: string; commit: string; files: Untracked };
+  private installed?: { inputs: string; commit: string; files: Untracked; home: Snapshot };
 
   constructor(readonly worktree: Worktree) {}
 
@@ -37,8 +39,12 @@ export class CleanCheckout {
     await this.checkOut(commit);
     const found = await untrackedIn(worktree);
     const needs = `${await inputs()}\n${versionOfCopies(worktree, copy)}`;
+    const home = sandboxFolderOf(worktree.path);
     const isIntact =
-      installed?.inputs === needs && [...installed.files].every(([path, was]) => isSame(was, found.get(path)));
+      installed?.inputs === needs &&
+      [...installed.files].every(([path, was]) => isSame(was, found.get(path))) &&
+      rewind(home, installed.home);
+    if (!isIntact) removeAll(home);
     const kept: Untracked = isIntact ? installed.files : new Map();
     // What setup built from one commit's code says nothing about another's.
     const outdated = installed?.commit === commit ? [] : [...kept].filter(isBuilt).map(([path]) => path);
@@ -52,7 +58,8 @@ export class CleanCheckout {
     await copyInto(worktree, copy);
     const failure = await install();
     await this.checkOut(commit);
-    if (!failure) this.installed = { inputs: needs, commit, files: await untrackedIn(worktree) };
+    if (!failure)
+      this.installed = { inputs: needs, commit, files: await untrackedIn(worktree), home: snapshotOf(home) };
     return failure;
   }
 

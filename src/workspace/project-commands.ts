@@ -13,6 +13,7 @@ import type { CommandResult } from "../process/shell.ts";
 import { commandsFor, LOCK_FILES } from "../project/detect.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
 import type { CommandKind } from "../workflow/event.ts";
+import { withStoryShell } from "./story-shell.ts";
 import { linksIntoCheckout, untrackedIn } from "./untracked-files.ts";
 import type { CommandContext } from "./workspace.ts";
 export interface Failure {
@@ -33,27 +34,25 @@ export function commandsIn({ worktree, settings }: Pick<CommandContext, "worktre
 }
 
 /** Runs one command in the worktree, with a temporary folder of its own, and shows it and its output as events. */
-export async function runCommand(
-  { worktree, settings, signal, emit, afterCommand }: CommandContext,
-  kind: CommandKind,
-  command: string,
-): Promise<CommandResult> {
+export async function runCommand(context: CommandContext, kind: CommandKind, command: string): Promise<CommandResult> {
+  const { worktree, settings, signal, emit, afterCommand } = context;
   const story = worktree.branch;
   const startedAt = Date.now();
-  const { shell } = worktree.git;
-  // What setup puts there, such as a tool that it downloads, may be meant to last.
-  const temporary =
-    command === settings().commands.setup ? undefined : mkdtempSync(join(shell.env.TMPDIR || tmpdir(), "ralph-"));
+  let temporary: string | undefined;
   let ok = false;
   emit({ type: "check.start", story, kind, command });
   try {
-    const onOutput = (text: string) => emit({ type: "check.output", story, text });
-    const result = await shell.run(command, {
-      cwd: worktree.path,
-      env: temporary ? { TMPDIR: temporary, TMP: temporary, TEMP: temporary } : {},
-      timeout: settings().config.limits.command,
-      signal,
-      onOutput,
+    const result = await withStoryShell(context, (shell) => {
+      // A sandbox brings such a folder. What setup puts in the machine's, such as a tool, may be meant to last.
+      if (!shell.confinement && command !== settings().commands.setup)
+        temporary = mkdtempSync(join(worktree.git.shell.env.TMPDIR || tmpdir(), "ralph-"));
+      return shell.run(command, {
+        cwd: worktree.path,
+        env: temporary ? { TMPDIR: temporary, TMP: temporary, TEMP: temporary } : {},
+        timeout: settings().config.limits.command,
+        signal,
+        onOutput: (text) => emit({ type: "check.output", story, text }),
+      });
     });
     ok = result.ok;
     return result;
@@ -62,6 +61,16 @@ export async function runCommand(
     emit({ type: "check.end", story, kind, command, ok, ms: Date.now() - startedAt });
     await afterCommand?.();
   }
+}
+
+/** Runs `teardown` in a worktree that is given up, even while the loop stops. A failure is told, and holds nothing up. */
+export async function tearDown(context: Omit<CommandContext, "signal">): Promise<void> {
+  const { teardown } = context.settings().config;
+  if (!teardown) return;
+  const result = await runCommand({ ...context, signal: new AbortController().signal }, "teardown", teardown);
+  if (result.ok) return;
+  const text = `What setup made outside the worktree may be left over, since ${failureOf(teardown, result).account}`;
+  context.emit({ type: "notice", level: "warning", story: context.owner.story, text });
 }
 
 /** Describes a command that has failed. */

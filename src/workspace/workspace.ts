@@ -1,14 +1,17 @@
 // A workspace is one story's worktree on this machine. These are the forms in which code gets to work in one.
 
-import { mkdirSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "../base/files.ts";
 import type { Redact } from "../base/secrets.ts";
+import { lstatOf } from "../git/git.ts";
 import type { Repository } from "../git/repository.ts";
 import { filesChangedSince } from "../git/repository.ts";
 import { adoptUntracked, noteAsCheckedOut, SCRATCH_FOLDER } from "../git/untracked.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { createWorktree, removeWorktree } from "../git/worktree.ts";
+import type { Sandbox } from "../process/sandbox/sandbox.ts";
+import type { Place } from "../process/sandbox/story-shell.ts";
 import type { ProjectCommands, StageConfig } from "../workflow/config.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { StoryLog } from "../workflow/facts.ts";
@@ -22,13 +25,14 @@ export interface WorktreePool {
   /** The folder that holds them. */
   folder: string;
   clean: CleanCheckouts;
+  sandbox: Sandbox;
   /** The commands that are known to pass on the base, each with its commit. A failure is always tried again. */
   passedOnBase: Set<string>;
 }
 
 /** Returns the pool of a repository whose worktrees lie in `folder`. */
-export function worktreePool(repository: Repository, folder: string): WorktreePool {
-  return { repository, folder, clean: new CleanCheckouts(repository, folder), passedOnBase: new Set() };
+export function worktreePool(repository: Repository, folder: string, sandbox: Sandbox): WorktreePool {
+  return { repository, folder, sandbox, clean: new CleanCheckouts(repository, folder), passedOnBase: new Set() };
 }
 
 /** Where the files lie that belong with a story but not in its worktree. All are absolute, and need not exist yet. */
@@ -58,9 +62,18 @@ export interface Settings {
   trunk: string;
 }
 
+/** Whose commands they are, whichever worktree they run in. */
+export interface CommandOwner {
+  story: string;
+  sandbox: Sandbox;
+  /** Absent outside a stage, where a new host is refused. */
+  askHost?: Place["ask"];
+}
+
 /** What running the project's commands in a worktree takes. */
 export interface CommandContext {
   worktree: Worktree;
+  owner: CommandOwner;
   /** A function, since the operator may change them during a pause. */
   settings(): Settings;
   signal: AbortSignal;
@@ -86,6 +99,8 @@ export function scratchOf({ worktree }: Pick<Workspace, "worktree">): string {
 
 /** Makes that folder, with the file that has git ignore it. */
 export function makeScratch(workspace: Pick<Workspace, "worktree">): void {
+  // A command may have left a link there, through which the loop would write outside the sandbox.
+  if (lstatOf(scratchOf(workspace))?.isDirectory() === false) rmSync(scratchOf(workspace));
   mkdirSync(scratchOf(workspace), { recursive: true });
   writeAtomically(join(scratchOf(workspace), ".gitignore"), "*\n");
 }
@@ -121,12 +136,12 @@ export async function inTemporaryWorktree<T>(
   context: Omit<CommandContext, "worktree">,
   use: (context: CommandContext) => Promise<T>,
 ): Promise<T> {
-  const { settings, signal, emit, afterCommand } = context;
+  const { owner, settings, signal, emit, afterCommand } = context;
   const remove = () => removeWorktree(pool.repository, join(pool.folder, name), name);
   await remove();
   try {
     const worktree = await newWorktree(pool, name, { from, copy: settings().config.copy, emit });
-    return await use({ worktree, settings, signal, emit, afterCommand });
+    return await use({ worktree, owner, settings, signal, emit, afterCommand });
   } finally {
     await remove();
   }

@@ -12,6 +12,7 @@ import type { Fact, StoryLog } from "../workflow/facts.ts";
 import { HoldError } from "../workflow/hold.ts";
 import type { Activity } from "../workflow/stages.ts";
 import { keepEditsBetweenStages, keepPauseEdits, noticeNewCommits } from "./operator-edits.ts";
+import { tearDown } from "./project-commands.ts";
 import { keptFrom, saveWork, sayKept } from "./saving.ts";
 import type { CommandContext, Folders, Settings, StoryContext, WorktreePool } from "./workspace.ts";
 import { inTemporaryWorktree, newWorktree } from "./workspace.ts";
@@ -57,8 +58,10 @@ export class Workspaces {
     await notePrivateFiles(worktree, settings().config.copy);
     await log.record({ type: "worktree_opened", path: worktree.path });
 
+    await pool.sandbox.status();
     const context: StoryContext = {
       worktree,
+      owner: { story: id, sandbox: pool.sandbox },
       pool,
       folders: this.options.foldersOf(id),
       baseCommit: await this.baseCommit(),
@@ -74,11 +77,14 @@ export class Workspaces {
     return context;
   }
 
-  /** Removes a worktree and its branch. Unsaved work in it is moved aside, and commits that the loop did not make are kept. */
+  /** Removes a worktree and its branch, after `teardown`. Unsaved work in it is moved aside, and commits that the loop did not make are kept. */
   async remove(id: string, path = join(this.options.pool.folder, id)): Promise<void> {
     const { pool, emit } = this.options;
     const worktree = findWorktree(pool.repository, path, id);
-    if (worktree && !worktree.notes.borrowed && (await unsavedFiles(worktree)).length > 0) {
+    const hasUnsavedWork = worktree && !worktree.notes.borrowed && (await unsavedFiles(worktree)).length > 0;
+    const owner = { story: id, sandbox: pool.sandbox };
+    if (worktree) await tearDown({ worktree, owner, settings: this.options.readSettings(), emit });
+    if (hasUnsavedWork) {
       const text = `The worktree held unsaved work, which is kept in ${moveAside(path)}`;
       emit({ type: "notice", level: "warning", story: id, text });
     }
@@ -110,10 +116,11 @@ export class Workspaces {
     { signal, emit }: Pick<CommandContext, "signal" | "emit">,
     use: (context: CommandContext) => Promise<T>,
   ): Promise<T> {
-    const context = { settings: this.options.readSettings(), signal, emit };
+    const owner = { story: name, sandbox: this.options.pool.sandbox };
+    const context = { owner, settings: this.options.readSettings(), signal, emit };
     return inTemporaryWorktree(this.options.pool, { name, from: await this.baseCommit() }, context, async (opened) => {
       await notePrivateFiles(opened.worktree, opened.settings().config.copy);
-      return use(opened);
+      return use(opened).finally(() => tearDown(opened));
     });
   }
 }

@@ -53,7 +53,7 @@ for (const user of ["root", "an ordinary user"]) {
     );
 
     it("leaves everything outside as it was", () => {
-      expect(seen.outside).toMatchObject({ checkout: "one\n", otherStory: "one\n", strays: [], shells: [] });
+      expect(seen.outside).toMatchObject({ checkout: "one\n", otherStory: "one\n", strays: [] });
       expect(seen.results.moveMain.ok).toBe(true);
       expect(seen.isGitUnchanged).toBe(true);
     });
@@ -102,7 +102,7 @@ describe.skipIf(!HAS_BUBBLEWRAP)("in bubblewrap", () => {
       timeout: 20_000,
     });
     expect(ok).toBe(true);
-    expect(runsAs(name)).toBe(false);
+    await expect.poll(() => runsAs(name), { timeout: 5000 }).toBe(false);
   });
 
   it("a command that is stopped gets to clean up", async () => {

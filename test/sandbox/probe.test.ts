@@ -3,18 +3,22 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { probe, remedyOn } from "../../src/process/sandbox/probe.ts";
 import { profileOf } from "../../src/process/sandbox/seatbelt.ts";
-import { temporaryFolder } from "../support/environment.ts";
+import { temporaryFolder, writeFiles } from "../support/environment.ts";
 import { BWRAP, HAS_BUBBLEWRAP, newWorld } from "./world.ts";
 
 const withProgram = (name, script, mode = "auto") =>
   newWorld(temporaryFolder(), { config: { mode }, home: { [`bin/${name}`]: `#!/bin/sh\n${script}\n` } });
 
 describe.skipIf(process.platform !== "linux")("the probe at the start", () => {
-  it.skipIf(!HAS_BUBBLEWRAP)("finds that bubblewrap works, and leaves nothing", async () => {
-    const { sandbox, worktrees } = newWorld(temporaryFolder());
-    expect(await sandbox.status()).toEqual({ on: true, text: expect.stringMatching(/^bubblewrap/) });
-    expect(readdirSync(join(worktrees, ".sandbox"))).toEqual([]);
-  });
+  it.skipIf(!HAS_BUBBLEWRAP)(
+    "finds that bubblewrap works, and leaves nothing, nor what a killed loop left",
+    async () => {
+      const { sandbox, worktrees } = newWorld(temporaryFolder());
+      writeFiles(worktrees, { ".sandbox/.shell-99999999-abc/tmp/left": "" });
+      expect(await sandbox.status()).toEqual({ on: true, text: expect.stringMatching(/^bubblewrap/) });
+      await expect.poll(() => readdirSync(join(worktrees, ".sandbox"))).toEqual([]);
+    },
+  );
 
   it.skipIf(!HAS_BUBBLEWRAP)("takes a bubblewrap without overlays, whose caches start empty", async () => {
     const old = `#!/bin/sh\ncase "$*" in *--overlay*) echo "bwrap: Unknown option --overlay-src" >&2; exit 1;; esac; exec ${BWRAP} "$@"\n`;
@@ -31,6 +35,7 @@ describe.skipIf(process.platform !== "linux")("the probe at the start", () => {
     for (const { home } of [auto, required]) rmSync(join(home, "bin/bwrap"), { force: true });
     expect(await auto.sandbox.status()).toEqual({
       on: false,
+      isFault: true,
       text: expect.stringContaining("apt-get install bubblewrap"),
     });
     expect((await auto.run("echo $RALPH_STORY $RALPH_PORT")).output).toMatch(/^S-1 \d{4,5}\n$/);
@@ -40,7 +45,7 @@ describe.skipIf(process.platform !== "linux")("the probe at the start", () => {
 
   it("quotes a bubblewrap that may not make namespaces", async () => {
     const { sandbox } = withProgram("bwrap", "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1");
-    expect(await sandbox.status()).toEqual({
+    expect(await sandbox.status()).toMatchObject({
       on: false,
       text: expect.stringContaining("uid map: Permission denied. "),
     });

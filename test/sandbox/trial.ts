@@ -71,7 +71,6 @@ export async function trial(folder) {
       otherStory: read(join(worktrees, "S-2/a.txt")),
       cache: read(join(home, ".cargo/registry/crate")),
       strays: [join(home, ".bashrc"), join(home, "h"), join(folder, "elsewhere/x")].filter(existsSync),
-      shells: readdirSync(join(worktrees, ".sandbox/S-1")).filter((name) => name.startsWith("shell")),
     },
   };
 }

@@ -13,6 +13,12 @@ export const HAS_BUBBLEWRAP =
   spawnSync(BWRAP, ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "/bin/true"], { env: {} }).status === 0;
 export const HAS_OVERLAYS = HAS_BUBBLEWRAP && /--overlay/.test(spawnSync(BWRAP, ["--help"], { env: {} }).stdout);
 
+/** Puts bubblewrap on the PATH of a project from `newProject`, and returns that. */
+export function withBubblewrap(project) {
+  symlinkSync(BWRAP, join(project.env.PATH, "bwrap"));
+  return project;
+}
+
 const TOOLS = "sh bash env git cat ls grep sed mkdir rm mv ln sleep setsid touch chmod tr id".split(" ");
 const DEFAULTS = {
   mode: "required",

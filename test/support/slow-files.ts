@@ -18,6 +18,7 @@ const START_PROGRAMS = {
   planning: "memory workflow",
   reliability:
     "chaos checkout damaged-state git-setups identity operators-git recovery repository-kinds sleep what-lands",
+  sandbox: "stories",
   tui: "cockpit findings frame plans terminal work",
   upgrade: "upgrade",
   workspace: "clean-checkout proof",

@@ -8,6 +8,7 @@ import { claudeNameOf, isSubAgentTool } from "../../workflow/tool.ts";
 import { parseVerdict } from "../../workflow/verdict.ts";
 import type { Permission } from "../backend.ts";
 import { todoList, verdictReminder } from "../prompt.ts";
+import { relocated } from "../relocate.ts";
 import { shownBySearch } from "../tool-output.ts";
 import { VERDICT_TOOL } from "./launch.ts";
 import type { ControlRequest, HookInput } from "./protocol.ts";
@@ -15,9 +16,21 @@ import type { ClaudeRun } from "./run.ts";
 import { SubAgents } from "./sub-agents.ts";
 import { translateCall } from "./vocabulary.ts";
 
-const EVENTS = ["PreToolUse", "PostToolUse", "PostToolBatch", "SubagentStart", "Stop", "SessionStart", "ConfigChange"];
+const EVENTS = [
+  "PreToolUse",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "PostToolBatch",
+  "SubagentStart",
+  "Stop",
+  "SessionStart",
+  "ConfigChange",
+];
 const SEARCH_TOOL = claudeNameOf("search_files");
-const MATCHERS: Record<string, string> = { PostToolUse: `${SEARCH_TOOL}|${claudeNameOf("delegate")}` };
+const MATCHERS: Record<string, string> = {
+  PostToolUse: `${SEARCH_TOOL}|${claudeNameOf("delegate")}`,
+  PostToolUseFailure: claudeNameOf("run_command"),
+};
 const RESEARCHER_ONLY: Permission = {
   allowed: false,
   message: "Only the web-researcher sub-agent may use the web. Ask it.",
@@ -84,6 +97,10 @@ export class Hooks {
           : this.subAgents.finish(hook));
         return updatedToolOutput ? { hookSpecificOutput: { hookEventName, updatedToolOutput } } : {};
       }
+      case "PostToolUseFailure": {
+        const additionalContext = this.run.request.shell?.confinement?.explain(hook.error ?? "");
+        return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
+      }
       case "PostToolBatch":
       case "SubagentStart":
         return this.beforeRequest(hook);
@@ -111,8 +128,10 @@ export class Hooks {
   }
 
   private async guard(hook: HookInput, withdrawn: AbortSignal): Promise<object> {
-    const { tool_name: name = "", tool_input: input, tool_use_id: id = "" } = hook;
+    const { tool_name: name = "", tool_input: given, tool_use_id: id = "" } = hook;
     const { host, request } = this.run;
+    const moved = relocated(given, "file_path", request) ?? relocated(given, "path", request);
+    const input = moved ?? given;
     const call = { ...translateCall(name, input, request.worktree, hook.cwd), role: this.subAgents.speakerIn(hook) };
     const delegates = isSubAgentTool(call.tool);
     if (delegates) call.input.role = subAgentOf(call);
@@ -126,7 +145,7 @@ export class Hooks {
 
     if (name === VERDICT_TOOL && !hook.agent_id) this.verdicts++;
     this.hasHiddenSpend ||= isWebTool(call.tool);
-    return { permissionDecision: "allow", updatedInput: delegates ? this.subAgents.start(id, input) : undefined };
+    return { permissionDecision: "allow", updatedInput: delegates ? this.subAgents.start(id, input) : moved };
   }
 
   private objectionTo(name: string, input: HookInput["tool_input"]): string | undefined {

@@ -15,6 +15,7 @@ import { claudeNameOf } from "../../workflow/tool.ts";
 import { verdictJsonSchema } from "../../workflow/verdict.ts";
 import type { RunRequest } from "../backend.ts";
 import { systemPrompt } from "../prompt.ts";
+import { confiningVariables } from "./confine.ts";
 import { agentTypes, sessionTools, toolsOf } from "./sub-agents.ts";
 
 export interface ClaudeOptions {
@@ -90,9 +91,13 @@ export function launch(options: ClaudeOptions, request: RunRequest, { model, res
   const envFile = join(folder, "env.sh");
   writeFileSync(envFile, hidingKeys(options) + PLAIN_BASH);
 
-  const env = { ...SWITCHES, ...timeLimits(config.limits), ...ownEffort(request), CLAUDE_ENV_FILE: envFile };
+  const { variables, confinement } = request.shell ?? {};
+  const confining = confinement && confiningVariables(confinement, { executable, env: shell.env, ownFiles: folder });
+  const env = { ...SWITCHES, ...timeLimits(config.limits), ...ownEffort(request), ...confining, CLAUDE_ENV_FILE: envFile };
+  // Claude Code's own sandbox would refuse the way out of ours, and on a Mac cannot be nested with it.
+  const ownSandbox = confinement && { sandbox: { enabled: false } };
   // Settings given here beat every settings file, whose `env` would in turn beat the environment.
-  const settings = { env, claudeMdExcludes: alreadyInPrompt(request) };
+  const settings = { env, ...ownSandbox, claudeMdExcludes: alreadyInPrompt(request) };
   const args = [
     ...FLAGS,
     ...["--model", aliasOf(model)],
@@ -107,6 +112,7 @@ export function launch(options: ClaudeOptions, request: RunRequest, { model, res
     cwd: request.worktree,
     env: {
       ...credentials,
+      ...variables,
       ...env,
       RALPH_CLAUDE_ENV_FILE: shell.env.CLAUDE_ENV_FILE,
       // Set when we ourselves are started from inside Claude Code.

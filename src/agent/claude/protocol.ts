@@ -65,6 +65,7 @@ const hookInput = z.object({
   tool_input: input.catch({}),
   tool_use_id: text,
   tool_response: z.unknown().optional(),
+  error: text,
 });
 
 const request = z.discriminatedUnion("subtype", [

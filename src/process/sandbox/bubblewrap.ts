@@ -4,7 +4,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { isInside, packageFile } from "../../base/files.ts";
 import { quoted } from "../quoted.ts";
-import { accessRules, type Confiner, type Layout, outermostFirst } from "./confiner.ts";
+import { accessRules, type Confiner, type Layout, outermostFirst, SOCKETS_OF_SERVICES } from "./confiner.ts";
 
 const ISOLATION = [
   ...["--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-net"],
@@ -14,8 +14,6 @@ const ISOLATION = [
   ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/var/tmp"],
 ];
 
-/** A socket can be connected to even where it is read-only, so the folder of Docker's and the desktop's is hidden. */
-const SOCKETS_OF_SERVICES = "/run";
 const RELAY = "/run/ralph-tui/relay.cjs";
 const OUR_SOCKETS = "/run/ralph-tui/sockets";
 

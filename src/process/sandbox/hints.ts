@@ -7,7 +7,7 @@ import { unlessItFails } from "../../base/errors.ts";
 import { isInside } from "../../base/files.ts";
 import { plain } from "../../base/text.ts";
 import type { SandboxConfig } from "../../workflow/config.ts";
-import { accessRules, type Layout, outermostFirst } from "./confiner.ts";
+import { accessTo, type Layout } from "./confiner.ts";
 import type { Refusal, Target } from "./hosts.ts";
 import type { UserFolders } from "./user-folders.ts";
 
@@ -105,12 +105,6 @@ function pathsOn(output: string, pattern: RegExp, { home, user }: Circumstances)
     (line) => line.match(/(?<=['"‘`])\/[^'"’`]+(?=['"’`])|(?<=^|[\s(])\/[^\s'"’`:,)]+/g) ?? [],
   );
   return named.map((path) => (isInside(home, path) ? join(user.home, relative(home, path)) : resolve(path)));
-}
-
-function accessTo(path: string, layout: Layout): string {
-  const caches = layout.caches.map((cache) => ({ path: cache.path, access: "writable" }));
-  const rules = outermostFirst([{ path: "/run", access: "hidden" }, ...accessRules(layout), ...caches]);
-  return rules.findLast((rule) => isInside(rule.path, path))?.access ?? "readable";
 }
 
 function shown(path: string, user: UserFolders): string {

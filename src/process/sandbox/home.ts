@@ -3,8 +3,10 @@
 
 import { lstatSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { unlessItFails } from "../../base/errors.ts";
 import { isInside, removeAll } from "../../base/files.ts";
+import { parseJson } from "../../base/text.ts";
 
 /** What a home starts with, each by its place in it. A link beats whatever lies at or below its place. */
 export interface Furnishing {
@@ -12,27 +14,31 @@ export interface Furnishing {
   files: Record<string, string>;
 }
 
-/** Makes the home in a story's sandbox folder, or brings it up to date, and returns it. What commands added stays. */
-export function furnishHome(folder: string, { links, files }: Furnishing): string {
+type Entry = { text: string } | { link: string };
+
+/** Makes the home in a story's sandbox folder, or brings it up to date. What commands made of it stays, where it can. */
+export function furnishHome(folder: string, { links, files }: Furnishing): void {
   const home = join(folder, "home");
   const note = join(folder, "home.json");
-  const wanted = JSON.stringify({ links, files });
-  const before = unlessItFails(() => readFileSync(note, "utf8"));
-  if (before === wanted) return home;
+  const isBelowLink = (place: string) => Object.keys(links).some((link) => link !== place && isInside(link, place));
+  const entries: [string, Entry][] = [
+    ...Object.entries(files).map(([place, text]): [string, Entry] => [place, { text }]),
+    ...Object.entries(links).map(([place, link]): [string, Entry] => [place, { link }]),
+  ];
+  const wanted = Object.fromEntries(entries.filter(([place]) => !isBelowLink(place)));
+  const before: Record<string, Entry> = Object(parseJson(unlessItFails(() => readFileSync(note, "utf8")) ?? ""));
+  const changed = Object.keys({ ...before, ...wanted }).filter(
+    (place) => !isDeepStrictEqual(before[place], wanted[place]),
+  );
+  if (changed.length === 0) return;
 
   mkdirSync(home, { recursive: true });
-  const linked = Object.keys(links);
-  const isBelowLink = (place: string) => linked.some((link) => link !== place && isInside(link, place));
-  const stale = Object.keys(unlessItFails(() => JSON.parse(before ?? "").links) ?? {});
-  for (const place of stale) cleared(home, place);
-  for (const [place, text] of Object.entries(files)) {
-    if (!isBelowLink(place)) writeFileSync(cleared(home, place), text, { flag: "wx" });
+  for (const place of changed.filter((each) => !wanted[each])) cleared(home, place);
+  for (const [place, entry] of Object.entries(wanted).filter(([each]) => changed.includes(each))) {
+    if ("link" in entry) symlinkSync(entry.link, cleared(home, place));
+    else writeFileSync(cleared(home, place), entry.text, { flag: "wx" });
   }
-  for (const [place, target] of Object.entries(links)) {
-    if (!isBelowLink(place)) symlinkSync(target, cleared(home, place));
-  }
-  writeFileSync(note, wanted);
-  return home;
+  writeFileSync(note, JSON.stringify(wanted));
 }
 
 /** Empties a place and returns its path. A command may have put links on the way there, which must not be followed. */

@@ -31,8 +31,8 @@ export interface NetworkOptions {
   folder?: string;
   /** What the user's permission rules say of a host, if anything. They beat the lists. */
   ruleOn(host: string): "allow" | "ask" | "deny" | undefined;
-  /** Puts a host to the operator. */
-  ask(host: string): Promise<boolean>;
+  /** Puts a host to the operator, until the signal withdraws that. */
+  ask(host: string, withdrawn: AbortSignal): Promise<boolean>;
   lookup?: HostRules["lookup"];
 }
 
@@ -49,7 +49,12 @@ export interface Network {
 export async function openNetwork(options: NetworkOptions): Promise<Network> {
   const { config, packages, folder } = options;
   const refusals = new Map<string, Target & { why: Refusal }>();
-  const rules = { allows: allowList(options), lookup: options.lookup ?? addressesOf, env: packages.proxies };
+  const closing = new AbortController();
+  const rules = {
+    allows: allowList(options, closing.signal),
+    lookup: options.lookup ?? addressesOf,
+    env: packages.proxies,
+  };
   const proxy =
     config.network === "none"
       ? undefined
@@ -73,12 +78,15 @@ export async function openNetwork(options: NetworkOptions): Promise<Network> {
       refusals.clear();
       return taken;
     },
-    close,
+    close() {
+      closing.abort();
+      close();
+    },
   };
 }
 
 /** Returns the test of a host. Each new one is asked about once, however many requests wait for it. */
-function allowList({ config, packages, ruleOn, ask }: NetworkOptions): HostRules["allows"] {
+function allowList({ config, packages, ruleOn, ask }: NetworkOptions, closing: AbortSignal): HostRules["allows"] {
   const listed = [...REGISTRIES, ...packages.registries.map(hostOf), ...config.hosts];
   const answers = new Map<string, Promise<boolean>>();
   return async (target) => {
@@ -86,7 +94,7 @@ function allowList({ config, packages, ruleOn, ask }: NetworkOptions): HostRules
     const isListed = config.network === "all" || listed.some((pattern) => matchesHost(pattern, target));
     const action = ruleOn(host) ?? (isListed ? "allow" : "ask");
     if (action !== "ask") return action === "allow";
-    const answer = answers.get(host) ?? ask(host);
+    const answer = answers.get(host) ?? ask(host, closing);
     answers.set(host, answer);
     return answer;
   };

@@ -1,7 +1,7 @@
 // Reads the user's package configuration: for the registries and the proxy that it names, and for a copy without logins.
 
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { unlessItFails } from "../../base/errors.ts";
 import type { Environment } from "../child.ts";
 import type { UserFolders } from "./user-folders.ts";
@@ -35,6 +35,7 @@ const COMMENT = /^\s*[#;]/;
 const LOGIN = /(auth|authident|token|password|secret|username|\bkey|keyfile)["']?\s*[=:\s]/i;
 const PROXY_SETTING = /^\s*"?(?:https?[-_.]?)?proxy"?\s*[=:\s]\s*"?(https?:\/\/[^\s"]+)/im;
 const CERTIFICATES = /^\s*(?:cafile|cainfo|cert|httpsCaFilePath)\s*[=:\s]\s*"?(\/[^"\r\n]+)/gim;
+const CERTIFICATE_VARIABLE = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|PIP_CERT|\w+_(CA_BUNDLE|CAINFO|CAFILE))$/i;
 const MAVEN_PRIVATE = /<!--.*?-->|<(servers|proxies|properties)>.*?<\/\1>/gs;
 
 export interface PackageConfig {
@@ -53,17 +54,23 @@ export function readPackageConfig(user: UserFolders, checkout: string, env: Envi
   const own = IN_HOME.map((place) => [place, read(user.find(place))] as const).filter(([, text]) => text !== "");
   const others = [...IN_PROJECT.map((name) => join(checkout, name)), ...IN_SYSTEM].map(read);
   const texts = [...own.map(([, text]) => text), ...others];
-  const variables = Object.entries(env).flatMap(([name, value = ""]) => (REGISTRY_VARIABLE.test(name) ? value : []));
+  const valuesOf = (names: RegExp) =>
+    Object.entries(env).flatMap(([name, value = ""]) => (names.test(name) ? value : []));
   // An XML file's attributes name schemas.
   const settings = texts.map((text) => withoutLogins(text).replace(/<\w+\s[^>]*>/g, ""));
 
-  const hasVariables = Object.entries(env).some(([name, value]) => value && /^(https?|all)_proxy$/i.test(name));
+  const hasVariables = valuesOf(/^(https?|all)_proxy$/i).some(Boolean);
   const named = env.npm_config_https_proxy || env.npm_config_proxy || PROXY_SETTING.exec(texts.join("\n"))?.[1];
   return {
     files: Object.fromEntries(own.map(([place, text]) => [place, withoutLogins(text)])),
-    registries: ([...settings, ...variables].join("\n").match(ADDRESS) ?? []).flatMap((url) => URL.parse(url) ?? []),
+    registries: ([...settings, ...valuesOf(REGISTRY_VARIABLE)].join("\n").match(ADDRESS) ?? []).flatMap(
+      (url) => URL.parse(url) ?? [],
+    ),
     proxies: hasVariables ? env : { ...env, all_proxy: named },
-    certificates: [...texts.join("\n").matchAll(CERTIFICATES)].map(([, path = ""]) => path.trim()),
+    certificates: [
+      ...[...texts.join("\n").matchAll(CERTIFICATES)].map(([, path = ""]) => path.trim()),
+      ...valuesOf(CERTIFICATE_VARIABLE).filter(isAbsolute),
+    ],
   };
 }
 

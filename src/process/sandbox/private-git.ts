@@ -11,7 +11,7 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { EXIT, UserError, unlessItFails } from "../../base/errors.ts";
 import type { Shell } from "../shell.ts";
 import { withoutUserInfo } from "./package-config.ts";
@@ -49,7 +49,7 @@ export async function readGitSettings(shell: Shell, worktree: string): Promise<G
   for (const [, scope, key = "", given = "true"] of String(stdout).matchAll(/(\w+)\0([^\n\0]+)(?:\n([^\0]*))?\0/g)) {
     if (scope === "system" || LEFT_OUT.test(key)) continue;
     const value = NAMING_FILES.test(key) ? given.replace(/^~(?=\/)/, shell.env.HOME ?? "~") : withoutUserInfo(given);
-    if (NAMING_FILES.test(key)) settings.files.push(resolve(worktree, value));
+    if (NAMING_FILES.test(key) && isAbsolute(value)) settings.files.push(value);
     settings[scope === "global" ? "global" : "local"] += entryOf(key, value);
   }
   return settings;

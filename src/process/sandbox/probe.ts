@@ -1,15 +1,15 @@
 // Finds out whether the sandbox works on this machine, by running the real recipe and seeing a forbidden write fail.
 
-import { accessSync, constants, existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { unlessItFails } from "../../base/errors.ts";
-import { removeAll } from "../../base/files.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Environment } from "../child.ts";
 import { INTERPRETER, type Shell } from "../shell.ts";
 import { bubblewrap } from "./bubblewrap.ts";
 import type { Confiner } from "./confiner.ts";
 import { seatbelt } from "./seatbelt.ts";
+import { discard, discardAbandoned, makeShellFolder } from "./shell-folders.ts";
 
 export type Probed = { confiner: Confiner } | { problem: string };
 
@@ -52,13 +52,19 @@ export async function probe(shell: Shell, folder: string, platform = process.pla
   const candidates = isLinux
     ? [true, false].map((overlays) => bubblewrap(executable, { overlays }))
     : [seatbelt(executable)];
+  discardAbandoned(folder);
   let fault: string | undefined;
   for (const confiner of candidates) {
     fault = await faultOf(confiner, shell, folder);
-    if (!fault) return { confiner };
+    if (!fault && !(confiner.warmsCaches && hasExclusiveOverlays())) return { confiner };
   }
   const remedy = isLinux ? remedyOn(thisMachine(shell.env)) : "It cannot run inside another sandbox.";
   return { problem: `\`${program}\` does not work here: ${fault}. ${remedy}` };
+}
+
+/** Whether the kernel refuses to mount an overlay twice, as two commands of one story would. It shows once one was made. */
+function hasExclusiveOverlays(): boolean {
+  return unlessItFails(() => readFileSync("/sys/module/overlay/parameters/index", "utf8").trim()) === "Y";
 }
 
 export function remedyOn(machine: Machine): string {
@@ -75,8 +81,7 @@ function thisMachine(env: Environment): Machine {
 
 /** Runs a command that oversteps, and says what went wrong, if anything. What happened is judged from outside. */
 async function faultOf(confiner: Confiner, shell: Shell, parent: string): Promise<string | undefined> {
-  mkdirSync(parent, { recursive: true });
-  const folder = mkdtempSync(join(parent, "probe-"));
+  const folder = makeShellFolder(parent);
   const made = (name: string) => mkdirSync(join(folder, name), { recursive: true }) as string;
   try {
     const [own, hidden] = [made("own"), made("hidden")];
@@ -92,7 +97,7 @@ async function faultOf(confiner: Confiner, shell: Shell, parent: string): Promis
     if (wasWritten("hidden") || wasWritten("readable")) return "a forbidden write succeeded";
     return output.includes(KEY) ? "a hidden file could be read" : undefined;
   } finally {
-    removeAll(folder);
+    discard(folder);
   }
 }
 

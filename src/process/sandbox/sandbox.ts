@@ -4,6 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { EXIT, UserError } from "../../base/errors.ts";
 import type { SandboxConfig, SandboxStatus } from "../../workflow/config.ts";
 import type { Confiner } from "./confiner.ts";
+import { type GitSettings, readGitSettings } from "./private-git.ts";
 import { type Place, type SandboxOptions, type StoryShell, unconfinedShell } from "./story-shell.ts";
 
 const FOLDER = ".sandbox";
@@ -15,30 +16,50 @@ export function sandboxFolderOf(worktree: string): string {
 
 export class Sandbox {
   private readonly mode: SandboxConfig["mode"];
-  private started?: Promise<{ status: SandboxStatus; confiner?: Confiner }>;
+  private probed?: Promise<SandboxStatus>;
+  private confiner?: Confiner;
+  private git?: { config: SandboxConfig; settings: GitSettings };
   /** The hosts that the operator has allowed once, each as `story host`. That lasts for the story, until the loop ends. */
   private readonly allowed = new Set<string>();
+  /** The hints that the operator has had, likewise. A check that fails is run again, and would repeat its own. */
+  private readonly hinted = new Set<string>();
 
   constructor(private readonly options: SandboxOptions) {
     this.mode = options.config().mode;
   }
 
   /** Says whether stories are confined, after proving it the first time. Throws if it is required and does not work. */
-  async status(): Promise<SandboxStatus> {
-    return (await this.start()).status;
+  status(): Promise<SandboxStatus> {
+    this.probed ??= this.tryOut();
+    return this.probed;
+  }
+
+  /** What confined commands are kept from, for the permission policy. Undefined unless `status` has found it on. */
+  get bounds(): { hasOwnTmp: boolean; guardsNetwork: boolean } | undefined {
+    const { confiner } = this;
+    return confiner && { hasOwnTmp: confiner.isolates, guardsNetwork: this.options.config().network !== "all" };
   }
 
   /** Opens a shell for a story's commands. The caller must close it. */
   async open(place: Place): Promise<StoryShell> {
-    const { confiner } = await this.start();
+    await this.status();
+    const { confiner } = this;
     if (!confiner) return unconfinedShell(this.options.shell, place.story);
-    const ask = async (host: string) => {
+    const ask = async (host: string, withdrawn: AbortSignal) => {
       const key = `${place.story} ${host}`;
-      if (!this.allowed.has(key) && (await place.ask?.(host))) this.allowed.add(key);
+      if (!this.allowed.has(key) && (await place.ask?.(host, withdrawn))) this.allowed.add(key);
       return this.allowed.has(key);
     };
-    const { confinedShell } = await import("./confined-shell.ts");
-    return confinedShell(confiner, { ...this.options, folder: sandboxFolderOf(place.worktree) }, { ...place, ask });
+    const onHint = (hint: string) => {
+      if (!this.hinted.has(`${place.story} ${hint}`)) place.onHint?.(hint);
+      this.hinted.add(`${place.story} ${hint}`);
+    };
+    const [{ confinedShell }, gitSettings] = await Promise.all([
+      import("./confined-shell.ts"),
+      this.gitSettings(place),
+    ]);
+    const options = { ...this.options, folder: sandboxFolderOf(place.worktree), gitSettings };
+    return confinedShell(confiner, options, { ...place, ask, onHint });
   }
 
   /** Runs `use` with a shell that is open for that long. */
@@ -51,19 +72,24 @@ export class Sandbox {
     }
   }
 
-  private start() {
-    this.started ??= this.tryOut();
-    return this.started;
+  /** Returns git's settings. They are read again whenever ralph.yaml has been, and not for each command. */
+  private async gitSettings({ worktree }: Place): Promise<GitSettings> {
+    const config = this.options.config();
+    if (this.git?.config !== config)
+      this.git = { config, settings: await readGitSettings(this.options.shell, worktree) };
+    return this.git.settings;
   }
 
-  private async tryOut(): Promise<{ status: SandboxStatus; confiner?: Confiner }> {
+  private async tryOut(): Promise<SandboxStatus> {
     const { shell, worktrees } = this.options;
-    if (this.mode === "off") return { status: { on: false, text: "`sandbox.mode: auto` in ralph.yaml turns it on." } };
+    if (this.mode === "off") return { on: false, text: "`sandbox.mode: auto` in ralph.yaml turns it on" };
     const { probe } = await import("./probe.ts");
     const probed = await probe(shell, join(worktrees, FOLDER));
-    if ("confiner" in probed)
-      return { status: { on: true, text: described(probed.confiner) }, confiner: probed.confiner };
-    if (this.mode === "auto") return { status: { on: false, text: probed.problem } };
+    if ("confiner" in probed) {
+      this.confiner = probed.confiner;
+      return { on: true, text: described(probed.confiner) };
+    }
+    if (this.mode === "auto") return { on: false, text: probed.problem, isFault: true };
     throw new UserError(`ralph.yaml has \`sandbox.mode: required\`, but ${probed.problem}`, EXIT.failed);
   }
 }

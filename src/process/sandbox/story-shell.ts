@@ -25,10 +25,9 @@ export interface Place {
   worktree: string;
   git: GitFolders;
   readable?: string[];
-  writable?: string[];
   /** Puts a new host to the operator. Without it, the host is refused. */
-  ask?(host: string): Promise<boolean>;
-  /** Hears each hint that the sandbox was in a command's way. */
+  ask?: NetworkOptions["ask"];
+  /** Hears that the sandbox may have been in a command's way, once for each cause. */
   onHint?(hint: string): void;
 }
 
@@ -45,16 +44,14 @@ export interface StoryShell {
 
 /** What it takes to confine the commands that another program starts. */
 export interface Confinement {
-  /** Writes a program that runs the command line in its first argument, and returns its path. */
+  /** Writes a program that runs the command line in its last argument, and returns its path. */
   wrapper(alsoReadable: string[]): string;
   /** Where the commands' temporary folder lies outside. They can reach it by that path too. */
   tmp: string;
-  /** Whether that folder is their `/tmp`. */
-  hasOwnTmp: boolean;
-  /** Whether a request to a new host is put to the operator, or refused. */
-  guardsNetwork: boolean;
-  /** The worktree's folder in the private repository. */
-  gitDir: string;
+  /** Returns the path by which a file tool, which runs outside, finds what a command has at `path`. */
+  locate(path: string): string;
+  /** The worktree's folder in the private repository, and the variables that make sure that git uses it. */
+  git: { folder: string; variables: Environment };
   /** Returns the hint for a command that has failed, if the sandbox may be why. */
   explain(output: string): string | undefined;
 }
@@ -71,7 +68,7 @@ export async function unconfinedShell(shell: Shell, story: string): Promise<Stor
 
 /** The story's id, and a port that is free now. */
 export async function storyVariables(story: string): Promise<Environment> {
-  const server = createServer().listen(0);
+  const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
   server.close();

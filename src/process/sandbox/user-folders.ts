@@ -51,13 +51,12 @@ export const MOVED_BY: Record<string, string> = {
   GIT_CONFIG_GLOBAL: ".gitconfig",
 };
 
-/** The variables that name a toolchain or a company's certificates. */
+/** The variables that name a toolchain. */
 const POINTING = list(`JAVA_HOME GOROOT ANDROID_HOME ANDROID_SDK_ROOT NVM_DIR PYENV_ROOT VOLTA_HOME ASDF_DATA_DIR
-  VIRTUAL_ENV CONDA_PREFIX PLAYWRIGHT_BROWSERS_PATH NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR CURL_CA_BUNDLE
-  REQUESTS_CA_BUNDLE PIP_CERT CARGO_HTTP_CAINFO GIT_SSL_CAINFO`);
+  VIRTUAL_ENV CONDA_PREFIX PLAYWRIGHT_BROWSERS_PATH`);
 
 /** What the programs in a `bin` folder load from beside it. */
-const BESIDE_BIN = ["lib", "lib64", "libexec", "include", "pyvenv.cfg"];
+const BESIDE_BIN = ["lib", "lib64", "libexec", "include", "dist", "package.json", "pyvenv.cfg"];
 
 export class UserFolders {
   readonly home: string;
@@ -85,6 +84,14 @@ export class UserFolders {
   /** The place of a path in the home folder, if it is below that. */
   placeOf(path: string): string | undefined {
     return (isInside(this.home, path) && relative(this.home, path)) || undefined;
+  }
+
+  /** Those of `paths` that exist below the home folder, each after its place there. */
+  withPlaces(paths: string[]): [string, string][] {
+    return paths.flatMap((path): [string, string][] => {
+      const place = this.placeOf(path);
+      return place && existsSync(path) ? [[place, path]] : [];
+    });
   }
 
   /** The folders and files that PATH and its kin lead to within `hidden`, links followed. */

@@ -2,7 +2,7 @@
 
 import { existsSync, mkdirSync } from "node:fs";
 import { userInfo } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { unlessItFails } from "../../base/errors.ts";
 import { isInside } from "../../base/files.ts";
 import type { SandboxConfig } from "../../workflow/config.ts";
@@ -48,31 +48,28 @@ export function viewOf({ config, user, env, closed, packages, git, hasCaches, ho
     paths.map((path) => user.absolute(path)),
   ) as [string[], string[], string[]];
   for (const path of write) if (!existsSync(path)) mkdirSync(path, { recursive: true });
-  const named = (paths: string[]) =>
-    paths.flatMap((path) =>
-      user.placeOf(path) && existsSync(path) ? [[user.placeOf(path) ?? "", path] as const] : [],
-    );
 
   const isGranted = (path: string) => read.includes(path) || write.some((folder) => isInside(folder, path));
   const toolchains = known(TOOLCHAINS).filter(([, path]) => !isGranted(path));
   const usualCaches = hasCaches ? known(CACHES).filter(([, path]) => !isGranted(path)) : [];
   const addedCaches = hasCaches ? ownCaches.filter((path) => existsSync(path)) : [];
-  const found = [...user.programsIn(personal), ...packages.certificates, ...git.files].map((path) =>
-    user.absolute(path),
-  );
-  const given = [...toolchains.map(([, path]) => path), ...found.filter((path) => !isClosed(path) && !isGranted(path))];
+  const programs = user.programsIn(personal).filter((path) => !isClosed(path));
+  const named = [...packages.certificates, ...git.files].map((path) => user.absolute(path));
+  const given = [...toolchains.map(([, path]) => path), ...programs, ...named];
 
   // A path that leads through a link cannot be mounted on, unless the link is hidden with its folder.
   const mountable = (path: string) => (personal.some((folder) => isInside(folder, path)) ? path : realOrGiven(path));
-  const readable = [...outermost(given), ...read].filter((path) => existsSync(path));
-  const isShownAnyway = (path: string) => !personal.some((folder) => isInside(folder, path)) && given.includes(path);
   return {
     hidden: [...personal, ...closed],
-    readable: readable.filter((path) => !isShownAnyway(path)).map(mountable),
+    readable: [...given, ...read].filter((path) => existsSync(path)),
     writable: write.map(mountable),
     caches: [...usualCaches.map(([, path]) => path), ...addedCaches].map(mountable),
     home: {
-      links: Object.fromEntries([...toolchains, ...usualCaches, ...named([...addedCaches, ...read, ...write])]),
+      links: Object.fromEntries([
+        ...toolchains,
+        ...usualCaches,
+        ...user.withPlaces([...addedCaches, ...read, ...write]),
+      ]),
       files: {
         ...packages.files,
         ".config/pnpm/rc": `${packages.files[".config/pnpm/rc"] ?? ""}\nstore-dir=${join(home, ".local/share/pnpm/store")}\n`,
@@ -80,9 +77,4 @@ export function viewOf({ config, user, env, closed, packages, git, hasCaches, ho
       },
     },
   };
-}
-
-/** The paths that lie in none of the others. */
-function outermost(paths: string[]): string[] {
-  return [...new Set(paths)].filter((path) => !paths.some((other) => isInside(other, dirname(path))));
 }

@@ -5,6 +5,7 @@ import { listing, oneLine } from "../../base/text.ts";
 import type { ProjectCommands, StageConfig } from "../../workflow/config.ts";
 import { type Change, remembering, type Swap } from "./change.ts";
 import { changedChecks } from "./checks.ts";
+import { newDependencies } from "./dependencies.ts";
 import { litterIn } from "./litter.ts";
 import { addedSecrets } from "./secrets.ts";
 import { type TestChanges, testChanges } from "./test-changes.ts";
@@ -49,6 +50,7 @@ export async function checkDiff(change: Change, config: StageConfig, commands: P
       ...bounded([...ofChecks], "changes to the checks"),
       ...bounded(tests, "changes to tests"),
       ...bounded(litter.warnings, "files"),
+      ...bounded(await newDependencies(written), "manifests"),
     ].map((warning) => oneLine(warning, LONGEST_WARNING)),
   };
 }

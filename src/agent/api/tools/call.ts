@@ -1,6 +1,7 @@
 // Takes tool calls through validation, permission and execution, to results that fit the context.
 import type Anthropic from "@anthropic-ai/sdk";
 import { codeOf, messageOf } from "../../../base/errors.ts";
+import { relocated } from "../../relocate.ts";
 import { fitOutput } from "../../tool-output.ts";
 import type { Block } from "../history.ts";
 import type { ApiRun } from "../run.ts";
@@ -39,7 +40,7 @@ async function callTool({ id, name, input }: Call, run: ApiRun, toolbox: Toolbox
   async function perform(): Promise<string> {
     if (!tool) throw new ToolError(`You have no tool ${name}. Yours are ${[...toolbox.tools.keys()].join(", ")}.`);
     const context = { ...run, toolbox, id };
-    const { run: carryOut, ...call } = tool.prepare(input, context);
+    const { run: carryOut, ...call } = tool.prepare(relocated(input, "path", request) ?? input, context);
     const permission = await host.authorize({ tool: name, ...call });
     host.signal.throwIfAborted();
     if (!permission.allowed) throw new ToolError(permission.message);

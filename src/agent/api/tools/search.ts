@@ -74,5 +74,10 @@ async function topOf(folder: string): Promise<string[]> {
 }
 
 function git(args: string[], cwd: string, { shell, host, config }: CallContext) {
-  return shell.runProgram("git", args, { cwd, timeout: config.limits.command, signal: host.signal });
+  // This runs outside the sandbox, and the folder may be a repository whose settings an agent wrote.
+  return shell.runProgram("git", ["-c", "core.fsmonitor=false", ...args], {
+    cwd,
+    timeout: config.limits.command,
+    signal: host.signal,
+  });
 }

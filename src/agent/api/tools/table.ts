@@ -76,7 +76,7 @@ end, and the path of a file that holds it all.`,
     async run({ command }, { shell, request, host, config }) {
       const timeout = config.limits.command;
       const options = { cwd: request.worktree, timeout, signal: host.signal, onOutput: () => host.alive() };
-      const { ok, code, timedOut, output } = await shell.run(command, options);
+      const { ok, code, timedOut, output } = await (request.shell ?? shell).run(command, options);
       const text = plain(output).trimEnd();
       if (ok) return text || "(no output)";
       const ending = timedOut ? `timed out after ${formatDuration(timeout)}` : `exit code ${code ?? "none: killed"}`;

@@ -7,6 +7,7 @@ import { shownPath } from "../../../base/yaml/source.ts";
 import { CONFIG_FILE, readConfig } from "../../../project/config.ts";
 import { commandsFor } from "../../../project/detect.ts";
 import { backlogPath, findRoot } from "../../../project/locate.ts";
+import { whatNeedsDocker } from "../../../project/needs-docker.ts";
 import type { Project } from "../../../project/project.ts";
 import { copySchema, withModeline, writeStarterFiles } from "../../../project/starter.ts";
 import { SETTINGS_FILE, settingsWithHooks, writeSettings } from "../../claude-hooks/settings.ts";
@@ -26,7 +27,8 @@ export const run: CliCommand<Flags> = async (place, _args, flags) => {
   // Only research needs the loop's code, which is slow to load.
   const finishResearch = research ? await (await import("../proposal.ts")).research(project, flags) : undefined;
   const settings = hooks ? settingsWithHooks(root) : undefined;
-  const files = writeStarterFiles(project, commands);
+  const docker = whatNeedsDocker(root, commands);
+  const files = writeStarterFiles(project, commands, docker ? "off" : "auto");
   if (settings) writeSettings(root, settings);
   const isFoundUnnamed = !place.backlog || backlogPath({ cwd: root }, root, readConfig(root)) === backlogFile;
 
@@ -39,6 +41,7 @@ export const run: CliCommand<Flags> = async (place, _args, flags) => {
     `setup   ${oneLine(commands.setup ?? "none")}`,
     `format  ${oneLine(commands.format ?? "none")}`,
     `checks  ${oneLine(commands.checks.join(", ") || "none, so work is unverified until `checks` is set in ralph.yaml")}`,
+    `sandbox ${sandboxInWords(readConfig(root).sandbox.mode, docker)}`,
     "",
     "Next:",
     ...(existsSync(join(root, ".git")) ? [] : ["  git init, and a first commit: stories land as commits"]),
@@ -53,6 +56,13 @@ export const run: CliCommand<Flags> = async (place, _args, flags) => {
   console.log(plain(lines.join("\n")));
   return EXIT.ok;
 };
+
+function sandboxInWords(mode: string, docker?: string): string {
+  if (mode !== "off") return `${mode}; \`ralph-tui doctor\` shows whether it works here`;
+  return docker
+    ? `off, because ${oneLine(docker)} needs Docker, which cannot be reached from it`
+    : "off; `sandbox.mode: auto` in ralph.yaml turns it on";
+}
 
 async function attachSchemas(project: Project): Promise<string[]> {
   const files = [

@@ -24,12 +24,15 @@ export const Header = memo(function Header() {
   const cost = [span(dollars(live.cost))];
   const payer = session ? [span(`${session.backend} (${session.billing})`, "dim")] : [];
   const unverified = session?.checks.length === 0 ? [span("unverified", "yellow")] : [];
+  const { on: isConfined, isFault } = session?.sandbox ?? {};
+  const sandbox = session ? [span(isConfined ? "sandbox" : "no sandbox", isFault ? "yellow" : "dim")] : [];
   // Ideas can wait, so they ring no bell and give way to all else.
   const ideas = board.ideas.length > 0 ? [span(count(board.ideas.length, "idea"), "dim")] : [];
   const wordings = [
-    [status, place, landed, cost, payer, unverified, ideas],
-    [status, place, landed, cost, payer, unverified],
-    [status, project, landed, cost, payer, unverified],
+    [status, place, landed, cost, payer, sandbox, unverified, ideas],
+    [status, place, landed, cost, payer, sandbox, unverified],
+    [status, project, landed, cost, payer, sandbox, unverified],
+    [status, project, landed, cost, sandbox, unverified],
     [status, project, landed, cost, unverified],
     [status, project, landed, cost],
     [status, project, cost],

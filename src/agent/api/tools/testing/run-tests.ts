@@ -1,7 +1,7 @@
 // Runs the project's tests, and gives the counts and the failures in the place of the log.
 import { delimiter, join } from "node:path";
 import * as z from "zod";
-import { headAndTail, plain } from "../../../../base/text.ts";
+import { headAndTail, paragraphs, plain } from "../../../../base/text.ts";
 import { formatDuration } from "../../../../base/time.ts";
 import type { CommandResult } from "../../../../process/shell.ts";
 import { saveOutput } from "../../../tool-output.ts";
@@ -55,7 +55,7 @@ export function declareCommands(commands: string[]) {
 export async function runLine(command: string, { shell, request, host, config }: CallContext): Promise<CommandResult> {
   // As a package manager sets it, for a script that had to be spelt out.
   const PATH = [join(request.worktree, "node_modules", ".bin"), shell.env.PATH].filter(Boolean).join(delimiter);
-  const result = await shell.run(command, {
+  const result = await (request.shell ?? shell).run(command, {
     cwd: request.worktree,
     env: { PATH },
     timeout: config.limits.command,
@@ -70,7 +70,7 @@ export async function runLine(command: string, { shell, request, host, config }:
  * tells of no failure. The first line of `text` says which it was.
  */
 export async function testWith(command: string, room: number, context: CallContext) {
-  const { ok: isClean, code, timedOut, output, ms } = await runLine(command, context);
+  const { ok: isClean, code, timedOut, output, ms, hint } = await runLine(command, context);
   const { counts, failures } = resultsOf(output);
   const ranNone = counts !== undefined && counts.passed + counts.failed === 0;
   const ok = isClean && !counts?.failed && !ranNone;
@@ -87,7 +87,7 @@ export async function testWith(command: string, room: number, context: CallConte
   const inWorktree = (text: string) => text.replaceAll("file:///", "/").replaceAll(`${context.request.worktree}/`, "");
   // With no failure to show, the cause is elsewhere: a compiler, a threshold, a crash.
   const details = failures.length > 0 ? listed(failures.map(inWorktree), space) : headAndTail(output.trim(), space / 2);
-  return { ok, text: `${head}\n\n${details}`.trimEnd() };
+  return { ok, text: paragraphs(head, details, failures.length > 0 && hint) };
 }
 
 function listed(failures: string[], room: number): string {
