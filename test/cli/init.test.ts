@@ -13,10 +13,22 @@ test("init sets a repository up from any subfolder, with nothing to spend money 
   const init = await project.run("init", { cwd: project.path("cmd") });
 
   expect(init).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("checks  go test ./...") });
-  expect(parse(project.read("ralph.yaml"))).toEqual({ format: "go fmt ./...", checks: ["go test ./..."] });
+  expect(parse(project.read("ralph.yaml"))).toEqual({
+    format: "go fmt ./...",
+    checks: ["go test ./..."],
+    sandbox: { mode: "auto" },
+  });
   expect(new BacklogFile(project.path(BACKLOG)).read()).toMatchObject({ project: "no: 1", stories: [] });
   await project.run("add First");
   expect(project.story("S-001")).toEqual({ id: "S-001", title: "First", status: "todo" });
+});
+
+test("init leaves the sandbox off where the checks need Docker, and says so", async () => {
+  const project = newProject({
+    files: { "package.json": JSON.stringify({ scripts: { test: "docker compose run t" } }) },
+  });
+  expect((await project.run("init")).stdout).toContain("sandbox off, because `npm test` needs Docker");
+  expect(openProject({ cwd: project.root }).config.sandbox.mode).toBe("off");
 });
 
 test("init overwrites nothing", async () => {

@@ -1,4 +1,5 @@
 // Kills the loop at random moments. RALPH_CHAOS_KILLS sets how often, and RALPH_CHAOS_SEED which moments.
+// With RALPH_CHAOS_SANDBOX=1 the stories run in the sandbox.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
@@ -6,12 +7,14 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { startModelServer, toolResultsOf } from "../../src/clients/demo/model-server.ts";
 import { allProcesses, workingIn } from "../../src/process/processes.ts";
+import { withBubblewrap } from "../sandbox/world.ts";
 import { ENGINEER, isRunning, QA, REVIEWER } from "../support/loop.ts";
 import { approves, completes, rejects, together, writes } from "../support/model.ts";
 import { newProject, story } from "../support/project.ts";
 
 const KILLS = Number(process.env.RALPH_CHAOS_KILLS ?? 10);
 const SEED = Number(process.env.RALPH_CHAOS_SEED ?? 1);
+const IS_CONFINED = process.env.RALPH_CHAOS_SANDBOX === "1";
 const OWN_FILES = { "edited.txt": "my edit\r\n", "staged.txt": "edited after staging", "untracked/note.txt": "mine" };
 const OWN_STATUS = [" M edited.txt", "MM staged.txt", "?? untracked/"];
 /** Leaves a process behind that has a session of its own, as a careless test suite would. */
@@ -39,9 +42,16 @@ test.each([
 async function runBacklog(ids, concurrency, moments, tally) {
   const project = newProject({
     stories: ids.map((id) => story(id, id === "S-002" ? { requires: ["S-001"] } : {})),
-    config: { concurrency, checks: [CHECK], setup: "mkdir -p installed && touch installed/x", format: "true" },
+    config: {
+      sandbox: { mode: IS_CONFINED ? "required" : "off" },
+      concurrency,
+      checks: [CHECK],
+      setup: "mkdir -p installed && touch installed/x",
+      format: "true",
+    },
     files: { "edited.txt": "start", "staged.txt": "start" },
   });
+  if (IS_CONFINED) withBubblewrap(project);
   project.write({ "staged.txt": "staged" });
   project.git("add", "staged.txt");
   project.write(OWN_FILES);
@@ -91,7 +101,11 @@ async function runBacklog(ids, concurrency, moments, tally) {
   ).toEqual([]);
   // By now the number of one that was ended long ago may belong to another test's process.
   const isOurSleeper = (pid) => isRunning(pid) && workingIn([Number(pid)], project.env.HOME).length > 0;
-  expect(readFileSync(join(project.env.HOME, "pids"), "utf8").trim().split("\n").filter(isOurSleeper)).toEqual([]);
+  // A confined one knows neither its real number nor this home, so there every process is looked at.
+  const sleepers = IS_CONFINED
+    ? allProcesses().map(({ pid }) => pid)
+    : readFileSync(join(project.env.HOME, "pids"), "utf8").trim().split("\n");
+  expect(sleepers.filter(isOurSleeper)).toEqual([]);
   project.git("fsck", "--no-dangling");
 }
 

@@ -30,7 +30,7 @@ const TAKE_LONG = {
   backlog: "concurrency splice.property",
   "base/yaml": "equivalence.property limits",
   permissions: "command-lines denied-parts",
-  sandbox: "boundary network",
+  sandbox: "boundary network stages",
   tui: "growth",
   workspace: "commit-hooks conflicts private-files",
 };

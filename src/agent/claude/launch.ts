@@ -93,7 +93,13 @@ export function launch(options: ClaudeOptions, request: RunRequest, { model, res
 
   const { variables, confinement } = request.shell ?? {};
   const confining = confinement && confiningVariables(confinement, { executable, env: shell.env, ownFiles: folder });
-  const env = { ...SWITCHES, ...timeLimits(config.limits), ...ownEffort(request), ...confining, CLAUDE_ENV_FILE: envFile };
+  const env = {
+    ...SWITCHES,
+    ...timeLimits(config.limits),
+    ...ownEffort(request),
+    ...confining,
+    CLAUDE_ENV_FILE: envFile,
+  };
   // Claude Code's own sandbox would refuse the way out of ours, and on a Mac cannot be nested with it.
   const ownSandbox = confinement && { sandbox: { enabled: false } };
   // Settings given here beat every settings file, whose `env` would in turn beat the environment.

@@ -1,0 +1,18 @@
+import { expect, it } from "vitest";
+import { whatNeedsDocker } from "../../src/project/needs-docker.ts";
+import { temporaryFolder, writeFiles } from "../support/environment.ts";
+
+const scripts = (all) => ({ "package.json": JSON.stringify({ scripts: all }) });
+
+it.each([
+  ["npm test", scripts({ pretest: "npm run db", db: "docker compose up -d", test: "jest" }), "`npm test`"],
+  ["make test", { Makefile: "test: db\n\tpytest\n\ndb:\n\t@docker-compose up -d\n" }, "`make test`"],
+  ["./ci/check", { "ci/check": "#!/bin/sh\npodman run shop\n" }, "`./ci/check`"],
+  ["go test ./...", { "go.mod": "require github.com/testcontainers/testcontainers-go v0.30.0" }, "go.mod"],
+  ["npm test", scripts({ test: "jest test/docker --ci && npm test", image: "docker build ." }), undefined],
+  ["make test", { Makefile: "test:\n\tpytest # not in docker any more\nimage:\n\tdocker build .\n" }, undefined],
+])("whether `%s` needs Docker, in %j", (check, files, found) => {
+  const root = temporaryFolder();
+  writeFiles(root, files);
+  expect(whatNeedsDocker(root, { checks: [check] })).toBe(found);
+});
