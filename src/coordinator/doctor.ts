@@ -73,13 +73,6 @@ export async function* examine(
     parts.settings.rules();
     return { text: "the rules are valid" };
   });
-  yield await finding("back end", async () => {
-    const { backend, version, notice } = await chooseBackend(parts, env, flag);
-    const untried =
-      backend.billing === "API key" ? "; the key is set, and the first call will show whether it is valid" : "";
-    const program = version ? `; Claude Code is ${version}` : "";
-    return { text: `${backend.name}, paid by ${backend.billing}${untried}${program}`, warning: notice };
-  });
   const sandbox = await finding("sandbox", async () => {
     const { on, text, isFault } = await parts.pool.sandbox.status();
     if (on) return { text: `on, and a forbidden write failed under ${text}` };
@@ -87,6 +80,13 @@ export async function* examine(
     return isFault ? { text: off, warning: text } : { text: `${off}; ${text}` };
   });
   yield sandbox;
+  yield await finding("back end", async () => {
+    const { backend, version, notice } = await chooseBackend(parts, env, flag);
+    const untried =
+      backend.billing === "API key" ? "; the key is set, and the first call will show whether it is valid" : "";
+    const program = version ? `; Claude Code is ${version}` : "";
+    return { text: `${backend.name}, paid by ${backend.billing}${untried}${program}`, warning: notice };
+  });
   if (sandbox.result === "failed") return;
   yield await finding("setup and checks", () => tryCommands(parts, signal));
 }

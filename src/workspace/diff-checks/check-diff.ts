@@ -29,7 +29,12 @@ const LONGEST_WARNING = 400;
  * Refuses a change that touches generated files or adds secrets or huge files, and warns of one that alters the checks,
  * weakens tests or adds litter.
  */
-export async function checkDiff(change: Change, config: StageConfig, commands: ProjectCommands): Promise<DiffFindings> {
+export async function checkDiff(
+  change: Change,
+  config: StageConfig,
+  commands: ProjectCommands,
+  { isConfined = false } = {},
+): Promise<DiffFindings> {
   const isGenerated = (path: string) => covers(config.generatedPaths, path);
   const isTest = (path: string) => covers(config.testPaths, path);
   const generated = change.files.filter(isGenerated);
@@ -50,7 +55,7 @@ export async function checkDiff(change: Change, config: StageConfig, commands: P
       ...bounded([...ofChecks], "changes to the checks"),
       ...bounded(tests, "changes to tests"),
       ...bounded(litter.warnings, "files"),
-      ...bounded(await newDependencies(written), "manifests"),
+      ...bounded(isConfined ? await newDependencies(written) : [], "manifests"),
     ].map((warning) => oneLine(warning, LONGEST_WARNING)),
   };
 }
