@@ -1,5 +1,6 @@
 // Runs inside a sandbox. For each socket in the given folder, which is named for a port, it listens on that port of the
-// private loopback and passes connections on. It closes its output once it listens.
+// private loopback and passes connections on. A socket named in-PORT leads the other way, to a server on that port.
+// It closes its output once it listens.
 const { closeSync, openSync, readdirSync, writeSync } = require("node:fs");
 const { connect, createServer } = require("node:net");
 
@@ -16,11 +17,33 @@ function listen(port, host) {
   return new Promise((resolve, reject) => server.on("error", reject).listen(Number(port), host, resolve));
 }
 
+const LOOPBACK = [
+  { address: "127.0.0.1", family: 4 },
+  { address: "::1", family: 6 },
+];
+
+/** Keeps one connection outwards ready. Its first byte says that a client has come, and is not the client's. */
+function offer(name) {
+  const outer = connect({ path: `${folder}/${name}`, allowHalfOpen: true }).on("error", () => outer.destroy());
+  outer.once("data", (first) => {
+    offer(name);
+    const lookup = (_host, _options, found) => process.nextTick(found, null, LOOPBACK);
+    const port = Number(name.slice("in-".length));
+    const inner = connect({ host: "loopback", port, lookup, autoSelectFamily: true, allowHalfOpen: true });
+    inner.write(first.subarray(1));
+    inner.on("error", () => outer.destroy()).pipe(outer);
+    outer.on("close", () => inner.destroySoon()).pipe(inner);
+  });
+}
+
+const names = readdirSync(folder);
+const isWayIn = (name) => name.startsWith("in-");
+names.filter(isWayIn).forEach(offer);
+
 // A machine may have no IPv6.
-const listening = readdirSync(folder).flatMap((port) => [
-  listen(port, "127.0.0.1"),
-  listen(port, "::1").catch(() => {}),
-]);
+const listening = names
+  .filter((name) => !isWayIn(name))
+  .flatMap((port) => [listen(port, "127.0.0.1"), listen(port, "::1").catch(() => {})]);
 Promise.all(listening).then(() => {
   writeSync(1, "ready");
   closeSync(1);

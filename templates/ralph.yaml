@@ -15,6 +15,9 @@
 ## If they share a port or a database, check one story at a time.
 # checks_at_once: 1
 
+## Starts your app for QA and for `ralph-tui try`. It must listen on $PORT.
+# dev: { command: npm run dev, ready: / }
+
 ## Files that git ignores and the checks need.
 # copy: [.env.test]
 

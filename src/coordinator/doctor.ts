@@ -15,6 +15,7 @@ import type { Emit } from "../workflow/event.ts";
 import { ROLE_NAMES } from "../workflow/role.ts";
 import { survey } from "../workflow/selection.ts";
 import { runInOrder } from "../workspace/checks.ts";
+import { withApp } from "../workspace/dev-server.ts";
 import { setUp } from "../workspace/project-commands.ts";
 import { chooseBackend } from "./choose-backend.ts";
 import type { Parts } from "./wiring.ts";
@@ -97,18 +98,23 @@ async function tryCommands({ settings, workspaces, redact }: Parts, signal: Abor
   const {
     base,
     commands: { setup, checks },
+    config: { dev },
   } = settings.read();
   const { failure } = await workspaces.temporary(`ralph-doctor-${process.pid}`, { signal, emit }, async (context) => {
     const failure = await setUp(context);
-    return failure ? { failure } : runInOrder(context, "check", checks);
+    const checked = failure ? { failure } : await runInOrder(context, "check", checks);
+    if (checked.failure || !dev) return checked;
+    return withApp(context, { dev, onOutput() {} }, async (start) => ({
+      failure: "failure" in start ? start.failure : undefined,
+    }));
   });
   const remedy =
-    "Only what is committed is there. Mend and commit it, or change `setup`, `copy` or `checks` in ralph.yaml.";
+    "Only what is committed is there. Mend and commit it, or change `setup`, `copy`, `checks` or `dev` in ralph.yaml.";
   if (failure)
     throw new UserError(redact(`In a fresh worktree of ${base}, ${failure.account}\n\n${remedy}`), EXIT.failed);
   if (checks.length === 0)
     warnings.push("No checks were found, so work would land unverified. List them under `checks` in ralph.yaml.");
-  const ran = [setup, ...checks].filter(Boolean).map((command) => `\`${command}\``);
+  const ran = [setup, ...checks, dev?.command].filter(Boolean).map((command) => `\`${command}\``);
   return {
     text: ran.length > 0 ? `${ran.join(", ")} passed in a fresh worktree of ${base}` : "none",
     warning: warnings.join("\n"),

@@ -116,7 +116,7 @@ export class Shell {
     const variables = { ...this.env, ...env, [MARK_VARIABLE]: mark };
     const subprocess = execa(file, args, {
       cwd,
-      env: this.redirect?.apply(variables, cwd) ?? variables,
+      env: this.redirected(variables, cwd),
       extendEnv: false,
       detached: true,
       buffer: false,
@@ -148,6 +148,11 @@ export class Shell {
     this.running.set(child, awakeMs());
     void exited.then(() => this.running.delete(child));
     return child;
+  }
+
+  /** Returns `env` as a process in `cwd` should have it. */
+  redirected(env: Environment, cwd: string): Environment {
+    return this.redirect?.apply(env, cwd) ?? env;
   }
 
   endOlderThan(ms: number): void {

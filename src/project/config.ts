@@ -32,6 +32,7 @@ export function readConfig(root: string): Config {
     proof: given.proof,
     checksAtOnce: given.checks_at_once ?? Number.POSITIVE_INFINITY,
     teardown: given.teardown || undefined,
+    dev: given.dev.command ? { ...given.dev, command: given.dev.command } : undefined,
     copy: given.copy,
     testPaths: given.test_paths,
     generatedPaths: given.generated_paths,
@@ -192,6 +193,19 @@ const roles = shaped(section(Object.fromEntries(ROLE_NAMES.map((name) => [name, 
   additionalProperties: jsonSchemaOf(role),
 }));
 
+const devSection = section({
+  command: command.optional().describe("Starts the app, which must listen on $PORT."),
+  ready: matching(/^\/\S*$/, "Give a path, such as / or /health.")
+    .default("/")
+    .describe("A path that answers once it runs."),
+  timeout: time("2m").describe("How long it may take to answer."),
+});
+/** A command alone will do. */
+const dev = shaped(
+  z.preprocess((value) => (typeof value === "string" ? { command: value } : value), devSection),
+  () => ({ ...jsonSchemaOf(devSection), type: ["object", "string", "null"] }),
+);
+
 /** The schema of ralph.yaml. The descriptions are what an editor shows; after a change here, run `npm run schemas`. */
 export const configSchema = section({
   backlog: orBlank(path.optional()).describe("The backlog's path, from the repository's root."),
@@ -207,6 +221,7 @@ export const configSchema = section({
   checks_at_once: orBlank(whole(1).optional()).describe("How many stories' checks may run at once. By default, all."),
   proof: flag.default(true).describe("Whether a story's new tests are tried on the base's code."),
   teardown: command.optional().describe("Runs in a worktree that is given up, to undo what setup made elsewhere."),
+  dev: dev.describe("The project's app, which is started for QA and by `try`."),
   test_paths: listOf(path).default(TEST_PATHS).describe("Globs of the files that reviewers and QA may change."),
   generated_paths: listOf(path).default(GENERATED_PATHS).describe("Globs of the files that a story may not change."),
   sensitive_paths: listOf(path).default(SENSITIVE_PATHS).describe("Globs that call for the security auditor."),

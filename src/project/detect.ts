@@ -45,7 +45,8 @@ export function commandsFor(config: Pick<Config, keyof ProjectCommands>, folder:
   };
 }
 
-function folderAt(path: string): Folder {
+/** Opens a project's top folder for detection. */
+export function folderAt(path: string): Folder {
   // Most of what is looked for is absent, and an exception costs many times the look.
   const open = <T>(name: string, how: (file: string) => T) =>
     existsSync(join(path, name)) ? unlessItFails(() => how(join(path, name))) : undefined;

@@ -13,7 +13,7 @@ import { agentFolderOf } from "./project.ts";
 /** Writes those of ralph.yaml and the backlog that do not exist. */
 export function writeStarterFiles(
   { root, backlogFile }: Project,
-  { setup, format, checks }: ProjectCommands,
+  { setup, format, checks, dev }: ProjectCommands & { dev?: string },
   sandbox: SandboxConfig["mode"],
 ): { path: string; isNew: boolean }[] {
   const backlog = relative(root, backlogFile);
@@ -22,7 +22,9 @@ export function writeStarterFiles(
     setup,
     format,
     checks: checks.length > 0 ? checks : undefined,
-  }).replace(/^ {2}mode: .*/m, `  mode: ${inline(sandbox)}`);
+  })
+    .replace(/^# dev:.*/m, (line) => (dev ? `dev:\n  command: ${inline(dev)}\n  ready: /` : line))
+    .replace(/^ {2}mode: .*/m, `  mode: ${inline(sandbox)}`);
   const stories = template("backlog.yaml").replace(/^project:.*/m, () => `project: ${inline(basename(root))}`);
   const remedy = "Make its folder writable, or put the backlog elsewhere with --backlog FILE.";
   return [createFile(join(root, CONFIG_FILE), config), createFile(backlogFile, stories, remedy)];

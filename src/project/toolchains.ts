@@ -47,14 +47,21 @@ const NEVER_PASSES =
 /** Test commands that watch by default, unless CI is set. */
 const WATCHES_OUTSIDE_CI = /\b(react-scripts|craco|react-app-rewired) test\b/;
 
-function node(folder: Folder): ProjectCommands | undefined {
+/** Reads a Node project's manifest, and works out its package manager. */
+export function nodeProject(folder: Folder) {
   if (!folder.has("package.json")) return undefined;
   const manifest = manifestSchema.safeParse(parseJson(folder.read("package.json"))).data;
   if (!manifest) return undefined;
-  const { scripts, dependencies, devDependencies, optionalDependencies, workspaces, packageManager } = manifest;
-  const declared = /^(npm|pnpm|yarn|bun)@/.exec(packageManager)?.[1];
+  const declared = /^(npm|pnpm|yarn|bun)@/.exec(manifest.packageManager)?.[1];
   const locked = NODE_MANAGERS.find(({ lock, name }) => folder.has(lock) && name === (declared ?? name));
-  const manager = locked?.name ?? declared ?? "npm";
+  return { ...manifest, locked, manager: locked?.name ?? declared ?? "npm" };
+}
+
+function node(folder: Folder): ProjectCommands | undefined {
+  const project = nodeProject(folder);
+  if (!project) return undefined;
+  const { scripts, dependencies, devDependencies, optionalDependencies, workspaces, packageManager, locked, manager } =
+    project;
 
   const needsInstall =
     Object.keys({ ...dependencies, ...devDependencies, ...optionalDependencies }).length > 0 ||

@@ -160,8 +160,8 @@ export class AgentRun {
     return this.asStage(steps, (result) => (result.kind === "verdict" ? result.verdict.verdict : "no verdict"));
   }
 
-  /** Runs the agent on a brief, under the limits and the permission policy. */
-  async agent(given: string): Promise<Supervised> {
+  /** Runs the agent on a brief, under the limits and the permission policy. Its commands can reach the ports in `reaches`. */
+  async agent(given: string, reaches: number[] = []): Promise<Supervised> {
     const brief = paragraphs(given, sandboxNote(this.context.pool.sandbox.bounds), earlierEdits(this.context.worktree));
     const { story } = this.input;
     const goal = story && {
@@ -181,7 +181,8 @@ export class AgentRun {
       if (shell.confinement) policy.shareTemporaryFolder(shell.confinement.tmp);
       return supervisor.run(this.backend, { ...this.request, shell, brief, docs });
     };
-    const start = () => withStoryShell({ worktree: context.worktree, owner, emit }, runIn, policy.readable);
+    const start = () =>
+      withStoryShell({ worktree: context.worktree, owner, emit }, runIn, { readable: policy.readable, reaches });
     const result = await (watch ? watch.during(start) : start());
     if (result.kind === "verdict") this.verdict = result.verdict;
     return result;

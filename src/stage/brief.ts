@@ -10,6 +10,7 @@ import { commandsIn } from "../workspace/project-commands.ts";
 import type { Settings } from "../workspace/workspace.ts";
 import { changedFiles, scratchOf } from "../workspace/workspace.ts";
 import type { AgentRun } from "./agent-run.ts";
+import type { AppNews } from "./app.ts";
 import type { StageInput } from "./boundary.ts";
 import type { BriefFacts } from "./brief-sections.ts";
 import { SECTIONS } from "./brief-sections.ts";
@@ -35,6 +36,7 @@ const NOT_WORTH_READING = [
 
 interface Setting extends Pick<Settings, "base" | "trunk"> {
   scratch: string;
+  app?: AppNews;
   /** Of the branch against the base. */
   diff?: { stat: string; patch: string };
 }
@@ -44,6 +46,7 @@ export async function writeBrief(
   { context, research }: Pick<AgentRun, "context" | "research">,
   input: Pick<StageInput, "stage" | "story" | "documents" | "artifacts">,
   progress: Progress,
+  app?: AppNews,
 ): Promise<string> {
   const { stage, story, documents } = input;
   const { worktree, baseCommit } = context;
@@ -60,6 +63,7 @@ export async function writeBrief(
     artifacts: progress.planning && (await handOnTo(input, progress.planning, context)),
     base,
     trunk,
+    app,
     scratch: scratchOf(context),
     diff: showsDiff ? await diffOf(worktree.git, range, { unread: NOT_WORTH_READING }) : undefined,
   });
@@ -67,12 +71,13 @@ export async function writeBrief(
 
 /** Lays a brief out: the header, the stage's sections, and the diff. */
 export function briefFor(stage: Stage, facts: BriefFacts & Setting): string {
-  const { story, base, trunk, scratch, diff } = facts;
+  const { story, base, trunk, scratch, app, diff } = facts;
   const header = [
     `Role: ${STAGES[stage].role}`,
     `Story: ${story.id}`,
     `Branch: ${story.id}, from ${base}`,
     `Scratch folder: ${scratch}`,
+    ...(app && "address" in app ? [`App: ${app.address}`] : []),
   ];
   const revises = stage === "plan" && isRevision(facts);
   const sections = (revises ? (["currentPlan", "request"] as const) : STAGES[stage].brief).map((name) => {
@@ -82,7 +87,18 @@ export function briefFor(stage: Stage, facts: BriefFacts & Setting): string {
   const patch =
     diff && headAndTail(diff.patch, LONGEST_PATCH, `cut; \`git diff ${trunk}...HEAD -- PATH\` shows any file`);
   const diffSection = diff && `## The diff, without lock and generated files\n\n${diff.stat}\n\n${patch}`;
-  return paragraphs(header.join("\n"), revises ? undefined : `# ${oneLine(story.title)}`, ...sections, diffSection);
+  return paragraphs(
+    header.join("\n"),
+    revises ? undefined : `# ${oneLine(story.title)}`,
+    ...sections,
+    app && appSection(app),
+    diffSection,
+  );
+}
+
+function appSection(app: AppNews): string {
+  if ("trouble" in app) return `## The app is not running\n\n${app.trouble}`;
+  return `## The running app\n\nIt runs on this worktree's code at ${app.address}, which your commands and tools can reach. Do not start or stop it. Its log is ${app.log}: read it after you have used the app.`;
 }
 
 /** Whether the planner needs only the plan and the operator's request. It needs all if the plan is gone or outdated. */

@@ -13,9 +13,10 @@ import { isGate, isHelper, isOptional, rowOf, STAGES } from "../workflow/stages.
 import type { Verdict } from "../workflow/verdict.ts";
 import { noteIgnoredFiles, saveWork, setIgnoredFilesAside } from "../workspace/saving.ts";
 import { checkImplementation, checkUnlessPassed, failedOn, keepUpWithBase, prepare } from "../workspace/verify.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { StoryContext, Workspace } from "../workspace/workspace.ts";
 import { changedFiles } from "../workspace/workspace.ts";
 import { AgentRun } from "./agent-run.ts";
+import { type AppNews, besideApp } from "./app.ts";
 import type { StageHost, StageInput, StageResult } from "./boundary.ts";
 import { askedOf } from "./boundary.ts";
 import { writeBrief } from "./brief.ts";
@@ -77,7 +78,7 @@ async function runAgent(run: AgentRun, input: StageInput): Promise<Verdict | Out
   const { worktree } = context;
   await noteIgnoredFiles(context);
   const start = await worktree.tip();
-  const brief = await writeBrief(run, input, log.state.progress);
+  const { progress } = log.state;
   await log.record({
     type: "agent_started",
     stage,
@@ -87,7 +88,10 @@ async function runAgent(run: AgentRun, input: StageInput): Promise<Verdict | Out
     wording: wordingOf(story),
   });
   try {
-    const result = await run.agent(brief);
+    const result = await withAppIfNeeded(context, input, async (app) => {
+      return run.agent(await writeBrief(run, input, progress, app), app && "port" in app ? [app.port] : []);
+    });
+    if ("type" in result) return result;
     if (!worktree.isWhole) return { type: "cut_short", stage, reason: "its worktree was deleted" };
     if (result.kind === "cut_short" && isOptional(stage)) return skip(run, story, stage, result.reason);
     if ("text" in result && isOptional(stage)) return skip(run, story, stage, result.text || "it gave no verdict");
@@ -97,6 +101,17 @@ async function runAgent(run: AgentRun, input: StageInput): Promise<Verdict | Out
   } finally {
     if (worktree.isWhole) await saveWork(context);
   }
+}
+
+/** Runs `work` beside the project's app, if it has one and the stage tries the story or its role has a browser or the like. */
+function withAppIfNeeded(
+  context: StoryContext,
+  { stage }: StageInput,
+  work: (app?: AppNews) => Promise<Supervised>,
+): Promise<Supervised | Outcome> {
+  const { dev } = context.settings().config;
+  const mustStart = rowOf(stage).runsStoryCommands === true;
+  return dev && mustStart ? besideApp(context, { dev, mustStart }, work) : work();
 }
 
 /** Turns a verdict into the stage's outcome, by what that stage yields. */

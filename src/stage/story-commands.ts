@@ -5,7 +5,7 @@ import type { CommandKind } from "../workflow/event.ts";
 import type { StoryCommandResult } from "../workflow/progress.ts";
 import type { Story } from "../workflow/story.ts";
 import { commandsOf } from "../workflow/story.ts";
-import type { Bench } from "../workspace/checks.ts";
+import type { CleanContext } from "../workspace/checks.ts";
 import { checkOnce, inCleanCheckout } from "../workspace/checks.ts";
 import type { Failure } from "../workspace/project-commands.ts";
 import { commandsIn, failureOf, runCommand } from "../workspace/project-commands.ts";
@@ -24,14 +24,14 @@ export async function runStoryCommands(
   policy: RunPolicy,
 ): Promise<Failure | undefined> {
   const results: StoryCommandResult[] = [];
-  const runAll = async (bench: Bench) => {
+  const runAll = async (clean: CleanContext) => {
     let isReady = false;
     for (const command of commandsOf(story)) {
       const { action, rule } = await policy.decide({ tool: "run_command", input: { command } });
       const earlier = results.filter(({ result }) => result === "passed").map((each) => each.command);
       const refusal = rule === UNPARSABLE ? "unparsable" : "not allowed";
       const tried: Result | Failure =
-        action === "allow" ? await tryCommand(context, bench, { command, earlier, isReady }) : refusal;
+        action === "allow" ? await tryCommand(context, clean, { command, earlier, isReady }) : refusal;
       results.push({ command, result: typeof tried === "string" ? tried : "failed" });
       if (typeof tried !== "string") return tried;
       if (action === "allow") isReady = tried !== "fails on the base too";
@@ -46,21 +46,21 @@ export async function runStoryCommands(
 /** Tries one command, after the `earlier` ones. `isReady` says that the checkout is as those left it. */
 async function tryCommand(
   context: StoryContext,
-  bench: Bench,
+  clean: CleanContext,
   { command, earlier, isReady }: { command: string; earlier: string[]; isReady: boolean },
 ): Promise<Result | Failure> {
   const story = await context.worktree.head();
   const runOn = async (commit: string, kind: CommandKind, before: string[]) => {
-    await checkOnce(bench, commit, kind, before);
-    return runCommand(bench, kind, command);
+    await checkOnce(clean, commit, kind, before);
+    return runCommand(clean, kind, command);
   };
-  let run = isReady ? await runCommand(bench, "story command", command) : await runOn(story, "story command", earlier);
+  let run = isReady ? await runCommand(clean, "story command", command) : await runOn(story, "story command", earlier);
   const isMissing = () => NOT_RUNNABLE.includes(run.code ?? 0);
   if (run.timedOut) return "timed out";
   if (isMissing() && !command.includes("/")) return "not found";
 
   // It may be flaky, or need what the project's checks build.
-  const groundwork = [...commandsIn(bench).checks, ...earlier];
+  const groundwork = [...commandsIn(clean).checks, ...earlier];
   if (!run.ok) run = await runOn(story, "story command", groundwork);
   if (run.ok) return "passed";
   if (isMissing()) return "not found";

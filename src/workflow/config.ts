@@ -67,6 +67,13 @@ export interface ContextConfig {
   maxFileOutput: number;
 }
 
+/** How to start the project's app. `ready` is a path that answers once it runs, within `timeout`. */
+export interface DevConfig {
+  command: string;
+  ready: string;
+  timeout: number;
+}
+
 /** ralph.yaml, with its defaults filled in. */
 export interface Config {
   backlog?: string;
@@ -83,6 +90,7 @@ export interface Config {
   checksAtOnce: number;
   /** Runs in a worktree that is about to be removed. */
   teardown?: string;
+  dev?: DevConfig;
   copy: string[];
   testPaths: string[];
   generatedPaths: string[];
@@ -118,6 +126,7 @@ const STAGE_KEYS = [
   "proof",
   "checksAtOnce",
   "teardown",
+  "dev",
   "copy",
   "testPaths",
   "generatedPaths",

@@ -29,7 +29,8 @@ function wordsFor(event: Event): string | undefined {
     case "story.transition":
       return `${event.from} → ${event.to}${event.note ? `: ${event.note}` : ""}`;
     case "story.held":
-      return `held: ${event.reason}`;
+      // The diff and the output that follow a hold for the checks are no use on one line.
+      return `held: ${event.kind === "checks" ? event.reason.split("\n\n", 1) : event.reason}`;
     case "story.landed":
       return `landed as ${event.commit.slice(0, 7)}`;
     case "story.reverted":

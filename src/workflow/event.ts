@@ -92,6 +92,7 @@ export type CommandKind =
   | "check"
   | "story command"
   | "hook"
+  | "dev"
   | "on the base"
   | "in the worktree"
   | "base's checks"

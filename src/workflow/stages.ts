@@ -33,7 +33,7 @@ export interface StageRow {
   evidence?: "reviewer" | "auditor" | "qa";
   /** The file that it leaves in the task folder, in the full workflow. */
   artifact?: string;
-  /** Whether the story's own `command:` entries run first. */
+  /** Whether it tries the story: its own `command:` entries run first, and the project's app must start. */
   runsStoryCommands?: true;
   /** Whether the story goes on if the agent gives no result. */
   isOptional?: true;
@@ -196,6 +196,9 @@ export function stageOf(status: Status): Stage {
 
 /** The file in the task folder with the uncut output of the command that failed last. */
 export const FAILURE_LOG = "checks.log";
+
+/** The file there with the output of the project's app, when it last ran for the story. */
+export const APP_LOG = "app.log";
 
 /** Names a story's own copy of a research report. */
 export function researchArtifact(report: string): string {

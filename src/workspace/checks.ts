@@ -13,35 +13,40 @@ export interface Checked {
 }
 
 /** A clean checkout while it is borrowed. */
-export interface Bench extends CommandContext {
+export interface CleanContext extends CommandContext {
   /** Makes it a fresh clone of `commit`, set up. Returns how `setup` failed, if it did. */
   show(commit: string, kind?: CommandKind): Promise<Failure | undefined>;
 }
 
 /** Runs `use` with a clean checkout, whose commands are shown as the story's. It waits for its turn under `checks_at_once`. */
-export async function inCleanCheckout<T>(context: StoryContext, use: (bench: Bench) => Promise<T>): Promise<T> {
+export async function inCleanCheckout<T>(context: StoryContext, use: (clean: CleanContext) => Promise<T>): Promise<T> {
   const { worktree: own, pool, settings, signal } = context;
   const { checksAtOnce: most, copy } = settings().config;
   // With no checks in the operator's checkout these are the story's, whichever commit they then run on.
   const commands = commandsIn(context);
   return pool.clean.borrow({ commit: await own.head(), most, signal }, (checkout) => {
-    const bench: Bench = {
+    const clean: CleanContext = {
       worktree: checkout.worktree,
       owner: context.owner,
       settings: () => ({ ...settings(), commands }),
       signal,
       emit: shownAs(own.branch, context.emit),
       show: (commit, kind = "setup") =>
-        checkout.show(commit, { copy, inputs: () => inputsOfSetup(bench), install: () => runSetup(bench, kind) }),
+        checkout.show(commit, { copy, inputs: () => inputsOfSetup(clean), install: () => runSetup(clean, kind) }),
     };
-    return use(bench);
+    return use(clean);
   });
 }
 
 /** Runs `commands` on `commit`, up to the first that fails. It is not run again. */
-export async function checkOnce(bench: Bench, commit: string, kind: CommandKind, commands: string[]): Promise<Checked> {
-  const failure = await bench.show(commit, kind === "check" ? "setup" : kind);
-  return failure ? { checks: [], failure } : runInOrder(bench, kind, commands);
+export async function checkOnce(
+  clean: CleanContext,
+  commit: string,
+  kind: CommandKind,
+  commands: string[],
+): Promise<Checked> {
+  const failure = await clean.show(commit, kind === "check" ? "setup" : kind);
+  return failure ? { checks: [], failure } : runInOrder(clean, kind, commands);
 }
 
 /** Runs `commands` in the checkout as it is, up to the first that fails. */
@@ -60,18 +65,18 @@ export async function runInOrder(context: CommandContext, kind: CommandKind, com
  * Each run starts from a clean checkout, or a check would pass on what its own failure left behind.
  */
 export async function checkUntilSure(
-  bench: Bench,
+  clean: CleanContext,
   commit: string,
   kind: CommandKind,
   commands: string[],
 ): Promise<Checked> {
-  const first = await checkOnce(bench, commit, kind, commands);
+  const first = await checkOnce(clean, commit, kind, commands);
   const failed = first.checks.find(({ ok }) => !ok)?.command;
   if (failed === undefined) return first;
-  const second = await checkOnce(bench, commit, kind, commands.slice(0, first.checks.length));
+  const second = await checkOnce(clean, commit, kind, commands.slice(0, first.checks.length));
   if (second.failure?.command === failed) return first;
 
-  const third = await checkOnce(bench, commit, kind, commands);
+  const third = await checkOnce(clean, commit, kind, commands);
   const unsteady = [failed, second.failure?.command];
   const checks = third.checks.map((check) => (unsteady.includes(check.command) ? { ...check, flaky: true } : check));
   if (third.failure?.command !== failed) return { ...third, checks };
@@ -84,11 +89,11 @@ export async function checkUntilSure(
  * its own result, if a second run passes and changes nothing more. Whatever changes with every run is only litter.
  */
 export async function takeFixes(
-  bench: Bench,
+  clean: CleanContext,
   commit: string,
   fixable: string[],
 ): Promise<(Checked & { commit: string }) | undefined> {
-  const { git } = bench.worktree;
+  const { git } = clean.worktree;
   const changed = async (from: string) => (await git.changedFiles(from)).filter((path) => fixable.includes(path));
   const fixes = fixable.length > 0 ? await changed(commit) : [];
   if (fixes.length === 0) return undefined;
@@ -98,7 +103,7 @@ export async function takeFixes(
     ["commit-tree", "--no-gpg-sign", "-p", commit, await git.run(["write-tree"])],
     "Fixes by the checks",
   );
-  const second = await checkOnce(bench, fixed, "check", commandsIn(bench).checks);
+  const second = await checkOnce(clean, fixed, "check", commandsIn(clean).checks);
   return second.failure || (await changed(fixed)).length > 0 ? undefined : { ...second, commit: fixed };
 }
 
@@ -111,7 +116,7 @@ export async function failureOnBase(context: StoryContext, command: string): Pro
 
   // A check may need what an earlier one builds.
   const commands = command === setup ? [] : [...checks.slice(0, Math.max(checks.indexOf(command), 0)), command];
-  const { failure } = await inCleanCheckout(context, (bench) => checkOnce(bench, baseCommit, "on the base", commands));
+  const { failure } = await inCleanCheckout(context, (clean) => checkOnce(clean, baseCommit, "on the base", commands));
   if (!failure) pool.passedOnBase.add(key);
   return failure?.command === command || failure?.command === setup ? failure : undefined;
 }

@@ -22,7 +22,7 @@ export function runHook(context: CommandContext, hook: Hook, options: Options): 
     shell.confinement
       ? runConfined(context.worktree, shell, shell.confinement, hook, options)
       : shell.run(`exec ${[file, ...args].map(quoted).join(" ")}`, { ...options, cwd, env });
-  return withStoryShell(context, run, filesOf(hook, context.worktree));
+  return withStoryShell(context, run, { readable: filesOf(hook, context.worktree) });
 }
 
 /** What a hook from the operator's checkout must read there. Husky's lie in `_`, and call the user's beside that. */

@@ -3,18 +3,18 @@
 import type { Place, StoryShell } from "../process/sandbox/story-shell.ts";
 import type { CommandContext } from "./workspace.ts";
 
-/** Runs `use` with such a shell. `readable` lists what its commands may read besides, where that would be hidden. */
+/** Runs `use` with such a shell. `besides` says what its commands may use that a sandbox would keep from them. */
 export function withStoryShell<T>(
   { worktree, owner, emit }: Pick<CommandContext, "worktree" | "owner" | "emit">,
   use: (shell: StoryShell) => Promise<T>,
-  readable: string[] = [],
+  besides: Pick<Place, "readable" | "reaches" | "serves"> = {},
 ): Promise<T> {
   const { story, sandbox, askHost } = owner;
   const place: Place = {
     story,
     worktree: worktree.path,
     git: { gitDir: worktree.gitDir, commonDir: worktree.repository.commonDir },
-    readable,
+    ...besides,
     ask: askHost,
     onHint: (text) => emit({ type: "notice", level: "warning", story, text }),
   };

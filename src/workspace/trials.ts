@@ -61,8 +61,8 @@ async function tryNewTests(context: StoryContext, { definitions, tests }: DiffFi
   const commit = await graft(worktree, await forkOf(context), await worktree.head(), grafts);
   const isAllTests = (await worktree.git.changedFiles(commit, await worktree.head())).length === 0;
   if (isAllTests) return { newTests: "pass_on_base", files };
-  const { failure } = await inCleanCheckout(context, (bench) =>
-    checkOnce(bench, commit, "new tests on the base", checks),
+  const { failure } = await inCleanCheckout(context, (clean) =>
+    checkOnce(clean, commit, "new tests on the base", checks),
   );
   if (!failure) return { newTests: "pass_on_base", files };
   return {
@@ -79,7 +79,7 @@ async function trial(
   swaps: Swap[],
 ): Promise<Trial> {
   const { checks } = commandsIn(context);
-  const { failure } = await inCleanCheckout(context, (bench) => checkUntilSure(bench, commit, kind, checks));
+  const { failure } = await inCleanCheckout(context, (clean) => checkUntilSure(clean, commit, kind, checks));
   return { files: swaps.map(({ path }) => path), failure: failure && context.redact(failure.account) };
 }
 

@@ -11,7 +11,7 @@ import type { Outcome } from "../workflow/outcome.ts";
 import { checksHold, newTestsInWords, unapprovedChecks } from "../workflow/proof.ts";
 import { FAILURE_LOG } from "../workflow/stages.ts";
 import type { Verdict } from "../workflow/verdict.ts";
-import type { Bench, Checked } from "./checks.ts";
+import type { Checked, CleanContext } from "./checks.ts";
 import { checkUntilSure, failureOnBase, inCleanCheckout, takeFixes } from "./checks.ts";
 import { checkDiff } from "./diff-checks/check-diff.ts";
 import { isProtected, notesIn } from "./loop-files.ts";
@@ -142,19 +142,19 @@ async function runChecks(context: StoryContext, fixable: string[]): Promise<Chec
   // The story's own worktree has been set up on this code, and nothing would use a second installation.
   if (checks.length === 0) return { checks: [], failure: setup ? await setUp(context) : undefined };
   const commit = await worktree.head();
-  return inCleanCheckout(context, async (bench) => {
-    const checked = await checkUntilSure(bench, commit, "check", checks);
-    if (checked.failure) return { ...checked, failure: await blameIgnoredFiles(context, bench, checked.failure) };
-    const fixed = await takeFixes(bench, commit, fixable);
+  return inCleanCheckout(context, async (clean) => {
+    const checked = await checkUntilSure(clean, commit, "check", checks);
+    if (checked.failure) return { ...checked, failure: await blameIgnoredFiles(context, clean, checked.failure) };
+    const fixed = await takeFixes(clean, commit, fixable);
     const isTaken = fixed && (await worktree.git.attempt(["merge", "--quiet", "--ff-only", fixed.commit])).ok;
     return isTaken ? fixed : checked;
   });
 }
 
 /** Adds to a failure that it passes among the agent's own files, if it does, and names those that make the difference. */
-async function blameIgnoredFiles(context: StoryContext, bench: Bench, failure: Failure): Promise<Failure> {
+async function blameIgnoredFiles(context: StoryContext, clean: CleanContext, failure: Failure): Promise<Failure> {
   const { worktree } = context;
-  const files = await differingFiles(worktree, bench.worktree, failure.log);
+  const files = await differingFiles(worktree, clean.worktree, failure.log);
   if (files.length === 0) return failure;
   const run = await withTemporaryChanges(worktree, () => runCommand(context, "in the worktree", failure.command));
   if (!run.ok) return failure;

@@ -78,7 +78,7 @@ export class Workspaces {
   }
 
   /** Removes a worktree and its branch, after `teardown`. Unsaved work in it is moved aside, and commits that the loop did not make are kept. */
-  async remove(id: string, path = join(this.options.pool.folder, id)): Promise<void> {
+  async remove(id: string, path = join(this.options.pool.folder, id), heldElsewhere?: string): Promise<void> {
     const { pool, emit } = this.options;
     const worktree = findWorktree(pool.repository, path, id);
     const hasUnsavedWork = worktree && !worktree.notes.borrowed && (await unsavedFiles(worktree)).length > 0;
@@ -88,7 +88,7 @@ export class Workspaces {
       const text = `The worktree held unsaved work, which is kept in ${moveAside(path)}`;
       emit({ type: "notice", level: "warning", story: id, text });
     }
-    sayKept(emit, id, await keepOthersCommits(pool.repository, id, await this.baseCommit()));
+    sayKept(emit, id, await keepOthersCommits(pool.repository, id, heldElsewhere ?? (await this.baseCommit())));
     await removeWorktree(pool.repository, path, id);
   }
 
@@ -108,6 +108,24 @@ export class Workspaces {
     const kept = hasWork ? await keepCommit(repository, id, tip) : undefined;
     await this.remove(id, path);
     return kept;
+  }
+
+  /** Runs `use` in a new worktree of the commit `from`, for the operator. It is then removed like a story's, so nothing is lost. */
+  async lend<T>(
+    { name, from }: { name: string; from: string },
+    signal: AbortSignal,
+    use: (context: CommandContext) => Promise<T>,
+  ): Promise<T> {
+    const { pool, emit } = this.options;
+    const settings = this.options.readSettings();
+    const { copy } = settings().config;
+    try {
+      const worktree = await newWorktree(pool, name, { from, copy, emit });
+      await notePrivateFiles(worktree, copy);
+      return await use({ worktree, owner: { story: name, sandbox: pool.sandbox }, settings, signal, emit });
+    } finally {
+      await this.remove(name, undefined, from);
+    }
   }
 
   /** Runs `use` in a worktree of the base that belongs to no story, and is removed afterwards. */

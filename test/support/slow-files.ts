@@ -20,6 +20,7 @@ const START_PROGRAMS = {
     "chaos checkout damaged-state git-setups identity operators-git recovery repository-kinds sleep what-lands",
   sandbox: "stories",
   tui: "cockpit findings frame plans terminal work",
+  stage: "app",
   upgrade: "upgrade",
   workspace: "clean-checkout proof",
 };

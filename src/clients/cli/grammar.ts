@@ -110,6 +110,7 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
     { usage: "stats", summary: "print cycle times, costs and rates", example: "stats --json", options: [json()] },
   ],
   "Decide on a story": [
+    { usage: "try <id>", summary: "run the app on a story's code, or a shell there", example: "try S-014" },
     { usage: "accept <id>", summary: "mark a story at uat as done", example: "accept S-014" },
     {
       usage: "feedback <id> <text>",

@@ -19,6 +19,8 @@ export interface Host {
   editFile(path: string): Promise<void>;
   /** Runs the operator's own shell in a folder, until they leave it. */
   shell(folder: string): Promise<void>;
+  /** Runs a story's app, or a shell on its code, until the operator ends that. */
+  tryStory(id: string): Promise<void>;
   /** Stops the screen as a job of the operator's shell, and resolves when it is continued. */
   background(): Promise<void>;
 }

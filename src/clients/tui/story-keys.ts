@@ -21,6 +21,7 @@ import {
   feedback,
   fileAdHocRun,
   openWorktree,
+  requireStory,
   revert,
   unblockStory,
 } from "./actions/stories.ts";
@@ -137,6 +138,7 @@ export const STORY_KEYS: Binding[] = [
     hint: "unblock",
     disabled: unless((story, state) => {
       if (planWaits(state)) return `${story.id} waits for its plan to be approved. enter shows the plan.`;
+      if (checksWait(state)) return `${story.id} waits for its checks to be approved. enter shows them.`;
       return !isBlocked(story) && !holdOn(story, state.live.holds) && `${story.id} is not blocked.`;
     }),
     run: unblockStory,
@@ -197,6 +199,14 @@ export const STORY_KEYS: Binding[] = [
     hint: (state) => (!state.page || state.page.kind === "details") && hasChanges(state) && "diff",
     disabled: (state) => (!state.selected || selectedNote(state)) && "No story is selected.",
     run: openDiff,
+  },
+  {
+    keys: ["T"],
+    command: "try",
+    does: "Try its app, or a shell on it",
+    hint: (state) => state.page?.kind === "details" && "try",
+    disabled: unless(({ id, status, isEpic }) => (isEpic || status === "todo") && `${id} has no code to try.`),
+    run: (app) => app.suspend(() => app.host.tryStory(requireStory(app).id)),
   },
   {
     keys: ["i"],

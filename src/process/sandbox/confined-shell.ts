@@ -3,6 +3,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, normalize } from "node:path";
 import { isInside } from "../../base/files.ts";
+import type { Environment } from "../child.ts";
 import { quoted } from "../quoted.ts";
 import { INTERPRETER } from "../shell.ts";
 import { type Confiner, type Layout, showing } from "./confiner.ts";
@@ -46,6 +47,8 @@ export async function confinedShell(
   const network = await openNetwork({
     ...options,
     ask: place.ask,
+    reaches: place.reaches,
+    serves: place.serves,
     config,
     packages,
     folder: confiner.isolates ? folder : undefined,
@@ -69,7 +72,7 @@ export async function confinedShell(
     passed: config.env,
     secrets,
   };
-  const variables = { ...oddSecretsIn(env, config.env), ...(await storyVariables(place.story)) };
+  const variables: Environment = { ...oddSecretsIn(env, config.env), ...(await storyVariables(place.story)) };
 
   let wrappers = 0;
   function wrapper(given: string[]): string {
@@ -98,6 +101,7 @@ export async function confinedShell(
   let own: string | undefined;
   return {
     variables,
+    port: network.servedPort ?? Number(variables.RALPH_PORT),
     confinement: {
       wrapper,
       explain,

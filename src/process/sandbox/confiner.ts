@@ -20,7 +20,7 @@ export interface Layout {
   tmp: string;
   /** The worktree's `.git` file, a file that points to its private repository instead, and its real git folders. */
   git?: { link: string; privateLink: string; gitDir: string; commonDir: string };
-  /** The ports of the private loopback that lead out, each through the socket `sockets/<port>` in `folder`. */
+  /** The ports of the private loopback that lead out or in, each through a socket under `sockets/` in `folder`. */
   ports: number[];
 }
 

@@ -18,6 +18,7 @@ import {
 } from "./hosts.ts";
 import type { PackageConfig } from "./package-config.ts";
 import { portServer, proxyServer } from "./proxy.ts";
+import { openWayIn } from "./way-in.ts";
 
 /** The proxy's port on a private loopback: below those that the system hands out, and not one that servers favour. */
 const PROXY_PORT = 31280;
@@ -34,11 +35,17 @@ export interface NetworkOptions {
   /** Puts a host to the operator, until the signal withdraws that. */
   ask(host: string, withdrawn: AbortSignal): Promise<boolean>;
   lookup?: HostRules["lookup"];
+  /** Further ports of the host to let in, such as the story's app. */
+  reaches?: number[];
+  /** Whether a command will be a server that others must reach. */
+  serves?: boolean;
 }
 
 export interface Network {
   proxyPort?: number;
-  /** The ports of the private loopback that lead out. */
+  /** The port on which such a server must listen, if the loopback is private. The host's port of that number leads there. */
+  servedPort?: number;
+  /** The ports of the private loopback that lead out or in. */
   ports: number[];
   /** Returns the requests that were refused since the last call. */
   takeRefusals(): (Target & { why: Refusal })[];
@@ -66,13 +73,18 @@ export async function openNetwork(options: NetworkOptions): Promise<Network> {
 
   // A registry on this machine is the user's own choice, and is reached like a database.
   const local = proxy ? packages.registries.filter((url) => isLocal(hostOf(url))).map(({ port }) => Number(port)) : [];
-  const hostPorts = folder ? [...config.hostPorts, ...local.filter((port) => port >= FIRST_PORT)] : [];
-  const servers = new Map(hostPorts.map((port) => [port, portServer(port)]));
+  const hostPorts = folder
+    ? [...config.hostPorts, ...(options.reaches ?? []), ...local.filter((port) => port >= FIRST_PORT)]
+    : [];
+  const servers = new Map<number | string, Server>(hostPorts.map((port) => [port, portServer(port)]));
+  const wayIn = folder && options.serves ? await openWayIn() : undefined;
+  if (wayIn) servers.set(`in-${wayIn.port}`, wayIn.server);
   if (proxy) servers.set(PROXY_PORT, proxy);
   const close = await listen(servers, folder && join(folder, "sockets"));
   return {
     proxyPort: proxy && (folder ? PROXY_PORT : (proxy.address() as AddressInfo).port),
-    ports: folder ? [...servers.keys()] : [],
+    servedPort: wayIn?.port,
+    ports: folder ? [...hostPorts, ...(proxy ? [PROXY_PORT] : []), ...(wayIn ? [wayIn.port] : [])] : [],
     takeRefusals() {
       const taken = [...refusals.values()];
       refusals.clear();
@@ -80,6 +92,7 @@ export async function openNetwork(options: NetworkOptions): Promise<Network> {
     },
     close() {
       closing.abort();
+      wayIn?.close();
       close();
     },
   };
@@ -105,7 +118,7 @@ async function addressesOf(host: string): Promise<string[]> {
 }
 
 /** Has each server listen on a socket in `folder`, or else on a free port. Returns the way to end them all. */
-async function listen(servers: Map<number, Server>, folder?: string): Promise<() => void> {
+async function listen(servers: Map<number | string, Server>, folder?: string): Promise<() => void> {
   if (servers.size === 0) return () => {};
   if (folder) mkdirSync(folder);
   // A socket's path must fit in about 100 bytes, so the folder goes by its descriptor.

@@ -20,7 +20,7 @@ export interface SandboxOptions extends Pick<NetworkOptions, "ruleOn" | "lookup"
 }
 
 /** Where a story's commands are to run, and what they may use besides. */
-export interface Place {
+export interface Place extends Pick<NetworkOptions, "reaches" | "serves"> {
   story: string;
   worktree: string;
   git: GitFolders;
@@ -35,6 +35,8 @@ export interface Place {
 export interface StoryShell {
   /** What a story's commands get besides the operator's environment. */
   variables: Environment;
+  /** A port for a server of the story's. If the shell `serves`, that port of this machine leads to it. */
+  port: number;
   /** Absent with the sandbox off. */
   confinement?: Confinement;
   /** Runs a command line. If the sandbox may be why it fails, the output ends with a hint. */
@@ -61,6 +63,7 @@ export async function unconfinedShell(shell: Shell, story: string): Promise<Stor
   const variables = await storyVariables(story);
   return {
     variables,
+    port: Number(variables.RALPH_PORT),
     run: (line, options) => shell.run(line, { ...options, env: { ...variables, ...options.env } }),
     close() {},
   };

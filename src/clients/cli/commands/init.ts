@@ -5,7 +5,8 @@ import { replaceFile } from "../../../base/locked-file.ts";
 import { oneLine, plain } from "../../../base/text.ts";
 import { shownPath } from "../../../base/yaml/source.ts";
 import { CONFIG_FILE, readConfig } from "../../../project/config.ts";
-import { commandsFor } from "../../../project/detect.ts";
+import { commandsFor, folderAt } from "../../../project/detect.ts";
+import { detectDevCommand } from "../../../project/dev-command.ts";
 import { backlogPath, findRoot } from "../../../project/locate.ts";
 import { whatNeedsDocker } from "../../../project/needs-docker.ts";
 import type { Project } from "../../../project/project.ts";
@@ -27,8 +28,9 @@ export const run: CliCommand<Flags> = async (place, _args, flags) => {
   // Only research needs the loop's code, which is slow to load.
   const finishResearch = research ? await (await import("../proposal.ts")).research(project, flags) : undefined;
   const settings = hooks ? settingsWithHooks(root) : undefined;
+  const dev = config.dev?.command ?? detectDevCommand(folderAt(root));
   const docker = whatNeedsDocker(root, commands);
-  const files = writeStarterFiles(project, commands, docker ? "off" : "auto");
+  const files = writeStarterFiles(project, { ...commands, dev }, docker ? "off" : "auto");
   if (settings) writeSettings(root, settings);
   const isFoundUnnamed = !place.backlog || backlogPath({ cwd: root }, root, readConfig(root)) === backlogFile;
 
@@ -41,6 +43,11 @@ export const run: CliCommand<Flags> = async (place, _args, flags) => {
     `setup   ${oneLine(commands.setup ?? "none")}`,
     `format  ${oneLine(commands.format ?? "none")}`,
     `checks  ${oneLine(commands.checks.join(", ") || "none, so work is unverified until `checks` is set in ralph.yaml")}`,
+    ...(dev
+      ? [
+          `dev     ${oneLine(dev)}${readConfig(root).dev ? "" : " (set `dev` to this in ralph.yaml, and QA will use the app)"}`,
+        ]
+      : []),
     `sandbox ${sandboxInWords(readConfig(root).sandbox.mode, docker)}`,
     "",
     "Next:",

@@ -2,7 +2,8 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { openBacklog } from "../../../backlog/open.ts";
-import { UserError } from "../../../base/errors.ts";
+import { EXIT, UserError } from "../../../base/errors.ts";
+import { packageFile } from "../../../base/files.ts";
 import { redactor } from "../../../base/secrets.ts";
 import { formatDuration } from "../../../base/time.ts";
 import { childEnvironment, secretVariables } from "../../../process/environment.ts";
@@ -14,6 +15,7 @@ import type { Host } from "../../tui/host.ts";
 import { editFile } from "../editor.ts";
 import type { CliCommand, LoopFlags } from "../invocation.ts";
 import { connectToLoop, launchLoop, liveNow } from "../running-loop.ts";
+import { openShell } from "../user-shell.ts";
 
 /**
  * How long to wait before setting a V8 flag. A changed flag voids the code caches, so all must be loaded and
@@ -40,7 +42,11 @@ export const run: CliCommand<LoopFlags> = async (place, _args, flags) => {
     run: (command, signal, onOutput) => runCommand(project, env, command, { signal, onOutput }),
     edit: (text) => edit(text, env),
     editFile: (path) => editFile(path, env),
-    shell: (folder) => openShell(folder, env),
+    shell(folder) {
+      console.log(`This shell is in ${folder}. \`exit\` goes back to the screen.`);
+      return openShell(folder, env);
+    },
+    tryStory: (id) => tryStory(project, id, env),
     // The whole foreground job, as the terminal would stop it. The loop has a session of its own, and goes on.
     background: async () => void process.kill(0, "SIGTSTP"),
   };
@@ -81,13 +87,14 @@ async function runCommand(
   return { ok, message: `${code === null ? "Ended by a signal" : `Exit ${code}`} after ${formatDuration(ms)}.` };
 }
 
-async function openShell(cwd: string, env: Environment): Promise<void> {
+/** Runs `ralph-tui try` on this terminal, as a process of its own, which Ctrl-C ends. */
+async function tryStory({ root, backlogFile }: Project, id: string, env: Environment): Promise<void> {
   const { execa } = await import("execa");
-  const shell = env.SHELL || "sh";
-  console.log(`This shell is in ${cwd}. \`exit\` goes back to the screen.`);
-  const { code } = await execa(shell, { cwd, env, extendEnv: false, stdio: "inherit", reject: false });
-  // Its exit code is only that of the operator's last command.
-  if (code) throw new UserError(`The shell \`${shell}\` could not be started (${code}). Check $SHELL.`);
+  const args = [packageFile("bin", "ralph-tui.js"), "-C", root, "--backlog", backlogFile, "try", id];
+  const { exitCode } = await execa(process.execPath, args, { env, extendEnv: false, stdio: "inherit", reject: false });
+  // The screen would hide the reason at once.
+  if (exitCode !== EXIT.failed && exitCode !== EXIT.usage) return;
+  await execa("sh", ["-c", "echo; echo Press enter to go back.; read -r line"], { stdio: "inherit", reject: false });
 }
 
 async function edit(text: string, env: Environment): Promise<string> {
