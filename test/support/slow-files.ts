@@ -19,6 +19,7 @@ const START_PROGRAMS = {
   reliability:
     "chaos checkout damaged-state git-setups identity operators-git recovery repository-kinds sleep what-lands",
   sandbox: "stories",
+    "chaos checkout damaged-state git-setups identity landings.property operators-git recovery repository-kinds sleep what-lands",
   tui: "cockpit findings frame plans terminal work",
   stage: "app",
   upgrade: "upgrade",
