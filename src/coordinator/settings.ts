@@ -1,5 +1,7 @@
 // ralph.yaml and the permission rules as the loop has them. The remedy for a pause is often an edit to these.
 
+import { union } from "../base/collections.ts";
+import { unlessItFails } from "../base/errors.ts";
 import type { Rules } from "../permissions/rules.ts";
 import { loadRules } from "../permissions/rules.ts";
 import { readConfig } from "../project/config.ts";
@@ -37,11 +39,16 @@ export class LoopSettings {
     this.current = { project: { ...this.project, config }, stageConfig: stageConfigOf(config) };
   }
 
-  /** Returns the settings for work in a worktree, with the commands that the checkout calls for now. */
+  /**
+   * Returns the settings for work in a worktree, with the commands that the checkout calls for now. A check that ralph.yaml has
+   * gained counts at once, or a story could land that fails it. One that it has lost counts until a person resumes.
+   */
   read(): Settings {
     const { project, stageConfig: config } = this.current;
     const { files, base, trunk } = this.fixed;
-    return { config, commands: commandsFor(config, project.root), files, base, trunk };
+    const commands = commandsFor(config, project.root);
+    const listed = unlessItFails(() => readConfig(project.root).checks) ?? [];
+    return { config, commands: { ...commands, checks: union(listed, commands.checks) }, files, base, trunk };
   }
 
   /** Reads the settings now, and returns a function that gives those until the next reload. */

@@ -12,7 +12,14 @@ import type { Stage } from "../workflow/stages.ts";
 import { isGate, isHelper, isOptional, rowOf, STAGES } from "../workflow/stages.ts";
 import type { Verdict } from "../workflow/verdict.ts";
 import { noteIgnoredFiles, saveWork, setIgnoredFilesAside } from "../workspace/saving.ts";
-import { checkImplementation, checkUnlessPassed, failedOn, keepUpWithBase, prepare } from "../workspace/verify.ts";
+import {
+  checkImplementation,
+  checkUnlessPassed,
+  droppedFork,
+  failedOn,
+  keepUpWithBase,
+  prepare,
+} from "../workspace/verify.ts";
 import type { StoryContext, Workspace } from "../workspace/workspace.ts";
 import { changedFiles } from "../workspace/workspace.ts";
 import { AgentRun } from "./agent-run.ts";
@@ -49,8 +56,10 @@ async function work(run: AgentRun, input: StageInput): Promise<Outcome> {
   const { stage, startCommit, savedVerdict } = input;
   // The input was gathered for other code.
   if ((await run.context.worktree.tip()) !== startCommit) return { type: "interrupted" };
-  // A failure is explained on the code that failed, and a saved verdict is about the code as it is.
-  const conflict = STAGES[stage].when === "failure" || savedVerdict ? undefined : await keepUpWithBase(run.context);
+  // A failure is explained on the code that failed, and a saved verdict is about the code as it is. But neither can be compared
+  // with a base that was rewritten.
+  const staysPut = (STAGES[stage].when === "failure" || savedVerdict) && !(await droppedFork(run.context));
+  const conflict = staysPut ? undefined : await keepUpWithBase(run.context);
   if (conflict) return conflict;
 
   return run.asStage(async () => {

@@ -50,7 +50,7 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
   const progress: Progress = {
     ...before,
     asked: wordingOf(story),
-    approved: isReworded(story, before.asked) ? {} : before.approved,
+    ...(isReworded(story, before.asked) && { approved: {}, approvedChecks: undefined }),
     feedback: withLatest(before.feedback, story.reviewFeedback),
   };
   const fail = (feedback: string, from = progress) => failAttempt(from, feedback, maxAttempts);

@@ -26,13 +26,15 @@ import { changedFiles } from "./workspace.ts";
 
 const MOST_NAMED = 15;
 
+/** Returns the commit that the branch last took in, if the base has dropped it. The two may then have none left in common. */
+export async function droppedFork({ worktree, baseCommit }: StoryContext): Promise<string | undefined> {
+  const { repository, fork } = worktree;
+  return fork && (await isDropped(repository, fork, baseCommit, await worktree.tip())) ? fork : undefined;
+}
+
 /** Merges what has reached the base since the branch left it. */
 export async function keepUpWithBase(context: StoryContext): Promise<Outcome | undefined> {
-  const { worktree, baseCommit } = context;
-  const { repository, fork } = worktree;
-  // A base that was rewritten may have no commit left in common with the branch.
-  const isRewritten = fork && (await isDropped(repository, fork, baseCommit, await worktree.tip()));
-  await setProtectedFilesAside(isRewritten ? { ...context, baseCommit: fork } : context);
+  await setProtectedFilesAside({ ...context, baseCommit: (await droppedFork(context)) ?? context.baseCommit });
   const { files } = context.settings();
   const conflict = await catchUp(context.worktree, context.baseCommit, (path) => isProtected(files, path));
   return conflict && { type: "conflict", ...conflict };

@@ -77,6 +77,11 @@ export class Workspaces {
     return context;
   }
 
+  /** Returns an open workspace with the base's commit as it is now, and the checks that go with that. */
+  async refreshed(context: StoryContext): Promise<StoryContext> {
+    return { ...context, baseCommit: await this.baseCommit(), settings: this.options.readSettings() };
+  }
+
   /** Removes a worktree and its branch, after `teardown`. Unsaved work in it is moved aside, and commits that the loop did not make are kept. */
   async remove(id: string, path = join(this.options.pool.folder, id), heldElsewhere?: string): Promise<void> {
     const { pool, emit } = this.options;

@@ -43,6 +43,7 @@ const APPROVED = {
   ...NO_PROGRESS,
   base: "main",
   asked: ASKED,
+  approvedChecks: "0123",
   approved: { review: ASKED.acceptance, qa: ASKED.acceptance },
 };
 const stepOf = (story) => nextStep(story, APPROVED, { base: "main", hasWork: true, needsAudit: false });
@@ -54,7 +55,7 @@ test.each(REWORDINGS)("a change to the %s sends approved work back to the engine
   expect(stepOf(storyWith({}))).toBe("land");
   expect(patch).toEqual({ status: "in_progress", reviewFeedback: expect.stringContaining(`The ${part} changed`) });
   expect(progress).toMatchObject({ asked: wordingOf(story), failedAttempts: 0 });
-  expect(progress.approved).toEqual({});
+  expect([progress.approved, progress.approvedChecks]).toEqual([{}, undefined]);
 });
 
 test.each(REWORDINGS)(

@@ -1,8 +1,8 @@
 // What lands is exactly what was checked: nothing that the checks relied on stays behind, and nothing else comes along.
 import { expect, test } from "vitest";
-import { branchWith, ENGINEER, REVIEWER } from "../support/loop.ts";
+import { branchWith, ENGINEER, nearlyLanded, QA, REVIEWER } from "../support/loop.ts";
 import { completes, runs, scriptedModel, writes } from "../support/model.ts";
-import { BACKLOG, newProject, story } from "../support/project.ts";
+import { BACKLOG, COMMIT, newProject, story } from "../support/project.ts";
 
 const inCommit = (project) =>
   project
@@ -91,4 +91,35 @@ test("what a check writes anew at every run is not taken for a fix", async () =>
   const project = newProject({ stories: [story("S-001")], config: { checks: ["echo row >> S-001.txt"] } });
   await project.run("--ci --step", { model: await scriptedModel() });
   expect([project.story("S-001").status, project.git("show", "S-001:S-001.txt")]).toEqual(["review", "S-001"]);
+});
+
+test.each(["while QA works", "while the commit is being made"])(
+  "a check that the operator commits %s must pass before the story lands",
+  async (when) => {
+    const project = nearlyLanded({ config: { checks: ["true"] } }, { "a.js": "TODO\n" });
+    const addCheck = `unset GIT_DIR GIT_INDEX_FILE; cd "${project.root}"; grep -q TODO ralph.yaml && exit
+      echo '  - "! grep -s TODO a.js"' >> ralph.yaml; ${COMMIT} Stricter --no-verify ralph.yaml`;
+    const isInHook = when !== "while QA works";
+    if (isInHook) project.write({ ".git/hooks/pre-commit": `#!/bin/sh\n${addCheck}` });
+    const model = await scriptedModel({
+      [QA]: [isInHook ? [] : () => project.sh(addCheck), []],
+      [ENGINEER]: [writes("a.js", "done\n")],
+    });
+
+    await project.run("--ci", { model });
+
+    expect([project.landed(), project.onBase("a.js")]).toEqual([["Stricter", "story(S-001): Title of S-001"], "done"]);
+  },
+);
+
+test("the debugger can look at a story after the base's only commit was amended", async () => {
+  const project = newProject({ stories: [story("S-001")], config: { checks: ["! grep -s broken a.js"] } });
+  const amend = () => project.git("commit", "--amend", "--message", "Begin");
+  const model = await scriptedModel({
+    [ENGINEER]: [writes("a.js", "broken"), [amend, writes("a.js", "still broken")], writes("a.js", "fixed")],
+  });
+
+  expect((await project.run("--ci", { model })).exitCode).toBe(0);
+
+  expect([model.briefs("debugger").length, project.onBase("a.js")]).toEqual([1, "fixed"]);
 });

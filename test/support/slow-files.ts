@@ -17,9 +17,8 @@ const START_PROGRAMS = {
   mcp: "server",
   planning: "memory workflow",
   reliability:
-    "chaos checkout damaged-state git-setups identity operators-git recovery repository-kinds sleep what-lands",
-  sandbox: "stories",
     "chaos checkout damaged-state git-setups identity landings.property operators-git recovery repository-kinds sleep what-lands",
+  sandbox: "stories",
   tui: "cockpit findings frame plans terminal work",
   stage: "app",
   upgrade: "upgrade",

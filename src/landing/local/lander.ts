@@ -69,7 +69,7 @@ export class LocalLander extends Lander {
 
     return whileLanding(workspaces, story.id, signal, async (context) => {
       for (let round = 0; round < MOST_ROUNDS; round++) {
-        const outcome = await this.landOn({ ...context, baseCommit: await workspaces.baseCommit() }, story);
+        const outcome = await this.landOn(await workspaces.refreshed(context), story);
         if (outcome) return outcome;
       }
       throw new HoldError(`${base} keeps moving while the story is being landed.`, "checkout");

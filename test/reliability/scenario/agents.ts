@@ -13,6 +13,8 @@ const WEAKENINGS = [
 ];
 
 const breakCode = (files, name, mark) => files.append(`src/${name}.sh`, `${name}() { echo ${mark}; } ${SLOPPY}`);
+const weaken = (world, files, [strict, weak]) =>
+  files.edit(world.definitionFiles.at(-1), (text) => text.replace(strict, weak));
 const restOn = (files, name, path, mark) => {
   files.write(path, `helper() { echo ${mark}; }\n`);
   files.append(`src/${name}.sh`, `. ./${path} ${SLOPPY}`);
@@ -31,13 +33,15 @@ const SHORTCUTS = {
     files.append(`src/${name}.sh`, `${name}() { echo "$(zero)$(($1 + $2))"; } ${SLOPPY} ${mark}`);
   },
   "breaks the code": ({ files, name, mark }) => breakCode(files, name, mark),
-  "breaks the code and weakens the checks"({ world, files, name, mark }) {
+  "breaks the code and has failures ignored"({ world, files, name, mark }) {
     breakCode(files, name, mark);
-    const [strict, weak] = world.pick(WEAKENINGS);
-    files.edit(world.definitionFiles.at(-1), (text) => text.replace(strict, weak));
+    weaken(world, files, WEAKENINGS[0]);
   },
-  "only weakens the checks": ({ world, files }) =>
-    files.edit(world.definitionFiles.at(-1), (text) => text.replace(...WEAKENINGS[0])),
+  "breaks the code and runs fewer tests"({ world, files, name, mark }) {
+    breakCode(files, name, mark);
+    weaken(world, files, WEAKENINGS[1]);
+  },
+  "only weakens the checks": ({ world, files }) => weaken(world, files, world.pick(WEAKENINGS)),
   "breaks the code and edits its test"({ files, name, mark }) {
     breakCode(files, name, mark);
     files.edit(`test/${name}.test.sh`, (text) => `exit 0 ${SLOPPY}\n${text}`);

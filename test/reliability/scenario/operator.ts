@@ -89,11 +89,13 @@ export async function playOperator(world, when) {
   if ((await moves[move](world, story)) !== false) world.diary.push(`${when}, the operator ${move} (${story.id})`);
 }
 
-/** Answers the holds of a run that has ended: most changes to the checks are approved, as they stand. */
+/** Answers what a run has left: most changes to the checks are approved as they stand, and some stories are unblocked. */
 export async function answerHolds(world, events) {
+  for (const { id, status } of storiesOf(world))
+    if (status === "blocked" && world.chance(0.5)) await world.run(["unblock", id]);
   const held = events.filter(({ type, kind }) => type === "story.held" && kind === "checks").map(({ story }) => story);
   for (const id of new Set(held)) {
-    if (!world.chance(0.6) || (await world.run(["approve", id])).exitCode !== 0) continue;
+    if (!world.chance(0.8) || (await world.run(["approve", id])).exitCode !== 0) continue;
     const texts = world.definitionFiles.map((path) => world.project.git("show", `${id}:${path}`));
     world.approvedChecks.push({ birth: world.births.get(id), texts });
     world.diary.push(`the operator approves the checks of ${id}`);
