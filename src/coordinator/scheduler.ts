@@ -18,6 +18,7 @@ import { ActiveStories } from "./active-stories.ts";
 import { HeldStories } from "./held-stories.ts";
 import type { ReconcilerParts } from "./reconcile.ts";
 import { Reconciler } from "./reconcile.ts";
+import { Rivals } from "./rivals.ts";
 import type { Turn, WorkParts } from "./work.ts";
 import { work } from "./work.ts";
 
@@ -41,6 +42,7 @@ export class Scheduler {
   finishing?: Ending;
 
   private readonly reconciler: Reconciler;
+  private readonly rivals: Rivals;
   private readonly tally = new RunTally();
   private wake = () => {};
   private brokenSince?: number;
@@ -57,6 +59,7 @@ export class Scheduler {
     const wake = () => this.wake();
     this.holds = new HeldStories({ repository: checkout.repository, plans, emit }, wake);
     this.active = new ActiveStories(checkout, emit, wake);
+    this.rivals = new Rivals(parts);
     this.reconciler = new Reconciler(parts, this.holds);
     recorder.subscribe(lander.follow(wake));
     pauses.onPause(() => this.putOffLandings());
@@ -141,10 +144,11 @@ export class Scheduler {
     const { active, holds, goal } = this;
     const mayWork = this.hasFreeSlot();
     const mayLook = !active.ids.some((id) => holds.isRechecked(id));
-    return survey(backlog, holds.byStory).ready.find(
-      ({ story: { id } }) =>
-        (goal?.story ?? id) === id && !active.has(id) && (holds.isRechecked(id) ? mayLook : mayWork),
-    )?.story.id;
+    const ready = survey(backlog, holds.byStory)
+      .ready.map(({ story }) => story)
+      .filter(({ id }) => (goal?.story ?? id) === id && !active.has(id));
+    const working = backlog.stories.filter(({ id }) => active.has(id));
+    return this.rivals.choose(ready, working, ({ id }) => (holds.isRechecked(id) ? mayLook : mayWork))?.id;
   }
 
   private hasFreeSlot(): boolean {
@@ -163,6 +167,7 @@ export class Scheduler {
       const turn: Turn = {
         signal,
         hasSlot: !this.holds.isRechecked(id),
+        rivals: this.rivals,
         onStep: (step) => Object.assign(story, { step }),
       };
       this.afterStage(id, await work(this.parts, id, turn));

@@ -4,7 +4,7 @@ import { landingOf } from "../git/history.ts";
 import { findTip } from "../git/repository.ts";
 import type { Checkout } from "../landing/checkout.ts";
 import { awayReason } from "../landing/checkout.ts";
-import type { Lander } from "../landing/lander.ts";
+import type { Lander, LandingTurn } from "../landing/lander.ts";
 import type { Recorder } from "../record/recorder.ts";
 import type { StoryStore } from "../record/story-store.ts";
 import type { WorkResult } from "../workflow/goal.ts";
@@ -24,6 +24,7 @@ import type { Agents } from "./agents.ts";
 import type { StoryUpdater } from "./apply.ts";
 import type { PauseController } from "./pauses.ts";
 import type { PlanApproval } from "./plan-approval.ts";
+import type { Rivals } from "./rivals.ts";
 import type { LoopSettings } from "./settings.ts";
 
 export interface WorkParts {
@@ -43,6 +44,7 @@ export interface Turn {
   signal: AbortSignal;
   /** False for a mere look at a held story, which may start no agent. */
   hasSlot: boolean;
+  rivals: Rivals;
   /** Told of each step that can be cancelled, and undefined when that is over. */
   onStep(step: ActiveStory["step"]): void;
 }
@@ -70,7 +72,7 @@ export async function work(parts: WorkParts, id: string, turn: Turn): Promise<Wo
     // Once a stage has run, only what spends nothing may follow it.
     if (ran && step !== "land" && !is(step, "plan_waits")) break;
     if (!hasSlot && activity && activity !== "land") break;
-    if (step === "land" && pauses.isPaused) break;
+    if (step === "land" && (pauses.isPaused || turn.rivals.mustWait(story))) break;
     if (is(step, "picked")) recorder.clearLive(id);
 
     onStep({ status: story.status, asked: wordingOf(story), activity });
@@ -84,7 +86,8 @@ export async function work(parts: WorkParts, id: string, turn: Turn): Promise<Wo
     ran ||= activity !== undefined && outcome.type !== "conflict";
     if (hold) return { ran, hold };
     if (patch.status === "blocked") return { ran, ended: "blocked" };
-    if (outcome.type === "interrupted") break;
+    // After a conflict, the scheduler says whose turn it is.
+    if (outcome.type === "interrupted" || outcome.type === "conflict") break;
   }
   return { ran };
 }
@@ -108,8 +111,13 @@ async function stepFor({ checkout, settings, store, workspaces }: WorkParts, sto
 
 async function takeStep(parts: WorkParts, story: Story, step: Step, turn: Turn): Promise<Outcome> {
   const { agents, plans, lander } = parts;
-  const { signal } = turn;
-  const landing = { signal, onLanded: () => turn.onStep(undefined) };
+  const { signal, rivals } = turn;
+  const landing: LandingTurn = {
+    signal,
+    mustWait: () => rivals.mustWait(story),
+    onConflict: () => rivals.note(story),
+    onLanded: () => turn.onStep(undefined),
+  };
   if (step === "land") return lander.land(story, landing);
   if (is(step, "landed")) return lander.land(story, landing, step.commit);
   if (is(step, "plan_waits")) return plans.decide(story);

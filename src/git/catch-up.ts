@@ -16,6 +16,7 @@ import {
 } from "./unmarked-conflicts.ts";
 import { updateSubmodules, type Worktree } from "./worktree.ts";
 
+const SUBJECT = "Catch up with the base";
 /** Starts each line of a commit's message that names a file that conflicted, so that the branch itself remembers them. */
 const CONFLICT_LINE = "Conflict: ";
 const SINCE_LINE = "Conflicts-Since: ";
@@ -54,13 +55,16 @@ export async function catchUp(
     const theirs = wasRewritten
       ? await git.run(["commit-tree", "--no-gpg-sign", "-p", fork, `${baseTip}^{tree}`], "The base")
       : baseTip;
+    // A conflict that nobody has begun to resolve is merged anew, so that markers never nest.
+    const ours = wasRewritten ? tip : await beforeOpenConflicts(worktree, baseTip, tip);
+    if (ours !== tip) await git.run(["checkout", "--quiet", "--detach", ours, "--"]);
     const settings = ["-c", "rerere.enabled=false", "-c", "merge.verifySignatures=false"];
     const merged = await git.attempt([...settings, "merge", "--no-commit", "--no-ff", "--no-autostash", theirs]);
     const unmerged = merged.ok ? [] : [...new Set(await git.changedFiles("--diff-filter=U"))];
     if (!merged.ok && unmerged.length === 0)
       throw new HoldError(`Cannot merge the base into ${branch}: ${merged.stderr || merged.stdout}`, "person");
 
-    const merge = { tip, theirs };
+    const merge = { tip: ours, theirs };
     const unmarked = merged.ok ? [] : await unmarkedConflicts(worktree, merge);
     await git.stage(unmerged);
     const differing = await git.changedFiles("--cached", baseTip);
@@ -90,6 +94,12 @@ export async function catchUp(
     const detail = paragraphs(account.join("\n"), sides.length > 0 && HOW_TO_RESOLVE);
     return files.length > 0 ? { files, detail } : undefined;
   });
+}
+
+/** Returns the branch's last commit that is not a catch-up with a conflict. */
+async function beforeOpenConflicts({ repository }: Worktree, baseTip: string, tip: string): Promise<string> {
+  const commits = await repository.git.rememberedLog(["--first-parent", `${baseTip}..${tip}`]);
+  return commits.find(({ subject, body }) => subject !== SUBJECT || !body.includes(CONFLICT_LINE))?.hash ?? tip;
 }
 
 /** Returns what is left of the branch's conflicts, if anything: markers, or files in the conflict folder. */
@@ -122,5 +132,5 @@ export async function pastConflicts(worktree: Worktree, baseCommit: string): Pro
 
 function messageFor({ files, since }: PastConflicts): string {
   const lines = files.map((path) => CONFLICT_LINE + JSON.stringify(path));
-  return paragraphs("Catch up with the base", lines.join("\n"), files.length > 0 && since && SINCE_LINE + since);
+  return paragraphs(SUBJECT, lines.join("\n"), files.length > 0 && since && SINCE_LINE + since);
 }

@@ -40,6 +40,10 @@ export interface LanderParts {
 
 export interface LandingTurn {
   signal: AbortSignal;
+  /** Asked as the story's turn comes: whether another must land first after all. */
+  mustWait(): boolean;
+  /** Told of a conflict before the next story has its turn. */
+  onConflict(): void;
   /** Called once the base holds the story, when the landing can no longer be cancelled. */
   onLanded(): void;
 }
@@ -105,14 +109,16 @@ export abstract class Lander {
    * Lands a story, or with `commit` records that the base already holds it. Both happen in one turn, or the next story's
    * landing would commit this one's old status. A `landed` outcome has been applied; any other is the caller's to apply.
    */
-  land(story: Story, { signal, onLanded }: LandingTurn, commit?: string): Promise<Outcome> {
+  land(story: Story, { signal, mustWait, onConflict, onLanded }: LandingTurn, commit?: string): Promise<Outcome> {
     return this.inTurn(async () => {
       signal.throwIfAborted();
       // While this story waited for its turn, another landing may have stopped halfway.
       await this.finishMove();
       const now = this.parts.checkout.backlog.find(story.id);
       if (now?.status !== story.status || isReworded(now, wordingOf(story))) return { type: "interrupted" };
+      if (!commit && mustWait()) return { type: "interrupted" };
       const outcome: Outcome = commit ? { type: "landed", commit } : await this.deliver(story, signal);
+      if (outcome.type === "conflict") onConflict();
       if (outcome.type !== "landed") return outcome;
       onLanded();
       await this.settle({ story: story.id, kind: "landed", commit: outcome.commit });

@@ -13,8 +13,8 @@ import { isGate, isHelper, isOptional, rowOf, STAGES } from "../workflow/stages.
 import type { Verdict } from "../workflow/verdict.ts";
 import { noteIgnoredFiles, saveWork, setIgnoredFilesAside } from "../workspace/saving.ts";
 import {
+  checkBeforeJudging,
   checkImplementation,
-  checkUnlessPassed,
   droppedFork,
   failedOn,
   keepUpWithBase,
@@ -74,7 +74,7 @@ async function work(run: AgentRun, input: StageInput): Promise<Outcome> {
 async function checkFirst({ context, policy }: AgentRun, { stage, story }: StageInput): Promise<Outcome | undefined> {
   const row = rowOf(stage);
   await prepare(context);
-  const setback = row.status === "in_progress" ? undefined : await checkUnlessPassed(context);
+  const setback = row.status === "in_progress" ? undefined : await checkBeforeJudging(context);
   if (setback) return setback;
   const failure = row.runsStoryCommands && (await runStoryCommands(context, story, policy));
   return failure && failedOn(context, failure);

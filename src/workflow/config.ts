@@ -125,6 +125,7 @@ const STAGE_KEYS = [
   "checks",
   "proof",
   "checksAtOnce",
+  "concurrency",
   "teardown",
   "dev",
   "copy",

@@ -1,7 +1,7 @@
 import { count, dollars, headAndTail, oneLine, thousands } from "../base/text.ts";
 import { formatDuration } from "../base/time.ts";
 import type { ProjectCommands } from "./config.ts";
-import type { ContextSize, Event } from "./event.ts";
+import type { ContextSize, Event, QueuedStory } from "./event.ts";
 import type { Outcome } from "./outcome.ts";
 import type { PhaseResult } from "./planning.ts";
 import { subjectOf } from "./tool-call.ts";
@@ -107,6 +107,11 @@ function commandsInWords({ setup, format, checks }: ProjectCommands): string {
 
 function sizeInWords({ messages, tokens }: ContextSize): string {
   return `${thousands(tokens)} tokens${messages === undefined ? "" : ` in ${count(messages, "message")}`}`;
+}
+
+/** The merge queue on one line. */
+export function queueInWords(queue: QueuedStory[]): string {
+  return queue.map(({ id, state }) => `${id} ${state}`).join(" › ");
 }
 
 /** What came of a stage, for its `stage.end` event. */

@@ -95,9 +95,16 @@ export type CommandKind =
   | "dev"
   | "on the base"
   | "in the worktree"
+  | "in the queue"
   | "base's checks"
   | "base's tests"
   | "new tests on the base";
+
+/** A story in the merge queue, and how it fares on the base plus those ahead of it. */
+export interface QueuedStory {
+  id: string;
+  state: "landing" | "waiting" | "checking" | "passed" | "failed" | "conflicts";
+}
 
 /** How a run ended, for the closing summary. */
 export interface Report {
@@ -162,6 +169,8 @@ export type LoopEvent =
   | { type: "questions.filed"; role: RoleName; questions: { id: string; text: string }[] }
   | { type: "landing.start"; storyCost: number }
   | { type: "landing.end" }
+  /** The stories that wait to land, in order. Empty once fewer than two do. */
+  | { type: "queue.changed"; stories: QueuedStory[] }
   | { type: "check.start"; kind: CommandKind; command: string }
   | { type: "check.output"; text: string }
   | { type: "check.end"; kind: CommandKind; command: string; ok: boolean; ms: number }
@@ -196,6 +205,7 @@ const STREAM_ONLY: ReadonlySet<Event["type"]> = new Set([
   "check.output",
   "context.size",
   "loop.screens",
+  "queue.changed",
 ]);
 
 /** The journal holds every event but the stream. */

@@ -3,7 +3,17 @@
 import type { ExitCode } from "../base/errors.ts";
 import { addUsage, NO_USAGE, type Usage } from "./cost.ts";
 import { describe } from "./describe.ts";
-import type { AdHocRun, Ask, CommandKind, ContextSize, Delegated, Event, LoopState, Session } from "./event.ts";
+import type {
+  AdHocRun,
+  Ask,
+  CommandKind,
+  ContextSize,
+  Delegated,
+  Event,
+  LoopState,
+  QueuedStory,
+  Session,
+} from "./event.ts";
 import { addDelegated } from "./event.ts";
 import type { Holds } from "./hold.ts";
 import type { RoleName } from "./role.ts";
@@ -52,6 +62,8 @@ export interface Live {
   carried?: Record<string, Delegated>;
   asks: (Ask & { story: string; askedAt: string })[];
   holds: Holds;
+  /** The merge queue. */
+  queue?: QueuedStory[];
   /** The ad-hoc runs whose changes wait to be filed or dropped. */
   errands: AdHocRun[];
   proposals: { id: string; title: string }[];
@@ -96,7 +108,10 @@ export function foldLive(live: Live, event: Event): Live {
         active: [],
         asks: [],
         wait: undefined,
+        queue: undefined,
       };
+    case "queue.changed":
+      return { ...live, queue: event.stories };
     case "provider.wait":
       if (live.wait && live.wait.until > event.until) return live;
       return { ...live, wait: { until: event.until, reason: event.reason, story: event.story } };

@@ -1,5 +1,6 @@
 // Runs the project's checks on a commit, in a clean checkout, and tells a flaky one from one that fails.
 
+import type { ProjectCommands } from "../workflow/config.ts";
 import type { CommandKind } from "../workflow/event.ts";
 import type { CheckResult } from "../workflow/progress.ts";
 import type { Failure } from "./project-commands.ts";
@@ -18,19 +19,36 @@ export interface CleanContext extends CommandContext {
   show(commit: string, kind?: CommandKind): Promise<Failure | undefined>;
 }
 
+type Borrower = Pick<StoryContext, "pool" | "owner" | "settings" | "signal" | "emit">;
+
 /** Runs `use` with a clean checkout, whose commands are shown as the story's. It waits for its turn under `checks_at_once`. */
 export async function inCleanCheckout<T>(context: StoryContext, use: (clean: CleanContext) => Promise<T>): Promise<T> {
-  const { worktree: own, pool, settings, signal } = context;
-  const { checksAtOnce: most, copy } = settings().config;
   // With no checks in the operator's checkout these are the story's, whichever commit they then run on.
-  const commands = commandsIn(context);
-  return pool.clean.borrow({ commit: await own.head(), most, signal }, (checkout) => {
+  return borrowFor(context, await context.worktree.head(), commandsIn(context), use);
+}
+
+/** Runs a story's checks on a commit that no worktree holds, as the merge queue does. */
+export function checkCommit(context: Borrower, commit: string, commands: ProjectCommands): Promise<Checked> {
+  return borrowFor(context, commit, commands, (clean) =>
+    checkUntilSure(clean, commit, "in the queue", commands.checks),
+  );
+}
+
+function borrowFor<T>(
+  context: Borrower,
+  start: string,
+  commands: ProjectCommands,
+  use: (clean: CleanContext) => Promise<T>,
+): Promise<T> {
+  const { pool, settings, signal } = context;
+  const { checksAtOnce: most, copy } = settings().config;
+  return pool.clean.borrow({ commit: start, most, signal }, (checkout) => {
     const clean: CleanContext = {
       worktree: checkout.worktree,
       owner: context.owner,
       settings: () => ({ ...settings(), commands }),
       signal,
-      emit: shownAs(own.branch, context.emit),
+      emit: shownAs(context.owner.story, context.emit),
       show: (commit, kind = "setup") =>
         checkout.show(commit, { copy, inputs: () => inputsOfSetup(clean), install: () => runSetup(clean, kind) }),
     };

@@ -55,6 +55,11 @@ export function isProtected(files: LoopFiles, path: string): boolean {
   return isNote(files, path) || files.protected.some((each) => path === each || path.startsWith(`${each}/`));
 }
 
+/** Whether landings write the file at `path`, whatever their stories change. */
+export function isWrittenByLanding(files: LoopFiles, path: string): boolean {
+  return isProtected({ ...files, protected: [...files.kept, files.changelog] }, path);
+}
+
 /** Lists the protected paths with the notes that `checkout` holds, for the permission policy, which takes no patterns. */
 export function protectedIn(files: LoopFiles, checkout: string): string[] {
   return [...files.protected, ...notesIn(files, checkout)];

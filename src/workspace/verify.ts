@@ -6,6 +6,7 @@ import { catchUp, unresolvedConflict } from "../git/catch-up.ts";
 import { sidesOf } from "../git/change.ts";
 import { editedSubmodules, withTemporaryChanges } from "../git/checkpoint.ts";
 import { isDropped } from "../git/fork.ts";
+import type { ProjectCommands } from "../workflow/config.ts";
 import { HoldError } from "../workflow/hold.ts";
 import type { Outcome } from "../workflow/outcome.ts";
 import { checksHold, newTestsInWords, unapprovedChecks } from "../workflow/proof.ts";
@@ -25,6 +26,9 @@ import type { StoryContext } from "./workspace.ts";
 import { changedFiles } from "./workspace.ts";
 
 const MOST_NAMED = 15;
+
+/** Returns how `commands` fared on the code of `commit`, if they have been run on it already. */
+export type KnownResult = (commit: string, commands: ProjectCommands) => Promise<Checked | undefined>;
 
 /** Returns the commit that the branch last took in, if the base has dropped it. The two may then have none left in common. */
 export async function droppedFork({ worktree, baseCommit }: StoryContext): Promise<string | undefined> {
@@ -71,19 +75,36 @@ export async function checkImplementation(context: StoryContext, verdict: Verdic
 }
 
 /**
- * Runs the checks unless this very code has passed these very checks. It has not after a catch-up, a judge's new test, or
- * work that no engineer's stage has seen. Call it before a judge is paid, and before landing.
+ * Runs the checks before a judge is paid, unless the code has passed them. With several stories at a time the base keeps moving,
+ * so a catch-up alone is left for the landing to check.
  */
-export async function checkUnlessPassed(context: StoryContext): Promise<Outcome | undefined> {
-  const { worktree } = context;
-  // Only a crash just after a conflicting merge gets markers this far.
-  const unresolved = await unresolvedConflict(worktree, context.baseCommit);
-  if (unresolved) return { type: "conflict", ...unresolved };
-  if ((await changedFiles(context)).length === 0) {
-    const reason = `${context.settings().base} already holds all that the story changes, so there is nothing to land.`;
-    return { type: "blocked", reason };
-  }
+export async function checkBeforeJudging(context: StoryContext): Promise<Outcome | undefined> {
+  const { checkedTree, proof, unreviewed } = context.log.state.progress;
+  const hasPassed = checkedTree !== undefined && proof !== undefined && unreviewed.length === 0;
+  const canWait = hasPassed && context.settings().config.concurrency > 1;
+  return (await whyNotCheck(context)) ?? (canWait ? undefined : checkUnlessPassed(context));
+}
 
+/**
+ * Runs the checks before a landing, unless this very code has passed them. It also waits for a person if only the story's own
+ * version of the checks passes.
+ */
+export async function checkBeforeLanding(context: StoryContext, known?: KnownResult): Promise<Outcome | undefined> {
+  return (await whyNotCheck(context)) ?? (await checkUnlessPassed(context, known)) ?? heldForChecks(context);
+}
+
+async function whyNotCheck(context: StoryContext): Promise<Outcome | undefined> {
+  // Only a crash just after a conflicting merge gets markers this far.
+  const unresolved = await unresolvedConflict(context.worktree, context.baseCommit);
+  if (unresolved) return { type: "conflict", ...unresolved };
+  if ((await changedFiles(context)).length > 0) return undefined;
+  const reason = `${context.settings().base} already holds all that the story changes, so there is nothing to land.`;
+  return { type: "blocked", reason };
+}
+
+/** Runs the checks unless this very code has passed these very ones. It has not after a catch-up or a judge's new test. */
+async function checkUnlessPassed(context: StoryContext, known?: KnownResult): Promise<Outcome | undefined> {
+  const { worktree } = context;
   const { progress } = context.log.state;
   const { checkedTree, checks, unreviewed, proof } = progress;
   const passed = checks.map(({ command }) => command);
@@ -93,12 +114,7 @@ export async function checkUnlessPassed(context: StoryContext): Promise<Outcome 
   const isSameBar = (unapprovedChecks(progress)?.base ?? context.baseCommit) === context.baseCommit;
   if (isSameTree && isSameBar && commandsIn(context).checks.every((check) => passed.includes(check))) return undefined;
   if (unreviewed.length > 0) await format(context, unreviewed);
-  return checkTree(context);
-}
-
-/** The same before a landing, which also waits for a person if only the story's own version of the checks passes. */
-export async function checkBeforeLanding(context: StoryContext): Promise<Outcome | undefined> {
-  return (await checkUnlessPassed(context)) ?? heldForChecks(context);
+  return checkTree(context, [], known);
 }
 
 /** Returns the hold on a story whose checks a person has yet to approve. */
@@ -108,7 +124,11 @@ export function heldForChecks({ worktree, log }: StoryContext): Outcome | undefi
 }
 
 /** Checks the diff of the worktree's HEAD, runs the project's checks on that commit, and records the evidence. */
-export async function checkTree(context: StoryContext, fixable: string[] = []): Promise<Outcome | undefined> {
+export async function checkTree(
+  context: StoryContext,
+  fixable: string[] = [],
+  known?: KnownResult,
+): Promise<Outcome | undefined> {
   const { worktree, log } = context;
   const change = { files: await changedFiles(context), ...sidesOf(worktree.git, context.baseCommit) };
   const findings = await checkDiff(change, context.settings().config, commandsIn(context));
@@ -117,15 +137,16 @@ export async function checkTree(context: StoryContext, fixable: string[] = []): 
   const refusals = [...findings.refusals, ...linksIntoCheckout(worktree, change.files).map(refuseLink)];
   if (refusals.length > 0) return { type: "refused", feedback: refusals.join("\n\n") };
 
-  const { checks, failure } = await runChecks(context, fixable);
+  const result = await known?.(await worktree.head(), commandsIn(context));
+  const { checks, failure } = result ?? (await runChecks(context, fixable));
   await log.record({ type: "checks_ran", checks });
   if (failure) return checksFailed(context, failure);
 
   const changedChecks = await tryBaseChecks(context, findings);
   // What the tests show changes with the engineer's work, and not with each catch-up.
-  const { proof: known } = log.state.progress;
-  const isKnown = known && (known.newTests !== "none" || findings.tests.added.length === 0);
-  const proof = isKnown ? known : await prove(context, findings, changedChecks);
+  const { proof: earlier } = log.state.progress;
+  const isKnown = earlier && (earlier.newTests !== "none" || findings.tests.added.length === 0);
+  const proof = isKnown ? earlier : await prove(context, findings, changedChecks);
   const wasTried = proof.newTests === "fail_on_base" || proof.newTests === "pass_on_base";
   if (wasTried && !isKnown)
     context.emit({ type: "notice", level: "info", story: worktree.branch, text: newTestsInWords(proof) });

@@ -7,10 +7,12 @@ import { checkedOutAt, keepCommit, keepOthersCommits } from "../git/ownership.ts
 import { filesChangedSince, findTip, tipOf } from "../git/repository.ts";
 import { notePrivateFiles, unsavedFiles } from "../git/untracked.ts";
 import { findWorktree, moveAside, removeWorktree } from "../git/worktree.ts";
+import type { ProjectCommands } from "../workflow/config.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { Fact, StoryLog } from "../workflow/facts.ts";
 import { HoldError } from "../workflow/hold.ts";
 import type { Activity } from "../workflow/stages.ts";
+import { type Checked, checkCommit } from "./checks.ts";
 import { keepEditsBetweenStages, keepPauseEdits, noticeNewCommits } from "./operator-edits.ts";
 import { tearDown } from "./project-commands.ts";
 import { keptFrom, saveWork, sayKept } from "./saving.ts";
@@ -36,6 +38,18 @@ export class Workspaces {
   /** Returns the commit that stories are cut from and compared with now. */
   baseCommit(): Promise<string> {
     return tipOf(this.options.pool.repository, this.options.trunk);
+  }
+
+  /** Returns the commands that the operator's checkout calls for now. */
+  commands(): ProjectCommands {
+    return this.options.readSettings()().commands;
+  }
+
+  /** Runs the checks of the story `id` on any commit, in a clean checkout. */
+  checkCommit(id: string, commit: string, commands: ProjectCommands, signal: AbortSignal): Promise<Checked> {
+    const { pool, emit, readSettings } = this.options;
+    const owner = { story: id, sandbox: pool.sandbox };
+    return checkCommit({ pool, owner, settings: readSettings(), signal, emit }, commit, commands);
   }
 
   /** Lists the files that the branch `id` changes. It needs no worktree. */

@@ -1,4 +1,4 @@
-// Eight independent stories and a model that takes two seconds a reply, one at a time and four at a time.
+// Eight independent stories at once: with a slow model, and with slow checks.
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { startModelServer } from "../../src/clients/demo/model-server.ts";
@@ -9,6 +9,8 @@ import { newProject, story } from "../support/project.ts";
 const STORIES = 8;
 const REPLY_MS = 2000;
 const TARGET = 3.3;
+const CHECK_SECONDS = 10;
+const MOST_CHECK_LENGTHS = 3.5;
 
 test(`concurrency 4 is at least ${TARGET} times as fast as 1`, { timeout: 300_000 }, async () => {
   const [serial, concurrent] = [await secondsAt(1), await secondsAt(4)];
@@ -17,12 +19,18 @@ test(`concurrency 4 is at least ${TARGET} times as fast as 1`, { timeout: 300_00
   expect(ratio).toBeGreaterThanOrEqual(TARGET);
 });
 
+test(`eight at once take at most ${MOST_CHECK_LENGTHS} times as long as the checks`, { timeout: 300_000 }, async () => {
+  const lengths = (await secondsAt(STORIES, { replyMs: 0, check: `sleep ${CHECK_SECONDS}` })) / CHECK_SECONDS;
+  console.log(`Check lengths: ${lengths.toFixed(2)}.`);
+  expect(lengths).toBeLessThanOrEqual(MOST_CHECK_LENGTHS);
+});
+
 /** From the start of the executable to its exit. */
-async function secondsAt(concurrency) {
+async function secondsAt(concurrency, { replyMs = REPLY_MS, check = "ls *.txt" } = {}) {
   const stories = Array.from({ length: STORIES }, (_, index) => story(`S-00${index + 1}`));
-  const project = newProject({ stories, config: { checks: ["ls *.txt"] } });
+  const project = newProject({ stories, config: { checks: [check] } });
   const model = await startModelServer(async ({ role, story, body }) => {
-    await delay(REPLY_MS);
+    await delay(replyMs);
     if (role !== ENGINEER) return approves();
     return body.messages.length === 1 ? writes(`${story}.txt`, story) : completes();
   });

@@ -20,7 +20,14 @@ const MOST_RUNS = 3;
 /** After so many the operator rests, so that a scenario ends. */
 const MOST_MOVES = 4;
 
-const tally = { scenarios: 0, landings: 0, moves: 0, approvedChecks: 0, broken: { checks: 0, judged: 0, lines: 0 } };
+const tally = {
+  scenarios: 0,
+  landings: 0,
+  moves: 0,
+  approvedChecks: 0,
+  queued: 0,
+  broken: { checks: 0, judged: 0, lines: 0 },
+};
 
 test.each(Array.from({ length: COUNT }, (_, index) => SEED + index))(
   "scenario %i: what lands passes its checks, was judged as it reads, and loses no line of the operator's",
@@ -96,6 +103,7 @@ async function play(world) {
     if (isInTheWay) project.write({ "CHANGELOG.md": "A draft\n" });
     const { exitCode, stdout, stderr } = await world.run("--ci --yes --json", { model });
     const events = jsonLines(stdout);
+    tally.queued += events.filter(({ type, kind }) => type === "check.end" && kind === "in the queue").length;
     const reason = events.at(-1)?.reason ?? stderr;
     world.diary.push(`the loop exits ${exitCode}: ${reason}`);
     if (exitCode !== 0 && exitCode !== 3) errors.push(reason);

@@ -10,7 +10,7 @@ const START_PROGRAMS = {
   cli: "backlog-commands demo demo-live init node-versions",
   contract: "cycle definition-of-done findings hooks notifications specialists",
   coordinator:
-    "audit-trail concurrency control limits operator-edits operator-requests project-commands tools untrusted-agents",
+    "audit-trail concurrency control limits merge-queue operator-edits operator-requests project-commands tools untrusted-agents",
   docs: "ci",
   github: "checks client landing queue",
   intake: "commands",

@@ -21,9 +21,10 @@ import { changedFiles } from "../../workspace/workspace.ts";
 import { awayReason, changeChangelog, keptPaths, memoryToCommit, readChangelog } from "../checkout.ts";
 import type { Committed, HookRefusal } from "../commit.ts";
 import { commitStory, commitWithHooks, whileLanding } from "../commit.ts";
-import { Lander } from "../lander.ts";
+import { Lander, type LandingTurn } from "../lander.ts";
 import type { StoryMove } from "../moves.ts";
 import { commitUndoing } from "../undo.ts";
+import { MergeQueue } from "./queue.ts";
 
 /** A story's landing or its revert, as it is to be committed. */
 interface BaseChange {
@@ -47,6 +48,13 @@ interface BuiltCommit extends Committed {
 const MOST_ROUNDS = 3;
 
 export class LocalLander extends Lander {
+  private readonly queue = new MergeQueue(this.parts);
+
+  override land(story: Story, turn: LandingTurn, commit?: string): Promise<Outcome> {
+    const land = () => super.land(story, turn, commit);
+    return commit ? land() : this.queue.during(story.id, turn.signal, land);
+  }
+
   /** Warns of an uncommitted edit to the changelog, which every landing changes, before anything is spent. */
   async start(): Promise<void> {
     const { repository, files } = this.parts.checkout;
@@ -94,8 +102,9 @@ export class LocalLander extends Lander {
   private async landOn(context: StoryContext, story: Story): Promise<Outcome | undefined> {
     const { checkout, store, config } = this.parts;
     const { id } = story;
+    const check = () => checkBeforeLanding(context, (commit, commands) => this.queue.resultFor(id, commit, commands));
     // The user's hooks may need what setup installs, and the worktree may have been rebuilt.
-    const setback = (await keepUpWithBase(context)) ?? (await prepare(context).then(() => checkBeforeLanding(context)));
+    const setback = (await keepUpWithBase(context)) ?? (await prepare(context).then(check));
     if (setback) return setback;
 
     const { progress } = store.record(id, { type: "landing_started", files: await changedFiles(context) });

@@ -45,13 +45,17 @@ export function newWorld(seed) {
     testing: [mark("testing")],
   });
 
-  const stories = dice.pick([["S-001"], ["S-001"], ["S-001", "S-002"]]).map(newStory);
+  // Every third scenario has several stories at a time, which meet in the merge queue.
+  const concurrency = seed % 3 === 0 ? 4 : 1;
+  const few = dice.pick([["S-001"], ["S-001"], ["S-001", "S-002"]]);
+  const stories = (concurrency > 1 ? ["S-001", "S-002", "S-003", "S-004"] : few).map(newStory);
   const project = newProject({
     stories,
     config: {
       setup: "mkdir -p node_modules && echo 'pad() { echo \"0$1\"; }' > node_modules/pad.sh",
       checks: [definition.check],
       limits: { attempts: 2 },
+      concurrency,
     },
     files: {
       ...definition.files,

@@ -5,6 +5,7 @@ import { openProject } from "../../../project/locate.ts";
 import { standingHolds } from "../../../record/holds.ts";
 import { recordPaths } from "../../../record/paths.ts";
 import { inspectState } from "../../../record/story-store.ts";
+import { queueInWords } from "../../../workflow/describe.ts";
 import { epicsOf, milestonesOf, progressOf } from "../../../workflow/epics.ts";
 import type { Live } from "../../../workflow/live.ts";
 import { overviewOf } from "../../../workflow/overview.ts";
@@ -42,7 +43,12 @@ export const run: CliCommand<{ json?: boolean }> = async (place, _args, { json }
   if (json) {
     console.log(jsonLine(overviewOf(backlog, surveyed, live)));
   } else {
-    const sections = [[headline(backlog, live)], storyLines(backlog, surveyed), groupLines(backlog), askLines(live)];
+    const sections = [
+      [headline(backlog, live), ...queueLines(live)],
+      storyLines(backlog, surveyed),
+      groupLines(backlog),
+      askLines(live),
+    ];
     console.log(sections.flatMap((lines) => lines.join("\n") || []).join("\n\n"));
   }
   return EXIT.ok;
@@ -75,6 +81,10 @@ function groupLines(backlog: Backlog): string[] {
     return `Epic ${each.id} ${oneLine(each.title, 100)}: ${progressOf(each)}${status}`;
   });
   return [...milestones, ...epics];
+}
+
+function queueLines({ queue = [] }: Live): string[] {
+  return queue.length > 0 ? [`Merge queue: ${queueInWords(queue)}`] : [];
 }
 
 function askLines({ asks }: Live): string[] {

@@ -2,6 +2,7 @@
 
 import { oneLine } from "../../../base/text.ts";
 import { formatDuration } from "../../../base/time.ts";
+import { queueInWords } from "../../../workflow/describe.ts";
 import type { Session } from "../../../workflow/event.ts";
 import { QUEUE_ORDER } from "../../../workflow/selection.ts";
 import { stageOf } from "../../../workflow/stages.ts";
@@ -83,6 +84,7 @@ function outlook(state: State): Line {
       span(`Paused in ${stageName(shown.stage)} ${shown.story}`),
       span(" — space goes on; o opens its worktree for your edits", "dim"),
     ];
+  if (state.live.queue?.length) return [span("merge queue: ", "dim"), span(queueInWords(state.live.queue))];
   const next = nextUp(state);
   const after = shown && stageAfter(shown.stage, state.routes[shown.story]);
   const working = after && `${stageName(after)} ${shown.story}`;
