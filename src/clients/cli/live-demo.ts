@@ -64,7 +64,7 @@ export async function planLive(
       const { api: _api, context: _context, ...sample } = parse(text);
       const borrowed = Object.fromEntries(BORROWED.map((key) => [key, own[key]]));
       const limits = { ...sample.limits, story_cost: CAP, run_cost: CAP };
-      return stringify({ ...sample, ...borrowed, backend: backend.name, limits });
+      return stringify({ ...sample, ...borrowed, backend: backend.name, limits, sandbox: { mode: "auto" } });
     },
     "agent/backlog.yaml": (text) => text.replace("(scripted model)", "(live demo)"),
   };
