@@ -1,6 +1,9 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Rivals } from "../../src/coordinator/rivals.ts";
 import { NO_PROGRESS } from "../../src/workflow/progress.ts";
+import { temporaryFolder } from "../support/environment.ts";
 import { branchWith, ENGINEER, gate, QA, startLoop, statusOf } from "../support/loop.ts";
 import { blocks, completes, runs, scriptedModel } from "../support/model.ts";
 import { newProject, story } from "../support/project.ts";
@@ -13,10 +16,10 @@ const IDS = ["S-001", "S-002", "S-003", "S-004"];
  * `checked` lists the stories' files that each run of the checks saw from then on.
  */
 async function queued(check = "true") {
-  const project = newProject({ stories: IDS.map((id) => story(id, { status: "testing" })) });
-  const [log, go] = [project.path(".git/checked"), project.path(".git/go")];
+  const [log, go] = ["checked", "go"].map((name) => join(temporaryFolder(), name));
   const checks = [`echo $(ls | grep txt | tr -dc 1-9) >> ${log}; ${check}`];
-  project.commit("Checks", { "ralph.yaml": JSON.stringify({ concurrency: IDS.length, checks }) });
+  const stories = IDS.map((id) => story(id, { status: "testing" }));
+  const project = newProject({ stories, config: { concurrency: IDS.length, checks } });
   for (const id of IDS) branchWith(project, id, { [`${id}.txt`]: id });
   project.write({ ".git/hooks/pre-commit": `#!/bin/sh\nuntil [ -e ${go} ]; do sleep 0.05; done\n` });
   const gates = IDS.map(() => gate());
@@ -27,7 +30,7 @@ async function queued(check = "true") {
   const loop = await startLoop(project, { model });
   await loop.send("resume");
   await Promise.all(gates.map(({ reached }) => reached));
-  project.write({ ".git/checked": "" });
+  writeFileSync(log, "");
   gates[0].open();
   await expect.poll(() => project.journal("landing.start").length).toBe(1);
   for (const at of [1, 2, 3]) {
@@ -38,8 +41,8 @@ async function queued(check = "true") {
     project,
     model,
     states: () => expect.poll(() => loop.live().queue.map(({ state }) => state)),
-    release: () => project.write({ ".git/go": "" }),
-    checked: () => project.read(".git/checked").split("\n").filter(Boolean),
+    release: () => writeFileSync(go, ""),
+    checked: () => readFileSync(log, "utf8").split("\n").filter(Boolean),
   };
 }
 

@@ -3,9 +3,11 @@
 
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { oneAtATime } from "../../src/base/one-at-a-time.ts";
 import { startModelServer } from "../../src/clients/demo/model-server.ts";
+import { recordPaths } from "../../src/record/paths.ts";
+import { readLive } from "../../src/record/read.ts";
 import { QA, REVIEWER } from "../support/loop.ts";
 import { COMMIT, jsonLines } from "../support/project.ts";
 import { playAgent } from "./scenario/agents.ts";
@@ -94,7 +96,11 @@ async function play(world) {
     }),
   );
   onTestFinished(model.close);
-  await onEachLanding(project, () => inTurn(() => interfere("during a landing", 0.2)));
+  await onEachLanding(project, async () => {
+    // The other stories get time to join the merge queue.
+    await vi.waitUntil(() => stagesUnderWay(project) <= 1, { timeout: 5000, interval: 700 }).catch(() => {});
+    await inTurn(() => interfere("during a landing", 0.2));
+  });
   world.run = (args, options) => project.run(args, { executable: EXECUTABLE, ...options });
 
   for (let run = 0; run < MOST_RUNS && hasWorkLeft(world); run++) {
@@ -116,6 +122,8 @@ async function play(world) {
   }
   return { faults: [...faults, ...examineBranches(world)], errors };
 }
+
+const stagesUnderWay = (project) => readLive(recordPaths(project.root)).active.length;
 
 /** Has the pre-commit hook wait for `act`, which it reaches through a port on loopback. */
 async function onEachLanding(project, act) {

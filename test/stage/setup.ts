@@ -79,6 +79,12 @@ export async function stagedStory(
       await updates.apply(input.story, outcome);
       return outcome;
     },
-    land: () => lander.land(now(), { signal: new AbortController().signal, onLanded() {} }),
+    land: () =>
+      lander.land(now(), {
+        signal: new AbortController().signal,
+        mustWait: () => false,
+        onConflict() {},
+        onLanded() {},
+      }),
   };
 }
