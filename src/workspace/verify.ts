@@ -131,7 +131,8 @@ export async function checkTree(
 ): Promise<Outcome | undefined> {
   const { worktree, log } = context;
   const change = { files: await changedFiles(context), ...sidesOf(worktree.git, context.baseCommit) };
-  const findings = await checkDiff(change, context.settings().config, commandsIn(context));
+  const isConfined = context.pool.sandbox.bounds !== undefined;
+  const findings = await checkDiff(change, context.settings().config, commandsIn(context), { isConfined });
   const warnings = [...findings.warnings, ...(await risksToOperator(context, change))];
   await log.record({ type: "diff_checked", files: change.files, warnings: context.redact(warnings) });
   const refusals = [...findings.refusals, ...linksIntoCheckout(worktree, change.files).map(refuseLink)];

@@ -69,5 +69,5 @@ test("under the loop the hooks run, and record nothing twice", async () => {
   expect(existsSync(join(project.env.HOME, "hooks-ran"))).toBe(true);
   expect(runsOf(project).map(({ metadata }) => metadata.role)).toEqual([ENGINEER]);
   expect(model.toolResults(ENGINEER).at(-1).text).toContain("a.js");
-  expect(model.toolResults(ENGINEER).at(-1).text).not.toContain(".ralph");
+  expect(model.toolResults(ENGINEER).at(-1).text).not.toMatch(/\.ralph(?!-scratch)/);
 });

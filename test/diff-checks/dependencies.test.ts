@@ -1,5 +1,7 @@
 import { expect, it } from "vitest";
-import { warningsOf } from "./examine.ts";
+import { examine } from "./examine.ts";
+
+const warningsOf = async (before, edits) => (await examine(before, edits, { isConfined: true })).warnings;
 
 it.each([
   [

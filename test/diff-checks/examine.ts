@@ -3,7 +3,7 @@ import { checkDiff } from "../../src/workspace/diff-checks/check-diff.ts";
 import { temporaryFolder } from "../support/environment.ts";
 
 /** `edits` are laid over `before`, and null deletes. A Buffer is a binary file. */
-export async function examine(before, edits, { checks = [], reads = [], ...config } = {}) {
+export async function examine(before, edits, { checks = [], reads = [], isConfined = false, ...config } = {}) {
   const sides = { before, after: { ...before, ...edits } };
   const change = {
     files: Object.keys(edits),
@@ -14,7 +14,7 @@ export async function examine(before, edits, { checks = [], reads = [], ...confi
       return typeof sides[side][path] === "string" ? sides[side][path] : undefined;
     },
   };
-  return checkDiff(change, { ...readConfig(temporaryFolder()), ...config }, { checks });
+  return checkDiff(change, { ...readConfig(temporaryFolder()), ...config }, { checks }, { isConfined });
 }
 
 export async function warningsOf(before, edits, ...checks) {

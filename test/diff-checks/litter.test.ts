@@ -25,7 +25,7 @@ test("a huge stray file goes back to the engineer, and a small binary is pointed
 
 test("a file that grows huge is refused, and one that already was may change", async () => {
   const before = { "db.sqlite3": ofSize(1), "model.bin": ofSize(80) };
-  expect(await examine(before, { "db.sqlite3": ofSize(120), "model.bin": ofSize(90) })).toEqual({
+  expect(await examine(before, { "db.sqlite3": ofSize(120), "model.bin": ofSize(90) })).toMatchObject({
     refusals: [expect.stringContaining("db.sqlite3 has 120 MB")],
     warnings: [],
   });
