@@ -1,4 +1,5 @@
 // The seam between the loop and whatever runs an agent.
+import type { Picture } from "../base/pictures.ts";
 import type { StoryShell } from "../process/sandbox/story-shell.ts";
 import type { Usage } from "../workflow/cost.ts";
 import type { WebTool } from "../workflow/delegation.ts";
@@ -65,6 +66,8 @@ export interface RunHost {
   emit(event: AgentEvent): void;
   /** Tells the idle watchdog that the agent is alive when there is nothing to show, as while it writes a long input. */
   alive(): void;
+  /** Call with the pictures in the result of the call `id`, before its `tool.end`. No event holds a picture. */
+  sawPictures(id: string, pictures: Picture[]): void;
   /** Appends one entry to the run's transcript.jsonl. */
   record(entry: unknown): void;
   /** Call with the bytes of whatever joins the agent's own messages: its brief, its words, its calls and their results. */

@@ -4,6 +4,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Backend } from "../agent/backend.ts";
 import { writeAtomically } from "../base/files.ts";
+import { keepPictures } from "../record/pictures.ts";
 import type { Recorder } from "../record/recorder.ts";
 import type { StoryStore } from "../record/story-store.ts";
 import { AgentRun } from "../stage/agent-run.ts";
@@ -42,12 +43,18 @@ export class Agents {
 
   /** Runs one stage of a story, records what it found, and returns its outcome. */
   async runStage(story: Story, stage: Stage, signal: AbortSignal): Promise<Outcome> {
-    const { backend, workspaces, store, checkout } = this.parts;
+    const { backend, workspaces, store, checkout, paths } = this.parts;
     const context = await workspaces.open(story.id, stage, signal);
     const input = await stageInput(this.parts, story, stage, context);
-    const { outcome, facts, artifacts } = await runStage(input, context, backend, this.hostFor(input, context));
+    const { outcome, facts, artifacts, pictures } = await runStage(
+      input,
+      context,
+      backend,
+      this.hostFor(input, context),
+    );
 
     for (const [name, text] of Object.entries(artifacts)) context.keep(name, text);
+    keepPictures(paths, story.id, pictures);
     store.record(story.id, ...facts);
     if (outcome.type !== "blocked" || !outcome.requires) return outcome;
     return { ...outcome, requires: possibleNeeds(checkout.backlog.read(), story.id, outcome.requires) };

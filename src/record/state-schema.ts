@@ -38,11 +38,18 @@ const commandResult = z.enum([
 
 const trial = z.looseObject({ files: texts, failure: text.optional() });
 
+const tryout = z.looseObject({
+  steps: z.array(z.looseObject({ tool: text, command: text, ok: z.boolean(), ms: z.number(), output: text })),
+  pictures: z.array(z.looseObject({ file: text, source: text })),
+  omitted: amount,
+});
+
 const progress = z.looseObject({
   engineer: storedVerdict.optional(),
   reviewer: storedVerdict.optional(),
   auditor: storedVerdict.optional(),
   qa: storedVerdict.optional(),
+  tryout: tryout.optional(),
   warnings: texts.default([]),
   files: texts.default([]),
   checks: z

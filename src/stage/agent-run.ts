@@ -30,6 +30,7 @@ import { StageLog } from "./stage-log.ts";
 import type { Supervised } from "./supervisor.ts";
 import { Supervisor } from "./supervisor.ts";
 import { RunPolicy } from "./tool-gate.ts";
+import { TryoutLog } from "./tryout.ts";
 
 export interface AgentRunInput extends RunInput {
   activity: Activity;
@@ -38,6 +39,8 @@ export interface AgentRunInput extends RunInput {
   /** Absent for an ad-hoc run. */
   story?: Story;
   savedVerdict?: Verdict;
+  /** Whether what the agent runs and looks at is evidence. */
+  triesCode?: boolean;
 }
 
 export class AgentRun {
@@ -48,6 +51,7 @@ export class AgentRun {
   readonly research: ResearchReports;
   /** The documents that the run has written for the task folder, by name. */
   readonly artifacts: Record<string, string> = {};
+  readonly tryout?: TryoutLog;
   verdict?: Verdict;
 
   private readonly request: Omit<RunRequest, "brief" | "docs">;
@@ -62,6 +66,7 @@ export class AgentRun {
     private readonly host: StageHost,
   ) {
     this.verdict = input.savedVerdict;
+    if (input.triesCode) this.tryout = new TryoutLog(host.redact);
     this.log = new StageLog(input.progress, (facts) => host.save(facts));
     this.context = {
       worktree,
@@ -172,9 +177,9 @@ export class AgentRun {
       notes: story.notes,
     };
     this.emit({ type: "stage.briefed", brief, goal });
-    const { context, policy, research, emit, watch } = this;
+    const { context, policy, research, emit, watch, tryout } = this;
     const docs = await this.docs();
-    const supervisor = new Supervisor(this.host, { context, policy, research, emit, watch });
+    const supervisor = new Supervisor(this.host, { context, policy, research, emit, watch, tryout });
     this.supervisor = supervisor;
     const owner = { ...context.owner, askHost: supervisor.admitHost.bind(supervisor) };
     const runIn = (shell: StoryShell) => {

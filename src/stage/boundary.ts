@@ -73,6 +73,8 @@ export interface StageResult {
   facts: WorkFact[];
   /** New and changed files for the task folder, by name. */
   artifacts: Record<string, string>;
+  /** The pictures that the evidence names, in base64, by their paths in the task folder. */
+  pictures?: Record<string, string>;
 }
 
 /** What a stage needs of the loop while it runs. */

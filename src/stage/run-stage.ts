@@ -46,10 +46,15 @@ export async function runStage(
     reported: progress.engineer?.complexity,
     failedAttempts: progress.failedAttempts,
   });
-  const run = new AgentRun({ ...input, activity: stage, tier }, workspace, backend, host);
+  const run = new AgentRun(
+    { ...input, activity: stage, tier, triesCode: rowOf(stage).runsStoryCommands },
+    workspace,
+    backend,
+    host,
+  );
   const outcome = await work(run, input).catch((error) => outcomeOfError(error, host.signal));
   const tip = await findTip(workspace.pool.repository, story.id);
-  return { outcome, tip, facts: run.log.takeUnsaved(), artifacts: run.artifacts };
+  return { outcome, tip, facts: run.log.takeUnsaved(), artifacts: run.artifacts, pictures: run.tryout?.files };
 }
 
 async function work(run: AgentRun, input: StageInput): Promise<Outcome> {
@@ -105,6 +110,7 @@ async function runAgent(run: AgentRun, input: StageInput): Promise<Verdict | Out
     if (result.kind === "cut_short" && isOptional(stage)) return skip(run, story, stage, result.reason);
     if ("text" in result && isOptional(stage)) return skip(run, story, stage, result.text || "it gave no verdict");
     if (result.kind !== "verdict") return withoutVerdict(stage, result);
+    if (run.tryout) await log.record({ type: "tried", tryout: run.tryout.evidence });
     await log.record({ type: "verdict_given", verdict: result.verdict, seen: documents.requirements.seen });
     return result.verdict;
   } finally {

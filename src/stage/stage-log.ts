@@ -12,6 +12,7 @@ const CAN_WAIT: WorkFact["type"][] = [
   "checks_ran",
   "proven",
   "story_commands_ran",
+  "tried",
   "warned",
   "worktree_left",
 ];

@@ -3,6 +3,7 @@
 import { existsSync, statfsSync } from "node:fs";
 import type { Backend, Permission, RunHost, RunRequest, RunResult } from "../agent/backend.ts";
 import { EXIT } from "../base/errors.ts";
+import { type Picture, withoutPictures } from "../base/pictures.ts";
 import { hostCall } from "../permissions/web-rules.ts";
 import type { Usage } from "../workflow/cost.ts";
 import { addUsage, costOf, familyOf, NO_USAGE, SEARCH_PRICE } from "../workflow/cost.ts";
@@ -17,6 +18,7 @@ import type { PauseWatch } from "./pause-watch.ts";
 import type { ResearchReports } from "./research.ts";
 import type { RunPolicy } from "./tool-gate.ts";
 import { ToolGate } from "./tool-gate.ts";
+import type { TryoutLog } from "./tryout.ts";
 import { Watchdog } from "./watchdog.ts";
 
 export interface SupervisedRun {
@@ -25,6 +27,7 @@ export interface SupervisedRun {
   research: ResearchReports;
   emit: Emit;
   watch?: PauseWatch;
+  tryout?: TryoutLog;
 }
 
 /** How a run ended: as its back end says, or at one of the limits. */
@@ -85,7 +88,12 @@ export class Supervisor implements RunHost {
 
   emit(event: AgentEvent): void {
     this.watchdog.hear(event);
+    this.parts.tryout?.hear(event);
     this.parts.emit(event);
+  }
+
+  sawPictures(id: string, pictures: Picture[]): void {
+    this.parts.tryout?.saw(id, pictures);
   }
 
   alive(): void {
@@ -93,7 +101,7 @@ export class Supervisor implements RunHost {
   }
 
   record(entry: unknown): void {
-    this.host.transcribe(entry);
+    this.host.transcribe(withoutPictures(entry));
   }
 
   countKept(bytes: number): void {
@@ -133,8 +141,10 @@ export class Supervisor implements RunHost {
     this.saving.catch(() => {});
   }
 
-  authorize(call: ToolCall, withdrawn?: AbortSignal): Promise<Permission> {
-    return this.gate.admitToolCall(call, withdrawn);
+  async authorize(call: ToolCall, withdrawn?: AbortSignal): Promise<Permission> {
+    const permission = await this.gate.admitToolCall(call, withdrawn);
+    if (permission.allowed) this.parts.tryout?.allowed(call);
+    return permission;
   }
 
   /** Says whether one of the agent's running commands may reach a new host. */

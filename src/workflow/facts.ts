@@ -13,6 +13,7 @@ import {
   type StoryCommandResult,
   type StoryState,
   startingOver,
+  type Tryout,
 } from "./progress.ts";
 import { type ChangedChecks, type Proof, proofWarnings } from "./proof.ts";
 import { type Specialist, STAGES, type Stage } from "./stages.ts";
@@ -40,6 +41,7 @@ export type WorkFact =
   /** The checks passed on the git tree `tree`, and this is what the trials beside them found. */
   | { type: "proven"; tree: string; proof: Proof; changedChecks?: ChangedChecks }
   | { type: "story_commands_ran"; commands: StoryCommandResult[] }
+  | { type: "tried"; tryout: Tryout }
   /** The worktree is the operator's until the next stage. */
   | { type: "worktree_left"; tip?: string };
 
@@ -136,6 +138,8 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
       return withProgress({ approvedChecks: fact.id });
     case "story_commands_ran":
       return withProgress({ commands: fact.commands });
+    case "tried":
+      return withProgress({ tryout: fact.tryout });
     case "worktree_left":
       return progress.leftAt === fact.tip ? state : withProgress({ leftAt: fact.tip });
     case "worktree_opened":

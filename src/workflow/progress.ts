@@ -20,12 +20,31 @@ export interface StoryCommandResult {
   result: "passed" | "failed" | "not allowed" | "unparsable" | "not found" | "timed out" | "fails on the base too";
 }
 
+/** A command or an MCP tool's call that QA made. `command` and `output` are shortened. */
+export interface TriedStep {
+  tool: string;
+  command: string;
+  ok: boolean;
+  ms: number;
+  output: string;
+}
+
+/** What QA did in the run that gave its verdict, as the loop saw it. */
+export interface Tryout {
+  steps: TriedStep[];
+  /** Each is a file in the task folder, and the call whose result it was. */
+  pictures: { file: string; source: string }[];
+  /** How many earlier steps and pictures there were, beyond what is kept. */
+  omitted: number;
+}
+
 /** What is known about the code of a story's latest cycle. It feeds later briefs and the operator's UAT. */
 export interface Evidence {
   engineer?: Verdict;
   reviewer?: Verdict;
   auditor?: Verdict;
   qa?: Verdict;
+  tryout?: Tryout;
   /** What a reader of the diff could miss: deleted or skipped tests, and changes to what the checks run. */
   warnings: string[];
   /** The changed files, from git. */
@@ -114,6 +133,7 @@ export const NO_EVIDENCE: Evidence = {
   reviewer: undefined,
   auditor: undefined,
   qa: undefined,
+  tryout: undefined,
   warnings: [],
   files: [],
   checks: [],

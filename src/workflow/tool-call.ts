@@ -6,6 +6,8 @@ import type { RoleName } from "./role.ts";
  * `input.command`. A tool that we have no name for keeps its own.
  */
 export interface ToolCall {
+  /** That of its `tool.start` and `tool.end`, if an agent makes it. */
+  id?: string;
   tool: string;
   input: Record<string, unknown>;
   /** Where relative paths start, if not at the worktree's root. */

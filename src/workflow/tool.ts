@@ -75,3 +75,13 @@ export function isSubAgentTool(name: string): name is SubAgentTool {
 export function claudeNameOf(tool: ToolName): string {
   return CLAUDE_NAMES[basicOf(tool)][0];
 }
+
+/** Whether a tool is one of an MCP server's. */
+export function isMcpTool(name: string): boolean {
+  return name.startsWith("mcp__");
+}
+
+/** Whether a tool hands its work to a program, which may take long and may change files. */
+export function runsProgram(name: string): boolean {
+  return isMcpTool(name) || toolsNamed("Bash").some((tool) => tool === name);
+}

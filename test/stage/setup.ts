@@ -4,6 +4,7 @@ import { PauseController } from "../../src/coordinator/pauses.ts";
 import { stageInput } from "../../src/coordinator/stage-input.ts";
 import { openParts } from "../../src/coordinator/wiring.ts";
 import { openProject } from "../../src/project/locate.ts";
+import { keepPictures } from "../../src/record/pictures.ts";
 import { runStage } from "../../src/stage/run-stage.ts";
 import { DUMMY_KEY } from "../support/environment.ts";
 import { scriptedModel } from "../support/model.ts";
@@ -73,8 +74,9 @@ export async function stagedStory(
     async run(stage) {
       const { workspace, input } = await prepare(stage);
       const host = keepingHost({ emit, save: async (facts) => void store.record("S-001", ...facts) });
-      const { outcome, facts, artifacts } = await runStage(input, workspace, backend, host);
+      const { outcome, facts, artifacts, pictures } = await runStage(input, workspace, backend, host);
       for (const [name, text] of Object.entries(artifacts)) workspace.keep(name, text);
+      keepPictures(parts.paths, "S-001", pictures);
       store.record("S-001", ...facts);
       await updates.apply(input.story, outcome);
       return outcome;

@@ -23,6 +23,8 @@ export function recordingHost({ authorize = (_call, _withdrawn) => ({ allowed: t
     authorized: [],
     /** The saved reports, by topic. */
     research: {},
+    /** The pictures in tool results, in order. */
+    pictures: [],
     turns: 0,
     keptBytes: 0,
     signsOfLife: 0,
@@ -34,6 +36,7 @@ export function recordingHost({ authorize = (_call, _withdrawn) => ({ allowed: t
 
     signal: controller.signal,
     emit: (event) => void host.events.push(event),
+    sawPictures: (_id, pictures) => void host.pictures.push(...pictures),
     alive: () => void host.signsOfLife++,
     record: (entry) => void host.transcript.push(structuredClone(entry)),
     spend: (model, usage, searches, subAgent, billed) =>
@@ -58,7 +61,7 @@ export function recordingHost({ authorize = (_call, _withdrawn) => ({ allowed: t
       controller.signal.throwIfAborted();
       host.turns++;
     },
-    async authorize(call, withdrawn) {
+    async authorize({ id: _id, ...call }, withdrawn) {
       host.authorized.push(call);
       return authorize(call, withdrawn);
     },

@@ -7,6 +7,7 @@ import { todoList } from "../prompt.ts";
 import { Retries } from "../retries.ts";
 import { fitOutput } from "../tool-output.ts";
 import type { Block, Entry } from "./history.ts";
+import { textOnly } from "./pictures.ts";
 import { type Prompt, textOf } from "./provider.ts";
 import type { ApiRun } from "./run.ts";
 import { noteSeen, readText } from "./tools/disk.ts";
@@ -104,7 +105,9 @@ async function recentFiles(toolbox: Toolbox): Promise<string> {
 }
 
 function inWords(entries: Entry[]): string {
-  return entries.flatMap(({ role, content }) => content.flatMap((block) => blockInWords(block, role))).join("\n");
+  return entries
+    .flatMap(({ role, content }) => textOnly(content).flatMap((block) => blockInWords(block, role)))
+    .join("\n");
 }
 
 /** A block as text. Thinking has none: the provider takes that back only as the signed block that it gave. */

@@ -9,10 +9,14 @@ import { Retries } from "../retries.ts";
 import { isFull, restartNotes, summarise } from "./compaction.ts";
 import type { Extra } from "./faults.ts";
 import { type Block, History, textBlock } from "./history.ts";
+import { textOnly } from "./pictures.ts";
 import type { Prompt } from "./provider.ts";
 import type { ApiRun } from "./run.ts";
 import type { Toolbox } from "./tools/tool.ts";
 import { isMidTurn, rejectedBy, showWebCalls, type WebDefinition } from "./web.ts";
+
+const PICTURE_REFUSED = `You cannot see this picture, because the provider refused the request that held it. It may be \
+too large or damaged, or this model may take none.`;
 
 export class Conversation {
   private readonly session = randomUUID();
@@ -50,9 +54,9 @@ export class Conversation {
     const { host, config } = this.run;
     await host.beforeCall();
     const content = [...blocks, ...(this.isMidTurn ? [] : this.takeSteering(this.steeringTold))];
-    host.countKept(bytesIn(content));
+    host.countKept(bytesIn(textOnly(content)));
     if (content.length > 0) this.history.addUserMessage(content);
-    if (isFull(this.history.size, this.retries.model, config)) await this.compact();
+    if (isFull(this.history.size, this.retries.model, config) || this.history.hasTooManyPictures) await this.compact();
     return this.respond();
   }
 
@@ -87,6 +91,8 @@ export class Conversation {
         this.refusing[fault.cause].add(model);
         const what = fault.cause === "thinking" ? "adaptive thinking" : "the role's effort";
         host.emit({ type: "notice", level: "info", text: `${model} refused ${what}, and goes on without` });
+      } else if (fault.refusal && this.history.withdrawPictures(`${PICTURE_REFUSED} ${fault.refusal}`)) {
+        host.emit({ type: "notice", level: "warning", text: `${model} goes on without a picture ${fault.refusal}` });
       } else if (!(await this.retries.recover(fault))) {
         if (refusal && fault.kind === "model") return { kind: "refused", text: refusal };
         return { kind: "unavailable", reason: fault.message };

@@ -13,6 +13,8 @@ export type Extra = "thinking" | "effort";
 export interface ApiFault extends Fault {
   /** Set where a changed request may mend the fault, or where it ends the run in a way of its own. */
   cause?: "overflow" | Extra | "refusal" | "request";
+  /** What the provider said, if it refused the request for a reason that we do not know. */
+  refusal?: string;
 }
 
 interface Circumstances {
@@ -81,6 +83,7 @@ export function faultOf(error: Error, circumstances: Circumstances): ApiFault {
   return {
     kind: "model",
     cause: extra ?? (INVALID.includes(status) ? "request" : undefined),
+    refusal: said,
     message: `${model} rejected the request ${said}. Check \`models\` and \`api.base_url\` in ralph.yaml`,
   };
 }

@@ -2,6 +2,7 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { promptTokens, usageOf } from "../../workflow/cost.ts";
 import type { ContextSize } from "../../workflow/event.ts";
+import { areTooMany, picturesIn, TOKENS_PER_PICTURE, textOnly } from "./pictures.ts";
 import { estimate } from "./provider.ts";
 
 export type Block = Anthropic.ContentBlockParam;
@@ -34,7 +35,21 @@ export class History {
   /** Appends a message to the model. */
   addUserMessage(content: Block[]): void {
     this.append({ role: "user", content });
-    this.tokens += estimate(content);
+    this.tokens += estimate(textOnly(content)) + picturesIn(content).length * TOKENS_PER_PICTURE;
+  }
+
+  get hasTooManyPictures(): boolean {
+    return areTooMany(picturesIn(this.entries.flatMap(({ content }) => content)));
+  }
+
+  /**
+   * Puts `note` in the place of the newest pictures, after a request with them was refused. Returns whether there were
+   * any.
+   */
+  withdrawPictures(note: string): boolean {
+    const entry = this.entries.findLast(({ content }) => picturesIn(content).length > 0);
+    if (entry) entry.content = textOnly(entry.content, note);
+    return entry !== undefined;
   }
 
   /** Appends the model's response, and takes the context's true size from its usage. */

@@ -136,7 +136,7 @@ export class Hooks {
     const delegates = isSubAgentTool(call.tool);
     if (delegates) call.input.role = subAgentOf(call);
     const isNotOwn = isWebTool(call.tool) && (call.role ?? request.role.name) !== "web-researcher";
-    const decided = isNotOwn ? RESEARCHER_ONLY : await host.authorize(call, withdrawn);
+    const decided = isNotOwn ? RESEARCHER_ONLY : await host.authorize({ id, ...call }, withdrawn);
     const objection =
       decided.allowed && (delegates ? this.subAgents.objectionTo(input) : this.objectionTo(name, input));
     const permission: Permission = objection ? { allowed: false, message: objection } : decided;

@@ -30,7 +30,7 @@ export class Narrator {
   private readonly webErrors = new Map<string | undefined, string | null>();
 
   constructor(
-    private readonly host: Pick<RunHost, "emit" | "spend" | "countKept">,
+    private readonly host: Pick<RunHost, "emit" | "spend" | "countKept" | "sawPictures">,
     private readonly worktree: string,
     private readonly maxOutput: number,
   ) {
@@ -104,8 +104,10 @@ export class Narrator {
       if (block?.type !== "tool_result") continue;
       // What the model reads of a sub-agent's report is wrapped in a long preamble.
       const tool = this.running.get(block.tool_use_id)?.call.tool ?? "";
-      const output = (isSubAgentTool(tool) && tool_use_result?.content) || block.content.replace(HOOK_PREFIX, "");
-      this.countKept(block.content, parent);
+      const { text, pictures } = block.content;
+      const output = (isSubAgentTool(tool) && tool_use_result?.content) || text.replace(HOOK_PREFIX, "");
+      this.countKept(text, parent);
+      if (pictures.length > 0) this.host.sawPictures(block.tool_use_id, pictures);
       if (isWebTool(tool) && this.webErrors.get(parent) !== null)
         this.webErrors.set(parent, block.is_error ? output : null);
       this.endTool(block.tool_use_id, !block.is_error, output);

@@ -1,5 +1,6 @@
 // The lines that Claude Code prints, as far as we read them. Every release adds types and fields, so all else is ignored.
 import * as z from "zod";
+import { pictureInWords, pictureOf } from "../../base/pictures.ts";
 
 /**
  * Makes a field lenient: absent, null or of an unexpected shape, it reads as undefined, and the rest of its line still
@@ -34,6 +35,18 @@ const prose = z.union([
   z.array(z.object({ text })).transform((parts) => parts.flatMap((part) => part.text ?? []).join("\n")),
 ]);
 
+/** A tool's result: its text, which names each picture, and the pictures. */
+const result = z.union([
+  z.string().transform((text) => ({ text, pictures: [] })),
+  z.array(z.object({ text, source: maybe(z.object({ data: z.string() })) })).transform((parts) => {
+    const pictures = parts.flatMap(({ source }) => (source && pictureOf(Buffer.from(source.data, "base64"))) ?? []);
+    return {
+      text: [...parts.flatMap((part) => part.text ?? []), ...pictures.map(pictureInWords)].join("\n"),
+      pictures,
+    };
+  }),
+]);
+
 const block = z.discriminatedUnion("type", [
   z.object({ type: z.literal("text"), text: z.string() }),
   z.object({ type: z.literal("thinking"), thinking: z.string() }),
@@ -41,7 +54,7 @@ const block = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("tool_result"),
     tool_use_id: z.string(),
-    content: prose.catch(""),
+    content: result.catch({ text: "", pictures: [] }),
     is_error: maybe(z.boolean()),
   }),
 ]);

@@ -105,7 +105,12 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
       options: [json()],
     },
     { usage: "next", summary: "say what runs next, and why", example: "next --json", options: [json()] },
-    { usage: "show <id>", summary: "print a story's evidence and timeline", example: "show S-014", options: [json()] },
+    {
+      usage: "show <id>",
+      summary: "print a story's evidence and timeline",
+      example: "show S-014",
+      options: [json(), new Option("--open", "open it in your browser, with QA's pictures").conflicts("json")],
+    },
     { usage: "tail [id]", summary: "follow the agents' output", example: "tail S-014" },
     { usage: "stats", summary: "print cycle times, costs and rates", example: "stats --json", options: [json()] },
   ],

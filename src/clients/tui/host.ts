@@ -2,7 +2,9 @@ import type { BacklogFile } from "../../backlog/file.ts";
 import type { Redact } from "../../base/secrets.ts";
 import type { Project } from "../../project/project.ts";
 import type { Reply } from "../../workflow/command.ts";
+import type { Story } from "../../workflow/story.ts";
 import type { Connection } from "../control/client.ts";
+import type { Board } from "./board.ts";
 
 /** Does for the screen whatever needs git or another process, which the screen itself never touches. */
 export interface Host {
@@ -17,6 +19,8 @@ export interface Host {
   /** Has the operator edit the text in their own editor. */
   edit(text: string): Promise<string>;
   editFile(path: string): Promise<void>;
+  /** Writes a story's evidence as a page, opens that in the operator's browser, and returns its path. */
+  openEvidence(story: Story, board: Board): Promise<string>;
   /** Runs the operator's own shell in a folder, until they leave it. */
   shell(folder: string): Promise<void>;
   /** Runs a story's app, or a shell on its code, until the operator ends that. */

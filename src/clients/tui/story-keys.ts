@@ -20,6 +20,7 @@ import {
   dropAdHocRun,
   feedback,
   fileAdHocRun,
+  openEvidence,
   openWorktree,
   requireStory,
   revert,
@@ -191,6 +192,13 @@ export const STORY_KEYS: Binding[] = [
     disabled: (state) =>
       !selectedNote(state) && !selectedStory(state) && !selectedProposal(state) && "No story is selected.",
     run: openDetails,
+  },
+  {
+    keys: ["O"],
+    command: "open",
+    does: "Open evidence in a browser",
+    disabled: unless(() => false),
+    run: openEvidence,
   },
   {
     keys: ["d"],

@@ -1,9 +1,11 @@
 // Takes tool calls through validation, permission and execution, to results that fit the context.
 import type Anthropic from "@anthropic-ai/sdk";
 import { codeOf, messageOf } from "../../../base/errors.ts";
+import type { Picture } from "../../../base/pictures.ts";
 import { relocated } from "../../relocate.ts";
 import { fitOutput } from "../../tool-output.ts";
 import type { Block } from "../history.ts";
+import { pictureBlock } from "../pictures.ts";
 import type { ApiRun } from "../run.ts";
 import { type Toolbox, ToolError, type ToolOutput } from "./tool.ts";
 
@@ -35,13 +37,14 @@ function isReadOnly({ name, input }: Call, toolbox: Toolbox): boolean {
 async function callTool({ id, name, input }: Call, run: ApiRun, toolbox: Toolbox): Promise<Block> {
   const { host, request, config } = run;
   const tool = toolbox.tools.get(name);
+  const pictures: Picture[] = [];
   let startedAt: number | undefined;
 
   async function perform(): Promise<string> {
     if (!tool) throw new ToolError(`You have no tool ${name}. Yours are ${[...toolbox.tools.keys()].join(", ")}.`);
-    const context = { ...run, toolbox, id };
+    const context = { ...run, toolbox, id, pictures };
     const { run: carryOut, ...call } = tool.prepare(relocated(input, "path", request) ?? input, context);
-    const permission = await host.authorize({ tool: name, ...call });
+    const permission = await host.authorize({ id, tool: name, ...call });
     host.signal.throwIfAborted();
     if (!permission.allowed) throw new ToolError(permission.message);
     startedAt = Date.now();
@@ -63,10 +66,14 @@ async function callTool({ id, name, input }: Call, run: ApiRun, toolbox: Toolbox
   const { ok } = whole;
   const output =
     ok && tool?.paged ? whole.output : await fitOutput(whole.output, config.context.maxToolOutput, request.scratch);
+  if (pictures.length > 0) host.sawPictures(id, pictures);
   host.emit({ type: "tool.end", id, ok, output, ms, ...(output !== whole.output && { truncated: true }) });
-  return toolResult(id, { ok, output });
+  return toolResult(id, { ok, output, pictures });
 }
 
-export function toolResult(id: string, { ok, output }: ToolOutput): Block {
-  return { type: "tool_result", tool_use_id: id, content: output, ...(!ok && { is_error: true }) };
+export function toolResult(id: string, { ok, output, pictures = [] }: ToolOutput): Block {
+  // The API takes only text in an error.
+  const content =
+    ok && pictures.length > 0 ? [{ type: "text" as const, text: output }, ...pictures.map(pictureBlock)] : output;
+  return { type: "tool_result", tool_use_id: id, content, ...(!ok && { is_error: true }) };
 }

@@ -1,8 +1,9 @@
 // Reading and changing one file. Which files an agent may touch is for the permission policy alone to say.
 import * as z from "zod";
+import { pictureInWords, pictureOf } from "../../../base/pictures.ts";
 import { count, headAndTail } from "../../../base/text.ts";
 import { DEFAULT_CONTEXT } from "../../../workflow/limits.ts";
-import { noteSeen, readText, realPathOfExisting } from "./disk.ts";
+import { noteSeen, readBytes, readText, realPathOfExisting } from "./disk.ts";
 import { Draft } from "./draft.ts";
 import { type CallContext, pathInput, ToolError } from "./tool.ts";
 
@@ -21,7 +22,14 @@ export const editInput = z.object({
   replace_all: z.boolean().optional(),
 });
 
-export function readFile(reading: Reading, context: CallContext): Promise<string> {
+export async function readFile(reading: Reading, context: CallContext): Promise<string> {
+  const file = await realPathOfExisting(context.request.worktree, reading.path);
+  // Whatever keeps it from being read is reported below.
+  const picture = await readBytes(file).then(pictureOf, () => undefined);
+  if (picture) {
+    context.pictures.push(picture);
+    return pictureInWords(picture);
+  }
   const { maxFileOutput } = context.config.context;
   const size = reading.limit ? Math.max(DEFAULT_CONTEXT.maxFileOutput, maxFileOutput) : maxFileOutput;
   return pageOfFile(reading, size, context);

@@ -45,7 +45,7 @@ async function runSubAgent(
   delegation: Delegation & Pick<SubAgentJob, "readOnly">,
   context: CallContext,
 ): Promise<string> {
-  const { id, toolbox, ...run } = context;
+  const { id, toolbox, pictures: _own, ...run } = context;
   const agent = subAgentFor(run.request, delegation.role);
   if (!agent) throw new ToolError(unreachable(delegation.role, Object.keys(run.request.subAgents)));
   const tools = agent.role.tools.filter((tool) => !delegation.readOnly || READING.includes(basicOf(tool)));
@@ -68,6 +68,7 @@ function hostUnder(parent: string, role: SubAgentName, host: RunHost, countKept:
     signal: host.signal,
     countKept,
     alive: host.alive.bind(host),
+    sawPictures: host.sawPictures.bind(host),
     beforeCall: () => host.beforeCall(role),
     spend: (model, usage, searches, _own, billed) => host.spend(model, usage, searches, role, billed),
     authorize: (call, withdrawn) => host.authorize({ ...call, role }, withdrawn),

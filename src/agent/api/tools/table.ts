@@ -23,7 +23,7 @@ const todo = z.object({ content: z.string().min(1), status: z.enum(["pending", "
 /** The tools by name. The web tools have no rows, because the provider runs them. */
 const TOOLS: Record<Exclude<ToolName, "submit_verdict" | "web_search" | "web_fetch">, Tool> = {
   read_file: tool({
-    description: `Reads a text file. Without \`limit\` it returns a few thousand characters, in whole lines, and names \
+    description: `Reads a text file, or shows a picture. Without \`limit\` it returns a few thousand characters, in whole lines, and names \
 the next offset. With \`limit\` it returns up to 40 KB: give a large limit to read a whole file in one call.`,
     input: z.object({
       path: pathInput,

@@ -1,6 +1,7 @@
 // The shape of a tool on the API back end, and the two ways to define one.
 import { normalize } from "node:path";
 import * as z from "zod";
+import type { Picture } from "../../../base/pictures.ts";
 import type { ToolName } from "../../../workflow/tool.ts";
 import type { Todo, ToolCall } from "../../../workflow/tool-call.ts";
 import type { Verdict } from "../../../workflow/verdict.ts";
@@ -23,11 +24,14 @@ export interface Toolbox {
 export interface CallContext extends ApiRun {
   id: string;
   toolbox: Toolbox;
+  /** Where a tool puts the pictures that go with its text. */
+  pictures: Picture[];
 }
 
 export interface ToolOutput {
   ok: boolean;
   output: string;
+  pictures?: Picture[];
 }
 
 export interface Tool {

@@ -10,6 +10,7 @@ import { childEnvironment, secretVariables } from "../../../process/environment.
 import type { Environment } from "../../../process/shell.ts";
 import { openProject } from "../../../project/locate.ts";
 import type { Project } from "../../../project/project.ts";
+import { recordPaths } from "../../../record/paths.ts";
 import type { Reply } from "../../../workflow/command.ts";
 import type { Host } from "../../tui/host.ts";
 import { editFile } from "../editor.ts";
@@ -42,6 +43,12 @@ export const run: CliCommand<LoopFlags> = async (place, _args, flags) => {
     run: (command, signal, onOutput) => runCommand(project, env, command, { signal, onOutput }),
     edit: (text) => edit(text, env),
     editFile: (path) => editFile(path, env),
+    async openEvidence(story, board) {
+      const { openInBrowser, writeEvidencePage } = await import("../evidence-page.ts");
+      const page = writeEvidencePage(story, board, recordPaths(project.root));
+      await openInBrowser(page, env);
+      return page;
+    },
     shell(folder) {
       console.log(`This shell is in ${folder}. \`exit\` goes back to the screen.`);
       return openShell(folder, env);

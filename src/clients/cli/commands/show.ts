@@ -3,7 +3,8 @@ import { EXIT } from "../../../base/errors.ts";
 import { jsonLine } from "../../../base/text.ts";
 import { openProject } from "../../../project/locate.ts";
 import { standingHolds } from "../../../record/holds.ts";
-import { recordPaths } from "../../../record/paths.ts";
+import { type RecordPaths, recordPaths } from "../../../record/paths.ts";
+import { picturePath } from "../../../record/pictures.ts";
 import { readTimeline } from "../../../record/read.ts";
 import { readProgress } from "../../../record/story-store.ts";
 import type { Progress } from "../../../workflow/progress.ts";
@@ -14,15 +15,22 @@ import { printLines } from "../../tui/text/line.ts";
 import { reportBlocks } from "../../tui/views/report.ts";
 import type { CliCommand } from "../invocation.ts";
 
-export const run: CliCommand<{ json?: boolean }> = async (place, [id = ""], { json }) => {
+export const run: CliCommand<{ json?: boolean; open?: boolean }> = async (place, [id = ""], { json, open }) => {
   const project = openProject(place);
   const { root, backlogFile } = project;
   const paths = recordPaths(root);
   const backlog = new BacklogFile(backlogFile).read();
   const story = storyIn(backlog, id);
   const board = boardOf(backlog, standingHolds(project, backlog));
+  if (open) {
+    const { openInBrowser, writeEvidencePage } = await import("../evidence-page.ts");
+    const page = writeEvidencePage(story, board, paths);
+    console.log(page);
+    await openInBrowser(page, process.env);
+    return EXIT.ok;
+  }
   if (json) {
-    const evidence = evidenceOf(story, readProgress(paths, id));
+    const evidence = evidenceOf(story, readProgress(paths, id), paths);
     const waits = { waiting: board.waiting.get(id) ?? null, hold: board.held.get(id) ?? null };
     console.log(jsonLine({ ...evidence, ...waits, timeline: readTimeline(paths, id) }));
     return EXIT.ok;
@@ -35,8 +43,8 @@ export const run: CliCommand<{ json?: boolean }> = async (place, [id = ""], { js
 };
 
 /** Returns the evidence as `--json` prints it. Scripts rely on these keys, so they are named here one by one. */
-function evidenceOf({ id, title, status, acceptance }: Story, progress: Progress) {
-  const { proof, changedChecks, engineer = null, reviewer = null, auditor = null, qa = null } = progress;
+function evidenceOf({ id, title, status, acceptance }: Story, progress: Progress, paths: RecordPaths) {
+  const { proof, tryout, changedChecks, engineer = null, reviewer = null, auditor = null, qa = null } = progress;
   const trialOf = ({ files, failure }: Trial) => ({ files, ok: failure === undefined, failure: failure ?? null });
   return {
     id,
@@ -65,6 +73,13 @@ function evidenceOf({ id, title, status, acceptance }: Story, progress: Progress
           }
         : null,
     },
+    qa_run: tryout
+      ? {
+          steps: tryout.steps.map(({ tool, command, ok, ms, output }) => ({ tool, command, ok, ms, output })),
+          pictures: tryout.pictures.map(({ file, source }) => ({ path: picturePath(paths, id, file), source })),
+          omitted: tryout.omitted,
+        }
+      : null,
     verdicts: { engineer, reviewer, auditor, qa },
   };
 }

@@ -81,6 +81,11 @@ export function unblockStory(app: App, text?: string): unknown {
   });
 }
 
+/** Opens the story's evidence in the operator's browser. */
+export async function openEvidence(app: App): Promise<void> {
+  showMessage(app, `Opened ${await app.host.openEvidence(requireStory(app), app.get().board)}`);
+}
+
 /** Shows the path of the story's worktree, and offers a shell there. */
 export function openWorktree(app: App): void {
   const { id } = requireStory(app);

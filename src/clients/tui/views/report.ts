@@ -27,6 +27,7 @@ import type { Block } from "../text/document.ts";
 import { span } from "../text/line.ts";
 import { marked } from "../text/wrap.ts";
 import { bullets, FAILED, item, PASSED, prose, section, storyItem, text, UNKNOWN } from "./blocks.ts";
+import { tryoutBlocks } from "./tryout.ts";
 
 const MOST_IN_A_PANE = 50;
 
@@ -36,7 +37,13 @@ export function storyBlocks(story: Story, around: Board): Block[] {
 }
 
 /** A story's whole page, with the evidence and the timeline from the record. */
-export function reportBlocks(story: Story, around: Board, paths: RecordPaths, heading = story.title): Block[] {
+export function reportBlocks(
+  story: Story,
+  around: Board,
+  paths: RecordPaths,
+  heading = story.title,
+  { withTryout = true } = {},
+): Block[] {
   const progress = readProgress(paths, story.id);
   // The record is another story's until the loop takes this one up.
   if (isAnotherStory(story, progress)) return storyBlocks({ ...story, title: heading }, around);
@@ -58,7 +65,7 @@ export function reportBlocks(story: Story, around: Board, paths: RecordPaths, he
         ]
       : []),
     ...request(story, around),
-    ...evidence(story, progress),
+    ...evidence(story, progress, withTryout ? tryoutBlocks(paths, story.id, progress.tryout) : []),
     ...artifacts(paths.task(story.id), progress),
     ...section("Needed by", (around.neededBy.get(story.id) ?? []).map(storyItem)),
     ...section("Timeline", timeline),
@@ -186,7 +193,7 @@ function request(story: Story, { stories, epics }: Board, most = Number.POSITIVE
   ];
 }
 
-function evidence(story: Story, progress: Progress): Block[] {
+function evidence(story: Story, progress: Progress, tried: Block[]): Block[] {
   const { engineer, reviewer, auditor, qa, files, checks, commands } = progress;
   const diagnosis = section("Debugger's diagnosis", prose(progress.diagnosis));
   const audit = judgement("Security auditor", auditor);
@@ -222,6 +229,7 @@ function evidence(story: Story, progress: Progress): Block[] {
     ...judgement("Reviewer", reviewer),
     ...audit,
     ...judgement("QA", qa),
+    ...tried,
     ...section(
       "Not checked",
       unchecked.length > 0 ? unchecked.map((each) => item(UNKNOWN, each)) : [text("Nothing was reported.", "dim")],
