@@ -26,6 +26,16 @@ const KEYS = {
   uatFeedback: "uat_feedback",
   requires: "requires",
   workflow: "workflow",
+  title: "title",
+  priority: "priority",
+  complexity: "complexity",
+  epic: "epic",
+  milestone: "milestone",
+  trusted: "trusted",
+  description: "description",
+  acceptance: "acceptance",
+  testing: "testing",
+  notes: "notes",
 } as const satisfies Record<keyof StoryPatch, string>;
 const FIELDS = Object.keys(KEYS) as (keyof StoryPatch)[];
 

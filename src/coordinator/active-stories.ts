@@ -50,6 +50,12 @@ export class ActiveStories {
     this.active.get(id)?.abort.abort();
   }
 
+  /** Aborts the work on a story, and resolves when that has ended. */
+  async end(id: string): Promise<void> {
+    this.abort(id);
+    await this.active.get(id)?.done;
+  }
+
   async settled(): Promise<void> {
     await Promise.all([...this.active.values()].map(({ done }) => done));
   }

@@ -120,6 +120,11 @@ export class CommandHandler {
       case "approve_checks":
       case "refuse_checks":
         return this.answered(command.story, await answerChecks(parts, command));
+      case "shelve":
+        if (parts.checkout.backlog.story(command.story).status === "closed") await scheduler.active.end(command.story);
+        return scheduler.closed.shelve(command.story);
+      case "clean":
+        return scheduler.closed.clean();
       case "revert":
         return parts.lander.revert(command.story, parts.stopping.signal);
       case "errand":

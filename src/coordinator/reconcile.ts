@@ -9,6 +9,7 @@ import type { Emit } from "../workflow/event.ts";
 import { HoldError } from "../workflow/hold.ts";
 import { IN_FLIGHT } from "../workflow/story.ts";
 import type { StoryUpdater } from "./apply.ts";
+import type { ClosedStories } from "./closed-stories.ts";
 import type { HeldStories } from "./held-stories.ts";
 import { wrappingUp } from "./milestones.ts";
 import type { PlanApproval } from "./plan-approval.ts";
@@ -31,6 +32,7 @@ export class Reconciler {
   constructor(
     private readonly parts: ReconcilerParts,
     private readonly holds: HeldStories,
+    private readonly closed: ClosedStories,
   ) {
     const { settings, checkout, paths, emit } = parts;
     this.wrapUp = wrappingUp({ project: settings.project, backlog: checkout.backlog, paths, emit });
@@ -61,12 +63,13 @@ export class Reconciler {
     return undefined;
   }
 
-  /** Takes in what people have done to the backlog: lifts holds, closes epics and wraps up milestones. */
+  /** Takes in what people have done to the backlog: lifts holds, frees closed stories, closes epics and wraps up milestones. */
   async followPeople(): Promise<void> {
     const { checkout } = this.parts;
     const backlog = (await awayReason(checkout)) ? undefined : checkout.backlog.readIfValid();
     if (!backlog) return;
     await this.holds.review(backlog);
+    await this.closed.follow(backlog);
     await this.wrapUp();
   }
 

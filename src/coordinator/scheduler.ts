@@ -15,6 +15,7 @@ import { survey } from "../workflow/selection.ts";
 import type { Backlog } from "../workflow/story.ts";
 import type { ActiveStory } from "./active-stories.ts";
 import { ActiveStories } from "./active-stories.ts";
+import { ClosedStories } from "./closed-stories.ts";
 import { HeldStories } from "./held-stories.ts";
 import type { ReconcilerParts } from "./reconcile.ts";
 import { Reconciler } from "./reconcile.ts";
@@ -38,6 +39,7 @@ export interface SchedulerParts extends WorkParts, ReconcilerParts {
 export class Scheduler {
   readonly holds: HeldStories;
   readonly active: ActiveStories;
+  readonly closed: ClosedStories;
   /** Set to end the loop once the running stages have. */
   finishing?: Ending;
 
@@ -60,7 +62,8 @@ export class Scheduler {
     this.holds = new HeldStories({ repository: checkout.repository, plans, emit }, wake);
     this.active = new ActiveStories(checkout, emit, wake);
     this.rivals = new Rivals(parts);
-    this.reconciler = new Reconciler(parts, this.holds);
+    this.closed = new ClosedStories(parts, (id) => this.active.has(id));
+    this.reconciler = new Reconciler(parts, this.holds, this.closed);
     recorder.subscribe(lander.follow(wake));
     pauses.onPause(() => this.putOffLandings());
   }

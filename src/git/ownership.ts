@@ -1,5 +1,6 @@
 // Tells the loop's own commits on a story's branch from anyone else's, which it never deletes.
 
+import { addTo } from "../base/collections.ts";
 import { branchRef, type Commit } from "./git.ts";
 import { findTip, type Repository } from "./repository.ts";
 
@@ -47,6 +48,14 @@ export async function keepCommit({ git }: Repository, branch: string, commit: st
   const name = `ralph-kept-${branch}-${commit.slice(0, 7)}`;
   await git.run(["update-ref", branchRef(name), commit]);
   return name;
+}
+
+/** Lists the branches that `keepCommit` has made, by the branch that each came from. */
+export async function keptBranches({ git }: Repository): Promise<Map<string, string[]>> {
+  const kept = new Map<string, string[]>();
+  const names = await git.run(["for-each-ref", "--format=%(refname:lstrip=2)", branchRef("ralph-kept-*")]);
+  for (const [name, origin = ""] of names.matchAll(/^ralph-kept-(.+)-[0-9a-f]{7}$/gm)) addTo(kept, origin, name);
+  return kept;
 }
 
 /** Returns the folder in which a branch is checked out, or "" if it is nowhere. */

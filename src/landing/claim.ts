@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { BacklogFile } from "../backlog/file.ts";
+import { writeFork } from "../git/fork.ts";
 import type { Lineage } from "../git/history.ts";
 import { keyOfWork } from "../git/history.ts";
 import { findTip } from "../git/repository.ts";
@@ -43,6 +44,15 @@ export async function claim(parts: ClaimParts, story: Story, release: () => Prom
     emit({ type: "story.replaced", story: id, title: progress.asked?.title, branch, record });
   }
   store.record(id, { type: "claimed", owner, wording: wordingOf(story) });
+  await takeOffShelf(checkout, id, store.read(id).progress);
+}
+
+/** Gives a story that was closed and is open again the work that was kept of it, if that is still there. */
+async function takeOffShelf({ repository }: Checkout, id: string, { shelved }: Progress): Promise<void> {
+  if (!shelved?.branch || (await findTip(repository, id)) || !(await findTip(repository, shelved.branch))) return;
+  const rename = ["branch", "--move", shelved.branch, id];
+  writeFork(repository, id, shelved.fork);
+  await repository.inTurn(() => repository.git.run(rename));
 }
 
 /** Returns what tells a story's commits from those of others. `template` is that of a landing's subject line. */

@@ -14,6 +14,8 @@ export function recordPaths(root: string) {
     landing: join(durable, "landing.json"),
     promptHistory: join(durable, "prompt-history.json"),
     requirements: (hash: string) => join(durable, "requirements", `${hash}.json`),
+    /** A story as the operator is editing it. */
+    editForm: (story: string) => join(durable, "edits", `${story}.yaml`),
     errands: join(durable, "errands"),
     errand: (id: string) => join(durable, "errands", `${id}.json`),
     proposals: join(durable, "proposals"),

@@ -66,6 +66,8 @@ const progress = z.looseObject({
   mayPlan: z.boolean().optional(),
   owner: z.looseObject({ backlog: text, key: text }).optional(),
   asked: asked.optional(),
+  retitled: text.optional(),
+  shelved: z.looseObject({ branch: text.optional(), fork: text.optional() }).optional(),
   othersCommits: texts.optional(),
   base: text.optional(),
   worktree: text.optional(),

@@ -1,6 +1,7 @@
 // The state machine. Every change of status that the loop makes is decided here, from plain data.
 
 import { count, dollars } from "../base/text.ts";
+import { closeIfNeedless } from "./edits.ts";
 import type { Hold } from "./hold.ts";
 import { isReworded, rewordedParts, wordingOf } from "./identity.ts";
 import { canArise, type Outcome } from "./outcome.ts";
@@ -85,7 +86,10 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
       };
 
     case "nothing_changed":
-      return block(progress, `The engineer reported the work complete but changed nothing: ${outcome.verdict.summary}`);
+      return block(
+        progress,
+        `The engineer reported the work complete but changed nothing: ${outcome.verdict.summary}\n\n${closeIfNeedless(story.id)}`,
+      );
 
     case "blocked": {
       const transition = block(progress, outcome.reason);

@@ -34,6 +34,10 @@ export const commandSchema = z.discriminatedUnion("type", [
   /** Lets a story land with its own version of the checks, or sends it back with `text`. */
   z.object({ type: z.literal("approve_checks"), story: id }),
   z.object({ type: z.literal("refuse_checks"), story: id, text }),
+  /** Frees the worktree of a story that was just closed, without waiting for the loop to notice. */
+  z.object({ type: z.literal("shelve"), story: id }),
+  /** Removes what closed and deleted stories left. */
+  z.object({ type: z.literal("clean") }),
   z.object({ type: z.literal("revert"), story: id }),
   /** Starts an ad-hoc run, even while paused. The reply's `id` names it in events. */
   z.object({ type: z.literal("errand"), text }),

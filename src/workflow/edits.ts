@@ -1,7 +1,7 @@
 // The operator's edits to a story, shared by the commands and the screen.
 
 import { UserError } from "../base/errors.ts";
-import { paragraphs } from "../base/text.ts";
+import { oneLine, paragraphs, plain } from "../base/text.ts";
 import { awaitsApproval, planStep, wantsPlan } from "./planning.ts";
 import type { Progress } from "./progress.ts";
 import { hasLanded, isBlocked, isFinished, type Story, type StoryPatch, type Workflow } from "./story.ts";
@@ -22,12 +22,32 @@ export function giveFeedback(story: Story, text: string): StoryPatch {
   return { [field]: paragraphs(story[field], text.trim()) };
 }
 
+/** The patch that holds a story until it is unblocked. A stage that is running for it is then cancelled. */
+export function block(story: Story, reason: string): StoryPatch {
+  if (oneLine(reason) === "")
+    throw new UserError(`The reason for blocking ${story.id} is empty. Say what it waits for.`);
+  requireUnlanded(story, "blocked");
+  return { status: "blocked", blockedReason: plain(reason).trim() };
+}
+
+/** The patch that ends a story without landing it. */
+export function close(story: Story): StoryPatch {
+  requireUnlanded(story, "closed");
+  return { status: "closed", blocked: false, blockedReason: "" };
+}
+
+/** The remedy for a story that turns out to need no work. */
+export function closeIfNeedless(id: string): string {
+  return `If it needs no change, \`ralph-tui close ${id}\` ends it.`;
+}
+
 /**
- * The patch that sends a blocked story back to todo. An answer reaches the engineer as feedback, together with the
+ * The patch that sends a blocked or closed story back to todo. An answer reaches the engineer as feedback, together with the
  * question that it answers.
  */
 export function unblock(story: Story, answer = ""): StoryPatch {
-  if (!isBlocked(story)) throw new UserError(`${story.id} is not blocked; its status is ${story.status}.`);
+  if (!isBlocked(story) && story.status !== "closed")
+    throw new UserError(`${story.id} is not blocked; its status is ${story.status}.`);
   const patch: StoryPatch = { status: "todo", blocked: false, blockedReason: "" };
   if (answer.trim() === "") return patch;
   const question = story.blockedReason && `The story was blocked: ${story.blockedReason}`;
@@ -66,12 +86,19 @@ function whyNoPlanWaits(story: Story, progress: Progress): string {
   return `It is built without one, unless you run \`ralph-tui workflow ${id} full\`.`;
 }
 
+function requireUnlanded({ id, status }: Story, verb: string): void {
+  if (status === "closed") throw new UserError(`${id} is closed already. \`ralph-tui unblock ${id}\` reopens it.`);
+  if (!hasLanded(status)) return;
+  const ways = status === "done" ? "" : `\`ralph-tui accept ${id}\` ends it, and `;
+  throw new UserError(`${id} has landed, so it cannot be ${verb}. ${ways}\`ralph-tui revert ${id}\` undoes it.`);
+}
+
 function requireUat(story: Story, verb: string): void {
   if (story.isEpic)
     throw new UserError(`${story.id} is an epic, and only a story can be ${verb}. Name one of its stories.`);
   if (story.status === "uat" || story.status === "uat_feedback") return;
   const remedy = isBlocked(story)
-    ? `Run \`ralph-tui unblock ${story.id} [ANSWER]\` to send it on.`
+    ? `Run \`ralph-tui unblock ${story.id} [ANSWER]\` to send it on. ${closeIfNeedless(story.id)}`
     : isFinished(story.status)
       ? "For further changes, add a story with `ralph-tui add TITLE`."
       : "Wait until it has landed.";

@@ -1,7 +1,7 @@
 // Epics and milestones are groups of stories. How far one has come is read from its stories, never stored.
 
 import { addTo } from "../base/collections.ts";
-import { type ArchivedStory, type Backlog, hasLanded, isFinished, type Status, type Story } from "./story.ts";
+import { type ArchivedStory, type Backlog, countsAsLanded, isFinished, type Status, type Story } from "./story.ts";
 
 /** A story in a group. One in the archive counts as done. */
 export type Member = ArchivedStory & Pick<Story, "status">;
@@ -12,9 +12,11 @@ export interface Group {
   title: string;
   /** The group's stories, never an epic: one that lies within this group gives its own stories. */
   stories: Member[];
-  /** How many of them are at uat or beyond. */
+  /** How many of them are at uat or done. */
   landed: number;
   accepted: number;
+  /** Those that ended without landing. They count as neither. */
+  closed: number;
 }
 
 export interface Epic extends Group {
@@ -58,21 +60,22 @@ export function milestonesOf(backlog: Backlog): Group[] {
 }
 
 /**
- * Whether all of a group's stories are accepted. An empty group is not complete: its stories have yet to be written.
+ * Whether all of a group's stories are accepted or closed. An empty group is not complete: its stories have yet to be written.
  */
-export function isComplete({ stories, accepted }: Group): boolean {
-  return stories.length > 0 && accepted === stories.length;
+export function isComplete({ stories, accepted, closed }: Group): boolean {
+  return stories.length > 0 && accepted + closed === stories.length;
 }
 
 /** What an epic amounts to for a story that requires it. */
 export function statusOfEpic(epic: Epic): Status {
   if (isFinished(epic.status) || isComplete(epic)) return "closed";
-  return epic.stories.length > 0 && epic.landed === epic.stories.length ? "uat" : "todo";
+  return epic.stories.length > 0 && epic.landed + epic.closed === epic.stories.length ? "uat" : "todo";
 }
 
 /** A group's progress in words, such as "3/5 landed, 2 accepted". */
-export function progressOf({ stories, landed, accepted }: Group): string {
-  return stories.length === 0 ? "no stories yet" : `${landed}/${stories.length} landed, ${accepted} accepted`;
+export function progressOf({ stories, landed, accepted, closed }: Group): string {
+  if (stories.length === 0) return "no stories yet";
+  return `${landed}/${stories.length - closed} landed, ${accepted} accepted${closed > 0 ? `, ${closed} closed` : ""}`;
 }
 
 /**
@@ -123,5 +126,6 @@ function gather(backlog: Backlog, namesOf: (story: Member, above: Member[]) => s
 function groupOf(id: string, title: string, members: Map<string, Member[]>): Group {
   const stories = members.get(id) ?? [];
   const counted = (test: (status: Status) => boolean) => stories.filter(({ status }) => test(status)).length;
-  return { id, title, stories, landed: counted(hasLanded), accepted: counted(isFinished) };
+  const [accepted, closed] = [counted((status) => status === "done"), counted((status) => status === "closed")];
+  return { id, title, stories, landed: counted(countsAsLanded), accepted, closed };
 }

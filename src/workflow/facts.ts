@@ -50,6 +50,10 @@ export type Fact =
   /** The record is this story's. `wording` counts only if the record does not say what was asked. */
   | { type: "claimed"; owner: Owner; wording: Wording }
   | { type: "worktree_opened"; path: string }
+  /** The operator is giving the story this title. */
+  | { type: "retitled"; title: string }
+  /** The story is closed or gone, and so is its worktree. */
+  | { type: "shelved"; branch?: string; fork?: string }
   /** A step's outcome is decided. One that `isUnfinished` keeps the verdict that has been paid for. */
   | { type: "advanced"; from: Status; transition: Transition; isUnfinished: boolean }
   /** The backlog has the pending change. */
@@ -143,7 +147,14 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
     case "worktree_left":
       return progress.leftAt === fact.tip ? state : withProgress({ leftAt: fact.tip });
     case "worktree_opened":
-      return progress.worktree === fact.path ? state : withProgress({ worktree: fact.path });
+      return progress.worktree === fact.path ? state : withProgress({ worktree: fact.path, shelved: undefined });
+    case "retitled":
+      return withProgress({ retitled: fact.title });
+    case "shelved": {
+      const shelved = { branch: fact.branch, fork: fact.fork };
+      const ended = progress.ended ?? "blocked";
+      return { ...withProgress({ shelved, ended, worktree: undefined, approved: {} }), underway: undefined };
+    }
     case "branch_read":
       if (progress.othersCommits?.join() === fact.othersCommits.join()) return state;
       return withProgress({ othersCommits: fact.othersCommits });

@@ -41,7 +41,9 @@ export function idleEnding(stories: Story[], { story: only }: Goal = {}): Ending
     return { reason: `${count(left.length, "story waits", "stories wait")} for a person`, exit: EXIT.needsPerson };
   if (asked.length === 0)
     return { reason: only ? `${only} has left the backlog` : "the backlog is empty", exit: EXIT.ok };
-  return { reason: only ? `${only} has landed` : "every story has landed", exit: EXIT.ok };
+  const closed = asked.filter(({ status }) => status === "closed").length;
+  if (only) return { reason: `${only} ${closed > 0 ? "is closed" : "has landed"}`, exit: EXIT.ok };
+  return { reason: `every story has landed${closed > 0 ? `, but for ${closed} closed` : ""}`, exit: EXIT.ok };
 }
 
 // What a run has done so far.

@@ -44,12 +44,12 @@ export function isReworded(story: Story, asked?: Asked): boolean {
  */
 export function isAnotherStory(
   story: Story,
-  { asked, owner, ended }: { asked?: Asked; owner?: Owner; ended?: "landed" | "blocked" },
+  { asked, owner, ended, retitled }: { asked?: Asked; owner?: Owner; ended?: "landed" | "blocked"; retitled?: string },
   backlog?: string,
 ): boolean {
   // The same words in another file are a backlog that was moved.
   if (owner && backlog !== undefined && owner.backlog !== backlog) return isReworded(story, asked);
-  if (asked?.title === undefined || asked.title === story.title) return false;
+  if (asked?.title === undefined || asked.title === story.title || retitled === story.title) return false;
 
   const details = detailsOf(asked);
   const sharesDetails = detailsOf(story).some((detail) => details.includes(detail));

@@ -34,6 +34,6 @@ export function overviewOf(backlog: Backlog, { waiting }: Survey, live: Live) {
   };
 }
 
-function tallyOf({ stories, landed, accepted }: Group) {
-  return { stories: stories.length, landed, accepted };
+function tallyOf({ stories, landed, accepted, closed }: Group) {
+  return { stories: stories.length, landed, accepted, ...(closed > 0 && { closed }) };
 }

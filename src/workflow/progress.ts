@@ -68,6 +68,10 @@ export interface Progress extends Evidence, PlanningProgress {
   /** The story that all this is about, and how it read at its last step. The approvals are for that wording alone. */
   owner?: Owner;
   asked?: Asked;
+  /** The title that `edit` last gave it, which therefore marks no other story. */
+  retitled?: string;
+  /** It was closed, and its worktree given up. `branch` holds its work, which had taken in the base up to `fork`. */
+  shelved?: { branch?: string; fork?: string };
   /** The commits on its branch that the loop did not make, when it last looked. No judge has seen any other. */
   othersCommits?: string[];
   /** The branch that the story started from and will land on. */
@@ -147,8 +151,8 @@ export const NO_EVIDENCE: Evidence = {
 };
 
 /** Returns the progress of a story that starts over: whose it is and what it has cost, and no more. */
-export function startingOver({ owner, asked, totalCost }: Progress): Progress {
-  return { ...NO_PROGRESS, owner, asked, totalCost };
+export function startingOver({ owner, asked, retitled, totalCost }: Progress): Progress {
+  return { ...NO_PROGRESS, owner, asked, retitled, totalCost };
 }
 
 export const NO_PROGRESS: Progress = {

@@ -102,7 +102,8 @@ export function possibleNeeds({ stories }: Backlog, id: string, ids: string[]): 
   return ids.filter((each) => possible.has(each));
 }
 
-function isNewBug(story: Story): boolean {
+/** Whether the story goes before other new work, whatever its priority. */
+export function isNewBug(story: Story): boolean {
   return story.status === "todo" && story.id.startsWith("B-");
 }
 

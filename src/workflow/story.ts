@@ -52,7 +52,7 @@ export interface Story {
 
 /** The fields that the loop and the operator's commands change. "" clears a text. */
 export type StoryPatch = Partial<
-  Pick<Story, "status" | "reviewFeedback" | "uatFeedback" | "blocked" | "blockedReason" | "requires" | "workflow">
+  Omit<Story, "id" | "requiresReviewed" | "interactive" | "security" | "isEpic" | "source">
 >;
 
 /** What still counts of a story in the archive: where it belonged, and where it came from. */
@@ -75,6 +75,11 @@ const LANDED: readonly Status[] = ["uat", "uat_feedback", "done", "closed"];
 /** Whether a story's code is on the base, or it needs none. */
 export function hasLanded(status: Status): boolean {
   return LANDED.includes(status);
+}
+
+/** Whether a story counts as landed in a figure. A closed one does not, though nothing waits for it any more. */
+export function countsAsLanded(status: Status): boolean {
+  return hasLanded(status) && status !== "closed";
 }
 
 /** Whether a person has accepted the story, or it needs nothing more. */

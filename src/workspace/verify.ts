@@ -7,6 +7,7 @@ import { sidesOf } from "../git/change.ts";
 import { editedSubmodules, withTemporaryChanges } from "../git/checkpoint.ts";
 import { isDropped } from "../git/fork.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
+import { closeIfNeedless } from "../workflow/edits.ts";
 import { HoldError } from "../workflow/hold.ts";
 import type { Outcome } from "../workflow/outcome.ts";
 import { checksHold, newTestsInWords, unapprovedChecks } from "../workflow/proof.ts";
@@ -98,7 +99,7 @@ async function whyNotCheck(context: StoryContext): Promise<Outcome | undefined> 
   const unresolved = await unresolvedConflict(context.worktree, context.baseCommit);
   if (unresolved) return { type: "conflict", ...unresolved };
   if ((await changedFiles(context)).length > 0) return undefined;
-  const reason = `${context.settings().base} already holds all that the story changes, so there is nothing to land.`;
+  const reason = `${context.settings().base} already holds all that the story changes, so there is nothing to land. ${closeIfNeedless(context.worktree.branch)}`;
   return { type: "blocked", reason };
 }
 

@@ -154,3 +154,25 @@ test("validate names the file, line and remedy of each fault", async () => {
     stderr: expect.stringMatching(/^ralph.yaml:1:1/),
   });
 });
+
+test("add, edit, block and close manage a story without git", async () => {
+  const project = newProject({ git: false, stories: [story("S-001")] });
+  await project.run(["add", "Totals", "--description", "Add them up", "--testing", "command: make"]);
+  const edited = await project.run(["edit", "S-002", "--title", "Sums", "--description", "", "--next"]);
+  expect(edited.stdout).toBe("Changed S-002: title, description.\nS-002 is 1 of 2 in todo, with priority 1.");
+  await project.run("edit S-002", { env: { EDITOR: "sed -i s/medium/low/" } });
+  await project.run("block S-002 Later");
+  await project.run("close S-001");
+  expect([project.story("S-001").status, project.story("S-002")]).toEqual([
+    "closed",
+    {
+      id: "S-002",
+      title: "Sums",
+      status: "blocked",
+      blocked_reason: "Later",
+      priority: 1,
+      complexity: "low",
+      testing: ["command: make"],
+    },
+  ]);
+});

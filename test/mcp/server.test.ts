@@ -36,7 +36,7 @@ test("a client adds, lists and gives feedback, but can accept and approve nothin
   const project = newProject({ git: false, stories: [story("S-001", { status: "uat" })] });
   const { client, call } = await connect(project);
   expect((await client.listTools()).tools.map(({ name }) => name).join(" ")).toBe(
-    "submit_prd get_proposal add_story list_stories status feedback pause resume",
+    "submit_prd get_proposal add_story list_stories status feedback pause resume edit_story move_story block_story close_story",
   );
 
   expect(await call("add_story", { title: "Export", testing: ["command: make"], requires: ["S-001"] })).toBe(
@@ -58,6 +58,15 @@ test("a client adds, lists and gives feedback, but can accept and approve nothin
 
   await call("feedback", { id: "S-001", text: "Add a header" });
   expect(project.story("S-001").uat_feedback).toBe("Add a header");
+
+  await call("edit_story", { id: "S-001", testing: ["command: make"] });
+  await expect(call("edit_story", { id: "S-001", status: "done" })).rejects.toThrow("status");
+  await expect(call("close_story", { id: "S-001" })).rejects.toThrow("has landed");
+  expect(project.story("S-001")).toMatchObject({ status: "uat", trusted: false });
+  expect(await call("move_story", { id: "S-002", move: "next" })).toContain("S-002 is 2 of 2 in todo");
+  await call("block_story", { id: "B-001", reason: "Later" });
+  await call("close_story", { id: "B-001" });
+  expect(project.story("B-001").status).toBe("closed");
   await expect(call("feedback", { id: "S-002", text: "Early" })).rejects.toThrow("only a story at uat");
   await expect(call("resume")).rejects.toThrow("No loop is running");
 

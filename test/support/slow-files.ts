@@ -33,7 +33,7 @@ const TAKE_LONG = {
   permissions: "command-lines denied-parts",
   sandbox: "boundary network stages",
   tui: "growth",
-  workspace: "commit-hooks conflicts private-files",
+  workspace: "closing commit-hooks conflicts private-files",
 };
 
 /** The paths of the listed files. Throws if one is gone, so that the lists follow when a file is moved. */

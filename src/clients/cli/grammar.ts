@@ -33,6 +33,18 @@ export const headlessOptions = () => [
   new Option("--max-time <time>", "exit 4 after this long, such as 90m").argParser(time),
 ];
 
+/** The flags that set a story's keys, for `add` and `edit`. */
+const storyOptions = () => [
+  new Option("--description <text>", "what is wanted, and why"),
+  new Option("--acceptance <text>", "an acceptance criterion; repeat for more").argParser(repeated),
+  new Option("--testing <text>", "how to test it, or command: and what to run; repeat for more").argParser(repeated),
+  new Option("--requires <id>", "a story that must land first; repeat for more").argParser(repeated),
+  new Option("--priority <n>", "higher goes first").argParser(integer),
+  new Option("--complexity <level>", "chooses the models").choices(COMPLEXITIES),
+  new Option("--epic <id>", "the epic that it belongs to"),
+  new Option("--milestone <name>", "the milestone that it belongs to"),
+];
+
 /** The commands under their headings in the help, in the order that a new user meets them. */
 export const commandGroups = (): Record<string, CommandSpec[]> => ({
   "Set up": [
@@ -69,14 +81,20 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
       usage: "add <title>",
       summary: "add a story to the backlog",
       example: 'add "Export orders as CSV" --acceptance "Commas in names are quoted" --requires S-002',
+      options: [...storyOptions(), new Option("--bug", "file it as a bug, which goes before other new work")],
+    },
+    {
+      usage: "edit <id>",
+      summary: "change a story, or its place in the queue",
+      detail: 'A flag replaces its key, a whole list too, and "" clears it. With no flag, the story opens in $EDITOR.',
+      example: 'edit S-014 --title "Export invoices as CSV" --priority 80',
       options: [
-        new Option("--acceptance <text>", "an acceptance criterion; repeat for more").argParser(repeated),
-        new Option("--requires <id>", "a story that must land first; repeat for more").argParser(repeated),
-        new Option("--priority <n>", "higher goes first").argParser(integer),
-        new Option("--complexity <level>", "chooses the models").choices(COMPLEXITIES),
-        new Option("--epic <id>", "the epic that it belongs to"),
-        new Option("--milestone <name>", "the milestone that it belongs to"),
-        new Option("--bug", "file it as a bug, which goes before other new work"),
+        new Option("--title <text>", "its title"),
+        ...storyOptions(),
+        new Option("--raise", "move it up in its queue").conflicts(["priority", "lower", "next"]),
+        new Option("--lower", "move it down").conflicts(["priority", "next"]),
+        new Option("--next", "move it to the front").conflicts("priority"),
+        new Option("--bug", "only for a story that is one already: its id marks a bug"),
       ],
     },
     {
@@ -123,8 +141,14 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
       example: 'feedback S-014 "Add a header row"',
     },
     {
+      usage: "block <id> <reason>",
+      summary: "hold a story until you unblock it",
+      example: 'block S-009 "Waits for the 2026 tax table"',
+    },
+    {
       usage: "unblock <id> [answer]",
       summary: "send a blocked or held story on, with your answer",
+      detail: "It also reopens a closed story.",
       example: 'unblock S-009 "Use the 2026 tax table"',
     },
     {
@@ -139,6 +163,18 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
       example: "workflow S-014 direct",
     },
     { usage: "revert <id>", summary: "undo a landed story, and block it", example: "revert S-014" },
+    {
+      usage: "close <id>",
+      summary: "end a story without landing it",
+      detail: "Its worktree is freed, and its work is kept on a branch.",
+      example: "close S-014",
+    },
+    {
+      usage: "clean",
+      summary: "list what closed and deleted stories left",
+      example: "clean --yes",
+      options: [new Option("--yes", "remove those worktrees and branches")],
+    },
   ],
   "Drive the running loop": [
     { usage: "pause", summary: "pause the running loop before its next call", example: "pause" },

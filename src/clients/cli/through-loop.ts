@@ -2,6 +2,7 @@ import { BacklogFile } from "../../backlog/file.ts";
 import { EXIT, type ExitCode } from "../../base/errors.ts";
 import { plain } from "../../base/text.ts";
 import { answerChecks, type ChecksAnswer } from "../../coordinator/checks-approval.ts";
+import { ClosedStories } from "../../coordinator/closed-stories.ts";
 import type { PlanAnswer } from "../../coordinator/plan-approval.ts";
 import { PlanApproval } from "../../coordinator/plan-approval.ts";
 import type { Parts } from "../../coordinator/wiring.ts";
@@ -15,23 +16,32 @@ import { waitingChecks } from "../../workflow/proof.ts";
 import { interruptSignal } from "./interrupt.ts";
 import { tellLoop, wordsOf } from "./running-loop.ts";
 
-/** Carries out a command that needs no agent: in the running loop if there is one, or else by `alone` in this process. */
+type Alone = (parts: Parts) => Promise<string>;
+
+/** Carries out a command that needs no agent, and prints what came of it. */
 export async function throughLoopOrAlone(
   place: Place,
   command: Command,
   alone: (parts: Parts, signal: AbortSignal) => Promise<string>,
 ): Promise<ExitCode> {
+  console.log(await carryOut(place, command, (parts) => alone(parts, interruptSignal())));
+  return EXIT.ok;
+}
+
+/** Frees a closed story's worktree, and returns where its work is. */
+export function shelve(place: Place, story: string): Promise<string> {
+  return carryOut(place, { type: "shelve", story }, (parts) => new ClosedStories(parts).shelve(story));
+}
+
+/** Has the running loop carry a command out if there is one, or else `alone` in this process. */
+async function carryOut(place: Place, command: Command, alone: Alone): Promise<string> {
   const project = openProject(place);
   const reply = await tellLoop(project.root, command);
-  if (reply) {
-    console.log(wordsOf(reply));
-    return EXIT.ok;
-  }
+  if (reply) return wordsOf(reply);
 
   const parts = await lockParts(project, process.env);
   try {
-    console.log(plain(await alone(parts, interruptSignal())));
-    return EXIT.ok;
+    return plain(await alone(parts));
   } finally {
     parts.unlock();
   }

@@ -10,6 +10,8 @@ export interface Host {
   live(): Promise<Live>;
   /** Pauses or resumes the operator's loop. Undefined if none is running. */
   tell(type: "pause" | "resume"): Promise<Reply | undefined>;
+  /** Frees the worktree of a closed story, and says where its work is. */
+  shelve(id: string): Promise<string>;
   /** The planning runs under way, whoever started them. */
   underway(): Promise<{ id: string; source: Source }[]>;
   /** Starts a planning run. `done` gives its last words, which say why if it made no proposal. */

@@ -6,13 +6,16 @@ import * as z from "zod";
 import manifest from "../../../package.json" with { type: "json" };
 import { addStory } from "../../backlog/add.ts";
 import { sendForRework } from "../../backlog/feedback.ts";
+import { blockStory, closeStory, editStory, moveStory, requireNoAcceptance } from "../../backlog/manage.ts";
 import { openBacklog } from "../../backlog/open.ts";
 import { waitingProposals } from "../../backlog/proposals/proposals.ts";
-import { UserError } from "../../base/errors.ts";
+import { messageOf, UserError } from "../../base/errors.ts";
 import { oneLine, plain } from "../../base/text.ts";
 import { standingHolds } from "../../record/holds.ts";
 import { recordPaths } from "../../record/paths.ts";
+import { readProgress } from "../../record/story-store.ts";
 import { overviewOf } from "../../workflow/overview.ts";
+import { MOVES } from "../../workflow/priority.ts";
 import { survey } from "../../workflow/selection.ts";
 import { COMPLEXITIES, STATUSES } from "../../workflow/story.ts";
 import type { Host } from "./host.ts";
@@ -28,6 +31,15 @@ const SPENDS: ToolAnnotations = { readOnlyHint: false, destructiveHint: true, op
 
 const text = (max: number) => z.string().trim().min(1).max(max);
 const id = text(64);
+
+const STORY_KEYS = {
+  description: z.string().max(20_000).optional(),
+  acceptance: z.array(text(2000)).max(50).optional().describe("The criteria that review and QA judge by"),
+  testing: z.array(text(2000)).max(50).optional().describe("How to test it"),
+  requires: z.array(id).max(50).optional().describe("Ids that must land first"),
+  priority: z.number().int().optional().describe("Higher goes first; 0 by default"),
+  complexity: z.enum(COMPLEXITIES).optional(),
+};
 
 interface Tool<Shape extends z.ZodRawShape> {
   description: string;
@@ -83,12 +95,7 @@ export function mcpServer(host: Host, proposer = new Proposer(host)): McpServer 
     annotations: WRITES,
     input: {
       title: text(200),
-      description: z.string().max(20_000).optional(),
-      acceptance: z.array(text(2000)).max(50).optional().describe("The criteria that review and QA judge by"),
-      testing: z.array(text(2000)).max(50).optional().describe("How to test it"),
-      requires: z.array(id).max(50).optional().describe("Ids that must land first"),
-      priority: z.number().int().optional().describe("Higher goes first; 0 by default"),
-      complexity: z.enum(COMPLEXITIES).optional(),
+      ...STORY_KEYS,
       epic: id.optional(),
       milestone: text(200).optional(),
       bug: z.boolean().optional().describe("A bug goes before other new work"),
@@ -156,6 +163,45 @@ export function mcpServer(host: Host, proposer = new Proposer(host)): McpServer 
     annotations: SPENDS,
     input: {},
     run: () => tell("resume"),
+  });
+
+  tool("edit_story", {
+    description:
+      'Changes the given keys of a story. A list is replaced whole, and "" clears a text. Rewording a story that is begun has it worked on again.',
+    annotations: { ...WRITES, destructiveHint: true },
+    input: {
+      id,
+      title: text(200).optional(),
+      ...STORY_KEYS,
+      epic: z.string().max(64).optional(),
+      milestone: z.string().max(200).optional(),
+    },
+    run: ({ id, ...edit }) => editStory(file(), paths(), id, { ...edit, trusted: false }),
+  });
+
+  tool("move_story", {
+    description: "Raises or lowers a story in its queue, or with next takes it to the front, by changing its priority.",
+    annotations: WRITES,
+    input: { id, move: z.enum(MOVES) },
+    run: (input) => moveStory(file(), input.id, input.move),
+  });
+
+  tool("block_story", {
+    description: "Holds a story that has not landed until the operator unblocks it. Its work is kept.",
+    annotations: WRITES,
+    input: { id, reason: text(2000) },
+    run: (input) => blockStory(file(), input.id, input.reason),
+  });
+
+  tool("close_story", {
+    description: "Ends a story without landing it. Its work is kept on a branch, and stories that require it go ahead.",
+    annotations: { ...WRITES, destructiveHint: true },
+    input: { id },
+    async run({ id }) {
+      requireNoAcceptance(file(), paths(), id);
+      const closed = await closeStory(file(), paths(), id);
+      return readProgress(paths(), id).worktree ? `${closed} ${await host.shelve(id).catch(messageOf)}` : closed;
+    },
   });
 
   return server;

@@ -9,6 +9,10 @@ export interface Binding {
   /** Its name on the prompt line, after the slash, with a word for the text that it takes there. */
   command?: string;
   does: string;
+  /** Its letter in the selected story's menu, where the rare actions live. */
+  menu?: string;
+  /** Whether the menu asks before it runs this, which spends money at once. */
+  confirms?: boolean;
   /** Its word in the footer, if it should be there now. */
   hint?: string | ((state: State) => string | false | undefined);
   /** Whether it is for the kind of thing that is selected. Where it is not, its namesakes' objections come first. */

@@ -4,7 +4,7 @@ import { type Epic, epicsOf, milestonesOf, type Group as StoryGroup } from "../.
 import type { HoldKind, Holds } from "../../workflow/hold.ts";
 import type { Survey } from "../../workflow/selection.ts";
 import { byUrgency, neededBy, QUEUE_ORDER, queueOf, survey } from "../../workflow/selection.ts";
-import { type Backlog, hasLanded, isBlocked, isFinished, type Story } from "../../workflow/story.ts";
+import { type Backlog, countsAsLanded, isBlocked, isFinished, type Story } from "../../workflow/story.ts";
 import { GROUPS, type Group, type Item, type Listable, type Listing, listingOf } from "./listing.ts";
 import { labelOf, type Note, type Notes } from "./notes.ts";
 
@@ -19,7 +19,7 @@ export interface Board extends Omit<Survey, "faults">, Listable, Listing {
   progress: { milestones: StoryGroup[]; epics: Epic[] };
   /** The stories that require each story. */
   neededBy: Map<string, Story[]>;
-  /** Epics count in neither. */
+  /** Epics and closed stories count in neither. */
   total: number;
   landed: number;
   proposals: string[];
@@ -51,7 +51,10 @@ export function boardOf(backlog: Backlog, holds: Holds, { adHocRuns, proposals =
   const epics = new Map(epicsOf(backlog).map((epic) => [epic.id, epic]));
   const itemOf = ({ id, title }: Story): Item => {
     const epic = epics.get(id);
-    return { id, label: epic ? `${id} ${epic.landed}/${epic.stories.length} ${title}` : `${id} ${title}` };
+    return {
+      id,
+      label: epic ? `${id} ${epic.landed}/${epic.stories.length - epic.closed} ${title}` : `${id} ${title}`,
+    };
   };
   const noted = (kind: Note["kind"]) =>
     [...(notes ?? [])].flatMap(([id, note]) => (note.kind === kind ? { id, label: labelOf(note) } : []));
@@ -65,6 +68,7 @@ export function boardOf(backlog: Backlog, holds: Holds, { adHocRuns, proposals =
   const withChecks = [...held].flatMap(([id, kind]) => (kind === "checks" ? id : []));
   const inbox = [...proposals, ...idsIn("plans"), ...withChecks, ...idsIn("uat", "blocked", "questions")];
   const unfiltered = listingOf({ items, waiting });
+  const closed = items.get("closed")?.length ?? 0;
   const hasMilestones = [backlog.stories, backlog.archive].some((list) => list?.some(({ milestone }) => milestone));
 
   return {
@@ -79,8 +83,8 @@ export function boardOf(backlog: Backlog, holds: Holds, { adHocRuns, proposals =
     epics,
     progress: { milestones: hasMilestones ? milestonesOf(backlog) : [], epics: [...epics.values()] },
     neededBy: neededBy(backlog.stories),
-    total: backlog.stories.length - epics.size,
-    landed: backlog.stories.filter(({ status, isEpic }) => !isEpic && hasLanded(status)).length,
+    total: backlog.stories.length - epics.size - closed,
+    landed: backlog.stories.filter(({ status, isEpic }) => !isEpic && countsAsLanded(status)).length,
     proposals,
     plans: idsIn("plans"),
     toAccept: idsIn("uat"),
@@ -119,6 +123,7 @@ function placeOf(word: string, sorted: string[]): number {
 }
 
 function groupOf(story: Story, hold?: HoldKind): Group["name"] {
+  if (story.status === "closed" && !story.isEpic) return "closed";
   if (isFinished(story.status) && !queueOf(story)) return "done";
   if (isBlocked(story)) return "blocked";
   if (story.isEpic) return "epics";

@@ -9,7 +9,7 @@ import type { Input } from "./terminal/keyboard.ts";
 
 const MENU_MOVES: Record<string, number> = { j: 1, down: 1, tab: 1, k: -1, up: -1 };
 /** Keys that are often followed by a blind `y`, though they may have been refused or have needed no confirmation. */
-const OFTEN_CONFIRMED = ["A", "D", "P", "S", "r"];
+const OFTEN_CONFIRMED = ["A", "D", "M", "P", "S", "r"];
 
 /** Carries out one key or paste. */
 export function dispatch(app: App, input: Input): void {

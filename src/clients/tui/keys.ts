@@ -1,6 +1,6 @@
 // The key table. The footer offers keys in this order, so what is most pressing comes first.
 
-import { ask, consult, steer } from "./actions/agents.ts";
+import { ask, steer } from "./actions/agents.ts";
 import { abort, allow, deny, quit, restart, runOrPause, sendCommand } from "./actions/loop.ts";
 import {
   back,
@@ -21,20 +21,9 @@ import {
 import { epicsPage, openAsk, openOverDetails, openStats, toggleHelp } from "./actions/pages.ts";
 import { openPrompt } from "./actions/prompt.ts";
 import { type Binding, type KeyTable, onBoard } from "./binding.ts";
-import {
-  cannotConsult,
-  noAgent,
-  noAsk,
-  noCalls,
-  noLoop,
-  noSearch,
-  noStream,
-  notOnBoard,
-  noWork,
-  whichOne,
-} from "./objections.ts";
+import { noAgent, noAsk, noCalls, noLoop, noSearch, noStream, notOnBoard, noWork, whichOne } from "./objections.ts";
 import { agentAtWork, isDown, isTiny, type State } from "./state.ts";
-import { PLAN_KEYS, STORY_KEYS } from "./story-keys.ts";
+import { MENU_KEYS, PLAN_KEYS, STORY_KEYS } from "./story-keys.ts";
 import { isExpanded } from "./stream/stream.ts";
 
 const asker = ({ shown }: State) => shown?.ask.story;
@@ -113,23 +102,10 @@ export const KEY_TABLE: KeyTable = {
     },
     { keys: [], command: "steer TEXT", does: "Say something to the running agent", disabled: noAgent, run: steer },
     { keys: [], command: "ask TEXT", does: "Ask an agent, outside any story", disabled: noLoop, run: ask },
-    {
-      keys: [],
-      command: "debug TEXT",
-      does: "Have the debugger look at the story",
-      disabled: cannotConsult,
-      run: consult("diagnose"),
-    },
-    {
-      keys: [],
-      command: "audit TEXT",
-      does: "Have the security auditor look at it",
-      disabled: cannotConsult,
-      run: consult("audit"),
-    },
   ],
   Plans: PLAN_KEYS,
   Stories: STORY_KEYS,
+  "The story's menu": MENU_KEYS,
   "Moving about": [
     {
       keys: ["esc"],

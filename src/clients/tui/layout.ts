@@ -77,7 +77,9 @@ function body(state: State, height: number): Placed[][] {
 
   const isReading = state.focus === "todos" || state.focus === "context";
   const figures = Math.max(figuresOf(state)?.delegated ? 7 : 6, isReading ? Math.floor(height / 2) : 0);
-  if (height - figures < 5) return [isReading ? pair("todos", "context", height) : pair("queues", "main", height)];
+  // An approval is judged by the output before it, so the figures give way, and sooner if there are no todos.
+  const least = !state.shown || isReading ? 5 : figuresOf(state)?.todos.length ? 8 : 16;
+  if (height - figures < least) return [isReading ? pair("todos", "context", height) : pair("queues", "main", height)];
   return [pair("queues", "main", height - figures), pair("todos", "context", figures)];
 }
 

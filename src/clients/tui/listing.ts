@@ -11,6 +11,7 @@ export const GROUPS = [
   "questions",
   "epics",
   "done",
+  "closed",
   "ideas",
 ] as const;
 

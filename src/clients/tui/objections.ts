@@ -29,7 +29,7 @@ export const noAnswer = (state: State) =>
 
 const CLOSE_PAGE = "Close this page first, with esc.";
 /** Objects while a page about something else hides what is selected. */
-const hidden = ({ page }: State) => page && page.kind !== "details" && page.kind !== "diff" && CLOSE_PAGE;
+export const hidden = ({ page }: State) => page && page.kind !== "details" && page.kind !== "diff" && CLOSE_PAGE;
 
 /** Makes a check that passes if a story is selected, no page hides it, and `objection` has nothing against it. */
 export const unless = (objection: (story: Story, state: State) => string | false) => (state: State) => {

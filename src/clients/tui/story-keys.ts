@@ -1,7 +1,10 @@
 // The part of the key table that acts on what is selected.
 
 import { holdOn } from "../../workflow/hold.ts";
+import { queueOf } from "../../workflow/selection.ts";
 import { hasLanded, isBlocked } from "../../workflow/story.ts";
+import { consult } from "./actions/agents.ts";
+import { block, close, edit, move, openStoryMenu } from "./actions/manage.ts";
 import { answer, goToIdeas, promote } from "./actions/notes.ts";
 import { openDetails, openDiff, openInbox } from "./actions/pages.ts";
 import {
@@ -22,14 +25,17 @@ import {
   fileAdHocRun,
   openEvidence,
   openWorktree,
+  reopenStory,
   requireStory,
   revert,
   unblockStory,
 } from "./actions/stories.ts";
 import type { Binding } from "./binding.ts";
 import {
+  cannotConsult,
   checksWait,
   hasChanges,
+  hidden,
   noAnswer,
   noChanges,
   noLoop,
@@ -74,21 +80,6 @@ export const PLAN_KEYS: Binding[] = [
     run: (app, text) => (checksWait(app.get()) ? refuseChecks : revisePlan)(app, text),
   },
   { keys: ["ctrl+e"], command: "edit", does: "Edit it in $EDITOR", hint: onPage("edit"), ...ON_A_PLAN, run: editPlan },
-  {
-    keys: ["S"],
-    command: "skip",
-    does: "Skip to implementation",
-    hint: (state) => planWaits(state) && onPage("skip")(state),
-    disabled: pastPlanning,
-    run: skipPlan,
-  },
-  {
-    keys: ["P"],
-    command: "full",
-    does: "Force the full workflow",
-    disabled: (state) => pastPlanning(state) || (planWaits(state) && "It has its plan already."),
-    run: forcePlan,
-  },
   {
     keys: [],
     command: "plan SOURCE",
@@ -177,14 +168,6 @@ export const STORY_KEYS: Binding[] = [
     run: dropAdHocRun,
   },
   {
-    keys: ["o"],
-    command: "worktree",
-    does: "Open the story's worktree",
-    hint: (state) => !state.page && state.live.state === "paused" && stageOn(state, state.selected) && "worktree",
-    disabled: unless(() => false),
-    run: openWorktree,
-  },
-  {
     keys: ["enter"],
     command: "show",
     does: "Show details and evidence",
@@ -217,6 +200,14 @@ export const STORY_KEYS: Binding[] = [
     run: (app) => app.suspend(() => app.host.tryStory(requireStory(app).id)),
   },
   {
+    keys: ["M"],
+    command: "menu",
+    does: "Edit, move, close, add…",
+    hint: ({ page }) => (!page || page.kind === "details") && "menu",
+    disabled: hidden,
+    run: (app) => openStoryMenu(app, MENU_KEYS),
+  },
+  {
     keys: ["i"],
     command: "inbox",
     does: "Go through the inbox",
@@ -232,13 +223,83 @@ export const STORY_KEYS: Binding[] = [
     disabled: ({ board }) => board.ideas.length === 0 && "No idea needs approval.",
     run: goToIdeas,
   },
+];
+
+const unlanded = unless(({ id, status }) => hasLanded(status) && `${id} is at ${status}.`);
+const notQueued = unless((story) => !queueOf(story) && `${story.id} is in no queue.`);
+
+/** The selected story's menu, in its order. Each is a command too, and some have a key that works without the menu. */
+export const MENU_KEYS: Binding[] = [
+  { keys: [], menu: "e", command: "edit", does: "Edit the story in $EDITOR", disabled: unless(() => false), run: edit },
+  { keys: [], menu: "+", command: "raise", does: "Raise it in its queue", disabled: notQueued, run: move("raise") },
+  { keys: [], menu: "-", command: "lower", does: "Lower it", disabled: notQueued, run: move("lower") },
+  { keys: [], menu: "n", command: "next", does: "Run it next", disabled: notQueued, run: move("next") },
+  { keys: [], menu: "b", command: "block REASON", does: "Block it", disabled: unlanded, run: block },
+  { keys: [], menu: "c", command: "close", does: "Close it without landing", disabled: unlanded, run: close },
+  {
+    keys: [],
+    menu: "u",
+    command: "reopen",
+    does: "Reopen it",
+    disabled: unless(({ id, status }) => status !== "closed" && `${id} is not closed.`),
+    run: reopenStory,
+  },
+  {
+    keys: ["S"],
+    menu: "S",
+    command: "skip",
+    does: "Skip to implementation",
+    hint: (state) => planWaits(state) && onPage("skip")(state),
+    disabled: pastPlanning,
+    run: skipPlan,
+  },
+  {
+    keys: ["P"],
+    menu: "P",
+    command: "full",
+    does: "Force the full workflow",
+    disabled: (state) => pastPlanning(state) || (planWaits(state) && "It has its plan already."),
+    run: forcePlan,
+  },
+  {
+    keys: ["o"],
+    menu: "o",
+    command: "worktree",
+    does: "Open the story's worktree",
+    hint: (state) => !state.page && state.live.state === "paused" && stageOn(state, state.selected) && "worktree",
+    disabled: unless(
+      ({ id, status }) =>
+        (status === "todo" || hasLanded(status)) &&
+        `${id} has no worktree now. It has one from its first stage until it lands.`,
+    ),
+    run: openWorktree,
+  },
+  {
+    keys: [],
+    menu: "d",
+    confirms: true,
+    command: "debug TEXT",
+    does: "Have the debugger look at the story",
+    disabled: cannotConsult,
+    run: consult("diagnose"),
+  },
+  {
+    keys: [],
+    menu: "s",
+    confirms: true,
+    command: "audit TEXT",
+    does: "Have the security auditor look at it",
+    disabled: cannotConsult,
+    run: consult("audit"),
+  },
   {
     keys: ["r"],
+    menu: "r",
     command: "revert",
     does: "Revert a landed story",
     hint: ({ page }) => page?.kind === "details" && "revert",
     disabled: unless(({ id, status }, state) => (hasLanded(status) ? noLoop(state) : `${id} has not landed.`)),
     run: revert,
   },
-  { keys: [], command: "add TITLE", does: "Add a story", run: addStory },
+  { keys: [], menu: "a", command: "add TITLE", does: "Add a story", run: addStory },
 ];

@@ -1,14 +1,12 @@
 import { addStory } from "../../../backlog/add.ts";
-import type { NewStory } from "../../../backlog/draft.ts";
+import type { StoryEdit } from "../../../backlog/manage.ts";
 import { openBacklog } from "../../../backlog/open.ts";
 import { EXIT } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
 import { openProject } from "../../../project/locate.ts";
 import type { CliCommand } from "../invocation.ts";
 
-type Flags = Pick<NewStory, "acceptance" | "requires" | "priority" | "complexity" | "epic" | "milestone"> & {
-  bug?: boolean;
-};
+type Flags = StoryEdit & { bug?: boolean };
 
 export const run: CliCommand<Flags> = async (place, [title = ""], { bug, ...fields }) => {
   const file = openBacklog(openProject(place), process.env);

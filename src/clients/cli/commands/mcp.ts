@@ -39,6 +39,7 @@ function hostAt(place: Place, ending: AbortSignal): Host {
       // A loop that runs here only to plan must not be set to work on the stories.
       return (await live()).session?.pid === process.pid ? undefined : tellLoop(findRoot(place), { type });
     },
+    shelve: async (id) => (await import("../through-loop.ts")).shelve(place, id),
     async underway() {
       if ((await live()).state === "stopped") return [];
       return runningProposals(recordPaths(findRoot(place)));

@@ -1,3 +1,4 @@
+import { reopenEpics } from "../../../backlog/accept.ts";
 import { BacklogFile } from "../../../backlog/file.ts";
 import { EXIT, UserError } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
@@ -28,6 +29,7 @@ export const run: CliCommand = async (place, [id = "", answer = ""]) => {
     console.log(`${id} is no longer held.${unused}`);
   } else {
     await file.update(id, (fresh) => unblock(fresh, answer));
+    if (story.status === "closed") await reopenEpics(file, id);
     const reason = survey(file.read()).waiting.get(id);
     console.log(`${id} is back in todo${reason ? `, where it waits: ${oneLine(reason)}` : ""}.`);
   }

@@ -86,8 +86,8 @@ function runCommand(app: App, bindings: Binding[], line: string): unknown {
     app.set({ selected: named, following: false, filter: "" });
   }
   // With an id, or with a plan selected, /approve means the plan before it means whichever call is waiting.
-  const isAboutSelected = namesStory || namesakes.some(({ applies }) => applies?.(app.get()));
-  const ranked = isAboutSelected ? namesakes.toReversed() : namesakes;
+  const fitting = namesakes.filter(({ applies }) => applies?.(app.get()));
+  const ranked = [...fitting, ...(namesStory ? namesakes.toReversed() : namesakes)];
   const binding = ranked.find((each) => !each.disabled?.(app.get()));
   if (!binding) throw new UserError(disabledReasonOf(ranked, app.get()) ?? "");
   const target = binding.target?.(app.get()) ?? named;

@@ -1,7 +1,7 @@
 // The operator's decisions about stories. Those that only edit the backlog need no loop.
 
 import { existsSync } from "node:fs";
-import { acceptAll } from "../../../backlog/accept.ts";
+import { acceptAll, reopenEpics } from "../../../backlog/accept.ts";
 import { sendForRework } from "../../../backlog/feedback.ts";
 import type { BacklogFile } from "../../../backlog/file.ts";
 import { messageOf, UserError } from "../../../base/errors.ts";
@@ -15,7 +15,7 @@ import { selectedStory, stageOn } from "../state.ts";
 import { forgetAdHocRun } from "./agents.ts";
 import { askFor, confirm } from "./dialogs.ts";
 import { sendCommand } from "./loop.ts";
-import { advanceInbox } from "./pages.ts";
+import { advanceInbox, openPage } from "./pages.ts";
 
 /** Reads the backlog into the state. If it cannot be read, the last good one stays, with the error. */
 export function readBacklog(app: App): void {
@@ -33,14 +33,19 @@ export function requireStory(app: App): Story {
   return story;
 }
 
-/** Changes the backlog for a decision about `id`, goes on in the inbox, and shows `done`. */
-async function decide(app: App, id: string, change: (file: BacklogFile) => Promise<unknown>, done: string) {
+/** Changes the backlog for a decision about `id`, goes on in the inbox, and shows `done` or else what `change` says. */
+export async function decide(
+  app: App,
+  id: string,
+  change: (file: BacklogFile) => Promise<unknown>,
+  done?: string,
+): Promise<void> {
   const { inbox } = app.get().board;
   // In turn, so that a step pressed next finds the backlog changed.
-  await app.link.inTurn(() => change(app.host.backlogFile));
+  const said = await app.link.inTurn(() => change(app.host.backlogFile));
   readBacklog(app);
   advanceInbox(app, id, inbox);
-  showMessage(app, done);
+  showMessage(app, done ?? String(said));
 }
 
 export function acceptStory(app: App): void | Promise<void> {
@@ -65,6 +70,12 @@ export function feedback(app: App, text?: string): void | Promise<void> {
       return decide(app, id, change, `${id} goes back for rework.`);
     },
   });
+}
+
+export function reopenStory(app: App): Promise<void> {
+  const { id } = requireStory(app);
+  const reopen = (file: BacklogFile) => file.update(id, unblock).then(() => reopenEpics(file, id));
+  return decide(app, id, reopen, `${id} is back in todo.`);
 }
 
 export function unblockStory(app: App, text?: string): unknown {
@@ -111,8 +122,9 @@ export function addStory(app: App, text?: string): void | Promise<void> {
       if (title === "") throw new UserError("A story needs a title.");
       const { id } = await app.host.backlogFile.add({ title: oneLine(title) });
       readBacklog(app);
-      app.set({ selected: id, filter: "" });
-      showMessage(app, `Added ${id}. Give it acceptance criteria in the backlog file.`);
+      openPage(app, undefined);
+      app.set({ selected: id, following: false, filter: "" });
+      showMessage(app, `Added ${id}. M, then e, gives it acceptance criteria.`);
     },
   });
 }

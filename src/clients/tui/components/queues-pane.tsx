@@ -25,6 +25,7 @@ const GROUP_MARKS: Partial<Record<Group["name"], Span>> = {
   questions: span("?", "yellow"),
   ideas: span("+", "magenta"),
   done: span("✓", "dim"),
+  closed: span("–", "dim"),
 };
 
 /** The order in which empty queues get a spare line. */
@@ -95,7 +96,7 @@ const Item = memo(function Item({ id, label, group, selected, width }: ItemProps
   const words = oneLine(label, width * 4);
   const line = selected
     ? [CURSOR, mark, span(" "), ...fit([span(words, "inverse")], width - 2, span(" ", "inverse"))]
-    : [span(" "), mark, group === "done" ? span(` ${words}`, "dim") : span(` ${words}`)];
+    : [span(" "), mark, group === "done" || group === "closed" ? span(` ${words}`, "dim") : span(` ${words}`)];
   return <TextLine line={line} maxWidth={width + 1} />;
 });
 

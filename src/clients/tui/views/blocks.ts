@@ -1,6 +1,6 @@
 // The pieces that pages are made of.
 import type { Member } from "../../../workflow/epics.ts";
-import { hasLanded } from "../../../workflow/story.ts";
+import { countsAsLanded } from "../../../workflow/story.ts";
 import type { Block } from "../text/document.ts";
 import { type Span, type Style, span } from "../text/line.ts";
 import { markdown } from "../text/markdown.ts";
@@ -36,5 +36,8 @@ export function bullets(items: string[]): Block[] {
 }
 
 export function storyItem({ id, title, status }: Member): Block {
-  return item(hasLanded(status) ? PASSED : span("○ ", "dim"), `${id} ${title} (${status})`);
+  return item(
+    countsAsLanded(status) ? PASSED : span(status === "closed" ? "– " : "○ ", "dim"),
+    `${id} ${title} (${status})`,
+  );
 }

@@ -31,8 +31,8 @@ function progressLine(group: Group, width: number): Line {
   return spread([span("  "), ...bar(group), span(" "), ...name], figures, width);
 }
 
-function bar({ stories, landed, accepted }: Group): Line {
-  const cells = (amount: number) => Math.floor((CELLS * amount) / Math.max(1, stories.length));
+function bar({ stories, landed, accepted, closed }: Group): Line {
+  const cells = (amount: number) => Math.floor((CELLS * amount) / Math.max(1, stories.length - closed));
   return [
     span("█".repeat(cells(accepted)), "green"),
     span("▒".repeat(cells(landed) - cells(accepted)), "cyan"),

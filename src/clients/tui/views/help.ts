@@ -33,10 +33,13 @@ export const PROMPT_FORMS: Usage[] = [
 export function helpDocument(table: KeyTable, state: State, requests: Usage[]): Document {
   const bindings = Object.values(table).flat();
   const keyed = bindings.filter(({ keys }) => keys.length > 0);
-  const overview = Object.entries(table).map(([title, members]) => [
-    [span(title, "bold")],
-    ...members.filter((binding) => keyed.includes(binding)).map((binding) => keyLine(binding, state)),
-  ]);
+  const overview = Object.entries(table).flatMap(([title, members]) => {
+    const lines = members.filter(({ keys, menu }) => keys.length > 0 && !menu).map((each) => keyLine(each, state));
+    return lines.length > 0 ? [[[span(title, "bold")], ...lines]] : [];
+  });
+  const inMenu = bindings.flatMap(({ keys, menu, does }): Usage[] =>
+    menu ? [[`M ${menu}`, keys.length > 0 ? `${does} (or ${keys[0]} alone)` : does]] : [],
+  );
   const reasons = keyed.flatMap(({ keys: [key = ""], disabled }): Usage[] => {
     const why = disabled?.(state);
     return why ? [[key, why]] : [];
@@ -45,6 +48,7 @@ export function helpDocument(table: KeyTable, state: State, requests: Usage[]): 
   return documentOf([
     (width) => wrapText(FURTHER_DOWN, width, "dim"),
     (width) => inColumns(overview, width),
+    ...section("In the story's menu", inMenu),
     ...section("On the prompt line", PROMPT_FORMS),
     ...section("Commands that ask an agent", requests),
     ...section("Commands", ownCommands(bindings)),

@@ -14,7 +14,7 @@ import { noteBlocks, storyBlocks } from "./report.ts";
 
 const EMPTY_BACKLOG = `**The backlog has no stories yet.**
 
-Press \`:\` and type \`/plan\` with an idea, \`/add\` with a title, or run
+Press \`M\` to add one, \`:\` and type \`/plan\` with an idea, or run
 
     ralph-tui add "Title" --acceptance "…"
 
@@ -64,6 +64,7 @@ function headingLines(state: MainState, width: number): Line[] {
   }
   const route = state.routes[story.id];
   if (stage || queueOf(story)) return [pipeline(route, stage, width)];
+  if (story.status === "closed") return [[span("– closed without landing", "dim")]];
   if (story.status !== "uat") return [[span("✓ ", "green"), span(story.status)]];
   const warnings = route?.warnings ? [span(` · ${count(route.warnings, "warning")}`, "yellow", "bold")] : [];
   return [[span("● landed", "green"), ...warnings, span(" · enter shows the evidence", "dim")]];

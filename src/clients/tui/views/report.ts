@@ -100,7 +100,7 @@ function waitInWords({ id, status }: Story, reason: string, hold?: HoldKind): st
 }
 
 function figures(progress: Progress, delegated: Delegated | undefined): string[] {
-  const { engineer, failedAttempts, cost, totalCost, commits, worktree, ended, request } = progress;
+  const { engineer, failedAttempts, cost, totalCost, commits, worktree, ended, request, shelved } = progress;
   const attempts = count(failedAttempts + (ended !== "blocked" && engineer ? 1 : 0), "attempt");
   const spent = `cost ${dollars(cost)}${totalCost > cost ? ` (${dollars(totalCost)} in all cycles)` : ""}`;
   const landed = commits.length > 0 ? ` · landed as ${commits.map((commit) => commit.slice(0, 7)).join(", ")}` : "";
@@ -109,6 +109,7 @@ function figures(progress: Progress, delegated: Delegated | undefined): string[]
     request && `pull request ${request.url}`,
     delegated && `sub-agents ${delegatedInWords(delegated)}`,
     worktree && ended !== "landed" && `worktree ${worktree}`,
+    shelved?.branch && `work kept on the branch ${shelved.branch}, until \`ralph-tui clean --yes\``,
   ].flatMap((line) => line || []);
 }
 
