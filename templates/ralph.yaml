@@ -44,6 +44,9 @@ sandbox:
 ## A story of high complexity is planned first. With auto, its plan does not wait for you.
 # plan_approval: ask
 
+## With ask, a story that has passed QA waits for you before it lands.
+# land_approval: auto
+
 ## What runs the agents: claude (Claude Code), api, or auto for claude if it is installed.
 # backend: auto
 

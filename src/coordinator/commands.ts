@@ -9,7 +9,7 @@ import type { AdHocRuns, SettlingParts } from "./ad-hoc/runs.ts";
 import { dropChanges, fileChanges, settleProposal } from "./ad-hoc/runs.ts";
 import type { Agents } from "./agents.ts";
 import type { Approvals } from "./approvals.ts";
-import { answerChecks } from "./checks-approval.ts";
+import { approveLanding } from "./landing-approval.ts";
 import type { PauseController } from "./pauses.ts";
 import type { PlanApproval } from "./plan-approval.ts";
 import type { Scheduler } from "./scheduler.ts";
@@ -117,9 +117,10 @@ export class CommandHandler {
       case "approve_plan":
       case "revise_plan":
         return this.answered(command.story, parts.plans.answer(command));
-      case "approve_checks":
-      case "refuse_checks":
-        return this.answered(command.story, await answerChecks(parts, command));
+      case "approve_landing": {
+        const when = pauses.mode === "paused" ? " It does when the loop runs." : "";
+        return this.answered(command.story, approveLanding(parts, command) + when);
+      }
       case "shelve":
         if (parts.checkout.backlog.story(command.story).status === "closed") await scheduler.active.end(command.story);
         return scheduler.closed.shelve(command.story);

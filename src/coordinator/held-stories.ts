@@ -1,17 +1,33 @@
 // The stories that the loop holds. They are forgotten with the process, so that every start tries them again.
 
 import { whyNotFastForward } from "../git/fast-forward.ts";
-import type { Repository } from "../git/repository.ts";
+import type { Checkout } from "../landing/checkout.ts";
+import type { RecordPaths } from "../record/paths.ts";
+import { inspectState } from "../record/story-store.ts";
+import { standingLandingHold } from "../workflow/approval.ts";
 import type { Emit } from "../workflow/event.ts";
-import type { Hold, Holds } from "../workflow/hold.ts";
+import { awaitsLanding, type Hold, type HoldKind, type Holds } from "../workflow/hold.ts";
 import { isReworded, type Wording, wordingOf } from "../workflow/identity.ts";
 import type { Backlog, Status, Story } from "../workflow/story.ts";
 import type { PlanApproval } from "./plan-approval.ts";
+import type { LoopSettings } from "./settings.ts";
+
+interface HoldsParts {
+  checkout: Pick<Checkout, "repository">;
+  settings: LoopSettings;
+  paths: RecordPaths;
+  plans: PlanApproval;
+  emit: Emit;
+}
+
+/** The holds that the story's record alone accounts for. Trying such a story again would change nothing. */
+const QUESTIONS: HoldKind[] = ["plan", "landing"];
+
 export class HeldStories {
   private readonly held = new Map<string, Hold & { status: Status; wording: Wording; isDue?: boolean }>();
 
   constructor(
-    private readonly parts: { repository: Repository; plans: PlanApproval; emit: Emit },
+    private readonly parts: HoldsParts,
     private readonly onDue: () => void,
   ) {}
 
@@ -49,6 +65,12 @@ export class HeldStories {
     }, hold.after).unref();
   }
 
+  /** Holds a story whose plan or landing was waiting when the last loop ended. */
+  restore(story: Story): void {
+    const hold = this.awaitedAnswer(story);
+    if (hold && QUESTIONS.includes(hold.kind)) this.add(story, hold);
+  }
+
   /** Lifts the hold on a story. False if it had none. */
   release(id: string): boolean {
     const wasHeld = this.held.delete(id);
@@ -56,11 +78,11 @@ export class HeldStories {
     return wasHeld;
   }
 
-  /** Has every held story tried again, but for those whose plan waits for an answer. */
+  /** Has every held story tried again, but for those whose plan or landing waits for an answer. */
   releaseAll(): void {
     for (const [id, hold] of this.held) {
       if (hold.after !== undefined) hold.isDue = true;
-      else if (hold.kind !== "plan") this.release(id);
+      else if (!QUESTIONS.includes(hold.kind)) this.release(id);
     }
   }
 
@@ -75,13 +97,19 @@ export class HeldStories {
       if (story?.status !== hold.status) this.release(id);
       // One that is looked at from time to time finds that out by itself.
       else if (hold.after === undefined && isReworded(story, hold.wording)) this.release(id);
-      else if (hold.kind === "plan" && !this.parts.plans.holdOn(story)) this.release(id);
+      else if ((hold.kind === "plan" || awaitsLanding(hold.kind)) && !this.awaitedAnswer(story)) this.release(id);
       else if (hold.kind === "checkout") await this.retry(story, hold);
     }
   }
 
+  private awaitedAnswer(story: Story): Hold | undefined {
+    const { plans, paths, settings } = this.parts;
+    if (story.status !== "testing") return plans.holdOn(story);
+    return standingLandingHold(story, inspectState(paths, story.id).progress, settings.config);
+  }
+
   private async retry(story: Story, hold: Hold): Promise<void> {
-    const reason = await whyNotFastForward(this.parts.repository, hold.files ?? []).catch(() => hold.reason);
+    const reason = await whyNotFastForward(this.parts.checkout.repository, hold.files ?? []).catch(() => hold.reason);
     if (!reason) this.release(story.id);
     else if (reason !== hold.reason && this.held.has(story.id)) this.add(story, { ...hold, reason });
   }

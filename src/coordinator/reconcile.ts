@@ -12,7 +12,6 @@ import type { StoryUpdater } from "./apply.ts";
 import type { ClosedStories } from "./closed-stories.ts";
 import type { HeldStories } from "./held-stories.ts";
 import { wrappingUp } from "./milestones.ts";
-import type { PlanApproval } from "./plan-approval.ts";
 import type { LoopSettings } from "./settings.ts";
 
 export interface ReconcilerParts {
@@ -20,7 +19,6 @@ export interface ReconcilerParts {
   settings: LoopSettings;
   paths: RecordPaths;
   updates: StoryUpdater;
-  plans: PlanApproval;
   lander: Lander;
   emit: Emit;
 }
@@ -40,7 +38,7 @@ export class Reconciler {
 
   /** Makes every status true. Returns what a person must mend first, if anything. */
   async atStart(): Promise<string | undefined> {
-    const { checkout, updates, plans, lander } = this.parts;
+    const { checkout, updates, lander } = this.parts;
     if (await awayReason(checkout)) return undefined;
     const obstacle = await this.finishLanding();
     if (obstacle) return obstacle;
@@ -56,10 +54,7 @@ export class Reconciler {
         this.holds.add(story, { kind: "person", reason: error.message });
       }
     }
-    for (const story of inFlight()) {
-      const hold = plans.holdOn(story);
-      if (hold) this.holds.add(story, hold);
-    }
+    for (const story of inFlight()) this.holds.restore(story);
     return undefined;
   }
 

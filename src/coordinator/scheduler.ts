@@ -57,9 +57,9 @@ export class Scheduler {
     /** A loop behind a screen has none: it waits instead of exiting. */
     private readonly goal?: Goal,
   ) {
-    const { checkout, plans, lander, pauses, recorder, emit } = parts;
+    const { checkout, lander, pauses, recorder, emit } = parts;
     const wake = () => this.wake();
-    this.holds = new HeldStories({ repository: checkout.repository, plans, emit }, wake);
+    this.holds = new HeldStories(parts, wake);
     this.active = new ActiveStories(checkout, emit, wake);
     this.rivals = new Rivals(parts);
     this.closed = new ClosedStories(parts, (id) => this.active.has(id));

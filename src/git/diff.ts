@@ -1,5 +1,7 @@
+import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { EXIT, UserError } from "../base/errors.ts";
 import type { Git } from "./git.ts";
 
 /** Options that override the user's own diff settings, which must not change what we show to an agent or parse. */
@@ -39,4 +41,17 @@ export async function writePatch(git: Git, file: string, range: string[], pathsp
 /** The pathspecs that leave out `paths`. */
 export function excluding(paths: string[]): string[] {
   return paths.map((path) => `:(exclude,literal)${path}`);
+}
+
+/** Returns a hash of the lines that `tip` changes since it left `base`. Work that lands around them leaves it as it is. */
+export async function changeId(git: Git, base: string, tip: string): Promise<string> {
+  const exact = ["--unified=0", "--inter-hunk-context=0", "--full-index", "--no-renames", "--ignore-submodules=none"];
+  const { ok, bytes, stderr } = await git.attempt(["diff", ...PLAIN, ...exact, `${base}...${tip}`, "--"]);
+  if (!ok) throw new UserError(`git diff failed in ${git.cwd}: ${stderr}`, EXIT.failed);
+  // Only its ids say how a binary file has changed.
+  const lines = bytes.toString("latin1").split("\n");
+  const kept = lines.filter((line, at) => !line.startsWith("index ") || lines[at + 1]?.startsWith("Binary files "));
+  return createHash("sha256")
+    .update(kept.map((line) => (line.startsWith("@@") ? "@@" : line)).join("\n"))
+    .digest("hex");
 }

@@ -1,13 +1,18 @@
 // The steps that make a story's one commit, wherever that is then sent.
 
+import { createHash } from "node:crypto";
 import type { BacklogFile } from "../backlog/file.ts";
 import { headAndTail, plain } from "../base/text.ts";
 import { withTemporaryChanges } from "../git/checkpoint.ts";
 import type { CommitPlan } from "../git/commit.ts";
 import { buildCommit } from "../git/commit.ts";
+import { changeId } from "../git/diff.ts";
 import type { Hook } from "../git/hooks.ts";
 import type { CommandResult } from "../process/shell.ts";
+import { landingHold } from "../workflow/approval.ts";
+import type { Config } from "../workflow/config.ts";
 import { HoldError } from "../workflow/hold.ts";
+import { wordingOf } from "../workflow/identity.ts";
 import { approvalIsOutdated } from "../workflow/next-step.ts";
 import type { Outcome } from "../workflow/outcome.ts";
 import type { Progress } from "../workflow/progress.ts";
@@ -42,6 +47,25 @@ export async function whileLanding(
     context.emit({ type: "landing.end", story: id });
     await leaveToOperator(context);
   }
+}
+
+/** Once the checks have passed, returns the hold on a story that may not land until a person approves it as it now is. */
+export async function heldForApproval(
+  context: StoryContext,
+  story: Story,
+  config: Config,
+): Promise<Outcome | undefined> {
+  const { worktree, baseCommit, log } = context;
+  const change =
+    config.landApproval === "ask" ? await changeId(worktree.git, baseCommit, await worktree.tip()) : undefined;
+  const id =
+    change &&
+    createHash("sha256")
+      .update(JSON.stringify([wordingOf(story), change]))
+      .digest("hex");
+  await log.record({ type: "landing_offered", id });
+  const hold = landingHold(story.id, log.state.progress, config);
+  return hold && { type: "held", ...hold };
 }
 
 /**

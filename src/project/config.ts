@@ -44,6 +44,7 @@ export function readConfig(root: string): Config {
     landing: given.landing,
     pr: { reviewers: given.pr.reviewers, ignoreChecks: given.pr.ignore_checks, poll: given.pr.poll },
     planApproval: given.plan_approval,
+    landApproval: given.land_approval,
     models: given.models,
     roles: Object.fromEntries(Object.entries(given.roles).filter(([, settings]) => settings)),
     prices: given.prices,
@@ -236,6 +237,7 @@ export const configSchema = section({
   }).describe("For landing: pr."),
   commit_message: commitMessage.default("story({id}): {title}").describe("A story's subject, with {id} and {title}."),
   plan_approval: keyword(["ask", "auto"]).default("ask").describe("auto approves a reviewed plan without you."),
+  land_approval: keyword(["ask", "auto"]).default("auto").describe("ask has a story wait for you before it lands."),
   models: section({
     haiku: model.default(DEFAULT_MODELS.haiku).describe("The model of the lowest tier."),
     sonnet: model.default(DEFAULT_MODELS.sonnet).describe("The model of the middle tier."),

@@ -1,10 +1,10 @@
 // Why stories wait, for those who ask whether or not a loop is running.
 
+import { standingLandingHold } from "../workflow/approval.ts";
 import type { Config } from "../workflow/config.ts";
-import type { Holds } from "../workflow/hold.ts";
+import { awaitsLanding, type Holds } from "../workflow/hold.ts";
 import { isAnotherStory } from "../workflow/identity.ts";
 import { approvalHold, planNeedsPerson } from "../workflow/planning.ts";
-import { checksHold, waitingChecks } from "../workflow/proof.ts";
 import type { Backlog } from "../workflow/story.ts";
 import { recordPaths } from "./paths.ts";
 import { readLive } from "./read.ts";
@@ -17,19 +17,19 @@ export function standingHolds(
   holds = readLive(recordPaths(root)).holds,
 ): Holds {
   const paths = recordPaths(root);
-  // A plan or a change to the checks may have been answered since that loop ended.
+  // A plan or a landing may have been answered since that loop ended.
   const standing = Object.fromEntries(
-    Object.entries(holds).filter(([, { kind }]) => kind !== "plan" && kind !== "checks"),
+    Object.entries(holds).filter(([, { kind }]) => kind !== "plan" && !awaitsLanding(kind)),
   );
   for (const story of stories.filter(({ status }) => status === "in_progress" || status === "testing")) {
     const { id, status } = story;
     const { progress, fault = "", isRefused } = inspectState(paths, id);
-    const forChecks = waitingChecks(story, progress) && checksHold(id, progress);
+    const toLand = standingLandingHold(story, progress, config);
     if (isAnotherStory(story, progress)) delete standing[id];
     else if (isRefused) standing[id] = { status, kind: "person", reason: fault };
     else if (planNeedsPerson(story, progress, config.planApproval === "auto"))
       standing[id] = { status, ...approvalHold(story, progress) };
-    else if (forChecks) standing[id] = { status, ...forChecks };
+    else if (toLand) standing[id] = { status, ...toLand };
     else if (status === "testing" && progress.request && progress.approved.qa)
       standing[id] ??= { status, kind: "person", reason: `Its pull request is open: ${progress.request.url}` };
   }

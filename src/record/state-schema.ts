@@ -1,6 +1,6 @@
 // The form of a story's state.json. Keys that it does not name are kept, since a later release may add some.
 import * as z from "zod";
-import type { StoryState } from "../workflow/progress.ts";
+import { CAUSES, type StoryState } from "../workflow/progress.ts";
 import { NEW_TEST_RESULTS } from "../workflow/proof.ts";
 import { ROLE_NAMES } from "../workflow/role.ts";
 import { PHASES, STAGE_ORDER } from "../workflow/stages.ts";
@@ -59,6 +59,8 @@ const progress = z.looseObject({
   proof: trial.extend({ newTests: z.enum(NEW_TEST_RESULTS), baseTests: trial.optional() }).optional(),
   changedChecks: trial.extend({ id: text, base: text, diff: text }).optional(),
   approvedChecks: text.optional(),
+  offeredLanding: text.optional(),
+  approvedLanding: text.optional(),
   commands: z.array(z.looseObject({ command: text, result: commandResult })).default([]),
   unreviewed: texts.default([]),
   request: z.looseObject({ number: amount, url: text }).optional(),
@@ -123,7 +125,7 @@ export const stateSchema: z.ZodType<StoryState> = z.looseObject({
       from: z.enum(STATUSES),
       patch,
       note: text,
-      cause: z.literal("pull_request").optional(),
+      cause: z.enum(CAUSES).optional(),
       findings: findings.optional(),
     })
     .optional(),

@@ -6,7 +6,7 @@ import type { Hold } from "./hold.ts";
 import { isReworded, rewordedParts, wordingOf } from "./identity.ts";
 import { canArise, type Outcome } from "./outcome.ts";
 import { afterAnswer, afterPhase, approvalHold, isPlanned, NEW_PLANNING, planningForCycle } from "./planning.ts";
-import type { Progress } from "./progress.ts";
+import type { Cause, Progress } from "./progress.ts";
 import { NO_EVIDENCE, startingOver } from "./progress.ts";
 import { isStage, STAGES, stepAfter } from "./stages.ts";
 import type { StoryPatch } from "./story.ts";
@@ -18,8 +18,7 @@ export interface Transition {
   progress: Progress;
   /** A few words on why, for the record. */
   note: string;
-  /** Set if the story's pull request sent it back. */
-  cause?: "pull_request";
+  cause?: Cause;
   hold?: Hold;
 }
 
@@ -196,7 +195,7 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
       return sendBack(progress, rewordingFeedback(rewordedParts(story, before.asked)));
 
     case "feedback_given":
-      return sendBack(progress, story.reviewFeedback);
+      return { ...sendBack(progress, story.reviewFeedback), cause: "operator" };
 
     case "landed":
       return {

@@ -31,9 +31,8 @@ export const commandSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("release"), story: id }),
   z.object({ type: z.literal("approve_plan"), story: id }),
   z.object({ type: z.literal("revise_plan"), story: id, text }),
-  /** Lets a story land with its own version of the checks, or sends it back with `text`. */
-  z.object({ type: z.literal("approve_checks"), story: id }),
-  z.object({ type: z.literal("refuse_checks"), story: id, text }),
+  /** Lets a story land that waits for that, or for its checks. With `seen`, only if that is the id of what waits. */
+  z.object({ type: z.literal("approve_landing"), story: id, seen: id.optional() }),
   /** Frees the worktree of a story that was just closed, without waiting for the loop to notice. */
   z.object({ type: z.literal("shelve"), story: id }),
   /** Removes what closed and deleted stories left. */

@@ -101,6 +101,7 @@ export interface Config {
   /** `reviewers` are the bots whose review threads count as feedback. `poll` is the shortest time between two looks. */
   pr: { reviewers: string[]; ignoreChecks: string[]; poll: number };
   planApproval: "ask" | "auto";
+  landApproval: "ask" | "auto";
   models: Record<ModelName, string> & { fallback: string[] };
   roles: Partial<Record<RoleName, RoleSettings>>;
   prices: Record<string, Price>;

@@ -48,6 +48,8 @@ function wordsFor(event: Event): string | undefined {
       return `the operator asks for a change to the plan: ${event.feedback}`;
     case "checks.approved":
       return `the operator approves the change to the checks in ${event.files.join(", ")}`;
+    case "landing.approved":
+      return "the operator approves the landing";
     case "pr.opened":
       return event.story ? `opened ${event.url}` : `opened ${event.url}: ${event.title}`;
     case "pr.returned":

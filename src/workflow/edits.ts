@@ -17,9 +17,13 @@ export function accept(story: Story): StoryPatch {
  */
 export function giveFeedback(story: Story, text: string): StoryPatch {
   requireUat(story, "given feedback");
-  if (text.trim() === "") throw new UserError(`The feedback for ${story.id} is empty. Say what should change.`);
+  requireFeedback(story, text);
   const field = story.status === "uat_feedback" && story.uatFeedback === "" ? "reviewFeedback" : "uatFeedback";
   return { [field]: paragraphs(story[field], text.trim()) };
+}
+
+export function requireFeedback({ id }: Story, text: string): void {
+  if (text.trim() === "") throw new UserError(`The feedback for ${id} is empty. Say what should change.`);
 }
 
 /** The patch that holds a story until it is unblocked. A stage that is running for it is then cancelled. */
@@ -77,6 +81,7 @@ export function requireWaitingPlan(story: Story, progress: Progress): void {
 
 function whyNoPlanWaits(story: Story, progress: Progress): string {
   const { id } = story;
+  if (story.status === "review" || story.status === "testing") return "Nor does its landing.";
   if (hasLanded(story.status)) return `It has landed; at uat, use \`ralph-tui accept ${id}\` or \`feedback\`.`;
   if (isBlocked(story)) return `It is blocked; run \`ralph-tui unblock ${id} [ANSWER]\` first.`;
   if (planStep(story, progress) || (!progress.base && wantsPlan(story)))
@@ -101,6 +106,6 @@ function requireUat(story: Story, verb: string): void {
     ? `Run \`ralph-tui unblock ${story.id} [ANSWER]\` to send it on. ${closeIfNeedless(story.id)}`
     : isFinished(story.status)
       ? "For further changes, add a story with `ralph-tui add TITLE`."
-      : "Wait until it has landed.";
+      : `Wait until it has landed${story.status === "testing" ? `, or if it waits for your approval run \`ralph-tui approve ${story.id}\`` : ""}.`;
   throw new UserError(`${story.id} is at ${story.status}; only a story at uat can be ${verb}. ${remedy}`);
 }

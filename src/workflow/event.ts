@@ -4,6 +4,7 @@ import type { ExitCode } from "../base/errors.ts";
 import type { ProjectCommands, SandboxStatus } from "./config.ts";
 import type { Usage } from "./cost.ts";
 import type { HoldKind } from "./hold.ts";
+import type { Cause } from "./progress.ts";
 import type { RoleName } from "./role.ts";
 import type { Activity } from "./stages.ts";
 import type { Status, Story } from "./story.ts";
@@ -130,7 +131,7 @@ export type LoopEvent =
   | { type: "loop.screens"; count: number }
   | ({ type: "loop.commands" } & ProjectCommands)
   | { type: "loop.end"; reason: string; exit: ExitCode; report?: Report }
-  | { type: "story.transition"; from: Status; to: Status; note: string; cause?: "pull_request" }
+  | { type: "story.transition"; from: Status; to: Status; note: string; cause?: Cause }
   | { type: "story.held"; status: Status; kind: HoldKind; reason: string }
   | { type: "story.released" }
   | { type: "story.landed"; commit: string }
@@ -142,6 +143,7 @@ export type LoopEvent =
   | { type: "plan.approved"; by: "operator" | "auto" }
   | { type: "plan.returned"; feedback: string }
   | { type: "checks.approved"; files: string[] }
+  | { type: "landing.approved" }
   | { type: "pr.opened"; number: number; url: string; title: string }
   | { type: "pr.returned"; number: number; cause: "ci" | "format" | "review" | "conflict" }
   /** From someone whose word no agent gets. */

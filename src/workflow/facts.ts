@@ -42,6 +42,8 @@ export type WorkFact =
   | { type: "proven"; tree: string; proof: Proof; changedChecks?: ChangedChecks }
   | { type: "story_commands_ran"; commands: StoryCommandResult[] }
   | { type: "tried"; tryout: Tryout }
+  /** The work is ready to land. With an `id`, it waits for a person. */
+  | { type: "landing_offered"; id?: string }
   /** The worktree is the operator's until the next stage. */
   | { type: "worktree_left"; tip?: string };
 
@@ -61,6 +63,10 @@ export type Fact =
   | { type: "plan_answered"; request?: string }
   /** A person accepts the story's version of the checks. `id` is that of the change that they saw. */
   | { type: "checks_approved"; id: string }
+  /** A person lets the story land. `id` is that of the wording and the change that were offered. */
+  | { type: "landing_approved"; id: string }
+  /** A person sends it back instead. As after UAT feedback, it has a fresh budget. */
+  | { type: "landing_refused"; feedback: string }
   /** The operator called in a specialist. */
   | { type: "consulted"; stage: Specialist; verdict: Verdict }
   | { type: "landing_started"; files: string[] }
@@ -84,6 +90,15 @@ export interface StoryLog<Kind extends Fact = WorkFact> {
 
 const LEARNINGS_KEPT = 20;
 
+/** What is void once the code may have changed. */
+const UNJUDGED: Partial<Progress> = {
+  approved: {},
+  checkedTree: undefined,
+  proof: undefined,
+  offeredLanding: undefined,
+  approvedLanding: undefined,
+};
+
 /** Returns the state after `fact`, or the same object if that changes nothing. */
 export function applyFact(state: StoryState, fact: Fact): StoryState {
   const { progress, underway } = state;
@@ -95,7 +110,7 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
       // From here on the code may differ from what passed, wherever the story is moved to.
       const changesCode = STAGES[fact.stage].yields === "code";
       return {
-        ...withProgress(changesCode ? { approved: {}, checkedTree: undefined, proof: undefined } : {}),
+        ...withProgress(changesCode ? UNJUDGED : {}),
         underway: started,
       };
     }
@@ -117,7 +132,7 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
       };
     case "operator_edited":
       return {
-        ...withProgress({ approved: {}, checkedTree: undefined, proof: undefined }),
+        ...withProgress(UNJUDGED),
         underway: underway && { ...underway, start: fact.start ?? underway.start },
       };
     case "built":
@@ -140,6 +155,15 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
     }
     case "checks_approved":
       return withProgress({ approvedChecks: fact.id });
+    case "landing_offered":
+      return progress.offeredLanding === fact.id ? state : withProgress({ offeredLanding: fact.id });
+    case "landing_approved":
+      return withProgress({ approvedLanding: fact.id });
+    case "landing_refused": {
+      // Feedback that the record knows would be taken for one that has been met.
+      const feedback = progress.feedback.filter((text) => text !== fact.feedback);
+      return withProgress({ feedback, failedAttempts: 0, cost: 0, setbacks: {} });
+    }
     case "story_commands_ran":
       return withProgress({ commands: fact.commands });
     case "tried":

@@ -9,10 +9,16 @@ import type { Status, Story } from "./story.ts";
  * - `project`: the same, but every story would meet that fault, so the loop pauses.
  * - `plan`: someone must answer its plan. Nothing is amiss.
  * - `checks`: someone must approve its change to what the checks run.
+ * - `landing`: someone must approve its landing, under `land_approval: ask`. Nothing is amiss.
  * - `checkout`: something in the operator's checkout is in the way. The story lands by itself once that is gone.
  * - `remote`: its landing goes on elsewhere, with no person's help.
  */
-export type HoldKind = "person" | "project" | "plan" | "checks" | "checkout" | "remote";
+export type HoldKind = "person" | "project" | "plan" | "checks" | "landing" | "checkout" | "remote";
+
+/** Whether a story with such a hold has passed its judges, and lands once a person approves. */
+export function awaitsLanding(kind: HoldKind | undefined): boolean {
+  return kind === "checks" || kind === "landing";
+}
 
 /** Why a story is held. `resume` and the next start try it again. */
 export interface Hold {

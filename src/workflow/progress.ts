@@ -56,6 +56,9 @@ export interface Evidence {
   changedChecks?: ChangedChecks;
   /** The id of the change to the checks that a person has approved. */
   approvedChecks?: string;
+  /** Under `land_approval: ask`: the id of the wording and the change that are ready to land, and the id that a person approved. */
+  offeredLanding?: string;
+  approvedLanding?: string;
   commands: StoryCommandResult[];
   /** Tests that the reviewer or QA wrote, which nobody reviewed. */
   unreviewed: string[];
@@ -115,13 +118,17 @@ export interface Requirements {
   answers: string;
 }
 
+/** Who sent a story back, if it was not the loop's own checks or judges. */
+export const CAUSES = ["pull_request", "operator"] as const;
+export type Cause = (typeof CAUSES)[number];
+
 /** What a story's state.json holds. It is written ahead of each step, so that after a crash no finished run is paid for again and no verdict is lost. */
 export interface StoryState {
   progress: Progress;
   /** A stage under way: the criteria, feedback and wording that it answers, its verdict once there is one, and until its work is checkpointed, the commit it started from. */
   underway?: { stage: Stage; run: string; start?: string; asked: string[]; wording?: Asked; verdict?: Verdict };
   /** A change that is decided but may not have reached the backlog. It applies only to a story still at `from`. */
-  pending?: { from: Status; patch: StoryPatch; note: string; cause?: "pull_request"; findings?: Findings };
+  pending?: { from: Status; patch: StoryPatch; note: string; cause?: Cause; findings?: Findings };
   /** Says that the file was damaged and is rebuilt from the journal, until the loop has reported that and asked git too. */
   rebuilt?: string;
 }
@@ -145,6 +152,8 @@ export const NO_EVIDENCE: Evidence = {
   proof: undefined,
   changedChecks: undefined,
   approvedChecks: undefined,
+  offeredLanding: undefined,
+  approvedLanding: undefined,
   commands: [],
   unreviewed: [],
   request: undefined,

@@ -2,7 +2,6 @@
 
 import { listing, paragraphs } from "../base/text.ts";
 import type { Hold } from "./hold.ts";
-import type { Story } from "./story.ts";
 
 export const NEW_TEST_RESULTS = ["fail_on_base", "pass_on_base", "none", "not_run"] as const;
 
@@ -38,14 +37,6 @@ interface ChecksRecord {
 /** Returns the change to the checks if only the story's own version of them passes, and nobody has approved that. */
 export function unapprovedChecks({ changedChecks, approvedChecks }: ChecksRecord): ChangedChecks | undefined {
   return changedChecks?.failure !== undefined && changedChecks.id !== approvedChecks ? changedChecks : undefined;
-}
-
-/** The same for a story that has passed its judges, so that nothing but that approval is missing. */
-export function waitingChecks(
-  { status, reviewFeedback }: Story,
-  progress: ChecksRecord & { approved: { qa?: unknown } },
-): ChangedChecks | undefined {
-  return status === "testing" && !reviewFeedback && progress.approved.qa ? unapprovedChecks(progress) : undefined;
 }
 
 /** Returns the hold on a story that may not land until a person has approved its checks. */

@@ -86,12 +86,9 @@ export async function checkBeforeJudging(context: StoryContext): Promise<Outcome
   return (await whyNotCheck(context)) ?? (canWait ? undefined : checkUnlessPassed(context));
 }
 
-/**
- * Runs the checks before a landing, unless this very code has passed them. It also waits for a person if only the story's own
- * version of the checks passes.
- */
+/** Runs the checks before a landing, unless this very code has passed them. */
 export async function checkBeforeLanding(context: StoryContext, known?: KnownResult): Promise<Outcome | undefined> {
-  return (await whyNotCheck(context)) ?? (await checkUnlessPassed(context, known)) ?? heldForChecks(context);
+  return (await whyNotCheck(context)) ?? checkUnlessPassed(context, known);
 }
 
 async function whyNotCheck(context: StoryContext): Promise<Outcome | undefined> {

@@ -22,7 +22,7 @@ const START_PROGRAMS = {
   tui: "cockpit findings frame plans terminal work",
   stage: "app evidence",
   upgrade: "upgrade",
-  workspace: "clean-checkout proof",
+  workspace: "clean-checkout land-approval proof",
 };
 
 /** These start none of those, but each takes three seconds of CPU time or more. */

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { answerChecks } from "../../src/coordinator/checks-approval.ts";
+import { sendForRework } from "../../src/backlog/feedback.ts";
+import { approveLanding } from "../../src/coordinator/landing-approval.ts";
 import { stagedStory } from "../stage/setup.ts";
 import { ENGINEER, QA, REVIEWER } from "../support/loop.ts";
 import { approves, rejects, runs, scriptedModel, writes } from "../support/model.ts";
@@ -115,10 +116,8 @@ describe("a story cannot lower its own bar", () => {
     const { parts, run, land, model } = story;
     const now = () => parts.checkout.backlog.story("S-001");
     await upToLanding(story);
-    await answerChecks(parts, { type: "refuse_checks", story: "S-001", text: "Keep the tests running" });
-    await expect(answerChecks(parts, { type: "approve_checks", story: "S-001" })).rejects.toThrow(
-      "No change to the checks",
-    );
+    await sendForRework(parts.checkout.backlog, parts.paths, "S-001", "Keep the tests running");
+    expect(() => approveLanding(parts, { story: "S-001" })).toThrow("Nothing of S-001 waits");
     parts.store.record("S-001", { type: "checks_approved", id: story.progress().changedChecks.id });
 
     await parts.updates.apply(now(), { type: "feedback_given" });

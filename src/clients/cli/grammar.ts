@@ -137,7 +137,7 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
     { usage: "accept <id>", summary: "mark a story at uat as done", example: "accept S-014" },
     {
       usage: "feedback <id> <text>",
-      summary: "send a story at uat back for rework",
+      summary: "send a story's work back, at uat or before it lands",
       example: 'feedback S-014 "Add a header row"',
     },
     {
@@ -188,7 +188,7 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
     },
     {
       usage: "approve [ask]",
-      summary: "allow a waiting call, or a story's plan or checks",
+      summary: "allow a waiting call, or a story's plan or landing",
       detail: "ASK is a call's number, by default the oldest, or a story's id.",
       example: "approve 3 --always",
       options: [new Option("--always", "also keep the rule that allows it")],

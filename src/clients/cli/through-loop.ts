@@ -1,8 +1,9 @@
+import { sendForRework } from "../../backlog/feedback.ts";
 import { BacklogFile } from "../../backlog/file.ts";
 import { EXIT, type ExitCode } from "../../base/errors.ts";
 import { plain } from "../../base/text.ts";
-import { answerChecks, type ChecksAnswer } from "../../coordinator/checks-approval.ts";
 import { ClosedStories } from "../../coordinator/closed-stories.ts";
+import { approveLanding } from "../../coordinator/landing-approval.ts";
 import type { PlanAnswer } from "../../coordinator/plan-approval.ts";
 import { PlanApproval } from "../../coordinator/plan-approval.ts";
 import type { Parts } from "../../coordinator/wiring.ts";
@@ -11,8 +12,8 @@ import type { Place } from "../../project/locate.ts";
 import { openProject } from "../../project/locate.ts";
 import { recordPaths } from "../../record/paths.ts";
 import { readProgress } from "../../record/story-store.ts";
+import { awaitedApproval } from "../../workflow/approval.ts";
 import type { Command } from "../../workflow/command.ts";
-import { waitingChecks } from "../../workflow/proof.ts";
 import { interruptSignal } from "./interrupt.ts";
 import { tellLoop, wordsOf } from "./running-loop.ts";
 
@@ -47,13 +48,17 @@ async function carryOut(place: Place, command: Command, alone: Alone): Promise<s
   }
 }
 
-/** Approves what a story waits with, its plan or its change to the checks. With `text`, asks for a change instead. */
-export function answerStory(place: Place, story: string, text?: string): Promise<ExitCode> {
+/** Approves what a story waits with, its plan or its landing. With `text`, asks for a change instead. */
+export async function answerStory(place: Place, story: string, text?: string): Promise<ExitCode> {
   const { root, backlogFile } = openProject(place);
   const goOn = "Start the loop to go on: `ralph-tui` or `ralph-tui --ci`.";
-  if (waitingChecks(new BacklogFile(backlogFile).story(story), readProgress(recordPaths(root), story))) {
-    const answer: ChecksAnswer = text ? { type: "refuse_checks", story, text } : { type: "approve_checks", story };
-    return throughLoopOrAlone(place, answer, async (parts) => `${await answerChecks(parts, answer)} ${goOn}`);
+  const [file, paths] = [new BacklogFile(backlogFile), recordPaths(root)];
+  if (awaitedApproval(file.story(story), readProgress(paths, story))) {
+    const approve = async (parts: Parts) => `${approveLanding(parts, { story })} ${goOn}`;
+    if (!text) return throughLoopOrAlone(place, { type: "approve_landing", story }, approve);
+    await sendForRework(file, paths, story, text);
+    console.log(`${story} goes back to the engineer.`);
+    return EXIT.ok;
   }
   const answer: PlanAnswer = text ? { type: "revise_plan", story, text } : { type: "approve_plan", story };
   return throughLoopOrAlone(place, answer, async (parts) => `${new PlanApproval(parts).answer(answer)} ${goOn}`);

@@ -142,7 +142,8 @@ export function mcpServer(host: Host, proposer = new Proposer(host)): McpServer 
   });
 
   tool("feedback", {
-    description: "Sends a story at uat back for rework. A running loop will do it, at the operator's cost.",
+    description:
+      "Sends a story back for rework, at uat or while it waits for approval to land. A running loop will do it, at the operator's cost.",
     annotations: WRITES,
     input: { id, text: text(20_000).describe("What should change") },
     async run(input) {

@@ -21,7 +21,11 @@ const MOVES: Partial<Record<Move, (event: Transition, setting: Setting) => strin
   "review → in_progress": ({ note }) => said("Changes requested", gist(note)),
   "testing → uat": (event, setting) => `QA approved. ${merged(event, setting)}`,
   "testing → in_progress": ({ note, cause }) =>
-    cause === "pull_request" ? stopped(gist(note.split("\n", 1).join())) : said("QA found issues", gist(note)),
+    cause === "pull_request"
+      ? stopped(gist(note.split("\n", 1).join()))
+      : cause === "operator"
+        ? "Changes requested by the operator."
+        : said("QA found issues", gist(note)),
   "uat → in_progress": rework,
   "uat_feedback → in_progress": rework,
   "any → uat": merged,
@@ -43,7 +47,9 @@ const TEXTS: { [Type in Event["type"]]?: (event: EventOf<Type>, setting: Setting
   "story.landed": ({ story = "" }, { mode, base }) =>
     mode === "ci" && `${name(story)}: Committed and merged to ${name(base)}.`,
   "story.held": ({ story = "", status, kind, reason }) =>
-    kind !== "remote" && `${name(story)}: ${said(`Held at ${status}`, gist(numbered(reason)))}`,
+    kind === "landing"
+      ? `${name(story)}: QA approved. It waits for your approval to land.`
+      : kind !== "remote" && `${name(story)}: ${said(`Held at ${status}`, gist(numbered(reason)))}`,
   "pr.opened": ({ story, url }) => story !== undefined && `${name(story)}: QA approved. Pull request opened: ${url}`,
   "issue.opened": ({ story = "", url }) => `${name(story)}: Its pull request keeps failing. Issue opened: ${url}`,
   "bugs.filed": ({ source, bugs }) => {

@@ -1,7 +1,7 @@
 // What needs the operator's attention, for the header, the window's title and the bell.
 
 import { count } from "../../base/text.ts";
-import { holdOn } from "../../workflow/hold.ts";
+import { awaitsLanding, holdOn } from "../../workflow/hold.ts";
 import { isDown, type State } from "./state.ts";
 import type { Terminal } from "./terminal/terminal.ts";
 import type { Style } from "./text/line.ts";
@@ -34,14 +34,15 @@ interface Need {
 export function needsOf({ live, board }: Pick<State, "live" | "board">): Need[] {
   const held = Object.keys(live.holds).filter((id) => {
     const story = board.stories.get(id);
-    // Plans are counted apart, and a pull request that waits for GitHub needs nobody.
+    // Plans and landings are counted apart, and a pull request that waits for GitHub needs nobody.
     const kind = story && holdOn(story, live.holds)?.kind;
-    return kind && kind !== "plan" && kind !== "remote";
+    return kind && kind !== "plan" && !awaitsLanding(kind) && kind !== "remote";
   });
   const asks = live.asks.map(({ id }) => id);
   return [
     { ids: asks, words: count(asks.length, "approval"), mark: "?" },
     { ids: board.plans, words: `${count(board.plans.length, "plan")} to approve`, mark: "P" },
+    { ids: board.toApprove, words: `${board.toApprove.length} to approve`, mark: "A" },
     { ids: board.proposals, words: count(board.proposals.length, "proposal"), mark: "+" },
     { ids: board.blocked, words: `${board.blocked.length} blocked`, mark: "✗" },
     { ids: held, words: `${held.length} held`, mark: "⊘" },

@@ -1,7 +1,7 @@
 // The backlog as the screen looks things up in it. It is worked out when the backlog changes, never for a key.
 
 import { type Epic, epicsOf, milestonesOf, type Group as StoryGroup } from "../../workflow/epics.ts";
-import type { HoldKind, Holds } from "../../workflow/hold.ts";
+import { awaitsLanding, type HoldKind, type Holds } from "../../workflow/hold.ts";
 import type { Survey } from "../../workflow/selection.ts";
 import { byUrgency, neededBy, QUEUE_ORDER, queueOf, survey } from "../../workflow/selection.ts";
 import { type Backlog, countsAsLanded, isBlocked, isFinished, type Story } from "../../workflow/story.ts";
@@ -24,6 +24,7 @@ export interface Board extends Omit<Survey, "faults">, Listable, Listing {
   landed: number;
   proposals: string[];
   plans: string[];
+  toApprove: string[];
   toAccept: string[];
   blocked: string[];
   questions: string[];
@@ -65,8 +66,7 @@ export function boardOf(backlog: Backlog, holds: Holds, { adHocRuns, proposals =
   };
   const items = new Map([...members].map(([name, stories]) => [name, others[name] ?? stories.map(itemOf)]));
   const idsIn = (...names: Group["name"][]) => names.flatMap((name) => items.get(name) ?? []).map(({ id }) => id);
-  const withChecks = [...held].flatMap(([id, kind]) => (kind === "checks" ? id : []));
-  const inbox = [...proposals, ...idsIn("plans"), ...withChecks, ...idsIn("uat", "blocked", "questions")];
+  const inbox = [...proposals, ...idsIn("plans", "to_approve", "uat", "blocked", "questions")];
   const unfiltered = listingOf({ items, waiting });
   const closed = items.get("closed")?.length ?? 0;
   const hasMilestones = [backlog.stories, backlog.archive].some((list) => list?.some(({ milestone }) => milestone));
@@ -87,6 +87,7 @@ export function boardOf(backlog: Backlog, holds: Holds, { adHocRuns, proposals =
     landed: backlog.stories.filter(({ status, isEpic }) => !isEpic && countsAsLanded(status)).length,
     proposals,
     plans: idsIn("plans"),
+    toApprove: idsIn("to_approve"),
     toAccept: idsIn("uat"),
     blocked: idsIn("blocked"),
     questions: idsIn("questions"),
@@ -127,5 +128,6 @@ function groupOf(story: Story, hold?: HoldKind): Group["name"] {
   if (isFinished(story.status) && !queueOf(story)) return "done";
   if (isBlocked(story)) return "blocked";
   if (story.isEpic) return "epics";
+  if (awaitsLanding(hold)) return "to_approve";
   return hold === "plan" ? "plans" : (queueOf(story) ?? "uat");
 }

@@ -5,6 +5,7 @@ import { QUEUE_ORDER, type Survey } from "../../workflow/selection.ts";
 export const GROUPS = [
   "asks",
   "plans",
+  "to_approve",
   ...QUEUE_ORDER,
   "uat",
   "blocked",
@@ -63,7 +64,7 @@ export function* listInSlices({ items, waiting }: Listable, filter: string): Gen
       rowOf.set(id, rows.length);
       rows.push({ kind: "item", group, id, text: label });
       const reason = waiting.get(id);
-      if (reason && name !== "plans") rows.push({ kind: "reason", group, id, text: reason });
+      if (reason && name !== "plans" && name !== "to_approve") rows.push({ kind: "reason", group, id, text: reason });
     }
   }
   return listing;

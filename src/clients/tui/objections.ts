@@ -1,4 +1,5 @@
 // Checks for the key table's `disabled`. Each returns the reason why a key cannot be used now, or nothing if it can.
+import { awaitsLanding } from "../../workflow/hold.ts";
 import type { Story } from "../../workflow/story.ts";
 import type { Note } from "./notes.ts";
 import {
@@ -38,6 +39,7 @@ export const unless = (objection: (story: Story, state: State) => string | false
   return objection(story, state) || hidden(state);
 };
 export const notInUat = unless(({ id, status }) => !status.startsWith("uat") && `${id} is at ${status}, not uat.`);
+export const takesNoFeedback = (state: State) => (landingWaits(state) ? hidden : notInUat)(state);
 export const noNote = (kind: Note["kind"]) => (state: State) =>
   selectedNote(state)?.kind !== kind && `No ${kind} is selected.`;
 export const hasChanges = (state: State) => (selectedStory(state)?.status ?? "todo") !== "todo" || !noChanges(state);
@@ -46,8 +48,8 @@ export const noCalls = (state: State) => noStream(state) || (state.page && CLOSE
 export const cannotConsult = unless((_, state) => noLoop(state));
 export const planWaits = ({ board, selected = "" }: State) => board.held.get(selected) === "plan";
 export const noPlan = unless(({ id }, state) => (planWaits(state) ? noLoop(state) : `No plan of ${id} waits for you.`));
-export const checksWait = ({ board, selected = "" }: State) => board.held.get(selected) === "checks";
-export const nothingToApprove = (state: State) => (checksWait(state) ? unless(() => noLoop(state)) : noPlan)(state);
+export const landingWaits = ({ board, selected = "" }: State) => awaitsLanding(board.held.get(selected));
+export const nothingToApprove = (state: State) => (landingWaits(state) ? unless(() => noLoop(state)) : noPlan)(state);
 export const noProposal = (state: State) =>
   selectedProposal(state) ? noLoop(state) || notOnBoard(state) : "No proposal is selected.";
 export const notAcceptable = (state: State) => {

@@ -24,6 +24,8 @@ export interface Page {
   kind: "details" | "diff" | "help" | "output" | "ask" | "epics" | "stats";
   title: string;
   document: Document;
+  /** The id of what the story waited to have approved when the page was opened. An approval from here is for that alone. */
+  approval?: string;
   /** Ends the page's command. Present while that runs. */
   cancel?: () => void;
   /** The page that `esc` goes back to, and where it stood. */

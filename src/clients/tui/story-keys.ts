@@ -7,15 +7,7 @@ import { consult } from "./actions/agents.ts";
 import { block, close, edit, move, openStoryMenu } from "./actions/manage.ts";
 import { answer, goToIdeas, promote } from "./actions/notes.ts";
 import { openDetails, openDiff, openInbox } from "./actions/pages.ts";
-import {
-  approveChecks,
-  approvePlan,
-  editPlan,
-  forcePlan,
-  refuseChecks,
-  revisePlan,
-  skipPlan,
-} from "./actions/plans.ts";
+import { approveLanding, approvePlan, editPlan, forcePlan, revisePlan, skipPlan } from "./actions/plans.ts";
 import { acceptProposal, dropProposal, propose, reviseProposal } from "./actions/proposals.ts";
 import {
   acceptStory,
@@ -33,9 +25,9 @@ import {
 import type { Binding } from "./binding.ts";
 import {
   cannotConsult,
-  checksWait,
   hasChanges,
   hidden,
+  landingWaits,
   noAnswer,
   noChanges,
   noLoop,
@@ -44,15 +36,15 @@ import {
   noProposal,
   notAcceptable,
   nothingToApprove,
-  notInUat,
   planWaits,
+  takesNoFeedback,
   unless,
 } from "./objections.ts";
 import { isWide, type State, selectedNote, selectedProposal, selectedStory, stageOn } from "./state.ts";
 
 const ON_A_PLAN = { applies: planWaits, disabled: noPlan };
-const ON_A_PLAN_OR_CHECKS = {
-  applies: (state: State) => planWaits(state) || checksWait(state),
+const ON_A_PLAN_OR_LANDING = {
+  applies: (state: State) => planWaits(state) || landingWaits(state),
   disabled: nothingToApprove,
 };
 const ON_A_PROPOSAL = { applies: selectedProposal, disabled: noProposal };
@@ -66,18 +58,18 @@ export const PLAN_KEYS: Binding[] = [
   {
     keys: ["A"],
     command: "approve",
-    does: "Approve a story's plan, or its changed checks",
+    does: "Approve a plan or a landing",
     hint: onPage("approve"),
-    ...ON_A_PLAN_OR_CHECKS,
-    run: (app) => (checksWait(app.get()) ? approveChecks : approvePlan)(app),
+    ...ON_A_PLAN_OR_LANDING,
+    run: (app) => (landingWaits(app.get()) ? approveLanding : approvePlan)(app),
   },
   {
     keys: ["f"],
     command: "revise TEXT",
     does: "Ask for a change to it",
-    hint: onPage("change"),
-    ...ON_A_PLAN_OR_CHECKS,
-    run: (app, text) => (checksWait(app.get()) ? refuseChecks : revisePlan)(app, text),
+    hint: (state) => onPage(landingWaits(state) ? "feedback" : "change")(state),
+    ...ON_A_PLAN_OR_LANDING,
+    run: (app, text) => (landingWaits(app.get()) ? feedback : revisePlan)(app, text),
   },
   { keys: ["ctrl+e"], command: "edit", does: "Edit it in $EDITOR", hint: onPage("edit"), ...ON_A_PLAN, run: editPlan },
   {
@@ -119,8 +111,8 @@ export const STORY_KEYS: Binding[] = [
     keys: ["f"],
     command: "feedback TEXT",
     does: "Give feedback for a rework",
-    hint: "feedback",
-    disabled: notInUat,
+    hint: (state) => !landingWaits(state) && "feedback",
+    disabled: takesNoFeedback,
     run: feedback,
   },
   {
@@ -130,7 +122,7 @@ export const STORY_KEYS: Binding[] = [
     hint: "unblock",
     disabled: unless((story, state) => {
       if (planWaits(state)) return `${story.id} waits for its plan to be approved. enter shows the plan.`;
-      if (checksWait(state)) return `${story.id} waits for its checks to be approved. enter shows them.`;
+      if (landingWaits(state)) return `${story.id} waits for your approval to land. enter shows it.`;
       return !isBlocked(story) && !holdOn(story, state.live.holds) && `${story.id} is not blocked.`;
     }),
     run: unblockStory,

@@ -19,7 +19,7 @@ import { checkBeforeLanding, keepUpWithBase, prepare } from "../../workspace/ver
 import type { StoryContext } from "../../workspace/workspace.ts";
 import { changedFiles } from "../../workspace/workspace.ts";
 import type { Workspaces } from "../../workspace/workspaces.ts";
-import { commitStory, commitWithHooks, overruled, whileLanding } from "../commit.ts";
+import { commitStory, commitWithHooks, heldForApproval, overruled, whileLanding } from "../commit.ts";
 import type { GitHubConnection } from "./connection.ts";
 import { excuseChecks, resolveFixedThreads, returnWith } from "./feedback.ts";
 import { merge, stopAutoMerge } from "./merging.ts";
@@ -188,7 +188,7 @@ export class StoryRequests {
   private async checkAndSend(context: StoryContext, story: Story, excuse?: Sent["excuse"]): Promise<Outcome> {
     const { github } = this;
     const { baseCommit: parent, signal } = context;
-    const setback = await checkBeforeLanding(context);
+    const setback = (await checkBeforeLanding(context)) ?? (await heldForApproval(context, story, github.config()));
     if (setback) return setback;
     const source = await context.worktree.tip();
     const { progress } = context.log.state;
@@ -225,7 +225,9 @@ export class StoryRequests {
   private async checkAndMerge(context: StoryContext, story: Story, sent: Sent, request: PullRequest): Promise<Outcome> {
     const { github } = this;
     const setback =
-      (await checkBeforeLanding(context)) ?? overruled(github.checkout.backlog, story, context.log.state.progress);
+      (await checkBeforeLanding(context)) ??
+      (await heldForApproval(context, story, github.config())) ??
+      overruled(github.checkout.backlog, story, context.log.state.progress);
     if (setback) return setback;
     if (await noticeNewCommits(context)) return { type: "interrupted" };
     github.sent.update(sent, { source: await context.worktree.tip() });

@@ -20,7 +20,7 @@ import type { CommandContext, StoryContext } from "../../workspace/workspace.ts"
 import { changedFiles } from "../../workspace/workspace.ts";
 import { awayReason, changeChangelog, keptPaths, memoryToCommit, readChangelog } from "../checkout.ts";
 import type { Committed, HookRefusal } from "../commit.ts";
-import { commitStory, commitWithHooks, whileLanding } from "../commit.ts";
+import { commitStory, commitWithHooks, heldForApproval, whileLanding } from "../commit.ts";
 import { Lander, type LandingTurn } from "../lander.ts";
 import type { StoryMove } from "../moves.ts";
 import { commitUndoing } from "../undo.ts";
@@ -104,7 +104,10 @@ export class LocalLander extends Lander {
     const { id } = story;
     const check = () => checkBeforeLanding(context, (commit, commands) => this.queue.resultFor(id, commit, commands));
     // The user's hooks may need what setup installs, and the worktree may have been rebuilt.
-    const setback = (await keepUpWithBase(context)) ?? (await prepare(context).then(check));
+    const setback =
+      (await keepUpWithBase(context)) ??
+      (await prepare(context).then(check)) ??
+      (await heldForApproval(context, story, config()));
     if (setback) return setback;
 
     const { progress } = store.record(id, { type: "landing_started", files: await changedFiles(context) });

@@ -59,7 +59,7 @@ export class JournalDigest {
 
   add(event: Event): void {
     // A killed loop's last sign of life is its last event, and these may come from a command long after.
-    if (!event.run && !/^(loop|landing|pr)\.|^story\.(transition|landed|held)/.test(event.type)) return;
+    if (!event.run && !/^(loop|pr)\.|^landing\.(start|end)|^story\.(transition|landed|held)/.test(event.type)) return;
     if (event.type === "story.transition" && event.to === "blocked" && !this.#isOpen(event.story)) return;
     if (event.type === "loop.start") this.#restart();
     else if (this.#ticks && this.to) this.#clock += Math.max(0, Date.parse(event.ts) - Date.parse(this.to));
@@ -87,6 +87,8 @@ export class JournalDigest {
       case "story.transition":
         // A person took it out of an earlier cycle, which left no event.
         if (event.from === "todo") this.#close(story, now, now.lastSeen);
+        // The operator's wish for a change is no failure to merge.
+        if (event.cause === "operator") now.isLanding = false;
         if (event.to === "in_progress" || event.to === "blocked") this.#landingEnds(story, now, "failed");
         if (event.to === "in_progress") this.#open(story, now, event.ts);
         if (event.to !== "blocked") break;

@@ -7,6 +7,7 @@ import { standingHolds } from "../../../record/holds.ts";
 import { recordPaths } from "../../../record/paths.ts";
 import { StoryStore } from "../../../record/story-store.ts";
 import { unblock } from "../../../workflow/edits.ts";
+import { awaitsLanding } from "../../../workflow/hold.ts";
 import { survey } from "../../../workflow/selection.ts";
 import { isBlocked } from "../../../workflow/story.ts";
 import type { CliCommand } from "../invocation.ts";
@@ -20,7 +21,7 @@ export const run: CliCommand = async (place, [id = "", answer = ""]) => {
   // The holds of a loop that has ended count too: the next loop would hold the story again.
   const hold = standingHolds(project, file.read())[id];
   const isHeld = hold?.status === story.status;
-  if (isHeld && (hold.kind === "plan" || hold.kind === "checks"))
+  if (isHeld && (hold.kind === "plan" || awaitsLanding(hold.kind)))
     throw new UserError(`${id} is not blocked. ${hold.reason}`);
 
   if (isHeld && !isBlocked(story)) {

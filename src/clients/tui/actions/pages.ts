@@ -7,6 +7,9 @@ import { oneLine, plain } from "../../../base/text.ts";
 import { batched } from "../../../record/follow.ts";
 import { readStats } from "../../../record/stats/stats.ts";
 import { statsLines } from "../../../record/stats/tables.ts";
+import { readProgress } from "../../../record/story-store.ts";
+import { awaitedApproval } from "../../../workflow/approval.ts";
+import { awaitsLanding } from "../../../workflow/hold.ts";
 import { type App, showMessage } from "../app.ts";
 import { type KeyTable, requestCommands } from "../binding.ts";
 import { type Page, positionOf, selectedNote, selectedProposal, selectedStory } from "../state.ts";
@@ -68,15 +71,24 @@ export function detailsPage(app: App): Page | undefined {
     return { kind: "details", title: `${proposal.id} · proposal`, document: documentOf(blocks) };
   }
   if (!story) return undefined;
-  const { proposals, plans, toAccept, placeInInbox } = state.board;
+  const { proposals, plans, toApprove, toAccept, placeInInbox, held } = state.board;
   const at = (placeInInbox.get(story.id) ?? -1) - proposals.length;
-  const place = toAccept[at - plans.length] === story.id ? at - plans.length + 1 : 0;
-  const what = plans[at] === story.id ? "· plan to approve" : "details";
+  const before = plans.length + toApprove.length;
+  const place = toAccept[at - before] === story.id ? at - before + 1 : 0;
+  const what =
+    plans[at] === story.id ? "· plan to approve" : awaitsLanding(held.get(story.id)) ? "· to approve" : "details";
   return {
     kind: "details",
     title: `${story.id} ${place > 0 ? `· ${place} of ${toAccept.length} to accept` : what}`,
+    approval: approvalOf(app),
     document: documentOf(reportBlocks(story, state.board, app.paths)),
   };
+}
+
+/** The id of what the selected story waits to have approved. */
+export function approvalOf({ get, paths }: App): string | undefined {
+  const story = selectedStory(get());
+  return story?.status === "testing" ? awaitedApproval(story, readProgress(paths, story.id))?.id : undefined;
 }
 
 export function openDetails(app: App): void {
@@ -96,7 +108,10 @@ export function advanceInbox(app: App, id: string, before: string[]): void {
   // An answered question has left the board, and the selection with it.
   const hasMovedAway = selected !== id && board.rowOf.has(id);
   if (hasMovedAway || (page?.kind !== "details" && page?.kind !== "diff")) return;
-  const next = before.slice(before.indexOf(id) + 1).find((each) => board.placeInInbox.has(each)) ?? board.inbox[0];
+  // The loop may not have lifted its hold yet.
+  const next =
+    before.slice(before.indexOf(id) + 1).find((each) => board.placeInInbox.has(each)) ??
+    board.inbox.find((each) => each !== id);
   if (next) showInInbox(app, next);
   else openPage(app, undefined);
 }
@@ -114,10 +129,14 @@ export function openAsk(app: App): void {
 
 export function openDiff(app: App): Promise<void> {
   const { selected: id = "" } = app.get();
-  return openWhenRead(app, { kind: "diff", title: `${id} diff`, document: remark("Reading the diff…") }, async () => {
-    const diff = await app.host.diff(id);
-    return diff.trim() === "" ? remark(`${id} has changed nothing.`) : byLine(diff, diffLine);
-  });
+  return openWhenRead(
+    app,
+    { kind: "diff", title: `${id} diff`, approval: approvalOf(app), document: remark("Reading the diff…") },
+    async () => {
+      const diff = await app.host.diff(id);
+      return diff.trim() === "" ? remark(`${id} has changed nothing.`) : byLine(diff, diffLine);
+    },
+  );
 }
 
 export function openStats(app: App): Promise<void> {

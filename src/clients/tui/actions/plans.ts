@@ -1,4 +1,4 @@
-// The operator's answers to a story's plan or its change to the checks, and the choice of whether it gets a plan.
+// The operator's answers to a story's plan or its landing, and the choice of whether it gets a plan.
 import { chooseWorkflow } from "../../../workflow/edits.ts";
 import type { Workflow } from "../../../workflow/story.ts";
 import { type App, showMessage } from "../app.ts";
@@ -30,28 +30,18 @@ export function revisePlan(app: App, text?: string): void | Promise<void> {
   });
 }
 
-/** Shows the diff with both results, and asks for a confirmation. */
-export function approveChecks(app: App): void {
+/** Shows the evidence unless the story is on the page already, and asks for a confirmation of what that page shows. */
+export function approveLanding(app: App): void {
   const { id } = requireStory(app);
-  if (app.get().page?.kind !== "details") openPage(app, detailsPage(app));
-  confirm(
-    app,
-    `Approve the checks of ${id}?`,
-    "It lands, and later stories are held to its version.",
-    "Approve them",
-    () => answered(app, id, () => sendCommand(app, { type: "approve_checks", story: id })),
+  const isForChecks = app.get().board.held.get(id) === "checks";
+  const { page } = app.get();
+  if (!page?.approval || (isForChecks && page.kind !== "details")) openPage(app, detailsPage(app));
+  const seen = app.get().page?.approval;
+  const title = isForChecks ? `Approve the checks of ${id}?` : `Land ${id}?`;
+  const text = isForChecks ? "It lands, and later stories are held to its version." : "It lands as it stands.";
+  confirm(app, title, text, "Approve", () =>
+    answered(app, id, () => sendCommand(app, { type: "approve_landing", story: id, seen })),
   );
-}
-
-export function refuseChecks(app: App, text?: string): void | Promise<void> {
-  const { id } = requireStory(app);
-  return askFor(app, text, {
-    name: `revise ${id}`,
-    title: `What should the engineer of ${id} do instead?`,
-    verb: "send",
-    needsText: true,
-    submit: (words) => answered(app, id, () => sendCommand(app, { type: "refuse_checks", story: id, text: words })),
-  });
 }
 
 export async function editPlan(app: App): Promise<void> {

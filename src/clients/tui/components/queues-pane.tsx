@@ -19,6 +19,7 @@ const READY = span("○");
 const GROUP_MARKS: Partial<Record<Group["name"], Span>> = {
   asks: span("»", "magenta"),
   plans: NEEDS_ANSWER,
+  to_approve: NEEDS_ANSWER,
   epics: span("≡", "cyan"),
   uat: span("●", "green"),
   blocked: span("✗", "red"),

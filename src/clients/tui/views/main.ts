@@ -57,6 +57,8 @@ function headingLines(state: MainState, width: number): Line[] {
     return wrapText("Its plan waits for you: enter shows it", width, "yellow");
   if (state.board.held.get(story.id) === "checks")
     return wrapText("Its change to the checks waits for you: enter shows it", width, "yellow");
+  if (state.board.held.get(story.id) === "landing")
+    return wrapText("It waits for your approval: enter shows it", width, "yellow");
   if (!streamOf(state) && !stage) return [];
   if (waiting) {
     const [mark, colour] = isBlocked(story) ? (["✗ ", "red"] as const) : (["⊘ ", "yellow"] as const);

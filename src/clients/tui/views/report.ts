@@ -94,6 +94,8 @@ function summary(story: Story, { waiting, held, epics }: Board, more: string[]):
 function waitInWords({ id, status }: Story, reason: string, hold?: HoldKind): string {
   // The hold's own words send the reader to the file, but what waits follows here.
   if (hold === "plan") return `Its plan waits for approval: A on the screen, or \`ralph-tui approve ${id}\`.`;
+  if (hold === "landing")
+    return `It waits for your approval. A, or \`ralph-tui approve ${id}\`, lands it; f, or \`feedback\`, sends it back.`;
   if (hold === "checks")
     return `Only its own version of the checks passes. A on the screen, or \`ralph-tui approve ${id}\`, lands it; f, or \`revise\`, sends it back.`;
   return `${status === "blocked" ? "Blocked" : "Waits"}: ${reason}`;

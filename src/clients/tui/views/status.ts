@@ -99,10 +99,11 @@ function outlook(state: State): Line {
   return [span(state.page ? fact : `${fact} ${advice}`, "dim")];
 }
 
-function idleWords({ toAccept, waiting, plans, proposals }: Board): [fact: string, advice: string] {
+function idleWords({ toAccept, waiting, plans, proposals, toApprove }: Board): [fact: string, advice: string] {
   const nothing = "Nothing is ready to run.";
   if (proposals.length > 0) return ["A proposal waits for you.", "Press i to read it."];
   if (plans.length > 0) return ["A plan waits for you.", "Press i to read it."];
+  if (toApprove.length > 0) return ["A story waits for your approval.", "Press i to review it."];
   if (toAccept.length > 0) return [nothing, "Press i to look over what has landed."];
   if (waiting.size > 0) return [nothing, "The queues say what each story waits for."];
   return [nothing, "For more, press : and type /plan or /add."];
