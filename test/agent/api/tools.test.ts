@@ -1,8 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { DUMMY_KEY, writeFiles } from "../../support/environment.ts";
+import { cleanEnvironment, DUMMY_KEY, writeFiles } from "../../support/environment.ts";
 import { role } from "../../support/host.ts";
 import { calls, runs, together, writes } from "../../support/model.ts";
 import { prepare, run, savedWhole, unpaired } from "./harness.ts";
@@ -166,6 +167,23 @@ describe("finding things", () => {
       "new.js:1:total--",
     ]);
     expect(results()[5].isError).toBe(true);
+  });
+
+  test("submodules are listed and searched at any depth, and one that is not checked out is named", async () => {
+    const step = together(searches("total"), searches("total", { path: "lib" }), calls("list_files"));
+    const agent = await prepare([step], { files: { "a.js": "total\n" } });
+    const { worktree: cwd } = agent.request;
+    writeFiles(cwd, { "lib/b.js": "total\n", "lib/.env": "total\n", "lib/deep/c.js": "total\n" });
+    const script = `for at in lib/deep lib; do git -C $at init; git -C $at add .; git -C $at commit -m Start; done
+      git add lib; mkdir absent; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),absent`;
+    execFileSync("/bin/sh", ["-ec", script], { cwd, env: cleanEnvironment(), stdio: "pipe" });
+    await agent.start();
+
+    const inLib = "lib/b.js:1:total\nlib/deep/c.js:1:total";
+    const [all, below, listed] = agent.texts();
+    expect(all).toBe(`a.js:1:total\n${inLib}\n[absent/ is a submodule that is not checked out]`);
+    expect(below).toBe(inLib);
+    expect(listed.split("\n")).toEqual(expect.arrayContaining(["a.js", "lib/b.js", "lib/deep/c.js"]));
   });
 
   test("search_files shows nothing of .env or ignored files, however it is pointed at them", async () => {
