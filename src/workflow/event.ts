@@ -15,6 +15,8 @@ export interface ContextSize {
   tokens: number;
   /** Absent on Claude Code, which compacts by tokens alone. */
   messages?: number;
+  /** The sizes that must all be passed before the next compaction. One that no longer matters is absent. */
+  compactsAt?: { messages?: number; tokens?: number };
 }
 
 /** What agents with a context of their own read and wrote, beside what they handed on. */

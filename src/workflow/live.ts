@@ -205,7 +205,7 @@ function figuresChangedBy(event: Event, stage: StageFigures): Partial<StageFigur
     case "todos.changed":
       return { todos: event.todos };
     case "context.size":
-      return { context: { tokens: event.tokens, messages: event.messages } };
+      return { context: { tokens: event.tokens, messages: event.messages, compactsAt: event.compactsAt } };
     case "context.compacted":
       return {
         context: event.after,

@@ -96,6 +96,23 @@ test("todos, context and cost follow the stage, against their limits", async () 
     expect(lastFrame()).toContain(words);
 });
 
+test.each([
+  [{ messages: 50, tokens: 30_000, compactsAt: { tokens: 60_000 } }, /(█+)(░+) 50 messages · 30k\/60k tokens/],
+  [{ messages: 20, tokens: 90_000, compactsAt: { messages: 40 } }, /(█+)(░+) 20\/40 messages · 90k tokens/],
+  [
+    { messages: 36, tokens: 30_000, compactsAt: { messages: 40, tokens: 60_000 } },
+    /(█+)(░+) 36\/40 messages · 30k\/60k tokens/,
+  ],
+])("at %j the gauge is half way to the next compaction", (size, line) => {
+  const store = storeWith([]);
+  const events = about("S-005", started(), { type: "context.size", ...size });
+  store.setState({ live: events.map(event).reduce(foldLive, store.getState().live) });
+
+  expect(frameOf(store)).toMatch(line);
+  const [, full, empty] = line.exec(frameOf(store));
+  expect(Math.abs(full.length - empty.length)).toBeLessThanOrEqual(1);
+});
+
 test("after two failures of the checks the debugger is next, and its diagnosis is no failure", () => {
   const store = storeWith([]);
   const stuck = store.getState().board.stories.get("S-005");

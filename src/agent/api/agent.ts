@@ -39,6 +39,7 @@ export async function runAgent(run: ApiRun): Promise<RunResult> {
     tools: toolsFor(run.request),
     todos: [],
     seenFiles: new Map(),
+    usedLines: new Map(),
     seenFolders: new Set(),
     verdicts: [],
     runAgent,

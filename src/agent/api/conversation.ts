@@ -2,11 +2,12 @@
 import { randomUUID } from "node:crypto";
 import type Anthropic from "@anthropic-ai/sdk";
 import { bytesOf } from "../../workflow/delegation.ts";
+import type { ContextSize } from "../../workflow/event.ts";
 import { modelId } from "../../workflow/models.ts";
 import type { RunResult } from "../backend.ts";
 import { steeringMessage } from "../prompt.ts";
 import { Retries } from "../retries.ts";
-import { isFull, restartNotes, summarise } from "./compaction.ts";
+import { compactsAt, isFull, restartNotes, summarise } from "./compaction.ts";
 import type { Extra } from "./faults.ts";
 import { type Block, History, textBlock } from "./history.ts";
 import { textOnly } from "./pictures.ts";
@@ -49,6 +50,11 @@ export class Conversation {
     return this.steeringTold < this.steering.length;
   }
 
+  private get size(): ContextSize {
+    const { size } = this.history;
+    return { ...size, compactsAt: compactsAt(size, this.retries.model, this.run.config) };
+  }
+
   /** Takes one turn. Returns the response, or how the run ends if there is none to be had. */
   async say(blocks: Block[]): Promise<Anthropic.Message | RunResult> {
     const { host, config } = this.run;
@@ -73,7 +79,7 @@ export class Conversation {
         this.isMidTurn = isMidTurn(response.message);
         host.countKept(bytesIn(response.message.content));
         showWebCalls(response.message, host);
-        host.emit({ type: "context.size", ...this.history.size });
+        host.emit({ type: "context.size", ...this.size });
         return response.message;
       }
 
@@ -127,7 +133,7 @@ export class Conversation {
     const notes = await restartNotes(run, this.toolbox, this.summary, work);
     this.toolbox.seenFolders.clear();
     history.restart([textBlock(run.request.brief), textBlock(notes), ...this.takeSteering(0)]);
-    run.host.emit({ type: "context.compacted", before, after: history.size });
+    run.host.emit({ type: "context.compacted", before, after: this.size });
   }
 
   private takeSteering(from: number): Block[] {

@@ -1,7 +1,6 @@
 // The messages of one agent. They are only ever appended to, since caches and thinking blocks depend on all before them.
 import type Anthropic from "@anthropic-ai/sdk";
 import { promptTokens, usageOf } from "../../workflow/cost.ts";
-import type { ContextSize } from "../../workflow/event.ts";
 import { areTooMany, picturesIn, TOKENS_PER_PICTURE, textOnly } from "./pictures.ts";
 import { estimate } from "./provider.ts";
 
@@ -12,6 +11,11 @@ export interface Entry {
   content: Block[];
   /** The model that wrote it. */
   model?: string;
+}
+
+export interface Size {
+  tokens: number;
+  messages: number;
 }
 
 export class History {
@@ -28,7 +32,7 @@ export class History {
     this.tokens = estimate(preamble);
   }
 
-  get size(): Required<ContextSize> {
+  get size(): Size {
     return { tokens: this.tokens, messages: this.entries.length };
   }
 

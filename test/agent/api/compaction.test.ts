@@ -1,5 +1,9 @@
 import { expect, test } from "vitest";
+import { compactsAt, isFull } from "../../../src/agent/api/compaction.ts";
 import { textOf } from "../../../src/clients/demo/model-server.ts";
+import { readConfig } from "../../../src/project/config.ts";
+import { DEFAULT_MODELS } from "../../../src/workflow/models.ts";
+import { temporaryFolder, writeFiles } from "../../support/environment.ts";
 import { calls, completes, fails, runs, says, together, writes } from "../../support/model.ts";
 import { ENGINEER, prepare, run, savedWhole, unpaired } from "./harness.ts";
 
@@ -90,6 +94,84 @@ test("recent files are the latest that fit 40 KB, and never what a link has come
   expect(restart).toContain(files.recent);
   expect(restart).toContain("Not shown: old");
   expect(restart).not.toContain("hidden-value");
+});
+
+const numbered = (name, lines) => times(lines, (line) => `${name} line ${line + 1} ${"-".repeat(40)}\n`).join("");
+const edits = (path, old_string, new_string) => calls("edit_file", { path, old_string, new_string });
+
+test("of a large file only the lines that were read come back, which leaves room for the one about to be edited", async () => {
+  const files = { "next.js": numbered("next", 300), "big.js": numbered("big", 650) };
+  const steps = [reads("next.js"), calls("read_file", { path: "big.js", offset: 100, limit: 30 }), runs("true")];
+  const restart = (await run(steps, { files, context: { maxMessages: 6, maxFileOutput: 40_000 } })).lastTold();
+
+  expect(restart).toContain(files["next.js"]);
+  expect(restart).toContain('<file path="big.js" lines="100-129 of 650">\nbig line 100 ');
+  expect(restart.match(/^big line/gm)).toHaveLength(30);
+});
+
+test("what was edited comes back, and what was read follows the lines that an edit has moved", async () => {
+  const steps = [
+    calls("read_file", { path: "a.js", offset: 200, limit: 5 }),
+    edits("a.js", "a line 50 ", "one\ntwo\nthree "),
+    runs("true"),
+  ];
+  const restart = (await run(steps, { ...afterThreeTurns, files: { "a.js": numbered("a", 300) } })).lastTold();
+
+  expect(restart).toMatch(/lines="40-62 of 302">\na line 40 .*\none\ntwo\nthree /s);
+  expect(restart).toContain('lines="202-206 of 302">\na line 200 ');
+});
+
+test("a file that an open todo names comes back before a later one, and can be edited at once", async () => {
+  const files = { "early.js": numbered("early", 450), "late.js": numbered("late", 450) };
+  const todos = [{ content: "Change early.js", status: "pending" }];
+  const steps = [
+    together(calls("todo_write", { todos }), reads("early.js")),
+    reads("late.js"),
+    runs("echo more >> early.js"),
+    edits("early.js", "more", "less"),
+  ];
+  const { bodies, read } = await run(steps, { files, context: { maxMessages: 6, maxFileOutput: 40_000 } });
+
+  const restart = textOf(bodies().at(-1).messages[0].content);
+  expect(restart).toContain(`${files["early.js"]}more`);
+  expect(restart).toContain("Not shown: late.js");
+  expect(read("early.js")).toMatch(/less\n$/);
+});
+
+test("a file that the agent may edit and not read does not come back", async () => {
+  const steps = [edits("keys.txt", "name", "label"), runs("true"), runs("true")];
+  const options = { files: { "keys.txt": "name\nhidden-value\n" }, host: { judgeRead: async () => "deny" } };
+  const { lastTold, read } = await run(steps, { ...afterThreeTurns, ...options });
+
+  expect(read("keys.txt")).toContain("label");
+  expect(lastTold()).toContain("compacted");
+  expect(lastTold()).not.toContain("hidden-value");
+});
+
+test.each([
+  ["", 20, 25_000, false, { messages: 40, tokens: 60_000 }],
+  ["", 41, 25_000, false, { tokens: 60_000 }],
+  ["", 20, 61_000, false, { messages: 40 }],
+  ["", 10, 600_000, false, { tokens: 650_000 }],
+  ["", 41, 61_000, true, { messages: 40 }],
+  ["max_messages: 10", 11, 900, true, { messages: 10 }],
+  ["max_messages: 10, min_tokens: 5000", 11, 900, false, { tokens: 5000 }],
+  ["min_tokens: 900000", 50, 100_000, false, { tokens: 650_000 }],
+])("with {%s}, %i messages of %i tokens are full: %s; the gauge shows %j", (keys, messages, tokens, full, limits) => {
+  const root = temporaryFolder();
+  writeFiles(root, { "ralph.yaml": `context: {${keys}}` });
+  const situation = [{ messages, tokens }, DEFAULT_MODELS.opus, readConfig(root)];
+
+  expect([isFull(...situation), compactsAt(...situation)]).toEqual([full, limits]);
+});
+
+test("each turn reports what will bring the next compaction", async () => {
+  const { host } = await run([reads("a")], { context: { maxMessages: 2, minTokens: 60_000 } });
+
+  expect(host.eventsOf("context.size").map((size) => size.compactsAt)).toEqual([
+    { messages: 2, tokens: 60_000 },
+    { tokens: 60_000 },
+  ]);
 });
 
 test.each([

@@ -34,9 +34,8 @@ export async function readBytes(file: string): Promise<Buffer> {
   return fs.readFile(file);
 }
 
-/** Records that the agent knows `text` as the file's content, and makes the file the most recently seen. */
+/** Records that the agent knows `text` as the file's content. */
 export function noteSeen({ seenFiles }: Toolbox, file: string, path: string, text: string): void {
-  seenFiles.delete(file);
   seenFiles.set(file, { path, digest: digestOf(text) });
 }
 

@@ -6,6 +6,7 @@ import { codeOf, messageOf } from "../../../base/errors.ts";
 import { realPath } from "../../../permissions/paths.ts";
 import { isStale, noteSeen, readBytes } from "./disk.ts";
 import { type CallContext, ToolError } from "./tool.ts";
+import { noteEdit } from "./used-lines.ts";
 
 interface State {
   bytes: Buffer;
@@ -77,7 +78,9 @@ export class Draft {
     }
 
     const { toolbox } = this.context;
-    for (const [file, { path, after, isAuthored }] of this.files) {
+    for (const [file, { path, before, after, isAuthored }] of this.files) {
+      if (after && after !== before)
+        noteEdit(toolbox.usedLines, file, path, String(before?.bytes ?? ""), String(after.bytes));
       if (!after) toolbox.seenFiles.delete(file);
       // Permission to edit a file is not permission to see all of it.
       else if (isAuthored || toolbox.seenFiles.has(file)) noteSeen(toolbox, file, path, after.bytes.toString());

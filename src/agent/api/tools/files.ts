@@ -6,6 +6,7 @@ import { DEFAULT_CONTEXT } from "../../../workflow/limits.ts";
 import { noteSeen, readBytes, readText, realPathOfExisting } from "./disk.ts";
 import { Draft } from "./draft.ts";
 import { type CallContext, pathInput, ToolError } from "./tool.ts";
+import { noteRead } from "./used-lines.ts";
 
 const ROOM_FOR_NOTE = 120;
 
@@ -55,10 +56,12 @@ export async function pageOfFile(
 
   const wanted = lines.slice(first - 1, limit && first - 1 + limit);
   const reachesEnd = first - 1 + wanted.length === lines.length;
-  if (reachesEnd && wanted.join("").length <= size) return wanted.join("");
-
-  const page = pageOf(wanted, size - ROOM_FOR_NOTE);
+  const fits = reachesEnd && wanted.join("").length <= size;
+  const page = fits ? wanted : pageOf(wanted, size - ROOM_FOR_NOTE);
   const last = first - 1 + page.length;
+  noteRead(toolbox.usedLines, file, path, [first, fits ? Number.POSITIVE_INFINITY : last]);
+  if (fits) return page.join("");
+
   const rest = last < lines.length ? `; go on with offset ${last + 1}${limit ? "" : " and a limit"}` : "";
   return `${page.join("")}[lines ${first}-${last} of ${lines.length}${rest}]`;
 }

@@ -7,13 +7,16 @@ import type { Todo, ToolCall } from "../../../workflow/tool-call.ts";
 import type { Verdict } from "../../../workflow/verdict.ts";
 import type { RunResult } from "../../backend.ts";
 import type { ApiRun } from "../run.ts";
+import type { UsedLines } from "./used-lines.ts";
 
 /** What an agent's tools keep between calls. It outlasts compaction. */
 export interface Toolbox {
   tools: Map<string, Tool>;
   todos: Todo[];
-  /** The real paths of the files that the agent knows the text of, each with its name for it. The latest comes last. */
+  /** The real paths of the files that the agent knows the text of, each with its name for it. */
   seenFiles: Map<string, { path: string; digest: string }>;
+  /** The lines that the agent has read or edited, by real path. The latest file comes last. */
+  usedLines: Map<string, UsedLines>;
   /** The folders whose own instructions the agent has been given, if they have any. */
   seenFolders: Set<string>;
   /** The valid verdicts given in the current response. */
@@ -95,4 +98,4 @@ export const argument = z
  * The schema of a path. It is normalised first, so that the permission policy and the tool cannot read `link/../file`
  * differently.
  */
-export const pathInput = argument.overwrite(normalize).describe("Relative to the worktree, or absolute");
+export const pathInput = argument.overwrite(normalize);

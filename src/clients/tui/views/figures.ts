@@ -2,6 +2,7 @@
 
 import { count, dollars, oneLine, thousands } from "../../../base/text.ts";
 import { promptTokens } from "../../../workflow/cost.ts";
+import { DEFAULT_CONTEXT } from "../../../workflow/limits.ts";
 import type { Live, StageFigures } from "../../../workflow/live.ts";
 import type { Todo } from "../../../workflow/tool-call.ts";
 import { type State, stageOn } from "../state.ts";
@@ -10,7 +11,6 @@ import { type Block, type Document, documentOf, type Position } from "../text/do
 import { clip, firstThatFits, joined, type Line, lineWidth, type Style, span } from "../text/line.ts";
 import { marked, wrap, wrapText } from "../text/wrap.ts";
 
-const DEFAULT_MAX_MESSAGES = 40;
 /** Claude Code does not say how large its model's window is, so its gauge shows the usual one. */
 const USUAL_WINDOW = 200_000;
 
@@ -62,16 +62,18 @@ export function contextDocument(figures: StageFigures | undefined, live: Live, w
   ]);
 }
 
-/** A gauge of how full the context is, with its messages and tokens. */
+/** A gauge of how near the next compaction is. A figure is shown with its limit while that must still be passed. */
 function sizeLine({ session }: Live, figures: StageFigures | undefined, width: number): Line {
-  const { tokens = 0, messages = 0 } = figures?.context ?? {};
-  const most = session?.limits.maxMessages ?? DEFAULT_MAX_MESSAGES;
+  const { tokens = 0, messages = 0, compactsAt } = figures?.context ?? {};
   const countsMessages = session?.backend !== "claude";
+  const at =
+    compactsAt ?? (countsMessages ? { messages: session?.limits.maxMessages ?? DEFAULT_CONTEXT.maxMessages } : {});
   const words = joined([
-    countsMessages ? [span(`${messages}/${most} messages`)] : [],
-    [span(`${thousands(tokens)} tokens`)],
+    countsMessages ? [span(`${messages}${at.messages ? `/${at.messages}` : ""} messages`)] : [],
+    [span(`${thousands(tokens)}${at.tokens ? `/${thousands(at.tokens)}` : ""} tokens`)],
   ]);
-  const share = Math.min(1, countsMessages ? messages / most : tokens / USUAL_WINDOW);
+  const tokenLimit = at.tokens ?? (countsMessages ? undefined : USUAL_WINDOW);
+  const share = Math.min(1, at.messages ? messages / at.messages : 1, tokenLimit ? tokens / tokenLimit : 1);
   const cells = width >= 60 ? 20 : Math.min(10, width - lineWidth(words) - 1);
   if (cells < 4) return words;
   const full = Math.round(share * cells);
