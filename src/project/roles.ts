@@ -5,7 +5,7 @@ import { packageFile } from "../base/files.ts";
 import { isWebTool } from "../workflow/delegation.ts";
 import type { Role } from "../workflow/role.ts";
 import { type RoleName, SUB_AGENTS, type SubAgentName } from "../workflow/role.ts";
-import { TOOL_NAMES, type ToolName, toolsBarredBy, toolsNamed } from "../workflow/tool.ts";
+import { isRepeatedBy, TOOL_NAMES, type ToolName, toolsBarredBy, toolsNamed } from "../workflow/tool.ts";
 import { type PromptFile, readPromptFile } from "./prompt-file.ts";
 
 /** The built-in roles read so far. Every stage needs up to thirteen of them, and they do not change. */
@@ -16,14 +16,19 @@ export function loadRole(root: string, name: RoleName): Role {
   const { prompt, settings } = readPromptFile(join(root, ".claude", "agents", `${name}.md`)) ?? builtIn(name);
   const withheld = toolsIn(settings.get("disallowedtools")?.replace(/\w+\([^)]*\)/g, "") ?? "", toolsBarredBy);
   const granted = settings.get("tools") || builtIn(name).settings.get("tools") || "";
-  const tools = toolsIn(granted, toolsNamed);
+  // A web page must not be read by an agent that can act on it.
+  const tools = toolsIn(granted, toolsNamed).filter(
+    (tool) => !withheld.includes(tool) && (name === "web-researcher" || !isWebTool(tool)),
+  );
+  // A tool that the file names, even in its prompt alone, is always shown.
+  const named: string[] = `${granted} ${prompt}`.match(/\w+/g) ?? [];
   const model = settings.get("model");
   return {
     name,
     description: settings.get("description") || (builtIn(name).settings.get("description") ?? ""),
     prompt,
-    // A web page must not be read by an agent that can act on it.
-    tools: tools.filter((tool) => !withheld.includes(tool) && (name === "web-researcher" || !isWebTool(tool))),
+    tools,
+    unlisted: tools.filter((tool) => !named.includes(tool) && isRepeatedBy(tool, tools)),
     subAgents: subAgentsIn(granted),
     model: model && !/^inherit$/i.test(model) ? model : undefined,
   };

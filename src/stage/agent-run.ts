@@ -5,6 +5,8 @@ import type { Agent, Backend, RunRequest } from "../agent/backend.ts";
 import { packageFile } from "../base/files.ts";
 import { paragraphs, plain } from "../base/text.ts";
 import { committable } from "../git/repository.ts";
+import { matchesTool } from "../permissions/rule.ts";
+import type { Rules } from "../permissions/rules.ts";
 import { blockedDomains, hostCall } from "../permissions/web-rules.ts";
 import type { Sandbox } from "../process/sandbox/sandbox.ts";
 import type { StoryShell } from "../process/sandbox/story-shell.ts";
@@ -17,6 +19,7 @@ import { MODEL_NAMES } from "../workflow/models.ts";
 import type { Role } from "../workflow/role.ts";
 import type { Activity } from "../workflow/stages.ts";
 import type { Story } from "../workflow/story.ts";
+import { isRepeatedBy, type ToolName } from "../workflow/tool.ts";
 import type { Verdict } from "../workflow/verdict.ts";
 import { earlierEdits, leaveToOperator } from "../workspace/operator-edits.ts";
 import { commandsIn } from "../workspace/project-commands.ts";
@@ -31,6 +34,9 @@ import type { Supervised } from "./supervisor.ts";
 import { Supervisor } from "./supervisor.ts";
 import { RunPolicy } from "./tool-gate.ts";
 import { TryoutLog } from "./tryout.ts";
+
+const OWN_PORT = `Other work shares this machine's localhost, so a server on a usual port may not be yours. Start your \
+own on $RALPH_PORT, which is free.`;
 
 export interface AgentRunInput extends RunInput {
   activity: Activity;
@@ -92,7 +98,9 @@ export class AgentRun {
     this.research = new ResearchReports(folders.research, input.research, host);
 
     const { config } = input.settings;
-    const [role, ...subAgents] = input.roles;
+    const [own, ...others] = input.roles;
+    const role = underRules(own, input.rules);
+    const subAgents = others.map((each) => underRules(each, input.rules));
     this.request = {
       ...agentFor(config, role, input.tier),
       story: input.story?.id,
@@ -167,7 +175,9 @@ export class AgentRun {
 
   /** Runs the agent on a brief, under the limits and the permission policy. Its commands can reach the ports in `reaches`. */
   async agent(given: string, reaches: number[] = []): Promise<Supervised> {
-    const brief = paragraphs(given, sandboxNote(this.context.pool.sandbox.bounds), earlierEdits(this.context.worktree));
+    const { bounds } = this.context.pool.sandbox;
+    const sharesPorts = !bounds?.hasOwnTmp && this.request.role.tools.includes("run_command");
+    const brief = paragraphs(given, sandboxNote(bounds), sharesPorts && OWN_PORT, earlierEdits(this.context.worktree));
     const { story } = this.input;
     const goal = story && {
       title: story.title,
@@ -216,6 +226,14 @@ function sandboxNote(bounds: Sandbox["bounds"]): string | undefined {
     ? "Its /tmp is yours for this run, and each command has a localhost of its own, so start a server and use it in one command."
     : "Keep temporary files in $TMPDIR or the scratch folder.";
   return bounds && `Your commands run in a sandbox, where inline code and installing packages need no approval. ${own}`;
+}
+
+/** Hides the tools that a rule denies outright. A tool that only repeats one of those is shown in its place. */
+function underRules(role: Role, { deny }: Rules): Role {
+  const isDenied = (tool: ToolName) => deny.some((rule) => !rule.specifier && matchesTool(rule, { tool, input: {} }));
+  const usable = role.tools.filter((tool) => !isDenied(tool));
+  const repeats = role.unlisted?.filter((tool) => isRepeatedBy(tool, usable)) ?? [];
+  return { ...role, unlisted: [...repeats, ...role.tools.filter(isDenied)] };
 }
 
 /** Chooses a role's model and effort. ralph.yaml comes first, then the loop's `tier`, then the role's file. */

@@ -1,5 +1,5 @@
 import type { ToolName } from "./tool.ts";
-import type { VerdictKind } from "./verdict.ts";
+import { type Verdict, type VerdictKind, verdictJsonSchema } from "./verdict.ts";
 
 /** The roles that the loop runs, and the verdict that each gives. */
 export const ROLES = {
@@ -27,6 +27,35 @@ export const ROLES = {
 export type RoleName = keyof typeof ROLES;
 
 export const ROLE_NAMES = Object.keys(ROLES) as RoleName[];
+
+const ENGINEERS: RoleName[] = ["fullstack-developer", "assistant"];
+const JUDGES: RoleName[] = ["code-reviewer", "qa-expert", "security-auditor"];
+const PLANNERS: RoleName[] = ["problem-analyst", "planner", "product-planner", "onboarder"];
+
+/** The fields of a verdict that are of use to some roles only, and those roles. */
+const OFFERED_TO: Partial<Record<keyof Verdict, RoleName[]>> = {
+  feedback: ROLE_NAMES.filter((name) => ROLES[name] === "judgement"),
+  blocked_reason: ROLE_NAMES.filter((name) => ROLES[name] !== "judgement"),
+  report: ROLE_NAMES.filter((name) => ROLES[name] !== "judgement" && name !== "fullstack-developer"),
+  requires: ["fullstack-developer"],
+  complexity: ["fullstack-developer"],
+  research: ["problem-analyst"],
+  e2e: ["qa-expert"],
+  changes: [...ENGINEERS, "planner", "test-writer"],
+  decisions: [...ENGINEERS, "planner"],
+  assumptions: [...ENGINEERS, ...PLANNERS],
+  questions: [...ENGINEERS, ...PLANNERS, ...JUDGES, "debugger", "plan-reviewer"],
+  bugs: [...ENGINEERS, ...JUDGES, "debugger", "problem-analyst", "test-writer"],
+  ideas: [...ENGINEERS, ...JUDGES],
+};
+
+/** The JSON Schema of the verdict that a role is asked for. A field that it is not offered still counts if it gives it. */
+export function verdictSchemaOf(name: RoleName): Record<string, unknown> {
+  const schema = verdictJsonSchema(ROLES[name]);
+  const fields = Object.entries(schema.properties ?? {});
+  const offered = fields.filter(([field]) => OFFERED_TO[field as keyof Verdict]?.includes(name) ?? true);
+  return { ...schema, properties: Object.fromEntries(offered) };
+}
 
 /** The roles that work for another agent, as a phase of planning or when called, and the most bytes that each returns. */
 export const RESULT_BYTES = {
@@ -58,6 +87,8 @@ export interface Role {
   prompt: string;
   /** Its tools, without submit_verdict, which every role has. */
   tools: ToolName[];
+  /** Those of its tools that it is not shown, because another does their work or a rule denies them. It can still call one. */
+  unlisted?: ToolName[];
   /** The only sub-agents that it may call, if its file names some. */
   subAgents?: SubAgentName[];
   /** A tier or a model id, from the role's file. It serves where the loop has no rule. */

@@ -43,6 +43,13 @@ export type SubAgentTool =
   | "explore_codebase"
   | { [Name in OwnTool]: (typeof BASIC_TOOL_OF)[Name] extends "explore_codebase" ? Name : never }[OwnTool];
 
+/** The tools whose work another does as well, each with that other. `delegate` does that of every sub-agent's tool. */
+const REPEATS: Partial<Record<ToolName, ToolName>> = {
+  bulk_file_operations: "read_file",
+  patch_file: "edit_file",
+  get_coverage: "analyze_coverage_gaps",
+};
+
 const BASIC_TOOLS = Object.keys(CLAUDE_NAMES) as BasicTool[];
 export const TOOL_NAMES: ToolName[] = [...BASIC_TOOLS, ...(Object.keys(BASIC_TOOL_OF) as OwnTool[])];
 
@@ -69,6 +76,12 @@ export function basicOf(tool: ToolName): BasicTool {
 
 export function isSubAgentTool(name: string): name is SubAgentTool {
   return toolsNamed("Agent").some((tool) => tool === name);
+}
+
+/** Whether one of `others` does this tool's work, so that an agent need not be shown both. */
+export function isRepeatedBy(tool: ToolName, others: ToolName[]): boolean {
+  const other = isSubAgentTool(tool) && tool !== "delegate" ? "delegate" : REPEATS[tool];
+  return other !== undefined && others.includes(other);
 }
 
 /** Claude Code's name for a tool. Several of ours may have the same one. */

@@ -48,7 +48,7 @@ export async function runAgent(run: ApiRun): Promise<RunResult> {
   if (role.name === "web-researcher" && web.length === 0)
     return { kind: "refused", text: NO_WEB_TOOLS, lacksWeb: true };
   const system = paragraphs(systemPrompt(role, docs, VERDICT_TOOL), subAgentList(run.request));
-  const conversation = new Conversation(run, toolbox, { system, tools: definitionsOf(toolbox.tools) }, web);
+  const conversation = new Conversation(run, toolbox, { system, tools: definitionsOf(toolbox.tools, run.request) }, web);
   const patience = { ...PATIENCE };
   let lastWords = "";
   let next = [textBlock(brief)];

@@ -10,9 +10,8 @@ import { type Child, type Environment, INTERPRETER, type Shell } from "../../pro
 import { system } from "../../process/system.ts";
 import type { Config, Limits } from "../../workflow/config.ts";
 import { DEFAULT_MODELS, MODEL_NAMES } from "../../workflow/models.ts";
-import { ROLES } from "../../workflow/role.ts";
+import { verdictSchemaOf } from "../../workflow/role.ts";
 import { claudeNameOf } from "../../workflow/tool.ts";
-import { verdictJsonSchema } from "../../workflow/verdict.ts";
 import type { RunRequest } from "../backend.ts";
 import { systemPrompt } from "../prompt.ts";
 import { confiningVariables } from "./confine.ts";
@@ -109,7 +108,7 @@ export function launch(options: ClaudeOptions, request: RunRequest, { model, res
     ...["--model", aliasOf(model)],
     ...(request.effort ? ["--effort", request.effort] : []),
     ...["--tools", sessionTools(request).join(",")],
-    ...["--json-schema", JSON.stringify(verdictJsonSchema(ROLES[request.role.name]))],
+    ...["--json-schema", JSON.stringify(verdictSchemaOf(request.role.name))],
     ...["--settings", JSON.stringify(settings)],
     ...(projectSettings ? [] : ["--setting-sources", "user"]),
     ...(resume ? ["--resume", resume] : []),

@@ -17,13 +17,14 @@ const Report = z.looseObject({ content: z.array(z.object({ text: z.string() })) 
 /** The sub-agents that `parent` may call, by the name that Claude Code knows each by. */
 export function agentTypes(parent: RunRequest): Map<string, AgentType> {
   const has = (tool: string) => parent.role.tools.some((each) => each === tool);
+  const isListed = (tool: string) => has(tool) && !parent.role.unlisted?.some((each) => each === tool);
   const roles = SUB_AGENTS.filter((role) => has("delegate") || (role === "explore" && has("explore_codebase")));
   const jobs: [string, SubAgentJob][] = [
     ...roles.map((role): [string, SubAgentJob] => [
       role,
       { role, description: parent.subAgents[role]?.role.description || role },
     ]),
-    ...Object.entries(JOBS).filter(([tool]) => has(tool) && tool !== "explore_codebase"),
+    ...Object.entries(JOBS).filter(([tool]) => isListed(tool) && tool !== "explore_codebase"),
   ];
   return new Map(
     jobs.flatMap(([name, job]) => {

@@ -4,9 +4,9 @@ import * as z from "zod";
 import { plain } from "../../../base/text.ts";
 import { formatDuration } from "../../../base/time.ts";
 import { jobOf } from "../../../workflow/delegation.ts";
-import { ROLES } from "../../../workflow/role.ts";
+import { ROLES, type RoleName, verdictSchemaOf } from "../../../workflow/role.ts";
 import type { ToolName } from "../../../workflow/tool.ts";
-import { parseVerdict, type VerdictKind, verdictJsonSchema } from "../../../workflow/verdict.ts";
+import { parseVerdict } from "../../../workflow/verdict.ts";
 import type { RunRequest } from "../../backend.ts";
 import { bulkFileOperations } from "./bulk.ts";
 import { editFile, editInput, readFile, writeFile } from "./files.ts";
@@ -23,8 +23,8 @@ const todo = z.object({ content: z.string().min(1), status: z.enum(["pending", "
 /** The tools by name. The web tools have no rows, because the provider runs them. */
 const TOOLS: Record<Exclude<ToolName, "submit_verdict" | "web_search" | "web_fetch">, Tool> = {
   read_file: tool({
-    description: `Reads a text file, or shows a picture. Without \`limit\` it returns a few thousand characters, in whole lines, and names \
-the next offset. With \`limit\` it returns up to 40 KB: give a large limit to read a whole file in one call.`,
+    description: `Reads a text file, or shows a picture. If the text does not fit, the result names the offset to go on \
+with. To read several files, make the calls together.`,
     input: z.object({
       path: pathInput,
       offset: z.int().min(0).optional().describe("The first line to read, counted from 1"),
@@ -106,12 +106,12 @@ it along with other calls. Only one item may be in progress at a time.`,
   ...SUB_AGENT_TOOLS,
 };
 
-function verdictTool(kind: VerdictKind): Tool {
+function verdictTool(role: RoleName): Tool {
   return {
     description: "Gives your result, and ends the run. Call it once, by itself, when all else is done.",
-    schema: verdictJsonSchema(kind),
+    schema: verdictSchemaOf(role),
     prepare(input) {
-      const parsed = parseVerdict(kind, input);
+      const parsed = parseVerdict(ROLES[role], input);
       if ("error" in parsed) throw new ToolError(`Invalid verdict. Correct it and call again:\n${parsed.error}`);
       return {
         input: parsed.verdict,
@@ -130,13 +130,16 @@ export function toolsFor({ role, subAgents }: RunRequest): Map<string, Tool> {
     const job = jobOf(name);
     return role.tools.some((each) => each === name) && (!job || job.role in subAgents);
   });
-  return new Map(granted).set("submit_verdict", verdictTool(ROLES[role.name]));
+  return new Map(granted).set("submit_verdict", verdictTool(role.name));
 }
 
-/** The tools as the API describes them to the model, without the inputs that this agent would be refused. */
-export function definitionsOf(tools: Map<string, Tool>): Anthropic.Tool[] {
-  return [...tools].map(([name, { description, schema, needs = {} }]) => {
+/** The tools as the API describes them to the model, each once, and without the inputs that this agent would be refused. */
+export function definitionsOf(tools: Map<string, Tool>, { role, subAgents }: RunRequest): Anthropic.Tool[] {
+  const listed = [...tools].filter(([name]) => !role.unlisted?.some((each) => each === name));
+  return listed.map(([name, { description, schema, needs = {} }]) => {
     const inputs = Object.entries(schema.properties ?? {}).filter(([input]) => tools.has(needs[input] ?? name));
-    return { name, description, input_schema: { ...schema, type: "object", properties: Object.fromEntries(inputs) } };
+    const properties = Object.fromEntries(inputs);
+    if (name === "delegate") properties.role = { type: "string", enum: Object.keys(subAgents) };
+    return { name, description, input_schema: { ...schema, type: "object", properties } };
   });
 }
