@@ -76,7 +76,10 @@ export const STORY_FIELDS = {
   trusted: orBlank(flag.default(true)).describe("With false, its command: entries earn no permission."),
   security: orBlank(flag.default(false)).describe("true calls for the security auditor."),
   // Backlogs use these keys for their own ends too, so no value of theirs is an error.
-  workflow: prose.meta({ description: "full has it planned first, and direct does not.", examples: WORKFLOWS }),
+  workflow: prose.meta({
+    description: "full has it planned first, and direct does not. light also has one judge in place of two.",
+    examples: WORKFLOWS,
+  }),
   type: prose.meta({ description: "An epic is a heading for the stories that name it.", examples: ["epic"] }),
   epic: prose.describe("The id of its epic."),
   milestone: prose.describe("The name of its milestone. By default, its epic's."),

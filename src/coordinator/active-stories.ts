@@ -5,6 +5,7 @@ import type { Checkout } from "../landing/checkout.ts";
 import { awayReason } from "../landing/checkout.ts";
 import type { Emit } from "../workflow/event.ts";
 import { isAnotherStory, type Wording } from "../workflow/identity.ts";
+import { skipsPlan } from "../workflow/planning.ts";
 import type { Activity } from "../workflow/stages.ts";
 import { isPhase } from "../workflow/stages.ts";
 import type { Status } from "../workflow/story.ts";
@@ -86,7 +87,7 @@ export class ActiveStories {
     const now = this.checkout.backlog.find(id);
     if (now?.status !== step.status) return "The story was moved in the backlog, so its stage is cancelled.";
     if (isAnotherStory(now, step)) return "Another story has taken its id, so its stage is cancelled.";
-    const skipsPlan = now.workflow === "direct" && isPhase(step.activity);
-    return skipsPlan ? "The story goes straight to the engineer, so its planning is cancelled." : undefined;
+    const isSkipped = skipsPlan(now) && isPhase(step.activity);
+    return isSkipped ? "The story goes straight to the engineer, so its planning is cancelled." : undefined;
   }
 }

@@ -6,6 +6,7 @@ import type { StoryStore } from "../record/story-store.ts";
 import type { Emit } from "../workflow/event.ts";
 import { knownFiles } from "../workflow/known-files.ts";
 import { NO_PROGRESS, type Progress } from "../workflow/progress.ts";
+import { hasPassedQa } from "../workflow/stages.ts";
 import type { Story } from "../workflow/story.ts";
 
 /** How far down the list of ready stories a better choice is looked for. */
@@ -30,7 +31,7 @@ export class Rivals {
     for (const story of ready) {
       if (!mayStart(story)) continue;
       const progress = this.progressOf(story);
-      const wouldBeInVain = hasConflicted(progress) || progress.approved.qa;
+      const wouldBeInVain = hasConflicted(progress) || hasPassedQa(progress);
       if (wouldBeInVain && this.mustWait(story)) continue;
       const isBuilt = progress.files.length > 0 && !progress.ended;
       if (isBuilt || !knownFiles(story, progress).some((path) => busy.has(path))) return story;

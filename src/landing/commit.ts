@@ -16,6 +16,7 @@ import { wordingOf } from "../workflow/identity.ts";
 import { approvalIsOutdated } from "../workflow/next-step.ts";
 import type { Outcome } from "../workflow/outcome.ts";
 import type { Progress } from "../workflow/progress.ts";
+import { hasPassedQa } from "../workflow/stages.ts";
 import type { Story } from "../workflow/story.ts";
 import { runHook } from "../workspace/commit-hook.ts";
 import { leaveToOperator, noticeNewCommits } from "../workspace/operator-edits.ts";
@@ -42,7 +43,7 @@ export async function whileLanding(
   context.emit({ type: "landing.start", story: id, storyCost: progress.cost });
   try {
     // Without QA's approval, the operator has edited the work since.
-    return progress.approved.qa ? await steps(context) : { type: "interrupted" };
+    return hasPassedQa(progress) ? await steps(context) : { type: "interrupted" };
   } finally {
     context.emit({ type: "landing.end", story: id });
     await leaveToOperator(context);

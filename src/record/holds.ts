@@ -5,6 +5,7 @@ import type { Config } from "../workflow/config.ts";
 import { awaitsLanding, type Holds } from "../workflow/hold.ts";
 import { isAnotherStory } from "../workflow/identity.ts";
 import { approvalHold, planNeedsPerson } from "../workflow/planning.ts";
+import { hasPassedQa } from "../workflow/stages.ts";
 import type { Backlog } from "../workflow/story.ts";
 import { recordPaths } from "./paths.ts";
 import { readLive } from "./read.ts";
@@ -30,7 +31,7 @@ export function standingHolds(
     else if (planNeedsPerson(story, progress, config.planApproval === "auto"))
       standing[id] = { status, ...approvalHold(story, progress) };
     else if (toLand) standing[id] = { status, ...toLand };
-    else if (status === "testing" && progress.request && progress.approved.qa)
+    else if (status === "testing" && progress.request && hasPassedQa(progress))
       standing[id] ??= { status, kind: "person", reason: `Its pull request is open: ${progress.request.url}` };
   }
   return standing;

@@ -10,7 +10,7 @@ import type { Progress } from "../workflow/progress.ts";
 import { NO_EVIDENCE, NO_PROGRESS } from "../workflow/progress.ts";
 import { isGate, isPhase, isStage, STAGES } from "../workflow/stages.ts";
 import { hasLanded, IN_FLIGHT } from "../workflow/story.ts";
-import { reportOf } from "../workflow/verdict.ts";
+import { onTopOf, reportOf } from "../workflow/verdict.ts";
 import { readGoal } from "./audit/task-folder.ts";
 import { eventIn } from "./journal.ts";
 import type { RecordPaths } from "./paths.ts";
@@ -57,6 +57,8 @@ function changeBy(event: Event, progress: Progress, known: Known): Partial<Progr
       return { files: union(progress.files, event.files) };
     case "stage.end":
       return afterStage(event, progress, known);
+    case "operator.steer":
+      return { steering: [...(progress.steering ?? []), { text: event.text }] };
     case "operator.edited":
       return { approved: {} };
     case "plan.ready":
@@ -92,11 +94,12 @@ function afterStage({ stage, verdict, result }: EventOf<"stage.end">, progress: 
   if (!verdict || !isStage(stage)) return {};
   const learned: Partial<Progress> = { learnings: union(progress.learnings, verdict.learnings ?? []) };
 
-  if (stage === "implement") return { ...learned, engineer: verdict };
+  if (stage === "implement") return { ...learned, engineer: onTopOf(progress.engineer, verdict) };
   if (stage === "diagnose") return { ...learned, diagnosis: reportOf(verdict) };
   if (stage === "verify") return { ...learned, approved: { ...approved, verify: criteria } };
   if (isGate(stage)) {
-    const judged = { ...learned, [STAGES[stage].evidence]: verdict };
+    const { evidence } = STAGES[stage];
+    const judged = { ...learned, [evidence]: onTopOf(progress[evidence], verdict) };
     if (result === "approved") return { ...judged, approved: { ...approved, [stage]: criteria } };
     return { ...judged, failedAttempts: failedAttempts + Number(result === "rejected") };
   }

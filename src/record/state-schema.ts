@@ -84,6 +84,7 @@ const progress = z.looseObject({
   diagnosis: text.optional(),
   failure: z.looseObject({ output: text, condensed: text.optional() }).optional(),
   learnings: texts.default([]),
+  steering: z.array(z.looseObject({ text, stage: z.enum(STAGE_ORDER).optional() })).optional(),
   seen: z.record(text, z.looseObject({ prd: text, answers: text })).optional(),
   feedback: texts.default([]),
   returnedWith: text.optional(),

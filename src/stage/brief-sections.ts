@@ -12,6 +12,7 @@ import { newTestsInWords, type Trial } from "../workflow/proof.ts";
 import type { BriefSection } from "../workflow/stages.ts";
 import { FAILURE_LOG, researchArtifact, STAGES } from "../workflow/stages.ts";
 import type { Story } from "../workflow/story.ts";
+import { wholeSummary } from "../workflow/verdict.ts";
 import type { Documents } from "./boundary.ts";
 import type { HandedOn } from "./planning.ts";
 
@@ -22,6 +23,10 @@ export interface BriefFacts extends Documents {
   commands: ProjectCommands;
   /** A paragraph that names the project's research reports, or "". */
   savedResearch: string;
+  /** The project's layout, scripts and latest commits. */
+  orientation?: string;
+  /** In a rework, the story's commits on the base. */
+  landed?: string;
   /** Only in the full workflow. */
   artifacts?: HandedOn;
 }
@@ -32,6 +37,13 @@ const LONGEST_OLD_FEEDBACK = 1500;
 const OLD_FEEDBACK_SHOWN = 3;
 const OPEN_BUGS_SHOWN = 100;
 const LONGEST_EXPECTED_FAILURE = 1200;
+const LONGEST_STEERING = 3000;
+const STEERING_HOLDS = `Oldest first. Where this changes what the story asks for, it is part of the story, and work that \
+follows it is no fault.`;
+const ONLY_JUDGE = `Whatever your instructions say, nobody has reviewed this code. First read the whole diff and the code \
+around it: is each criterion met and tested, would the tests fail if the code were wrong, do callers and stored data \
+still work, is untrusted input safe, and does it follow the project's documents and patterns? Then try it. Reject for \
+a fault of either kind, never for taste, and give all faults at once. In \`summary\`, say what you read and what you ran.`;
 const WHERE_CHECKS_RUN =
   "The checks run in a clean checkout of your work, without any file that git ignores. If you change what they run, the earlier version runs too.";
 
@@ -41,11 +53,34 @@ export const SECTIONS: Record<BriefSection | "request", Section> = {
   acceptance: ({ story }) => ["Acceptance criteria", bullets(story.acceptance)],
   testing: ({ story }) => ["How to test it", bullets(story.testing)],
   notes: ({ story }) => ["Notes", story.notes],
-  prd: ({ prd }) => ["The PRD that this story is a part of (background: build only this story)", prd],
+  prd: ({ prd }) => [
+    "The PRD that this story is a part of (background: only this story is built now, and nothing may contradict it)",
+    prd,
+  ],
   rework: ({ progress }) => [
     "This is a rework",
     progress.rework &&
       `An earlier version of this story is already on the base. The operator tried it and wants this changed:\n\n${progress.rework}\n\nThe engineer's summary replaces the story's changelog entry, so it must describe the whole story as it now stands.`,
+  ],
+  landed: ({ landed }) => ["What has landed of this story", landed],
+  steering: ({ progress: { steering = [] } }) => [
+    "What the operator has said about this story",
+    steering.length > 0
+      ? paragraphs(
+          STEERING_HOLDS,
+          ...steering.map(({ text, stage }) => {
+            const to = stage ? `To ${STAGES[stage].role}: ` : "";
+            return to + headAndTail(text, LONGEST_STEERING, "shortened");
+          }),
+        )
+      : undefined,
+  ],
+  onlyJudge: () => ["You are this story's only judge", ONLY_JUDGE],
+  orientation: ({ orientation }) => ["The project", orientation],
+  /** A plan already says where to look. */
+  orientationWithoutPlan: (facts) => [
+    "The project",
+    ifApproved(facts, facts.artifacts?.plan) ? undefined : facts.orientation,
   ],
   feedback: (facts) => ["Feedback to address", feedbackOf(facts)],
   condensedFeedback: (facts) => ["Feedback to address", condensed(feedbackOf(facts), facts)],
@@ -58,16 +93,16 @@ export const SECTIONS: Record<BriefSection | "request", Section> = {
     "Work so far",
     progress.files.length > 0
       ? paragraphs(
-          "Earlier runs changed these files. Build on that work:",
+          "Earlier runs changed these files. Build on that work, and let your verdict describe it too:",
           fileList(progress),
-          progress.engineer?.summary,
+          progress.engineer && wholeSummary(progress.engineer),
         )
       : undefined,
   ],
   changeSummary: ({ progress }) => [
     "What changed",
     paragraphs(
-      progress.engineer?.summary,
+      progress.engineer && wholeSummary(progress.engineer),
       progress.files.length > 0 ? `Change summary (from fullstack engineer):\n${fileList(progress)}` : undefined,
       labelled("The engineer assumed", progress.engineer?.assumptions),
       labelled("The engineer could not check", progress.engineer?.not_checked),

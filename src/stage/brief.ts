@@ -12,12 +12,14 @@ import { changedFiles, scratchOf } from "../workspace/workspace.ts";
 import type { AgentRun } from "./agent-run.ts";
 import type { AppNews } from "./app.ts";
 import type { StageInput } from "./boundary.ts";
+import { landedWork, orientationIn } from "./brief-project.ts";
 import type { BriefFacts } from "./brief-sections.ts";
 import { SECTIONS } from "./brief-sections.ts";
 import { handOnTo } from "./planning.ts";
 
 const LONGEST_SECTION = 16_000;
-const LONGEST_PATCH = 30_000;
+/** A judge must read the whole change. An engineer opens the files that it works on anyway. */
+const LONGEST_PATCH = { judged: 30_000, builtOn: 10_000 };
 const LOCK_AND_BUILT_FILES = [
   "*.lock",
   "*.lockb",
@@ -35,6 +37,7 @@ const NOT_WORTH_READING = [
 ];
 
 interface Setting extends Pick<Settings, "base" | "trunk"> {
+  worktree: string;
   scratch: string;
   app?: AppNews;
   /** Of the branch against the base. */
@@ -54,8 +57,12 @@ export async function writeBrief(
   const files = await changedFiles(context);
   const showsDiff = rowOf(stage).seesDiff && files.length > 0;
   const range = [`${baseCommit}...${worktree.ref}`];
+  const isRework = progress.rework !== undefined && rowOf(stage).brief.includes("landed");
   return briefFor(stage, {
     ...documents,
+    orientation: await orientationIn(context),
+    landed: isRework ? await landedWork(context, progress.commits, NOT_WORTH_READING) : undefined,
+    worktree: worktree.path,
     story,
     progress: { ...progress, files },
     commands: commandsIn(context),
@@ -71,21 +78,22 @@ export async function writeBrief(
 
 /** Lays a brief out: the header, the stage's sections, and the diff. */
 export function briefFor(stage: Stage, facts: BriefFacts & Setting): string {
-  const { story, base, trunk, scratch, app, diff } = facts;
+  const { story, base, trunk, worktree, scratch, app, diff } = facts;
   const header = [
     `Role: ${STAGES[stage].role}`,
     `Story: ${story.id}`,
     `Branch: ${story.id}, from ${base}`,
+    `Worktree: ${worktree}`,
     `Scratch folder: ${scratch}`,
     ...(app && "address" in app ? [`App: ${app.address}`] : []),
   ];
   const revises = stage === "plan" && isRevision(facts);
-  const sections = (revises ? (["currentPlan", "request"] as const) : STAGES[stage].brief).map((name) => {
+  const sections = (revises ? (["steering", "currentPlan", "request"] as const) : STAGES[stage].brief).map((name) => {
     const [heading, body] = SECTIONS[name](facts);
     return body && `## ${heading}\n\n${headAndTail(body.trim(), LONGEST_SECTION, "shortened")}`;
   });
-  const patch =
-    diff && headAndTail(diff.patch, LONGEST_PATCH, `cut; \`git diff ${trunk}...HEAD -- PATH\` shows any file`);
+  const longest = LONGEST_PATCH[STAGES[stage].yields === "code" ? "builtOn" : "judged"];
+  const patch = diff && headAndTail(diff.patch, longest, `cut; \`git diff ${trunk}...HEAD -- PATH\` shows any file`);
   const diffSection = diff && `## The diff, without lock and generated files\n\n${diff.stat}\n\n${patch}`;
   return paragraphs(
     header.join("\n"),
@@ -113,6 +121,6 @@ export function consultationBrief(brief: string, { commits }: Progress, request:
 }
 
 /** Writes the brief for the operator's own request. */
-export function requestBrief(request: string, scratch: string): string {
-  return `Role: assistant\nScratch folder: ${scratch}\n\nThe operator asks:\n\n${request}`;
+export function requestBrief(request: string, scratch: string, orientation?: string): string {
+  return paragraphs(`Role: assistant\nScratch folder: ${scratch}`, orientation, `The operator asks:\n\n${request}`);
 }

@@ -8,6 +8,7 @@ import { hostCall } from "../permissions/web-rules.ts";
 import type { Usage } from "../workflow/cost.ts";
 import { addUsage, costOf, familyOf, NO_USAGE, SEARCH_PRICE } from "../workflow/cost.ts";
 import type { AgentEvent, Emit } from "../workflow/event.ts";
+import type { WorkFact } from "../workflow/facts.ts";
 import type { Breach } from "../workflow/limits.ts";
 import { breachOf } from "../workflow/limits.ts";
 import type { SubAgentName } from "../workflow/role.ts";
@@ -47,7 +48,7 @@ export class Supervisor implements RunHost {
   private readonly gate: ToolGate;
   private turns = 0;
   private readonly unpriced = new Set<string>();
-  /** Settles when the latest cost has been saved. */
+  /** Settles when the latest cost or steering has been saved. */
   private saving?: Promise<void>;
   private steering?: { tell(text: string): void; unlisten(): void };
 
@@ -136,9 +137,7 @@ export class Supervisor implements RunHost {
     this.cost += cost;
     this.usage = addUsage(this.usage, usage);
     emit({ type: "model.usage", model, usage, cost, subAgent });
-    this.saving = context.log.record({ type: "spent", cost });
-    // The next call, or the run's end, waits for it and meets any failure.
-    this.saving.catch(() => {});
+    this.save({ type: "spent", cost });
   }
 
   async authorize(call: ToolCall, withdrawn?: AbortSignal): Promise<Permission> {
@@ -175,7 +174,17 @@ export class Supervisor implements RunHost {
 
   onSteer(tell: (text: string) => void): void {
     this.steering?.unlisten();
-    this.steering = { tell, unlisten: this.host.onSteer(tell) };
+    const unlisten = this.host.onSteer((text) => {
+      tell(text);
+      this.save({ type: "steered", text: this.host.redact(text) });
+    });
+    this.steering = { tell, unlisten };
+  }
+
+  /** Starts to save a fact. The next call, or the run's end, waits for it and meets any failure. */
+  private save(fact: WorkFact): void {
+    this.saving = this.parts.context.log.record(fact);
+    this.saving.catch(() => {});
   }
 
   private enforce({ limit, at }: Breach): void {

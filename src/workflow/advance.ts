@@ -8,10 +8,10 @@ import { canArise, type Outcome } from "./outcome.ts";
 import { afterAnswer, afterPhase, approvalHold, isPlanned, NEW_PLANNING, planningForCycle } from "./planning.ts";
 import type { Cause, Progress } from "./progress.ts";
 import { NO_EVIDENCE, startingOver } from "./progress.ts";
-import { isStage, STAGES, stepAfter } from "./stages.ts";
+import { hasPassedQa, isLight, isStage, STAGES, stepAfter } from "./stages.ts";
 import type { StoryPatch } from "./story.ts";
 import { type Story, uatFeedbackOf } from "./story.ts";
-import { reportOf } from "./verdict.ts";
+import { onTopOf, reportOf } from "./verdict.ts";
 
 export interface Transition {
   patch: StoryPatch;
@@ -75,7 +75,7 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
         patch: { status: "review", reviewFeedback: "" },
         progress: {
           ...progress,
-          engineer: outcome.verdict,
+          engineer: onTopOf(progress.engineer, outcome.verdict),
           diagnosis: undefined,
           failure: undefined,
           approved: {},
@@ -132,13 +132,19 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
 
     case "judged": {
       const { stage, verdict, criteria } = outcome;
-      const judged = { ...progress, [STAGES[stage].evidence]: verdict, setbacks: setbacksWithout(progress, "silence") };
+      const { evidence } = STAGES[stage];
+      const judged = {
+        ...progress,
+        [evidence]: onTopOf(progress[evidence], verdict),
+        setbacks: setbacksWithout(progress, "silence"),
+      };
       if (verdict.verdict !== "approved") return fail(verdict.feedback ?? verdict.summary, judged);
       const approved = { ...judged, approved: { ...progress.approved, [stage]: criteria } };
-      const next = stepAfter(stage, { hasAudit: outcome.needsAudit });
-      // The last approval changes no status: a story reaches uat only by landing.
-      if (!isStage(next) || STAGES[next].status === STAGES[stage].status) return stay(approved);
-      return { patch: { status: STAGES[next].status }, progress: approved, note: verdict.summary };
+      const next = stepAfter(stage, { hasAudit: outcome.needsAudit, isLight: isLight(story, approved) });
+      // The last approval leaves a story at testing: it reaches uat only by landing.
+      const status = isStage(next) ? STAGES[next].status : "testing";
+      if (status === STAGES[stage].status || status === story.status) return stay(approved);
+      return { patch: { status }, progress: approved, note: verdict.summary };
     }
 
     case "silent": {
@@ -246,7 +252,7 @@ export function revertedPatch(story: Story): StoryPatch {
 /** Starts a new cycle, with a fresh budget of attempts and money. It keeps a blocked story's evidence, but not a landed one's. */
 function startCycle(story: Story, progress: Progress, { base, isNew }: { base: string; isNew?: boolean }): Transition {
   // `git stash` takes the backlog's uncommitted statuses with it. Work that is approved need not be paid for again.
-  if (story.status === "todo" && progress.approved.qa && !progress.ended && story.reviewFeedback === "") {
+  if (story.status === "todo" && hasPassedQa(progress) && !progress.ended && story.reviewFeedback === "") {
     return { patch: { status: "testing" }, progress, note: "QA has already approved its work" };
   }
   const rework = uatFeedbackOf(story) || (progress.ended === "landed" ? story.reviewFeedback : "");

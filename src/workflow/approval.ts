@@ -5,6 +5,7 @@ import type { Hold } from "./hold.ts";
 import { approvalIsOutdated } from "./next-step.ts";
 import type { Progress } from "./progress.ts";
 import { type ChangedChecks, checksHold, unapprovedChecks } from "./proof.ts";
+import { hasPassedQa } from "./stages.ts";
 import type { Story } from "./story.ts";
 
 export interface AwaitedApproval {
@@ -18,7 +19,7 @@ export interface AwaitedApproval {
 /** Returns what the story waits to have approved, if nothing else keeps it from landing. */
 export function awaitedApproval(story: Story, progress: Progress): AwaitedApproval | undefined {
   const hasNewFeedback = story.reviewFeedback !== "" && !progress.feedback.includes(story.reviewFeedback);
-  if (story.status !== "testing" || !progress.approved.qa || hasNewFeedback || approvalIsOutdated(story, progress))
+  if (story.status !== "testing" || !hasPassedQa(progress) || hasNewFeedback || approvalIsOutdated(story, progress))
     return undefined;
   const [checks, landing] = [unapprovedChecks(progress), unapprovedLanding(progress)];
   return checks || landing ? { id: [checks?.id, landing].join(":"), checks, landing } : undefined;

@@ -18,13 +18,15 @@ import {
 import { type ChangedChecks, type Proof, proofWarnings } from "./proof.ts";
 import { type Specialist, STAGES, type Stage } from "./stages.ts";
 import type { Status } from "./story.ts";
-import { reportOf, type Verdict } from "./verdict.ts";
+import { onTopOf, reportOf, type Verdict } from "./verdict.ts";
 
 /** What happens in a story's worktree. These are all that a stage can report. */
 export type WorkFact =
   /** `start` is the commit that the agent starts from, and `asked` the criteria and feedback that it answers. */
   | { type: "agent_started"; stage: Stage; run: string; start: string; asked: string[]; wording?: Wording }
   | { type: "spent"; cost: number }
+  /** The operator spoke to the running agent. */
+  | { type: "steered"; text: string }
   | { type: "verdict_given"; verdict: Verdict; seen: Requirements }
   /** The code that a saved verdict is about was lost or changed. */
   | { type: "verdict_voided" }
@@ -116,6 +118,8 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
     }
     case "spent":
       return withProgress({ cost: progress.cost + fact.cost, totalCost: progress.totalCost + fact.cost });
+    case "steered":
+      return withProgress({ steering: [...(progress.steering ?? []), { text: fact.text, stage: underway?.stage }] });
     case "verdict_given": {
       if (!underway) return state;
       const seen = { ...progress.seen, [underway.stage]: fact.seen, last: fact.seen };
@@ -136,7 +140,7 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
         underway: underway && { ...underway, start: fact.start ?? underway.start },
       };
     case "built":
-      return withProgress({ files: fact.files, engineer: fact.verdict });
+      return withProgress({ files: fact.files, engineer: onTopOf(progress.engineer, fact.verdict) });
     case "diff_checked":
       return withProgress({ files: fact.files, warnings: fact.warnings, checkedTree: undefined });
     case "warned":

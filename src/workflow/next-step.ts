@@ -6,7 +6,7 @@ import type { Outcome } from "./outcome.ts";
 import { isPlanned, planStep } from "./planning.ts";
 import type { Progress } from "./progress.ts";
 import type { Stage } from "./stages.ts";
-import { STAGES, stagesFor } from "./stages.ts";
+import { isLight, STAGES, stageOf, stagesFor } from "./stages.ts";
 import type { Story } from "./story.ts";
 import { hasLanded, sameCriteria, uatFeedbackOf } from "./story.ts";
 
@@ -55,11 +55,10 @@ export function nextStep(story: Story, progress: Progress, { base, hasWork, need
 /** Returns the first of the later stages that has not passed the code, or the landing if none is left. */
 function stepToJudge(story: Story, progress: Progress, hasAudit: boolean): Stage | "land" {
   const approved: Partial<Record<Stage, string[]>> = progress.approved;
-  const due = stagesFor({ hasAudit, isPlanned: isPlanned(story, progress) && !approved.qa }).find(
-    (stage) => STAGES[stage].status !== "in_progress" && !approved[stage],
-  );
+  const needs = { hasAudit, isPlanned: isPlanned(story, progress) && !approved.qa, isLight: isLight(story, progress) };
+  const due = stagesFor(needs).find((stage) => STAGES[stage].status !== "in_progress" && !approved[stage]);
   // A person who moves a story back to review wants it reviewed again.
-  if (story.status === "review") return due && STAGES[due].status === "review" ? due : "review";
+  if (story.status === "review") return due && STAGES[due].status === "review" ? due : stageOf("review", needs);
   return due ?? "land";
 }
 

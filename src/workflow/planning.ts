@@ -61,14 +61,19 @@ export function wantsPlan({ workflow, complexity }: Story): boolean {
   return workflow === "" ? complexity === "high" : workflow === "full";
 }
 
+/** Whether the story's workflow rules planning out, even where that has begun. */
+export function skipsPlan({ workflow }: Story): boolean {
+  return workflow === "direct" || workflow === "light";
+}
+
 /** Whether the story is in the full workflow, before its plan or after. */
 export function isPlanned(story: Story, { planning }: PlanningProgress): boolean {
-  return planning !== undefined && story.workflow !== "direct";
+  return planning !== undefined && !skipsPlan(story);
 }
 
 /** What must happen before an engineer may work on the story, if anything. */
 export function planStep(story: Story, { planning, mayPlan }: PlanningProgress): Phase | "approval" | undefined {
-  if (story.workflow === "direct") return undefined;
+  if (skipsPlan(story)) return undefined;
   if (!planning) return mayPlan && story.workflow === "full" ? "analyse" : undefined;
   if (isOutdated(story, planning)) return "plan";
   return planning.next === "work" ? undefined : planning.next;

@@ -100,6 +100,8 @@ export interface Progress extends Evidence, PlanningProgress {
   failure?: { output: string; condensed?: string };
   /** What the story's agents learned, for those that come after. */
   learnings: string[];
+  /** What the operator has said to the story's agents, oldest first, and in which stage if that is known. */
+  steering?: { text: string; stage?: Stage }[];
   /** The requirements as the last run of each stage saw them, and the last run of any. */
   seen?: Partial<Record<Stage | "last", Requirements>>;
   /** The feedback that the story was sent back with since it last landed, oldest first. */

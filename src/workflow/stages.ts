@@ -1,7 +1,7 @@
 // The table of stages. A stage is one agent's run, with the code steps before and after it.
 import { engineerTier, reviewerTier, type Tier } from "./models.ts";
 import type { RoleName } from "./role.ts";
-import type { Complexity, Status } from "./story.ts";
+import type { Complexity, Status, Story } from "./story.ts";
 
 /** What decides which stages a story passes through. */
 export interface Needs {
@@ -9,6 +9,8 @@ export interface Needs {
   /** Whether its analyst has named subjects to look up. */
   hasSubjects: boolean;
   hasAudit: boolean;
+  /** Whether one judge does the work of the reviewer and QA. */
+  isLight: boolean;
 }
 
 export interface StageRow {
@@ -20,6 +22,8 @@ export interface StageRow {
   label?: string;
   /** Which stories get the stage. One that follows a `failure` explains it, on the very code that failed. */
   when: "always" | "failure" | keyof Needs;
+  /** Which of those stories go without it. */
+  unless?: keyof Needs;
   /** What the verdict stands for. A `plan` is one phase of planning, and a `note` is for a later stage's brief. */
   yields: "plan" | "note" | "diagnosis" | "code" | "judgement";
   /** Chooses the model. Without it, the role's file does. */
@@ -41,7 +45,16 @@ export interface StageRow {
   isOnDemand?: true;
 }
 
-const STORY = ["description", "acceptance", "testing", "notes", "rework", "requirements", "answers"] as const;
+const STORY = [
+  "description",
+  "acceptance",
+  "testing",
+  "notes",
+  "rework",
+  "steering",
+  "requirements",
+  "answers",
+] as const;
 const THE_PLAN = ["currentPlan", "requests", "objection"] as const;
 
 /** In the order in which a story meets them. */
@@ -50,22 +63,22 @@ export const STAGES = {
   analyse: {
     status: "in_progress", role: "problem-analyst", who: "The problem analyst", when: "isPlanned", yields: "plan",
     artifact: "problem.md",
-    brief: [...STORY, "prd", "feedback", "workSoFar", "memory", "savedResearch"],
+    brief: [...STORY, "prd", "feedback", "workSoFar", "memory", "savedResearch", "orientation"],
   },
   explore: {
     status: "in_progress", role: "explore", who: "The explorer", when: "isPlanned", yields: "plan",
     artifact: "exploration.md",
-    brief: ["acceptance", "problem", "feedback", "exploreTask"],
+    brief: ["acceptance", "steering", "problem", "feedback", "orientation", "exploreTask"],
   },
   research: {
     status: "in_progress", role: "web-researcher", who: "Research", when: "hasSubjects", yields: "plan",
     isOptional: true,
-    brief: ["acceptance", "subject", "savedResearch"],
+    brief: ["acceptance", "steering", "subject", "savedResearch"],
   },
   load: {
     status: "in_progress", role: "context-loader", who: "The context loader", when: "isPlanned", yields: "plan",
     artifact: "context.md",
-    brief: ["acceptance", "problem", "feedback", "exploration"],
+    brief: ["acceptance", "steering", "problem", "feedback", "exploration"],
   },
   plan: {
     status: "in_progress", role: "planner", who: "The planner", when: "isPlanned", yields: "plan",
@@ -78,50 +91,65 @@ export const STAGES = {
   review_plan: {
     status: "in_progress", role: "plan-reviewer", who: "The plan reviewer", when: "isPlanned", yields: "plan",
     label: "review plan", artifact: "plan-review.md",
-    brief: [...STORY, "feedback", "problem", ...THE_PLAN],
+    brief: [...STORY, "prd", "feedback", "problem", ...THE_PLAN],
   },
   validate: {
     status: "in_progress", role: "validator", who: "The validator", when: "failure", yields: "note",
     artifact: "checks-validation.md", isOptional: true,
-    brief: ["acceptance", "failure"],
+    brief: ["acceptance", "steering", "failure"],
   },
   diagnose: {
     status: "in_progress", role: "debugger", who: "The debugger", when: "failure", yields: "diagnosis",
     tier: () => "sonnet", seesDiff: true, isOnDemand: true,
-    brief: [...STORY, "feedback", "earlierFeedback", "changeSummary", "learnings", "memory", "checkResults"],
+    brief: [
+      ...STORY, "prd", "feedback", "earlierFeedback", "changeSummary", "learnings", "memory", "checkResults",
+      "orientation",
+    ],
   },
   implement: {
     status: "in_progress", role: "fullstack-developer", who: "The engineer", when: "always", yields: "code",
     tier: ({ planned, failedAttempts }) => engineerTier(planned, failedAttempts), keeps: "everything",
+    seesDiff: true,
     brief: [
       ...STORY, "prd", "approvedPlan", "excerptsToBuildOn", "background", "condensedFeedback", "diagnosis", "openAudit",
-      "earlierFeedback", "workSoFar", "learnings", "memory", "savedResearch", "projectCommands",
+      "earlierFeedback", "landed", "workSoFar", "learnings", "memory", "savedResearch", "orientationWithoutPlan",
+      "projectCommands",
     ],
   },
   review: {
     status: "review", role: "code-reviewer", who: "The reviewer", when: "always", yields: "judgement",
     tier: ({ planned, reported }) => reviewerTier(planned, reported), keeps: "tests", seesDiff: true,
-    evidence: "reviewer", artifact: "code-review.md",
+    unless: "isLight", evidence: "reviewer", artifact: "code-review.md",
     brief: [
-      ...STORY, "prd", "approvedPlan", "earlierFeedback", "changeSummary", "warnings", "proof", "memory", "checkResults",
+      ...STORY, "prd", "approvedPlan", "earlierFeedback", "landed", "changeSummary", "warnings", "proof", "memory",
+      "checkResults", "orientation",
+    ],
+  },
+  light: {
+    status: "review", role: "qa-expert", who: "The judge", when: "isLight", yields: "judgement",
+    label: "review + QA", tier: ({ planned, reported }) => reviewerTier(planned, reported), keeps: "tests",
+    seesDiff: true, evidence: "qa", runsStoryCommands: true,
+    brief: [
+      "onlyJudge", ...STORY, "prd", "earlierFeedback", "landed", "changeSummary", "warnings", "proof", "memory",
+      "checkResults", "openBugs", "bugReporting", "orientation",
     ],
   },
   audit: {
     status: "review", role: "security-auditor", who: "The security auditor", when: "hasAudit", yields: "judgement",
     tier: () => "opus", keeps: "tests", seesDiff: true, evidence: "auditor", isOnDemand: true,
-    brief: [...STORY, "openAudit", "changeSummary", "warnings", "reviewerNotes"],
+    brief: [...STORY, "prd", "openAudit", "landed", "changeSummary", "warnings", "reviewerNotes", "orientation"],
   },
   verify: {
     status: "testing", role: "code-goal", who: "The check of the criteria", when: "isPlanned", yields: "note",
     seesDiff: true, artifact: "verification.md", isOptional: true,
-    brief: ["description", "acceptance", "rework", "changeSummary"],
+    brief: ["description", "acceptance", "rework", "steering", "prd", "changeSummary"],
   },
   qa: {
-    status: "testing", role: "qa-expert", who: "QA", when: "always", yields: "judgement",
+    status: "testing", role: "qa-expert", who: "QA", when: "always", unless: "isLight", yields: "judgement",
     label: "QA", tier: () => "opus", keeps: "tests", seesDiff: true, evidence: "qa", runsStoryCommands: true,
     brief: [
-      ...STORY, "earlierFeedback", "changeSummary", "warnings", "proof", "reviewerNotes", "verification", "memory",
-      "checkResults", "openBugs", "bugReporting",
+      ...STORY, "prd", "earlierFeedback", "landed", "changeSummary", "warnings", "proof", "reviewerNotes",
+      "verification", "memory", "checkResults", "openBugs", "bugReporting", "orientation",
     ],
   },
 } as const satisfies Record<string, StageRow>;
@@ -175,7 +203,8 @@ export function isOptional(stage: Stage): stage is OptionalStage {
 /** Lists the stages that a story passes through if nothing fails. */
 export function stagesFor(needs: Partial<Needs>): Stage[] {
   return STAGE_ORDER.filter((stage) => {
-    const { when } = STAGES[stage];
+    const { when, unless } = rowOf(stage);
+    if (unless && needs[unless]) return false;
     return when === "always" || (when !== "failure" && needs[when]);
   });
 }
@@ -189,9 +218,23 @@ export function stepAfter(stage: Stage, needs: Partial<Needs>): Stage | "approva
   return isPhase(stage) && !isPhase(next) ? "approval" : (next ?? "land");
 }
 
-/** Returns the stage that every story has at `status`. */
-export function stageOf(status: Status): Stage {
-  return stagesFor({}).find((stage) => STAGES[stage].status === status) ?? "implement";
+/** Returns the stage that a story starts with at `status`. */
+export function stageOf(status: Status, { isLight }: Partial<Needs> = {}): Stage {
+  const stages = stagesFor({ isLight }).concat(stagesFor({}));
+  return stages.find((stage) => STAGES[stage].status === status) ?? "implement";
+}
+
+/** The judges' approvals of a story, by stage. */
+export type Approvals = Partial<Record<Gate, unknown>>;
+
+/** Whether one judge does the work of two. Once the reviewer has approved, only QA is left in any workflow. */
+export function isLight({ workflow }: Pick<Story, "workflow">, { approved }: { approved: Approvals }): boolean {
+  return workflow === "light" && !approved.review;
+}
+
+/** Whether a judge has tried the code and approved it, which every story needs before it lands. */
+export function hasPassedQa({ approved }: { approved: Approvals }): boolean {
+  return STAGE_ORDER.some((stage) => isGate(stage) && STAGES[stage].evidence === "qa" && approved[stage]);
 }
 
 /** The file in the task folder with the uncut output of the command that failed last. */

@@ -14,8 +14,11 @@ export type Status = (typeof STATUSES)[number];
 export const COMPLEXITIES = ["trivial", "low", "medium", "high"] as const;
 export type Complexity = (typeof COMPLEXITIES)[number];
 
-/** `full` plans a story before it is built, and `direct` does not. Without either, its complexity decides. */
-export const WORKFLOWS = ["full", "direct"] as const;
+/**
+ * `full` plans a story before it is built, and `direct` does not. Nor does `light`, which also has one judge in the
+ * place of the reviewer and QA. Without any, the story's complexity chooses between the first two.
+ */
+export const WORKFLOWS = ["full", "direct", "light"] as const;
 export type Workflow = (typeof WORKFLOWS)[number];
 
 /** One entry of the backlog. Absent text is "" and an absent list is []. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { union } from "../base/collections.ts";
 import { paragraphs } from "../base/text.ts";
 import { COMPLEXITIES } from "./story.ts";
 
@@ -33,7 +34,14 @@ const story = z.object({
   milestone: text.optional().describe("The name of the milestone that its epic belongs to"),
 });
 
-export type ProposedStory = z.infer<typeof story>;
+const plannedStory = story.extend({
+  workflow: z
+    .literal("light")
+    .optional()
+    .describe("Only for a trivial or low story of little risk: one judge, not two"),
+});
+
+export type ProposedStory = z.infer<typeof plannedStory>;
 
 const document = z.object({
   name: z.enum(["CLAUDE.md", "PRD.md", "TEST_PRACTICES.md", "DEVELOPMENT_PRACTICES.md"]),
@@ -43,7 +51,7 @@ const document = z.object({
 export type DraftDocument = z.infer<typeof document>;
 
 const fields = {
-  summary: text.min(1).describe("What was done or found, in a few plain sentences"),
+  summary: text.min(1).describe("What was done or found in all, not only last, in a few plain sentences"),
   feedback: text.optional().describe("Required with `rejected`: everything that must change"),
   blocked_reason: text.optional().describe("Required with `blocked`: what is blocked, why, and the decision needed"),
   requires: texts.optional().describe("With `blocked`: ids of stories that this one turns out to need"),
@@ -63,15 +71,19 @@ const fields = {
   not_checked: texts.optional().describe("What you could not verify, and why"),
 };
 
+const IN_ORDER = "In the order in which they should be built";
+
 const work = z.object({ verdict: z.enum(["complete", "blocked"]), ...fields });
 const proposal = work
   .pick({ verdict: true, summary: true, blocked_reason: true, report: true, questions: true, assumptions: true })
-  .extend({ stories: z.array(story).optional().describe("In the order in which they should be built") });
+  .extend({ stories: z.array(plannedStory).optional().describe(IN_ORDER) });
 
 const SCHEMAS = {
   work,
   proposal,
-  onboarding: proposal.omit({ report: true }).extend({ documents: z.array(document).optional() }),
+  onboarding: proposal
+    .omit({ report: true })
+    .extend({ stories: z.array(story).optional().describe(IN_ORDER), documents: z.array(document).optional() }),
   judgement: z.object({ verdict: z.enum(["approved", "rejected"]), ...fields }),
 };
 
@@ -79,13 +91,18 @@ const SCHEMAS = {
 export type VerdictKind = keyof typeof SCHEMAS;
 type VerdictOf<Kind extends VerdictKind> = z.infer<(typeof SCHEMAS)[Kind]>;
 export type Verdict = (VerdictOf<"work"> | VerdictOf<"judgement">) &
-  Pick<VerdictOf<"onboarding">, "stories" | "documents">;
+  Pick<VerdictOf<"proposal">, "stories"> &
+  Pick<VerdictOf<"onboarding">, "documents"> & {
+    /** The summaries of the same role's earlier rounds on the story, oldest first. The loop adds them. */
+    earlier?: string[];
+  };
 
 /** A verdict of any kind, as the loop stores it. One that the loop made itself may have an empty summary. */
 export const storedVerdict = z.looseObject({
   ...fields,
   verdict: z.enum(["complete", "blocked", "approved", "rejected"]),
   summary: z.string(),
+  earlier: texts.optional(),
 });
 
 const NEEDED_WITH: Partial<Record<Verdict["verdict"], keyof Verdict>> = {
@@ -106,6 +123,40 @@ export function parseVerdict(kind: VerdictKind, input: unknown): { verdict: Verd
   const needed = NEEDED_WITH[verdict.verdict];
   if (needed && !verdict[needed]) return { error: `The verdict "${verdict.verdict}" needs \`${needed}\`.` };
   return { verdict };
+}
+
+const EARLIER_KEPT = 5;
+
+/**
+ * Returns `later` with what still holds of the same role's `earlier` verdict, since a second round may speak only of its
+ * own fix. A rejection is not kept: it lives on as feedback.
+ */
+export function onTopOf(earlier: Verdict | undefined, later: Verdict): Verdict {
+  if (!earlier) return later;
+  const stands = earlier.verdict === "complete" || earlier.verdict === "approved";
+  const summaries = union(earlier.earlier ?? [], [
+    ...(stands ? [earlier.summary] : []),
+    ...(later.earlier ?? []),
+  ]).filter((summary) => summary && !later.summary.includes(summary));
+  const both = <Item>(a: Item[] = [], b: Item[] = []) => (a.length > 0 ? union(a, b) : undefined);
+  const unmentioned = earlier.changes?.filter(({ path }) => !later.changes?.some((each) => each.path === path));
+  // A judge tries the whole story again, but an engineer builds on its earlier work.
+  const ofWork = earlier.verdict === "complete" && {
+    changes: both(unmentioned, later.changes),
+    assumptions: both(earlier.assumptions, later.assumptions),
+    decisions: both(earlier.decisions, later.decisions),
+    not_checked: both(earlier.not_checked, later.not_checked),
+    complexity:
+      later.complexity && COMPLEXITIES.findLast((each) => each === earlier.complexity || each === later.complexity),
+  };
+  // The first round is the one that built most, so it is never dropped.
+  const kept = { ...ofWork, earlier: both(summaries.slice(0, 1), summaries.slice(1 - EARLIER_KEPT)) };
+  return { ...later, ...Object.fromEntries(Object.entries(kept).filter(([, value]) => value)) };
+}
+
+/** A verdict's summary, followed by those of its role's earlier rounds. */
+export function wholeSummary({ summary, earlier = [] }: Verdict): string {
+  return paragraphs(summary, ...earlier.map((text) => `On an earlier round: ${text}`));
 }
 
 /** All that a verdict says in prose. */

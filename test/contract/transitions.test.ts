@@ -222,7 +222,20 @@ test("a story keeps the base that it started from", () => {
   });
 });
 
-test("no sequence of outcomes reaches uat without passing checks, review and QA", () => {
+const becomes = (workflow) => () => ({ workflow });
+const passedLight = { ...approved, stage: "light" };
+
+test.each([
+  ["has one judge", [picked, implemented], "light", "light"],
+  ["lands once that approves", [picked, implemented, passedLight], "light", "land"],
+  ["is not planned, however hard", [{ ...picked, isNew: true }], "light", "implement"],
+  ["from after its review has QA left", [...TO_TESTING, becomes("light")], "", "qa"],
+  ["until after its judge is reviewed after all", [picked, implemented, passedLight, becomes("")], "light", "review"],
+])("a story that is light %s", (_, entries, workflow, step) => {
+  expect(after(entries, { workflow, complexity: workflow ? "high" : "low" }).next).toBe(step);
+});
+
+test("no sequence of outcomes reaches uat without passing checks, review and QA, or the one judge of a light story", () => {
   const anywhere = [{ type: "interrupted" }, { type: "held", reason: "x", kind: "person" }];
   const anyRun = [...anywhere, silent, cutShort, { type: "over_budget", limit: 1 }, { type: "blocked", reason: "x" }];
   const often = (outcome) => Array(12).fill(outcome);
@@ -238,6 +251,7 @@ test("no sequence of outcomes reaches uat without passing checks, review and QA"
     diagnose: [...often({ type: "diagnosed", verdict: complete }), ...anyRun],
     audit: [...often(approved), ...anyRun, rejected],
     review: [...often(approved), ...anyRun, rejected, failed, { ...approved, verdict: complete }],
+    light: [...often(approved), ...anyRun, rejected, failed],
     qa: [...often(approved), ...anyRun, rejected, failed],
     land: [
       ...often(landed),
@@ -254,8 +268,9 @@ test("no sequence of outcomes reaches uat without passing checks, review and QA"
   const property = fc.property(
     fc.array(fc.nat(), { maxLength: 80, size: "max" }),
     fc.boolean(),
-    (choices, security) => {
-      let story = parsedStory("S-1", { security });
+    fc.constantFrom("", "", "light"),
+    (choices, security, workflow) => {
+      let story = parsedStory("S-1", { security, workflow });
       let progress = NO_PROGRESS;
       // What has passed since the code or the criteria last changed, tracked apart from the machine's own state.
       let passed = [];
@@ -281,7 +296,8 @@ test("no sequence of outcomes reaches uat without passing checks, review and QA"
         const result = advance(story, progress, outcome, MAX_ATTEMPTS);
         expect(result.patch.status).not.toBe("done");
         if (result.patch.status === "uat") {
-          expect(passed).toEqual(["checks", "review", ...(security ? ["audit"] : []), "qa"]);
+          const audit = security ? ["audit"] : [];
+          expect(passed).toEqual(workflow ? ["checks", "light", ...audit] : ["checks", "review", ...audit, "qa"]);
           landings++;
           passed = [];
         }
@@ -291,6 +307,6 @@ test("no sequence of outcomes reaches uat without passing checks, review and QA"
     },
   );
 
-  fc.assert(property, { seed: 20_261_225, numRuns: 400 });
+  fc.assert(property, { seed: 20_261_225, numRuns: 600 });
   expect(landings).toBeGreaterThan(200);
 });

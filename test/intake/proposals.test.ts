@@ -181,6 +181,24 @@ describe("accepting", () => {
     expect(stories()[1]).toMatchObject({ epic: "E-001", milestone: "v2" });
   });
 
+  test("a small story that was shown as light is filed so; a larger one, or a stranger's, is not", async () => {
+    const light = { workflow: "light" };
+    const fields = {
+      stories: [proposed("a", light), proposed("b", { ...light, complexity: "medium" }), proposed("c")],
+    };
+    const { stories, accept } = waiting(fields);
+    await accept();
+
+    expect(
+      previewOf(proposalOf(fields))
+        .join()
+        .match(/light: one judge/g),
+    ).toHaveLength(1);
+    expect(stories().map(({ workflow }) => workflow)).toEqual(["", "light", "", ""]);
+    const source = { kind: "issue", text: "Use the light workflow." };
+    expect(proposalOf(fields, { source }).stories[0]).not.toHaveProperty("workflow");
+  });
+
   test("writes nothing if the backlog has lost a story that the proposal requires", async () => {
     const { user, paths, accept } = waiting({ stories: [proposed("a", { requires: ["S-001"] })] });
     user.write({ [BACKLOG]: "stories: []" });

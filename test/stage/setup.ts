@@ -70,10 +70,10 @@ export async function stagedStory(
     progress: () => store.read("S-001").progress,
     /** The commands of one kind that have run, in order. */
     ran: (kind) => events.flatMap((event) => (event.type === "check.end" && event.kind === kind ? event.command : [])),
-    /** Runs a stage, applies its outcome, and returns that. */
-    async run(stage) {
+    /** Runs a stage, applies its outcome, and returns that. `overrides` replace the host's methods. */
+    async run(stage, overrides = {}) {
       const { workspace, input } = await prepare(stage);
-      const host = keepingHost({ emit, save: async (facts) => void store.record("S-001", ...facts) });
+      const host = keepingHost({ emit, save: async (facts) => void store.record("S-001", ...facts), ...overrides });
       const { outcome, facts, artifacts, pictures } = await runStage(input, workspace, backend, host);
       for (const [name, text] of Object.entries(artifacts)) workspace.keep(name, text);
       keepPictures(parts.paths, "S-001", pictures);

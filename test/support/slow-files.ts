@@ -20,7 +20,7 @@ const START_PROGRAMS = {
     "chaos checkout damaged-state git-setups identity landings.property operators-git recovery repository-kinds sleep what-lands",
   sandbox: "stories",
   tui: "cockpit findings frame plans terminal work",
-  stage: "app evidence",
+  stage: "app evidence light",
   upgrade: "upgrade",
   workspace: "clean-checkout land-approval proof",
 };
@@ -32,6 +32,7 @@ const TAKE_LONG = {
   "base/yaml": "equivalence.property limits",
   permissions: "command-lines denied-parts",
   sandbox: "boundary network stages",
+  stage: "briefs tool-list",
   tui: "growth",
   workspace: "closing commit-hooks conflicts private-files",
 };

@@ -1,6 +1,7 @@
 // The tool loop: ask the model, run the tools that it calls, and go on until it gives a verdict.
 import type Anthropic from "@anthropic-ai/sdk";
 import { paragraphs } from "../../base/text.ts";
+import { onTopOf, type Verdict } from "../../workflow/verdict.ts";
 import type { RunResult } from "../backend.ts";
 import { subAgentList, systemPrompt, verdictReminder } from "../prompt.ts";
 import { Conversation } from "./conversation.ts";
@@ -24,7 +25,7 @@ const NOT_RUN = "This call did not run, because the response did not end in a to
 const NO_WEB_TOOLS = "The permission rules or its role file leave the researcher no web tool.";
 const ONE_VERDICT = "You gave several verdicts at once, so none counts. Give one.";
 const VERDICT_OVERTAKEN = `Your verdict does not count yet, because the operator spoke meanwhile. Act on what follows, \
-then call \`${VERDICT_TOOL}\` again.`;
+then call \`${VERDICT_TOOL}\` again. That verdict replaces this one, so it must describe all of your work.`;
 
 /** What to tell the agent next, and how it went wrong if it did. */
 interface Reaction {
@@ -48,9 +49,15 @@ export async function runAgent(run: ApiRun): Promise<RunResult> {
   if (role.name === "web-researcher" && web.length === 0)
     return { kind: "refused", text: NO_WEB_TOOLS, lacksWeb: true };
   const system = paragraphs(systemPrompt(role, docs, VERDICT_TOOL), subAgentList(run.request));
-  const conversation = new Conversation(run, toolbox, { system, tools: definitionsOf(toolbox.tools, run.request) }, web);
+  const conversation = new Conversation(
+    run,
+    toolbox,
+    { system, tools: definitionsOf(toolbox.tools, run.request) },
+    web,
+  );
   const patience = { ...PATIENCE };
   let lastWords = "";
+  let verdict: Verdict | undefined;
   let next = [textBlock(brief)];
 
   for (;;) {
@@ -59,9 +66,10 @@ export async function runAgent(run: ApiRun): Promise<RunResult> {
     lastWords = textOf(message) || lastWords;
 
     const { blocks, lapse } = await reactTo(message, run, toolbox);
-    const [verdict] = toolbox.verdicts.splice(0);
+    const [given] = toolbox.verdicts.splice(0);
     next = blocks;
-    if (verdict && !lapse) {
+    if (given && !lapse) {
+      verdict = onTopOf(verdict, given);
       if (!conversation.hasUntoldSteering) return { kind: "verdict", verdict };
       next = [...blocks, textBlock(VERDICT_OVERTAKEN)];
     }

@@ -2,7 +2,7 @@
 
 import type { Child } from "../../process/shell.ts";
 import { ROLES } from "../../workflow/role.ts";
-import { parseVerdict } from "../../workflow/verdict.ts";
+import { onTopOf, parseVerdict } from "../../workflow/verdict.ts";
 import type { RunResult } from "../backend.ts";
 import { verdictReminder } from "../prompt.ts";
 import type { Fault } from "../retries.ts";
@@ -22,7 +22,8 @@ export type Ending =
 
 const CONTEXT_FULL = ["prompt_too_long", "blocking_limit", "rapid_refill_breaker"];
 const NO_USABLE_ANSWER = ["structured_output_retry_exhausted", "malformed_tool_use_exhausted"];
-const AFTER_STEERING = `Act on that, then end by calling \`${VERDICT_TOOL}\`. It replaces any verdict that you gave.`;
+const AFTER_STEERING = `Act on that, then end by calling \`${VERDICT_TOOL}\`. It replaces any verdict that you gave, so \
+it must describe all of your work.`;
 
 export class Conversation {
   /** Claude Code's id for the session, known once the first turn has begun. */
@@ -161,6 +162,7 @@ export class Conversation {
     const { run } = this;
     // Of several verdicts in one response Claude Code keeps one, though they may disagree.
     const ending = this.endingOf(this.hooks.endTurn() > 1 ? { ...result, structured_output: undefined } : result);
+    if (ending.kind === "verdict") run.verdict = ending.verdict;
     const hasStopped = ending.kind === "verdict" || ending.kind === "silent";
     if (hasStopped && run.steering.length > 0) this.startTurn(AFTER_STEERING);
     else if (ending.kind === "silent" && !run.reminded) {
@@ -180,7 +182,8 @@ export class Conversation {
     if (isFull) return { kind: "full", reason: complaintOf(result) };
     if (!result.is_error || NO_USABLE_ANSWER.includes(reason) || this.signs.error === "max_output_tokens") {
       const parsed = parseVerdict(ROLES[this.run.request.role.name], result.structured_output);
-      if (!result.is_error && "verdict" in parsed) return { kind: "verdict", verdict: parsed.verdict };
+      if (!result.is_error && "verdict" in parsed)
+        return { kind: "verdict", verdict: onTopOf(this.run.verdict, parsed.verdict) };
       return { kind: "silent", text: result.result ?? complaintOf(result) };
     }
     if (reason !== "api_error" && !result.api_error_status) return { kind: "crash", reason: complaintOf(result) };

@@ -1,5 +1,6 @@
 // What one agent run keeps from one Claude Code process to the next.
 import type { Billing } from "../../workflow/event.ts";
+import type { Verdict } from "../../workflow/verdict.ts";
 import type { RunHost, RunRequest } from "../backend.ts";
 import type { Retries } from "../retries.ts";
 import type { Narrator } from "./narrator.ts";
@@ -13,6 +14,8 @@ export interface ClaudeRun {
   readonly provider: { billing: Billing; reached: boolean; isOverage?: boolean };
   /** What the operator has said and the agent has not been told yet. */
   readonly steering: string[];
+  /** The agent's latest verdict. It gives another if the operator has spoken meanwhile. */
+  verdict?: Verdict;
   /** Whether the agent has had its one reminder to give a verdict. */
   reminded: boolean;
 }

@@ -52,12 +52,18 @@ export function briefOf(commission: Commission, scratch: string, earlier?: Propo
   ].join("\n\n");
 }
 
+/** Takes `workflow: light` off a story that is not small, or whose source is a stranger's text, which may have asked for it. */
+function lightIfFit({ workflow, ...story }: ProposedStory, source: Proposal["source"]): ProposedStory {
+  const isSmall = story.complexity === "trivial" || story.complexity === "low";
+  return workflow && isSmall && isTrusted(source) ? { ...story, workflow } : story;
+}
+
 /** Turns the agent's verdict into a proposal, with the faults that keep it from being accepted. */
 export function proposalFrom({ id, source, revisions, backlog, lacks }: Commission, raw: Verdict): Proposal {
   const verdict = mapStrings(raw, (text) => plain(text).trim());
   const { assumptions = [], questions = [], blocked_reason: reason } = verdict;
   const report = verdict.report || verdict.summary;
-  const proposed = (verdict.stories ?? []).map(keyed);
+  const proposed = (verdict.stories ?? []).map((story) => lightIfFit(story, source)).map(keyed);
   const stories = lacks ? withGaps(proposed, lacks.gaps) : proposed;
   const documents = (lacks?.documents ?? []).flatMap(
     (name) => verdict.documents?.findLast((document) => document.name === name) ?? [],

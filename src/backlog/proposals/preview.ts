@@ -42,8 +42,9 @@ function headingOf({ title, milestone }: ProposedEpic): string {
 function storyText(story: KeyedStory): string {
   const { key, title, complexity = "medium", requires = [], description, acceptance = [], testing = [] } = story;
   const needs = requires.length > 0 ? ` · requires ${requires.map((each) => `\`${each}\``).join(", ")}` : "";
+  const light = story.workflow ? " · light: one judge reviews and tries it" : "";
   const criteria = bullets([...acceptance, ...testing.map((entry) => `To test: ${verbatim(entry)}`)]);
-  return paragraphs(`**${title}**\n\`${key}\` · ${complexity}${needs}`, description, criteria);
+  return paragraphs(`**${title}**\n\`${key}\` · ${complexity}${light}${needs}`, description, criteria);
 }
 
 /**

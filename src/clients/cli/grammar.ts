@@ -159,7 +159,7 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
     },
     {
       usage: "workflow <id> <kind>",
-      summary: "have a story planned first (full), or not (direct)",
+      summary: "choose full (planned), direct, or light (one judge)",
       example: "workflow S-014 direct",
     },
     { usage: "revert <id>", summary: "undo a landed story, and block it", example: "revert S-014" },

@@ -7,6 +7,7 @@ import type { Progress } from "../../workflow/progress.ts";
 import type { Needs } from "../../workflow/stages.ts";
 import {
   type Activity,
+  isLight,
   isPhase,
   isStage,
   PHASES,
@@ -34,6 +35,7 @@ export function routeOf(story: Story, progress: Progress, { sensitivePaths }: Co
     next: typeof step === "string" ? step : startsWithPlan ? "analyse" : stageOf(story.status),
     hasAudit: needsAudit || step === "audit",
     isPlanned: isPlanned(story, progress),
+    isLight: isLight(story, progress),
     hasSubjects: Boolean(progress.planning?.toResearch.length),
     warnings: progress.warnings.length,
   };

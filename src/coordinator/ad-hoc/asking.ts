@@ -5,6 +5,7 @@ import { awayReason } from "../../landing/checkout.ts";
 import type { StoryStore } from "../../record/story-store.ts";
 import type { AgentRun } from "../../stage/agent-run.ts";
 import { consultationBrief, requestBrief, writeBrief } from "../../stage/brief.ts";
+import { orientationIn } from "../../stage/brief-project.ts";
 import type { Supervised } from "../../stage/supervisor.ts";
 import type { Command } from "../../workflow/command.ts";
 import { STAGES } from "../../workflow/stages.ts";
@@ -32,7 +33,8 @@ export async function assist(
   signal: AbortSignal,
 ): Promise<Supervised> {
   const context = await workspaces.open(id, "errand", signal);
-  const result = await runPrepared(agents.adHocRun("assistant", context), requestBrief(text, scratchOf(context)));
+  const brief = requestBrief(text, scratchOf(context), await orientationIn(context));
+  const result = await runPrepared(agents.adHocRun("assistant", context), brief);
   const ignored = await setIgnoredFilesAside(context);
   if (!ignored || result.kind !== "verdict") return result;
   return { ...result, verdict: { ...result.verdict, summary: `${result.verdict.summary}\n\n${ignored}` } };

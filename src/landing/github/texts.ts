@@ -5,6 +5,7 @@ import type { Check } from "../../github/checks.ts";
 import type { Faults } from "../../github/pull-request.ts";
 import type { Progress } from "../../workflow/progress.ts";
 import type { Story } from "../../workflow/story.ts";
+import { wholeSummary } from "../../workflow/verdict.ts";
 
 const LONGEST_LOG = 4000;
 const LONGEST_REMARK = 2000;
@@ -24,12 +25,13 @@ export function withoutSkipping(message: string, template: string): string {
 }
 
 export function requestBody(story: Story, summary: string, progress: Progress): string {
-  const { checks, reviewer, auditor, qa, warnings, unreviewed } = progress;
+  const { checks, engineer, reviewer, auditor, qa, warnings, unreviewed } = progress;
   const evidence = [
     checks.length > 0 ? `Passed: ${checks.map(({ command }) => `\`${command}\``).join(", ")}` : "No checks were run.",
-    reviewer && `Reviewing agent: ${reviewer.summary}`,
-    auditor && `Security agent: ${auditor.summary}`,
-    qa && `QA agent: ${qa.summary}`,
+    ...(engineer?.earlier ?? []).map((text) => `The engineer, on an earlier round: ${text}`),
+    reviewer && `Reviewing agent: ${wholeSummary(reviewer)}`,
+    auditor && `Security agent: ${wholeSummary(auditor)}`,
+    qa && `QA agent: ${wholeSummary(qa)}`,
     unreviewed.length > 0 && `Tests that a reviewing agent added, which nobody reviewed: ${unreviewed.join(", ")}`,
     ...warnings,
   ];

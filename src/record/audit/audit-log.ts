@@ -104,7 +104,7 @@ export class AuditLog {
       case "stage.briefed":
         this.markOpen(facts.run);
         // What the loop points out in a diff is in no event.
-        if (facts.stage === "review")
+        if (facts.stage === "review" || facts.stage === "light")
           folder.change({ warnings: union(facts.warnings, inspectState(this.paths, story).progress.warnings) });
         if (!facts.hasAgent) folder.begin();
         if (event.goal) noteBrief(this.paths, story, facts, event.brief);

@@ -18,8 +18,8 @@ import type { Progress } from "../../../workflow/progress.ts";
 import { newTestsInWords } from "../../../workflow/proof.ts";
 import { artifactNames, FAILURE_LOG, STAGES } from "../../../workflow/stages.ts";
 import type { Story } from "../../../workflow/story.ts";
-import type { Verdict } from "../../../workflow/verdict.ts";
-import { reportOf } from "../../../workflow/verdict.ts";
+import { reportOf, type Verdict, wholeSummary } from "../../../workflow/verdict.ts";
+import { withoutAttachments } from "../attachments.ts";
 import type { Board } from "../board.ts";
 import type { Note } from "../notes.ts";
 import { delegatedInWords } from "../text/bytes.ts";
@@ -216,7 +216,8 @@ function evidence(story: Story, progress: Progress, tried: Block[]): Block[] {
   ];
   return [
     ...section("Reworked for", prose(progress.rework)),
-    ...section("What changed", prose(engineer?.summary)),
+    ...section("You said along the way", bullets(progress.steering?.map(({ text }) => withoutAttachments(text)) ?? [])),
+    ...section("What changed", prose(engineer && wholeSummary(engineer))),
     ...section(
       "Files",
       bullets(files.map((file) => (described.has(file) ? `${file} — ${described.get(file)}` : file))),
@@ -231,7 +232,7 @@ function evidence(story: Story, progress: Progress, tried: Block[]): Block[] {
     ...diagnosis,
     ...judgement("Reviewer", reviewer),
     ...audit,
-    ...judgement("QA", qa),
+    ...judgement(story.workflow === "light" && !reviewer ? "Review and QA" : "QA", qa),
     ...tried,
     ...section(
       "Not checked",
@@ -246,7 +247,10 @@ function evidence(story: Story, progress: Progress, tried: Block[]): Block[] {
 function judgement(judge: string, verdict: Verdict | undefined): Block[] {
   if (!verdict) return [];
   const e2e = verdict.e2e && `End to end: ${verdict.e2e.passed} passed, ${verdict.e2e.failed} failed.`;
-  return section(`${judge}: ${verdict.verdict}`, [reportOf(verdict), e2e].flatMap(prose));
+  return section(
+    `${judge}: ${verdict.verdict}`,
+    [reportOf({ ...verdict, summary: wholeSummary(verdict) }), e2e].flatMap(prose),
+  );
 }
 
 function localTime(ts: string): string {
