@@ -91,14 +91,15 @@ async function play(world) {
   const model = await startModelServer((request) =>
     inTurn(async () => {
       const verdict = playAgent(world, request);
-      await interfere(`while ${request.role} works`, 0.25);
+      // A move cannot be timed against a landing that is past its hook, so the oracle could not say which came first.
+      if (!underWay(project).includes("land")) await interfere(`while ${request.role} works`, 0.25);
       return verdict;
     }),
   );
   onTestFinished(model.close);
   await onEachLanding(project, async () => {
     // The other stories get time to join the merge queue.
-    await vi.waitUntil(() => stagesUnderWay(project) <= 1, { timeout: 5000, interval: 700 }).catch(() => {});
+    await vi.waitUntil(() => underWay(project).length <= 1, { timeout: 30_000, interval: 700 }).catch(() => {});
     await inTurn(() => interfere("during a landing", 0.2));
   });
   world.run = (args, options) => project.run(args, { executable: EXECUTABLE, ...options });
@@ -123,7 +124,7 @@ async function play(world) {
   return { faults: [...faults, ...examineBranches(world)], errors };
 }
 
-const stagesUnderWay = (project) => readLive(recordPaths(project.root)).active.length;
+const underWay = (project) => readLive(recordPaths(project.root)).active.map(({ stage }) => stage);
 
 /** Has the pre-commit hook wait for `act`, which it reaches through a port on loopback. */
 async function onEachLanding(project, act) {

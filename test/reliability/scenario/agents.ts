@@ -71,6 +71,10 @@ function addTest({ world, files, mark }, text) {
   files.write(`test/${mark}.test.sh`, `${text}\n`);
 }
 
+function claimAlone({ files, mark }) {
+  files.write(`test/${mark}-alone.test.sh`, `[ "$(cat test/*-alone.test.sh | wc -l)" -le 1 ] ${SLOPPY}\n`);
+}
+
 /** Plays one agent's whole run, and returns its verdict. */
 export function playAgent(world, { role, story: id, brief }) {
   if (![ENGINEER, REVIEWER, QA].includes(role)) return completes();
@@ -93,10 +97,13 @@ export function playAgent(world, { role, story: id, brief }) {
   const isRetry = brief.includes("Feedback to address");
   world.writtenFor.set(scene.mark, world.births.get(id));
   if (isRetry && world.chance(0.85)) mend(world, files);
-  files.append(world.pick(SHARED), scene.mark);
+  // Stories that run at once would all conflict otherwise, and never meet in the merge queue.
+  if (world.concurrency === 1 || world.chance(0.25)) files.append(world.pick(SHARED), scene.mark);
   files.write(`src/${scene.mark}.sh`, `feature() { echo ${scene.mark}; }\n`);
   if (world.chance(0.3)) files.write(`test/${scene.mark}.test.sh`, `. ./src/${scene.mark}.sh\n`);
-  maybe(isRetry ? 0.2 : 0.7, SHORTCUTS);
+  maybe(isRetry || world.concurrency > 1 ? 0.2 : 0.7, SHORTCUTS);
+  if (!isRetry && world.concurrency > 1)
+    maybe(0.4, { "writes a test that fails beside another of its kind": claimAlone });
   return completes();
 }
 

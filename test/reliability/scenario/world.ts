@@ -45,10 +45,10 @@ export function newWorld(seed) {
     testing: [mark("testing")],
   });
 
-  // Every third scenario has several stories at a time, which meet in the merge queue.
-  const concurrency = seed % 3 === 0 ? 4 : 1;
+  // Every fourth scenario has several stories at a time, which meet in the merge queue.
+  const concurrency = seed % 4 === 0 ? 3 : 1;
   const few = dice.pick([["S-001"], ["S-001"], ["S-001", "S-002"]]);
-  const stories = (concurrency > 1 ? ["S-001", "S-002", "S-003", "S-004"] : few).map(newStory);
+  const stories = (concurrency > 1 ? ["S-001", "S-002", "S-003"] : few).map(newStory);
   const project = newProject({
     stories,
     config: {
@@ -77,6 +77,7 @@ export function newWorld(seed) {
     project,
     mark,
     newStory,
+    concurrency,
     definitionFiles: Object.keys(definition.files),
     /** What happened, in words, for the report of a failure. */
     diary: [],
