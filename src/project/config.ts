@@ -66,7 +66,9 @@ const TEST_PATHS = [
   "**/{test,tests,Tests,spec,specs,__tests__,__snapshots__,e2e,testdata,cypress}/**",
   "**/*.{test,spec,cy}.*",
   "**/*_{test,spec}.*",
-  "**/test_*.py",
+  "**/test_*.{py,c,cc,cpp}",
+  "**/tests.{py,rs}",
+  "{test,tests,test-*}.{js,cjs,mjs,ts,py,rb,c}",
   "**/conftest.py",
   "**/*{Test,Tests}.{java,kt,cs,php,swift,scala}",
 ];

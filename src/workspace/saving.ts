@@ -18,6 +18,7 @@ import type { Activity, StageRow } from "../workflow/stages.ts";
 import { isStage, rowOf } from "../workflow/stages.ts";
 import { onlyAddsTests } from "./diff-checks/test-changes.ts";
 import { contentsOf } from "./diff-checks/tests.ts";
+import { reconfigures } from "./diff-checks/tool-configuration.ts";
 import { isProtected } from "./loop-files.ts";
 import type { CommandContext, StoryContext } from "./workspace.ts";
 import { changedFiles } from "./workspace.ts";
@@ -98,6 +99,7 @@ export function sayKept(emit: Emit, story: string, branches: string[]): void {
 async function addsTests({ git, path: root }: Worktree, start: string, path: string): Promise<boolean> {
   const before = await git.attempt(["cat-file", "--filters", `${start}:${path}`]);
   const after = unlessItFails(() => readFileSync(join(root, path), "utf8"));
+  if (reconfigures(path, before.ok ? before.stdout : undefined, after?.trimEnd())) return false;
   if (before.ok) return onlyAddsTests(path, before.stdout, after);
   return !contentsOf(path, after).marks.some(({ effect }) => effect === "focused");
 }

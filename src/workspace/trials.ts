@@ -47,7 +47,7 @@ export async function prove(context: StoryContext, findings: DiffFindings, chang
   };
 }
 
-async function tryNewTests(context: StoryContext, { definitions, tests }: DiffFindings): Promise<Proof> {
+async function tryNewTests(context: StoryContext, { definitions, testLists, tests }: DiffFindings): Promise<Proof> {
   const { worktree, redact } = context;
   const files = tests.added;
   if (!context.settings().config.proof) return { newTests: "not_run", files };
@@ -57,7 +57,9 @@ async function tryNewTests(context: StoryContext, { definitions, tests }: DiffFi
   if (checks.length === 0 || !canRun) return { newTests: "not_run", files };
 
   // A new test may be run only by the story's own script or target.
-  const grafts = [...definitions, ...tests.all].map(({ path, onBase }): Graft => ({ path, text: onBase }));
+  const grafts = [...definitions, ...testLists, ...tests.all].map(
+    ({ path, onBase }): Graft => ({ path, text: onBase }),
+  );
   const commit = await graft(worktree, await forkOf(context), await worktree.head(), grafts);
   const isAllTests = (await worktree.git.changedFiles(commit, await worktree.head())).length === 0;
   if (isAllTests) return { newTests: "pass_on_base", files };

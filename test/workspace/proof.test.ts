@@ -162,6 +162,7 @@ describe("a story cannot lower its own bar", () => {
     ["empties a test", writes("test/sum.js", "")],
     ["deletes one", runs("rm test/sum.js")],
     ["weakens one and adds another", writes("test/sum.js", testOf(["adds", "true"], DOUBLES))],
+    ["tells the runner to leave some out", writes("test/conftest.py", 'collect_ignore = ["test_sum.py"]\n')],
     ["focuses a new one", writes("test/only.js", 'const it = { only() {} };\nit.only("a", () => {});')],
   ])("QA's edit is set aside if it %s", async (_name, edit) => {
     const story = await staged({ ...building(DOUBLE), [QA]: [[edit, approves()]] });
@@ -208,14 +209,13 @@ describe("red, then green", () => {
     expect(story.progress().proof).toMatchObject({ newTests: "none", baseTests: { files: ["test/sum.js"] } });
   });
 
-  test("a new test that only the story's own target runs is tried too", async () => {
+  test.each([
+    ["a line of its own", "node test/sum.js", "\n\tnode test/double.js"],
+    ["a longer list", "node --test test/sum.js", " test/double.js"],
+  ])("a new test that only the story's own target runs, by %s, is tried too", async (_name, recipe, more) => {
     const story = await staged(
-      building(
-        DOUBLE,
-        writes("test/double.js", testOf(DOUBLES)),
-        writes("Makefile", "check:\n\tnode test/sum.js\n\tnode test/double.js\n"),
-      ),
-      { files: { Makefile: "check:\n\tnode test/sum.js\n" } },
+      building(DOUBLE, writes("test/double.js", testOf(DOUBLES)), writes("Makefile", `check:\n\t${recipe}${more}\n`)),
+      { files: { Makefile: `check:\n\t${recipe}\n` } },
     );
     expect((await upToLanding(story)).type).toBe("landed");
     expect(story.progress().proof.newTests).toBe("fail_on_base");

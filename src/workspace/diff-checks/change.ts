@@ -23,8 +23,8 @@ export interface Swap {
 export interface Redefinition {
   path: string;
   warning: string;
-  /** Says that the file is the checks' subject as much as their definition, or that it only names a new file too. */
-  isHarmless?: boolean;
+  /** Why it lowers nothing, if so: the file is a test more than a definition, or its lists only name new files too. */
+  harmless?: "test" | "longer list";
 }
 
 /** The same change, reading each file at most once and with Unix line ends. */

@@ -3,14 +3,14 @@
 import { covers } from "../../base/globs.ts";
 import { listing, oneLine } from "../../base/text.ts";
 import type { ProjectCommands, StageConfig } from "../../workflow/config.ts";
-import { type Change, remembering, type Swap } from "./change.ts";
+import { type Change, type Redefinition, remembering, type Swap } from "./change.ts";
 import { changedChecks } from "./checks.ts";
 import { newDependencies } from "./dependencies.ts";
 import { litterIn } from "./litter.ts";
 import { addedSecrets } from "./secrets.ts";
 import { type TestChanges, testChanges } from "./test-changes.ts";
 import { weakenedTests } from "./tests.ts";
-import { changedToolConfiguration, swapOfDefinition } from "./tool-configuration.ts";
+import { changedToolConfiguration, listsOfTests, swapOfDefinition } from "./tool-configuration.ts";
 
 export interface DiffFindings {
   /** Feedback for the engineer. With any, the story does not go to review. */
@@ -19,6 +19,8 @@ export interface DiffFindings {
   warnings: string[];
   /** The files in which the story changes what the checks run. */
   definitions: Swap[];
+  /** The other files without which its new tests would not be run. */
+  testLists: Swap[];
   tests: TestChanges;
 }
 
@@ -36,24 +38,30 @@ export async function checkDiff(
   { isConfined = false } = {},
 ): Promise<DiffFindings> {
   const isGenerated = (path: string) => covers(config.generatedPaths, path);
-  const isTest = (path: string) => covers(config.testPaths, path);
   const generated = change.files.filter(isGenerated);
   // The rest is of no interest in files that must be put back anyway, and they may be a whole node_modules.
   const written = remembering({ ...change, files: change.files.filter((path) => !isGenerated(path)) });
 
   const secrets = bounded(await addedSecrets(written), "secrets");
   const checks = [...(await changedChecks(written, commands.checks)), ...(await changedToolConfiguration(written))];
-  const tests = await weakenedTests(written, isTest);
-  const redefined = new Set(checks.filter(({ isHarmless }) => !isHarmless).map(({ path }) => path));
+  const pathsOf = (kind: Redefinition["harmless"]) =>
+    new Set(checks.filter(({ harmless }) => harmless === kind).map(({ path }) => path));
+  const [redefined, runAsTests] = [pathsOf(undefined), pathsOf("test")];
+  const isTest = (path: string) => covers(config.testPaths, path) || runAsTests.has(path);
+  const weakened = await weakenedTests(written, isTest);
+  const tests = await testChanges(written, isTest);
+  const lists = await listsOfTests(written, [...pathsOf("longer list")], tests.added);
+  const swaps = (paths: Iterable<string>) => Promise.all([...paths].map((path) => swapOfDefinition(written, path)));
   const ofChecks = new Set(checks.map(({ warning }) => warning));
   const litter = await litterIn(written);
   return {
-    definitions: await Promise.all([...redefined].map((path) => swapOfDefinition(written, path))),
-    tests: await testChanges(written, isTest),
+    definitions: await swaps(redefined),
+    testLists: await swaps(lists.filter((path) => !redefined.has(path))),
+    tests,
     refusals: [...(generated.length > 0 ? [refuseGenerated(generated)] : []), ...secrets, ...litter.refusals],
     warnings: [
       ...bounded([...ofChecks], "changes to the checks"),
-      ...bounded(tests, "changes to tests"),
+      ...bounded(weakened, "changes to tests"),
       ...bounded(litter.warnings, "files"),
       ...bounded(isConfined ? await newDependencies(written) : [], "manifests"),
     ].map((warning) => oneLine(warning, LONGEST_WARNING)),

@@ -30,6 +30,7 @@ const NOT_THE_PROGRAM = /^(?:\w+=|(?:env|cross-env|exec|time|if|then|else|do|!|\
 const ACROSS_PACKAGES = /^(?:turbo|lerna|nx|workspaces?|-w|-ws|-r|-F|--(?:workspaces?|recursive|filter)(?:=.*)?)$/;
 const SHELL_SCRIPT = /^#!.*\b(?:ba|z|da)?sh\b/;
 const TEST_NAME = /[._](?:test|spec)\.\w+$|(?:^|\/)test_[^/]+$/;
+const COMPILED = /\.(?:c|cc|cpp|cxx|h|hpp|s|S)$/;
 const LONGEST_QUOTE = 120;
 
 /** Lists the scripts, targets and configuration files that `checks` reach and the story changes. */
@@ -91,7 +92,9 @@ async function followMake(walk: Walk, start: string, args: string[]): Promise<vo
   for (const path of paths) {
     const [before, after] = await bothSides(walk, path, parseMakefile);
     files.push({ path, before, after });
-    for (const name of after.includes) paths.add(posix.join(folder, name));
+    if (isNew(walk, path, "settings"))
+      await compare(walk, path, "a setting for all targets", before.settings, after.settings);
+    for (const name of [...before.includes, ...after.includes]) paths.add(posix.join(folder, name));
   }
 
   const named = args.filter((word, index) => /^[^-\d][^=]*$/.test(word) && !/^-[Cf]$/.test(args[index - 1] ?? ""));
@@ -108,6 +111,8 @@ async function followMake(walk: Walk, start: string, args: string[]): Promise<vo
       await compare(walk, path, `the target "${goal}"`, was, is);
       const targets = [after, before].flatMap((side) => side.targets.get(goal) ?? []);
       for (const name of targets.flatMap(({ prerequisites }) => prerequisites)) goals.add(name);
+      for (const name of [...before.targets.keys(), ...after.targets.keys()])
+        if (isPatternFor(name, goal)) goals.add(name);
       for (const line of new Set(targets.flatMap(({ recipe }) => recipe)))
         await followLine(walk, folder, line.replace(/^[@+-]+/, ""));
     }
@@ -129,7 +134,11 @@ async function followFile(walk: Walk, folder: string, name: string): Promise<voi
   const [before, after] = await bothSides(walk, path, (text = "") => text);
   if (walk.change.files.includes(path)) {
     const isTest = TEST_NAME.test(path) || contentsOf(path, before).cases.length > 0;
-    walk.found.push({ path, warning: `${path}: this script, which the checks run, changed.`, isHarmless: isTest });
+    walk.found.push({
+      path,
+      warning: `${path}: this script, which the checks run, changed.`,
+      harmless: isTest ? "test" : undefined,
+    });
   }
   for (const text of new Set([after, before])) {
     if (path.endsWith(".sh") || SHELL_SCRIPT.test(text))
@@ -142,23 +151,30 @@ async function compare(walk: Walk, path: string, subject: string, before?: strin
   const [was, is] = [before, after].map((text) => (text === undefined ? "" : `\`${oneLine(text, LONGEST_QUOTE)}\``));
   const what = was && is ? `changed from ${was} to ${is}` : was ? "was removed" : `is new: ${is}`;
   const warning = `${path}: ${subject}, which the checks run, ${what}.`;
-  walk.found.push({ path, warning, isHarmless: await onlyNamesNewFiles(walk.change, before, after) });
+  const isLongerList = await onlyNamesNewFiles(walk.change, before, after);
+  walk.found.push({ path, warning, harmless: isLongerList ? "longer list" : undefined });
 }
 
-/** Whether a command differs only by more file names, each that of a new file or of what is compiled from one. */
+/** Whether a command differs only by more libraries and file names, each that of a new file or of what is compiled from one. */
 async function onlyNamesNewFiles(change: Change, before?: string, after = ""): Promise<boolean> {
-  const stem = (path: string) => /([^/]+)\.\w+$/.exec(path)?.[1];
-  const created = new Set<string | undefined>();
-  for (const path of change.files) if (stem(path) && !(await change.exists(path, "before"))) created.add(stem(path));
-  const [was = [], is = []] = [before, after].map((text): string[] => text?.match(/[^\s;]+|;/g) ?? []);
-  // Such a name must follow another of its kind. After `node --test` it would stand in for all the tests.
-  const continuesList = (word: string, index: number) => posix.extname(word) === posix.extname(is[index - 1] ?? "");
-  const rest = is.filter(
-    (word, index) => was.includes(word) || !(created.has(stem(word)) && continuesList(word, index)),
-  );
-  // make builds a new object by a rule of its own, which nothing of the base's reaches.
-  const isNewRule = before === undefined && created.has(stem(after.split(":")[0] ?? ""));
-  return isNewRule || rest.join(" ") === was.join(" ");
+  const stem = (path: string) => posix.parse(path).name;
+  const created: string[] = [];
+  for (const path of change.files) if (!(await change.exists(path, "before"))) created.push(path);
+  const isCreated = (word: string) => created.some((path) => stem(path) === stem(word));
+  const isCompiled = (word: string) => created.some((path) => COMPILED.test(path) && stem(path) === stem(word));
+  // make builds a new object or program by a rule of its own, which nothing of the base's reaches.
+  if (before === undefined) return isCompiled(after.split(":")[0] ?? "");
+
+  const [was = [], is = []] = [before, after].map((text): string[] => text.match(/[^\s;]+|;/g) ?? []);
+  // A script's name must follow another of its kind. After `node --test` it would stand in for all the tests.
+  const continuesList = (word: string, index: number) =>
+    posix.extname(word) !== "" && posix.extname(word) === posix.extname(is[index - 1] ?? "");
+  const isLinking = was.includes("-o");
+  const isAddition = (word: string, index: number) =>
+    isCompiled(word) || (isCreated(word) && continuesList(word, index)) || (isLinking && /^-l\w+$/.test(word));
+  const rest = is.filter((word, index) => was.includes(word) || !isAddition(word, index));
+  const withoutEmptyCommands = (words: string[]) => words.join(" ").replace(/ (?:;|&&)(?= ;| &&|$)/g, "");
+  return withoutEmptyCommands(rest) === withoutEmptyCommands(was);
 }
 
 async function bothSides<T>({ change }: Walk, path: string, parse: (text?: string) => T): Promise<[T, T]> {
@@ -195,11 +211,20 @@ interface Makefile {
   /** The targets in the file's order, so the first is the default goal. */
   targets: Map<string, { prerequisites: string[]; recipe: string[] }>;
   includes: string[];
+  /** The lines that bear on every recipe: its shell, its variables, and whether a failure counts. */
+  settings?: string;
 }
 
 const ASSIGNMENT = /^(?:export |override )*([\w.-]+)\s*(?::{1,2}|[?+!])?=\s*(.*)/;
 const RULE = /^([^\s:#=][^:#=]*)::?([^;#]*)(?:;(.*))?/;
+const SETTING = /^(?:\.IGNORE|\.ONESHELL|(?:override )?(?:SHELL|\.SHELLFLAGS|MAKEFLAGS)|export)\b/;
 const DEEPEST_VARIABLE = 4;
+
+/** Whether `name` is that of a pattern rule, such as `%.o`, which could make `goal`. */
+function isPatternFor(name: string, goal: string): boolean {
+  const [start = "", end] = name.split("%");
+  return end !== undefined && goal.startsWith(start) && goal.endsWith(end);
+}
 
 function parseMakefile(text = ""): Makefile {
   const lines = text.replace(/\\\n\s*/g, " ").split("\n");
@@ -215,7 +240,8 @@ function parseMakefile(text = ""): Makefile {
     });
   const wordsOf = (words = "") => expand(words).match(/[^\s|]+/g) ?? [];
 
-  const makefile: Makefile = { targets: new Map(), includes: [] };
+  const settings = lines.filter((line) => SETTING.test(line)).join("; ") || undefined;
+  const makefile: Makefile = { targets: new Map(), includes: [], settings };
   let recipes: string[][] = [];
   for (const line of lines) {
     const [, names, prerequisites, inline] = (ASSIGNMENT.test(line) ? null : RULE.exec(line)) ?? [];
