@@ -3,21 +3,19 @@
 
 import type { Stats } from "node:fs";
 import { join } from "node:path";
-import { isCode, namesIn, removeAll } from "../base/files.ts";
+import { namesIn, removeAll } from "../base/files.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { createDetachedWorktree, removeDetachedWorktree, updateSubmodules } from "../git/worktree.ts";
 import { sandboxFolderOf } from "../process/sandbox/sandbox.ts";
 import { rewind, type Snapshot, snapshotOf } from "../process/sandbox/snapshot.ts";
 import { copyInto, versionOfCopies } from "./copy.ts";
+import { installsSource, isBuilt } from "./setup-output.ts";
 import type { Untracked } from "./untracked-files.ts";
-import { untrackedIn } from "./untracked-files.ts";
+import { cachesIn, untrackedIn } from "./untracked-files.ts";
 
 /** No branch, and so no story, can have a name that starts with a dot. */
 const PREFIX = ".clean-";
-const DEPENDENCIES =
-  /(?:^|\/)(?:node_modules|\.?venv|site-packages|vendor|deps|Pods|\.yarn|\.bundle|\.husky|\.pnp\.[\w.]+)(?:\/|$)/;
-const BUILD_OUTPUT = /(?:^|\/)(?:dist|build|out|generated)\//;
 
 /** What to put in a checkout beside its commit. */
 export interface Installation<Failure> {
@@ -27,8 +25,18 @@ export interface Installation<Failure> {
   install(): Promise<Failure | undefined>;
 }
 
+/** What a checkout held when its setup had succeeded. */
+interface Installed {
+  inputs: string;
+  commit: string;
+  files: Untracked;
+  home: Snapshot;
+}
+
 export class CleanCheckout {
-  private installed?: { inputs: string; commit: string; files: Untracked; home: Snapshot };
+  private installed?: Installed;
+  /** Whether setup puts the project's code among its packages or in a cache, where it cannot be picked out again. */
+  private mixesSourceIn = false;
 
   constructor(readonly worktree: Worktree) {}
 
@@ -37,11 +45,32 @@ export class CleanCheckout {
     const { worktree, installed } = this;
     this.installed = undefined;
     await this.checkOut(commit);
-    const found = await untrackedIn(worktree);
     const needs = `${await inputs()}\n${versionOfCopies(worktree, copy)}`;
+    const fits = installed?.inputs === needs && (installed.commit === commit || !this.mixesSourceIn);
+    if (await this.goBackTo(fits ? installed : undefined, commit)) {
+      this.installed = installed;
+      return undefined;
+    }
+
+    await copyInto(worktree, copy);
+    const caches = await cachesIn(worktree);
+    const failure = await install();
+    await this.checkOut(commit);
+    this.mixesSourceIn ||= (await cachesIn(worktree)).length > caches.length;
+    if (failure) return failure;
+    const files = await untrackedIn(worktree);
+    this.mixesSourceIn ||= await installsSource(worktree, files);
+    this.installed = { inputs: needs, commit, files, home: snapshotOf(sandboxFolderOf(worktree.path)) };
+    return undefined;
+  }
+
+  /** Removes all that is untracked, except what still serves `commit` of an installation. Says whether all of that does. */
+  private async goBackTo(installed: Installed | undefined, commit: string): Promise<boolean> {
+    const { worktree } = this;
+    const found = await untrackedIn(worktree);
     const home = sandboxFolderOf(worktree.path);
     const isIntact =
-      installed?.inputs === needs &&
+      installed !== undefined &&
       [...installed.files].every(([path, was]) => isSame(was, found.get(path))) &&
       rewind(home, installed.home);
     if (!isIntact) removeAll(home);
@@ -50,17 +79,7 @@ export class CleanCheckout {
     const outdated = installed?.commit === commit ? [] : [...kept].filter(isBuilt).map(([path]) => path);
     for (const path of [...found.keys()].filter((each) => !kept.has(each)).concat(outdated))
       removeAll(join(worktree.path, path));
-
-    if (isIntact && outdated.length === 0) {
-      this.installed = installed;
-      return undefined;
-    }
-    await copyInto(worktree, copy);
-    const failure = await install();
-    await this.checkOut(commit);
-    if (!failure)
-      this.installed = { inputs: needs, commit, files: await untrackedIn(worktree), home: snapshotOf(home) };
-    return failure;
+    return isIntact && outdated.length === 0;
   }
 
   private async checkOut(commit: string): Promise<void> {
@@ -73,10 +92,6 @@ export class CleanCheckout {
 function isSame(was: Stats, is?: Stats): boolean {
   if (was.isDirectory()) return is?.isDirectory() === true;
   return was.size === is?.size && was.mtimeMs === is.mtimeMs && was.mode === is.mode;
-}
-
-function isBuilt([path, stats]: [string, Stats]): boolean {
-  return stats.isFile() && !DEPENDENCIES.test(path) && (isCode(path) || BUILD_OUTPUT.test(path));
 }
 
 /** Lends a repository's clean checkouts out, one to each user at a time. They are kept, so that `setup` stays rare. */

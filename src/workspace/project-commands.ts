@@ -7,7 +7,7 @@ import { removeAll } from "../base/files.ts";
 import { headAndTail, listing, plain } from "../base/text.ts";
 import { formatDuration } from "../base/time.ts";
 import { checkpoint, withTemporaryChanges } from "../git/checkpoint.ts";
-import { literal } from "../git/git.ts";
+import { literal, lstatOf } from "../git/git.ts";
 import { adoptUntracked } from "../git/untracked.ts";
 import type { CommandResult } from "../process/shell.ts";
 import { commandsFor, LOCK_FILES } from "../project/detect.ts";
@@ -16,6 +16,7 @@ import type { CommandKind } from "../workflow/event.ts";
 import { withStoryShell } from "./story-shell.ts";
 import { linksIntoCheckout, untrackedIn } from "./untracked-files.ts";
 import type { CommandContext } from "./workspace.ts";
+
 export interface Failure {
   command: string;
   /** The command, how it ended, and the relevant output. */
@@ -26,6 +27,12 @@ export interface Failure {
 }
 
 const OUTPUT_IN_FEEDBACK = 4000;
+/** What installers read besides their lock files, and what a program reads although its command does not name it. */
+const READ_ON_INSTALL = ["patches/*.patch", "*.prisma", ".npmrc", "pnpm-workspace.yaml"];
+const READ_BY = new Map([
+  ["make", ["GNUmakefile", "makefile", "Makefile"]],
+  ["just", ["justfile", "Justfile"]],
+]);
 
 /** Returns the commands of the operator's checkout. Only while that has no checks do the worktree's own count. */
 export function commandsIn({ worktree, settings }: Pick<CommandContext, "worktree" | "settings">): ProjectCommands {
@@ -87,14 +94,18 @@ export function failureOf(command: string, { timedOut, code, output, ms }: Comma
   };
 }
 
-/** Returns a text that changes with the command of `setup`, the lock files, patches to packages, and the files that it names. */
+/** Returns a text that changes with the command of `setup`, the lock files, the files that it reads, and a story that it serves alone. */
 export async function inputsOfSetup(context: CommandContext): Promise<string> {
+  const { worktree, owner } = context;
   const { setup } = commandsIn(context);
   if (!setup) return "";
-  const named =
-    setup.match(/(?<=^|\s)(?:\.\/)?\w[\w./-]*\.\w+(?=$|[\s;])/g)?.filter((word) => !word.includes("..")) ?? [];
-  const paths = [...[...LOCK_FILES, "patches/*.patch"].map((name) => `:(glob)**/${name}`), ...named.map(literal)];
-  return `${setup}\n${await context.worktree.git.run(["ls-files", "--stage", "--", ...paths])}`;
+  const words = setup.split(/[\s;&|()<>"'=]+/).flatMap((word) => READ_BY.get(word) ?? word);
+  const named = words.filter((word) => /^(?!\/|.*\.\.)./.test(word) && lstatOf(join(worktree.path, word))?.isFile());
+  const paths = [...[...LOCK_FILES, ...READ_ON_INSTALL].map((name) => `:(glob)**/${name}`), ...named.map(literal)];
+  // It may write down where that story's database is, which the story's teardown drops.
+  const isPerStory = setup.includes("RALPH_STORY") || context.settings().config.teardown;
+  const files = await worktree.git.run(["ls-files", "--stage", "--", ...paths]);
+  return [setup, files, ...(isPerStory ? [owner.story] : [])].join("\n");
 }
 
 /** Runs `setup`, if there is one. It fails too if it links to the operator's code, which would then be checked instead. */

@@ -4,7 +4,7 @@ import { existsSync, lstatSync, readFileSync, realpathSync, type Stats, statSync
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { unlessItFails } from "../base/errors.ts";
-import { isCode, isInside } from "../base/files.ts";
+import { isCode, isInside, namesIn } from "../base/files.ts";
 import { SCRATCH_FOLDER } from "../git/untracked.ts";
 import type { Worktree } from "../git/worktree.ts";
 
@@ -20,14 +20,24 @@ export async function untrackedIn({ git, path: root }: Worktree): Promise<Untrac
   const visit = async (path: string): Promise<void> => {
     const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
     const names = stats?.isDirectory() ? await readdir(join(root, path)) : [];
-    // Cargo's `target` and others bear this tag. So may a Python environment, which is no cache to us.
-    if (!stats || (names.includes("CACHEDIR.TAG") && !names.includes("pyvenv.cfg"))) return;
+    if (!stats || isCache(names)) return;
     found.set(path, stats);
     for (const name of names) await visit(`${path}/${name}`);
   };
   for (const path of await git.list(["ls-files", "-z", "--others", "--directory"]))
     await visit(path.replace(/\/$/, ""));
   return found;
+}
+
+/** Lists the untracked folders that are such caches. */
+export async function cachesIn({ git, path: root }: Worktree): Promise<string[]> {
+  const paths = await git.list(["ls-files", "-z", "--others", "--directory"]);
+  return paths.filter((path) => path.endsWith("/") && isCache(namesIn(join(root, path))));
+}
+
+/** Cargo's `target` and others bear a tag among their `names`. So may a Python environment, which is no cache to us. */
+function isCache(names: string[]): boolean {
+  return names.includes("CACHEDIR.TAG") && !names.includes("pyvenv.cfg");
 }
 
 /** Returns those of `paths` that are links to a folder or a program in the operator's checkout. */

@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { checkOnce, inCleanCheckout } from "../../src/workspace/checks.ts";
+import { inputsOfSetup } from "../../src/workspace/project-commands.ts";
 import { stagedStory } from "../stage/setup.ts";
 import { temporaryFolder, writeFiles } from "../support/environment.ts";
 import { ENGINEER, QA, REVIEWER } from "../support/loop.ts";
@@ -57,19 +59,47 @@ describe("the checks do not rest on files that do not land", () => {
     expect((await run("implement")).type).toBe("checks_failed");
   });
 
-  test("what setup builds from the source is built again from the story's", async () => {
+  test.each([
+    ["builds in dist/", "mkdir -p dist && cat src* > dist/out.js", "dist/out.js"],
+    ["compiles to a program", "cat src* > app && chmod +x app", "app"],
+    ["installs as a package", "mkdir -p .venv/lib && cat src* > .venv/lib/src.py", ".venv/lib/*"],
+    ["builds in a cache", "mkdir -p build && touch build/CACHEDIR.TAG && cat src* > build/app", "build/app"],
+  ])("what setup %s is made again from the story's source", async (_name, setup, made) => {
     const { run } = await stagedStory(
-      { [ENGINEER]: [writes("src.txt", "good too"), writes("src.txt", "bad")], [REVIEWER]: [] },
+      { [ENGINEER]: [writes("src.py", "good too"), writes("src.py", "bad")], [REVIEWER]: [] },
       {
-        files: { ...IGNORE, "src.txt": "good", wait: "" },
-        config: {
-          setup: "mkdir -p dist && cat src* > dist/out.js",
-          checks: ["grep good dist/out.js", "test ! -f wait"],
-        },
+        files: { ...IGNORE, "src.py": "good", wait: "" },
+        config: { setup, checks: [`grep good ${made}`, "test ! -f wait"] },
       },
     );
     expect((await run("implement")).feedback).toContain("test ! -f wait");
-    expect((await run("implement")).feedback).toContain("grep good dist/out.js");
+    expect((await run("implement")).feedback).toContain(`grep good ${made}`);
+  });
+
+  test.each([
+    ["sh script/bootstrap", "script/bootstrap"],
+    ["make deps", "Makefile"],
+    ["npm ci", "db/schema.prisma"],
+  ])("`%s` has to run again when %s changes", async (setup, path) => {
+    const { prepare, project } = await stagedStory({}, { files: { [path]: "", "a.js": "" }, config: { setup } });
+    const { workspace } = await prepare("implement");
+    const inputsAfter = (edited) => {
+      project.sh('cd "$1"; echo more >> "$2"; git add .', workspace.worktree.path, edited);
+      return inputsOfSetup(workspace);
+    };
+    const first = await inputsOfSetup(workspace);
+    expect([(await inputsAfter("a.js")) === first, (await inputsAfter(path)) === first]).toEqual([true, false]);
+  });
+
+  test("a setup that serves one story runs again for the next", async () => {
+    const config = { setup: "mkdir -p node_modules && env > node_modules/database", teardown: "true" };
+    const { workspace } = await (await stagedStory({}, { files: IGNORE, config })).prepare("implement");
+    for (const story of ["S-001", "S-002"]) {
+      const { failure } = await inCleanCheckout({ ...workspace, owner: { ...workspace.owner, story } }, (clean) =>
+        checkOnce(clean, workspace.baseCommit, "check", [`grep RALPH_STORY=${story} node_modules/database`]),
+      );
+      expect(failure).toBeUndefined();
+    }
   });
 
   test("a cache that its tool keeps up to date stays", async () => {
