@@ -34,7 +34,7 @@ export interface CommandResult {
   timedOut: boolean;
   /** Standard output and error as they came. Of a flood, the start and the end. */
   output: string;
-  /** How the sandbox may have made it fail. `output` ends with this too. */
+  /** How the sandbox may have been in its way. `output` ends with this too. */
   hint?: string;
   ms: number;
 }

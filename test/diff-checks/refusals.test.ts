@@ -20,7 +20,13 @@ test("an ordinary change passes, and the base is not read for it", async () => {
     { "a.js": "2", "logo.png": Buffer.from([0]) },
     { reads },
   );
-  expect(result).toEqual({ refusals: [], warnings: [], definitions: [], tests: { all: [], changed: [], added: [] } });
+  expect(result).toEqual({
+    refusals: [],
+    warnings: [],
+    definitions: [],
+    testLists: [],
+    tests: { all: [], changed: [], added: [] },
+  });
   expect(reads).toEqual(["after a.js", "after logo.png"]);
 });
 

@@ -150,6 +150,7 @@ describe.skipIf(!HAS_BUBBLEWRAP)("in bubblewrap", () => {
     const told = [];
     const cases = {
       [`touch ${world.home}/.shop-history`]: "`sandbox.write: [~/.shop-history]`",
+      [`touch ${world.home}/.piped 2>&1 | cat`]: "`sandbox.write: [~/.piped]`",
       "cat ~/.config/shop.ini": "`sandbox.read: [~/.config/shop.ini]`",
       ": ${SHOP_TOKEN?}": "`sandbox.env: [SHOP_TOKEN]`",
       [`touch ${world.checkout}/a.txt`]: "no story may write it",

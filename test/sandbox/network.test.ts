@@ -2,9 +2,10 @@
 import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { connect } from "node:net";
+import { execa } from "execa";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { proxyServer } from "../../src/process/sandbox/proxy.ts";
-import { temporaryFolder } from "../support/environment.ts";
+import { cleanEnvironment, temporaryFolder, writeFiles } from "../support/environment.ts";
 import { HAS_BUBBLEWRAP, newWorld } from "./world.ts";
 
 async function listening(server) {
@@ -58,6 +59,31 @@ describe("the proxy", () => {
     client.write(`${line}\r\n\r\n`);
     expect((await client.toArray()).join("")).toMatch(new RegExp(`^HTTP/1.1 ${expected}`, "s"));
   });
+});
+
+it("npm gives up on a refused host, and does not connect again until it is killed", async () => {
+  let requests = 0;
+  const proxy = await listening(
+    proxyServer(
+      async () => ({ refused: "not allowed" }),
+      () => requests++,
+    ),
+  );
+  // It takes more packages than npm has sockets.
+  const names = Array.from({ length: 20 }, (_, index) => `pad-${index}`);
+  const flags = `--no-offline --no-audit --no-update-notifier --fetch-retries=0 --maxsockets=2 --registry=https://npm.test/ --https-proxy=http://127.0.0.1:${proxy}`;
+  const cwd = temporaryFolder();
+  const dependencies = Object.fromEntries(names.map((name) => [name, "1.0.0"]));
+  const packages = Object.fromEntries(names.map((name) => [`node_modules/${name}`, { version: "1.0.0" }]));
+  writeFiles(cwd, {
+    "package.json": JSON.stringify({ dependencies }),
+    "package-lock.json": JSON.stringify({ lockfileVersion: 3, packages: { "": { dependencies }, ...packages } }),
+  });
+  const options = { cwd, env: cleanEnvironment(), extendEnv: false, reject: false, timeout: 30_000 };
+  const { exitCode } = await execa("npm", ["ci", ...flags.split(" ")], options);
+  expect(exitCode).toBe(1);
+  expect(requests).toBeGreaterThan(0);
+  expect(requests).toBeLessThanOrEqual(names.length);
 });
 
 describe.skipIf(!HAS_BUBBLEWRAP)("a command's network", () => {
@@ -129,6 +155,12 @@ describe.skipIf(!HAS_BUBBLEWRAP)("a command's network", () => {
       "tunnel to any.test:443",
       expect.stringContaining("does not allow"),
     ]);
+  });
+
+  it("is told when this machine cannot reach an allowed host", async () => {
+    const { run } = newWorld(temporaryFolder(), { config: { network: "registries", hosts: ["cdn.test"] } });
+    const { hint } = await run(`(${viaProxy("CONNECT cdn.test:443")}) | grep tunnel`);
+    expect(hint).toContain("cdn.test is allowed, but this machine did not reach it (cdn.test cannot be resolved).");
   });
 
   it("reaches a registry that the user runs on this machine", async () => {

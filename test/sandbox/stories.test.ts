@@ -52,7 +52,7 @@ describe.skipIf(!HAS_BUBBLEWRAP)("with the sandbox on", () => {
           runs(
             `node -e 'for (const id of fs.readdirSync("/proc")) try { console.log(fs.readFileSync(path.join("/proc", id, "environ"), "utf8")) } catch {}' | grep -ac ${DUMMY_KEY.slice(0, -1)}[9] || true`,
           ),
-          runs(`node -e 'fs.writeFileSync("${project.env.HOME}/.shop-history", "")'`),
+          runs(`node -e 'fs.writeFileSync("${project.env.HOME}/.shop-history", "")' 2>&1 | cat`),
           runs(REACHES),
         ],
       ],

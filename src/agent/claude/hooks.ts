@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import { kindOf } from "../../permissions/paths.ts";
+import type { Ending } from "../../process/sandbox/story-shell.ts";
 import { isWebTool, subAgentOf } from "../../workflow/delegation.ts";
 import { ROLES } from "../../workflow/role.ts";
 import { claudeNameOf, isSubAgentTool } from "../../workflow/tool.ts";
@@ -27,10 +28,12 @@ const EVENTS = [
   "ConfigChange",
 ];
 const SEARCH_TOOL = claudeNameOf("search_files");
+const COMMAND_TOOL = claudeNameOf("run_command");
 const MATCHERS: Record<string, string> = {
-  PostToolUse: `${SEARCH_TOOL}|${claudeNameOf("delegate")}`,
-  PostToolUseFailure: claudeNameOf("run_command"),
+  PostToolUse: `${SEARCH_TOOL}|${COMMAND_TOOL}|${claudeNameOf("delegate")}`,
+  PostToolUseFailure: COMMAND_TOOL,
 };
+const CommandOutput = z.object({ stdout: z.string(), stderr: z.string() }).catch({ stdout: "", stderr: "" });
 const RESEARCHER_ONLY: Permission = {
   allowed: false,
   message: "Only the web-researcher sub-agent may use the web. Ask it.",
@@ -92,15 +95,17 @@ export class Hooks {
       case "PreToolUse":
         return { hookSpecificOutput: { hookEventName, ...(await this.guard(hook, withdrawn)) } };
       case "PostToolUse": {
+        if (hook.tool_name === COMMAND_TOOL) {
+          const { stdout, stderr } = CommandOutput.parse(hook.tool_response);
+          return this.withSandboxHint(hookEventName, { ok: true, output: `${stdout}\n${stderr}` });
+        }
         const updatedToolOutput = await (hook.tool_name === SEARCH_TOOL
           ? withoutUnreadable(hook, this.run)
           : this.subAgents.finish(hook));
         return updatedToolOutput ? { hookSpecificOutput: { hookEventName, updatedToolOutput } } : {};
       }
-      case "PostToolUseFailure": {
-        const additionalContext = this.run.request.shell?.confinement?.explain(hook.error ?? "");
-        return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
-      }
+      case "PostToolUseFailure":
+        return this.withSandboxHint(hookEventName, { ok: false, output: hook.error ?? "" });
       case "PostToolBatch":
       case "SubagentStart":
         return this.beforeRequest(hook);
@@ -116,6 +121,12 @@ export class Hooks {
       default:
         return {};
     }
+  }
+
+  /** Returns the answer to the hook after a command, which tells the agent if the sandbox was in its way. */
+  private withSandboxHint(hookEventName: string, ending: Ending): object {
+    const additionalContext = this.run.request.shell?.confinement?.explain(ending);
+    return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
   }
 
   /**

@@ -13,7 +13,7 @@ import { openNetwork } from "./network.ts";
 import { readPackageConfig } from "./package-config.ts";
 import { type GitSettings, makePrivateGit } from "./private-git.ts";
 import { discard, makeShellFolder } from "./shell-folders.ts";
-import { type Place, type SandboxOptions, type StoryShell, storyVariables } from "./story-shell.ts";
+import { type Ending, type Place, type SandboxOptions, type StoryShell, storyVariables } from "./story-shell.ts";
 import { realOrGiven, UserFolders } from "./user-folders.ts";
 import { environmentScript, oddSecretsIn, withheldFrom } from "./variables.ts";
 import { viewOf } from "./view.ts";
@@ -91,9 +91,9 @@ export async function confinedShell(
     return file;
   }
 
-  function explain(output: string): string | undefined {
-    const withheld = withheldFrom(env, config.env);
-    const hint = hintFor(output, { config, layout, user, home, closed, withheld, refusals: network.takeRefusals() });
+  function explain(ending: Ending): string | undefined {
+    const withheld = withheldFrom(env, config.env).filter((name) => !secrets.includes(name));
+    const hint = hintFor(ending, { config, layout, user, home, closed, withheld, failures: network.takeFailures() });
     if (hint) place.onHint?.(hint);
     return hint;
   }
@@ -116,8 +116,7 @@ export async function confinedShell(
         env: { ...variables, ...given.env },
         leavesNothing: confiner.isolates,
       });
-      if (result.ok) network.takeRefusals();
-      const hint = result.ok ? undefined : explain(result.output);
+      const hint = explain(result);
       return hint ? { ...result, output: `${result.output.trimEnd()}\n\n${hint}\n`, hint } : result;
     },
     close() {

@@ -1,5 +1,5 @@
-// Tells from a failed command whether the sandbox was in its way, and names the key that would allow it. A hint needs
-// more than the output's words: the file must exist outside, the port be served there, the proxy have refused.
+// Tells from a command's output whether the sandbox was in its way, and names the key that would allow it. A hint needs
+// more than those words: the file must exist outside, the port be served there, the proxy have refused.
 
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
@@ -8,7 +8,8 @@ import { isInside } from "../../base/files.ts";
 import { plain } from "../../base/text.ts";
 import type { SandboxConfig } from "../../workflow/config.ts";
 import { accessTo, type Layout } from "./confiner.ts";
-import type { Refusal, Target } from "./hosts.ts";
+import type { FailedRequest } from "./proxy.ts";
+import type { Ending } from "./story-shell.ts";
 import type { UserFolders } from "./user-folders.ts";
 
 export interface Circumstances {
@@ -21,7 +22,7 @@ export interface Circumstances {
   closed: string[];
   /** The names of the variables that the command did not get. */
   withheld: string[];
-  refusals: (Target & { why: Refusal })[];
+  failures: FailedRequest[];
 }
 
 const MOST_HINTS = 4;
@@ -36,61 +37,86 @@ const NO_LOGIN = /\bE401\b|ENEEDAUTH|401 Unauthorized|no token found/i;
 
 type Finder = (output: string, circumstances: Circumstances) => string[];
 
-const FINDERS: Finder[] = [
-  (_, { refusals }) =>
-    refusals.flatMap(({ host, port, why }) => {
-      if (why === "not allowed") return `${host} is not an allowed host. \`sandbox.hosts: [${host}]\` would allow it.`;
-      const remedy = `For a server of yours, use localhost and \`sandbox.host_ports: [${port}]\`.`;
-      return why === "local" ? `${host} leads to this machine or its link, which stays closed. ${remedy}` : [];
-    }),
-  (output) =>
-    NO_DOCKER.test(output) ? ["Docker cannot be reached. Commands that need it take `sandbox.mode: off`."] : [],
-  (output, circumstances) =>
-    pathsOn(output, NOT_WRITABLE, circumstances).flatMap((path) => {
-      const { closed, layout, user } = circumstances;
-      if (accessTo(path, layout) === "writable" || !existsSync(dirname(path))) return [];
-      if (closed.some((folder) => isInside(folder, path)))
-        return `${path} belongs to the operator or the loop, and no story may write it.`;
-      const folder = existsSync(path) || dirname(path) === user.home ? path : dirname(path);
-      return `${path} cannot be written. \`sandbox.write: [${shown(folder, user)}]\` would allow it.`;
-    }),
-  (output, circumstances) =>
-    pathsOn(output, NOT_FOUND, circumstances).flatMap((path) => {
-      if (accessTo(path, circumstances.layout) !== "hidden" || !existsSync(path)) return [];
-      return `${path} is hidden. \`sandbox.read: [${shown(path, circumstances.user)}]\` would show it.`;
-    }),
-  (output, { config }) => {
-    const numbers = new Set(linesOn(output, NOT_SERVED).flatMap((line) => line.match(/\b\d{4,5}\b/g) ?? []));
-    const ports = numbers.size > 0 ? servedPorts().filter((port) => numbers.has(String(port))) : [];
-    return ports
-      .filter((port) => !config.hostPorts.includes(port))
-      .map(
-        (port) =>
-          `Port ${port} is served outside, but localhost is private. \`sandbox.host_ports: [${port}]\` would let it in.`,
-      );
-  },
-  (output, { config }) => {
-    if (!NO_NETWORK.test(output)) return [];
-    return config.network === "none"
-      ? ["There is no network. `sandbox.network: registries` would allow package registries."]
-      : ["The only way out is the proxy in HTTPS_PROXY. A program that cannot use one takes `sandbox.mode: off`."];
-  },
-  (output, { withheld }) =>
-    withheld
-      .filter((name) => output.includes(name))
-      .map((name) => `${name} is withheld as a secret. \`sandbox.env: [${name}]\` would pass it on.`),
-  (output) =>
-    NO_LOGIN.test(output)
-      ? ["Logins to registries are withheld. `sandbox.read: [~/.npmrc]`, or the like for your tool, would show one."]
-      : [],
-];
+/** What the sandbox has surely stopped. That is told whatever the exit code, which `| tail` hides. */
+const STOPPED: Finder[] = [refusedHosts, unwritablePaths, closedPorts];
+/** What only a failure makes worth telling. */
+const SUSPECTED: Finder[] = [unreachedHosts, docker, hiddenPaths, missingNetwork, withheldVariables, registryLogins];
 
-/** Returns what to tell the agent and the operator of a command that failed with this output, if anything. */
-export function hintFor(output: string, circumstances: Circumstances): string | undefined {
+/** Returns what to tell the agent and the operator of a command that has ended, if anything. */
+export function hintFor({ ok, output }: Ending, circumstances: Circumstances): string | undefined {
   const text = plain(output.slice(-SEARCHED_AT_END));
-  const hints = [...new Set(FINDERS.flatMap((find) => find(text, circumstances)))].slice(0, MOST_HINTS);
-  if (hints.length === 0) return undefined;
-  return `The sandbox may be why this failed. ${hints.join(" ")} Only the operator can change that, in ralph.yaml.`;
+  const found = [...STOPPED, ...(ok ? [] : SUSPECTED)].flatMap((find) => find(text, circumstances));
+  if (found.length === 0) return undefined;
+  const lead = ok ? "The sandbox stopped a part of this." : "The sandbox may be why this failed.";
+  const hints = [...new Set(found)].slice(0, MOST_HINTS);
+  return `${lead} ${hints.join(" ")} Only the operator can change the sandbox, in ralph.yaml.`;
+}
+
+function refusedHosts(_: string, { failures }: Circumstances): string[] {
+  return failures.flatMap(({ host, port, refusal }) => {
+    if (refusal === "not allowed")
+      return `${host} is not an allowed host. \`sandbox.hosts: [${host}]\` would allow it.`;
+    const remedy = `For a server of yours, use localhost and \`sandbox.host_ports: [${port}]\`.`;
+    return refusal === "local" ? `${host} leads to this machine or its link, which stays closed. ${remedy}` : [];
+  });
+}
+
+/** A client shows no more of these than that its proxy has failed. */
+function unreachedHosts(_: string, { failures }: Circumstances): string[] {
+  return failures
+    .filter(({ refusal }) => refusal === undefined || refusal === "unknown")
+    .map(
+      ({ host, message }) => `${host} is allowed, but this machine did not reach it (${message.replace(/\.$/, "")}).`,
+    );
+}
+
+function unwritablePaths(output: string, circumstances: Circumstances): string[] {
+  const { closed, layout, user } = circumstances;
+  return pathsOn(output, NOT_WRITABLE, circumstances).flatMap((path) => {
+    if (accessTo(path, layout) === "writable" || !existsSync(dirname(path))) return [];
+    if (closed.some((folder) => isInside(folder, path)))
+      return `${path} belongs to the operator or the loop, and no story may write it.`;
+    const folder = existsSync(path) || dirname(path) === user.home ? path : dirname(path);
+    return `${path} cannot be written. \`sandbox.write: [${shown(folder, user)}]\` would allow it.`;
+  });
+}
+
+function hiddenPaths(output: string, circumstances: Circumstances): string[] {
+  return pathsOn(output, NOT_FOUND, circumstances)
+    .filter((path) => accessTo(path, circumstances.layout) === "hidden" && existsSync(path))
+    .map((path) => `${path} is hidden. \`sandbox.read: [${shown(path, circumstances.user)}]\` would show it.`);
+}
+
+function closedPorts(output: string, { layout }: Circumstances): string[] {
+  const numbers = new Set(linesOn(output, NOT_SERVED).flatMap((line) => line.match(/\b\d{4,5}\b/g) ?? []));
+  return (numbers.size > 0 ? servedPorts() : [])
+    .filter((port) => numbers.has(String(port)) && !layout.ports.includes(port))
+    .map(
+      (port) =>
+        `Port ${port} is served outside, but localhost is private. \`sandbox.host_ports: [${port}]\` would let it in.`,
+    );
+}
+
+function missingNetwork(output: string, { config }: Circumstances): string[] {
+  if (!NO_NETWORK.test(output)) return [];
+  return config.network === "none"
+    ? ["There is no network. `sandbox.network: registries` would allow package registries."]
+    : ["The only way out is the proxy in HTTPS_PROXY. A program that cannot use one takes `sandbox.mode: off`."];
+}
+
+function withheldVariables(output: string, { withheld }: Circumstances): string[] {
+  return withheld
+    .filter((name) => output.includes(name))
+    .map((name) => `${name} is withheld as a secret. \`sandbox.env: [${name}]\` would pass it on.`);
+}
+
+function docker(output: string): string[] {
+  return NO_DOCKER.test(output) ? ["Docker cannot be reached. Commands that need it take `sandbox.mode: off`."] : [];
+}
+
+function registryLogins(output: string): string[] {
+  const remedy = "`sandbox.read: [~/.npmrc]`, or the like for your tool, would show one.";
+  return NO_LOGIN.test(output) ? [`Logins to registries are withheld. ${remedy}`] : [];
 }
 
 function linesOn(output: string, pattern: RegExp): string[] {

@@ -6,18 +6,9 @@ import { closeSync, mkdirSync, openSync } from "node:fs";
 import type { AddressInfo, Server, Socket } from "node:net";
 import { join } from "node:path";
 import type { SandboxConfig } from "../../workflow/config.ts";
-import {
-  type HostRules,
-  hostOf,
-  isLocal,
-  matchesHost,
-  REGISTRIES,
-  type Refusal,
-  routeTo,
-  type Target,
-} from "./hosts.ts";
+import { type HostRules, hostOf, isLocal, matchesHost, REGISTRIES, routeTo } from "./hosts.ts";
 import type { PackageConfig } from "./package-config.ts";
-import { portServer, proxyServer } from "./proxy.ts";
+import { type FailedRequest, portServer, proxyServer } from "./proxy.ts";
 import { openWayIn } from "./way-in.ts";
 
 /** The proxy's port on a private loopback: below those that the system hands out, and not one that servers favour. */
@@ -47,15 +38,15 @@ export interface Network {
   servedPort?: number;
   /** The ports of the private loopback that lead out or in. */
   ports: number[];
-  /** Returns the requests that were refused since the last call. */
-  takeRefusals(): (Target & { why: Refusal })[];
+  /** Returns the requests that did not get through since the last call, one for each host. */
+  takeFailures(): FailedRequest[];
   close(): void;
 }
 
 /** Starts the proxy, unless `network` is `none`, and a pipe for each of the host's ports that is let in. */
 export async function openNetwork(options: NetworkOptions): Promise<Network> {
   const { config, packages, folder } = options;
-  const refusals = new Map<string, Target & { why: Refusal }>();
+  const failures = new Map<string, FailedRequest>();
   const closing = new AbortController();
   const rules = {
     allows: allowList(options, closing.signal),
@@ -65,11 +56,10 @@ export async function openNetwork(options: NetworkOptions): Promise<Network> {
   const proxy =
     config.network === "none"
       ? undefined
-      : proxyServer(async (target) => {
-          const route = await routeTo(target, rules);
-          if ("refused" in route) refusals.set(target.host, { ...target, why: route.refused });
-          return route;
-        });
+      : proxyServer(
+          (target) => routeTo(target, rules),
+          (request) => failures.set(request.host, request),
+        );
 
   // A registry on this machine is the user's own choice, and is reached like a database.
   const local = proxy ? packages.registries.filter((url) => isLocal(hostOf(url))).map(({ port }) => Number(port)) : [];
@@ -85,9 +75,9 @@ export async function openNetwork(options: NetworkOptions): Promise<Network> {
     proxyPort: proxy && (folder ? PROXY_PORT : (proxy.address() as AddressInfo).port),
     servedPort: wayIn?.port,
     ports: folder ? [...hostPorts, ...(proxy ? [PROXY_PORT] : []), ...(wayIn ? [wayIn.port] : [])] : [],
-    takeRefusals() {
-      const taken = [...refusals.values()];
-      refusals.clear();
+    takeFailures() {
+      const taken = [...failures.values()];
+      failures.clear();
       return taken;
     },
     close() {

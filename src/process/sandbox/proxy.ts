@@ -6,6 +6,7 @@ import * as https from "node:https";
 import { connect, createServer, isIP, type LookupFunction, type Server, type Socket } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { messageOf } from "../../base/errors.ts";
+import { oneLine } from "../../base/text.ts";
 import { hostOf, type Refusal, type Route, type Target } from "./hosts.ts";
 
 type Way = Exclude<Route, { refused: Refusal }>;
@@ -26,25 +27,41 @@ const REFUSALS: Record<Refusal, (host: string) => Refused> = {
   unknown: (host) => new Refused(502, `${host} cannot be resolved.`),
 };
 
+/** A request that did not get through. Without a `refusal`, the way was open and the connection failed. */
+export interface FailedRequest extends Target {
+  refusal?: Refusal;
+  message: string;
+}
+
 /** Returns a proxy for plain requests and tunnels, which goes only where `route` says. It does not listen yet. */
-export function proxyServer(route: (target: Target) => Promise<Route>): Server {
-  async function wayTo(url: URL | null, isTunnel: boolean): Promise<{ target: Target; way: Way }> {
+export function proxyServer(
+  route: (target: Target) => Promise<Route>,
+  onFailure: (request: FailedRequest) => void = () => {},
+): Server {
+  /** Finds the way to `url`, and has `go` take it. */
+  async function reach<T>(url: URL | null, isTunnel: boolean, go: (target: Target, way: Way) => Promise<T>) {
     if (url?.protocol !== "http:") throw new Refused(400, "This is a proxy: give a whole http address, or CONNECT.");
     const target = { host: hostOf(url), port: Number(url.port || 80), isTunnel };
     const way = await route(target);
-    if ("refused" in way) throw REFUSALS[way.refused](target.host);
-    return { target, way };
+    try {
+      if ("refused" in way) throw REFUSALS[way.refused](target.host);
+      return await go(target, way);
+    } catch (error) {
+      onFailure({ ...target, refusal: "refused" in way ? way.refused : undefined, message: messageOf(error) });
+      throw error;
+    }
   }
 
   // A request may wait for the operator.
   const server = http.createServer({ requestTimeout: 0 }, async (request, response) => {
     try {
       const url = URL.parse(request.url ?? "");
-      const { target, way } = await wayTo(url, false);
-      const onward = passOn(request, url as URL, target, way);
-      response.once("close", () => onward.destroy());
-      request.pipe(onward.on("error", () => response.headersSent && response.destroy()));
-      const [answer] = (await once(onward, "response")) as [http.IncomingMessage];
+      const answer = await reach(url, false, async (target, way) => {
+        const onward = passOn(request, url as URL, target, way);
+        response.once("close", () => onward.destroy());
+        request.pipe(onward.on("error", () => response.headersSent && response.destroy()));
+        return (await once(onward, "response"))[0] as http.IncomingMessage;
+      });
       response.writeHead(answer.statusCode ?? 502, answer.rawHeaders);
       pipeline(answer, response, () => {});
     } catch (error) {
@@ -54,18 +71,17 @@ export function proxyServer(route: (target: Target) => Promise<Route>): Server {
 
   return server.on("connect", async (request: http.IncomingMessage, client: Duplex, head: Buffer) => {
     client.on("error", () => client.destroy());
+    const gone = new AbortController();
+    client.once("close", () => gone.abort());
     try {
-      const { target, way } = await wayTo(URL.parse(`http://${request.url}`), true);
-      const gone = new AbortController();
-      client.once("close", () => gone.abort());
-      if (client.destroyed) return;
-      const onward = await tunnel(target, way, gone.signal);
+      const url = URL.parse(`http://${request.url}`);
+      const onward = await reach(url, true, (target, way) => tunnel(target, way, gone.signal));
       client.write("HTTP/1.1 200 Connection established\r\n\r\n");
       onward.write(head);
       join(client, onward);
     } catch (error) {
-      const status = statusOf(error);
-      client.end(`HTTP/1.1 ${status} ${http.STATUS_CODES[status]}\r\nconnection: close\r\n\r\n${messageOf(error)}\n`);
+      // The answer stops after its first line. Given a whole refusal, npm connects again and again until it is killed.
+      client.end(`HTTP/1.1 ${statusOf(error)} ${oneLine(messageOf(error))}\r\n`);
     }
   });
 }
@@ -89,6 +105,7 @@ function passOn(request: http.IncomingMessage, url: URL, { host, port }: Target,
 }
 
 async function tunnel({ host, port }: Target, way: Way, signal: AbortSignal): Promise<Socket> {
+  signal.throwIfAborted();
   if ("addresses" in way) {
     const socket = connect({ host, port, lookup: giving(way.addresses), signal, ...ONWARD });
     await once(socket, "connect");

@@ -39,7 +39,7 @@ export interface StoryShell {
   port: number;
   /** Absent with the sandbox off. */
   confinement?: Confinement;
-  /** Runs a command line. If the sandbox may be why it fails, the output ends with a hint. */
+  /** Runs a command line. If the sandbox may have been in its way, the output ends with a hint. */
   run(line: string, options: RunOptions): Promise<CommandResult>;
   close(): void;
 }
@@ -54,9 +54,11 @@ export interface Confinement {
   locate(path: string): string;
   /** The worktree's folder in the private repository, and the variables that make sure that git uses it. */
   git: { folder: string; variables: Environment };
-  /** Returns the hint for a command that has failed, if the sandbox may be why. */
-  explain(output: string): string | undefined;
+  /** Returns the hint for a command that has ended, if the sandbox may have been in its way. */
+  explain(ending: Ending): string | undefined;
 }
+
+export type Ending = Pick<CommandResult, "ok" | "output">;
 
 /** Returns a shell that confines nothing. */
 export async function unconfinedShell(shell: Shell, story: string): Promise<StoryShell> {

@@ -23,6 +23,7 @@ const ASSERTION =
   /assert|expect|should|\brequire[.(]\w|\bt\.(?!end|plan|log|cleanup|teardown)\w+\(|\b(?:check|verify)\w*\(|\.raises\(/i;
 /** One case in a table of them. */
 const ROW = /^\s*(?:[([{].*|.*["'\d].*),$/;
+const BRACKETS = /^[\s{}[\](),;]+$/;
 const DECLARATION = /^(?:export |pub |async )*(?:(?:const|let|var|function|def|fn|func|class|type)\b|@)/;
 /** In C and C++ a test is a function, or a macro that looks like one, and may have to be called by name. */
 const C_FILE = /\.(?:c|cc|cpp|cxx|h|hpp)$/;
@@ -92,6 +93,8 @@ export function onlyAddsTests(path: string, before?: string, after?: string): bo
     if (lines.some((line) => !/^\s/.test(line) && ESCAPE.test(line))) return false;
     if (contentsOf(path, lines.join("\n")).cases.length > 0)
       return hasNewCases && !hidesPythonTest(path, before, after);
+    // Of a new row's brackets, the diff may match some with an old row's.
+    if (lines.every((line) => BRACKETS.test(line))) return true;
     const isC = C_FILE.test(path);
     const [first = ""] = lines;
     if (index === hunks.length - 1 || DECLARATION.test(first) || (isC && C_FUNCTION.test(first))) return true;
