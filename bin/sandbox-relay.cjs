@@ -1,6 +1,6 @@
 // Runs inside a sandbox. For each socket in the given folder, which is named for a port, it listens on that port of the
 // private loopback and passes connections on. A socket named in-PORT leads the other way, to a server on that port.
-// It closes its output once it listens.
+// It closes its outputs once it listens.
 const { closeSync, openSync, readdirSync, writeSync } = require("node:fs");
 const { connect, createServer } = require("node:net");
 
@@ -46,7 +46,9 @@ const listening = names
   .flatMap((port) => [listen(port, "127.0.0.1"), listen(port, "::1").catch(() => {})]);
 Promise.all(listening).then(() => {
   writeSync(1, "ready");
-  closeSync(1);
-  // Takes the free descriptor, or a socket would be mistaken for standard output.
-  openSync("/dev/null", "w");
+  for (const output of [1, 2]) {
+    closeSync(output);
+    // Takes the free descriptor, or a socket would be mistaken for that output.
+    openSync("/dev/null", "w");
+  }
 });

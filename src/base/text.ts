@@ -23,6 +23,18 @@ export function headAndTail(text: string, max: number, note = "output cut"): str
   return (whole(text.slice(0, head)) + marker + whole(text.slice(text.length - (room - head)))).slice(0, max);
 }
 
+/** The start of a line on which a compiler or a test runner reports an error. */
+const ERROR_LINE = /^.*?(?:\berror(?:\[\w+\]| \w+)?:|\wError:|\bFAIL(?:ED)?\b|\bnot ok \d|panicked at|[✗✖✕] )/m;
+
+/** Like `headAndTail`, for a failed command's output: its first error is kept too, where that lies in the middle. */
+export function aroundFirstError(output: string, max: number): string {
+  const at = output.search(ERROR_LINE);
+  const head = Math.floor(max / 5);
+  if (output.length <= max || at < head || at > output.length - max / 2) return headAndTail(output, max);
+  const start = `${whole(output.slice(0, head))}\n[… output cut …]\n`;
+  return start + headAndTail(output.slice(at), max - start.length);
+}
+
 /** Drops half of a surrogate pair left at either end by a cut: it is not valid in JSON sent to an API. */
 function whole(text: string): string {
   return text.replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");

@@ -215,7 +215,8 @@ function trialsInWords({ proof, changedChecks }: Progress): string {
     proof && proof.newTests !== "not_run" && newTestsInWords(proof),
     proof?.newTests === "pass_on_base" &&
       "That is right for a refactoring, or for tests of what already worked. Otherwise ask for a test that needs the change.",
-    proof?.newTests === "fail_on_base" && `On the base, ${headAndTail(proof.failure ?? "", LONGEST_EXPECTED_FAILURE)}`,
+    proof?.newTests === "fail_on_base" &&
+      `On the base, ${aroundFirstError(proof.failure ?? "", LONGEST_EXPECTED_FAILURE)}`,
     tried(
       "or removes existing tests",
       proof?.baseTests,

@@ -1,5 +1,6 @@
 // Runs the project's checks on a commit, in a clean checkout, and tells a flaky one from one that fails.
 
+import { join } from "node:path";
 import type { ProjectCommands } from "../workflow/config.ts";
 import type { CommandKind } from "../workflow/event.ts";
 import type { CheckResult } from "../workflow/progress.ts";
@@ -45,6 +46,7 @@ function borrowFor<T>(
   return pool.clean.borrow({ commit: start, most, signal }, (checkout) => {
     const clean: CleanContext = {
       worktree: checkout.worktree,
+      shownAt: join(pool.folder, context.owner.story),
       owner: context.owner,
       settings: () => ({ ...settings(), commands }),
       signal,

@@ -4,7 +4,7 @@ import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { removeAll } from "../base/files.ts";
-import { headAndTail, listing, plain } from "../base/text.ts";
+import { aroundFirstError, listing, plain } from "../base/text.ts";
 import { formatDuration } from "../base/time.ts";
 import { checkpoint, withTemporaryChanges } from "../git/checkpoint.ts";
 import { literal, lstatOf } from "../git/git.ts";
@@ -42,7 +42,7 @@ export function commandsIn({ worktree, settings }: Pick<CommandContext, "worktre
 
 /** Runs one command in the worktree, with a temporary folder of its own, and shows it and its output as events. */
 export async function runCommand(context: CommandContext, kind: CommandKind, command: string): Promise<CommandResult> {
-  const { worktree, settings, signal, emit, afterCommand } = context;
+  const { worktree, shownAt = worktree.path, settings, signal, emit, afterCommand } = context;
   const story = worktree.branch;
   const startedAt = Date.now();
   let temporary: string | undefined;
@@ -62,7 +62,7 @@ export async function runCommand(context: CommandContext, kind: CommandKind, com
       });
     });
     ok = result.ok;
-    return result;
+    return { ...result, output: result.output.split(worktree.path).join(shownAt) };
   } finally {
     if (temporary) removeAll(temporary);
     emit({ type: "check.end", story, kind, command, ok, ms: Date.now() - startedAt });
@@ -85,7 +85,7 @@ export function failureOf(command: string, { timedOut, code, output, ms }: Comma
   const ending = timedOut
     ? `was stopped after ${formatDuration(ms)} (limits.command)`
     : `failed with exit code ${code}`;
-  const said = headAndTail(plain(output).trim(), OUTPUT_IN_FEEDBACK);
+  const said = aroundFirstError(plain(output).trim(), OUTPUT_IN_FEEDBACK);
   return {
     command,
     output: said,

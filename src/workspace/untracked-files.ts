@@ -59,7 +59,8 @@ export function linksIntoCheckout({ path: worktree, repository }: Worktree, path
 export async function differingFiles(worktree: Worktree, clean: Worktree, output: string): Promise<string[]> {
   const { preparedAt = 0 } = worktree.notes;
   const bytes = (root: string, path: string) => unlessItFails(() => readFileSync(join(root, path)));
-  const isMentioned = (path: string) => output.includes(basename(path).replace(/\.\w+$/, ""));
+  const words = new Set(output.match(/[\w-]+/g));
+  const isMentioned = (path: string) => words.has(basename(path).split(".")[0] ?? "");
   const differs = (path: string, stats: Stats) => {
     if (stats.isSymbolicLink()) return !existsSync(join(clean.path, path));
     return stats.isFile() && !bytes(clean.path, path)?.equals(bytes(worktree.path, path) ?? Buffer.alloc(0));

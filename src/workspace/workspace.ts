@@ -78,6 +78,8 @@ export interface CommandContext {
   settings(): Settings;
   signal: AbortSignal;
   emit: Emit;
+  /** The folder that a command's result names in the place of this worktree, if agents cannot open this one. */
+  shownAt?: string;
   /** Runs after each command, before what that left is taken away. */
   afterCommand?(): Promise<void>;
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { redactor } from "../../src/base/secrets.ts";
-import { headAndTail, oneLine, plain, slug, titleKey } from "../../src/base/text.ts";
+import { aroundFirstError, headAndTail, oneLine, plain, slug, titleKey } from "../../src/base/text.ts";
 import { formatDuration, parseDuration } from "../../src/base/time.ts";
 import { RunBudget } from "../../src/coordinator/budget.ts";
 import { landingMessage } from "../../src/workflow/commit-message.ts";
@@ -155,4 +155,17 @@ test("titles that differ only in their vowel marks are different titles, with di
 test("research on C, C# and C++ goes to three files", () => {
   const topics = ["C async", "C# async", "C++ async", "issue#12"];
   expect(topics.map((topic) => slug(topic, 60))).toEqual(["c-async", "csharp-async", "cpp-async", "issue-12"]);
+});
+
+test.each([
+  "not ok 48 doubles",
+  "error[E0428]: the name `a` is defined multiple times",
+  "a.ts(1,2): error TS2304: Cannot find name",
+  "TypeError: double is not a function",
+  "--- FAIL: TestSum",
+])("a long output is cut around its first error: %s", (error) => {
+  const noise = "ok 1 reports an error\n".repeat(200);
+  const cut = aroundFirstError(`start\n${noise}${error}\n${noise}end`, 1000);
+  expect([cut.startsWith("start"), cut.includes(error), cut.endsWith("end")]).toEqual([true, true, true]);
+  expect(cut.length).toBeLessThanOrEqual(1000);
 });

@@ -157,6 +157,14 @@ describe.skipIf(!HAS_BUBBLEWRAP)("a command's network", () => {
     ]);
   });
 
+  it("leaves the command's output blocking, or cargo would die of a full pipe after a download", async () => {
+    const { run } = await behindProxy({});
+    const flags = "grep flags /proc/self/fdinfo/2";
+    const request = `(${viaProxy("CONNECT crates.io:443")}) >/dev/null`;
+    const [before, after] = (await run(`${flags}; ${request}; ${request}; ${flags}`)).output.split("\n");
+    expect([before, after]).toEqual([expect.stringContaining("flags"), before]);
+  });
+
   it("is told when this machine cannot reach an allowed host", async () => {
     const { run } = newWorld(temporaryFolder(), { config: { network: "registries", hosts: ["cdn.test"] } });
     const { hint } = await run(`(${viaProxy("CONNECT cdn.test:443")}) | grep tunnel`);

@@ -34,6 +34,15 @@ describe("the checks do not rest on files that do not land", () => {
     expect(outcome.feedback).toContain(`made them: ${path}.`);
   });
 
+  test("with no such file, a failure is not tried in the worktree, and names that and not the clean checkout", async () => {
+    const { run, ran, progress } = await stagedStory(
+      { [ENGINEER]: [[writes(".ralph-scratch/e.js", ""), writes("bad", "")]] },
+      { config: { checks: ['test ! -f bad || { echo "Error in $PWD/bad"; exit 1; }'] } },
+    );
+    expect((await run("implement")).feedback).toContain(`Error in ${progress().worktree}/bad`);
+    expect(ran("in the worktree")).toEqual([]);
+  });
+
   test("a failure that is the code's own blames no ignored file", async () => {
     const { run } = await stagedStory(
       { [ENGINEER]: [[writes("dist/a.js", "built"), writes("bad", "")]] },

@@ -17,8 +17,13 @@ const ISOLATION = [
 const RELAY = "/run/ralph-tui/relay.cjs";
 const OUR_SOCKETS = "/run/ralph-tui/sockets";
 
-/** Starts the relay beside the command. The substitution ends when the relay closes its output, once it listens. */
-const AFTER_RELAY = `ready=$(/usr/bin/env -i "$0" ${RELAY} ${OUR_SOCKETS} </dev/null &) && [ -n "$ready" ] && exec "$@"`;
+/**
+ * Starts the relay beside the command. The substitution ends when the relay closes its outputs, once it listens. It must
+ * share none with the command: Node would make that non-blocking, and a program that prints a lot would then fail.
+ */
+const AFTER_RELAY = `said=$(/usr/bin/env -i "$0" ${RELAY} ${OUR_SOCKETS} </dev/null 2>&1 &)
+case $said in *ready) exec "$@" ;; esac
+echo "The sandbox's network did not start: $said" >&2; exit 1`;
 
 const FLAGS = { hidden: "--tmpfs", readable: "--ro-bind-try", writable: "--bind" };
 
