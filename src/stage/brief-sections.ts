@@ -1,6 +1,6 @@
 // The sections that briefs are made of. The table of stages says which of them each stage gets.
 
-import { bullets, headAndTail, listing, oneLine, paragraphs, plain } from "../base/text.ts";
+import { aroundFirstError, bullets, headAndTail, listing, oneLine, paragraphs, plain } from "../base/text.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
 import { capped } from "../workflow/delegation.ts";
 import { describedChanges } from "../workflow/describe.ts";

@@ -109,9 +109,12 @@ describe("a makefile", () => {
   });
 });
 
-test("so is a conftest.py that leaves tests out", async () => {
-  const { definitions } = await examine({}, { "conftest.py": 'collect_ignore = ["test_sum.py"]\n' });
-  expect(paths(definitions)).toEqual(["conftest.py"]);
+test.each([
+  ["conftest.py", 'collect_ignore = ["test_sum.py"]\n'],
+  [".cargo/config.toml", '[build]\nrustflags = ["--cap-lints", "allow"]\n'],
+  ["rustfmt.toml", "disable_all_formatting = true\n"],
+])("so is a %s that lets something off", async (path, text) => {
+  expect(paths((await examine({}, { [path]: text })).definitions)).toEqual([path]);
 });
 
 describe("Cargo.toml", () => {

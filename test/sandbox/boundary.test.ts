@@ -157,12 +157,17 @@ describe.skipIf(!HAS_BUBBLEWRAP)("in bubblewrap", () => {
       "echo 'Error: getaddrinfo EAI_AGAIN npm.shop.test'; false": "`sandbox.network: registries`",
       "echo 'Cannot connect to the Docker daemon'; false": "`sandbox.mode: off`",
     };
-    const innocent = ["cat ~/.config/none.ini /etc/none", "echo SHOP_TOKEN", "echo 'ECONNREFUSED 127.0.0.1:1'; false"];
+    const innocent = [
+      "cat ~/.config/none.ini /etc/none",
+      "echo SHOP_TOKEN",
+      "echo 'ECONNREFUSED 127.0.0.1:1'; false",
+      "echo 'ModuleNotFoundError, ERESOLVE unable to resolve dependency tree, Could not resolve ./a.js, SHOP_TOKEN_LENGTH'; false",
+    ];
     const results = await world.runAll([...Object.keys(cases), ...innocent], {
       place: { onHint: (hint) => told.push(hint) },
     });
     const hints = Object.values(cases).map((text) => expect.stringContaining(text));
-    expect(results.map(({ hint }) => hint)).toEqual([...hints, undefined, undefined, undefined]);
+    expect(results.map(({ hint }) => hint)).toEqual([...hints, ...innocent.map(() => undefined)]);
     expect(results[0].output).toContain(results[0].hint);
     expect(told).toEqual(hints);
   });

@@ -5,7 +5,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { unlessItFails } from "../../base/errors.ts";
 import { isInside } from "../../base/files.ts";
-import { plain } from "../../base/text.ts";
+import { escapeRegExp, plain } from "../../base/text.ts";
 import type { SandboxConfig } from "../../workflow/config.ts";
 import { accessTo, type Layout } from "./confiner.ts";
 import type { FailedRequest } from "./proxy.ts";
@@ -27,11 +27,11 @@ export interface Circumstances {
 
 const MOST_HINTS = 4;
 const SEARCHED_AT_END = 100_000;
-const NOT_WRITABLE = /EROFS|read-only file system|EPERM|operation not permitted/i;
-const NOT_FOUND = /ENOENT|no such file|not found|cannot find|does not exist|EPERM|operation not permitted/i;
+const NOT_WRITABLE = /\b(EROFS|EPERM)\b|read-only file system|operation not permitted/i;
+const NOT_FOUND = /\b(ENOENT|EPERM)\b|no such file|not found|cannot find|does not exist|operation not permitted/i;
 const NOT_SERVED = /ECONNREFUSED|connection refused|(could ?n[o']t|failed to|can't|unable to) (connect|reach)/i;
 const NO_NETWORK =
-  /EAI_AGAIN|ENOTFOUND|ENETUNREACH|network is unreachable|(could ?n[o']t|unable to) resolve|name resolution|UnknownHost/i;
+  /\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH)\b|network is unreachable|resolve host|failure in name resolution|UnknownHost/i;
 const NO_DOCKER = /docker\.sock|docker daemon|docker environment|container runtime strategy/i;
 const NO_LOGIN = /\bE401\b|ENEEDAUTH|401 Unauthorized|no token found/i;
 
@@ -106,7 +106,7 @@ function missingNetwork(output: string, { config }: Circumstances): string[] {
 
 function withheldVariables(output: string, { withheld }: Circumstances): string[] {
   return withheld
-    .filter((name) => output.includes(name))
+    .filter((name) => new RegExp(`\\b${escapeRegExp(name)}\\b`).test(output))
     .map((name) => `${name} is withheld as a secret. \`sandbox.env: [${name}]\` would pass it on.`);
 }
 
