@@ -18,6 +18,12 @@
 ## Starts your app for QA and for `ralph-tui try`. It must listen on $PORT.
 # dev: { command: npm run dev, ready: / }
 
+## MCP servers, and the roles that may use them. With a browser, QA uses your page and brings back pictures.
+# mcp:
+#   browser: { command: npx, args: ["@playwright/mcp", --headless, --isolated] }
+# roles:
+#   qa-expert: { mcp: [browser] }
+
 ## Files that git ignores and the checks need.
 # copy: [.env.test]
 

@@ -8,6 +8,7 @@ import type { Effort } from "../workflow/models.ts";
 import type { Role, SubAgentName } from "../workflow/role.ts";
 import type { Decision, ToolCall } from "../workflow/tool-call.ts";
 import type { Verdict } from "../workflow/verdict.ts";
+import type { McpTool } from "./mcp/tool.ts";
 
 export interface Backend {
   name: "api" | "claude";
@@ -22,6 +23,8 @@ export interface Agent {
   model: string;
   /** Absent for the model's own default. */
   effort?: Effort;
+  /** The names of its MCP servers. */
+  mcp?: string[];
 }
 
 /** What one agent is asked to do, and where. */
@@ -42,6 +45,8 @@ export interface RunRequest extends Agent {
   checks: string[];
   /** The folder of the built-in scaffold templates. */
   templates: string;
+  /** The tools of those of its MCP servers that run. */
+  mcpTools?: McpTool[];
   /** The roles that this one may call. */
   subAgents: Partial<Record<SubAgentName, Agent>>;
   /** For a provider that runs the web tools itself. A tool whose rules it could not enforce is absent. */

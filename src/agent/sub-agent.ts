@@ -25,7 +25,8 @@ export function subAgentFor(parent: RunRequest, name: SubAgentName): Omit<RunReq
   const agent = parent.subAgents[name];
   if (!agent) return undefined;
   const docs = NEEDS_DOCS.includes(name) ? parent.docs : "";
-  return { ...parent, ...agent, role: confined(agent.role, parent.role), docs, subAgents: {} };
+  const mcpTools = parent.mcpTools?.filter(({ server }) => agent.mcp?.includes(server));
+  return { ...parent, ...agent, role: confined(agent.role, parent.role), docs, mcpTools, subAgents: {} };
 }
 
 export function briefOf({ role, task, instruction }: Delegation, parent: RunRequest, host: RunHost): string {

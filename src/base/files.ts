@@ -1,6 +1,17 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { unlessItFails } from "./errors.ts";
 
 /**
  * Replaces a file that only one process writes. A reader sees the old content or the new, also after a crash or on a
@@ -59,4 +70,10 @@ function makeWritable(folder: string): void {
 /** Whether a file's name says that it holds a program, as source or compiled. */
 export function isCode(path: string): boolean {
   return /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|php|sh|c|cc|cpp|h|o|a|so|dylib|node|wasm|jar|class)$/.test(path);
+}
+
+/** Returns the path of a program on `PATH`. A relative entry is skipped, as it would find one in any repository. */
+export function programOnPath(program: string, PATH = ""): string | undefined {
+  const files = PATH.split(delimiter).flatMap((folder) => (isAbsolute(folder) ? join(folder, program) : []));
+  return files.find((file) => unlessItFails(() => accessSync(file, constants.X_OK) ?? true));
 }

@@ -15,9 +15,10 @@ import type { Emit } from "../workflow/event.ts";
 import { ROLE_NAMES } from "../workflow/role.ts";
 import { survey } from "../workflow/selection.ts";
 import { runInOrder } from "../workspace/checks.ts";
-import { withApp } from "../workspace/dev-server.ts";
+import { type AppStart, withApp } from "../workspace/dev-server.ts";
 import { setUp } from "../workspace/project-commands.ts";
 import { chooseBackend } from "./choose-backend.ts";
+import { type ServerTrial, tryServers } from "./doctor-mcp.ts";
 import type { Parts } from "./wiring.ts";
 import { openParts } from "./wiring.ts";
 export interface Finding {
@@ -89,10 +90,22 @@ export async function* examine(
     return { text: `${backend.name}, paid by ${backend.billing}${untried}${program}`, warning: notice };
   });
   if (sandbox.result === "failed") return;
-  yield await finding("setup and checks", () => tryCommands(parts, signal));
+  const servers: ServerTrial[] = [];
+  yield await finding("setup and checks", () => tryCommands(parts, signal, servers));
+  for (const { name, hasFailed, ...report } of parts.redact(servers)) {
+    yield await finding(`MCP server ${name}`, () => {
+      if (hasFailed) throw new UserError(report.text, EXIT.failed);
+      return report;
+    });
+  }
 }
 
-async function tryCommands({ settings, workspaces, redact }: Parts, signal: AbortSignal): Promise<Report> {
+/** Tries the project's commands. If they work, the MCP servers are tried in the same worktree, and added to `servers`. */
+async function tryCommands(
+  { settings, workspaces, redact }: Parts,
+  signal: AbortSignal,
+  servers: ServerTrial[],
+): Promise<Report> {
   const warnings: string[] = [];
   const emit: Emit = (event) => event.type === "notice" && warnings.push(event.text);
   const {
@@ -103,10 +116,13 @@ async function tryCommands({ settings, workspaces, redact }: Parts, signal: Abor
   const { failure } = await workspaces.temporary(`ralph-doctor-${process.pid}`, { signal, emit }, async (context) => {
     const failure = await setUp(context);
     const checked = failure ? { failure } : await runInOrder(context, "check", checks);
-    if (checked.failure || !dev) return checked;
-    return withApp(context, { dev, onOutput() {} }, async (start) => ({
-      failure: "failure" in start ? start.failure : undefined,
-    }));
+    if (checked.failure) return checked;
+    const goOn = async (start?: AppStart) => {
+      if (start && "failure" in start) return start;
+      servers.push(...(await tryServers(context, start?.app)));
+      return checked;
+    };
+    return dev ? withApp(context, { dev, onOutput() {} }, goOn) : goOn();
   });
   const remedy =
     "Only what is committed is there. Mend and commit it, or change `setup`, `copy`, `checks` or `dev` in ralph.yaml.";

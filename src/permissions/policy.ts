@@ -47,7 +47,7 @@ function decisionsOn(call: ToolCall, rules: Rules, scope: Scope): Decision[] {
   if (call.tool === "run_command")
     return [...byName, ...judgeLine(textOf(call.input.command).trim(), cwd, rules, scope)];
   if (call.tool === NETWORK) return judgeHost(call, rules);
-  if (!access) return [...byName, ...judgeTool(call, rules)];
+  if (!access) return [...byName, ...judgeTool(call, rules, scope)];
   const touches = pathsOf(call, scope).flatMap((path) => touchOf(access, path, cwd));
   return [...byName, ...touches.flatMap((touch) => judgeFile(call, touch, rules, scope))];
 }
@@ -127,11 +127,12 @@ function judgeFile(call: ToolCall, touch: Touch, rules: Rules, scope: Scope): De
   ];
 }
 
-function judgeTool(call: ToolCall, rules: Rules): Decision[] {
+function judgeTool(call: ToolCall, rules: Rules, { mcpServers = [] }: Scope): Decision[] {
   const matches = (rule: Rule) => matchesTool(rule, call);
   const reason = `No rule allows the tool ${call.tool}; use the tools that you were given.`;
   const isOwn = OWN_TOOLS.includes(call.tool) || (call.role === "web-researcher" && isWebTool(call.tool));
-  const lifter = isOwn ? "default:own-tools" : rules.allow.find(matches)?.text;
+  const isGiven = mcpServers.some((server) => call.tool.startsWith(`mcp__${server}__`));
+  const lifter = isOwn || isGiven ? "default:own-tools" : rules.allow.find(matches)?.text;
   return [
     ...restrictions(rules, matches, call.tool),
     weigh({ action: "ask", rule: UNLISTED, reason }, lifter, [toolRule(call)]),

@@ -17,6 +17,8 @@ export interface Scope {
   commands: ProjectCommands;
   /** A trusted story's `command:` entries, without that prefix. */
   storyCommands: string[];
+  /** The MCP servers that the user has given to the role. */
+  mcpServers?: string[];
   home: string;
   /** Present while the agent's commands are confined. */
   sandbox?: {

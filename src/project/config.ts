@@ -6,12 +6,25 @@ import * as z from "zod";
 import { parseDuration } from "../base/time.ts";
 import { isMapping, parseDocument } from "../base/yaml/document.ts";
 import { jsonSchemaOf, shaped } from "../base/yaml/json-schema.ts";
-import { check, fields, flag, keyword, listOf, number, orBlank, prose, refuse, scalar } from "../base/yaml/schema.ts";
+import {
+  check,
+  errorWith,
+  fields,
+  flag,
+  keyword,
+  listOf,
+  number,
+  orBlank,
+  prose,
+  refuse,
+  scalar,
+} from "../base/yaml/schema.ts";
 import { decode, readBytes } from "../base/yaml/source.ts";
 import type { Config } from "../workflow/config.ts";
 import { DEFAULT_CONTEXT, DEFAULT_COST } from "../workflow/limits.ts";
 import { DEFAULT_MODELS, EFFORTS } from "../workflow/models.ts";
 import { ROLE_NAMES } from "../workflow/role.ts";
+import { mcpName, mcpServers, unknownServers } from "./mcp-config.ts";
 
 export const CONFIG_FILE = "ralph.yaml";
 
@@ -19,6 +32,8 @@ export function readConfig(root: string): Config {
   const file = join(root, CONFIG_FILE);
   const document = parseDocument(decode(file, readBytes(file) ?? Buffer.alloc(0)));
   const given = check(document, configSchema, (field) => ["The config", field]);
+  const faults = unknownServers(given);
+  if (faults.length > 0) throw errorWith(document, faults);
   const { story_cost: storyCost, run_cost: runCost, ...limits } = given.limits;
   const { host_ports: hostPorts, ...sandbox } = given.sandbox;
   return {
@@ -33,6 +48,7 @@ export function readConfig(root: string): Config {
     checksAtOnce: given.checks_at_once ?? Number.POSITIVE_INFINITY,
     teardown: given.teardown || undefined,
     dev: given.dev.command ? { ...given.dev, command: given.dev.command } : undefined,
+    mcp: given.mcp,
     copy: given.copy,
     testPaths: given.test_paths,
     generatedPaths: given.generated_paths,
@@ -188,6 +204,7 @@ const prices = z.preprocess(
 const role = section({
   model: orBlank(model.optional()).describe("haiku, sonnet, opus, fable or a model's id, for every run of this role."),
   effort: orBlank(keyword(EFFORTS).optional()).describe("How hard the model works. Less is cheaper and faster."),
+  mcp: listOf(mcpName).optional().describe("The servers under `mcp` whose tools this role may use."),
 });
 
 const roles = shaped(section(Object.fromEntries(ROLE_NAMES.map((name) => [name, role.optional()]))), () => ({
@@ -225,6 +242,7 @@ export const configSchema = section({
   proof: flag.default(true).describe("Whether a story's new tests are tried on the base's code."),
   teardown: command.optional().describe("Runs in a worktree that is given up, to undo what setup made elsewhere."),
   dev: dev.describe("The project's app, which is started for QA and by `try`."),
+  mcp: mcpServers.describe("MCP servers by name, as in .mcp.json. `roles` gives them out."),
   test_paths: listOf(path).default(TEST_PATHS).describe("Globs of the files that reviewers and QA may change."),
   generated_paths: listOf(path).default(GENERATED_PATHS).describe("Globs of the files that a story may not change."),
   sensitive_paths: listOf(path).default(SENSITIVE_PATHS).describe("Globs that call for the security auditor."),

@@ -13,7 +13,7 @@ import { agentFolderOf } from "./project.ts";
 /** Writes those of ralph.yaml and the backlog that do not exist. */
 export function writeStarterFiles(
   { root, backlogFile }: Project,
-  { setup, format, checks, dev }: ProjectCommands & { dev?: string },
+  { setup, format, checks, dev, browser }: ProjectCommands & { dev?: string; browser?: string },
   sandbox: SandboxConfig["mode"],
 ): { path: string; isNew: boolean }[] {
   const backlog = relative(root, backlogFile);
@@ -24,6 +24,7 @@ export function writeStarterFiles(
     checks: checks.length > 0 ? checks : undefined,
   })
     .replace(/^# dev:.*/m, (line) => (dev ? `dev:\n  command: ${inline(dev)}\n  ready: /` : line))
+    .replace(/^# mcp:.*\n(#.*\n)*/m, (lines) => (browser ? `${browser}\n` : lines))
     .replace(/^ {2}mode: .*/m, `  mode: ${inline(sandbox)}`);
   const stories = template("backlog.yaml").replace(/^project:.*/m, () => `project: ${inline(basename(root))}`);
   const remedy = "Make its folder writable, or put the backlog elsewhere with --backlog FILE.";

@@ -16,7 +16,7 @@ import { governingText } from "../workflow/documents.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { Tier } from "../workflow/models.ts";
 import { MODEL_NAMES } from "../workflow/models.ts";
-import type { Role } from "../workflow/role.ts";
+import type { Role, RoleName } from "../workflow/role.ts";
 import type { Activity } from "../workflow/stages.ts";
 import type { Story } from "../workflow/story.ts";
 import { isRepeatedBy, type ToolName } from "../workflow/tool.ts";
@@ -26,7 +26,9 @@ import { commandsIn } from "../workspace/project-commands.ts";
 import { withStoryShell } from "../workspace/story-shell.ts";
 import type { StoryContext, Workspace } from "../workspace/workspace.ts";
 import { makeScratch, scratchOf } from "../workspace/workspace.ts";
+import type { AppNews } from "./app.ts";
 import type { RunInput, StageHost } from "./boundary.ts";
+import { withMcp } from "./mcp.ts";
 import { PauseWatch } from "./pause-watch.ts";
 import { ResearchReports } from "./research.ts";
 import { StageLog } from "./stage-log.ts";
@@ -118,6 +120,10 @@ export class AgentRun {
   readonly emit: Emit = (event) =>
     this.host.emit(Object.assign({}, event, { story: this.context.worktree.branch, run: this.input.run }));
 
+  get role(): RoleName {
+    return this.request.role.name;
+  }
+
   get id(): string {
     return this.input.run;
   }
@@ -173,8 +179,9 @@ export class AgentRun {
     return this.asStage(steps, (result) => (result.kind === "verdict" ? result.verdict.verdict : "no verdict"));
   }
 
-  /** Runs the agent on a brief, under the limits and the permission policy. Its commands can reach the ports in `reaches`. */
-  async agent(given: string, reaches: number[] = []): Promise<Supervised> {
+  /** Runs the agent on a brief, under the limits and the permission policy. Its commands and servers can reach `app`. */
+  async agent(given: string, app?: AppNews): Promise<Supervised> {
+    const reaches = app && "port" in app ? [app.port] : [];
     const { bounds } = this.context.pool.sandbox;
     const sharesPorts = !bounds?.hasOwnTmp && this.request.role.tools.includes("run_command");
     const brief = paragraphs(given, sandboxNote(bounds), sharesPorts && OWN_PORT, earlierEdits(this.context.worktree));
@@ -194,7 +201,7 @@ export class AgentRun {
     const owner = { ...context.owner, askHost: supervisor.admitHost.bind(supervisor) };
     const runIn = (shell: StoryShell) => {
       if (shell.confinement) policy.shareTemporaryFolder(shell.confinement.tmp);
-      return supervisor.run(this.backend, { ...this.request, shell, brief, docs });
+      return supervisor.run(withMcp(this.backend, context), { ...this.request, shell, brief, docs });
     };
     const start = () =>
       withStoryShell({ worktree: context.worktree, owner, emit }, runIn, { readable: policy.readable, reaches });
@@ -236,9 +243,9 @@ function underRules(role: Role, { deny }: Rules): Role {
   return { ...role, unlisted: [...repeats, ...role.tools.filter(isDenied)] };
 }
 
-/** Chooses a role's model and effort. ralph.yaml comes first, then the loop's `tier`, then the role's file. */
+/** Chooses a role's model, effort and MCP servers. ralph.yaml comes first, then the loop's `tier`, then the role's file. */
 function agentFor({ models, roles }: StageConfig, role: Role, tier?: Tier): Agent {
-  const { model = tier ?? role.model ?? "sonnet", effort } = roles[role.name] ?? {};
+  const { model = tier ?? role.model ?? "sonnet", effort, mcp } = roles[role.name] ?? {};
   const named = MODEL_NAMES.find((each) => each === model.toLowerCase());
-  return { role, model: named ? models[named] : model, ...(effort && { effort }) };
+  return { role, model: named ? models[named] : model, ...(effort && { effort }), ...(mcp && { mcp }) };
 }

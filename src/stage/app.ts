@@ -6,6 +6,7 @@ import { unlessItFails } from "../base/errors.ts";
 import { plain } from "../base/text.ts";
 import type { DevConfig } from "../workflow/config.ts";
 import type { Outcome } from "../workflow/outcome.ts";
+import type { RoleName } from "../workflow/role.ts";
 import { APP_LOG } from "../workflow/stages.ts";
 import { inCleanCheckout } from "../workspace/checks.ts";
 import { withApp } from "../workspace/dev-server.ts";
@@ -18,11 +19,21 @@ const LARGEST_LOG = 5_000_000;
 /** What an agent is told of the app: where it answers, or why it does not. */
 export type AppNews = { log: string } & ({ address: string; port: number } | { trouble: string });
 
+/** Runs `work` beside the project's app, if it has one and the stage tries the story or its role has a browser or the like. */
+export function withAppIfNeeded<T>(
+  context: StoryContext,
+  { role, runsStoryCommands: mustStart = false }: { role: RoleName; runsStoryCommands?: boolean },
+  work: (app?: AppNews) => Promise<T>,
+): Promise<T | Outcome> {
+  const { dev, roles } = context.settings().config;
+  return dev && (mustStart || roles[role]?.mcp?.length) ? besideApp(context, { dev, mustStart }, work) : work();
+}
+
 /**
  * Runs `work` beside the app. If that will not start, a story that `mustStart` it goes back to the engineer instead,
  * unless it fails on the base too.
  */
-export async function besideApp<T>(
+async function besideApp<T>(
   context: StoryContext,
   { dev, mustStart }: { dev: DevConfig; mustStart: boolean },
   work: (news: AppNews) => Promise<T>,

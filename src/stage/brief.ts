@@ -104,6 +104,11 @@ export function briefFor(stage: Stage, facts: BriefFacts & Setting): string {
   );
 }
 
+/** Adds the app to the brief of an ad-hoc run, which is written before that starts. */
+export function briefWithApp(brief: string, app?: AppNews): string {
+  return paragraphs(brief, app && "address" in app && `App: ${app.address}`, app && appSection(app));
+}
+
 function appSection(app: AppNews): string {
   if ("trouble" in app) return `## The app is not running\n\n${app.trouble}`;
   return `## The running app\n\nIt runs on this worktree's code at ${app.address}, which your commands and tools can reach. Do not start or stop it. Its log is ${app.log}: read it after you have used the app.`;

@@ -20,10 +20,10 @@ import {
   keepUpWithBase,
   prepare,
 } from "../workspace/verify.ts";
-import type { StoryContext, Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { changedFiles } from "../workspace/workspace.ts";
 import { AgentRun } from "./agent-run.ts";
-import { type AppNews, besideApp } from "./app.ts";
+import { withAppIfNeeded } from "./app.ts";
 import type { StageHost, StageInput, StageResult } from "./boundary.ts";
 import { askedOf } from "./boundary.ts";
 import { writeBrief } from "./brief.ts";
@@ -102,9 +102,9 @@ async function runAgent(run: AgentRun, input: StageInput): Promise<Verdict | Out
     wording: wordingOf(story),
   });
   try {
-    const result = await withAppIfNeeded(context, input, async (app) => {
-      return run.agent(await writeBrief(run, input, progress, app), app && "port" in app ? [app.port] : []);
-    });
+    const result = await withAppIfNeeded(context, rowOf(stage), async (app) =>
+      run.agent(await writeBrief(run, input, progress, app), app),
+    );
     if ("type" in result) return result;
     if (!worktree.isWhole) return { type: "cut_short", stage, reason: "its worktree was deleted" };
     if (result.kind === "cut_short" && isOptional(stage)) return skip(run, story, stage, result.reason);
@@ -116,17 +116,6 @@ async function runAgent(run: AgentRun, input: StageInput): Promise<Verdict | Out
   } finally {
     if (worktree.isWhole) await saveWork(context);
   }
-}
-
-/** Runs `work` beside the project's app, if it has one and the stage tries the story or its role has a browser or the like. */
-function withAppIfNeeded(
-  context: StoryContext,
-  { stage }: StageInput,
-  work: (app?: AppNews) => Promise<Supervised>,
-): Promise<Supervised | Outcome> {
-  const { dev } = context.settings().config;
-  const mustStart = rowOf(stage).runsStoryCommands === true;
-  return dev && mustStart ? besideApp(context, { dev, mustStart }, work) : work();
 }
 
 /** Turns a verdict into the stage's outcome, by what that stage yields. */

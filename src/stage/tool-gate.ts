@@ -12,7 +12,7 @@ import type { Emit } from "../workflow/event.ts";
 import type { RoleName, SubAgentName } from "../workflow/role.ts";
 import type { Story } from "../workflow/story.ts";
 import { commandsOf } from "../workflow/story.ts";
-import { toolsNamed } from "../workflow/tool.ts";
+import { runsProgram, toolsNamed } from "../workflow/tool.ts";
 import type { Decision, ToolCall } from "../workflow/tool-call.ts";
 import { subjectOf } from "../workflow/tool-call.ts";
 import { protectedIn } from "../workspace/loop-files.ts";
@@ -24,7 +24,7 @@ import type { PauseWatch } from "./pause-watch.ts";
 import type { Watchdog } from "./watchdog.ts";
 
 const LONGEST_SUBJECT = 2000;
-const CHANGING_TOOLS: string[] = ["Write", "Edit", "Bash"].flatMap(toolsNamed);
+const CHANGING_TOOLS: string[] = ["Write", "Edit"].flatMap(toolsNamed);
 
 const OVERTAKEN: Permission = {
   allowed: false,
@@ -44,7 +44,7 @@ export class RunPolicy {
     private readonly live: { emit: Emit; latestRules(): Rules | undefined },
   ) {
     const { worktree, pool, folders } = context;
-    const { files } = context.settings();
+    const { files, config } = context.settings();
     const { root, commonDir } = pool.repository;
     this.rules = rules;
     this.role = roles[0].name;
@@ -63,6 +63,7 @@ export class RunPolicy {
       state: [commonDir, pool.folder],
       commands: commandsIn(context),
       storyCommands: story?.trusted ? commandsOf(story) : [],
+      mcpServers: config.roles[this.role]?.mcp,
       sandbox: pool.sandbox.bounds,
       home: worktree.git.shell.env.HOME ?? homedir(),
       ignoresCase: pool.repository.ignoresCase,
@@ -142,7 +143,7 @@ export class ToolGate {
 
   /** Says whether a tool call may run, once any pause is over and any ask is answered. */
   async admitToolCall(call: ToolCall, withdrawn?: AbortSignal): Promise<Permission> {
-    const changesFiles = CHANGING_TOOLS.includes(call.tool);
+    const changesFiles = CHANGING_TOOLS.includes(call.tool) || runsProgram(call.tool);
     const isOvertaken = async () => {
       await this.waitOutPause();
       return changesFiles && this.overtaken[call.role ? "subAgent" : "agent"];

@@ -3,9 +3,7 @@
 import { Clock, formatDuration } from "../base/time.ts";
 import type { Limits } from "../workflow/config.ts";
 import type { AgentEvent } from "../workflow/event.ts";
-import { toolsNamed } from "../workflow/tool.ts";
-
-const COMMAND_TOOLS: string[] = toolsNamed("Bash");
+import { runsProgram } from "../workflow/tool.ts";
 
 export class Watchdog {
   private readonly idleClock: Clock;
@@ -56,7 +54,7 @@ export class Watchdog {
   /** Restarts the idle clock. While a command runs, silence is the command's and has a limit of its own. */
   alive(): void {
     const { idle, command } = this.limits();
-    const runsCommand = [...this.openCalls.values()].some(({ tool }) => COMMAND_TOOLS.includes(tool));
+    const runsCommand = [...this.openCalls.values()].some(({ tool }) => runsProgram(tool));
     this.idleClock.set(runsCommand ? idle + command : idle);
   }
 

@@ -55,6 +55,26 @@ export interface RoleSettings {
   /** A tier or a model id. It beats the loop's choice and the role's file. */
   model?: string;
   effort?: Effort;
+  /** The names of the MCP servers that it is given. */
+  mcp?: string[];
+}
+
+export interface McpProgram {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+}
+
+export interface McpAddress {
+  url: string;
+  headers: Record<string, string>;
+}
+
+/** An MCP server as the user wrote it, with each `${NAME}` still in place. With `tools`, only those are offered. */
+export type McpServerConfig = (McpProgram | McpAddress) & { tools?: string[] };
+
+export function serversNamed({ mcp }: Pick<Config, "mcp">, names: string[]): Config["mcp"] {
+  return Object.fromEntries(Object.entries(mcp).filter(([name]) => names.includes(name)));
 }
 
 /** How much an agent on the `api` back end is given, and keeps. */
@@ -91,6 +111,7 @@ export interface Config {
   /** Runs in a worktree that is about to be removed. */
   teardown?: string;
   dev?: DevConfig;
+  mcp: Record<string, McpServerConfig>;
   copy: string[];
   testPaths: string[];
   generatedPaths: string[];
@@ -129,6 +150,7 @@ const STAGE_KEYS = [
   "concurrency",
   "teardown",
   "dev",
+  "mcp",
   "copy",
   "testPaths",
   "generatedPaths",

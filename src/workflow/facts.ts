@@ -144,7 +144,7 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
     case "diff_checked":
       return withProgress({ files: fact.files, warnings: fact.warnings, checkedTree: undefined });
     case "warned":
-      return withProgress({ warnings: [...progress.warnings, fact.warning] });
+      return withProgress({ warnings: union(progress.warnings, [fact.warning]) });
     case "checks_ran":
       return withProgress({
         checks: fact.checks.map((check) => (wasFlaky(progress, check) ? { ...check, flaky: true } : check)),

@@ -19,6 +19,7 @@ test("without a file, or with one that sets nothing, every key has its default",
   const config = readConfig(temporaryFolder());
   expect(config).toEqual({
     backend: "auto",
+    mcp: {},
     sandbox: { mode: "off", network: "registries", hosts: [], hostPorts: [], read: [], write: [], caches: [], env: [] },
     concurrency: 1,
     landing: "merge",

@@ -20,7 +20,7 @@ const START_PROGRAMS = {
     "chaos checkout damaged-state git-setups identity landings.property operators-git recovery repository-kinds sleep what-lands",
   sandbox: "stories",
   tui: "cockpit findings frame plans terminal work",
-  stage: "app evidence light",
+  stage: "app browser evidence light mcp",
   upgrade: "upgrade",
   workspace: "clean-checkout land-approval proof",
 };

@@ -5,13 +5,14 @@ import { kindOf } from "../../permissions/paths.ts";
 import type { Ending } from "../../process/sandbox/story-shell.ts";
 import { isWebTool, subAgentOf } from "../../workflow/delegation.ts";
 import { ROLES } from "../../workflow/role.ts";
-import { claudeNameOf, isSubAgentTool } from "../../workflow/tool.ts";
+import { claudeNameOf, isMcpTool, isSubAgentTool } from "../../workflow/tool.ts";
 import { parseVerdict } from "../../workflow/verdict.ts";
 import type { Permission } from "../backend.ts";
 import { todoList, verdictReminder } from "../prompt.ts";
 import { relocated } from "../relocate.ts";
 import { shownBySearch } from "../tool-output.ts";
 import { VERDICT_TOOL } from "./launch.ts";
+import { answerMcp } from "./mcp.ts";
 import type { ControlRequest, HookInput } from "./protocol.ts";
 import type { ClaudeRun } from "./run.ts";
 import { SubAgents } from "./sub-agents.ts";
@@ -67,9 +68,10 @@ export class Hooks {
     this.subAgents = new SubAgents(run);
   }
 
-  /** Answers a hook or a permission request. Rejects if the host does, which ends the run. */
+  /** Answers a hook, a permission request or an MCP message. Rejects if the host does, which ends the run. */
   async answer(request: ControlRequest, withdrawn: AbortSignal): Promise<object> {
     if (request.subtype === "hook_callback") return this.answerHook(request.input, withdrawn);
+    if (request.subtype === "mcp_message") return answerMcp(request, this.run.request, withdrawn);
     // Claude Code asks again about some calls that the hook has allowed, such as edits under .claude/.
     const { tool_name, input, tool_use_id = "" } = request;
     const permission =
@@ -141,7 +143,9 @@ export class Hooks {
   private async guard(hook: HookInput, withdrawn: AbortSignal): Promise<object> {
     const { tool_name: name = "", tool_input: given, tool_use_id: id = "" } = hook;
     const { host, request } = this.run;
-    const moved = relocated(given, "file_path", request) ?? relocated(given, "path", request);
+    const moved = isMcpTool(name)
+      ? undefined
+      : (relocated(given, "file_path", request) ?? relocated(given, "path", request));
     const input = moved ?? given;
     const call = { ...translateCall(name, input, request.worktree, hook.cwd), role: this.subAgents.speakerIn(hook) };
     const delegates = isSubAgentTool(call.tool);

@@ -13,8 +13,10 @@ import { DEFAULT_MODELS, MODEL_NAMES } from "../../workflow/models.ts";
 import { verdictSchemaOf } from "../../workflow/role.ts";
 import { claudeNameOf } from "../../workflow/tool.ts";
 import type { RunRequest } from "../backend.ts";
+import { fullNameOf } from "../mcp/tool.ts";
 import { systemPrompt } from "../prompt.ts";
 import { confiningVariables } from "./confine.ts";
+import { serverNames } from "./mcp.ts";
 import { agentTypes, sessionTools, toolsOf } from "./sub-agents.ts";
 
 export interface ClaudeOptions {
@@ -129,7 +131,7 @@ export function launch(options: ClaudeOptions, request: RunRequest, { model, res
 }
 
 /**
- * The system prompt and the sub-agents, as fields of the opening request. They travel there because a command line
+ * The system prompt, the sub-agents and the MCP servers, as fields of the opening request. They travel there because a command line
  * holds only so much and anyone can list it.
  */
 export function prompts(request: RunRequest): object {
@@ -138,7 +140,7 @@ export function prompts(request: RunRequest): object {
     {
       description,
       prompt: systemPrompt(agent.role, agent.docs),
-      tools: toolsOf(agent),
+      tools: [...toolsOf(agent), ...(agent.mcpTools ?? []).map(fullNameOf)],
       model: aliasOf(agent.model),
       effort: agent.effort,
     },
@@ -147,6 +149,7 @@ export function prompts(request: RunRequest): object {
   return {
     appendSystemPrompt: "web-researcher" in request.subAgents ? `${own}\n\n${NOT_YOUR_WEB}` : own,
     forwardSubagentText: true,
+    sdkMcpServers: serverNames(request),
     agents: Object.fromEntries(agents),
   };
 }

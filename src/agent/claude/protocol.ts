@@ -35,15 +35,13 @@ const prose = z.union([
   z.array(z.object({ text })).transform((parts) => parts.flatMap((part) => part.text ?? []).join("\n")),
 ]);
 
-/** A tool's result: its text, which names each picture, and the pictures. */
+/** A tool's result: its pictures, and its text, which names them if it has nothing else. */
 const result = z.union([
   z.string().transform((text) => ({ text, pictures: [] })),
   z.array(z.object({ text, source: maybe(z.object({ data: z.string() })) })).transform((parts) => {
     const pictures = parts.flatMap(({ source }) => (source && pictureOf(Buffer.from(source.data, "base64"))) ?? []);
-    return {
-      text: [...parts.flatMap((part) => part.text ?? []), ...pictures.map(pictureInWords)].join("\n"),
-      pictures,
-    };
+    const said = parts.flatMap((part) => part.text ?? []).join("\n");
+    return { text: said || pictures.map(pictureInWords).join("\n"), pictures };
   }),
 ]);
 
@@ -81,9 +79,20 @@ const hookInput = z.object({
   error: text,
 });
 
+const mcpRequest = z.object({
+  subtype: z.literal("mcp_message"),
+  server_name: z.string(),
+  message: z.object({
+    id: maybe(z.union([z.string(), z.number()])),
+    method: text,
+    params: maybe(z.object({ protocolVersion: text, name: text, arguments: maybe(input) })),
+  }),
+});
+
 const request = z.discriminatedUnion("subtype", [
   z.object({ subtype: z.literal("hook_callback"), input: hookInput }),
   z.object({ subtype: z.literal("can_use_tool"), tool_name: z.string(), input, tool_use_id: text }),
+  mcpRequest,
 ]);
 
 const retry = z.object({ attempt: amount, retry_delay_ms: amount, error_status: amount, error: text });
@@ -158,6 +167,7 @@ export type MessageOf<Type extends Message["type"]> = Extract<Message, { type: T
 export type Block = z.infer<typeof block>;
 export type Response = z.infer<typeof response>;
 export type ControlRequest = z.infer<typeof request>;
+export type McpRequest = z.infer<typeof mcpRequest>;
 export type HookInput = z.infer<typeof hookInput>;
 export type Retry = z.infer<typeof retry>;
 

@@ -4,7 +4,8 @@ import { findTip } from "../../git/repository.ts";
 import { awayReason } from "../../landing/checkout.ts";
 import type { StoryStore } from "../../record/story-store.ts";
 import type { AgentRun } from "../../stage/agent-run.ts";
-import { consultationBrief, requestBrief, writeBrief } from "../../stage/brief.ts";
+import { withAppIfNeeded } from "../../stage/app.ts";
+import { briefWithApp, consultationBrief, requestBrief, writeBrief } from "../../stage/brief.ts";
 import { orientationIn } from "../../stage/brief-project.ts";
 import type { Supervised } from "../../stage/supervisor.ts";
 import type { Command } from "../../workflow/command.ts";
@@ -71,6 +72,10 @@ function runPrepared(run: AgentRun, brief: string): Promise<Supervised> {
   return run.asAdHoc(async () => {
     await prepare(run.context);
     await noteIgnoredFiles(run.context);
-    return run.agent(brief);
+    const result = await withAppIfNeeded(run.context, { role: run.role }, (app) =>
+      run.agent(briefWithApp(brief, app), app),
+    );
+    // Only an app that must start can send work back.
+    return result as Supervised;
   });
 }

@@ -119,6 +119,10 @@ export async function confinedShell(
       const hint = explain(result);
       return hint ? { ...result, output: `${result.output.trimEnd()}\n\n${hint}\n`, hint } : result;
     },
+    start(line, given) {
+      own ??= wrapper([]);
+      return shell.start(own, [line], { ...given, env: { ...variables, ...given.env } });
+    },
     close() {
       network.close();
       discard(folder);

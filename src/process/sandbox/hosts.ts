@@ -11,6 +11,9 @@ export const REGISTRIES = `registry.npmjs.org registry.yarnpkg.com repo.yarnpkg.
   rubygems.org index.rubygems.org api.nuget.org packagist.org repo.packagist.org repo.hex.pm builds.hex.pm
   pub.dev`.split(/\s+/);
 
+/** What Chromium calls of its own accord, at its start and for each form. No page needs them, so nobody is asked. */
+export const BROWSER_CHATTER = ["update.googleapis.com", "content-autofill.googleapis.com"];
+
 /** The addresses that lead to this machine or its link, where a cloud hands out the machine's credentials. */
 const LOCAL = new BlockList();
 LOCAL.addSubnet("0.0.0.0", 8);

@@ -6,7 +6,7 @@ import { closeSync, mkdirSync, openSync } from "node:fs";
 import type { AddressInfo, Server, Socket } from "node:net";
 import { join } from "node:path";
 import type { SandboxConfig } from "../../workflow/config.ts";
-import { type HostRules, hostOf, isLocal, matchesHost, REGISTRIES, routeTo } from "./hosts.ts";
+import { BROWSER_CHATTER, type HostRules, hostOf, isLocal, matchesHost, REGISTRIES, routeTo } from "./hosts.ts";
 import type { PackageConfig } from "./package-config.ts";
 import { type FailedRequest, portServer, proxyServer } from "./proxy.ts";
 import { openWayIn } from "./way-in.ts";
@@ -58,7 +58,7 @@ export async function openNetwork(options: NetworkOptions): Promise<Network> {
       ? undefined
       : proxyServer(
           (target) => routeTo(target, rules),
-          (request) => failures.set(request.host, request),
+          (request) => BROWSER_CHATTER.includes(request.host) || failures.set(request.host, request),
         );
 
   // A registry on this machine is the user's own choice, and is reached like a database.
@@ -95,7 +95,8 @@ function allowList({ config, packages, ruleOn, ask }: NetworkOptions, closing: A
   return async (target) => {
     const { host } = target;
     const isListed = config.network === "all" || listed.some((pattern) => matchesHost(pattern, target));
-    const action = ruleOn(host) ?? (isListed ? "allow" : "ask");
+    const unlisted = BROWSER_CHATTER.includes(host) ? "deny" : "ask";
+    const action = ruleOn(host) ?? (isListed ? "allow" : unlisted);
     if (action !== "ask") return action === "allow";
     const answer = answers.get(host) ?? ask(host, closing);
     answers.set(host, answer);

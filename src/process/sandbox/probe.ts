@@ -1,8 +1,9 @@
 // Finds out whether the sandbox works on this machine, by running the real recipe and seeing a forbidden write fail.
 
-import { accessSync, constants, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { unlessItFails } from "../../base/errors.ts";
+import { programOnPath } from "../../base/files.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Environment } from "../child.ts";
 import { INTERPRETER, type Shell } from "../shell.ts";
@@ -45,7 +46,7 @@ const ANY_LINUX = "It needs user namespaces: see that `sysctl user.max_user_name
 export async function probe(shell: Shell, folder: string, platform = process.platform): Promise<Probed> {
   const program = { linux: "bwrap", darwin: "sandbox-exec" }[platform as string];
   if (!program) return { problem: `There is no sandbox for ${platform}.` };
-  const executable = onPath(program, shell.env);
+  const executable = programOnPath(program, shell.env.PATH);
   const isLinux = platform === "linux";
   if (!executable) return { problem: isLinux ? INSTALL : "`sandbox-exec` is not on PATH. Add /usr/bin to PATH." };
 
@@ -99,9 +100,4 @@ async function faultOf(confiner: Confiner, shell: Shell, parent: string): Promis
   } finally {
     discard(folder);
   }
-}
-
-function onPath(program: string, { PATH = "" }: Environment): string | undefined {
-  const files = PATH.split(delimiter).flatMap((folder) => (isAbsolute(folder) ? join(folder, program) : []));
-  return files.find((file) => unlessItFails(() => accessSync(file, constants.X_OK) ?? true));
 }

@@ -3,8 +3,8 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import type { SandboxConfig } from "../../workflow/config.ts";
-import type { Environment } from "../child.ts";
-import type { CommandResult, RunOptions, Shell } from "../shell.ts";
+import type { Child, Environment } from "../child.ts";
+import { type CommandResult, INTERPRETER, type RunOptions, type Shell } from "../shell.ts";
 import type { NetworkOptions } from "./network.ts";
 import type { GitFolders } from "./private-git.ts";
 
@@ -41,6 +41,8 @@ export interface StoryShell {
   confinement?: Confinement;
   /** Runs a command line. If the sandbox may have been in its way, the output ends with a hint. */
   run(line: string, options: RunOptions): Promise<CommandResult>;
+  /** Starts a command line with pipes. The caller must end it. */
+  start(line: string, options: Pick<RunOptions, "cwd" | "env">): Child;
   close(): void;
 }
 
@@ -67,6 +69,7 @@ export async function unconfinedShell(shell: Shell, story: string): Promise<Stor
     variables,
     port: Number(variables.RALPH_PORT),
     run: (line, options) => shell.run(line, { ...options, env: { ...variables, ...options.env } }),
+    start: (line, { cwd, env }) => shell.start(INTERPRETER, ["-c", line], { cwd, env: { ...variables, ...env } }),
     close() {},
   };
 }

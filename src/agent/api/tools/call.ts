@@ -2,6 +2,7 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { codeOf, messageOf } from "../../../base/errors.ts";
 import type { Picture } from "../../../base/pictures.ts";
+import { isMcpTool } from "../../../workflow/tool.ts";
 import { relocated } from "../../relocate.ts";
 import { fitOutput } from "../../tool-output.ts";
 import type { Block } from "../history.ts";
@@ -43,7 +44,8 @@ async function callTool({ id, name, input }: Call, run: ApiRun, toolbox: Toolbox
   async function perform(): Promise<string> {
     if (!tool) throw new ToolError(`You have no tool ${name}. Yours are ${[...toolbox.tools.keys()].join(", ")}.`);
     const context = { ...run, toolbox, id, pictures };
-    const { run: carryOut, ...call } = tool.prepare(relocated(input, "path", request) ?? input, context);
+    const moved = isMcpTool(name) ? undefined : relocated(input, "path", request);
+    const { run: carryOut, ...call } = tool.prepare(moved ?? input, context);
     const permission = await host.authorize({ id, tool: name, ...call });
     host.signal.throwIfAborted();
     if (!permission.allowed) throw new ToolError(permission.message);

@@ -10,6 +10,7 @@ import { parseVerdict } from "../../../workflow/verdict.ts";
 import type { RunRequest } from "../../backend.ts";
 import { bulkFileOperations } from "./bulk.ts";
 import { editFile, editInput, readFile, writeFile } from "./files.ts";
+import { mcpRow } from "./mcp.ts";
 import { patchFile } from "./patch.ts";
 import { scaffold } from "./scaffold.ts";
 import { listFiles, searchFiles } from "./search.ts";
@@ -125,12 +126,12 @@ function verdictTool(role: RoleName): Tool {
 }
 
 /** The tools that a run's role is granted, and the verdict tool. */
-export function toolsFor({ role, subAgents }: RunRequest): Map<string, Tool> {
+export function toolsFor({ role, subAgents, mcpTools = [] }: RunRequest): Map<string, Tool> {
   const granted = Object.entries(TOOLS).filter(([name]) => {
     const job = jobOf(name);
     return role.tools.some((each) => each === name) && (!job || job.role in subAgents);
   });
-  return new Map(granted).set("submit_verdict", verdictTool(role.name));
+  return new Map([...granted, ...mcpTools.map(mcpRow)]).set("submit_verdict", verdictTool(role.name));
 }
 
 /** The tools as the API describes them to the model, each once, and without the inputs that this agent would be refused. */

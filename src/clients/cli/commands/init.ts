@@ -4,6 +4,7 @@ import { EXIT, UserError } from "../../../base/errors.ts";
 import { replaceFile } from "../../../base/locked-file.ts";
 import { oneLine, plain } from "../../../base/text.ts";
 import { shownPath } from "../../../base/yaml/source.ts";
+import { browserSettings, findChromium } from "../../../project/browser.ts";
 import { CONFIG_FILE, readConfig } from "../../../project/config.ts";
 import { commandsFor, folderAt } from "../../../project/detect.ts";
 import { detectDevCommand } from "../../../project/dev-command.ts";
@@ -11,6 +12,7 @@ import { backlogPath, findRoot } from "../../../project/locate.ts";
 import { whatNeedsDocker } from "../../../project/needs-docker.ts";
 import type { Project } from "../../../project/project.ts";
 import { copySchema, withModeline, writeStarterFiles } from "../../../project/starter.ts";
+import type { Config } from "../../../workflow/config.ts";
 import { SETTINGS_FILE, settingsWithHooks, writeSettings } from "../../claude-hooks/settings.ts";
 import type { CliCommand, LoopFlags } from "../invocation.ts";
 
@@ -30,7 +32,9 @@ export const run: CliCommand<Flags> = async (place, _args, flags) => {
   const settings = hooks ? settingsWithHooks(root) : undefined;
   const dev = config.dev?.command ?? detectDevCommand(folderAt(root));
   const docker = whatNeedsDocker(root, commands);
-  const files = writeStarterFiles(project, { ...commands, dev }, docker ? "off" : "auto");
+  const chromium = dev && findChromium(process.env.PATH);
+  const browser = chromium && browserSettings(chromium);
+  const files = writeStarterFiles(project, { ...commands, dev, browser }, docker ? "off" : "auto");
   if (settings) writeSettings(root, settings);
   const isFoundUnnamed = !place.backlog || backlogPath({ cwd: root }, root, readConfig(root)) === backlogFile;
 
@@ -46,6 +50,7 @@ export const run: CliCommand<Flags> = async (place, _args, flags) => {
     ...(dev
       ? [
           `dev     ${oneLine(dev)}${readConfig(root).dev ? "" : " (set `dev` to this in ralph.yaml, and QA will use the app)"}`,
+          `browser ${browserInWords(readConfig(root), chromium)}`,
         ]
       : []),
     `sandbox ${sandboxInWords(readConfig(root).sandbox.mode, docker)}`,
@@ -63,6 +68,14 @@ export const run: CliCommand<Flags> = async (place, _args, flags) => {
   console.log(plain(lines.join("\n")));
   return EXIT.ok;
 };
+
+function browserInWords({ roles }: Config, chromium?: string): string {
+  const given = roles["qa-expert"]?.mcp ?? [];
+  if (given.length > 0) return `QA has the MCP server ${given.join(", ")}; \`ralph-tui doctor\` tries it`;
+  return chromium
+    ? `none. With these lines in ralph.yaml, QA will use the page in your browser:\n\n${browserSettings(chromium)}\n`
+    : "none, so QA cannot see the page. Install Chromium or Chrome, and run this again";
+}
 
 function sandboxInWords(mode: string, docker?: string): string {
   if (mode !== "off") return `${mode}; \`ralph-tui doctor\` shows whether it works here`;

@@ -1,0 +1,89 @@
+// The two ways to an MCP server: a program that we start in the story's shell, or an address.
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { mapStrings } from "../../base/secrets.ts";
+import { paragraphs, plain } from "../../base/text.ts";
+import type { Environment } from "../../process/child.ts";
+import { quoted } from "../../process/quoted.ts";
+import type { StoryShell } from "../../process/sandbox/story-shell.ts";
+import type { McpAddress, McpProgram, McpServerConfig } from "../../workflow/config.ts";
+
+const KEPT_OF_STDERR = 2000;
+/** How long a program's last words may take to arrive after its exit. */
+const DRAIN_MS = 100;
+const LARGEST_MESSAGE = 32_000_000;
+const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
+
+/** Where servers run. `env` is what `${NAME}` in their settings is read from. */
+export interface McpPlace {
+  shell: StoryShell;
+  worktree: string;
+  scratch: string;
+  env: Environment;
+}
+
+export interface Link {
+  transport: Transport;
+  /** Says how the program ended, if it did, and what it complained of. */
+  lastWords(): string;
+  close(): Promise<void>;
+}
+
+/** Opens a link. Throws if the settings name a variable that is not set. */
+export async function openLink(config: McpServerConfig, place: McpPlace): Promise<Link> {
+  const given = mapStrings(config, (text) =>
+    text.replace(VARIABLE, (_whole, name: string, fallback?: string) => {
+      const value = place.env[name] ?? fallback;
+      if (value === undefined) throw new Error(`Its settings name the variable ${name}, which is not set or is ours.`);
+      return value;
+    }),
+  );
+  return "url" in given ? linkToAddress(given) : linkToProgram(given, place);
+}
+
+function linkToProgram({ command, args, env }: McpProgram, { shell, worktree, scratch }: McpPlace): Link {
+  // Playwright's server would otherwise leave its files where they could land.
+  const own = Object.entries({ PLAYWRIGHT_MCP_OUTPUT_DIR: join(scratch, "browser"), ...env });
+  // Each travels under another name, since the sandbox drops those named like secrets and anyone can list a command line.
+  const carried = Object.fromEntries(own.map(([, value], index) => [`RALPH_MCP_${index}`, value]));
+  const exports = own.map(([name], index) => `export ${name}="$RALPH_MCP_${index}"; unset RALPH_MCP_${index}`);
+  const line = [...exports, `exec ${[command, ...args].map(quoted).join(" ")}`].join("\n");
+  const child = shell.start(line, { cwd: worktree, env: carried });
+
+  // The SDK's transport for clients starts its own process. This one speaks over any two streams.
+  const transport = new StdioServerTransport(child.stdout, child.stdin, { maxBufferSize: LARGEST_MESSAGE });
+  let stderr = "";
+  let ending: string | undefined;
+  // A write to a process that has died fails here; its exit tells the story.
+  child.stdin.on("error", () => undefined);
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    stderr = (stderr + text).slice(-KEPT_OF_STDERR);
+  });
+  void child.exited.then(async ({ code, error }) => {
+    ending = error ?? (code === null ? "It was killed." : `It ended with exit code ${code}.`);
+    await delay(DRAIN_MS);
+    await transport.close();
+  });
+  return {
+    transport,
+    lastWords: () =>
+      paragraphs(ending, plain(stderr).trim(), ending && shell.confinement?.explain({ ok: false, output: stderr })),
+    async close() {
+      child.stdin.end();
+      await child.end();
+    },
+  };
+}
+
+async function linkToAddress({ url, headers }: McpAddress): Promise<Link> {
+  const [{ StreamableHTTPClientTransport }, { openNetwork }] = await Promise.all([
+    import("@modelcontextprotocol/sdk/client/streamableHttp.js"),
+    import("../../base/network.ts"),
+  ]);
+  const address = new URL(url);
+  const { fetch, close } = openNetwork();
+  const transport = new StreamableHTTPClientTransport(address, { fetch, requestInit: { headers } });
+  return { transport, lastWords: () => "", close: () => transport.close().then(close) };
+}
