@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { mkdirSync } from "node:fs";
-import { dirname } from "node:path";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import { EXIT, UserError } from "../base/errors.ts";
 import type { Git } from "./git.ts";
 
@@ -36,6 +37,25 @@ export async function diffOf(
 export async function writePatch(git: Git, file: string, range: string[], pathspecs: string[]): Promise<void> {
   mkdirSync(dirname(file), { recursive: true });
   await git.run(["diff", ...PLAIN, "--binary", "--no-renames", `--output=${file}`, ...range, "--", ...pathspecs]);
+}
+
+/** Returns the tree of `commit` with a patch applied. A file whose part no longer applies stays as `commit` has it. */
+export async function treeWithPatch(git: Git, commit: string, patch: string): Promise<string> {
+  const folder = mkdtempSync(join(tmpdir(), "ralph-tui-"));
+  const env = { GIT_INDEX_FILE: join(folder, "index") };
+  const apply = (...only: string[]) =>
+    git.attempt(["apply", "--cached", "--whitespace=nowarn", "-C1", ...only, patch], "", env);
+  try {
+    await git.run(["read-tree", commit], "", env);
+    if (!(await apply()).ok) {
+      const { stdout } = await git.attempt(["apply", "--numstat", "-z", patch]);
+      for (const [, path = ""] of stdout.matchAll(/[^\t]*\t[^\t]*\t([^\0]+)\0/g))
+        await apply(`--include=${path.replace(/[*?[\\]/g, "\\$&")}`);
+    }
+    return await git.run(["write-tree"], "", env);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
 
 /** The pathspecs that leave out `paths`. */

@@ -36,6 +36,10 @@ export function recordPaths(root: string) {
     task: (story: string) => join(durable, "tasks", story),
     state: (story: string) => join(durable, "tasks", story, "state.json"),
     plan: (story: string) => join(durable, "tasks", story, "PLAN.md"),
+    /** The operator's comments on a story's diff, until they are sent. */
+    comments: (story: string) => join(durable, "tasks", story, "comments.json"),
+    /** The story's change as the operator last looked at it, and the version that they saw before that. */
+    looked: (story: string, when: "last" | "before") => join(durable, "tasks", story, `looked-${when}.patch`),
     timeline: (story: string) => join(durable, "tasks", story, "TIMELINE.md"),
     live,
     snapshot: join(live, "loop.json"),

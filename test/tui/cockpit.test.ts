@@ -43,10 +43,12 @@ test("three dependent stories land, feedback reworks one, accept finishes it, an
   screen.resize(120, 36);
   screen.press("i");
   const evidence = ["S-001 works", "Wrote the first file.", "• a.txt", "✓ echo all is well", "It reads well."];
-  evidence.push("It works.", "? Windows line ends", "1 attempt", "Timeline");
+  evidence.push("It works.", "? Windows line ends", "1 attempt");
   await screen.sees("1 of 3 to accept", ...evidence);
   const { stdout } = await project.run("show S-001");
-  for (const words of [...evidence, "testing → uat"]) expect(stdout).toContain(words);
+  screen.press("G");
+  await screen.sees("Timeline");
+  for (const words of [...evidence, "Timeline", "testing → uat"]) expect(stdout).toContain(words);
   screen.press("d");
   await screen.sees("S-001 diff", "+first");
 
@@ -152,7 +154,7 @@ test("an ask is answered on the screen, and its changes are filed or dropped; a 
   screen.press(":Write a draft\r");
   await screen.sees("Changed: draft.txt", "F file");
   screen.press("d");
-  await screen.sees("ask-2 diff", "+++ b/draft.txt", "+draft");
+  await screen.sees("ask-2 diff", "draft.txt (new)", "+draft");
   screen.press(`${KEY.esc}Dy`);
   await screen.sees("changes were dropped");
 

@@ -99,7 +99,7 @@ test("one that is committed on the story's branch by hand is not shown, and does
   await staged.run("implement");
   staged.inWorktree(`git add --force .env; ${COMMIT} Mine`)();
 
-  const diff = await storyDiff(parts.settings.project, "S-001", project.env);
+  const { whole: diff } = await storyDiff(parts.settings.project, "S-001", project.env);
   expect([diff.includes("+story"), diff.includes(SECRET)]).toEqual([true, false]);
   for (const stage of ["review", "qa"]) await staged.run(stage);
   await staged.land();

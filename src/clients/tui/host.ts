@@ -6,6 +6,13 @@ import type { Story } from "../../workflow/story.ts";
 import type { Connection } from "../control/client.ts";
 import type { Board } from "./board.ts";
 
+export interface StoryDiff {
+  /** A patch, in which a line `commit ID` starts each landed commit. "" if the story has changed nothing. */
+  whole: string;
+  /** The same for what has changed since the operator last looked. Absent if they have seen no other version. */
+  fresh?: string;
+}
+
 /** Does for the screen whatever needs git or another process, which the screen itself never touches. */
 export interface Host {
   project: Project;
@@ -13,7 +20,8 @@ export interface Host {
   redact: Redact;
   findLoop(): Promise<Connection | undefined>;
   startLoop(): Promise<Connection>;
-  diff(id: string): Promise<string>;
+  /** Reads a story's diff, which then counts as looked at. */
+  diff(id: string): Promise<StoryDiff>;
   /** Runs a shell command. Resolves with how it ended, and rejects if it was cancelled. */
   run(command: string, signal: AbortSignal, onOutput: (text: string) => void): Promise<Reply>;
   /** Has the operator edit the text in their own editor. */

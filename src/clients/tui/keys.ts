@@ -22,6 +22,7 @@ import { epicsPage, openAsk, openOverDetails, openStats, toggleHelp } from "./ac
 import { openPrompt } from "./actions/prompt.ts";
 import { type Binding, type KeyTable, onBoard } from "./binding.ts";
 import { noAgent, noAsk, noCalls, noLoop, noSearch, noStream, notOnBoard, noWork, whichOne } from "./objections.ts";
+import { REVIEW_KEYS } from "./review-keys.ts";
 import { agentAtWork, isDown, isTiny, type State } from "./state.ts";
 import { MENU_KEYS, PLAN_KEYS, STORY_KEYS } from "./story-keys.ts";
 import { isExpanded } from "./stream/stream.ts";
@@ -104,6 +105,7 @@ export const KEY_TABLE: KeyTable = {
     { keys: [], command: "ask TEXT", does: "Ask an agent, outside any story", disabled: noLoop, run: ask },
   ],
   Plans: PLAN_KEYS,
+  "In a diff": REVIEW_KEYS,
   Stories: STORY_KEYS,
   "The story's menu": MENU_KEYS,
   "Moving about": [

@@ -6,6 +6,7 @@ import type { Candidate } from "../../workflow/selection.ts";
 import type { Backlog, Story } from "../../workflow/story.ts";
 import { type Board, boardOf } from "./board.ts";
 import type { Note, Notes } from "./notes.ts";
+import type { Review } from "./review/review.ts";
 import type { Route } from "./route.ts";
 import type { Folds, Stream } from "./stream/stream.ts";
 import type { Draft } from "./terminal/editing.ts";
@@ -26,6 +27,8 @@ export interface Page {
   document: Document;
   /** The id of what the story waited to have approved when the page was opened. An approval from here is for that alone. */
   approval?: string;
+  /** With a diff, once it is read. */
+  review?: Review;
   /** Ends the page's command. Present while that runs. */
   cancel?: () => void;
   /** The page that `esc` goes back to, and where it stood. */

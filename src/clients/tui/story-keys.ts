@@ -6,9 +6,10 @@ import { hasLanded, isBlocked } from "../../workflow/story.ts";
 import { consult } from "./actions/agents.ts";
 import { block, close, edit, move, openStoryMenu } from "./actions/manage.ts";
 import { answer, goToIdeas, promote } from "./actions/notes.ts";
-import { openDetails, openDiff, openInbox } from "./actions/pages.ts";
+import { openDetails, openInbox } from "./actions/pages.ts";
 import { approveLanding, approvePlan, editPlan, forcePlan, revisePlan, skipPlan } from "./actions/plans.ts";
 import { acceptProposal, dropProposal, propose, reviseProposal } from "./actions/proposals.ts";
+import { openDiff } from "./actions/review.ts";
 import {
   acceptStory,
   addStory,
@@ -169,13 +170,6 @@ export const STORY_KEYS: Binding[] = [
     run: openDetails,
   },
   {
-    keys: ["O"],
-    command: "open",
-    does: "Open evidence in a browser",
-    disabled: unless(() => false),
-    run: openEvidence,
-  },
-  {
     keys: ["d"],
     command: "diff",
     does: "Show the diff",
@@ -252,6 +246,14 @@ export const MENU_KEYS: Binding[] = [
     does: "Force the full workflow",
     disabled: (state) => pastPlanning(state) || (planWaits(state) && "It has its plan already."),
     run: forcePlan,
+  },
+  {
+    keys: ["O"],
+    menu: "O",
+    command: "open",
+    does: "Open evidence in a browser",
+    disabled: unless(() => false),
+    run: openEvidence,
   },
   {
     keys: ["o"],

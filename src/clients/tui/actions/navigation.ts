@@ -26,9 +26,27 @@ export function viewport(state: State, ...panes: PaneName[]): Viewport | undefin
  * reading.
  */
 export function scrollTo(app: App, pane: PaneName, position: Position): void {
-  const { positions, following } = app.get();
+  const { positions, following, page } = app.get();
   const isReading = pane === "main" && position !== "end";
   app.set({ positions: { ...positions, [pane]: position }, following: following && !isReading });
+  if (pane !== "page" || !page?.review) return;
+  const cursor = position === "end" ? page.document.end - 1 : position.block;
+  app.set({ page: { ...page, review: { ...page.review, cursor } } });
+}
+
+/** Puts a review's cursor on a row, and scrolls as little as it takes to show that, from `top` if that is given. */
+export function moveCursor(app: App, row: number, top?: number): void {
+  const { page, positions } = app.get();
+  const view = viewport(app.get(), "page");
+  if (!page?.review || !view) return;
+  const cursor = Math.max(0, Math.min(row, page.document.end - 1));
+  const position = revealed(
+    view.document,
+    top === undefined ? view.position : { block: top, line: 0 },
+    cursor,
+    view.size,
+  );
+  app.set({ page: { ...page, review: { ...page.review, cursor } }, positions: { ...positions, page: position } });
 }
 
 function scroll(app: App, { pane, document, position, size }: Viewport, by: number): void {
@@ -68,10 +86,12 @@ function moveSelection(app: App, by: number): void {
   select(app, itemNear(board, board.rowOf.get(selected) ?? -1, by));
 }
 
-/** Scrolls the focused pane by lines, or in the queues moves the selection. */
+/** Scrolls the focused pane by lines, or moves the selection in the queues, or the cursor in a review. */
 export function move(app: App, by: number): void {
   const focused = viewport(app.get());
-  if (focused) scroll(app, focused, by);
+  const review = app.get().page?.review;
+  if (review) moveCursor(app, review.cursor + by);
+  else if (focused) scroll(app, focused, by);
   else moveSelection(app, by);
 }
 

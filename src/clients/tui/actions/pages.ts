@@ -13,9 +13,8 @@ import { awaitsLanding } from "../../../workflow/hold.ts";
 import { type App, showMessage } from "../app.ts";
 import { type KeyTable, requestCommands } from "../binding.ts";
 import { type Page, positionOf, selectedNote, selectedProposal, selectedStory } from "../state.ts";
-import { diffLine } from "../text/diff.ts";
 import { type Document, documentOf, type Position, TOP } from "../text/document.ts";
-import { type Line, textOf } from "../text/line.ts";
+import { textOf } from "../text/line.ts";
 import { wrapText } from "../text/wrap.ts";
 import { askTitle } from "../views/ask.ts";
 import { prose, text } from "../views/blocks.ts";
@@ -34,11 +33,13 @@ export function openPage(app: App, page: Page | undefined, position: Position = 
   app.set({ page, positions: { ...positions, page: position }, search: undefined });
 }
 
-/** Opens a page that leads back to the details, if those are open. */
+/** Opens a page that leads back to the details or to a review, if one is open. */
 export function openOverDetails(app: App, page: Page): void {
   const state = app.get();
   const under =
-    state.page?.kind === "details" ? { page: state.page, position: positionOf(state, "page") } : state.page?.under;
+    state.page && (state.page.kind === "details" || (state.page.review && page.kind !== "diff"))
+      ? { page: state.page, position: positionOf(state, "page") }
+      : state.page?.under;
   openPage(app, { ...page, under });
 }
 
@@ -127,22 +128,10 @@ export function openAsk(app: App): void {
     openPage(app, { kind: "ask", title: textOf(askTitle(shown.ask, live.asks.length)), document: shown.document });
 }
 
-export function openDiff(app: App): Promise<void> {
-  const { selected: id = "" } = app.get();
-  return openWhenRead(
-    app,
-    { kind: "diff", title: `${id} diff`, approval: approvalOf(app), document: remark("Reading the diff…") },
-    async () => {
-      const diff = await app.host.diff(id);
-      return diff.trim() === "" ? remark(`${id} has changed nothing.`) : byLine(diff, diffLine);
-    },
-  );
-}
-
 export function openStats(app: App): Promise<void> {
-  return openWhenRead(app, { kind: "stats", title: "Stats", document: remark("Reading the journal…") }, async () =>
-    byLine(statsLines(await readStats(app.paths)).join("\n"), wrapText),
-  );
+  return openWhenRead(app, { kind: "stats", title: "Stats", document: remark("Reading the journal…") }, async () => ({
+    document: byLine(statsLines(await readStats(app.paths)).join("\n")),
+  }));
 }
 
 export function epicsPage(app: App): Page {
@@ -150,14 +139,14 @@ export function epicsPage(app: App): Page {
 }
 
 /** Opens the page at once and fills it when its document is read, so that keys go on working meanwhile. */
-async function openWhenRead(app: App, page: Page, read: () => Promise<Document>): Promise<void> {
+export async function openWhenRead(app: App, page: Page, read: () => Promise<Partial<Page>>): Promise<void> {
   openOverDetails(app, page);
   const opened = app.get().page;
-  const document = await read().catch((error) => remark(messageOf(error)));
-  if (opened && app.get().page === opened) app.set({ page: { ...opened, document } });
+  const filling = await read().catch((error) => ({ document: remark(messageOf(error)) }));
+  if (opened && app.get().page === opened) app.set({ page: { ...opened, ...filling } });
 }
 
-function remark(words: string): Document {
+export function remark(words: string): Document {
   return documentOf([text(words, "dim")]);
 }
 
@@ -169,7 +158,7 @@ export async function openOutput(app: App, command: string): Promise<void> {
   let output = "";
   const show = (change: Partial<Page>) => {
     const { page } = app.get();
-    if (page?.cancel === cancel) app.set({ page: { ...page, document: byLine(output, wrapText), ...change } });
+    if (page?.cancel === cancel) app.set({ page: { ...page, document: byLine(output), ...change } });
   };
   const update = batched(() => show({}), BATCH_MS);
 
@@ -187,8 +176,8 @@ export async function openOutput(app: App, command: string): Promise<void> {
 }
 
 /** A document with one block for each line of `text`. */
-function byLine(text: string, linesOf: (line: string, width: number) => Line[]): Document {
+function byLine(text: string): Document {
   const lines = plain(text).replace(/\n$/, "").split("\n");
   const shortened = (line = "") => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line);
-  return { first: 0, end: lines.length, linesAt: (at, width) => linesOf(shortened(lines[at]), width) };
+  return { first: 0, end: lines.length, linesAt: (at, width) => wrapText(shortened(lines[at]), width) };
 }

@@ -6,6 +6,7 @@ import { withAttachments } from "../attachments.ts";
 import { askFor, confirm } from "./dialogs.ts";
 import { sendCommand } from "./loop.ts";
 import { advanceInbox, detailsPage, openPage } from "./pages.ts";
+import { unsentComments } from "./review.ts";
 import { readBacklog, requireStory } from "./stories.ts";
 
 /** Shows the plan and asks for a confirmation, since an approval spends money. */
@@ -39,7 +40,7 @@ export function approveLanding(app: App): void {
   const seen = app.get().page?.approval;
   const title = isForChecks ? `Approve the checks of ${id}?` : `Land ${id}?`;
   const text = isForChecks ? "It lands, and later stories are held to its version." : "It lands as it stands.";
-  confirm(app, title, text, "Approve", () =>
+  confirm(app, title, text + unsentComments(app, id), "Approve", () =>
     answered(app, id, () => sendCommand(app, { type: "approve_landing", story: id, seen })),
   );
 }

@@ -16,6 +16,7 @@ import { forgetAdHocRun } from "./agents.ts";
 import { askFor, confirm } from "./dialogs.ts";
 import { sendCommand } from "./loop.ts";
 import { advanceInbox, openPage } from "./pages.ts";
+import { unsentComments, withComments } from "./review.ts";
 
 /** Reads the backlog into the state. If it cannot be read, the last good one stays, with the error. */
 export function readBacklog(app: App): void {
@@ -52,6 +53,8 @@ export function acceptStory(app: App): void | Promise<void> {
   const { id } = requireStory(app);
   const accept = (done: string) => decide(app, id, (file) => acceptAll(file, id), done);
   const epic = app.get().board.epics.get(id);
+  const unsent = unsentComments(app, id).trim();
+  if (unsent) return confirm(app, `Accept ${id}?`, unsent, "Accept", () => accept(`${id} is accepted, and done.`));
   if (!epic) return accept(`${id} is accepted, and done.`);
   const stories = count(epic.stories.filter(({ status }) => status === "uat").length, "landed story", "landed stories");
   confirm(app, `Accept ${id}?`, `That accepts its ${stories}.`, "Accept", () =>
@@ -61,15 +64,19 @@ export function acceptStory(app: App): void | Promise<void> {
 
 export function feedback(app: App, text?: string): void | Promise<void> {
   const { id } = requireStory(app);
-  return askFor(app, text, {
-    name: `feedback ${id}`,
-    title: `Feedback on ${id}: what should change?`,
-    verb: "send",
-    submit(text) {
-      const change = (file: BacklogFile) => sendForRework(file, app.paths, id, text);
-      return decide(app, id, change, `${id} goes back for rework.`);
-    },
-  });
+  return askFor(
+    app,
+    text,
+    withComments(app, id, {
+      name: `feedback ${id}`,
+      title: `Feedback on ${id}: what should change?`,
+      verb: "send",
+      submit(text) {
+        const change = (file: BacklogFile) => sendForRework(file, app.paths, id, text);
+        return decide(app, id, change, `${id} goes back for rework.`);
+      },
+    }),
+  );
 }
 
 export function reopenStory(app: App): Promise<void> {

@@ -1,22 +1,11 @@
 import { diffLines } from "diff";
 import type { ToolCall } from "../../../workflow/tool-call.ts";
 import { type Line, type Style, span } from "./line.ts";
-import { marked, wrapText } from "./wrap.ts";
+import { marked } from "./wrap.ts";
 
 const LONGEST_COMPARISON_MS = 50;
 
-const DIFF_LINES: [RegExp, Style[]][] = [
-  [/^(diff --git |commit [0-9a-f]{7})/, ["bold"]],
-  [/^(index |new file|deleted file|--- (a\/|\/dev)|\+\+\+ (b\/|\/dev)|\\ )/, ["dim"]],
-  [/^@@/, ["cyan"]],
-];
-
-/** One line of a unified diff, wrapped so that none of it is hidden. */
-export function diffLine(text: string, width: number): Line[] {
-  const header = DIFF_LINES.find(([pattern]) => pattern.test(text));
-  return header || !/^[-+ ]/.test(text) ? wrapText(text, width, ...(header?.[1] ?? [])) : changeLine(text, width);
-}
-
+/** An added, removed or unchanged line, wrapped so that none of it is hidden. */
 export function changeLine(text: string, width: number): Line[] {
   const styles: Style[] = text.startsWith("+") ? ["green"] : text.startsWith("-") ? ["red"] : [];
   return marked([span(text.charAt(0), ...styles)], text.slice(1), width, ...styles);
