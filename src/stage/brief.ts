@@ -125,7 +125,29 @@ export function consultationBrief(brief: string, { commits }: Progress, request:
   return paragraphs(brief, "## The operator has called you in", landed, request);
 }
 
-/** Writes the brief for the operator's own request. */
-export function requestBrief(request: string, scratch: string, orientation?: string): string {
-  return paragraphs(`Role: assistant\nScratch folder: ${scratch}`, orientation, `The operator asks:\n\n${request}`);
+/** A request of the operator's and its answer. `aftermath` says what became of the files that it changed. */
+export interface Exchange {
+  request: string;
+  answer: string;
+  aftermath?: string;
+}
+
+const EXCHANGES_SHOWN = 10;
+const LONGEST_UTTERANCE = 24_000;
+
+/** Writes the brief for the operator's own request. A follow-up has the conversation before it: its start, and its latest part. */
+export function requestBrief(request: string, scratch: string, orientation?: string, earlier: Exchange[] = []): string {
+  const shown = earlier.filter((_, at) => at === 0 || at > earlier.length - EXCHANGES_SHOWN);
+  const said = (who: string, text: string) =>
+    `${who}:\n\n${headAndTail(text, LONGEST_UTTERANCE, "shortened").replace(/^/gm, "> ")}`;
+  return paragraphs(
+    `Role: assistant\nScratch folder: ${scratch}`,
+    orientation,
+    ...shown.flatMap((each) => [
+      said("Earlier, the operator asked", each.request),
+      said("You answered", each.answer),
+      each.aftermath,
+    ]),
+    `The operator asks:\n\n${request}`,
+  );
 }

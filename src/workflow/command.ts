@@ -38,8 +38,8 @@ export const commandSchema = z.discriminatedUnion("type", [
   /** Removes what closed and deleted stories left. */
   z.object({ type: z.literal("clean") }),
   z.object({ type: z.literal("revert"), story: id }),
-  /** Starts an ad-hoc run, even while paused. The reply's `id` names it in events. */
-  z.object({ type: z.literal("errand"), text }),
+  /** Starts an ad-hoc run, even while paused. The reply's `id` names it in events. One that `continues` another keeps that id. */
+  z.object({ type: z.literal("errand"), text, continues: id.optional() }),
   /**
    * Starts an ad-hoc run in which the debugger or the security auditor looks at a story. `text` may say what to look
    * for.

@@ -139,7 +139,10 @@ export function foldLive(live: Live, event: Event): Live {
       return { ...live, asks: live.asks.filter((ask) => ask.id !== event.id) };
     case "errand.answered": {
       const { id, request, answer, files } = event;
-      return files.length === 0 ? live : { ...live, errands: [...live.errands, { id, request, answer, files }] };
+      // A follow-up replaces what it continues.
+      const others = live.errands.filter((run) => run.id !== id);
+      if (files.length > 0) return { ...live, errands: [...others, { id, request, answer, files }] };
+      return others.length === live.errands.length ? live : { ...live, errands: others };
     }
     case "errand.closed":
       return { ...live, errands: live.errands.filter((run) => run.id !== event.id) };

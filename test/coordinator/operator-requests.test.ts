@@ -109,3 +109,34 @@ test("doctor tries the set-up in a fresh worktree, gives each failure its remedy
     false,
   ]);
 });
+
+test("a follow-up has the conversation and the changes so far, and is filed with them", async () => {
+  const project = newProject();
+  const model = await scriptedModel({
+    assistant: [
+      completes({ summary: "1. A list. 2. A map." }),
+      [writes("map.js", "map"), completes({ summary: "Made a map." })],
+      [writes("map.md", "doc"), completes()],
+    ],
+  });
+  const loop = await startLoop(project, { model });
+  const ask = async (text, continues?) => {
+    const reply = await loop.send("errand", { text, continues });
+    await expect.poll(() => JSON.parse(project.read(".ralph/errands/ask-1.json")).state).not.toBe("running");
+    return reply;
+  };
+  await ask("How to store carts?");
+  expect((await project.run(["ask", "--continue", "ask-1", "Do option 2"])).stdout).toBe("Made a map.");
+  await ask("Document it", "ask-1");
+  expect(await ask("More", "ask-9")).toMatchObject({ ok: false, message: expect.stringContaining("latest are ask-1") });
+
+  expect(model.briefs("assistant")[2]).toMatch(
+    /store carts.*2\. A map.*option 2.*map\.js are in your worktree.*Document it/s,
+  );
+  await loop.send("file_errand", { id: "ask-1" });
+  expect(project.git("diff", "--name-only", "main...S-001")).toBe("map.js\nmap.md");
+  expect(project.story("S-001")).toMatchObject({
+    title: "How to store carts?",
+    description: expect.stringMatching(/A map.*Do option 2/s),
+  });
+});

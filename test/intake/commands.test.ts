@@ -143,3 +143,17 @@ test("import needs no git, and says what it did", async () => {
   expect((await project.run("import TODO.md")).stdout).toBe("S-001  uat   One\nS-002  todo  Two\nAdded 2 stories.");
   expect((await project.run("import TODO.md")).stdout).toBe("Added nothing. 2 tasks were imported before.");
 });
+
+test("the planner's questions are put before its proposal is accepted", async () => {
+  const project = newProject();
+  const asking = (...questions) => completes({ report: PRD, stories: [proposed("csv")], questions });
+  const model = await scriptedModel({ [PLANNER]: [asking("PDF too?", "Who may?"), asking("Who else?")] });
+  const terminal = openTerminal(project, { args: ["plan", IDEA], model, size: [100, 60] });
+  await terminal.sees("[a]ccept");
+  terminal.press("a\rNo PDF\r\r");
+  await terminal.sees(/Who else\?.*\[a\]ccept/s);
+  expect([changes(project), model.briefs(PLANNER)[1]]).toEqual(["", expect.stringMatching(/Q: PDF too\?\s+A: No PDF/)]);
+  terminal.press("a\r\r");
+  expect(await terminal.exited).toBe(0);
+  expect(project.read("agent/prds/export-orders.md")).toContain("## Open questions\n\n- Who else?");
+});

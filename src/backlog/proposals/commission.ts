@@ -113,3 +113,10 @@ function asVerdict({ source, report, stories, documents, assumptions, questions 
   const prose = source.kind === "repository" ? { summary: report, documents } : { report };
   return JSON.stringify({ ...prose, stories, assumptions, questions });
 }
+
+/** Words the operator's answers to a proposal's questions as a revision. "" if they answered none. */
+export function revisionFrom(questions: string[], answers: string[]): string {
+  const answered = questions.flatMap((question, at) => (answers[at] ? `Q: ${question}\nA: ${answers[at]}` : []));
+  if (answered.length === 0) return "";
+  return ["Work these answers into the proposal, and do not ask them again.", ...answered].join("\n");
+}

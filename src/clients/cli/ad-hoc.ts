@@ -113,9 +113,10 @@ function showProgress(event: Event): void {
   if (lines) console.error(lines);
 }
 
-function show({ id, answer, answered, files }: AdHocRecord): void {
+function show({ id, answer, answered, files, keepsChanges }: AdHocRecord): void {
   if (answered) console.log(plain(answer));
   else console.error(plain(answer) || "The loop ended before it answered.");
+  if (answered && keepsChanges) console.error(`\nFollow it up with \`ralph-tui ask --continue ${id} TEXT\`.`);
   if (files.length === 0) return;
   console.error(plain(`\nIt changed ${files.join(", ")} on the branch ${id}.`));
   console.error(

@@ -216,6 +216,10 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
       options: [
         backend(),
         yes(),
+        new Option("--continue <id>", "go on with an earlier request, its answer and its changes").conflicts([
+          "file",
+          "drop",
+        ]),
         new Option("--file <id>", "file an earlier request's changes as a story to review; TEXT is then its title"),
         new Option("--drop <id>", "throw an earlier request's changes away").conflicts("file"),
       ],

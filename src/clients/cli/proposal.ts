@@ -4,11 +4,12 @@ import { existsSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import { closeProposal, type ProposalDecision } from "../../backlog/proposals/accept.ts";
+import { revisionFrom } from "../../backlog/proposals/commission.ts";
 import { previewOf } from "../../backlog/proposals/preview.ts";
 import { openProposal, type Proposal, readProposal, waitingProposals } from "../../backlog/proposals/proposals.ts";
 import { isSameSource, REPOSITORY, type Source } from "../../backlog/proposals/source.ts";
 import { EXIT, UserError } from "../../base/errors.ts";
-import { plain } from "../../base/text.ts";
+import { count, plain } from "../../base/text.ts";
 import type { ProposalCommand } from "../../coordinator/ad-hoc/proposing.ts";
 import type { Project } from "../../project/project.ts";
 import { ensureFolder, recordPaths } from "../../record/paths.ts";
@@ -59,7 +60,10 @@ export async function askForDecision(project: Project, id: string, options: AdHo
   const { yes, interrupt } = options;
   for (;;) {
     const proposal = openProposal(recordPaths(project.root), id);
-    if (yes && proposal.faults.length === 0) return { type: "accept_proposal", id };
+    if (yes && proposal.faults.length === 0) {
+      for (const question of proposal.questions) console.error(plain(`Left open: ${question}`));
+      return { type: "accept_proposal", id };
+    }
     show(previewOf(proposal));
     const choice = yes ? undefined : await converse(interrupt, (dialogue) => askWhatToDo(proposal, dialogue));
     if (!choice) throw new UserError(howToGoOn(project, proposal), interrupt.reason?.exit ?? EXIT.needsPerson);
@@ -85,12 +89,16 @@ function show(sections: string[]): void {
     printLines(sections.flatMap((text) => [[], ...markdown(text, Math.min(process.stdout.columns || WIDEST, WIDEST))]));
 }
 
-function howToGoOn({ root, backlogFile }: Project, { id, source, faults }: Proposal): string {
+function howToGoOn({ root, backlogFile }: Project, { id, source, faults, questions }: Proposal): string {
   const command = source.kind === "repository" && faults.length === 0 ? "init --research" : `plan ${id}`;
   const ways = faults.length > 0 ? ', adding --revise "…" or --drop' : ", adding --yes to accept it";
   const needsBacklog = faults.length > 0 && backlogFile === standInBacklog(root);
   const first = needsBacklog ? "run `ralph-tui init`, then " : "";
-  return `Nothing was written. ${id} is kept: ${first}return to it with \`ralph-tui ${command}\`${ways}.`;
+  const open =
+    faults.length === 0 && questions.length > 0
+      ? ` It has ${count(questions.length, "open question")}, which \`ralph-tui plan ${id} --revise TEXT\` answers.`
+      : "";
+  return `Nothing was written. ${id} is kept: ${first}return to it with \`ralph-tui ${command}\`${ways}.${open}`;
 }
 
 type Choice = ProposalDecision | Extract<ProposalCommand, { type: "revise_proposal" }>;
@@ -102,6 +110,11 @@ async function askWhatToDo(proposal: Proposal, dialogue: Dialogue): Promise<Choi
   for (;;) {
     const choice = await dialogue.choose(`${id}:`, [...taking, "revise", "drop", "later"]);
     if (choice === "drop") return { type: "drop_proposal", id };
+    if (choice && taking.includes(choice)) {
+      const text = await answersTo(proposal, dialogue);
+      if (text === undefined) return undefined;
+      if (text !== "") return { type: "revise_proposal", id, text };
+    }
     if (choice === "pick") return pick(proposal, dialogue);
     if (choice?.startsWith("accept")) return { type: "accept_proposal", id };
     if (choice !== "revise") return undefined;
@@ -109,6 +122,21 @@ async function askWhatToDo(proposal: Proposal, dialogue: Dialogue): Promise<Choi
     if (text === undefined) return undefined;
     if (text !== "") return { type: "revise_proposal", id, text };
   }
+}
+
+/** Puts the agent's questions to the operator. Returns the revision that their answers call for, or "" if they gave none. */
+async function answersTo({ questions }: Proposal, dialogue: Dialogue): Promise<string | undefined> {
+  if (questions.length > 0)
+    console.log(
+      `First, ${count(questions.length, "question")}. An answer has the proposal revised; enter alone leaves one open.`,
+    );
+  const answers: string[] = [];
+  for (const question of questions) {
+    const answer = await dialogue.ask(`${plain(question)}\n>`);
+    if (answer === undefined) return undefined;
+    answers.push(answer);
+  }
+  return revisionFrom(questions, answers);
 }
 
 async function pick({ id, documents, stories }: Proposal, dialogue: Dialogue): Promise<ProposalDecision | undefined> {

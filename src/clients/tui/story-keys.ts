@@ -3,7 +3,7 @@
 import { holdOn } from "../../workflow/hold.ts";
 import { queueOf } from "../../workflow/selection.ts";
 import { hasLanded, isBlocked } from "../../workflow/story.ts";
-import { consult } from "./actions/agents.ts";
+import { consult, followUp } from "./actions/agents.ts";
 import { block, close, edit, move, openStoryMenu } from "./actions/manage.ts";
 import { answer, goToIdeas, promote } from "./actions/notes.ts";
 import { openDetails, openInbox } from "./actions/pages.ts";
@@ -143,6 +143,15 @@ export const STORY_KEYS: Binding[] = [
     hint: "make a story",
     disabled: noNote("idea"),
     run: promote,
+  },
+  {
+    keys: ["f"],
+    command: "continue TEXT",
+    does: "Follow up an ask",
+    hint: "follow up",
+    applies: ({ adHocRuns, selected = "" }) => adHocRuns.has(selected),
+    disabled: (state) => noAnswer(state) || noLoop(state),
+    run: followUp,
   },
   {
     keys: ["F"],

@@ -19,6 +19,7 @@ import type { Agents } from "../agents.ts";
 import { fileFindings } from "../findings.ts";
 import type { InputSources } from "../stage-input.ts";
 import { documentsFor } from "../stage-input.ts";
+import type { AdHocRecord } from "./records.ts";
 
 export interface AskingParts extends InputSources {
   agents: Agents;
@@ -26,15 +27,17 @@ export interface AskingParts extends InputSources {
   store: StoryStore;
 }
 
-/** Has the assistant do what the operator asks, on a new branch from the base. */
+/** Has the assistant do what the operator asks, on a new branch from the base, or on that of the changes that it follows up. */
 export async function assist(
-  { agents, workspaces }: AskingParts,
-  id: string,
+  { agents, workspaces, store }: AskingParts,
+  { id, earlier }: AdHocRecord,
   text: string,
   signal: AbortSignal,
 ): Promise<Supervised> {
+  // Each follow-up has limits.story_cost to spend, and the last worktree may be gone.
+  if (earlier) store.record(id, { type: "restarted" });
   const context = await workspaces.open(id, "errand", signal);
-  const brief = requestBrief(text, scratchOf(context), await orientationIn(context));
+  const brief = requestBrief(text, scratchOf(context), await orientationIn(context), earlier);
   const result = await runPrepared(agents.adHocRun("assistant", context), brief);
   const ignored = await setIgnoredFilesAside(context);
   if (!ignored || result.kind !== "verdict") return result;

@@ -6,6 +6,7 @@ import { namesIn } from "../../base/files.ts";
 import { readStored, writeStored } from "../../base/stored-json.ts";
 import type { RecordPaths } from "../../record/paths.ts";
 import { ensureFolder } from "../../record/paths.ts";
+import type { Exchange } from "../../stage/brief.ts";
 import type { AdHocRun } from "../../workflow/event.ts";
 export interface AdHocRecord extends AdHocRun {
   /** `open`: it changed files, which wait to be filed or dropped. */
@@ -13,6 +14,10 @@ export interface AdHocRecord extends AdHocRun {
   /** Whether the agent got as far as an answer. */
   answered: boolean;
   keepsChanges: boolean;
+  /** The requests and answers that this one follows up, oldest first. */
+  earlier?: Exchange[];
+  /** What became of its changes, once they are filed or dropped. */
+  settled?: string;
   /** What it plans from, if it ends in a proposal. */
   source?: Source;
 }

@@ -6,12 +6,13 @@ import type { Source } from "../../backlog/proposals/source.ts";
 import { isSameSource } from "../../backlog/proposals/source.ts";
 import { EXIT, messageOf, UserError } from "../../base/errors.ts";
 import type { Redact } from "../../base/secrets.ts";
-import { oneLine } from "../../base/text.ts";
+import { headAndTail, listing, oneLine, paragraphs, plain } from "../../base/text.ts";
 import { readFork, writeFork } from "../../git/fork.ts";
 import { branchRef } from "../../git/git.ts";
 import type { Checkout } from "../../landing/checkout.ts";
 import type { RecordPaths } from "../../record/paths.ts";
 import type { StoryStore } from "../../record/story-store.ts";
+import type { Exchange } from "../../stage/brief.ts";
 import type { Supervised } from "../../stage/supervisor.ts";
 import type { Command } from "../../workflow/command.ts";
 import type { AdHocRun, Emit } from "../../workflow/event.ts";
@@ -44,6 +45,7 @@ export interface AdHocParts extends SettlingParts, AskingParts, ProposingParts {
 
 const PREFIXES = { errand: "ask", consult: "ask", propose: "plan", research: "research" };
 const LONGEST_TITLE = 72;
+const LONGEST_DESCRIPTION = 12_000;
 const INTERRUPTED = "The request was interrupted before it was answered.";
 
 export class AdHocRuns {
@@ -83,14 +85,25 @@ export class AdHocRuns {
     }
   }
 
-  /** Saves a new run under the next id that no story and no branch has. A revision goes on under its proposal's. */
+  /** Saves a new run under the next id that no story and no branch has. A revision or a follow-up keeps its id. */
   private async register(command: AdHocCommand): Promise<AdHocRecord> {
     const { checkout, paths, redact } = this.parts;
     const subject = redact(await this.subjectOf(command));
     const keepsChanges = command.type === "errand";
-    const started = (id: string) =>
-      saveAdHocRun(paths, { id, ...subject, answer: "", files: [], state: "running", answered: false, keepsChanges });
+    const started = (id: string, earlier?: Exchange[]) =>
+      saveAdHocRun(paths, {
+        id,
+        ...subject,
+        earlier,
+        answer: "",
+        files: [],
+        state: "running",
+        answered: false,
+        keepsChanges,
+      });
     if (command.type === "revise_proposal") return started(requireEnded(paths, command.id));
+    if (command.type === "errand" && command.continues)
+      return started(command.continues, conversationOf(paths, command.continues));
 
     const prefix = PREFIXES[command.type];
     const stories = new Set(checkout.backlog.read().stories.map(({ id }) => id));
@@ -130,8 +143,9 @@ export class AdHocRuns {
     );
   }
 
-  private perform({ id, source }: AdHocRecord, command: AdHocCommand, signal: AbortSignal): Promise<Supervised> {
-    if (command.type === "errand") return assist(this.parts, id, command.text, signal);
+  private perform(record: AdHocRecord, command: AdHocCommand, signal: AbortSignal): Promise<Supervised> {
+    const { id, source } = record;
+    if (command.type === "errand") return assist(this.parts, record, command.text, signal);
     if (command.type === "consult") return consult(this.parts, id, command, signal);
     const revision = command.type === "revise_proposal" ? command.text : undefined;
     return propose(this.parts, { id, source: source as Source, revision }, signal);
@@ -161,11 +175,22 @@ export async function fileChanges(
 ): Promise<{ id: string; message: string }> {
   const { backlog, repository, base } = parts.checkout;
   const record = withChanges(parts.paths, id);
-  const [request = ""] = record.request.split("\n\n");
+  const exchanges = [...(record.earlier ?? []), record];
+  const [request = "", ...followUps] = exchanges.map((each) => each.request.split("\n\n", 1).join());
+  // "Do option 2" is no criterion without the answer that it refers to.
+  const conversation = exchanges.map((each) => `The operator: ${each.request}\n\nThe assistant: ${each.answer}`);
   // Blocked until its branch exists, or a running loop would find no work and start the engineer.
   const story = await backlog.add({
     title: oneLine(title || request, LONGEST_TITLE),
-    acceptance: [request],
+    description:
+      followUps.length > 0
+        ? headAndTail(plain(paragraphs(...conversation)), LONGEST_DESCRIPTION, "shortened")
+        : undefined,
+    acceptance: [
+      followUps.length > 0
+        ? "It does what the operator asks for in the conversation above, the latest wish first"
+        : request,
+    ],
     status: "blocked",
     blockedReason: `Being filed from ${id}`,
   });
@@ -196,8 +221,29 @@ export async function settleProposal(
 
 async function close({ workspaces, paths, emit }: SettlingParts, record: AdHocRecord, filedAs?: string): Promise<void> {
   await workspaces.remove(record.id);
-  saveAdHocRun(paths, { ...record, state: "closed" });
+  saveAdHocRun(paths, { ...record, state: "closed", settled: filedAs ? `filed as ${filedAs}` : "dropped" });
   emit({ type: "errand.closed", story: record.id, id: record.id, filedAs });
+}
+
+/** Returns all that has been said under `id`, and throws unless it can be followed up. */
+function conversationOf(paths: RecordPaths, id: string): Exchange[] {
+  const record = readAdHocRun(paths, requireEnded(paths, id));
+  if (record?.source)
+    throw new UserError(`${id} is a proposal. To have it changed, run \`ralph-tui plan ${id} --revise TEXT\`.`);
+  if (record?.id !== id) {
+    const known = allAdHocRuns(paths).flatMap((each) => (each.source ? [] : each.id));
+    const latest = known.sort((a, b) => b.localeCompare(a, "en", { numeric: true }));
+    throw new UserError(
+      `There is no request ${oneLine(id, 70)}. ${known.length > 0 ? `The latest are ${listing(latest)}.` : "Nothing has been asked yet."}`,
+    );
+  }
+  const { earlier = [], request, answer, files, state, settled = "filed or dropped" } = record;
+  const fate =
+    state === "open" ? "are in your worktree" : `were ${settled}, and your worktree is a fresh one of the base`;
+  return [
+    ...earlier,
+    { request, answer, aftermath: files.length > 0 ? `Your changes to ${listing(files)} ${fate}.` : undefined },
+  ];
 }
 
 /** Returns the id, and throws if that run is still at work. */

@@ -6,7 +6,11 @@ import { runAdHocCommand } from "../ad-hoc.ts";
 import type { CliCommand, LoopFlags } from "../invocation.ts";
 import { throughLoopOrAlone } from "../through-loop.ts";
 
-export const run: CliCommand<LoopFlags & { file?: string; drop?: string }> = (place, [text = ""], flags) => {
+export const run: CliCommand<LoopFlags & { file?: string; drop?: string; continue?: string }> = (
+  place,
+  [text = ""],
+  flags,
+) => {
   const { file, drop } = flags;
   if (file) {
     const command = { type: "file_errand", id: file, title: text } as const;
@@ -17,5 +21,5 @@ export const run: CliCommand<LoopFlags & { file?: string; drop?: string }> = (pl
   const { root } = openProject(place);
   const slip = slipIn(root, text);
   if (slip) console.error(slip);
-  return runAdHocCommand(place, { type: "errand", text: expanded(root, text) }, flags);
+  return runAdHocCommand(place, { type: "errand", text: expanded(root, text), continues: flags.continue }, flags);
 };

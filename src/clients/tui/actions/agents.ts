@@ -9,6 +9,7 @@ import { agentAtWork } from "../state.ts";
 import { askFor } from "./dialogs.ts";
 import { sendCommand } from "./loop.ts";
 import { openPage } from "./pages.ts";
+import { withComments } from "./review.ts";
 
 export async function steerStory(app: App, story: string | undefined, text: string): Promise<void> {
   if (text === "") return;
@@ -33,6 +34,23 @@ export function ask(app: App, text?: string): void | Promise<void> {
       await startAdHocRun(app, { type: "errand", text }, request);
     },
   });
+}
+
+/** Goes on with the selected ask, whose agent gets the conversation so far, and any comments on its diff. */
+export function followUp(app: App, text?: string): void | Promise<void> {
+  const { selected: id = "", adHocRuns } = app.get();
+  const { root } = app.host.project;
+  const submit = (words: string) =>
+    startAdHocRun(
+      app,
+      { type: "errand", text: withAttachments(root, expanded(root, words), words), continues: id },
+      adHocRuns.get(id) ?? words,
+    );
+  return askFor(
+    app,
+    text,
+    withComments(app, id, { name: `follow up ${id}`, title: `Follow up ${id}`, verb: "ask", needsText: true, submit }),
+  );
 }
 
 /** Has the debugger or the security auditor look at the selected story. */

@@ -125,3 +125,35 @@ export function confirm(app: App, title: string, text: string, label: string, ac
   ];
   app.set({ menu: { title, text, choices, chosen: 1 } });
 }
+
+/** Asks each question in a field of its own, and then calls `done`. One that was passed over has the answer "". */
+export function askEach(
+  app: App,
+  id: string,
+  questions: string[],
+  done: (answers: string[]) => void | Promise<void>,
+): void {
+  const names = questions.map((question) => `question of ${id}: ${question}`);
+  const askFrom = (answers: string[]) => {
+    const at = answers.length;
+    const submit = async (answer: string) => {
+      const all = [...answers, answer];
+      // Whoever leaves before the last finds their earlier answers again.
+      const keep = (texts: string[]) =>
+        app.set({
+          drafts: {
+            ...app.get().drafts,
+            ...Object.fromEntries(texts.map((text, each) => [names[each], draftOf(text)])),
+          },
+        });
+      keep(all);
+      if (all.length < questions.length) return askFrom(all);
+      await done(all);
+      keep(all.map(() => ""));
+    };
+    const title = `Question ${at + 1} of ${questions.length} on ${id}; enter alone leaves it open`;
+    openField(app, { name: names[at] ?? "", title, about: questions[at], verb: "go on", submit });
+  };
+  if (questions.length > 0) askFrom([]);
+  else void done([]);
+}

@@ -1,20 +1,35 @@
 // The operator's answers to a story's plan or its landing, and the choice of whether it gets a plan.
+import { answerQuestion } from "../../../backlog/questions.ts";
+import { agentFolderOf } from "../../../project/project.ts";
 import { chooseWorkflow } from "../../../workflow/edits.ts";
 import type { Workflow } from "../../../workflow/story.ts";
 import { type App, showMessage } from "../app.ts";
 import { withAttachments } from "../attachments.ts";
-import { askFor, confirm } from "./dialogs.ts";
+import { askEach, askFor, confirm } from "./dialogs.ts";
 import { sendCommand } from "./loop.ts";
 import { advanceInbox, detailsPage, openPage } from "./pages.ts";
 import { unsentComments } from "./review.ts";
 import { readBacklog, requireStory } from "./stories.ts";
 
-/** Shows the plan and asks for a confirmation, since an approval spends money. */
+/** Shows the plan, puts the story's open questions, and asks for a confirmation, since an approval spends money. */
 export function approvePlan(app: App): void {
   const { id } = requireStory(app);
   if (app.get().page?.kind !== "details") openPage(app, detailsPage(app));
-  confirm(app, `Approve the plan of ${id}?`, "The engineer builds it as it stands.", "Approve it", () =>
-    answered(app, id, () => sendCommand(app, { type: "approve_plan", story: id })),
+  const open = [...app.get().notes.values()].flatMap((note) =>
+    note.kind === "question" && note.question.story === id ? note.question : [],
+  );
+  askEach(
+    app,
+    id,
+    open.map(({ text }) => text),
+    async (answers) => {
+      const given = open.flatMap((question, at) => (answers[at] ? { ...question, answer: answers[at] } : []));
+      for (const question of given) await answerQuestion(agentFolderOf(app.host.project), question.id, question.answer);
+      const also = given.length > 0 ? " Your answers go with it. To have it revised for them, cancel and press f." : "";
+      confirm(app, `Approve the plan of ${id}?`, `The engineer builds it as it stands.${also}`, "Approve it", () =>
+        answered(app, id, () => sendCommand(app, { type: "approve_plan", story: id })),
+      );
+    },
   );
 }
 

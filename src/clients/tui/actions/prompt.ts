@@ -6,7 +6,7 @@ import { pathsStartingWith } from "../attachments.ts";
 import { type Binding, commandName, disabledReasonOf, ownCommands, requestCommands, type Usage } from "../binding.ts";
 import { idsStartingWith } from "../board.ts";
 import { saveLine } from "../history.ts";
-import { whichOne } from "../objections.ts";
+import { noAnswer, whichOne } from "../objections.ts";
 import { agentAtWork } from "../state.ts";
 import { ask, steer, steerStory } from "./agents.ts";
 import { openField } from "./dialogs.ts";
@@ -20,6 +20,7 @@ const VIM_QUITS = /^(w?qa?|x)!?$/;
 /** Opens the prompt line. */
 export function openPrompt(app: App, bindings: Binding[]): void {
   const agent = agentAtWork(app.get());
+  const anew = noAnswer(app.get()) ? "Ask" : `Ask anew (/continue follows up ${app.get().selected})`;
   // A small screen cannot list them all, so those that no key leads to come first.
   const commands = [
     ...ownCommands(bindings.filter(({ keys }) => keys.length === 0)),
@@ -29,7 +30,7 @@ export function openPrompt(app: App, bindings: Binding[]): void {
   const names = [...new Set(commands.map(([usage]) => firstWord(usage)[0]))];
   openField(app, {
     name: "prompt",
-    title: `${agent ? `Steer ${agent.story}` : app.get().atWork.length > 1 ? "/ask" : "Ask"} · /command · @file · !shell`,
+    title: `${agent ? `Steer ${agent.story}` : app.get().atWork.length > 1 ? "/ask" : anew} · /command · @file · !shell`,
     verb: agent ? "send" : "ask",
     history: app.get().history,
     complete: (before) => completions(app, names, before),

@@ -1,8 +1,10 @@
 // /plan: an agent proposes epics and stories, which the operator revises, accepts or drops.
+import { revisionFrom } from "../../../backlog/proposals/commission.ts";
+import { readProposal } from "../../../backlog/proposals/proposals.ts";
 import type { App } from "../app.ts";
 import { withAttachments } from "../attachments.ts";
 import { forgetAdHocRun, startAdHocRun } from "./agents.ts";
-import { askFor, confirm } from "./dialogs.ts";
+import { askEach, askFor, confirm } from "./dialogs.ts";
 import { sendCommand } from "./loop.ts";
 import { detailsPage, openPage } from "./pages.ts";
 import { readBacklog } from "./stories.ts";
@@ -18,9 +20,18 @@ export function propose(app: App, text?: string): void | Promise<void> {
   });
 }
 
+/** Puts the proposal's questions first. If any is answered, the proposal is revised instead, and waits again. */
 export function acceptProposal(app: App): void {
   const { selected: id = "", page } = app.get();
   if (page?.kind !== "details") openPage(app, detailsPage(app));
+  const { questions } = readProposal(app.paths, id) ?? { questions: [] };
+  askEach(app, id, questions, (answers) => {
+    const revision = revisionFrom(questions, answers);
+    return revision ? revise(app, id, revision) : confirmAcceptance(app, id);
+  });
+}
+
+function confirmAcceptance(app: App, id: string): void {
   const text = "Its stories join the backlog, and a running loop starts on them.";
   confirm(app, `Accept ${id}?`, text, "Accept it", async () => {
     await sendCommand(app, { type: "accept_proposal", id });
@@ -37,11 +48,13 @@ export function reviseProposal(app: App, text?: string): void | Promise<void> {
     title: `What should change in ${id}?`,
     verb: "send",
     needsText: true,
-    async submit(words) {
-      await sendCommand(app, { type: "revise_proposal", id, text: withAttachments(app.host.project.root, words) });
-      openPage(app, undefined);
-    },
+    submit: (words) => revise(app, id, withAttachments(app.host.project.root, words)),
   });
+}
+
+async function revise(app: App, id: string, text: string): Promise<void> {
+  await sendCommand(app, { type: "revise_proposal", id, text });
+  openPage(app, undefined);
 }
 
 export function dropProposal(app: App): void {
