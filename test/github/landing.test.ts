@@ -11,6 +11,18 @@ const NOTIFY = { command: "cat >> ../notified" };
 const notified = (project) => jsonLines(project.read("../notified")).map(({ message }) => message);
 
 describe.skipIf(!GH)("landing: pr", { timeout: 120_000 }, () => {
+  test("under land_approval: ask, no request is opened until the story is approved", async () => {
+    const { project, pullsOf } = await projectOnGitHub({
+      approved: { "S-001": { "a.js": "a\n" } },
+      config: { land_approval: "ask" },
+      files: NO_RECORDS,
+    });
+    const model = await scriptedModel();
+    expect([(await project.run("--ci", { model })).exitCode, pullsOf("S-001")]).toEqual([3, []]);
+    await project.run("approve S-001");
+    expect([(await project.run("--ci", { model })).exitCode, project.story("S-001").status]).toEqual([0, "uat"]);
+  });
+
   test("a sentence becomes merged pull requests, past a red CI run and a review thread", async () => {
     const ci = ({ read }) => ({ lint: true, test: read("csv.js") !== "v1" || "✗ quotes commas" });
     const { project, github, pullsOf } = await projectOnGitHub({

@@ -6,7 +6,7 @@ import { cockpit } from "./driven-screen.ts";
 import { about, asks, started } from "./events.ts";
 
 test("a story is added, edited, raised, blocked, closed and reopened from its menu", async () => {
-  const { app, project, press, type, status, frame } = await cockpit([story("S-001")]);
+  const { app, project, emit, press, type, status, frame } = await cockpit([story("S-001")]);
   app.suspend = (work) => work();
   app.host.editFile = async (path) => writeFileSync(path, readFileSync(path, "utf8").replace("  - ", "  - It adds up"));
   const after = (keys, said) => type(...keys) && expect.poll(status).toContain(said);
@@ -19,6 +19,8 @@ test("a story is added, edited, raised, blocked, closed and reopened from its me
   press("M", "c", "enter");
   expect(project.story("S-002").status).toBe("blocked");
   await after("Mcy", "S-002 is closed");
+  emit({ type: "loop.state", state: "waiting", reason: "1 story waits for a person" });
+  expect(status()).toContain("S-002 is closed");
   expect(frame()).toMatch(/0\/1 landed.*CLOSED 1/s);
   await after("Mu", "S-002 is back in todo");
 });

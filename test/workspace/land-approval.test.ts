@@ -9,9 +9,9 @@ import { changeId } from "../../src/git/diff.ts";
 import { awaitedApproval } from "../../src/workflow/approval.ts";
 import { nextStep } from "../../src/workflow/next-step.ts";
 import { stagedStory } from "../stage/setup.ts";
-import { ENGINEER } from "../support/loop.ts";
+import { ENGINEER, gate, startLoop, statusOf } from "../support/loop.ts";
 import { scriptedModel, writes } from "../support/model.ts";
-import { newProject, story } from "../support/project.ts";
+import { editStories, newProject, story } from "../support/project.ts";
 
 const LINES = "1\n2\n3\n4\n5\n6\n";
 
@@ -112,4 +112,22 @@ test("a change's id tells apart white space, and the bytes of a binary file", as
     ids.push(await changeId(parts.checkout.repository.git, base, "HEAD"));
   }
   expect(new Set(ids).size).toBe(4);
+});
+
+test("a waiting story is in the inbox of a new, paused loop; one that is closed at work is stopped and freed", async () => {
+  const { project } = await waiting();
+  editStories(project, (stories) => stories.push(story("S-002")));
+  const engineer = gate();
+  const loop = await startLoop(project, {
+    model: await scriptedModel({ [ENGINEER]: [[writes("b.js", "half\n"), engineer.step]] }),
+  });
+  await expect.poll(() => loop.live().holds).toMatchObject({ "S-001": { kind: "landing" } });
+  await loop.send("resume");
+  await engineer.reached;
+
+  const [kept] = /ralph-kept-S-002-\w+/.exec((await project.run("close S-002")).stdout);
+  expect([project.git("show", `${kept}:b.js`), project.landed()]).toEqual(["half", []]);
+  expect(project.git("worktree", "list")).not.toContain("S-002");
+  await loop.send("approve_landing", { story: "S-001" });
+  await statusOf(project, "S-001").toBe("uat");
 });

@@ -100,7 +100,10 @@ const oldestAskShown: Rule = ({ live, shown, positions, page, focus, field, cloc
 /** Clears the message once the loop has newer news, which it would hide. */
 const messageOvertaken: Rule = ({ live, message, field }, { live: earlier }) => {
   if (!message || field || live === earlier) return;
-  const hasNews = (live.reason && live.reason !== earlier.reason) || live.notice?.ts !== earlier.notice?.ts;
+  // Why an idle loop waits is not shown, and changes with each story that is closed or blocked.
+  const hasNews =
+    (live.reason && live.reason !== earlier.reason && live.state !== "waiting") ||
+    live.notice?.ts !== earlier.notice?.ts;
   const hasMovedOn = message.ok && live.active.length < earlier.active.length;
   return hasNews || hasMovedOn ? { message: undefined } : undefined;
 };

@@ -189,7 +189,7 @@ export const STORY_KEYS: Binding[] = [
   {
     keys: ["T"],
     command: "try",
-    does: "Try its app, or a shell on it",
+    does: "Try its app or its code",
     hint: (state) => state.page?.kind === "details" && "try",
     disabled: unless(({ id, status, isEpic }) => (isEpic || status === "todo") && `${id} has no code to try.`),
     run: (app) => app.suspend(() => app.host.tryStory(requireStory(app).id)),

@@ -8,7 +8,7 @@ const KEY_WIDTH = 10;
 const LONGEST_FORM = 32;
 const COLUMN_WIDTH = 38;
 /** What a small screen would not show without scrolling. */
-const FURTHER_DOWN = "Further down: m epics, t stats, and after : commands such as /plan and /test";
+const FURTHER_DOWN = "Further down: M a story's menu, m epics, t stats, and commands such as /plan";
 
 export const FIELD_KEYS: Usage[] = [
   ["enter", "Send the text"],
