@@ -34,7 +34,13 @@ const onlyImports = (folder, allowed) => ({
 const rules = [
   ...Object.entries(layers).map(([layer, allowed]) => onlyImports(layer, allowed)),
   ...Object.entries(clients).map(([client, allowed]) => onlyImports(`clients/${client}`, allowed)),
-  { name: "coordinator-imports", from: { path: "^src/coordinator/" }, to: { path: "^src/clients/" } },
+  { name: "coordinator-imports", from: { path: "^src/coordinator/" }, to: { path: "^src/(hive|clients)/" } },
+  { name: "hive-imports", from: { path: "^src/hive/" }, to: { path: "^src/clients/" } },
+  {
+    name: "temporal-stays-in-one-file",
+    from: { pathNot: "^src/hive/temporal.ts$" },
+    to: { path: "node_modules/@temporalio/" },
+  },
   {
     name: "stage-reaches-neither-backlog-nor-record",
     from: { path: "^src/stage/" },

@@ -83,6 +83,7 @@ export const STORY_FIELDS = {
   type: prose.meta({ description: "An epic is a heading for the stories that name it.", examples: ["epic"] }),
   epic: prose.describe("The id of its epic."),
   milestone: prose.describe("The name of its milestone. By default, its epic's."),
+  domain: prose.describe("In a hive: whose workers get it. By default its paths decide."),
   source: prose.describe("Where import or plan took it from."),
 };
 
@@ -108,6 +109,7 @@ const story = fields(STORY_FIELDS, "ignore").transform(
     security: entry.security,
     workflow: WORKFLOWS.find((each) => each === folded(entry.workflow)) ?? "",
     ...placeOf(entry),
+    domain: oneLine(entry.domain) || undefined,
   }),
 );
 

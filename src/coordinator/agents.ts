@@ -1,4 +1,4 @@
-// Runs agents on this machine, and is their line to the operator: pauses, asks, steering, and the budget.
+// Runs agents, here or through a hive, and is their line to the operator: pauses, asks, steering, and the budget.
 
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
@@ -19,12 +19,15 @@ import type { StoryContext } from "../workspace/workspace.ts";
 import type { Workspaces } from "../workspace/workspaces.ts";
 import type { Approvals } from "./approvals.ts";
 import type { RunBudget } from "./budget.ts";
+import type { Hive } from "./hive.ts";
 import type { PauseController } from "./pauses.ts";
 import type { InputSources } from "./stage-input.ts";
 import { runInput, stageInput } from "./stage-input.ts";
 
 export interface AgentsParts extends InputSources {
   backend: Backend;
+  /** With one, stages run on its workers. */
+  hive?: Hive;
   budget: RunBudget;
   pauses: PauseController;
   approvals: Approvals;
@@ -43,15 +46,13 @@ export class Agents {
 
   /** Runs one stage of a story, records what it found, and returns its outcome. */
   async runStage(story: Story, stage: Stage, signal: AbortSignal): Promise<Outcome> {
-    const { backend, workspaces, store, checkout, paths } = this.parts;
+    const { backend, hive, workspaces, store, checkout, paths } = this.parts;
     const context = await workspaces.open(story.id, stage, signal);
     const input = await stageInput(this.parts, story, stage, context);
-    const { outcome, facts, artifacts, pictures } = await runStage(
-      input,
-      context,
-      backend,
-      this.hostFor(input, context),
-    );
+    const host = this.hostFor(input, context);
+    const { outcome, facts, artifacts, pictures } = await (hive
+      ? hive.runStage(input, context, host)
+      : runStage(input, context, backend, host));
 
     for (const [name, text] of Object.entries(artifacts)) context.keep(name, text);
     keepPictures(paths, story.id, pictures);

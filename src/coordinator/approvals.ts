@@ -89,10 +89,15 @@ export class Approvals {
     ensureFolder(this.parts.paths, this.parts.paths.durable);
     keepRules(this.parts.paths.permissions, ask.suggestions);
     ask.settle("always", "operator", ask.suggestions.join(", "));
-    for (const [otherId, other] of this.open) {
-      if ((await other.isAllowedNow()) && this.open.has(otherId)) other.settle("once", "operator", "by the new rule");
-    }
+    await this.settleAllowed();
     return `Allowed from now on: ${ask.suggestions.join(", ")}`;
+  }
+
+  /** Allows the open asks that a new rule covers. */
+  async settleAllowed(): Promise<void> {
+    for (const [id, ask] of this.open) {
+      if ((await ask.isAllowedNow()) && this.open.has(id)) ask.settle("once", "operator", "by the new rule");
+    }
   }
 
   /** Lets asks wait again after one went unanswered. */

@@ -35,10 +35,16 @@ export class RunBudget {
   /** How the loop must end, if it may not pay for another call. */
   get ending(): Ending | undefined {
     const { runCost } = this.limits;
+    if (runCost === undefined || (this.left ?? 0) > 0) return undefined;
+    return { reason: `the run's cost limit of ${dollars(runCost)} was reached`, exit: EXIT.limit };
+  }
+
+  /** What the run may still spend, if it has a limit. */
+  get left(): number | undefined {
+    const { runCost } = this.limits;
     const isDefault = (this.maxCost ?? this.configured().runCost) === undefined;
     const counted = this.extra && isDefault ? [...this.extra.values()].reduce((a, b) => a + b, 0) : this.total;
-    if (runCost === undefined || counted < runCost) return undefined;
-    return { reason: `the run's cost limit of ${dollars(runCost)} was reached`, exit: EXIT.limit };
+    return runCost === undefined ? undefined : runCost - counted;
   }
 
   /** A story's cost limit. A default one leaves out what the subscription covered, and counts only `countedCost`. */

@@ -59,3 +59,21 @@ export async function chooseBackend(
     }),
   };
 }
+
+/**
+ * The same for a loop whose workers bring their own. Only ad-hoc runs use this one, so they alone fail if there is none.
+ * Any worker may pay by the token, so the default cost limits apply.
+ */
+export async function backendBesideHive(...args: Parameters<typeof chooseBackend>): ReturnType<typeof chooseBackend> {
+  try {
+    const { backend, ...rest } = await chooseBackend(...args);
+    return { ...rest, backend: { name: backend.name, billing: "API key", run: (...run) => backend.run(...run) } };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const refusal = new UserError(
+      `Requests outside a story run on the loop's own machine. ${error.message}`,
+      error.exit,
+    );
+    return { backend: { name: "api", billing: "API key", run: () => Promise.reject(refusal) } };
+  }
+}

@@ -10,7 +10,7 @@ import type { Place } from "../project/locate.ts";
 import { openProject } from "../project/locate.ts";
 import type { Project } from "../project/project.ts";
 import { loadRole } from "../project/roles.ts";
-import type { Config } from "../workflow/config.ts";
+import type { Config, HiveConfig } from "../workflow/config.ts";
 import type { Emit } from "../workflow/event.ts";
 import { ROLE_NAMES } from "../workflow/role.ts";
 import { survey } from "../workflow/selection.ts";
@@ -36,6 +36,7 @@ export async function* examine(
   env: Environment,
   flag: Config["backend"] | undefined,
   signal: AbortSignal,
+  examineHive: (parts: Parts, hive: HiveConfig, env: Environment) => Promise<Report>,
 ): AsyncGenerator<Finding> {
   const found: { project?: Project; parts?: Parts } = {};
 
@@ -82,13 +83,18 @@ export async function* examine(
     return isFault ? { text: off, warning: text } : { text: `${off}; ${text}` };
   });
   yield sandbox;
-  yield await finding("back end", async () => {
+  const { hive } = project.config;
+  if (hive) yield await finding("hive", () => examineHive(parts, hive, env));
+  const agents = await finding("back end", async () => {
     const { backend, version, notice } = await chooseBackend(parts, env, flag);
     const untried =
       backend.billing === "API key" ? "; the key is set, and the first call will show whether it is valid" : "";
     const program = version ? `; Claude Code is ${version}` : "";
     return { text: `${backend.name}, paid by ${backend.billing}${untried}${program}`, warning: notice };
   });
+  const isOptional = hive && agents.result === "failed";
+  const optional = `none here, so only workers can run agents, and \`ask\` and \`plan\` will not work\n${agents.text}`;
+  yield isOptional ? { subject: agents.subject, result: "warning", text: optional } : agents;
   if (sandbox.result === "failed") return;
   const servers: ServerTrial[] = [];
   yield await finding("setup and checks", () => tryCommands(parts, signal, servers));

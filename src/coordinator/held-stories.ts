@@ -9,6 +9,7 @@ import type { Emit } from "../workflow/event.ts";
 import { awaitsLanding, type Hold, type HoldKind, type Holds } from "../workflow/hold.ts";
 import { isReworded, type Wording, wordingOf } from "../workflow/identity.ts";
 import type { Backlog, Status, Story } from "../workflow/story.ts";
+import type { Hive } from "./hive.ts";
 import type { PlanApproval } from "./plan-approval.ts";
 import type { LoopSettings } from "./settings.ts";
 
@@ -17,6 +18,7 @@ interface HoldsParts {
   settings: LoopSettings;
   paths: RecordPaths;
   plans: PlanApproval;
+  hive?: Hive;
   emit: Emit;
 }
 
@@ -36,9 +38,14 @@ export class HeldStories {
     return Object.fromEntries([...this.held].filter(([, { isDue }]) => !isDue));
   }
 
-  /** The stories that will go on with no person's help. */
+  /** The stories whose landing will go on with no person's help. */
   get watched(): string[] {
-    return [...this.held].filter(([, { kind }]) => kind === "remote").map(([id]) => id);
+    return [...this.held].filter(([, { kind, domain }]) => kind === "remote" && !domain).map(([id]) => id);
+  }
+
+  /** The stories that will go on once a worker joins the hive. */
+  get unserved(): string[] {
+    return [...this.held].filter(([, { kind, domain }]) => kind === "remote" && domain).map(([id]) => id);
   }
 
   get anyIsDue(): boolean {
@@ -98,6 +105,7 @@ export class HeldStories {
       // One that is looked at from time to time finds that out by itself.
       else if (hold.after === undefined && isReworded(story, hold.wording)) this.release(id);
       else if ((hold.kind === "plan" || awaitsLanding(hold.kind)) && !this.awaitedAnswer(story)) this.release(id);
+      else if (hold.domain && this.parts.hive?.mayGoOn(story, hold.domain)) this.release(id);
       else if (hold.kind === "checkout") await this.retry(story, hold);
     }
   }

@@ -9,7 +9,7 @@ import type { Environment } from "../process/child.ts";
 import type { Project } from "../project/project.ts";
 import { loadRole } from "../project/roles.ts";
 import { readProgress } from "../record/story-store.ts";
-import type { Config } from "../workflow/config.ts";
+import type { Config, HiveConfig } from "../workflow/config.ts";
 import { refuseEpic } from "../workflow/edits.ts";
 import type { Event, Report, Session } from "../workflow/event.ts";
 import type { Ending, Goal } from "../workflow/goal.ts";
@@ -21,9 +21,10 @@ import { AdHocRuns } from "./ad-hoc/runs.ts";
 import { Agents } from "./agents.ts";
 import { Approvals } from "./approvals.ts";
 import { RunBudget } from "./budget.ts";
-import { chooseBackend } from "./choose-backend.ts";
+import { backendBesideHive, chooseBackend } from "./choose-backend.ts";
 import { CommandWatch } from "./command-watch.ts";
 import { CommandHandler } from "./commands.ts";
+import type { Hive, HiveParts } from "./hive.ts";
 import { PauseController } from "./pauses.ts";
 import { PlanApproval } from "./plan-approval.ts";
 import { Scheduler } from "./scheduler.ts";
@@ -52,6 +53,7 @@ export interface LoopClients {
   listen(commands: CommandHandler): Promise<{ socket: string; close(): void }>;
   /** Starts whatever tells people of the loop's events. */
   notify(parts: LockedParts): { onEvent(event: Event): void; close(): Promise<void> };
+  joinHive(parts: HiveParts, config: HiveConfig): Promise<Hive>;
 }
 
 /** A screen that dies before it has attached must not leave a loop behind. */
@@ -64,29 +66,42 @@ const HALF_LANDED =
 /** Runs a loop until it ends. Throws a UserError if it cannot start; once started, it always ends with a `loop.end` event. */
 export async function runLoop(project: Project, options: LoopOptions, clients: LoopClients): Promise<Ending> {
   const parts = await lockParts(project, options.env);
+  // A loop that serves one request runs no stage.
+  const hiveConfig = options.task ? undefined : project.config.hive;
+  let hive: Hive | undefined;
   try {
     if (options.story) refuseEpic(parts.checkout.backlog.story(options.story));
     for (const role of ROLE_NAMES) loadRole(project.root, role);
     parts.settings.rules();
     await parts.pool.sandbox.status();
     await parts.lander.check();
-    const { backend, notice } = await chooseBackend(parts, options.env, options.backend);
+    const { backend, notice } = await (hiveConfig ? backendBesideHive : chooseBackend)(
+      parts,
+      options.env,
+      options.backend,
+    );
+    const controlled = withControls(parts, backend, options);
+    hive = hiveConfig && (await clients.joinHive({ ...controlled, env: options.env }, hiveConfig));
+    parts.workspaces.checkElsewhere = hive?.checkCommit.bind(hive);
+    const agents = new Agents({ ...controlled, hive });
 
     const notifier = clients.notify(parts);
     parts.recorder.subscribe(notifier.onEvent);
-    return await serve(withAgents(parts, backend, options), options, clients, notice).finally(notifier.close);
+    return await serve({ ...controlled, hive, agents }, options, clients, notice).finally(notifier.close);
   } finally {
+    await hive?.close();
     parts.unlock();
   }
 }
 
-type LoopParts = ReturnType<typeof withAgents>;
+type LoopParts = ReturnType<typeof withControls> & { hive?: Hive; agents: Agents };
 
-/** Adds the parts that running agents takes. */
-function withAgents(parts: LockedParts, backend: Backend, options: LoopOptions) {
+/** Adds the parts by which the operator holds agents in check. */
+function withControls(parts: LockedParts, backend: Backend, options: LoopOptions) {
   const { settings, paths, emit } = parts;
   const answerer = options.yes ? "--yes" : options.mode === "ci" ? "nobody" : "operator";
-  const controls = {
+  return {
+    ...parts,
     backend,
     budget: new RunBudget(() => settings.config.limits, backend.billing, options.maxCost),
     pauses: new PauseController(emit),
@@ -95,7 +110,6 @@ function withAgents(parts: LockedParts, backend: Backend, options: LoopOptions) 
     stopping: new AbortController(),
     concurrency: () => options.concurrency ?? settings.config.concurrency,
   };
-  return { ...parts, ...controls, agents: new Agents({ ...parts, ...controls }) };
 }
 
 async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClients, notice?: string): Promise<Ending> {
@@ -136,6 +150,7 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
     if (sandbox.isFault) warn(`The sandbox is off, so stories' code runs with all your rights. ${sandbox.text}`);
     for (const text of [notice, ...parts.diversions]) warn(text);
     if (!options.task) warn(plans.notice(options.story));
+    await parts.hive?.start();
     await adHoc.recall().catch((error) => warn(causeOf(error)));
     if (mode === "ci" && !options.task) pauses.set("running");
 
@@ -146,6 +161,7 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
     hurry = interrupt;
     await lander.close(interrupt);
     await commandWatch.settled();
+    await parts.hive?.close();
     await parts.pool.clean.removeAll().catch((error) => warn(causeOf(error)));
     const backlog = checkout.backlog.readIfValid();
     const reason = lander.isHalfway && ending.exit === EXIT.failed ? `${ending.reason}\n${HALF_LANDED}` : ending.reason;
@@ -162,7 +178,7 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
 }
 
 function sessionOf(
-  { checkout, settings, backend, budget, concurrency }: LoopParts,
+  { checkout, settings, backend, budget, concurrency, hive }: LoopParts,
   mode: Session["mode"],
   socket: string,
 ): Session {
@@ -176,6 +192,7 @@ function sessionOf(
     billing: backend.billing,
     socket,
     concurrency: concurrency(),
+    hive: hive && settings.config.hive?.name,
     limits: { attempts: limits.attempts, maxMessages: context.maxMessages, ...budget.limits },
     ...settings.read().commands,
   };

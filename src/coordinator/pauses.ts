@@ -8,6 +8,8 @@ import type { Emit, LoopState } from "../workflow/event.ts";
 export type Mode = "running" | "stepping" | "paused";
 
 export class PauseController implements Pauses {
+  /** How often it has been told to go on. */
+  resumes = 0;
   private current: Mode = "paused";
   private pauseReason?: string;
   private idleReason?: string;
@@ -28,6 +30,7 @@ export class PauseController implements Pauses {
   /** Sets the mode. `reason` is for a pause that the operator did not ask for. */
   set(mode: Mode, reason?: string): void {
     this.current = mode;
+    if (mode !== "paused") this.resumes++;
     this.pauseReason = reason;
     this.idleReason = undefined;
     this.announce();

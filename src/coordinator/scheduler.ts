@@ -12,11 +12,12 @@ import { goalReached, idleEnding, RunTally, slotsFor } from "../workflow/goal.ts
 import type { Hold } from "../workflow/hold.ts";
 import { MOST_BLOCKED } from "../workflow/limits.ts";
 import { survey } from "../workflow/selection.ts";
-import type { Backlog } from "../workflow/story.ts";
+import type { Backlog, Story } from "../workflow/story.ts";
 import type { ActiveStory } from "./active-stories.ts";
 import { ActiveStories } from "./active-stories.ts";
 import { ClosedStories } from "./closed-stories.ts";
 import { HeldStories } from "./held-stories.ts";
+import type { Hive } from "./hive.ts";
 import type { ReconcilerParts } from "./reconcile.ts";
 import { Reconciler } from "./reconcile.ts";
 import { Rivals } from "./rivals.ts";
@@ -32,6 +33,7 @@ export interface SchedulerParts extends WorkParts, ReconcilerParts {
   recorder: Pick<Recorder, "clearLive" | "restoreSnapshot" | "subscribe">;
   /** Aborted, with an Ending as its reason, to stop all work now. */
   stopping: AbortController;
+  hive?: Hive;
   /** How many stories may be worked on at once. */
   concurrency(): number;
 }
@@ -151,7 +153,13 @@ export class Scheduler {
       .ready.map(({ story }) => story)
       .filter(({ id }) => (goal?.story ?? id) === id && !active.has(id));
     const working = backlog.stories.filter(({ id }) => active.has(id));
-    return this.rivals.choose(ready, working, ({ id }) => (holds.isRechecked(id) ? mayLook : mayWork))?.id;
+    const { hive } = this.parts;
+    // A stage that an earlier loop left with a worker holds a slot there, and stops unless it is taken up.
+    const away = hive && mayWork && ready.find((story) => story.status !== "todo" && hive.isAway(story));
+    if (away) return away.id;
+    const hasRoom = hive?.roomBeside(working.filter(({ id }) => !holds.isRechecked(id))) ?? (() => true);
+    const mayStart = (story: Story) => (holds.isRechecked(story.id) ? mayLook : mayWork && hasRoom(story));
+    return this.rivals.choose(ready, working, mayStart)?.id;
   }
 
   private hasFreeSlot(): boolean {
@@ -209,7 +217,12 @@ export class Scheduler {
   private idle({ stories }: Backlog): false {
     const { goal } = this;
     const { lander, pauses, stopping, emit } = this.parts;
-    const watched = this.holds.watched.filter((id) => (goal?.story ?? id) === id);
+    const isAsked = (id: string) => (goal?.story ?? id) === id;
+    const watched = this.holds.watched.filter(isAsked);
+    if (this.holds.unserved.some(isAsked) && pauses.mode !== "paused") {
+      pauses.setIdle("waiting for a worker");
+      return false;
+    }
     const reason = lander.whyWaiting(watched.length);
     if (reason && watched.length > 0 && pauses.mode === "running") {
       if (goal?.step) stopping.abort({ reason, exit: EXIT.ok });

@@ -39,7 +39,7 @@ export async function stageInput(
   stage: Stage,
   context: StoryContext,
 ): Promise<StageInput> {
-  const { progress, underway } = context.log.state;
+  const { progress, underway, away } = context.log.state;
   const isSame = underway?.stage === stage && sameCriteria(underway.asked, askedOf(story));
   const resumed = isSame && !isReworded(story, underway.wording ?? progress.asked) ? underway : undefined;
   const input = runInput(sources, STAGES[stage].role, context);
@@ -49,7 +49,7 @@ export async function stageInput(
   const reports = reusable.map((name) => [researchArtifact(name), readNotebook(join(context.folders.research, name))]);
   return {
     ...input,
-    run: resumed?.run ?? input.run,
+    run: away?.run ?? resumed?.run ?? input.run,
     stage,
     story,
     startCommit: await context.worktree.tip(),

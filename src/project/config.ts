@@ -3,7 +3,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, normalize, resolve } from "node:path";
 import * as z from "zod";
-import { parseDuration } from "../base/time.ts";
+import { formatDuration, parseDuration } from "../base/time.ts";
 import { isMapping, parseDocument } from "../base/yaml/document.ts";
 import { jsonSchemaOf, shaped } from "../base/yaml/json-schema.ts";
 import {
@@ -24,6 +24,7 @@ import type { Config } from "../workflow/config.ts";
 import { DEFAULT_CONTEXT, DEFAULT_COST } from "../workflow/limits.ts";
 import { DEFAULT_MODELS, EFFORTS } from "../workflow/models.ts";
 import { ROLE_NAMES } from "../workflow/role.ts";
+import { ID_PATTERN, isValidId } from "../workflow/story.ts";
 import { mcpName, mcpServers, unknownServers } from "./mcp-config.ts";
 
 export const CONFIG_FILE = "ralph.yaml";
@@ -57,6 +58,7 @@ export function readConfig(root: string): Config {
     transcriptBytes: given.record.transcripts_mb * 1e6,
     commitMessage: given.commit_message,
     concurrency: given.concurrency,
+    hive: given.hive,
     landing: given.landing,
     pr: { reviewers: given.pr.reviewers, ignoreChecks: given.pr.ignore_checks, poll: given.pr.poll },
     planApproval: given.plan_approval,
@@ -226,6 +228,38 @@ const dev = shaped(
   () => ({ ...jsonSchemaOf(devSection), type: ["object", "string", "null"] }),
 );
 
+const NAME_RULE = "Give a name of letters, digits, dots and dashes, such as web.";
+const domains = z.preprocess(
+  (value = {}, context) => {
+    if (!isMapping(value)) return refuse(context, value, 'Write NAME: ["apps/web/**"] for each domain.');
+    const bad = Object.keys(value).find((name) => !isValidId(name));
+    return bad === undefined ? value : refuse(context, bad, NAME_RULE, bad);
+  },
+  z.record(z.string(), listOf(path)),
+);
+
+const hiveSection = section({
+  name: orBlank(matching(ID_PATTERN, NAME_RULE).optional()).describe("Turns the hive on. The same on every machine."),
+  remote: matching(/^[^\s-]\S*$/, "Give a git remote's name, such as origin.")
+    .default("origin")
+    .describe("The git remote that carries the code."),
+  lost_after: time("60s").describe("How long a worker may be silent before its stories go elsewhere."),
+  domains: domains.describe("Each domain's globs, by its name."),
+});
+const hive = shaped(
+  hiveSection.transform(({ name, lost_after: lostAfter, ...rest }, context): Config["hive"] => {
+    if (name === undefined)
+      return Object.keys(rest.domains).length > 0
+        ? refuse(context, "", "Give the hive a name too.", "name")
+        : undefined;
+    if (!isValidId(name)) return refuse(context, name, NAME_RULE, "name");
+    if (lostAfter < 3000 || lostAfter > 86_400_000)
+      return refuse(context, formatDuration(lostAfter), "Give a time from 3s to 24h.", "lost_after");
+    return { name, lostAfter, ...rest };
+  }),
+  () => jsonSchemaOf(hiveSection),
+);
+
 /** The schema of ralph.yaml. The descriptions are what an editor shows; after a change here, run `npm run schemas`. */
 export const configSchema = section({
   backlog: orBlank(path.optional()).describe("The backlog's path, from the repository's root."),
@@ -247,6 +281,7 @@ export const configSchema = section({
   generated_paths: listOf(path).default(GENERATED_PATHS).describe("Globs of the files that a story may not change."),
   sensitive_paths: listOf(path).default(SENSITIVE_PATHS).describe("Globs that call for the security auditor."),
   concurrency: whole(1).default(1).describe("How many stories run at once."),
+  hive: hive.describe("Runs the stages on workers, through Temporal."),
   landing: keyword(["merge", "pr"])
     .default("merge")
     .describe("merge fast-forwards the base in your checkout; pr opens pull requests through gh."),

@@ -121,6 +121,20 @@ export const stateSchema: z.ZodType<StoryState> = z.looseObject({
       verdict: storedVerdict.optional(),
     })
     .optional(),
+  away: z
+    .looseObject({
+      ticket: text,
+      seat: text,
+      worker: text,
+      stage: z.enum(STAGE_ORDER),
+      run: text,
+      start: text,
+      asked: text,
+      read: amount,
+      spent: amount,
+      opened: z.looseObject({ role: z.enum(ROLE_NAMES), model: text, attempt: amount, at: amount }).optional(),
+    })
+    .optional(),
   pending: z
     .looseObject({
       from: z.enum(STATUSES),

@@ -223,7 +223,7 @@ export class AgentRun {
       if ((await this.policy.judge({ tool: "read_file", input: { path } })).action === "allow") readable.push(path);
     }
     const given = governing.filter(({ path, isImport }) => !isImport || readable.includes(path));
-    return governingText(given, (path) => join(repository.root, path));
+    return governingText(given, (path) => join(this.context.folders.documents ?? repository.root, path));
   }
 }
 

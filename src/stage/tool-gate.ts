@@ -53,7 +53,7 @@ export class RunPolicy {
       checkout: root,
       scratch: scratchOf(context),
       readable: [
-        ...governing.flatMap(({ path, isImport }) => (isImport ? [] : join(root, path))),
+        ...governing.flatMap(({ path, isImport }) => (isImport ? [] : join(folders.documents ?? root, path))),
         folders.research,
         folders.memory,
         folders.task,

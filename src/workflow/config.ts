@@ -94,6 +94,17 @@ export interface DevConfig {
   timeout: number;
 }
 
+/** How stages get to other machines. */
+export interface HiveConfig {
+  name: string;
+  /** The git remote that carries the code. */
+  remote: string;
+  /** How long a worker may be silent before its stories go elsewhere. */
+  lostAfter: number;
+  /** The globs of each domain. */
+  domains: Record<string, string[]>;
+}
+
 /** ralph.yaml, with its defaults filled in. */
 export interface Config {
   backlog?: string;
@@ -118,6 +129,7 @@ export interface Config {
   sensitivePaths: string[];
   commitMessage: string;
   concurrency: number;
+  hive?: HiveConfig;
   landing: "merge" | "pr";
   /** `reviewers` are the bots whose review threads count as feedback. `poll` is the shortest time between two looks. */
   pr: { reviewers: string[]; ignoreChecks: string[]; poll: number };

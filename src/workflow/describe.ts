@@ -19,6 +19,8 @@ export function describe(event: Event): string | undefined {
 function wordsFor(event: Event): string | undefined {
   switch (event.type) {
     case "loop.start":
+      if (event.hive)
+        return `${event.project} on ${event.base}, with the hive ${event.hive}; ${commandsInWords(event)}`;
       return `${event.project} on ${event.base}, back end ${event.backend} (${event.billing}); ${commandsInWords(event)}; sandbox ${event.sandbox?.on ? "on" : "off"}`;
     case "loop.commands":
       return `Detected ${commandsInWords(event)}`;
@@ -63,7 +65,7 @@ function wordsFor(event: Event): string | undefined {
     case "milestone.finished":
       return `${event.milestone} is finished; its retrospective is ${event.file}`;
     case "stage.start":
-      return `${event.role} starts on ${event.model}${event.attempt > 1 ? `, attempt ${event.attempt}` : ""}`;
+      return `${event.role} starts on ${event.model}${event.worker ? ` at ${event.worker}` : ""}${event.attempt > 1 ? `, attempt ${event.attempt}` : ""}`;
     case "stage.end":
       return `${event.role}: ${event.result} (${formatDuration(event.ms)}, ${dollars(event.cost)})`;
     case "check.end":

@@ -57,6 +57,8 @@ export interface Session extends ProjectCommands {
   /** The control socket's path. */
   socket: string;
   concurrency: number;
+  /** The name of the hive whose workers run the stages, if there is one. */
+  hive?: string;
   /** Absent in what a release without a sandbox recorded. */
   sandbox?: SandboxStatus;
   /** A cost limit is absent where none applies. */
@@ -153,7 +155,15 @@ export type LoopEvent =
   | { type: "pr.ended"; number: number; merged: boolean }
   | { type: "issue.opened"; number: number; url: string }
   | { type: "milestone.finished"; milestone: string; file: string }
-  | { type: "stage.start"; stage: Activity; role: RoleName; model: string; attempt: number; storyCost: number }
+  | {
+      type: "stage.start";
+      stage: Activity;
+      role: RoleName;
+      model: string;
+      attempt: number;
+      storyCost: number;
+      worker?: string;
+    }
   | {
       type: "stage.end";
       stage: Activity;

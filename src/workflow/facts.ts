@@ -5,6 +5,7 @@ import type { Transition } from "./advance.ts";
 import type { Owner, Wording } from "./identity.ts";
 import { afterAnswer } from "./planning.ts";
 import {
+  type Away,
   type CheckResult,
   type Findings,
   NO_PROGRESS,
@@ -58,6 +59,10 @@ export type Fact =
   | { type: "retitled"; title: string }
   /** The story is closed or gone, and so is its worktree. */
   | { type: "shelved"; branch?: string; fork?: string }
+  /** A stage goes to a worker; more of it has been heard; and it has come back, or is lost. */
+  | { type: "stage_sent"; away: Away }
+  | ({ type: "stage_heard" } & Pick<Away, "read" | "opened">)
+  | { type: "stage_returned" }
   /** A step's outcome is decided. One that `isUnfinished` keeps the verdict that has been paid for. */
   | { type: "advanced"; from: Status; transition: Transition; isUnfinished: boolean }
   /** The backlog has the pending change. */
@@ -103,7 +108,7 @@ const UNJUDGED: Partial<Progress> = {
 
 /** Returns the state after `fact`, or the same object if that changes nothing. */
 export function applyFact(state: StoryState, fact: Fact): StoryState {
-  const { progress, underway } = state;
+  const { progress, underway, away } = state;
   const withProgress = (change: Partial<Progress>) => ({ ...state, progress: { ...progress, ...change } });
 
   switch (fact.type) {
@@ -117,9 +122,14 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
       };
     }
     case "spent":
-      return withProgress({ cost: progress.cost + fact.cost, totalCost: progress.totalCost + fact.cost });
+      return {
+        ...withProgress({ cost: progress.cost + fact.cost, totalCost: progress.totalCost + fact.cost }),
+        ...(away && { away: { ...away, spent: away.spent + fact.cost } }),
+      };
     case "steered":
-      return withProgress({ steering: [...(progress.steering ?? []), { text: fact.text, stage: underway?.stage }] });
+      return withProgress({
+        steering: [...(progress.steering ?? []), { text: fact.text, stage: (away ?? underway)?.stage }],
+      });
     case "verdict_given": {
       if (!underway) return state;
       const seen = { ...progress.seen, [underway.stage]: fact.seen, last: fact.seen };
@@ -190,6 +200,13 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
       if (progress.owner?.backlog === fact.owner.backlog) return state;
       return withProgress({ owner: fact.owner, asked: { ...fact.wording, ...progress.asked } });
 
+    case "stage_sent":
+      return { ...state, away: fact.away };
+    case "stage_heard":
+      return away ? { ...state, away: { ...away, read: fact.read, opened: fact.opened } } : state;
+    case "stage_returned":
+      return { ...state, away: undefined };
+
     case "advanced": {
       const { patch, note, cause } = fact.transition;
       const findings = fact.isUnfinished ? undefined : findingsOf(underway);
@@ -198,6 +215,7 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
         ...state,
         progress: fact.transition.progress,
         underway: fact.isUnfinished ? underway : undefined,
+        away: fact.isUnfinished ? away : undefined,
         pending: isPending ? { from: fact.from, patch, note, cause, findings } : undefined,
       };
     }

@@ -11,7 +11,7 @@ import type { Status, Story } from "./story.ts";
  * - `checks`: someone must approve its change to what the checks run.
  * - `landing`: someone must approve its landing, under `land_approval: ask`. Nothing is amiss.
  * - `checkout`: something in the operator's checkout is in the way. The story lands by itself once that is gone.
- * - `remote`: its landing goes on elsewhere, with no person's help.
+ * - `remote`: it waits for another machine, as for GitHub or a worker, with no person's help.
  */
 export type HoldKind = "person" | "project" | "plan" | "checks" | "landing" | "checkout" | "remote";
 
@@ -28,6 +28,8 @@ export interface Hold {
   after?: number;
   /** With `checkout`: the files that the landing would change there. */
   files?: string[];
+  /** The domain of a hive, if the story waits for a worker of that. */
+  domain?: string;
 }
 
 /** The held stories, by id. A hold lapses when the story's status changes. */

@@ -27,6 +27,8 @@ export interface StageFigures {
   role: RoleName;
   model: string;
   attempt: number;
+  /** In a hive: who runs it. */
+  worker?: string;
   startedAt: string;
   /** The loop's own command that is running now, such as a check. */
   command?: { kind: CommandKind; command: string };
@@ -160,19 +162,37 @@ export function foldLive(live: Live, event: Event): Live {
       return { ...live, proposals: "title" in event ? [...others, { id: event.id, title: event.title }] : others };
     }
     case "stage.start": {
-      const { stage, role, model, attempt, storyCost, ts } = event;
+      const { stage, role, model, attempt, storyCost, worker, ts } = event;
       return {
         ...live,
         active: [
           ...live.active,
-          { ...FRESH, story, stage, role, model, attempt, storyCost, startedAt: ts, delegated: live.carried?.[story] },
+          {
+            ...FRESH,
+            story,
+            stage,
+            role,
+            model,
+            attempt,
+            storyCost,
+            worker,
+            startedAt: ts,
+            delegated: live.carried?.[story],
+          },
         ],
       };
     }
     case "landing.start": {
       const before =
         live.last?.story === story ? live.last : { ...FRESH, role: "qa-expert" as const, model: "", attempt: 1 };
-      const landing = { ...before, story, stage: "land" as const, storyCost: event.storyCost, startedAt: event.ts };
+      const landing = {
+        ...before,
+        story,
+        stage: "land" as const,
+        worker: undefined,
+        storyCost: event.storyCost,
+        startedAt: event.ts,
+      };
       return { ...live, active: [...live.active, landing] };
     }
     case "stage.end":

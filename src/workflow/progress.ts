@@ -129,10 +129,29 @@ export interface StoryState {
   progress: Progress;
   /** A stage under way: the criteria, feedback and wording that it answers, its verdict once there is one, and until its work is checkpointed, the commit it started from. */
   underway?: { stage: Stage; run: string; start?: string; asked: string[]; wording?: Asked; verdict?: Verdict };
+  away?: Away;
   /** A change that is decided but may not have reached the backlog. It applies only to a story still at `from`. */
   pending?: { from: Status; patch: StoryPatch; note: string; cause?: Cause; findings?: Findings };
   /** Says that the file was damaged and is rebuilt from the journal, until the loop has reported that and asked git too. */
   rebuilt?: string;
+}
+
+/** A stage that a worker of the hive has been given. Of what it finds, only the cost is recorded before it returns. */
+export interface Away {
+  /** Names this one try at the stage. Nothing is taken from any other. */
+  ticket: string;
+  seat: string;
+  worker: string;
+  stage: Stage;
+  run: string;
+  /** The commit that it started from, and a digest of what it was asked. */
+  start: string;
+  asked: string;
+  /** How much of its stream has been read, and of its cost recorded. */
+  read: number;
+  spent: number;
+  /** Present between the events that open and close the stage. */
+  opened?: { role: RoleName; model: string; attempt: number; at: number };
 }
 
 /** The parts of a verdict that are filed, whatever becomes of the story. */

@@ -51,11 +51,13 @@ export interface Story {
   milestone: string;
   /** Where an imported story came from, by which a second import knows it. */
   source: string;
+  /** In a hive: whose workers get it. */
+  domain?: string;
 }
 
 /** The fields that the loop and the operator's commands change. "" clears a text. */
 export type StoryPatch = Partial<
-  Omit<Story, "id" | "requiresReviewed" | "interactive" | "security" | "isEpic" | "source">
+  Omit<Story, "id" | "requiresReviewed" | "interactive" | "security" | "isEpic" | "source" | "domain">
 >;
 
 /** What still counts of a story in the archive: where it belonged, and where it came from. */

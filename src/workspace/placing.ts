@@ -26,7 +26,10 @@ export interface Placing {
 }
 
 /** Makes the folder for worktrees. By default it is outside the repository, where test runners and linters will not find it. */
-export async function placeWorktrees({ root, config }: Project, env: Environment): Promise<Placing> {
+export async function placeWorktrees(
+  { root, config }: Pick<Project, "root" | "config">,
+  env: Environment,
+): Promise<Placing> {
   const stateHome = env.XDG_STATE_HOME || join(env.HOME ?? homedir(), ".local", "state");
   const name = `${basename(root).replace(/[^\w.-]+/g, "-")}-${createHash("sha256").update(root).digest("hex").slice(0, 8)}`;
   const usual = join(stateHome, "ralph-tui", name);

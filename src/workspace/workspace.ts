@@ -43,6 +43,8 @@ export interface Folders {
   runs: string;
   research: string;
   memory: string;
+  /** Holds the governing documents that are too long to quote, if the checkout here is not the operator's. */
+  documents?: string;
 }
 
 /** All that is local about a story's work, and so cannot travel with a stage's input. */

@@ -33,6 +33,9 @@ export interface WorkspacesOptions {
 }
 
 export class Workspaces {
+  /** Set to have `checkCommit` try another machine first. It gives undefined if there is none for the story. */
+  checkElsewhere?: (...args: Parameters<Workspaces["checkCommit"]>) => Promise<Checked | undefined>;
+
   constructor(private readonly options: WorkspacesOptions) {}
 
   /** Returns the commit that stories are cut from and compared with now. */
@@ -46,10 +49,11 @@ export class Workspaces {
   }
 
   /** Runs the checks of the story `id` on any commit, in a clean checkout. */
-  checkCommit(id: string, commit: string, commands: ProjectCommands, signal: AbortSignal): Promise<Checked> {
+  async checkCommit(id: string, commit: string, commands: ProjectCommands, signal: AbortSignal): Promise<Checked> {
     const { pool, emit, readSettings } = this.options;
     const owner = { story: id, sandbox: pool.sandbox };
-    return checkCommit({ pool, owner, settings: readSettings(), signal, emit }, commit, commands);
+    const elsewhere = await this.checkElsewhere?.(id, commit, commands, signal);
+    return elsewhere ?? checkCommit({ pool, owner, settings: readSettings(), signal, emit }, commit, commands);
   }
 
   /** Lists the files that the branch `id` changes. It needs no worktree. */

@@ -11,6 +11,7 @@ function installed(environment, name) {
 export const NODES = [20, 22, 24].map((version) => ({ version, node: installed(`node${version}`, "node") }));
 /** A git that knows reftable, which came with 2.45. */
 export const NEW_GIT = installed("git", "git");
+export const TEMPORAL = installed("temporal", "temporal");
 export const GIT_CRYPT = process.env.PATH.split(delimiter)
   .map((folder) => join(folder, "git-crypt"))
   .find(existsSync);

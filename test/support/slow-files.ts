@@ -13,6 +13,7 @@ const START_PROGRAMS = {
     "audit-trail concurrency control limits merge-queue operator-edits operator-requests project-commands tools untrusted-agents",
   docs: "ci",
   github: "checks client landing queue",
+  hive: "chaos hive",
   intake: "commands",
   mcp: "server",
   planning: "memory workflow",

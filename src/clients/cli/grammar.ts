@@ -3,7 +3,7 @@ import { InvalidArgumentError, Option } from "commander";
 import { UserError } from "../../base/errors.ts";
 import { parseDuration } from "../../base/time.ts";
 import type { Command } from "../../workflow/command.ts";
-import { COMPLEXITIES } from "../../workflow/story.ts";
+import { COMPLEXITIES, isValidId } from "../../workflow/story.ts";
 
 export interface CommandSpec {
   usage: string;
@@ -238,6 +238,21 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
       options: [backend(), yes()],
     },
   ],
+  "Use several machines": [
+    {
+      usage: "worker",
+      summary: "run stages for a loop on another machine",
+      detail: "Start it in a clone of its own, whose ralph.yaml names the hive.",
+      example: "worker --domain web --slots 4",
+      options: [
+        new Option("--domain <name>", "take this domain's stories; repeat for more").argParser(names),
+        new Option("--slots <n>", "how many stories of each domain it takes at once").argParser(wholeNumber),
+        new Option("--name <name>", "what the screen calls it; by default, the host's name").argParser(name),
+        backend(),
+      ],
+    },
+    { usage: "workers", summary: "list the hive's workers, and what they run", example: "workers", options: [json()] },
+  ],
   "For other programs": [
     {
       usage: "mcp",
@@ -298,6 +313,15 @@ function time(text: string): number {
   const ms = parseDuration(text);
   if (ms === undefined) throw new InvalidArgumentError("Give a time with its unit, such as 45s, 90m or 8h.");
   return ms;
+}
+
+function name(text: string): string {
+  if (!isValidId(text)) throw new InvalidArgumentError("Give a name of letters, digits, dots and dashes, such as web.");
+  return text;
+}
+
+function names(text: string, earlier: string[] = []): string[] {
+  return [...earlier, name(text)];
 }
 
 function repeated(text: string, earlier: string[] = []): string[] {

@@ -1,6 +1,6 @@
 // Runs a loop in this process, with its control socket and its notifications.
 
-import { type LoopOptions, runLoop } from "../../coordinator/loop.ts";
+import { type LoopClients, type LoopOptions, runLoop } from "../../coordinator/loop.ts";
 import type { LockedParts } from "../../coordinator/wiring.ts";
 import type { Project } from "../../project/project.ts";
 import type { Ending } from "../../workflow/goal.ts";
@@ -27,5 +27,7 @@ export function runLoopHere(project: Project, options: HostedLoopOptions): Promi
           ? emit({ type: "notice", level: "warning", text })
           : options.onAfterword?.(text),
     });
-  return runLoop(project, { ...options, env }, { listen, notify });
+  const joinHive: LoopClients["joinHive"] = async (...args) =>
+    (await import("../../hive/loop/hive.ts")).joinHive(...args);
+  return runLoop(project, { ...options, env }, { listen, notify, joinHive });
 }

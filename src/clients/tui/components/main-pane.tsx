@@ -49,10 +49,10 @@ function titleOf(state: MainState): Line {
   return selected ? [span(selected, "cyan"), span(words && ` ${words}`)] : [];
 }
 
-/** The running stage's model, attempt and time so far. */
+/** The running stage's worker, model, attempt and time so far. */
 function stageNote(stage: StageFigures | undefined, now: number): Line {
   if (!stage) return [];
   const elapsed = Math.max(1, Math.round((now - Date.parse(stage.startedAt)) / 1000)) * 1000;
   const agent = stage.stage === "land" ? [] : [stage.model.replace(/^claude-/, ""), `attempt ${stage.attempt}`];
-  return [span([...agent, formatDuration(elapsed)].join(" · "), "dim")];
+  return [span([stage.worker ?? [], agent, formatDuration(elapsed)].flat().join(" · "), "dim")];
 }

@@ -43,11 +43,11 @@ function inOneLine(text: string): string {
 }
 
 /** Who pays and what verifies the work, which the operator should know before the first call. */
-function factsOf({ backend, billing, setup, format, checks }: Session): Line {
+function factsOf({ backend, billing, hive, setup, format, checks }: Session): Line {
   const fact = (name: string, value?: string) => (value ? [span(` · ${name} `, "dim"), span(oneLine(value))] : []);
   return [
-    span("back end ", "dim"),
-    span(`${backend} (${billing})`),
+    span(hive ? "hive " : "back end ", "dim"),
+    span(hive ?? `${backend} (${billing})`),
     ...(checks.length > 0
       ? fact("checks:", checks.join(", "))
       : [span(" · no checks, so work is unverified", "yellow")]),
