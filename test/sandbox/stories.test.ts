@@ -85,6 +85,12 @@ describe.skipIf(!HAS_BUBBLEWRAP)("with the sandbox on", () => {
     expect(readdirSync(join(env.XDG_STATE_HOME, "ralph-tui", pool, ".sandbox"))).toEqual([]);
   });
 
+  test("doctor says so, and tries the checks inside it", async () => {
+    const config = { sandbox: { mode: "auto" }, checks: ['test "$TMPDIR" = /tmp'] };
+    const { exitCode, all } = await withBubblewrap(newProject({ config })).run("doctor");
+    expect([exitCode, all]).toEqual([0, expect.stringContaining("on, and a forbidden write failed under bubblewrap")]);
+  });
+
   test("six stories whose checks all hold port 3000 at one moment land", async () => {
     const ids = [1, 2, 3, 4, 5, 6].map((number) => `S-00${number}`);
     const met = temporaryFolder();

@@ -30,7 +30,7 @@ test("200 stories, with CJK among them, fit at 80×24, 40×10 and 120×36, also 
 
   await screen.sees("shop", "REVIEW 1", "TODO 198", "↓ UAT 1", "needs S-002", "注文を", "1 to accept");
   await screen.sees("0/40 messages", "0 tokens", "0 compactions", "run $0.00/$200", "next: review S-151");
-  await screen.sees("api (API key)", "checks: npm test", "setup: npm ci");
+  await screen.sees("api (API key)", "no sandbox", "checks: npm test", "setup: npm ci");
   expect(screen.selected()).toBe("S-151");
   expect(screen.brokenRows()).toEqual([]);
 
