@@ -166,8 +166,7 @@ async function statelessModel() {
   let runs = 0;
 
   const server = await startModelServer(({ role, story, brief, body }) => {
-    const version =
-      role === ENGINEER ? versionAskedFor(story, brief) : /^\+(first|broken|fixed|reworked)$/m.exec(brief)?.[1];
+    const version = role === ENGINEER ? versionAskedFor(story, brief) : versionShown(brief);
     const key = `${story} ${role} ${version}`;
     if (model.finished.has(key)) model.paidTwice.push(key);
     if (role === ENGINEER && body.messages.length === 1)
@@ -188,4 +187,9 @@ function versionAskedFor(story, brief) {
   if (brief.includes("Rework it")) return "reworked";
   if (brief.includes("Feedback to address")) return "fixed";
   return story === "S-003" ? "broken" : "first";
+}
+
+/** In a rework, a judge's brief also has the diff that has already landed. */
+function versionShown(brief) {
+  return ["reworked", "fixed", "broken", "first"].find((version) => brief.split("\n").includes(`+${version}`));
 }
