@@ -2,7 +2,7 @@
 
 import { headAndTail, oneLine, paragraphs } from "../base/text.ts";
 import { diffOf } from "../git/diff.ts";
-import { isOutdated } from "../workflow/planning.ts";
+import { isOutdated, isPlanned } from "../workflow/planning.ts";
 import type { Progress } from "../workflow/progress.ts";
 import type { Stage } from "../workflow/stages.ts";
 import { rowOf, STAGES } from "../workflow/stages.ts";
@@ -55,7 +55,9 @@ export async function writeBrief(
   const { worktree, baseCommit } = context;
   const { base, trunk } = context.settings();
   const files = await changedFiles(context);
-  const showsDiff = rowOf(stage).seesDiff && files.length > 0;
+  // A planned engineer's context is rationed, and it reads the changed files anyway.
+  const isRationed = STAGES[stage].yields === "code" && isPlanned(story, progress);
+  const showsDiff = rowOf(stage).seesDiff && files.length > 0 && !isRationed;
   const range = [`${baseCommit}...${worktree.ref}`];
   const isRework = progress.rework !== undefined && rowOf(stage).brief.includes("landed");
   return briefFor(stage, {

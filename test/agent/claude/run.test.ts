@@ -156,7 +156,7 @@ test("steering joins the next request, and steering during the verdict asks for 
     ["Use CSV"],
     ["Use CSV", "Add a header"],
   ]);
-  expect(result.verdict.summary).toBe("With a header.");
+  expect(result.verdict).toMatchObject({ summary: "With a header.", earlier: ["Did the work."] });
 });
 
 test("no request is made while the host holds the run, or after it has refused one", async () => {
