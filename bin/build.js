@@ -51,7 +51,7 @@ const options = {
 };
 
 rmSync("dist", { recursive: true, force: true });
-// V8 caches the code of a script but not of a module, so the bundle is a function for launch.js to call.
+// V8 caches the code of a script but not of a module, so the bundle is a function that returns its export.
 const { metafile } = await build({
   ...options,
   entryPoints: ["src/clients/cli/main.ts"],
@@ -63,7 +63,8 @@ const { metafile } = await build({
 });
 // esbuild leaves patterns as they are, and one wide character would make V8 keep the whole source in two bytes each.
 const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-writeFileSync("dist/main.js", readFileSync("dist/main.js", "utf8").replace(/[\u0080-\uffff]/g, escaped));
+const script = readFileSync("dist/main.js", "utf8").replace(/\bexport(?=\{\s*main\s*\})/, "return");
+writeFileSync("dist/main.js", script.replace(/[\u0080-\uffff]/g, escaped));
 // Leaves the code cache that each command starts from.
 execFileSync(process.execPath, ["bin/ralph-tui.js", "--version"]);
 

@@ -9,5 +9,6 @@ if (command === "hook" && !event.startsWith("-") && rest.length === 0) {
   const { launch } = await import("./launch.js");
   const first = process.argv.includes("--ci") ? "ci" : (command ?? "");
   const name = /^(?:--(?=version|help))?([a-z]+)$/.exec(first)?.[1] ?? "screen";
-  await launch(new URL("../dist/main.js", import.meta.url), name);
+  const { main } = await launch(new URL("../dist/main.js", import.meta.url), name);
+  await main();
 }

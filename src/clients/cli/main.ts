@@ -6,10 +6,13 @@ import { program } from "./program.ts";
 // A reader such as `head` may close the pipe early. That must not end a loop in the middle of a stage.
 process.stdout.on("error", () => {});
 
-try {
-  await program().parseAsync();
-} catch (error) {
-  process.exitCode = exitCodeFor(error);
+/** Runs the command that this process's arguments name, and sets its exit code. */
+export async function main(): Promise<void> {
+  try {
+    await program().parseAsync();
+  } catch (error) {
+    process.exitCode = exitCodeFor(error);
+  }
 }
 
 function exitCodeFor(error: unknown): number {
