@@ -60,7 +60,9 @@ describe.skipIf(!HAS_BUBBLEWRAP)("with the sandbox on", () => {
 
     // The space would split the path of Claude Code's wrapper, if that were not quoted.
     const env = { XDG_STATE_HOME: join(project.env.HOME, "my -state") };
-    const { exitCode, stdout, all } = await project.run(`--ci --json --backend ${backend}`, { model, env });
+    // /proc shows the environment that a process started with.
+    const options = { model, env, fresh: true };
+    const { exitCode, stdout, all } = await project.run(`--ci --json --backend ${backend}`, options);
 
     expect(exitCode, all).toBe(0);
     expect(project.onBase("package.json")).toContain("pad");

@@ -1,4 +1,4 @@
-// A user's repository, and the real executable to run in it.
+// A user's repository, and the built program to run in it.
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -13,6 +13,7 @@ import {
   temporaryFolder,
   writeFiles,
 } from "./environment.ts";
+import { needsNewProcess, runWarm } from "./warm.ts";
 
 export const BACKLOG = "agent/backlog.yaml";
 export const COMMIT = "git -c maintenance.auto=false commit --quiet --message";
@@ -61,19 +62,16 @@ export function newProject({ stories = [], config = {}, files = {}, git = true, 
       ...extra,
     }),
 
-    /** Starts the executable; await it for `{ exitCode, stdout, stderr, all }`. `args` is a list, or words in a string. */
+    /**
+     * Runs a command of the built program; await it for `{ exitCode, stdout, stderr, all }`. `args` is a list, or words
+     * in a string. With `fresh: true` it is sure to be the executable in a new process, and not a warm one.
+     */
     run(args, options = {}) {
       refuseInQuickRun("the executable");
       const words = typeof args === "string" ? args.split(" ").filter(Boolean) : args;
-      const flags = options.model ? NODE_FLAGS : [];
-      const child = execa(process.execPath, [...flags, options.executable ?? EXECUTABLE, ...words], {
-        cwd: options.cwd ?? root,
-        env: project.envFor(options),
-        extendEnv: false,
-        stdin: "ignore",
-        all: true,
-        reject: false,
-      });
+      const place = { cwd: options.cwd ?? root, env: project.envFor(options) };
+      const isFresh = options.fresh || options.executable || needsNewProcess(words);
+      const child = isFresh ? runFresh(words, place, options) : runWarm(words, place);
       onTestFinished(async () => {
         child.kill();
         await child;
@@ -84,6 +82,11 @@ export function newProject({ stories = [], config = {}, files = {}, git = true, 
 
   if (git) project.sh(`git init --quiet; git add --all; ${COMMIT} Start`);
   return project;
+}
+
+function runFresh(words, place, { model = undefined, executable = EXECUTABLE }) {
+  const options = { ...place, extendEnv: false, stdin: "ignore", all: true, reject: false };
+  return execa(process.execPath, [...(model ? NODE_FLAGS : []), executable, ...words], options);
 }
 
 /** Edits the backlog as an operator would. `edit` changes the list of stories in place. */
