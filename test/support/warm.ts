@@ -80,7 +80,7 @@ const isAlive = (child) => child.exitCode === null && child.signalCode === null;
 
 /** The process ends by itself once this worker has. */
 function start(env) {
-  const options = { cwd: "/", env, execArgv: process.env.WF?.split(" ") ?? NODE_FLAGS, stdio: ["ignore", "pipe", "pipe", "ipc"] };
+  const options = { cwd: "/", env, execArgv: NODE_FLAGS, stdio: ["ignore", "pipe", "pipe", "ipc"] };
   const child = fork(join(REPOSITORY, "test/support/warm-process.js"), [NAME], options);
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8");
   return child.once("exit", () => (idle = idle.filter((each) => each.child !== child)));
