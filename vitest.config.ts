@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { defaultExclude, defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
@@ -7,13 +6,17 @@ import { slowFiles } from "./test/support/slow-files.ts";
 
 /** The files that run only under a `--mode` of their own. */
 const RUN_BY_HAND = { measure: "test/bench/*.measure.ts", freeze: "test/upgrade/*.freeze.ts" };
-const LONGEST = /\/(landing|chaos|recovery|scenarios|checkout|workflow|faults|limits)\.test\.ts$/;
+const LONGEST = /\/(github\/\w+|ci|node-versions|chaos|recovery|scenarios|proof|landings\.property)\.test\.ts$/;
 
-/** Long files go first and those that start nothing last, so that no core idles at the end. */
+/**
+ * Long files go first and quick ones last, so that no core idles at the end. Each project's files stay together: a
+ * worker that changes project starts again, and so do its warm processes.
+ */
 class LongestFirst extends BaseSequencer {
   override async sort(files) {
-    const rank = ({ moduleId }) =>
-      LONGEST.test(moduleId) ? 0 : /\.run\(|startLoop\(|openTerminal\(/.test(readFileSync(moduleId, "utf8")) ? 1 : 2;
+    const slow = slowFiles();
+    const rank = ({ moduleId, project }) =>
+      [project.name !== "all", LONGEST.test(moduleId), slow.some((path) => moduleId.endsWith(path)), true].indexOf(true);
     return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
   }
 }
