@@ -48,8 +48,8 @@ export function helpDocument(table: KeyTable, state: State, requests: Usage[]): 
   return documentOf([
     (width) => wrapText(FURTHER_DOWN, width, "dim"),
     (width) => inColumns(overview, width),
-    ...section("In the story's menu", inMenu),
     ...section("On the prompt line", PROMPT_FORMS),
+    ...section("In the story's menu", inMenu),
     ...section("Commands that ask an agent", requests),
     ...section("Commands", ownCommands(bindings)),
     ...section("In a text field", FIELD_KEYS),
@@ -63,11 +63,15 @@ function keyLine({ keys: [key = ""], does, disabled }: Binding, state: State): L
   return disabled?.(state) ? [span(padded + does, "dim")] : [span(padded, "cyan", "bold"), span(does)];
 }
 
-/** Lays the groups out in up to three columns. The last groups, which are the longest, get columns of their own. */
+/** Lays the groups out in up to three columns. The last group, which is the longest, gets one of its own. */
 function inColumns(groups: Line[][], width: number): Line[] {
   const beside = Math.min(2, Math.floor(width / COLUMN_WIDTH) - 1);
   if (beside < 1) return groups.flat();
-  const columns = [groups.slice(0, -beside).flat(), ...groups.slice(-beside)];
+  const [others, last] = [groups.slice(0, -1), groups.slice(-1)];
+  const split = Math.ceil(others.length / beside);
+  const columns = [others.slice(0, split), others.slice(split), last]
+    .map((each) => each.flat())
+    .filter(({ length }) => length > 0);
   const columnWidth = Math.min(COLUMN_WIDTH + 10, Math.floor(width / columns.length));
   return Array.from({ length: Math.max(...columns.map(({ length }) => length)) }, (_, row) =>
     columns.flatMap((column) => fit(column[row] ?? [], columnWidth)),
