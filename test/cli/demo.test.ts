@@ -47,12 +47,15 @@ describe("demo", () => {
     });
     const before = readdirSync(HOME);
 
-    const { exitCode, all } = await user.run("demo --ci --dir sample", {
+    const { exitCode, stderr, all } = await user.run("demo --ci --dir sample", {
       model: usersModel,
       executable: installedPackage(),
     });
 
     expect(exitCode, all).toBe(0);
+    expect(stderr).toBe("");
+    expect(all).toContain("every story has landed");
+    expect(all).not.toMatch(/warning/i);
     expect(all).toContain("model is scripted");
     expect(all).toContain(`The sample is in ${user.path("sample")}.`);
     expect(all).toMatch(

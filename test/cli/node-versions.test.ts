@@ -9,7 +9,10 @@ import { NODES, putOnPath } from "../support/programs.ts";
 const passing = 'require("node:test")("passes", () => {});';
 const failing = 'throw new Error("This file is not to be run");';
 
-describe.each(NODES)("on Node $version", ({ version, node }) => {
+/** demo.test.ts asks the same of the version that runs the tests. */
+const OTHERS = NODES.filter(({ version }) => !process.version.startsWith(`v${version}.`));
+
+describe.each(OTHERS)("on Node $version", ({ version, node }) => {
   test.skipIf(!node)("`demo --ci` lands its stories with no warning", { timeout: 120_000 }, async () => {
     const env = cleanEnvironment();
     putOnPath(env, { node });
@@ -22,7 +25,9 @@ describe.each(NODES)("on Node $version", ({ version, node }) => {
     expect(stdout).toContain("every story has landed");
     expect(stdout).not.toMatch(/warning/i);
   });
+});
 
+describe.each(NODES)("on Node $version", ({ node }) => {
   test.skipIf(!node)("run_tests runs the tests in a folder, and only those", async () => {
     const inFolders = (...paths) => calls("run_tests", { paths });
     const agent = await prepare([inFolders("test/unit"), inFolders("src/", "test/unit/cart.js"), inFolders("docs")], {
