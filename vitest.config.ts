@@ -6,7 +6,7 @@ import { slowFiles } from "./test/support/slow-files.ts";
 
 /** The files that run only under a `--mode` of their own. */
 const RUN_BY_HAND = { measure: "test/bench/*.measure.ts", freeze: "test/upgrade/*.freeze.ts" };
-const LONGEST = /\/(github\/\w+|ci|node-versions|chaos|recovery|scenarios|proof|landings\.property)\.test\.ts$/;
+const LONGEST = /\/(github\/\w+|hive|ci|node-versions|chaos|recovery|scenarios|proof|landings\.property)\.test\.ts$/;
 
 /**
  * Long files go first and quick ones last, so that no core idles at the end. Each project's files stay together: a
@@ -16,7 +16,9 @@ class LongestFirst extends BaseSequencer {
   override async sort(files) {
     const slow = slowFiles();
     const rank = ({ moduleId, project }) =>
-      [project.name !== "all", LONGEST.test(moduleId), slow.some((path) => moduleId.endsWith(path)), true].indexOf(true);
+      [project.name !== "all", LONGEST.test(moduleId), slow.some((path) => moduleId.endsWith(path)), true].indexOf(
+        true,
+      );
     return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
   }
 }
@@ -32,8 +34,6 @@ const WITHOUT_PROC = {
 export default defineConfig(({ mode }) => {
   const shared = {
     exclude: [...defaultExclude, ...(mode === "quick" ? slowFiles() : [])],
-    // Tests mostly wait for child processes, so there is room for more workers than cores.
-    maxWorkers: availableParallelism() * 2,
     // No test mocks a module, so a worker need not load everything again for each file.
     isolate: false,
     unstubEnvs: true,
@@ -45,6 +45,8 @@ export default defineConfig(({ mode }) => {
   const runs = mode === "quick" || mode in RUN_BY_HAND ? [all] : [all, WITHOUT_PROC];
   return {
     test: {
+      // Tests often wait, so there is room for more workers than cores. In a project this would defeat --maxWorkers.
+      maxWorkers: availableParallelism() * 2,
       sequence: { sequencer: LongestFirst },
       globalSetup: "test/support/scratch.ts",
       projects: runs.map((run) => ({ mode, plugins: [vitestPatches], test: { ...shared, ...run } })),
