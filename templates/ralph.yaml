@@ -41,6 +41,13 @@ sandbox:
 # base: main
 # commit_message: "story({id}): {title}"
 
+## The changelog, or false for none. With no records either, a commit holds code alone.
+# changelog: CHANGELOG.md
+# commit_records: true
+
+## With triage, the bugs that QA finds wait for you.
+# bugs: todo
+
 ## merge fast-forwards the base in your checkout; pr opens pull requests through gh.
 # landing: merge
 

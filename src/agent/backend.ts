@@ -34,7 +34,9 @@ export interface RunRequest extends Agent {
   /** The first user message, which starts with the `Role:` and `Story:` lines. */
   brief: string;
   story?: string;
+  /** Where the agent starts: the worktree, or the project's `folder` in it if that is not the whole repository. */
   worktree: string;
+  folder?: string;
   /** The same folder in the operator's checkout, where no agent writes. */
   checkout: string;
   /** Runs the agent's commands, in the sandbox if that is on. Without it, they run in the back end's own shell. */

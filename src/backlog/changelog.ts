@@ -1,10 +1,12 @@
 // A story's entry in CHANGELOG.md: the heading `### <id>: <title>` and a summary, first under `## Unreleased`.
-import { inLineEndsOf, oneLine, plain } from "../base/text.ts";
+// A changelog in another style gets a list item instead, or nothing.
+import { escapeRegExp, inLineEndsOf, oneLine, plain } from "../base/text.ts";
 
 export interface ChangelogEntry {
   id: string;
   title: string;
   summary: string;
+  type?: string;
   hasLandedBefore?: boolean;
 }
 
@@ -20,6 +22,71 @@ interface Heading {
 
 const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,})/;
 const LINK_DEFINITION = /^\[[^\]]+\]:\s/;
+const ITEM = /^ ?([-*+]) /;
+const OUR_HEADING = /^(?!\W*v?\d+\.\d)\S+: /;
+/** The headings by which Keep a Changelog and the release tools sort changes. */
+const CATEGORY =
+  /^\W*(added|changed|deprecated|removed|fixed|security|(new )?features|(bug ?)?fixes|(major|minor|patch|breaking) changes)\W*$/i;
+
+/**
+ * Tells how a changelog takes an entry. One that has ours, or no style yet, gets `headings`. Another style gets a `list` item,
+ * or `none` without a section for unreleased changes: it is then written at each release, often by a tool.
+ */
+export function styleOf(text: string): "headings" | "list" | "none" {
+  const lines = linesOf(text);
+  const headings = headingsOf(lines);
+  if (headings.some(({ level, text }) => level === 3 && OUR_HEADING.test(text))) return "headings";
+  if (headings.some(isUnreleased) && lines.some((line) => ITEM.test(line))) return "list";
+  if (!headings.some(isCategory)) return "headings";
+  return headings.some(isUnreleased) ? "list" : "none";
+}
+
+/** The changelog's text with the story's entry in the file's own style. */
+export function withEntryInStyle(text: string, entry: ChangelogEntry): string {
+  const style = styleOf(text);
+  return style === "none" ? text : style === "list" ? withItem(text, entry) : withEntry(text, entry);
+}
+
+/** Adds a list item to the unreleased changes: under Added or Fixed, if the file sorts its changes so. */
+function withItem(text: string, { id, summary, type, hasLandedBefore }: ChangelogEntry): string {
+  const words = `${oneLine(inert(summary).replace(/^\s*[-*+] /gm, ""))} (${id})`;
+  if (text.includes(words)) return text;
+  const lines = linesOf(hasLandedBefore ? withoutItem(text, id) : text);
+  const headings = headingsOf(lines);
+  const unreleased = headings.find(isUnreleased);
+  if (!unreleased) return text;
+  const endOf = ({ line, level }: Heading) =>
+    headings.find((each) => each.line > line && each.level <= level)?.line ?? endOfProse(lines, line);
+  const wanted = type === "fix" ? /fix/i : /added|features/i;
+  const named = headings.filter((each) => isCategory(each) && wanted.test(each.text));
+  const own = named.find(({ line }) => line > unreleased.line && line < endOf(unreleased));
+  const isSorted = headings.some(isCategory);
+  const name = named[0]?.text.trim() ?? (type === "fix" ? "Fixed" : "Added");
+  const heading = isSorted && !own ? `${"#".repeat(unreleased.level + 1)} ${name}\n\n` : "";
+
+  const section = own ?? unreleased;
+  const at = lines.slice(0, endOf(section)).findLastIndex((line) => !isBlank(line)) + 1;
+  const continuesList = !heading && lines.slice(section.end, at).some((line) => ITEM.test(line));
+  const bullet = lines.map((line) => ITEM.exec(line)?.[1]).find(Boolean) ?? "-";
+  const before = `${lines[at - 1]?.endsWith("\n") ? "" : "\n"}${continuesList ? "" : "\n"}`;
+  const item = `${before}${heading}${bullet} ${words}\n${isBlank(lines[at] ?? "") ? "" : "\n"}`;
+  return lines.toSpliced(at, 0, inLineEndsOf(text, item)).join("");
+}
+
+/** Removes the first list item that ends in the story's id, which a formatter may have wrapped, and a category that held it alone. */
+function withoutItem(text: string, id: string): string {
+  const item = `^ ?[-*+] .*(?:\\r?\\n {2}.*)*\\(${escapeRegExp(id)}\\)\\r?\\n`;
+  const alone = new RegExp(`(?<=\\n)\\r?\\n(?:#{3,} .*\\r?\\n\\r?\\n)?${item}(?=\\r?\\n|(?![\\s\\S]))`, "m");
+  return text.replace(alone.test(text) ? alone : new RegExp(item, "m"), "");
+}
+
+function isUnreleased({ text }: Heading): boolean {
+  return /^\[?unreleased\b/i.test(text);
+}
+
+function isCategory({ text }: Heading): boolean {
+  return CATEGORY.test(text);
+}
 
 /** The changelog's text with the story's entry added, in the place of its earlier one. That of another story with its id stays. */
 export function withEntry(text: string, { id, title, summary, hasLandedBefore }: ChangelogEntry): string {
@@ -27,7 +94,7 @@ export function withEntry(text: string, { id, title, summary, hasLandedBefore }:
     hasLandedBefore ? withoutEntry(text, { id, title }) : without(text, id, headingOf({ id, title })),
   );
   const headings = headingsOf(lines);
-  const unreleased = headings.find(({ level, text }) => level === 2 && /^\[?unreleased\b/i.test(text));
+  const unreleased = headings.find((heading) => heading.level === 2 && isUnreleased(heading));
   const blocks = [
     lines.every(isBlank) ? "# Changelog" : "",
     unreleased ? "" : "## Unreleased",
@@ -55,7 +122,11 @@ export function withEntry(text: string, { id, title, summary, hasLandedBefore }:
 export function withoutEntry(text: string, story: Named): string {
   const underId = headingsOf(linesOf(text)).filter(({ level, text }) => level === 3 && text.startsWith(`${story.id}:`));
   const entry = underId.find(({ text }) => text.trim() === headingOf(story)) ?? underId[0];
-  return entry ? without(text, story.id, entry.text.trim()) : text;
+  return entry
+    ? without(text, story.id, entry.text.trim())
+    : styleOf(text) === "list"
+      ? withoutItem(text, story.id)
+      : text;
 }
 
 function headingOf({ id, title }: Named): string {

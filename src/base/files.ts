@@ -77,3 +77,9 @@ export function programOnPath(program: string, PATH = ""): string | undefined {
   const files = PATH.split(delimiter).flatMap((folder) => (isAbsolute(folder) ? join(folder, program) : []));
   return files.find((file) => unlessItFails(() => accessSync(file, constants.X_OK) ?? true));
 }
+
+/** Lists `top` and each folder on the way down to `path`, which is relative to it. */
+export function foldersDown(top: string, path: string): string[] {
+  const names = path.split("/").filter(Boolean);
+  return [top, ...names.map((_name, index) => join(top, ...names.slice(0, index + 1)))];
+}

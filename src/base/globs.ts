@@ -12,3 +12,8 @@ export function covers(globs: string[], path: string): boolean {
   compiled.set(globs, matches);
   return matches(path);
 }
+
+/** Returns the glob that matches `path` alone. */
+export function literalGlob(path: string): string {
+  return path.replace(/[\\*?[\]{}()!+@|]/g, "\\$&");
+}

@@ -55,7 +55,7 @@ export class StoryUpdater implements StoryUpdates {
    * person wins. While the checkout is on another branch, or the backlog is stashed, the change stays pending.
    */
   async applyPending(id: string): Promise<void> {
-    const { checkout, store, emit } = this.parts;
+    const { checkout, store, settings, emit } = this.parts;
     const { backlog } = checkout;
     const { pending, progress } = store.read(id);
     if (!pending || (await awayReason(checkout))) return;
@@ -71,7 +71,8 @@ export class StoryUpdater implements StoryUpdates {
       const { note, cause } = pending;
       if (before.status !== after.status)
         emit({ type: "story.transition", story: id, from: before.status, to: after.status, note, cause });
-      if (pending.findings) await fileFindings(checkout, after, pending.findings, emit);
+      if (pending.findings)
+        await fileFindings(checkout, after, pending.findings, emit, settings.config.bugs === "triage");
     }
     store.record(id, { type: "applied" });
     emit({ type: "stage.applied", story: id });

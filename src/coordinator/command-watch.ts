@@ -12,6 +12,7 @@ import type { BaseMoves } from "../landing/moves.ts";
 import type { Emit, EventBody } from "../workflow/event.ts";
 import { toolsNamed } from "../workflow/tool.ts";
 import { subjectOf } from "../workflow/tool-call.ts";
+import type { LoopSettings } from "./settings.ts";
 
 /** How often a long command is looked in on. */
 const LOOK_MS = 1000;
@@ -36,7 +37,14 @@ export class CommandWatch {
   private last?: Snapshot;
   private timer?: NodeJS.Timeout;
 
-  constructor(private readonly parts: { checkout: Checkout; moves: BaseMoves; emit: Emit }) {}
+  constructor(
+    private readonly parts: {
+      checkout: Checkout;
+      settings: Pick<LoopSettings, "project">;
+      moves: BaseMoves;
+      emit: Emit;
+    },
+  ) {}
 
   /** Give it each of the loop's events as it happens. */
   onEvent(event: EventBody): void {
@@ -88,7 +96,8 @@ export class CommandWatch {
 
   private async snapshot(): Promise<Snapshot> {
     const { repository, base } = this.parts.checkout;
-    const { root, commonDir, gitDir, git } = repository;
+    const { commonDir, gitDir, git } = repository;
+    const { root } = this.parts.settings.project;
     const { HOME = "", XDG_CONFIG_HOME = join(HOME, ".config"), GIT_CONFIG_GLOBAL } = git.shell.env;
     const global = GIT_CONFIG_GLOBAL
       ? [GIT_CONFIG_GLOBAL]

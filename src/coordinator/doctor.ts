@@ -1,22 +1,32 @@
 // Tries everything that a loop needs, short of calling a model. It takes no lock and writes no record.
 
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { BacklogFile } from "../backlog/file.ts";
 import type { ExitCode } from "../base/errors.ts";
 import { EXIT, messageOf, UserError } from "../base/errors.ts";
-import { count } from "../base/text.ts";
+import { bullets, count, headAndTail, listing, paragraphs, plain } from "../base/text.ts";
+import { landingTrailers } from "../git/history.ts";
+import { commitHooks, runHooksBeforeCommit } from "../git/hooks.ts";
 import { wrongBranchReason } from "../git/repository.ts";
+import { runShownHook, withTrailers } from "../landing/commit.ts";
 import type { Environment } from "../process/child.ts";
+import { commitMessageFor } from "../project/discovery/customs.ts";
+import { discoverCommands } from "../project/discovery/discover.ts";
 import type { Place } from "../project/locate.ts";
 import { openProject } from "../project/locate.ts";
 import type { Project } from "../project/project.ts";
 import { loadRole } from "../project/roles.ts";
+import { landingMessage } from "../workflow/commit-message.ts";
 import type { Config, HiveConfig } from "../workflow/config.ts";
 import type { Emit } from "../workflow/event.ts";
+import { NO_PROGRESS } from "../workflow/progress.ts";
 import { ROLE_NAMES } from "../workflow/role.ts";
 import { survey } from "../workflow/selection.ts";
 import { runInOrder } from "../workspace/checks.ts";
 import { type AppStart, withApp } from "../workspace/dev-server.ts";
-import { setUp } from "../workspace/project-commands.ts";
+import { type Failure, setUp } from "../workspace/project-commands.ts";
+import type { CommandContext } from "../workspace/workspace.ts";
 import { chooseBackend } from "./choose-backend.ts";
 import { type ServerTrial, tryServers } from "./doctor-mcp.ts";
 import type { Parts } from "./wiring.ts";
@@ -30,13 +40,19 @@ export interface Finding {
 
 type Report = Pick<Finding, "text"> & { warning?: string };
 
-/** Yields a finding for each thing that it tries. It ends early only where nothing further could be tried. */
+const LONGEST_OUTPUT = 3000;
+
+/**
+ * Yields a finding for each thing that it tries. It ends early only where nothing further could be tried. `watch` is told
+ * of each command as it starts and ends.
+ */
 export async function* examine(
   place: Place,
   env: Environment,
   flag: Config["backend"] | undefined,
   signal: AbortSignal,
   examineHive: (parts: Parts, hive: HiveConfig, env: Environment) => Promise<Report>,
+  watch: Emit = () => {},
 ): AsyncGenerator<Finding> {
   const found: { project?: Project; parts?: Parts } = {};
 
@@ -97,7 +113,7 @@ export async function* examine(
   yield isOptional ? { subject: agents.subject, result: "warning", text: optional } : agents;
   if (sandbox.result === "failed") return;
   const servers: ServerTrial[] = [];
-  yield await finding("setup and checks", () => tryCommands(parts, signal, servers));
+  yield* await tryInWorktree(parts, { signal, watch }, servers);
   for (const { name, hasFailed, ...report } of parts.redact(servers)) {
     yield await finding(`MCP server ${name}`, () => {
       if (hasFailed) throw new UserError(report.text, EXIT.failed);
@@ -106,41 +122,101 @@ export async function* examine(
   }
 }
 
-/** Tries the project's commands. If they work, the MCP servers are tried in the same worktree, and added to `servers`. */
-async function tryCommands(
-  { settings, workspaces, redact }: Parts,
-  signal: AbortSignal,
+/** Tries the project's commands and then its commit hooks, in a fresh worktree of the base. */
+async function tryInWorktree(
+  parts: Parts,
+  { signal, watch }: { signal: AbortSignal; watch: Emit },
   servers: ServerTrial[],
-): Promise<Report> {
+): Promise<Finding[]> {
   const warnings: string[] = [];
-  const emit: Emit = (event) => event.type === "notice" && warnings.push(event.text);
-  const {
-    base,
-    commands: { setup, checks },
-    config: { dev },
-  } = settings.read();
-  const { failure } = await workspaces.temporary(`ralph-doctor-${process.pid}`, { signal, emit }, async (context) => {
-    const failure = await setUp(context);
-    const checked = failure ? { failure } : await runInOrder(context, "check", checks);
-    if (checked.failure) return checked;
-    const goOn = async (start?: AppStart) => {
-      if (start && "failure" in start) return start;
-      servers.push(...(await tryServers(context, start?.app)));
-      return checked;
-    };
-    return dev ? withApp(context, { dev, onOutput() {} }, goOn) : goOn();
-  });
+  const emit: Emit = (event) => (event.type === "notice" ? warnings.push(event.text) : watch(event));
+  let hooks: Finding | undefined;
+  const commands = await finding("setup and checks", () =>
+    parts.workspaces.temporary(`ralph-doctor-${process.pid}`, { signal, emit }, async (context) => {
+      requirePassing(parts, await setUp(context));
+      const [tried] = await Promise.allSettled([tryCommands(parts, context, servers)]);
+      if (!signal.aborted) hooks = await finding("commit hooks", () => tryHooks(parts, context));
+      if (tried.status === "rejected") throw tried.reason;
+      return { text: tried.value.text, warning: [...warnings, tried.value.warning].filter(Boolean).join("\n") };
+    }),
+  );
+  return hooks?.text ? [commands, hooks] : [commands];
+}
+
+/** Tries the checks and the app. If they work, the MCP servers are tried too, and added to `servers`. */
+async function tryCommands(parts: Parts, context: CommandContext, servers: ServerTrial[]): Promise<Report> {
+  const { base, commands, config } = context.settings();
+  const { setup, checks } = commands;
+  const { dev } = config;
+  const { git } = context.worktree;
+  const before = await git.changedFiles("HEAD");
+  requirePassing(parts, (await runInOrder(context, "check", checks)).failure);
+  const rewritten = (await git.changedFiles("HEAD")).filter((path) => !before.includes(path));
+  const goOn = async (start?: AppStart) => {
+    if (start && "failure" in start) requirePassing(parts, start.failure);
+    else servers.push(...(await tryServers(context, start?.app)));
+  };
+  await (dev ? withApp(context, { dev, onOutput() {} }, goOn) : goOn());
+
+  const found = config.checks?.length ? [] : discoverCommands(parts.settings.project.root).checks;
+  const others = found.flatMap(({ command, source }) => (checks.includes(command) ? [] : `${command}  (${source})`));
+  const offer = others.length > 0 ? ` These were found, and are not run:\n${bullets(others)}` : "";
+  if (checks.length === 0 && !config.checks) {
+    const remedy = "List some under `checks` in ralph.yaml, or set `checks: []` if that is meant.";
+    throw new UserError(`There are no checks, so work would land unverified. ${remedy}${offer}`, EXIT.failed);
+  }
+  const ran = [setup, ...checks, dev?.command].filter(Boolean).map((command) => `\`${command}\``);
+  const warnings = [
+    checks.length === 0 && `\`checks\` is empty, so work lands unverified.${offer}`,
+    checks.length > 0 && offer && `ralph.yaml lists no \`checks\`, so only the usual ones are detected.${offer}`,
+    rewritten.length > 0 &&
+      `The checks rewrote ${listing(rewritten)}. One that mends a fault passes, so have it only report.`,
+  ];
+  return {
+    text: ran.length > 0 ? `${ran.join(", ")} passed in a fresh worktree of ${base}` : "none",
+    warning: warnings.filter(Boolean).join("\n"),
+  };
+}
+
+function requirePassing({ checkout, redact }: Parts, failure?: Failure): void {
   const remedy =
     "Only what is committed is there. Mend and commit it, or change `setup`, `copy`, `checks` or `dev` in ralph.yaml.";
   if (failure)
-    throw new UserError(redact(`In a fresh worktree of ${base}, ${failure.account}\n\n${remedy}`), EXIT.failed);
-  if (checks.length === 0)
-    warnings.push("No checks were found, so work would land unverified. List them under `checks` in ralph.yaml.");
-  const ran = [setup, ...checks, dev?.command].filter(Boolean).map((command) => `\`${command}\``);
-  return {
-    text: ran.length > 0 ? `${ran.join(", ")} passed in a fresh worktree of ${base}` : "none",
-    warning: warnings.join("\n"),
-  };
+    throw new UserError(
+      redact(`In a fresh worktree of ${checkout.base}, ${failure.account}\n\n${remedy}`),
+      EXIT.failed,
+    );
+}
+
+/** Has the hooks that may refuse a commit judge a story's message. No commit is made. The text is "" without such hooks. */
+async function tryHooks({ checkout, settings, redact }: Parts, context: CommandContext): Promise<Report> {
+  const { worktree } = context;
+  const { root, config } = settings.project;
+  const head = await worktree.head();
+  const story = { id: "S-001", title: "Export orders as CSV" };
+  const { message } = withTrailers(checkout.files, landingTrailers({ ...story, key: head.slice(0, 12) }, head), (end) =>
+    landingMessage(config.commitMessage, story, NO_PROGRESS, end),
+  );
+  const file = join(worktree.gitDir, "COMMIT_EDITMSG");
+  writeFileSync(file, message);
+  const hooks = (await commitHooks(worktree, file)).filter(({ name }) => name !== "post-commit");
+  const refusal = await runHooksBeforeCommit(worktree, head, hooks, (hook) => runShownHook(context, hook));
+  const subject = `"${message.split("\n", 1)}"`;
+  if (!refusal)
+    return {
+      text: hooks.length > 0 ? `${listing(hooks.map(({ name }) => name))} accepted a commit named ${subject}` : "",
+    };
+
+  const suited = commitMessageFor(root)?.value;
+  const example = suited && suited !== config.commitMessage ? `, such as "${suited}"` : "";
+  const cause =
+    refusal.by === "pre-commit"
+      ? `pre-commit refuses ${checkout.base} as it is, with nothing staged. Mend that, or have \`setup\` install what it needs.`
+      : `${refusal.by} refuses ${subject}, so no story could land. Set \`commit_message\` in ralph.yaml to a form that it takes${example}.`;
+  throw new UserError(
+    redact(paragraphs(cause, headAndTail(plain(refusal.result.output).trim(), LONGEST_OUTPUT))),
+    EXIT.failed,
+  );
 }
 
 async function finding(subject: string, check: () => Report | Promise<Report>): Promise<Finding> {

@@ -20,24 +20,36 @@ const SOURCES: Partial<Record<RoleName, string>> = {
   "qa-expert": "qa",
 };
 
-/** Files them with the story that they were found in. */
-export async function fileFindings(checkout: Checkout, story: Story, raw: Findings, emitPlain: Emit): Promise<void> {
+/** Files them with the story that they were found in. With `triage`, no bug is worked on until a person says so. */
+export async function fileFindings(
+  checkout: Checkout,
+  story: Story,
+  raw: Findings,
+  emitPlain: Emit,
+  triage: boolean,
+): Promise<void> {
   const findings = mapStrings(raw, plain);
   const emit: Emit = (event) => emitPlain({ ...event, story: story.id, run: findings.run });
-  await fileBugs(checkout, story, findings, emit);
+  await fileBugs(checkout, story, findings, emit, triage);
   await fileNotes(checkout, story, findings, emit).catch((error) => {
     // They are in the run's folder too, and not worth holding the story for.
     emit({ type: "notice", level: "warning", text: `Ideas or questions could not be filed: ${messageOf(error)}` });
   });
 }
 
-async function fileBugs({ backlog }: Checkout, story: Story, { role, bugs = [] }: Findings, emit: Emit): Promise<void> {
+async function fileBugs(
+  { backlog }: Checkout,
+  story: Story,
+  { role, bugs = [] }: Findings,
+  emit: Emit,
+  triage: boolean,
+): Promise<void> {
   for (const source of ["sweep", "e2e"] as const) {
     const filed: EventOf<"bugs.filed">["bugs"] = [];
     for (const bug of bugs.slice(0, MOST_BUGS_A_RUN).filter((each) => (each.source ?? "sweep") === source)) {
       if (bug.title.trim() === "") continue;
       // Asked under the lock, since another story may be filing the same bug.
-      const added = await backlog.addAll((now) => (isKnown(bug, now) ? [] : [bugStory(bug, role, story)]));
+      const added = await backlog.addAll((now) => (isKnown(bug, now) ? [] : [bugStory(bug, role, story, { triage })]));
       filed.push(...added.map(({ id, title }) => ({ id, title, description: bug.notes ?? "" })));
     }
     if (filed.length > 0) emit({ type: "bugs.filed", source, bugs: filed });

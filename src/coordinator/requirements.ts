@@ -9,7 +9,7 @@ import { readStored, writeStored } from "../base/stored-json.ts";
 import { headAndTail, paragraphs } from "../base/text.ts";
 import { governingDocs } from "../project/docs.ts";
 import type { Project } from "../project/project.ts";
-import { agentFolderOf } from "../project/project.ts";
+import { agentFolderOf, topOf } from "../project/project.ts";
 import type { RecordPaths } from "../record/paths.ts";
 import { ensureFolder } from "../record/paths.ts";
 import type { RequirementNews } from "../stage/boundary.ts";
@@ -25,7 +25,7 @@ export function requirementNews(
   before: Requirements | undefined,
 ): RequirementNews {
   const prdFile = governingDocs(project).find(({ path, name }) => !name && basename(path) === "PRD.md");
-  const prd = prdFile ? readNotebook(join(project.root, prdFile.path)) : "";
+  const prd = prdFile ? readNotebook(join(topOf(project), prdFile.path)) : "";
   const answers = settledQuestions(agentFolderOf(project));
   const seen = { prd: keep(paths, prd), answers: keep(paths, answers) };
 

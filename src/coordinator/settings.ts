@@ -6,7 +6,7 @@ import type { Rules } from "../permissions/rules.ts";
 import { loadRules } from "../permissions/rules.ts";
 import { readConfig } from "../project/config.ts";
 import { commandsFor } from "../project/detect.ts";
-import type { Project } from "../project/project.ts";
+import { type Project, topOf } from "../project/project.ts";
 import { recordPaths } from "../record/paths.ts";
 import type { Config, StageConfig } from "../workflow/config.ts";
 import { stageConfigOf } from "../workflow/config.ts";
@@ -64,7 +64,8 @@ export class LoopSettings {
   rules(): Rules {
     const { root, config } = this.project;
     return loadRules({
-      root,
+      root: topOf(this.project),
+      folder: config.folder,
       config: config.permissions,
       localFile: recordPaths(root).permissions,
       userFolder: this.userFolder,

@@ -6,6 +6,7 @@ import { openBacklog } from "../backlog/open.ts";
 import type { Redact } from "../base/secrets.ts";
 import { redactor } from "../base/secrets.ts";
 import { plain } from "../base/text.ts";
+import { keepNotesThroughRewrites } from "../git/history.ts";
 import { openRemote } from "../git/remote.ts";
 import { chooseBase, openRepository } from "../git/repository.ts";
 import { StashWatch } from "../git/stash.ts";
@@ -24,7 +25,7 @@ import { takeLock } from "../process/lock.ts";
 import { Sandbox } from "../process/sandbox/sandbox.ts";
 import { Shell } from "../process/shell.ts";
 import type { Project } from "../project/project.ts";
-import { agentFolderOf, backlogNameOf } from "../project/project.ts";
+import { agentFolderOf, backlogNameOf, topOf } from "../project/project.ts";
 import { writePages } from "../record/audit/pages.ts";
 import type { RecordPaths } from "../record/paths.ts";
 import { recordPaths } from "../record/paths.ts";
@@ -76,7 +77,7 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   const childEnv = childEnvironment(Object.fromEntries(inherited), config.api.keyEnv);
   const { folder, redirect, diversions } = await placeWorktrees(project, childEnv);
   const shell = new Shell(childEnv, redirect);
-  const repository = await openRepository(shell, root);
+  const repository = await openRepository(shell, topOf(project));
   const base = await chooseBase(repository, config.base);
   const remote = byRequest ? await openRemote(repository, base, tokensIn(env)) : undefined;
   const trunk = remote?.trackingRef(base) ?? base;
@@ -95,7 +96,7 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   const sandbox = new Sandbox({
     shell,
     config: () => settings.config.sandbox,
-    checkout: root,
+    checkout: repository.root,
     worktrees: folder,
     secrets: secretVariables(env, config.api.keyEnv),
     ruleOn: (host) => ruleOnHost(settings.rules(), host),
@@ -151,6 +152,7 @@ export async function lockParts(project: Project, env: Environment): Promise<Loc
   const folder = join(parts.checkout.repository.commonDir, "ralph-tui");
   const unlock = await takeLock(join(folder, "lock"));
   await parts.shell.keepLedger(join(folder, "processes"));
+  if (!project.config.commitRecords) await keepNotesThroughRewrites(parts.checkout.repository.git);
   recorder.closeAbandonedRuns();
   return { ...parts, recorder, unlock };
 }

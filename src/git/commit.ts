@@ -10,6 +10,8 @@ import type { Worktree } from "./worktree.ts";
 export interface CommitPlan {
   parent: string;
   message: string;
+  /** Trailers that the message lacks, to be kept in a note. */
+  note?: string;
   /** Files to commit on top of what the worktree's index holds, by path. */
   files: Map<string, Buffer>;
   /** Paths that must be committed exactly as planned, whatever a hook does to them. */

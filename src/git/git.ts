@@ -20,7 +20,10 @@ export interface GitResult {
   stderr: string;
 }
 
-const COMMIT_FORMAT = { hash: "%H", author: "%an", committer: "%cn", subject: "%s", body: "%b" };
+/** The notes that hold the loop's trailers where a commit's message may not. Git neither shows nor pushes them by itself. */
+export const NOTES_REF = "refs/notes/ralph-tui";
+
+const COMMIT_FORMAT = { hash: "%H", author: "%an", committer: "%cn", subject: "%s", body: "%b%n%N" };
 export type Commit = Record<keyof typeof COMMIT_FORMAT, string>;
 
 export class Git {
@@ -31,11 +34,14 @@ export class Git {
     readonly cwd: string,
   ) {}
 
-  /** Lists the commits that `git log` finds, with their messages. simple-git is loaded only when it is first needed. */
+  /**
+   * Lists the commits that `git log` finds, with their messages. Our notes count as part of those, in a search too.
+   * simple-git is loaded only when it is first needed.
+   */
   async log(args: string[]): Promise<readonly Commit[]> {
     const { simpleGit } = await import("simple-git");
     const env = { ...this.shell.env, GIT_OPTIONAL_LOCKS: "0" };
-    const options = ["--no-show-signature", ...args, "--"];
+    const options = ["--no-show-signature", `--notes=${NOTES_REF}*`, ...args, "--"];
     const tooLong = new AbortController();
     const limit = new Clock(PATIENCE_MS, () => tooLong.abort());
     const git = simpleGit({

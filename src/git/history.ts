@@ -1,5 +1,5 @@
-// A landed commit names its story in trailers, so that git alone can tell what has landed.
-import type { Commit, Git } from "./git.ts";
+// A landed commit names its story in trailers, in its message or in a note, so that git alone can tell what has landed.
+import { type Commit, type Git, NOTES_REF } from "./git.ts";
 
 const LANDED = "Ralph-Story";
 const REVERTED = "Ralph-Revert";
@@ -31,6 +31,17 @@ export function landingTrailers({ id, key }: Named, tip: string): string {
 
 export function revertTrailers({ id, key }: Named): string {
   return `${keyTrailer(key)}\n${REVERTED}: ${id}`;
+}
+
+/** Keeps a commit's trailers in a note. */
+export async function noteTrailers(git: Git, commit: string, trailers: string): Promise<void> {
+  await git.run(["notes", `--ref=${NOTES_REF}`, "add", "--force", "--file=-", commit], trailers);
+}
+
+/** Has git carry those notes along when the operator amends or rebases. Safe to repeat. */
+export async function keepNotesThroughRewrites(git: Git): Promise<void> {
+  if (!(await git.attempt(["config", "--get", "notes.rewriteRef", `^${NOTES_REF}$`])).ok)
+    await git.run(["config", "--add", "notes.rewriteRef", NOTES_REF]);
 }
 
 /** Finds the commit on the base that landed the branch at `tip`, if one has. */

@@ -87,9 +87,8 @@ export async function adoptUntracked(worktree: Worktree): Promise<string[]> {
 
 /** The `--exclude` options that make git pass over the scratch folder and the files noted as generated or copied, whatever .gitignore says. */
 export function generatedPatterns(worktree: Worktree): string[] {
-  return [SCRATCH_FOLDER, ...worktree.notes.generated, ...worktree.privateFiles.paths].map(
-    (path) => `--exclude=/${path.replace(/[\\*?[\] ]/g, "\\$&")}`,
-  );
+  const paths = [...worktree.notes.generated, ...worktree.privateFiles.paths];
+  return [`--exclude=${SCRATCH_FOLDER}`, ...paths.map((path) => `--exclude=/${path.replace(/[\\*?[\] ]/g, "\\$&")}`)];
 }
 
 /** Ignored files and folders that are not the usual caches and build output, and so may be someone's source. */
@@ -104,7 +103,7 @@ export async function unusualIgnored(worktree: Worktree, isTest: (path: string) 
   const isProjectTop = (folder: string) =>
     folder === "." || MANIFESTS.some((name) => existsSync(join(worktree.path, folder, name)));
   const isUsual = (path: string) =>
-    path.startsWith(`${SCRATCH_FOLDER}/`) ||
+    path.split("/").includes(SCRATCH_FOLDER) ||
     CACHE.test(basename(path)) ||
     (LITTER.test(basename(path)) && !isTest(path)) ||
     (OUTPUT.test(basename(path)) && isProjectTop(dirname(path))) ||

@@ -1,8 +1,8 @@
 // The operator's checkout, and the files there that the loop keeps: the backlog, the changelog, notes and the memory.
 
 import { isUtf8 } from "node:buffer";
-import { existsSync, lstatSync, readFileSync, realpathSync } from "node:fs";
-import { join, relative } from "node:path";
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
 import type { BacklogFile } from "../backlog/file.ts";
 import { editNotebook, readNotebook } from "../backlog/notebook.ts";
 import { messageOf } from "../base/errors.ts";
@@ -24,7 +24,7 @@ export interface Checkout {
   /** What stories are cut from and compared with: the base, or under `landing: pr` the fetched copy of the remote's. */
   trunk: string;
   backlog: BacklogFile;
-  /** Its path from the project's root. */
+  /** Its path from the top of the checkout. */
   backlogName: string;
   files: LoopFiles;
   /** Where the questions, ideas and memory lie. */
@@ -41,11 +41,16 @@ export async function awayReason(checkout: Checkout): Promise<string | undefined
   return (await wrongBranchReason(checkout)) ?? ((await checkout.stash.holdsFile()) ? STASHED : undefined);
 }
 
-/** Lists the files that the loop keeps and that the checkout has. Ignored files are left out, as they are never committed. */
+/** Lists the files that the loop commits and that the checkout has. Ignored files are left out, as they are never committed. */
 export async function keptPaths({ repository, files }: Checkout): Promise<string[]> {
   const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...keptPathspecs(files)];
-  const paths = files.kept.length > 0 ? await repository.git.list(listing) : [];
+  const paths = files.areCommitted && files.kept.length > 0 ? await repository.git.list(listing) : [];
   return paths.filter((path) => lstatSync(join(repository.root, path), { throwIfNoEntry: false })?.isFile());
+}
+
+/** Returns the changelog's path, if the loop keeps one that git would commit. */
+export async function changelogToCommit({ repository, files }: Checkout): Promise<string | undefined> {
+  return files.changelog && (await committable(repository.git, [files.changelog]))[0];
 }
 
 /** Reads a changelog, in a worktree or in the checkout. Returns "" if there is none. */
@@ -53,17 +58,20 @@ export function readChangelog(path: string): string {
   const bytes = existsSync(path) ? readFileSync(path) : Buffer.alloc(0);
   if (isUtf8(bytes)) return bytes.toString();
   throw new HoldError(
-    "CHANGELOG.md is not UTF-8, so an entry would garble it. Convert it, commit, then resume.",
+    `${basename(path)} is not UTF-8, so an entry would garble it. Convert it, commit, then resume.`,
     "project",
   );
 }
 
 /** Edits the changelog in the checkout itself, for when no landing's commit holds it. */
 export function changeChangelog({ repository, files }: Checkout, edit: (text: string) => string): void {
+  if (!files.changelog) return;
   const path = join(repository.root, files.changelog);
   const before = readChangelog(path);
   const after = edit(before);
-  if (after !== before) writeAtomically(path, after);
+  if (after === before) return;
+  mkdirSync(dirname(path), { recursive: true });
+  writeAtomically(path, after);
 }
 
 /** Returns what landed stories have learned. */
@@ -79,7 +87,7 @@ export async function memoryToCommit(
 ): Promise<[path: string, content: Buffer][]> {
   const { repository, files } = checkout;
   const learnings = learningsOf(checkout, id, progress);
-  if (learnings.length === 0) return [];
+  if (learnings.length === 0 || !files.areCommitted) return [];
   const file = memoryFile(checkout);
   const path = relative(repository.root, existsSync(file) ? realpathSync(file) : file);
   const before = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);

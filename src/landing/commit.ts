@@ -7,6 +7,7 @@ import { withTemporaryChanges } from "../git/checkpoint.ts";
 import type { CommitPlan } from "../git/commit.ts";
 import { buildCommit } from "../git/commit.ts";
 import { changeId } from "../git/diff.ts";
+import { noteTrailers } from "../git/history.ts";
 import type { Hook } from "../git/hooks.ts";
 import type { CommandResult } from "../process/shell.ts";
 import { landingHold } from "../workflow/approval.ts";
@@ -19,6 +20,7 @@ import type { Progress } from "../workflow/progress.ts";
 import { hasPassedQa } from "../workflow/stages.ts";
 import type { Story } from "../workflow/story.ts";
 import { runHook } from "../workspace/commit-hook.ts";
+import type { LoopFiles } from "../workspace/loop-files.ts";
 import { leaveToOperator, noticeNewCommits } from "../workspace/operator-edits.ts";
 import { checkTree, heldForChecks } from "../workspace/verify.ts";
 import type { CommandContext, StoryContext } from "../workspace/workspace.ts";
@@ -96,11 +98,25 @@ export function overruled(backlog: BacklogFile, story: Story, progress: Progress
   return approvalIsOutdated(now, progress) ? { type: "interrupted" } : undefined;
 }
 
+/** Returns a commit's message with its trailers, or without them and with a note for them, where records are not committed. */
+export function withTrailers(
+  { areCommitted }: LoopFiles,
+  trailers: string,
+  write: (trailers?: string) => string,
+): Pick<CommitPlan, "message" | "note"> {
+  return areCommitted ? { message: write(trailers) } : { message: write(), note: trailers };
+}
+
 /** Commits the worktree's index under the user's hooks and signing. Call it within `withTemporaryChanges`. */
 export async function commitWithHooks(context: CommandContext, plan: CommitPlan): Promise<Committed | HookRefusal> {
   const limits = { timeout: context.settings().config.limits.command, signal: context.signal };
   const made = await buildCommit(context.worktree, plan, (hook) => runShownHook(context, hook), limits);
-  if ("commit" in made) return made;
+  if ("commit" in made) {
+    const { repository } = context.worktree;
+    const { note } = plan;
+    if (note) await repository.inTurn(() => noteTrailers(repository.git, made.commit, note));
+    return made;
+  }
 
   const { by } = made.refused;
   const output = headAndTail(plain(made.refused.output), LONGEST_HOOK_OUTPUT);
@@ -112,7 +128,7 @@ export async function commitWithHooks(context: CommandContext, plan: CommitPlan)
 }
 
 /** Runs one hook, and shows it and its output as events. */
-async function runShownHook(context: CommandContext, hook: Hook): Promise<CommandResult> {
+export async function runShownHook(context: CommandContext, hook: Hook): Promise<CommandResult> {
   const { worktree, settings, signal, emit } = context;
   const shown = { story: worktree.branch, kind: "hook", command: hook.name } as const;
   const startedAt = Date.now();

@@ -91,7 +91,7 @@ export abstract class Lander {
   protected async release(_id: string): Promise<void> {}
 
   /** These two surround the recording of a landing or a revert. */
-  protected async beforeRecording(_story: Story, _kind: StoryMove["kind"]): Promise<void> {}
+  protected async beforeRecording(_story: Story, _kind: StoryMove["kind"], _commit: string): Promise<void> {}
   protected async afterRecording(_id: string, _kind: StoryMove["kind"]): Promise<void> {}
 
   /** Call before each step. Makes the record and the branch under the story's id its own, or throws a HoldError. */
@@ -166,7 +166,7 @@ export abstract class Lander {
     const isOwn = story && !isAnotherStory(story, progress, checkout.backlogName);
 
     if (isOwn && !isRecorded && canArise(outcome, story.status)) {
-      await this.beforeRecording(story, kind);
+      await this.beforeRecording(story, kind, commit);
       emit({ type: `story.${kind}`, story: id, commit });
       if (kind === "landed") await keepLearnings(checkout, id, progress, emit);
       await updates.apply(story, outcome);

@@ -3,8 +3,9 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { EXIT, UserError } from "../base/errors.ts";
-import { oneLine } from "../base/text.ts";
+import { oneLine, paragraphs } from "../base/text.ts";
 import { withTemporaryChanges } from "../git/checkpoint.ts";
+import type { CommitPlan } from "../git/commit.ts";
 import { excluding, writePatch } from "../git/diff.ts";
 import { branchRef } from "../git/git.ts";
 import { type Lineage, landingsUnder, revertTrailers } from "../git/history.ts";
@@ -13,18 +14,15 @@ import { subjectLine } from "../workflow/commit-message.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { Story } from "../workflow/story.ts";
 import type { LoopFiles } from "../workspace/loop-files.ts";
-import { keptPathspecs } from "../workspace/loop-files.ts";
+import { changelogOf, keptPathspecs } from "../workspace/loop-files.ts";
 import { setUp } from "../workspace/project-commands.ts";
 import type { CommandContext } from "../workspace/workspace.ts";
 import { shownAs } from "../workspace/workspace.ts";
 import type { Workspaces } from "../workspace/workspaces.ts";
 import type { Checkout } from "./checkout.ts";
-import type { Committed, HookRefusal } from "./commit.ts";
+import { type Committed, type HookRefusal, withTrailers } from "./commit.ts";
 
-interface UndoPlan {
-  parent: string;
-  message: string;
-}
+type UndoPlan = Pick<CommitPlan, "parent" | "message" | "note">;
 
 export interface Undoing {
   story: Story;
@@ -49,9 +47,10 @@ export async function commitUndoing<Built extends Committed>(
   const { commits } = await landedCommits(checkout, lineage);
   return workspaces.temporary(revertBranch(id), { signal, emit: shownAs(id, emit) }, async (context) => {
     const reverted = commits.map((each) => `This reverts commit ${each}.`).join("\n");
+    const subject = `Revert "${subjectLine(commitMessage, story)}"`;
     const plan = {
       parent: await context.worktree.tip(),
-      message: `Revert "${subjectLine(commitMessage, story)}"\n\n${reverted}\n\n${revertTrailers(lineage)}\n`,
+      ...withTrailers(checkout.files, revertTrailers(lineage), (end) => `${paragraphs(subject, reverted, end)}\n`),
     };
     // For the hooks. It may well fail: breaking it is a good reason to be reverted.
     await setUp(context);
@@ -88,7 +87,7 @@ export async function landedCommits(
 
 async function undo({ git, gitDir }: Worktree, files: LoopFiles, id: string, commit: string): Promise<void> {
   const patch = join(gitDir, "ralph-tui-revert.patch");
-  const code = [".", ...keptPathspecs(files, { exclude: true }), ...excluding([files.changelog])];
+  const code = [".", ...keptPathspecs(files, { exclude: true }), ...excluding(changelogOf(files))];
   await writePatch(git, patch, [commit, `${commit}^`], code);
   if (statSync(patch).size === 0) return;
   const { ok, stderr } = await git.attempt(["apply", "--3way", "--whitespace=nowarn", patch]);

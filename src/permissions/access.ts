@@ -94,7 +94,9 @@ export function objectionTo(touch: Touch, scope: Scope): Objection | undefined {
 
 function isSensitive({ access, path: whole }: Touch, scope: Scope): boolean {
   const path = folded(relative(scope.worktree, sampleOf(whole)), scope);
-  const atRoot = SENSITIVE_AT_ROOT.map((each) => folded(each, scope));
+  const atRoot = SENSITIVE_AT_ROOT.flatMap((each) => [each, join(scope.folder ?? "", each)]).map((each) =>
+    folded(each, scope),
+  );
   return (
     atRoot.some((each) => isInside(each, path) || (reachesBelow(access) && isInside(path, each))) ||
     path.split("/").some((name) => SENSITIVE_NAMES.some((matches) => matches(name)))

@@ -40,7 +40,7 @@ export async function judge(call: ToolCall, rules: Rules, given: Scope): Promise
 }
 
 function decisionsOn(call: ToolCall, rules: Rules, scope: Scope): Decision[] {
-  const cwd = from(scope.worktree, call.cwd ?? scope.worktree);
+  const cwd = from(startOf(scope), call.cwd ?? startOf(scope));
   const access = rowOf(FILE_TOOLS, call.tool);
   const byName = restrictions(rules, (rule) => rule.specifier === undefined && matchesTool(rule, call), call.tool);
   if (call.acts) return [...byName, ...call.acts.flatMap((act) => decisionsOn(act, rules, scope))];
@@ -50,6 +50,10 @@ function decisionsOn(call: ToolCall, rules: Rules, scope: Scope): Decision[] {
   if (!access) return [...byName, ...judgeTool(call, rules, scope)];
   const touches = pathsOf(call, scope).flatMap((path) => touchOf(access, path, cwd));
   return [...byName, ...touches.flatMap((touch) => judgeFile(call, touch, rules, scope))];
+}
+
+function startOf({ worktree, folder }: Scope): string {
+  return folder ? from(worktree, folder) : worktree;
 }
 
 /** The scope with its links resolved, since the paths that are compared with it have theirs resolved too. */
@@ -165,7 +169,7 @@ function judgeLine(line: string, cwd: string, rules: Rules, scope: Scope): Decis
    */
   const trustedBy = ({ words }: Part, objection: Objection) =>
     trusted.find(({ text }) =>
-      partsOf(text, scope.worktree, scope).some(
+      partsOf(text, startOf(scope), scope).some(
         (known) =>
           known.words.length > 0 &&
           known.words.every((word, at) => word === words[at]) &&

@@ -1,6 +1,7 @@
 // One rule in Claude Code's syntax: how it is read, what it matches, and how a narrow one is written.
 import { relative } from "node:path";
 import picomatch from "picomatch";
+import { literalGlob } from "../base/globs.ts";
 import { escapeRegExp } from "../base/text.ts";
 import type { ToolName } from "../workflow/tool.ts";
 import { basicOf, claudeNameOf, toolNamed, toolsBarredBy, toolsNamed } from "../workflow/tool.ts";
@@ -97,7 +98,7 @@ export function matchesPath(
 /** The rule that allows reading or editing exactly this path. */
 export function pathRule(tool: "Read" | "Edit", path: string, scope: Scope): string {
   const anchored = isInside(scope.worktree, path) ? `/${relative(scope.worktree, path)}` : `/${path}`;
-  return `${tool}(${anchored.replace(/[\\*?[\]{}()!+@|]/g, "\\$&")})`;
+  return `${tool}(${literalGlob(anchored)})`;
 }
 
 /**

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { codeOf, messageOf, UserError } from "../base/errors.ts";
 import { writeAtomically } from "../base/files.ts";
+import { literalGlob } from "../base/globs.ts";
 import type { PermissionRules } from "../workflow/config.ts";
 import { toolNamed } from "../workflow/tool.ts";
 import { parseRule, type Rule } from "./rule.ts";
@@ -17,27 +18,41 @@ const LocalRules = z.looseObject({ allow: List });
 const SETTINGS_FILES = [".claude/settings.json", ".claude/settings.local.json"];
 
 export interface RuleSources {
+  /** The top of the checkout, and the project's folder in it if that is not the whole. */
   root: string;
+  folder?: string;
   config: PermissionRules;
   localFile: string;
   /** The user's own Claude Code folder, such as ~/.claude. */
   userFolder?: string;
 }
 
-export function loadRules({ root, config, localFile, userFolder }: RuleSources): Rules {
-  const settings = SETTINGS_FILES.map((file) => readJson(join(root, file), Settings).permissions);
+export function loadRules({ root, folder = "", config, localFile, userFolder }: RuleSources): Rules {
+  const settings = [...new Set(["", folder])].flatMap((owner) =>
+    SETTINGS_FILES.map((file) => ({ owner, lists: readJson(join(root, owner, file), Settings).permissions })),
+  );
   const { ask, deny } = userFolder ? restrictionsIn(userFolder) : { ask: [], deny: [] };
   const rulesTo = (action: keyof PermissionRules) => [
-    ...config[action].map((text) => ownRule(text, `ralph.yaml: permissions.${action}`)),
+    ...config[action].map((text) => startingAt(folder, ownRule(text, `ralph.yaml: permissions.${action}`))),
     // Claude Code skips a rule that it cannot read, and these files are its own.
-    ...settings.flatMap((lists) => lists[action]).flatMap((text) => parseRule(text) ?? []),
+    ...settings.flatMap(({ owner, lists }) =>
+      lists[action].flatMap((text) => parseRule(text) ?? []).map((rule) => startingAt(owner, rule)),
+    ),
   ];
+  const forBoth = (rules: Rule[]) => [...new Set([...rules, ...rules.map((rule) => startingAt(folder, rule))])];
   const kept = readJson(localFile, LocalRules).allow.map((text) => ownRule(text, localFile));
   return {
     allow: [...rulesTo("allow"), ...kept],
-    ask: [...rulesTo("ask"), ...ask],
-    deny: [...rulesTo("deny"), ...deny],
+    ask: [...rulesTo("ask"), ...forBoth(ask)],
+    deny: [...rulesTo("deny"), ...forBoth(deny)],
   };
+}
+
+/** Has a rule's path start at `folder` of the repository. One that matches at any depth, or outside, stays as it is. */
+function startingAt(folder: string, rule: Rule): Rule {
+  const { tool, specifier = "" } = rule;
+  const isRelative = /_files?$/.test(tool ?? "") && /^\.$|\/./.test(specifier) && !/^(\/|~|\*\*)\//.test(specifier);
+  return folder && isRelative ? { ...rule, specifier: join("/", literalGlob(folder), specifier) } : rule;
 }
 
 /**

@@ -3,6 +3,8 @@ import type { ProjectCommands } from "../workflow/config.ts";
 /** Where one story's agents work, and what is theirs. All paths are absolute unless said otherwise. */
 export interface Scope {
   worktree: string;
+  /** The project's folder, relative to the repository, if it is not the whole. Calls and commands start there. */
+  folder?: string;
   /** The operator's checkout. The worktree may lie inside it. */
   checkout: string;
   scratch: string;

@@ -1,8 +1,10 @@
 // The keys of ralph.yaml, and how they are read into a Config. Every one is optional, and an unknown key is an error.
 
 import { homedir } from "node:os";
-import { isAbsolute, join, normalize, resolve } from "node:path";
+import { isAbsolute, join, normalize, relative, resolve } from "node:path";
 import * as z from "zod";
+import { union } from "../base/collections.ts";
+import { literalGlob } from "../base/globs.ts";
 import { formatDuration, parseDuration } from "../base/time.ts";
 import { isMapping, parseDocument } from "../base/yaml/document.ts";
 import { jsonSchemaOf, shaped } from "../base/yaml/json-schema.ts";
@@ -20,12 +22,14 @@ import {
   scalar,
 } from "../base/yaml/schema.ts";
 import { decode, readBytes } from "../base/yaml/source.ts";
+import { PLACEHOLDERS } from "../workflow/commit-message.ts";
 import type { Config } from "../workflow/config.ts";
 import { DEFAULT_CONTEXT, DEFAULT_COST } from "../workflow/limits.ts";
 import { DEFAULT_MODELS, EFFORTS } from "../workflow/models.ts";
 import { ROLE_NAMES } from "../workflow/role.ts";
 import { ID_PATTERN, isValidId } from "../workflow/story.ts";
 import { mcpName, mcpServers, unknownServers } from "./mcp-config.ts";
+import { topOf } from "./project.ts";
 
 export const CONFIG_FILE = "ralph.yaml";
 
@@ -37,7 +41,11 @@ export function readConfig(root: string): Config {
   if (faults.length > 0) throw errorWith(document, faults);
   const { story_cost: storyCost, run_cost: runCost, ...limits } = given.limits;
   const { host_ports: hostPorts, ...sandbox } = given.sandbox;
+  const folder = relative(topOf({ root }), root);
+  const fromTop = (globs: string[]) =>
+    globs.map((glob) => (!folder || glob.startsWith("**/") ? glob : join(literalGlob(folder), glob)));
   return {
+    folder,
     backlog: given.backlog,
     base: given.base,
     backend: given.backend,
@@ -50,15 +58,22 @@ export function readConfig(root: string): Config {
     teardown: given.teardown || undefined,
     dev: given.dev.command ? { ...given.dev, command: given.dev.command } : undefined,
     mcp: given.mcp,
-    copy: given.copy,
-    testPaths: given.test_paths,
-    generatedPaths: given.generated_paths,
-    sensitivePaths: given.sensitive_paths,
+    copy: given.copy.map((path) => join(folder, path)),
+    testPaths: fromTop(given.test_paths),
+    generatedPaths: fromTop(given.generated_paths),
+    // The repository's own CI and deployment are no less sensitive for lying above the project.
+    sensitivePaths: union(given.sensitive_paths, fromTop(given.sensitive_paths)),
     notify: { command: given.notify.command || undefined },
     transcriptBytes: given.record.transcripts_mb * 1e6,
-    commitMessage: given.commit_message,
+    commitMessage: given.commit_message ?? (given.commit_records ? COMMIT_MESSAGE : "{title}"),
+    changelog: given.changelog || undefined,
+    commitRecords: given.commit_records,
+    bugs: given.bugs,
     concurrency: given.concurrency,
-    hive: given.hive,
+    hive: given.hive && {
+      ...given.hive,
+      domains: Object.fromEntries(Object.entries(given.hive.domains).map(([name, globs]) => [name, fromTop(globs)])),
+    },
     landing: given.landing,
     pr: { reviewers: given.pr.reviewers, ignoreChecks: given.pr.ignore_checks, poll: given.pr.poll },
     planApproval: given.plan_approval,
@@ -79,6 +94,9 @@ export function readConfig(root: string): Config {
     },
   };
 }
+
+const COMMIT_MESSAGE = "story({id}): {title}";
+const CHANGELOG = "CHANGELOG.md";
 
 const TEST_PATHS = [
   "**/{test,tests,Tests,spec,specs,__tests__,__snapshots__,e2e,testdata,cypress}/**",
@@ -163,8 +181,21 @@ const copied = scalar("Give a path inside the repository, relative to its root, 
 });
 
 const commitMessage = scalar(
-  'Its placeholders are {id} and {title}. Put it in quotes, such as "story({id}): {title}".',
-  (text) => (text === "" || /\{[^{}]*\}/.test(text.replace(/\{(id|title)\}/g, "")) ? undefined : text),
+  'Its placeholders are {id} and {title}. {type} and {title.lower} suit Conventional Commits. Put it in quotes, such as "story({id}): {title}".',
+  (text) => {
+    const names = text.match(/(?<=\{)[^{}]*(?=\})/g) ?? [];
+    return text !== "" && names.every((name) => Object.hasOwn(PLACEHOLDERS, name)) ? text : undefined;
+  },
+);
+
+const changelog = scalar(
+  "Give false, or the path of a Markdown file inside the project, such as docs/CHANGES.md.",
+  (text) => {
+    const isKept = flag.safeParse(text).data;
+    if (isKept !== undefined) return isKept ? CHANGELOG : "";
+    return /^(?!\/|~|\.\.\/|\.git\/).*\.(md|mdx|markdown)$/i.test(normalize(text)) ? normalize(text) : undefined;
+  },
+  { type: ["string", "boolean"] },
 );
 
 const baseUrl = scalar("Give an address that starts with https:// or http://.", (text) =>
@@ -262,7 +293,7 @@ const hive = shaped(
 
 /** The schema of ralph.yaml. The descriptions are what an editor shows; after a change here, run `npm run schemas`. */
 export const configSchema = section({
-  backlog: orBlank(path.optional()).describe("The backlog's path, from the repository's root."),
+  backlog: orBlank(path.optional()).describe("The backlog's path, from this file's folder."),
   base: orBlank(branch.optional()).describe("The branch that stories land on. By default, the one checked out."),
   backend: keyword(["auto", "api", "claude"])
     .default("auto")
@@ -290,7 +321,15 @@ export const configSchema = section({
     ignore_checks: listOf(matching(/\S/, "Give a check's name.")).describe("Optional checks that count for nothing."),
     poll: time("15s").describe("The shortest time between two looks at a pull request."),
   }).describe("For landing: pr."),
-  commit_message: commitMessage.default("story({id}): {title}").describe("A story's subject, with {id} and {title}."),
+  // Left absent when read, since its default depends on commit_records.
+  commit_message: commitMessage
+    .optional()
+    .meta({ description: "A story's subject, with {id}, {title}, {title.lower} and {type}.", default: COMMIT_MESSAGE }),
+  changelog: changelog.default(CHANGELOG).describe("The file that gets an entry for each story, or false for none."),
+  commit_records: flag
+    .default(true)
+    .describe("false keeps the backlog, the loop's notes and its trailers out of commits."),
+  bugs: keyword(["todo", "triage"]).default("todo").describe("triage has the bugs that QA finds wait for you."),
   plan_approval: keyword(["ask", "auto"]).default("ask").describe("auto approves a reviewed plan without you."),
   land_approval: keyword(["ask", "auto"]).default("auto").describe("ask has a story wait for you before it lands."),
   models: section({

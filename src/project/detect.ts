@@ -1,6 +1,6 @@
 // Works out a project's commands from its files. A command that might not work, or not end, is left out.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { unlessItFails } from "../base/errors.ts";
 import type { Config, ProjectCommands } from "../workflow/config.ts";
 import { type Folder, TOOLCHAINS, viaMake } from "./toolchains.ts";
@@ -19,6 +19,7 @@ export const LOCK_FILES: string[] = [
   ...["pyproject.toml", "uv.lock", "poetry.lock", "setup.py", "setup.cfg", "Pipfile.lock"],
   ...["requirements.txt", "requirements-dev.txt", "requirements-test.txt", "dev-requirements.txt"],
   ...["go.mod", "go.sum", "Cargo.toml", "Cargo.lock", "Gemfile", "Gemfile.lock", "composer.json", "composer.lock"],
+  ...["mix.lock", "pubspec.yaml", "pubspec.lock"],
 ];
 
 export function detectCommands(path: string): ProjectCommands {
@@ -45,15 +46,16 @@ export function commandsFor(config: Pick<Config, keyof ProjectCommands>, folder:
   };
 }
 
-/** Opens a project's top folder for detection. */
-export function folderAt(path: string): Folder {
+/** Opens a folder for detection. The .gitignore of `root`, which lies above it, counts too. */
+export function folderAt(path: string, root = path): Folder {
   // Most of what is looked for is absent, and an exception costs many times the look.
   const open = <T>(name: string, how: (file: string) => T) =>
     existsSync(join(path, name)) ? unlessItFails(() => how(join(path, name))) : undefined;
   const list = (name: string) => open(name, (folder) => readdirSync(folder)) ?? [];
   const read = (name: string) => open(name, (file) => readFileSync(file, "utf8").replace(/^\ufeff/, "")) ?? "";
   const names = list(".");
-  const ignored = read(".gitignore")
+  const above = root === path ? "" : read(relative(path, join(root, ".gitignore"))).replace(/^\/.*/gm, "");
+  const ignored = `${read(".gitignore")}\n${above}`
     .split("\n")
     .map((line) => line.trim().replace(/^(\*\*)?\/|\/\*{0,2}$/g, ""));
   return { list, read, has: (name) => names.includes(name), ignores: (name) => ignored.includes(name) };

@@ -1,10 +1,11 @@
 // The project's own rules, which every agent is given.
 
 import { basename, dirname, join, relative } from "node:path";
+import { foldersDown } from "../base/files.ts";
 import { MAX_INLINE_BYTES, readInstructions, sizeOf } from "../base/instructions.ts";
 import { readProse } from "../base/yaml/source.ts";
 import type { GoverningDoc } from "../workflow/documents.ts";
-import { agentFolderOf, type Project } from "./project.ts";
+import { agentFolderOf, type Project, topOf } from "./project.ts";
 
 const SAFETY = "On safety rules, {} overrides everything else.";
 const STANDARD = "{} sets standards, which override convenience.";
@@ -17,15 +18,18 @@ const DOCS = [
   { names: ["DEVELOPMENT_PRACTICES.md"], authority: STANDARD },
 ];
 
-/** Reads those of the governing documents that the project has. */
+/** Reads those of the governing documents that the project has, with the instructions of the folders above it. */
 export function governingDocs(project: Project): GoverningDoc[] {
+  const top = topOf(project);
   const others = DOCS.filter(({ atRoot }) => !atRoot).flatMap((doc) => {
     const file = find(project, doc);
     if (!file) return [];
     const text = sizeOf(file) > MAX_INLINE_BYTES ? undefined : (readProse(file)?.trim() ?? "");
-    return { path: relative(project.root, file), authority: doc.authority.replace("{}", basename(file)), text };
+    return { path: relative(top, file), authority: doc.authority.replace("{}", basename(file)), text };
   });
-  const instructions = readInstructions(project.root)
+  const instructions = foldersDown(top, relative(top, project.root))
+    .flatMap((folder) => readInstructions(top, folder))
+    .filter(({ path }, index, all) => all.findIndex((doc) => doc.path === path) === index)
     .filter(({ path }) => !others.some((doc) => doc.path === path))
     .map((doc, index) => (index === 0 ? { ...doc, authority: SAFETY.replace("{}", doc.path) } : doc));
   return [...instructions, ...others];

@@ -15,8 +15,8 @@ export interface Place {
 const USUAL_PLACES = ["agent/backlog.yaml", "backlog.yaml", ".claude-sandbox/agent/backlog.yaml"] as const;
 
 /**
- * The project's root: the top of the checkout; without git, the folder that ralph.yaml or the backlog belongs to; else
- * the working folder.
+ * The project's root: the nearest folder of the checkout that is a project of its own, else its top; without git, the
+ * folder that ralph.yaml or the backlog belongs to; else the working folder.
  */
 export function findRoot({ cwd, backlog }: Place): string {
   if (!backlog) return rootAbove(real(cwd));
@@ -25,7 +25,7 @@ export function findRoot({ cwd, backlog }: Place): string {
   // A project may keep its backlog outside its own tree. Naming that file must not lead to another project.
   if (configuredBacklog(here) === file) return here;
   const folders = upFrom(dirname(file));
-  const marked = folders.find(holds(".git")) ?? folders.find(holds(CONFIG_FILE));
+  const marked = rootInCheckout(folders, file) ?? folders.find(holds(CONFIG_FILE));
   // A backlog that `init` is about to make belongs to the project that it is run in.
   return marked ?? (!existsSync(file) && folders.includes(here) ? here : ownerOf(dirname(file)));
 }
@@ -59,11 +59,23 @@ export function backlogPath({ cwd, backlog }: Place, root: string, config: Confi
 
 function rootAbove(start: string): string {
   const folders = upFrom(start);
-  const checkout = folders.find(holds(".git"));
-  if (checkout) return checkout;
+  const inCheckout = rootInCheckout(folders);
+  if (inCheckout) return inCheckout;
   const nearest = folders.find((folder) => holds(CONFIG_FILE)(folder) || placesIn(folder).some(existsSync));
   if (!nearest) return start;
   return holds(CONFIG_FILE)(nearest) ? nearest : ownerOf(nearest);
+}
+
+/**
+ * Finds the project among `folders`, which lead upwards, if they lie in a checkout. A ralph.yaml below the top marks one,
+ * unless it has no backlog while the top has: such a file may be a sample. `named` is the backlog that a flag gives.
+ */
+function rootInCheckout(folders: string[], named?: string): string | undefined {
+  const top = folders.find(holds(".git"));
+  if (!top) return undefined;
+  const hasBacklog = (folder: string) => placesIn(folder).some(existsSync) || configuredBacklog(folder) !== undefined;
+  const isProject = (folder: string) => holds(CONFIG_FILE)(folder) && (named || hasBacklog(folder) || !hasBacklog(top));
+  return folders.slice(0, folders.indexOf(top)).find(isProject) ?? top;
 }
 
 function configuredBacklog(root: string): string | undefined {
@@ -96,7 +108,7 @@ function inRealFolder(file: string): string {
   return join(real(dirname(file)), basename(file));
 }
 
-/** Only the native call also gives each name the letter case that it has on disk. */
-function real(path: string): string {
+/** Resolves the links in a path that may not exist. Only the native call also gives each name the letter case that it has on disk. */
+export function real(path: string): string {
   return existsSync(path) ? realpathSync.native(path) : inRealFolder(path);
 }

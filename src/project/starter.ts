@@ -10,10 +10,18 @@ import { CONFIG_FILE } from "./config.ts";
 import type { Project } from "./project.ts";
 import { agentFolderOf } from "./project.ts";
 
+/** What `init` has found out. `browser` is ready-made lines of YAML. */
+interface StarterSettings extends ProjectCommands {
+  dev?: string;
+  browser?: string;
+  commitMessage?: string;
+  changelog?: string | false;
+}
+
 /** Writes those of ralph.yaml and the backlog that do not exist. */
 export function writeStarterFiles(
   { root, backlogFile }: Project,
-  { setup, format, checks, dev, browser }: ProjectCommands & { dev?: string; browser?: string },
+  { setup, format, checks, dev, browser, ...customs }: StarterSettings,
   sandbox: SandboxConfig["mode"],
 ): { path: string; isNew: boolean }[] {
   const backlog = relative(root, backlogFile);
@@ -22,7 +30,10 @@ export function writeStarterFiles(
     setup,
     format,
     checks: checks.length > 0 ? checks : undefined,
+    commit_message: customs.commitMessage,
+    changelog: customs.changelog || undefined,
   })
+    .replace(/^# changelog:.*/m, (line) => (customs.changelog === false ? "changelog: false" : line))
     .replace(/^# dev:.*/m, (line) => (dev ? `dev:\n  command: ${inline(dev)}\n  ready: /` : line))
     .replace(/^# mcp:.*\n(#.*\n)*/m, (lines) => (browser ? `${browser}\n` : lines))
     .replace(/^ {2}mode: .*/m, `  mode: ${inline(sandbox)}`);

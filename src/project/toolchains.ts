@@ -33,6 +33,7 @@ const INSTALL_WITHOUT_LOCK: Record<string, string> = {
 
 const table = z.record(z.string(), z.string()).catch({});
 const manifestSchema = z.object({
+  name: z.string().catch(""),
   scripts: table,
   dependencies: table,
   devDependencies: table,
@@ -42,7 +43,7 @@ const manifestSchema = z.object({
 });
 
 /** npm's placeholder, and scripts that wait for changes or for a person. */
-const NEVER_PASSES =
+export const NEVER_PASSES =
   /no test specified|--watch(All)?(?![\w-]|[= ]false)|\b(nodemon|cypress open|vitest (watch|dev))\b|--ui\b|\b(tsc|mocha|ava)\b[^&|;]* -w\b/;
 /** Test commands that watch by default, unless CI is set. */
 const WATCHES_OUTSIDE_CI = /\b(react-scripts|craco|react-app-rewired) test\b/;
@@ -57,7 +58,14 @@ export function nodeProject(folder: Folder) {
   return { ...manifest, locked, manager: locked?.name ?? declared ?? "npm" };
 }
 
-function node(folder: Folder): ProjectCommands | undefined {
+/** Returns the command that runs a package's script, and keeps it from watching for changes. */
+export function scriptCommand(manager: string, name: string, script = ""): string {
+  const command = name === "test" && manager !== "bun" ? `${manager} test` : `${manager} run ${name}`;
+  if (/\bng test\b(?!.*watch)/.test(script)) return `${command}${manager === "npm" ? " --" : ""} --watch=false`;
+  return WATCHES_OUTSIDE_CI.test(script) ? `CI=true ${command}` : command;
+}
+
+export function node(folder: Folder): ProjectCommands | undefined {
   const project = nodeProject(folder);
   if (!project) return undefined;
   const { scripts, dependencies, devDependencies, optionalDependencies, workspaces, packageManager, locked, manager } =
@@ -72,12 +80,7 @@ function node(folder: Folder): ProjectCommands | undefined {
 
   const usable = (...names: string[]) =>
     names.find((name) => scripts[name]?.trim() && !NEVER_PASSES.test(scripts[name]));
-  const run = (name: string) => {
-    const command = name === "test" && manager !== "bun" ? `${manager} test` : `${manager} run ${name}`;
-    if (/\bng test\b(?!.*watch)/.test(scripts[name] ?? ""))
-      return `${command}${manager === "npm" ? " --" : ""} --watch=false`;
-    return WATCHES_OUTSIDE_CI.test(scripts[name] ?? "") ? `CI=true ${command}` : command;
-  };
+  const run = (name: string) => scriptCommand(manager, name, scripts[name]);
   const rewrites = (name: string) => /--(fix|write)\b/.test(scripts[name] ?? "");
   const format = ["format", "fmt", "format:write", "format:fix"].find(
     (name) => usable(name) && !/--(check|list-different)\b/.test(scripts[name] ?? ""),
@@ -92,7 +95,7 @@ function node(folder: Folder): ProjectCommands | undefined {
 
 const REQUIREMENTS = ["requirements.txt", "requirements-dev.txt", "requirements-test.txt", "dev-requirements.txt"];
 
-function python(folder: Folder): ProjectCommands | undefined {
+export function python(folder: Folder): ProjectCommands | undefined {
   const requirements = REQUIREMENTS.filter(folder.has);
   const manifests = [...requirements, "pyproject.toml", "setup.py", "setup.cfg"].filter(folder.has);
   const testFiles = [".", "tests", "test"].flatMap((name) =>
@@ -157,13 +160,13 @@ function pythonEnvironment(
   return { setup: steps.join(" && "), interpreter: ".venv/bin/python" };
 }
 
-function go(folder: Folder): ProjectCommands | undefined {
+export function go(folder: Folder): ProjectCommands | undefined {
   if (!folder.has("go.mod")) return undefined;
   const setup = folder.has("go.sum") && !folder.has("vendor") ? "go mod download" : undefined;
   return { setup, format: "go fmt ./...", checks: ["go test ./..."] };
 }
 
-function rust(folder: Folder): ProjectCommands | undefined {
+export function rust(folder: Folder): ProjectCommands | undefined {
   if (!folder.has("Cargo.toml")) return undefined;
   const steps = [
     ...(folder.has("Cargo.lock") ? ["cargo fetch --locked"] : []),
@@ -192,6 +195,7 @@ function hiding(folder: Folder, name: string, command: string): string {
   return folder.ignores(name) ? command : `${command} && ${selfIgnoring(name)}`;
 }
 
-function selfIgnoring(name: string): string {
+/** Returns the command that makes a folder which git ignores. */
+export function selfIgnoring(name: string): string {
   return `mkdir -p ${name} && echo '*' > ${name}/.gitignore`;
 }

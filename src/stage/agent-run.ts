@@ -25,7 +25,7 @@ import { earlierEdits, leaveToOperator } from "../workspace/operator-edits.ts";
 import { commandsIn } from "../workspace/project-commands.ts";
 import { withStoryShell } from "../workspace/story-shell.ts";
 import type { StoryContext, Workspace } from "../workspace/workspace.ts";
-import { makeScratch, scratchOf } from "../workspace/workspace.ts";
+import { makeScratch, projectFolderOf, scratchOf } from "../workspace/workspace.ts";
 import type { AppNews } from "./app.ts";
 import type { RunInput, StageHost } from "./boundary.ts";
 import { withMcp } from "./mcp.ts";
@@ -106,8 +106,9 @@ export class AgentRun {
     this.request = {
       ...agentFor(config, role, input.tier),
       story: input.story?.id,
-      worktree: worktree.path,
-      checkout: pool.repository.root,
+      worktree: projectFolderOf(this.context),
+      checkout: join(pool.repository.root, config.folder),
+      folder: config.folder,
       scratch: scratchOf(this.context),
       checks: commandsIn(this.context).checks,
       templates: packageFile("templates", "scaffold"),
@@ -220,7 +221,8 @@ export class AgentRun {
     const imports = governing.flatMap(({ path, isImport }) => (isImport ? path : []));
     const readable: string[] = [];
     for (const path of imports.length > 0 ? await committable(repository.git, imports) : []) {
-      if ((await this.policy.judge({ tool: "read_file", input: { path } })).action === "allow") readable.push(path);
+      const call = { tool: "read_file", input: { path }, cwd: this.context.worktree.path };
+      if ((await this.policy.judge(call)).action === "allow") readable.push(path);
     }
     const given = governing.filter(({ path, isImport }) => !isImport || readable.includes(path));
     return governingText(given, (path) => join(this.context.folders.documents ?? repository.root, path));

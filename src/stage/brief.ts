@@ -39,6 +39,8 @@ const NOT_WORTH_READING = [
 interface Setting extends Pick<Settings, "base" | "trunk"> {
   worktree: string;
   scratch: string;
+  /** The project's folder, if it is not the whole repository. */
+  folder?: string;
   app?: AppNews;
   /** Of the branch against the base. */
   diff?: { stat: string; patch: string };
@@ -74,6 +76,7 @@ export async function writeBrief(
     trunk,
     app,
     scratch: scratchOf(context),
+    folder: context.settings().config.folder,
     diff: showsDiff ? await diffOf(worktree.git, range, { unread: NOT_WORTH_READING }) : undefined,
   });
 }
@@ -87,6 +90,7 @@ export function briefFor(stage: Stage, facts: BriefFacts & Setting): string {
     `Branch: ${story.id}, from ${base}`,
     `Worktree: ${worktree}`,
     `Scratch folder: ${scratch}`,
+    ...(facts.folder ? [folderLine(facts.folder)] : []),
     ...(app && "address" in app ? [`App: ${app.address}`] : []),
   ];
   const revises = stage === "plan" && isRevision(facts);
@@ -109,6 +113,11 @@ export function briefFor(stage: Stage, facts: BriefFacts & Setting): string {
 /** Adds the app to the brief of an ad-hoc run, which is written before that starts. */
 export function briefWithApp(brief: string, app?: AppNews): string {
   return paragraphs(brief, app && "address" in app && `App: ${app.address}`, app && appSection(app));
+}
+
+function folderLine(folder: string): string {
+  const top = folder.replace(/[^/]+/g, "..");
+  return `Project folder: ${folder}, where you and the checks start. The paths in diffs and lists of changed files start at the repository's top, ${top}.`;
 }
 
 function appSection(app: AppNews): string {

@@ -50,6 +50,7 @@ export class RunPolicy {
     this.role = roles[0].name;
     this.scope = {
       worktree: worktree.path,
+      folder: config.folder,
       checkout: root,
       scratch: scratchOf(context),
       readable: [

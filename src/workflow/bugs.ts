@@ -28,14 +28,16 @@ export function isKnown(bug: Bug, backlog: Backlog): boolean {
 }
 
 /**
- * The story to file for a bug. It starts blocked unless QA found it, and also if it was found during an agent's own
- * bug, since that chain could go on for ever.
+ * The story to file for a bug. It starts blocked under `triage` or unless QA found it, and also if it was found during an
+ * agent's own bug, since that chain could go on for ever.
  */
-export function bugStory(bug: Bug, role: RoleName, during: Story) {
+export function bugStory(bug: Bug, role: RoleName, during: Story, { triage = false } = {}) {
   const onAgentsBug = during.id.startsWith("B-") && !during.trusted;
   const heldBecause = onAgentsBug
     ? `while working on ${during.id}, which an agent filed too`
-    : role !== "qa-expert" && `by ${role}, not by QA`;
+    : role === "qa-expert"
+      ? triage && "by QA, and waits for you under `bugs: triage`"
+      : `by ${role}, not by QA`;
   return {
     prefix: "B" as const,
     title: oneLine(bug.title, LONGEST_TITLE),

@@ -107,6 +107,8 @@ export interface HiveConfig {
 
 /** ralph.yaml, with its defaults filled in. */
 export interface Config {
+  /** The project's folder in its repository, or "" if it is the whole. `copy` and the globs below start at the top. */
+  folder: string;
   backlog?: string;
   base?: string;
   backend: "auto" | "api" | "claude";
@@ -128,6 +130,12 @@ export interface Config {
   generatedPaths: string[];
   sensitivePaths: string[];
   commitMessage: string;
+  /** The changelog's path from the project's root, unless the loop keeps none. */
+  changelog?: string;
+  /** Whether commits hold the backlog, the loop's notes and its trailers, besides the code. */
+  commitRecords: boolean;
+  /** With `triage`, the bugs that QA finds wait for a person. */
+  bugs: "todo" | "triage";
   concurrency: number;
   hive?: HiveConfig;
   landing: "merge" | "pr";
@@ -154,6 +162,7 @@ export interface Config {
 export type StageConfig = Pick<Config, (typeof STAGE_KEYS)[number]>;
 
 const STAGE_KEYS = [
+  "folder",
   "setup",
   "format",
   "checks",

@@ -8,7 +8,7 @@ import type { StoryShell } from "../process/sandbox/story-shell.ts";
 import type { DevConfig } from "../workflow/config.ts";
 import type { Failure } from "./project-commands.ts";
 import { withStoryShell } from "./story-shell.ts";
-import type { CommandContext } from "./workspace.ts";
+import { type CommandContext, projectFolderOf } from "./workspace.ts";
 
 const LOOK_EVERY_MS = 100;
 const LOG_IN_FEEDBACK = 4000;
@@ -40,7 +40,7 @@ export async function withApp<T>(
     const startedAt = awakeMs();
     emit({ type: "check.start", story, kind: "dev", command });
     const running = shell.run(command, {
-      cwd: worktree.path,
+      cwd: projectFolderOf(context),
       // Without a terminal, Python would hold its log back, and some servers would open a browser.
       env: { PORT: String(shell.port), BROWSER: "none", PYTHONUNBUFFERED: "1" },
       signal: ending.signal,

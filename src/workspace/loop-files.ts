@@ -2,14 +2,18 @@
 
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { union } from "../base/collections.ts";
 import type { Project } from "../project/project.ts";
-import { agentFolderOf, archivePathOf } from "../project/project.ts";
+import { agentFolderOf, archivePathOf, topOf } from "../project/project.ts";
 /** Which files those are. Paths are relative to the repository's root, and may be folders. */
 export interface LoopFiles {
   /** Undefined if it lies outside the repository. */
   backlog?: string;
-  changelog: string;
-  /** Committed with each landing as they stand in the operator's checkout. */
+  /** Undefined if the loop keeps none. The project's own is then a file like any other. */
+  changelog?: string;
+  /** Whether each landing commits `kept` and the notebooks, as they stand in the operator's checkout. */
+  areCommitted: boolean;
+  /** What the loop writes in the operator's checkout. */
   kept: string[];
   /** Denied to agents, and restored after every stage. */
   protected: string[];
@@ -17,6 +21,7 @@ export interface LoopFiles {
   notebooks: string[];
 }
 
+const OWN = ["ralph.yaml", ".ralph", ".ralph-temp"];
 const KEPT = ["QUESTIONS.md", "ideas"];
 const NOTEBOOKS = ["memory", "research", "prds", "retrospectives"];
 const GOVERNING = [
@@ -29,25 +34,34 @@ const GOVERNING = [
 ];
 
 export function loopFiles(project: Project): LoopFiles {
-  const { root, backlogFile } = project;
+  const { root, backlogFile, config } = project;
   const inRepository = (path: string) => {
-    const inside = relative(root, existsSync(path) ? realpathSync(path) : path);
+    const inside = relative(topOf(project), existsSync(path) ? realpathSync(path) : path);
     return inside.startsWith("../") ? [] : [inside];
   };
   const agentFolder = agentFolderOf(project);
   const inAgentFolder = (name: string) => inRepository(join(agentFolder, name));
 
   const [backlog] = inRepository(backlogFile);
-  const [changelog = "CHANGELOG.md"] = inRepository(join(root, "CHANGELOG.md"));
+  const inProject = (name: string) => join(config.folder, name);
+  const changelog = config.changelog && (inRepository(join(root, config.changelog))[0] ?? inProject(config.changelog));
   const kept = [...inRepository(backlogFile), ...KEPT.flatMap(inAgentFolder)];
-  const readOnly = [...inRepository(archivePathOf(backlogFile)), ...GOVERNING.flatMap(inAgentFolder), "ralph.yaml"];
+  const readOnly = [...inRepository(archivePathOf(backlogFile)), ...GOVERNING.flatMap(inAgentFolder)];
+  // Those at the top may be another project's.
+  const own = union(OWN, OWN.map(inProject));
   return {
     backlog,
     changelog,
+    areCommitted: config.commitRecords,
     kept,
-    protected: [...kept, ...readOnly, changelog, ".ralph", ".ralph-temp"],
+    protected: [...kept, ...readOnly, ...changelogOf({ changelog }), ...own],
     notebooks: NOTEBOOKS.flatMap(inAgentFolder),
   };
+}
+
+/** Lists the changelog's path, if the loop keeps one. */
+export function changelogOf({ changelog }: Pick<LoopFiles, "changelog">): string[] {
+  return changelog === undefined ? [] : [changelog];
 }
 
 /** Whether no agent may change the file at `path`. */
@@ -57,7 +71,7 @@ export function isProtected(files: LoopFiles, path: string): boolean {
 
 /** Whether landings write the file at `path`, whatever their stories change. */
 export function isWrittenByLanding(files: LoopFiles, path: string): boolean {
-  return isProtected({ ...files, protected: [...files.kept, files.changelog] }, path);
+  return isProtected({ ...files, protected: [...files.kept, ...changelogOf(files)] }, path);
 }
 
 /** Lists the protected paths with the notes that `checkout` holds, for the permission policy, which takes no patterns. */

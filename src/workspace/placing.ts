@@ -11,7 +11,7 @@ import type { Environment } from "../process/child.ts";
 import { Redirect } from "../process/redirect.ts";
 import { Shell } from "../process/shell.ts";
 import { editableFolders } from "../project/editable-installs.ts";
-import type { Project } from "../project/project.ts";
+import { type Project, topOf } from "../project/project.ts";
 
 /** What tools look for in every folder above their own. */
 const FOUND_FROM_BELOW = ["node_modules", "go.work"];
@@ -30,17 +30,18 @@ export async function placeWorktrees(
   { root, config }: Pick<Project, "root" | "config">,
   env: Environment,
 ): Promise<Placing> {
+  const top = topOf({ root });
   const stateHome = env.XDG_STATE_HOME || join(env.HOME ?? homedir(), ".local", "state");
   const name = `${basename(root).replace(/[^\w.-]+/g, "-")}-${createHash("sha256").update(root).digest("hex").slice(0, 8)}`;
   const usual = join(stateHome, "ralph-tui", name);
-  const found = config.worktrees && reachedFrom(config.worktrees, root);
-  const folder = makeFolder(found ? usual : (config.worktrees ?? usual), root);
+  const found = config.worktrees && reachedFrom(config.worktrees, top);
+  const folder = makeFolder(found ? usual : (config.worktrees ?? usual), top);
 
-  const editable = await editableFolders(root, async (args) => {
+  const editable = await editableFolders(top, async (args) => {
     // Not in the checkout, whose own modules Python would import first.
     return (await new Shell(env).runProgram("python3", args, { cwd: folder, timeout: PYTHON_PATIENCE_MS })).output;
   });
-  const redirect = new Redirect({ root, worktrees: folder, editable }, env);
+  const redirect = new Redirect({ root: top, worktrees: folder, editable }, env);
   const { variables } = redirect;
   const diversions = [
     found &&

@@ -1,8 +1,8 @@
 // The project's own commands, run by the loop in a worktree: setup and format, and any one command.
 
-import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { removeAll } from "../base/files.ts";
 import { aroundFirstError, listing, plain } from "../base/text.ts";
 import { formatDuration } from "../base/time.ts";
@@ -15,7 +15,7 @@ import type { ProjectCommands } from "../workflow/config.ts";
 import type { CommandKind } from "../workflow/event.ts";
 import { withStoryShell } from "./story-shell.ts";
 import { linksIntoCheckout, untrackedIn } from "./untracked-files.ts";
-import type { CommandContext } from "./workspace.ts";
+import { type CommandContext, projectFolderOf } from "./workspace.ts";
 
 export interface Failure {
   command: string;
@@ -37,7 +37,7 @@ const READ_BY = new Map([
 /** Returns the commands of the operator's checkout. Only while that has no checks do the worktree's own count. */
 export function commandsIn({ worktree, settings }: Pick<CommandContext, "worktree" | "settings">): ProjectCommands {
   const { commands, config } = settings();
-  return commands.checks.length === 0 ? commandsFor(config, worktree.path) : commands;
+  return commands.checks.length === 0 ? commandsFor(config, join(worktree.path, config.folder)) : commands;
 }
 
 /** Runs one command in the worktree, with a temporary folder of its own, and shows it and its output as events. */
@@ -54,7 +54,7 @@ export async function runCommand(context: CommandContext, kind: CommandKind, com
       if (!shell.confinement && command !== settings().commands.setup)
         temporary = mkdtempSync(join(worktree.git.shell.env.TMPDIR || tmpdir(), "ralph-"));
       return shell.run(command, {
-        cwd: worktree.path,
+        cwd: projectFolderOf(context),
         env: temporary ? { TMPDIR: temporary, TMP: temporary, TEMP: temporary } : {},
         timeout: settings().config.limits.command,
         signal,
@@ -100,7 +100,9 @@ export async function inputsOfSetup(context: CommandContext): Promise<string> {
   const { setup } = commandsIn(context);
   if (!setup) return "";
   const words = setup.split(/[\s;&|()<>"'=]+/).flatMap((word) => READ_BY.get(word) ?? word);
-  const named = words.filter((word) => /^(?!\/|.*\.\.)./.test(word) && lstatOf(join(worktree.path, word))?.isFile());
+  const named = words
+    .flatMap((word) => (/^(?!\/|.*\.\.)./.test(word) ? join(context.settings().config.folder, word) : []))
+    .filter((path) => lstatOf(join(worktree.path, path))?.isFile());
   const paths = [...[...LOCK_FILES, ...READ_ON_INSTALL].map((name) => `:(glob)**/${name}`), ...named.map(literal)];
   // It may write down where that story's database is, which the story's teardown drops.
   const isPerStory = setup.includes("RALPH_STORY") || context.settings().config.teardown;
@@ -159,6 +161,7 @@ export async function formatted(context: CommandContext, path: string, text: str
   const command = commandsIn(context).format;
   if (!command) return text;
   const file = join(worktree.path, path);
+  mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, text);
   await runCommand(context, "format", command);
   const result = existsSync(file) ? readFileSync(file, "utf8") : text;

@@ -2,7 +2,7 @@
 
 import { existsSync, lstatSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { unlessItFails } from "../base/errors.ts";
 import { isCode, isInside, namesIn } from "../base/files.ts";
 import { SCRATCH_FOLDER } from "../git/untracked.ts";
@@ -68,6 +68,6 @@ export async function differingFiles(worktree: Worktree, clean: Worktree, output
   const files = [...(await untrackedIn(worktree))]
     .filter(([path, stats]) => stats.ctimeMs >= preparedAt && !NEVER_THE_CAUSE.test(path) && differs(path, stats))
     .map(([path]) => path)
-    .filter((path) => !isInside(SCRATCH_FOLDER, dirname(path)) || isMentioned(path));
+    .filter((path) => !path.split("/").includes(SCRATCH_FOLDER) || isMentioned(path));
   return [...files.filter(isMentioned), ...files.filter((path) => !isMentioned(path))];
 }

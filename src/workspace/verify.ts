@@ -16,7 +16,7 @@ import type { Verdict } from "../workflow/verdict.ts";
 import type { Checked, CleanContext } from "./checks.ts";
 import { checkUntilSure, failureOnBase, inCleanCheckout, takeFixes } from "./checks.ts";
 import { checkDiff } from "./diff-checks/check-diff.ts";
-import { isProtected, notesIn } from "./loop-files.ts";
+import { changelogOf, isProtected, notesIn } from "./loop-files.ts";
 import { risksToOperator } from "./operator-risks.ts";
 import type { Failure } from "./project-commands.ts";
 import { commandsIn, format, runCommand, setUp } from "./project-commands.ts";
@@ -210,7 +210,7 @@ async function checksFailed(context: StoryContext, failure: Failure): Promise<Ou
   const onBase = isProjects ? await failureOnBase(context, failure.command) : undefined;
   if (!onBase) return failedOn(context, failure);
 
-  const ours = [files.changelog, ...files.kept, ...notesIn(files, worktree.path)];
+  const ours = [...changelogOf(files), ...files.kept, ...notesIn(files, worktree.path)];
   const named = ours.filter((path) => onBase.output.includes(path));
   if (named.length === 0) return failedOn(context, failure, true);
   const remedy = "The loop writes those and no agent may, so leave them out of that check, then resume.";

@@ -96,13 +96,23 @@ export interface StoryContext extends CommandContext, Workspace {
   redact: Redact;
 }
 
-/** Returns the folder for an agent's temporary files. It lies in the worktree, so that a script there imports the story's code. */
-export function scratchOf({ worktree }: Pick<Workspace, "worktree">): string {
-  return join(worktree.path, SCRATCH_FOLDER);
+type InWorktree = Pick<CommandContext, "worktree" | "settings">;
+
+/** Returns the project's folder in the worktree, where its commands and agents start. */
+export function projectFolderOf({ worktree, settings }: InWorktree): string {
+  const folder = join(worktree.path, settings().config.folder);
+  // A new project has nothing committed there yet.
+  if (folder !== worktree.path && worktree.isWhole) mkdirSync(folder, { recursive: true });
+  return folder;
+}
+
+/** Returns the folder for an agent's temporary files. It lies in the project, so that a script there imports the story's code. */
+export function scratchOf(context: InWorktree): string {
+  return join(projectFolderOf(context), SCRATCH_FOLDER);
 }
 
 /** Makes that folder, with the file that has git ignore it. */
-export function makeScratch(workspace: Pick<Workspace, "worktree">): void {
+export function makeScratch(workspace: InWorktree): void {
   // A command may have left a link there, through which the loop would write outside the sandbox.
   if (lstatOf(scratchOf(workspace))?.isDirectory() === false) rmSync(scratchOf(workspace));
   mkdirSync(scratchOf(workspace), { recursive: true });

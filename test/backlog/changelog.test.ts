@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { marked } from "marked";
 import { expect, test } from "vitest";
-import { withEntry, withoutEntry } from "../../src/backlog/changelog.ts";
+import { withEntry, withEntryInStyle, withoutEntry } from "../../src/backlog/changelog.ts";
 
 const ENTRY = { id: "S-1", title: "Search", summary: "Finds orders." };
 const TEXT = "### S-1: Search\n\nFinds orders.\n";
@@ -58,4 +58,42 @@ test("no title or summary can shape the document, or outlive its entry", () => {
     expect(withoutEntry(added, { id: "S-1", title })).toBe(original);
   });
   fc.assert(property, { seed: 20_260, numRuns: 500 });
+});
+
+const ITEM = "Finds orders. (S-1)";
+
+test.each([
+  [
+    "its category",
+    "## [Unreleased]\n\n### Added\n\n- a\n\n### Fixed\n\n- b\n",
+    `## [Unreleased]\n\n### Added\n\n- a\n- ${ITEM}\n\n### Fixed\n\n- b\n`,
+  ],
+  [
+    "a category that only a release has",
+    "## Unreleased\n\n## 1.0\n\n### Features\n\n* a\n",
+    `## Unreleased\n\n### Features\n\n* ${ITEM}\n\n## 1.0\n\n### Features\n\n* a\n`,
+  ],
+  ["a plain list", "# Unreleased\r\n- a\r\n\r\n# 1.0\r\n", `# Unreleased\r\n- a\r\n- ${ITEM}\r\n\r\n# 1.0\r\n`],
+  ["an empty section", "## Unreleased\n\n## 1.0\n- a\n", `## Unreleased\n\n- ${ITEM}\n\n## 1.0\n- a\n`],
+])(
+  "a changelog in another style gets a list item in %s, which replaces itself and leaves no trace",
+  (_, before, after) => {
+    expect(withEntryInStyle(before, ENTRY)).toBe(after);
+    expect(withEntryInStyle(after, ENTRY)).toBe(after);
+    expect(withEntryInStyle(after, { ...ENTRY, summary: "Anew.", hasLandedBefore: true })).toBe(
+      after.replace("Finds orders", "Anew"),
+    );
+    expect(withoutEntry(after, ENTRY)).toBe(before);
+  },
+);
+
+test("a fix goes under Fixed", () => {
+  const before = "## Unreleased\n\n### Added\n\n- a\n";
+  expect(withEntryInStyle(before, { ...ENTRY, type: "fix" })).toBe(`${before}\n### Fixed\n\n- ${ITEM}\n`);
+});
+
+test("a changelog that a release tool writes is left alone, unless it has our entries already", () => {
+  const generated = "# shop\n\n## 1.0.1\n\n### Patch Changes\n\n- a\n";
+  expect(withEntryInStyle(generated, ENTRY)).toBe(generated);
+  expect(withEntryInStyle(`${generated}\n### S-0: First\n`, ENTRY)).toContain(TEXT);
 });

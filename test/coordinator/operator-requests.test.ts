@@ -97,7 +97,7 @@ test("doctor tries the set-up in a fresh worktree, gives each failure its remedy
   const sick = await project.run("doctor", { model, env: { ANTHROPIC_API_KEY: undefined } });
   expect(sick.exitCode).toBe(1);
   expect(sick.stdout).toMatch(
-    /✓ backlog: 1 story.*\n✓ git: .*\n.*\n✓ sandbox: off.*\n✗ back end: ANTHROPIC_API_KEY is not set\. Export.*\n✗ setup and checks: [\s\S]*`copy`/,
+    /✓ backlog: 1 story.*\n✓ git: .*\n.*\n✓ sandbox: off.*\n✗ back end: ANTHROPIC_API_KEY is not set\. Export.*\n( {2}.*\n)+✗ setup and checks: [\s\S]*`copy`/,
   );
 
   project.commit("Add it", { needed: "" });

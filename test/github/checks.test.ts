@@ -95,7 +95,10 @@ describe.skipIf(!GH)("credentials", { timeout: 60_000 }, () => {
   });
 
   test("a git that has no login, or one that may only read, is found out too", async () => {
-    const { project, github } = await projectOnGitHub({ rules: { lacks: ["contents"], login: "github-actions[bot]" } });
+    const { project, github } = await projectOnGitHub({
+      config: { checks: ["true"] },
+      rules: { lacks: ["contents"], login: "github-actions[bot]" },
+    });
     const configure = (text) => appendFileSync(join(project.env.HOME, ".gitconfig"), text);
     configure(await gitOverHttps(github, project.env));
     project.git("config", "--remove-section", `url.${github.bare}`);

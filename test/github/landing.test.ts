@@ -321,6 +321,19 @@ describe.skipIf(!GH)("landing: pr", { timeout: 120_000 }, () => {
     expect(model.briefs(ENGINEER)).toHaveLength(1);
   });
 
+  test("with no changelog and no records, the remote gets code alone, and a revert needs no record", async () => {
+    const config = { changelog: false, commit_records: false };
+    const { project, github } = await projectOnGitHub({ approved: { "S-001": { "a.js": "a" } }, config });
+
+    expect(await project.run("--ci", { model: await scriptedModel() })).toMatchObject({ exitCode: 0 });
+    expect(github.git("show", "--name-only", "--format=", "main")).toBe("a.js");
+    rmSync(project.path(".ralph"), { recursive: true });
+    expect(await project.run("revert S-001")).toMatchObject({ exitCode: 0 });
+
+    expect(github.pulls.map(({ branch }) => branch)).toEqual(["ralph/story/S-001", "ralph/revert/S-001"]);
+    expect(github.git("log", "--all")).not.toContain("Ralph-");
+  });
+
   test("what would keep stories from landing is reported before any spend", async () => {
     const { project, github } = await projectOnGitHub({ stories: [story("S-001")] });
     const model = await scriptedModel();

@@ -322,6 +322,7 @@ describe.skipIf(!HAS_TEMPORAL)("a hive", () => {
     }
     await expect.poll(() => sightAll(own)).toMatchObject([{ report: { intruder: "second" } }]);
 
+    project.write({ "ralph.yaml": `${project.read("ralph.yaml")}checks: []\n` });
     const { exitCode, stdout } = await project.run("doctor");
     expect(exitCode, stdout).toBe(0);
     expect(stdout).toMatch(

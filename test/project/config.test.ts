@@ -18,6 +18,10 @@ function configOf(content) {
 test("without a file, or with one that sets nothing, every key has its default", () => {
   const config = readConfig(temporaryFolder());
   expect(config).toEqual({
+    folder: "",
+    changelog: "CHANGELOG.md",
+    commitRecords: true,
+    bugs: "todo",
     backend: "auto",
     mcp: {},
     sandbox: { mode: "off", network: "registries", hosts: [], hostPorts: [], read: [], write: [], caches: [], env: [] },

@@ -34,6 +34,15 @@ test.each([
   expect(project).toMatchObject({ root: join(top, "p"), backlogFile: join(top, found) });
 });
 
+test.each([
+  ["its own ralph.yaml and backlog", ["p/a/ralph.yaml", "p/a/agent/backlog.yaml", "p/backlog.yaml"], "p/a"],
+  ["a ralph.yaml, in a repository without a backlog", ["p/a/ralph.yaml"], "p/a"],
+  ["a ralph.yaml, while only the top has a backlog", ["p/a/ralph.yaml", "p/backlog.yaml"], "p"],
+])("for a folder with %s, the project is found", (_, files, root) => {
+  const top = folderWith(["p/.git", "p/a/src/x", ...files]);
+  expect(findRoot({ cwd: join(top, "p/a/src") })).toBe(join(top, root));
+});
+
 test("never looks above the checkout, and says what to do", () => {
   const cwd = join(folderWith(["backlog.yaml", "p/.git"]), "p");
   expect(findRoot({ cwd })).toBe(cwd);

@@ -42,6 +42,7 @@ test.skipIf(!GIT_CRYPT)("with git-crypt, a story sees the plain text and lands i
   putOnPath(project.env, { "git-crypt": GIT_CRYPT });
   project.git("crypt", "init");
   project.commit("Encrypt", {
+    "ralph.yaml": "checks: [grep plain vault/prices.txt]",
     ".gitattributes": "vault/** filter=git-crypt diff=git-crypt\n",
     "vault/prices.txt": "plain old prices\n",
   });

@@ -8,7 +8,7 @@ const START_PROGRAMS = {
   backlog: "epics",
   "claude-hooks": "hook settings",
   cli: "backlog-commands demo demo-live init node-versions warm",
-  contract: "cycle definition-of-done findings hooks notifications specialists",
+  contract: "customs cycle definition-of-done findings hooks notifications specialists",
   coordinator:
     "audit-trail concurrency control limits merge-queue operator-edits operator-requests project-commands tools untrusted-agents",
   docs: "ci",

@@ -1,8 +1,9 @@
 // How Claude Code is started for a run: its flags, its settings and its opening request.
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { unlessItFails } from "../../base/errors.ts";
+import { foldersDown } from "../../base/files.ts";
 import { instructionFiles, MAX_INLINE_BYTES, sizeOf } from "../../base/instructions.ts";
 import { timerMs } from "../../base/time.ts";
 import { secretVariables } from "../../process/environment.ts";
@@ -158,8 +159,10 @@ export function prompts(request: RunRequest): object {
  * Whether the worktree holds Claude Code settings that the operator's checkout does not. An agent may have written
  * them, and a hook in them could rewrite a call after we have judged it.
  */
-export function hasForeignSettings({ worktree, checkout }: RunRequest): boolean {
-  const present = SETTINGS_FILES.filter((file) => contentOf(join(worktree, file)) !== undefined);
+export function hasForeignSettings(request: RunRequest): boolean {
+  const { worktree, checkout } = request;
+  const files = foldersAround(request).flatMap((folder) => SETTINGS_FILES.map((file) => join(folder, file)));
+  const present = files.filter((file) => contentOf(join(worktree, file)) !== undefined);
   return present.some((file) => contentOf(join(worktree, file)) !== contentOf(join(checkout, file)));
 }
 
@@ -167,10 +170,16 @@ export function hasForeignSettings({ worktree, checkout }: RunRequest): boolean 
  * The instructions that Claude Code need not load, since the governing docs hold them. It keeps those of subfolders,
  * and any that is too long for our prompt.
  */
-function alreadyInPrompt({ worktree }: RunRequest): string[] {
+function alreadyInPrompt(request: RunRequest): string[] {
+  const folders = foldersAround(request).map((folder) => join(request.worktree, folder));
   // Once it has no CLAUDE.md to load, it would turn to these.
-  const fallbacks = ["AGENTS.md", ".claude/AGENTS.md"].map((name) => join(worktree, name));
-  return [...instructionFiles(worktree), ...fallbacks].filter((file) => sizeOf(file) <= MAX_INLINE_BYTES);
+  const fallbacks = folders.flatMap((folder) => ["AGENTS.md", ".claude/AGENTS.md"].map((name) => join(folder, name)));
+  return [...folders.flatMap(instructionFiles), ...fallbacks].filter((file) => sizeOf(file) <= MAX_INLINE_BYTES);
+}
+
+/** Lists the folders from the repository's top down to the agent's own, relative to that. */
+function foldersAround({ folder = "" }: RunRequest): string[] {
+  return foldersDown("/", folder).map((each) => relative(join("/", folder), each));
 }
 
 function contentOf(path: string): string | undefined {

@@ -72,7 +72,7 @@ export function gapsIn(root: string, files: string[], config: Config): KeyedStor
     const matches = (file: string) => covers(globs, file) && !covers(config.generatedPaths, file);
     return files.filter((file) => matches(file) && basename(file) !== ".gitkeep");
   };
-  const { checks } = commandsFor(config, root);
+  const { checks } = commandsFor(config, join(root, config.folder));
   const evidence: Evidence = {
     testPaths: config.testPaths,
     has: (...globs) => matching(globs).length > 0,

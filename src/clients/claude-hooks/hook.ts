@@ -38,7 +38,7 @@ const WARNINGS: Record<HookEvent, (fault: string) => object> = {
 
 /** Records one hook call. Returns the reply for Claude Code, if there is anything to say. */
 export function runHook(input: HookInput, caller: Caller): Promise<object | undefined> {
-  const root = checkoutOf(realpathSync.native(caller.folder));
+  const root = rootOf(realpathSync.native(caller.folder));
   const paths = recordPaths(root);
   return withHookLock(paths, async () => {
     const setup = await currentSetup(root, paths);
@@ -67,9 +67,10 @@ function newFault({ stamps, fault, missing }: Setup, seen?: Pick<Setup, "stamps"
   return missing && seen && !seen.missing ? `The backlog is gone: ${missing} does not exist.` : fault;
 }
 
-function checkoutOf(start: string, folder = start): string {
-  if (existsSync(join(folder, ".git"))) return folder;
-  return dirname(folder) === folder ? start : checkoutOf(start, dirname(folder));
+/** Finds the project without reading its config, which takes too long for a hook. */
+function rootOf(start: string, folder = start): string {
+  if ([".git", "ralph.yaml"].some((name) => existsSync(join(folder, name)))) return folder;
+  return dirname(folder) === folder ? start : rootOf(start, dirname(folder));
 }
 
 /** A lock this old was left by a hook that was killed. */

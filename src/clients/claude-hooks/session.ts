@@ -1,10 +1,12 @@
 // A Claude Code session that a person started, kept as one run folder across the hook calls that it makes.
+
 import { readdirSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { union } from "../../base/collections.ts";
 import { codeOf } from "../../base/errors.ts";
 import { mapStrings, type Redact } from "../../base/secrets.ts";
 import { headAndTail } from "../../base/text.ts";
+import { topOf } from "../../project/project.ts";
 import { appendLine } from "../../record/append.ts";
 import { remove, writePages } from "../../record/audit/pages.ts";
 import { pruneTranscripts } from "../../record/audit/prune.ts";
@@ -101,7 +103,7 @@ export class Session {
 
     // What was committed between two turns is the person's work.
     const isNewTurn = folder.facts.status !== "running";
-    const { commits, offset } = commitsAfter(setup.root, isNewTurn ? undefined : memory.reflogOffset);
+    const { commits, offset } = commitsAfter(topOf(setup), isNewTurn ? undefined : memory.reflogOffset);
     memory.reflogOffset = offset;
     if (isNewTurn) {
       writeFileSync(join(ensureFolder(paths, paths.openTurns), memory.run), JSON.stringify({ session: this.id, pid }));

@@ -66,6 +66,7 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
       detail: "A file that exists is kept.",
       example: "init --hooks",
       options: [
+        new Option("--here", "make this folder a project of its own, within a larger repository"),
         new Option("--schemas", "also give your editor the JSON Schemas of those two files"),
         new Option("--hooks", "also record Claude Code sessions that you start by hand"),
         new Option("--research", "have an agent study the repository, draft the governing docs and list the gaps"),

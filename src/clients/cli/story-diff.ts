@@ -12,11 +12,11 @@ import { lineageOf } from "../../landing/claim.ts";
 import { childEnvironment } from "../../process/environment.ts";
 import { type Environment, Shell } from "../../process/shell.ts";
 import type { Project } from "../../project/project.ts";
-import { backlogNameOf } from "../../project/project.ts";
+import { backlogNameOf, topOf } from "../../project/project.ts";
 import { ensureFolder, type RecordPaths, recordPaths } from "../../record/paths.ts";
 import { readProgress } from "../../record/story-store.ts";
 import { isAnotherStory } from "../../workflow/identity.ts";
-import { keptPathspecs, loopFiles } from "../../workspace/loop-files.ts";
+import { changelogOf, keptPathspecs, loopFiles } from "../../workspace/loop-files.ts";
 import type { StoryDiff } from "../tui/host.ts";
 
 /** One stretch of a story's work: a landed commit, or its branch. Without `to`, it ends in the files of `git`'s worktree. */
@@ -29,11 +29,11 @@ interface Stretch {
 
 /** Returns the code that a story or ad-hoc run has changed so far, or else the code that it landed, and notes it as looked at. */
 export async function storyDiff(project: Project, id: string, env: Environment): Promise<StoryDiff> {
-  const repository = await openRepository(new Shell(childEnvironment(env, project.config.api.keyEnv)), project.root);
+  const repository = await openRepository(new Shell(childEnvironment(env, project.config.api.keyEnv)), topOf(project));
   const paths = recordPaths(project.root);
   const files = loopFiles(project);
   const copied = await privatePaths(repository.git, project.config.copy);
-  const omitted = [...keptPathspecs(files, { exclude: true }), ...excluding([files.changelog, ...copied])];
+  const omitted = [...keptPathspecs(files, { exclude: true }), ...excluding([...changelogOf(files), ...copied])];
   const show = async (stretches: Stretch[]) => {
     const patches = stretches.map(async ({ git, from, to, landedAs }) => {
       const { patch } = await diffOf(git, to ? [from, to] : [from], { omitted });

@@ -67,7 +67,9 @@ export async function consult(
   const { emit } = run.context;
   store.record(story.id, { type: "consulted", stage, verdict });
   emit({ type: "notice", level: "info", story: story.id, text: `${who}, on demand: ${reportOf(verdict)}` });
-  if (!(await awayReason(checkout))) await fileFindings(checkout, story, { ...verdict, run: run.id, role }, emit);
+  const triage = parts.settings.config.bugs === "triage";
+  if (!(await awayReason(checkout)))
+    await fileFindings(checkout, story, { ...verdict, run: run.id, role }, emit, triage);
   return result;
 }
 

@@ -45,14 +45,14 @@ const MENDS = 2;
 
 /** Reads what is to be planned from. Call it before the run starts, so that a source that cannot be had costs nothing. */
 export async function sourceFor(
-  { checkout, paths, tokens }: ProposingParts,
+  { checkout, settings, paths, tokens }: ProposingParts,
   command: ProposalCommand,
 ): Promise<Source> {
   const { git, root } = checkout.repository;
   if (command.type === "research") return REPOSITORY;
   if (command.type === "revise_proposal") return openProposal(paths, command.id).source;
   if (command.from === "mcp") return checked({ kind: "mcp", text: command.source });
-  const source = sourceOf(command.source, root);
+  const source = sourceOf(command.source, settings.project.root);
   if (source.kind !== "issue") return source;
   const access = { shell: git.shell, cwd: root, env: tokens };
   const { title, body, url } = await readIssue(access, command.source);

@@ -20,7 +20,7 @@ import { childEnvironment, secretVariables } from "../../process/environment.ts"
 import { takeLock } from "../../process/lock.ts";
 import { Sandbox } from "../../process/sandbox/sandbox.ts";
 import { Shell } from "../../process/shell.ts";
-import type { Project } from "../../project/project.ts";
+import { type Project, topOf } from "../../project/project.ts";
 import { ensureFolder, type RecordPaths, recordPaths } from "../../record/paths.ts";
 import type { Config } from "../../workflow/config.ts";
 import type { Emit } from "../../workflow/event.ts";
@@ -71,7 +71,7 @@ export class WorkerClone {
     const childEnv = childEnvironment(Object.fromEntries(inherited), config.api.keyEnv);
     const { folder, redirect, diversions } = await placeWorktrees(project, childEnv);
     const shell = new Shell(childEnv, redirect);
-    const repository = await openRepository(shell, root);
+    const repository = await openRepository(shell, topOf(project));
     await chooseBase(repository);
     const unlock = await takeLock(join(repository.commonDir, "ralph-tui", "lock")).catch(() => {
       throw new UserError(
@@ -86,7 +86,7 @@ export class WorkerClone {
     const sandbox = new Sandbox({
       shell,
       config: () => config.sandbox,
-      checkout: root,
+      checkout: repository.root,
       worktrees: folder,
       secrets,
       ruleOn: (host) => ruleOnHost(latest.rules, host),

@@ -8,7 +8,7 @@ import { planFastForward, whyNotFastForward } from "../../git/fast-forward.ts";
 import { literal, lstatOf } from "../../git/git.ts";
 import { mergeFile } from "../../git/merge-file.ts";
 import { tipOf } from "../../git/repository.ts";
-import { keptPathspecs } from "../../workspace/loop-files.ts";
+import { changelogOf, keptPathspecs } from "../../workspace/loop-files.ts";
 import type { Checkout } from "../checkout.ts";
 import { awayReason } from "../checkout.ts";
 import type { BaseMoves } from "../moves.ts";
@@ -82,7 +82,7 @@ export async function foreignEdits(github: GitHubConnection, from: string, to: s
 
 /** Lists the commits of records that this checkout sent. A merge by hand may keep the title alone, and is then taken for one. */
 async function ownRecords(github: GitHubConnection, from: string, to: string): Promise<string[]> {
-  const search = ["--fixed-strings", `--grep=${RECORDS_TRAILER}`, `--grep=${RECORDS_TITLE}`];
+  const search = ["--fixed-strings", `--grep=${RECORDS_TRAILER}`, `--grep=${RECORDS_TITLE}`, "--regexp-ignore-case"];
   const commits = await github.checkout.repository.git.log([
     "--first-parent",
     "--reverse",
@@ -117,7 +117,8 @@ async function changedRecords(
   ...flags: string[]
 ): Promise<string[]> {
   if (from === to) return [];
-  const pathspecs = [...keptPathspecs(files), literal(files.changelog)];
+  const pathspecs = [...keptPathspecs(files), ...changelogOf(files).map(literal)];
+  if (pathspecs.length === 0) return [];
   return repository.git.list(["diff", "--name-only", "--no-renames", "-z", ...flags, from, to, "--", ...pathspecs]);
 }
 

@@ -1,9 +1,10 @@
 // `landing: pr`: a story lands when its pull request is merged, and a revert is a pull request too.
 
-import { withEntry, withoutEntry } from "../../backlog/changelog.ts";
+import { withEntryInStyle, withoutEntry } from "../../backlog/changelog.ts";
 import { EXIT, UserError } from "../../base/errors.ts";
 import { count, plain } from "../../base/text.ts";
 import { branchRef } from "../../git/git.ts";
+import { landingTrailers, noteTrailers, revertTrailers } from "../../git/history.ts";
 import { findTip } from "../../git/repository.ts";
 import type { Sent } from "../../github/pull-request.ts";
 import { watch } from "../../github/pull-request.ts";
@@ -112,16 +113,24 @@ export class GitHubLander extends Lander {
   }
 
   /** Takes the merge into the checkout. The changelog is edited there, and travels with the backlog. */
-  protected override async beforeRecording(story: Story, kind: StoryMove["kind"]): Promise<void> {
+  protected override async beforeRecording(story: Story, kind: StoryMove["kind"], commit: string): Promise<void> {
     const { checkout, moves, store, emit } = this.parts;
     const { id, reviewFeedback } = story;
     const isLanding = kind === "landed";
     const warn = (text: string) => emit({ type: "notice", level: "warning", story: id, text });
     const sent = this.github.sent.read(branchOf(kind, id));
+    if (!checkout.files.areCommitted && sent) {
+      // GitHub has made a commit of its own, without the note.
+      const { repository } = checkout;
+      const trailers = isLanding
+        ? landingTrailers(this.lineageOf(story), sent.source)
+        : revertTrailers(this.lineageOf(story));
+      await repository.inTurn(() => noteTrailers(repository.git, commit, trailers));
+    }
     await followTrunk(this.github, moves);
     const { progress } = store.read(id);
     const entry = entryOf(story, progress);
-    changeChangelog(checkout, (text) => (isLanding ? withEntry(text, entry) : withoutEntry(text, entry)));
+    changeChangelog(checkout, (text) => (isLanding ? withEntryInStyle(text, entry) : withoutEntry(text, entry)));
     // Whoever merged it has seen its checks and threads.
     if (isLanding && reviewFeedback && reviewFeedback.trim() !== plain(progress.returnedWith ?? "").trim())
       warn(`The pull request was merged before this feedback was met. Give it again if it stands: ${reviewFeedback}`);

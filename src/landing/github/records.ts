@@ -7,14 +7,14 @@ import { EXIT, UserError } from "../../base/errors.ts";
 import type { InTurn } from "../../base/one-at-a-time.ts";
 import { withTemporaryChanges } from "../../git/checkpoint.ts";
 import { literal } from "../../git/git.ts";
-import { committable, tipOf } from "../../git/repository.ts";
+import { tipOf } from "../../git/repository.ts";
 import { subjectLine } from "../../workflow/commit-message.ts";
 import type { Hold } from "../../workflow/hold.ts";
 import { formatted, setUp } from "../../workspace/project-commands.ts";
 import type { CommandContext } from "../../workspace/workspace.ts";
 import type { Workspaces } from "../../workspace/workspaces.ts";
 import type { Checkout } from "../checkout.ts";
-import { keptPaths } from "../checkout.ts";
+import { changelogToCommit, keptPaths } from "../checkout.ts";
 import { commitWithHooks } from "../commit.ts";
 import type { BaseMoves } from "../moves.ts";
 import type { GitHubConnection } from "./connection.ts";
@@ -78,7 +78,7 @@ export async function sendRecords(
       EXIT.failed,
     );
 
-  const subject = subjectLine(github.config().commitMessage, { id: "records", title: RECORDS_TITLE });
+  const subject = subjectLine(github.config().commitMessage, { id: "records", title: RECORDS_TITLE }, "chore");
   const message = `${subject}\n\n${RECORDS_TRAILER}${github.sent.checkoutId}\n`;
   // There is no story to show this work under.
   const commit = await workspaces.temporary(WORKTREE, { signal, emit: () => {} }, (context) =>
@@ -91,8 +91,8 @@ export async function sendRecords(
 
 async function recordsIn(checkout: Checkout): Promise<Files> {
   const pathOf = (path: string) => join(checkout.repository.root, path);
-  const { changelog } = checkout.files;
-  const changelogs = existsSync(pathOf(changelog)) ? await committable(checkout.repository.git, [changelog]) : [];
+  const changelog = await changelogToCommit(checkout);
+  const changelogs = changelog && existsSync(pathOf(changelog)) ? [changelog] : [];
   return new Map(
     [...(await keptPaths(checkout)), ...changelogs].toSorted().map((path) => [path, readFileSync(pathOf(path))]),
   );
@@ -118,7 +118,7 @@ async function commitRecords(
   const made = await withTemporaryChanges(worktree, async () => {
     // The remote's base may have been fetched again since.
     await worktree.git.run(["read-tree", "--reset", "-u", plan.parent]);
-    const entries = files.get(changelog);
+    const entries = changelog && files.get(changelog);
     if (entries) {
       const tidy = Buffer.from(await formatted(context, changelog, entries.toString()));
       await replaceIfUnchanged(join(worktree.repository.root, changelog), entries, tidy);

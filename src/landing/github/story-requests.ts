@@ -19,7 +19,7 @@ import { checkBeforeLanding, keepUpWithBase, prepare } from "../../workspace/ver
 import type { StoryContext } from "../../workspace/workspace.ts";
 import { changedFiles } from "../../workspace/workspace.ts";
 import type { Workspaces } from "../../workspace/workspaces.ts";
-import { commitStory, commitWithHooks, heldForApproval, overruled, whileLanding } from "../commit.ts";
+import { commitStory, commitWithHooks, heldForApproval, overruled, whileLanding, withTrailers } from "../commit.ts";
 import type { GitHubConnection } from "./connection.ts";
 import { excuseChecks, resolveFixedThreads, returnWith } from "./feedback.ts";
 import { merge, stopAutoMerge } from "./merging.ts";
@@ -194,12 +194,13 @@ export class StoryRequests {
     const { progress } = context.log.state;
     const { key } = ownerOf(story, progress, github.checkout.backlogName);
     const template = github.config().commitMessage;
-    const message = withoutSkipping(
-      landingMessage(template, story, progress, landingTrailers({ id: story.id, key }, source)),
-      template,
+    const { message, note } = withTrailers(
+      github.checkout.files,
+      landingTrailers({ id: story.id, key }, source),
+      (end) => withoutSkipping(landingMessage(template, story, progress, end), template),
     );
     const built = await commitStory(context, { story, backlog: github.checkout.backlog }, () =>
-      commitWithHooks(context, { parent, message, files: new Map(), pinned: [] }),
+      commitWithHooks(context, { parent, message, note, files: new Map(), pinned: [] }),
     );
     if ("type" in built) return built;
 

@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { withEntry, withoutEntry } from "../../backlog/changelog.ts";
+import { withEntryInStyle, withoutEntry } from "../../backlog/changelog.ts";
 import { EXIT, UserError } from "../../base/errors.ts";
 import { planFastForward, whyNotFastForward } from "../../git/fast-forward.ts";
 import { landingTrailers } from "../../git/history.ts";
@@ -13,14 +13,21 @@ import { HoldError } from "../../workflow/hold.ts";
 import { wordingOf } from "../../workflow/identity.ts";
 import type { Outcome } from "../../workflow/outcome.ts";
 import type { Story, StoryPatch } from "../../workflow/story.ts";
-import { isProtected } from "../../workspace/loop-files.ts";
+import { changelogOf, isProtected } from "../../workspace/loop-files.ts";
 import { formatted } from "../../workspace/project-commands.ts";
 import { checkBeforeLanding, keepUpWithBase, prepare } from "../../workspace/verify.ts";
 import type { CommandContext, StoryContext } from "../../workspace/workspace.ts";
 import { changedFiles } from "../../workspace/workspace.ts";
-import { awayReason, changeChangelog, keptPaths, memoryToCommit, readChangelog } from "../checkout.ts";
+import {
+  awayReason,
+  changeChangelog,
+  changelogToCommit,
+  keptPaths,
+  memoryToCommit,
+  readChangelog,
+} from "../checkout.ts";
 import type { Committed, HookRefusal } from "../commit.ts";
-import { commitStory, commitWithHooks, heldForApproval, whileLanding } from "../commit.ts";
+import { commitStory, commitWithHooks, heldForApproval, whileLanding, withTrailers } from "../commit.ts";
 import { Lander, type LandingTurn } from "../lander.ts";
 import type { StoryMove } from "../moves.ts";
 import { commitUndoing } from "../undo.ts";
@@ -32,6 +39,7 @@ interface BaseChange {
   kind: StoryMove["kind"];
   parent: string;
   message: string;
+  note?: string;
   /** What the commit's copy of the backlog says of the story. */
   patch: StoryPatch;
   editChangelog(text: string): string;
@@ -58,7 +66,7 @@ export class LocalLander extends Lander {
   /** Warns of an uncommitted edit to the changelog, which every landing changes, before anything is spent. */
   async start(): Promise<void> {
     const { repository, files } = this.parts.checkout;
-    if (!existsSync(join(repository.root, files.changelog))) return;
+    if (!files.changelog || !existsSync(join(repository.root, files.changelog))) return;
     const obstacle = await whyNotFastForward(repository, await committable(repository.git, [files.changelog]));
     if (obstacle)
       this.parts.emit({ type: "notice", level: "warning", text: `No story can land as things stand. ${obstacle}` });
@@ -70,7 +78,7 @@ export class LocalLander extends Lander {
     // Asked before any checks and hooks have run for nothing, and again at the last moment.
     const changed = [
       ...(await workspaces.changedFiles(story.id)).filter((path) => !isProtected(files, path)),
-      ...(await committable(repository.git, [files.changelog])),
+      ...changelogOf({ changelog: await changelogToCommit(checkout) }),
     ];
     const obstacle = await whyNotFastForward(repository, changed);
     if (obstacle) throw new HoldError(obstacle, "checkout", changed);
@@ -115,14 +123,11 @@ export class LocalLander extends Lander {
       story,
       kind: "landed",
       parent: context.baseCommit,
-      message: landingMessage(
-        config().commitMessage,
-        story,
-        progress,
-        landingTrailers(this.lineageOf(story), await context.worktree.tip()),
+      ...withTrailers(checkout.files, landingTrailers(this.lineageOf(story), await context.worktree.tip()), (end) =>
+        landingMessage(config().commitMessage, story, progress, end),
       ),
       patch: LANDED,
-      editChangelog: (text) => withEntry(text, entryOf(story, progress)),
+      editChangelog: (text) => withEntryInStyle(text, entryOf(story, progress)),
     };
     const built = await commitStory(context, { story, backlog: checkout.backlog }, () => this.commit(context, change));
     if ("type" in built) return built;
@@ -131,20 +136,20 @@ export class LocalLander extends Lander {
 
   /** Commits the worktree's index together with the changelog and the files that the loop keeps. */
   private async commit(context: CommandContext, change: BaseChange): Promise<BuiltCommit | HookRefusal> {
-    const {
-      repository,
-      files: { changelog },
-    } = this.parts.checkout;
+    const changelog = await changelogToCommit(this.parts.checkout);
     const files = await this.keptFiles(change);
     const kept = [...files.keys()];
-    const holdsChangelog = (await committable(repository.git, [changelog])).length > 0;
-    const entries = holdsChangelog ? change.editChangelog(readChangelog(join(context.worktree.path, changelog))) : "";
+    const holdsChangelog = changelog !== undefined;
+    const before = holdsChangelog ? readChangelog(join(context.worktree.path, changelog)) : "";
+    const entries = change.editChangelog(before);
     // Or a format check would fail on the base from this commit on.
-    if (entries !== "") files.set(changelog, Buffer.from(await formatted(context, changelog, entries)));
+    if (holdsChangelog && entries !== before)
+      files.set(changelog, Buffer.from(await formatted(context, changelog, entries)));
 
     const made = await commitWithHooks(context, {
       parent: change.parent,
       message: change.message,
+      note: change.note,
       files,
       pinned: kept,
     });

@@ -43,7 +43,10 @@ export async function checkDiff(
   const written = remembering({ ...change, files: change.files.filter((path) => !isGenerated(path)) });
 
   const secrets = bounded(await addedSecrets(written), "secrets");
-  const checks = [...(await changedChecks(written, commands.checks)), ...(await changedToolConfiguration(written))];
+  const checks = [
+    ...(await changedChecks(written, commands.checks, config.folder)),
+    ...(await changedToolConfiguration(written)),
+  ];
   const pathsOf = (kind: Redefinition["harmless"]) =>
     new Set(checks.filter(({ harmless }) => harmless === kind).map(({ path }) => path));
   const [redefined, runAsTests] = [pathsOf(undefined), pathsOf("test")];

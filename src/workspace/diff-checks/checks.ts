@@ -33,10 +33,10 @@ const TEST_NAME = /[._](?:test|spec)\.\w+$|(?:^|\/)test_[^/]+$/;
 const COMPILED = /\.(?:c|cc|cpp|cxx|h|hpp|s|S)$/;
 const LONGEST_QUOTE = 120;
 
-/** Lists the scripts, targets and configuration files that `checks` reach and the story changes. */
-export async function changedChecks(change: Change, checks: string[]): Promise<Redefinition[]> {
+/** Lists the scripts, targets and configuration files that `checks` reach from `folder`, and that the story changes. */
+export async function changedChecks(change: Change, checks: string[], folder = ""): Promise<Redefinition[]> {
   const walk: Walk = { change, seen: new Set(), found: [] };
-  for (const check of checks) await followLine(walk, ".", check);
+  for (const check of checks) await followLine(walk, folder || ".", check);
   return walk.found;
 }
 

@@ -8,23 +8,29 @@ import { browserSettings, findChromium } from "../../../project/browser.ts";
 import { CONFIG_FILE, readConfig } from "../../../project/config.ts";
 import { commandsFor, folderAt } from "../../../project/detect.ts";
 import { detectDevCommand } from "../../../project/dev-command.ts";
-import { backlogPath, findRoot } from "../../../project/locate.ts";
+import { changelogFor, commitMessageFor } from "../../../project/discovery/customs.ts";
+import { type Discovery, discoverCommands } from "../../../project/discovery/discover.ts";
+import { backlogPath, findRoot, real } from "../../../project/locate.ts";
 import { whatNeedsDocker } from "../../../project/needs-docker.ts";
-import type { Project } from "../../../project/project.ts";
+import { checkoutAbove, type Project } from "../../../project/project.ts";
 import { copySchema, withModeline, writeStarterFiles } from "../../../project/starter.ts";
 import type { Config } from "../../../workflow/config.ts";
 import { SETTINGS_FILE, settingsWithHooks, writeSettings } from "../../claude-hooks/settings.ts";
 import type { CliCommand, LoopFlags } from "../invocation.ts";
 
-type Flags = LoopFlags & { schemas?: boolean; hooks?: boolean; research?: boolean };
+type Flags = LoopFlags & { here?: boolean; schemas?: boolean; hooks?: boolean; research?: boolean };
 
 export const run: CliCommand<Flags> = async (place, _args, flags) => {
   const { schemas, hooks, research } = flags;
   if (!research && (flags.yes || flags.backend))
     throw new UserError("--yes and --backend go with --research. Add it, or leave them out.");
-  const root = findRoot(place);
+  const root = flags.here ? real(place.cwd) : findRoot(place);
   const config = readConfig(root);
-  const commands = commandsFor(config, root);
+  const found = discoverCommands(root);
+  // A ralph.yaml that exists is kept, so the commands are those that a loop would run with it.
+  const isNew = !existsSync(join(root, CONFIG_FILE));
+  const commands = isNew ? { ...found, checks: found.checks.map(({ command }) => command) } : commandsFor(config, root);
+  const [message, changelog] = isNew ? [commitMessageFor(root), changelogFor(root)] : [];
   const backlogFile = backlogPath(place, root, config);
   const project = { root, config, backlogFile };
   // Only research needs the loop's code, which is slow to load.
@@ -34,7 +40,11 @@ export const run: CliCommand<Flags> = async (place, _args, flags) => {
   const docker = whatNeedsDocker(root, commands);
   const chromium = dev && findChromium(process.env.PATH);
   const browser = chromium && browserSettings(chromium);
-  const files = writeStarterFiles(project, { ...commands, dev, browser }, docker ? "off" : "auto");
+  const files = writeStarterFiles(
+    project,
+    { ...commands, dev, browser, commitMessage: message?.value, changelog: changelog?.value },
+    docker ? "off" : "auto",
+  );
   if (settings) writeSettings(root, settings);
   const isFoundUnnamed = !place.backlog || backlogPath({ cwd: root }, root, readConfig(root)) === backlogFile;
 
@@ -46,7 +56,11 @@ export const run: CliCommand<Flags> = async (place, _args, flags) => {
     "",
     `setup   ${oneLine(commands.setup ?? "none")}`,
     `format  ${oneLine(commands.format ?? "none")}`,
-    `checks  ${oneLine(commands.checks.join(", ") || "none, so work is unverified until `checks` is set in ralph.yaml")}`,
+    ...checkLines(commands.checks, found, isNew),
+    ...(message ? [`commits "${message.value}", since ${message.reason}`] : []),
+    ...(changelog
+      ? [`changes ${changelog.value ? `go in ${changelog.value}` : "go in no changelog"}, since ${changelog.reason}`]
+      : []),
     ...(dev
       ? [
           `dev     ${oneLine(dev)}${readConfig(root).dev ? "" : " (set `dev` to this in ralph.yaml, and QA will use the app)"}`,
@@ -56,7 +70,7 @@ export const run: CliCommand<Flags> = async (place, _args, flags) => {
     `sandbox ${sandboxInWords(readConfig(root).sandbox.mode, docker)}`,
     "",
     "Next:",
-    ...(existsSync(join(root, ".git")) ? [] : ["  git init, and a first commit: stories land as commits"]),
+    ...(checkoutAbove(root) ? [] : ["  git init, and a first commit: stories land as commits"]),
     ...(isFoundUnnamed
       ? []
       : [`  set \`backlog: ${relative(root, backlogFile)}\` in ralph.yaml, or give --backlog each time`]),
@@ -75,6 +89,21 @@ function browserInWords({ roles }: Config, chromium?: string): string {
   return chromium
     ? `none. With these lines in ralph.yaml, QA will use the page in your browser:\n\n${browserSettings(chromium)}\n`
     : "none, so QA cannot see the page. Install Chromium or Chrome, and run this again";
+}
+
+/** Lists the checks with where they came from, and then what was found and is not among them. */
+function checkLines(checks: string[], found: Discovery, isNew: boolean): string[] {
+  const sourceOf = (check = "") => (isNew ? found.checks.find(({ command }) => command === check)?.source : undefined);
+  const listed = checks.flatMap((check, index) => {
+    const source = sourceOf(check);
+    return [oneLine(check), ...(source && source !== sourceOf(checks[index + 1]) ? [`  ↳ from ${source}`] : [])];
+  });
+  const unused = found.checks.filter(({ command }) => !checks.includes(command));
+  return [
+    ...(checks.length > 0 ? listed : ["none, so work is unverified until `checks` is set in ralph.yaml"]),
+    ...unused.map(({ command, source }) => `! Not in ralph.yaml: \`${command}\` of ${source}`),
+    ...found.remarks.map((remark) => `! ${remark}`),
+  ].map((line, index) => `${index === 0 ? "checks" : ""}`.padEnd(8) + line);
 }
 
 function sandboxInWords(mode: string, docker?: string): string {

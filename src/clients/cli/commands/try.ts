@@ -8,6 +8,7 @@ import { openProject } from "../../../project/locate.ts";
 import type { DevConfig } from "../../../workflow/config.ts";
 import type { EventBody } from "../../../workflow/event.ts";
 import { withApp } from "../../../workspace/dev-server.ts";
+import { projectFolderOf } from "../../../workspace/workspace.ts";
 import { interruptSignal } from "../interrupt.ts";
 import type { CliCommand } from "../invocation.ts";
 import { openShell } from "../user-shell.ts";
@@ -22,7 +23,7 @@ export const run: CliCommand = async (place, [id = ""]) => {
     if (dev) return serve(code, dev);
     const { path } = code.context.worktree;
     console.log("ralph.yaml has no `dev` command, so here is a shell, outside any sandbox. `exit` ends it.");
-    await openShell(path, parts.shell.redirected(process.env, path));
+    await openShell(projectFolderOf(code.context), parts.shell.redirected(process.env, path));
     return EXIT.ok;
   };
   return withStoryCode(parts, id, signal, tryOut).catch((error) => {
