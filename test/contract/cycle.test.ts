@@ -210,10 +210,10 @@ test("whatever a script does with git and protected files is undone after the st
 test("the commit is story(id): title, marks a rework, carries the E2E counts, and has no attribution", () => {
   const engineer = { summary: "Added it.\n\nCo-Authored-By: An agent" };
   const message = (progress) =>
-    landingMessage("story({id}): {title}", parsedStory("S-001"), { engineer, ...progress }, "");
-  expect(message({})).toBe("story(S-001): Title of S-001\n\nAdded it.\n");
+    landingMessage("story({id}): {title}", parsedStory("S-001"), { engineer, ...progress }, "Ralph-Story: S-001");
+  expect(message({})).toBe("story(S-001): Title of S-001\n\nAdded it.\n\nRalph-Story: S-001\n");
   expect(message({ rework: "Bigger", qa: { e2e: { passed: 42, failed: 0 } } })).toBe(
-    "story(S-001): Title of S-001 (UAT rework)\n\nAdded it.\n\nE2E: 42 passed, 0 failed\n",
+    "story(S-001): Title of S-001 (UAT rework)\n\nAdded it.\n\nE2E: 42 passed, 0 failed\n\nRalph-Story: S-001\n",
   );
 });
 
