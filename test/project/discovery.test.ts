@@ -255,6 +255,42 @@ describe("from CI", () => {
     });
   });
 
+  const CMAKE_CHECKS = ["cmake -S . -B build && cmake --build build", "ctest --test-dir build --output-on-failure"];
+  test.each([
+    [
+      "Meson",
+      { "meson.build": "", ...ci("meson setup out", "meson compile -C out", "meson test -C out") },
+      ["meson setup build && meson test -C build --print-errorlogs"],
+    ],
+    [
+      "Autotools",
+      { "configure.ac": "", "Makefile.am": "", ...ci("autoreconf -i\n./configure\nmake -j4", "make check") },
+      ["autoreconf -i && ./configure && make check"],
+    ],
+    [
+      "CMake's generators and programs",
+      { "CMakeLists.txt": "include(CTest)", ...ci("cmake -B out", "make -C out", "ninja -C out test", "./out/tests") },
+      CMAKE_CHECKS,
+    ],
+    [
+      "a build that only this checkout has",
+      {
+        "CMakeLists.txt": "include(CTest)",
+        "out/CMakeCache.txt": "",
+        "out/Makefile": "",
+        ...ci("cd out\ncmake ..\nmake test"),
+      },
+      CMAKE_CHECKS,
+    ],
+    [
+      "CMake beside a linter",
+      { "CMakeLists.txt": "include(CTest)", ...ci("cpplint src/a.cc", "cmake -B out", "ctest --test-dir out") },
+      ["cpplint src/a.cc", ...CMAKE_CHECKS],
+    ],
+  ])("no check needs a build that none of them configures: %s", (_name, files, expected) => {
+    expect(checks(files)).toEqual(expected);
+  });
+
   test("Python's tools run in the project's environment, which gets those that only CI installs", () => {
     const files = {
       "requirements.txt": "pytest\n",

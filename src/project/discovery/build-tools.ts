@@ -24,6 +24,8 @@ export interface BuildTool {
   commands(folder: Folder, path: string): ProjectCommands | undefined;
   /** Whether a manifest in a subfolder is built apart from one above it. */
   nests?: boolean;
+  /** Whether it must first configure a build, without which CI's later steps cannot run. */
+  configures?: boolean;
 }
 
 const DEEPEST = 2;
@@ -53,6 +55,7 @@ const outputOf = (folder: Folder) => (folder.has("build") && !folder.ignores("bu
 export const CMAKE: BuildTool = {
   manifest: /^CMakeLists\.txt$/,
   programs: /\b(cmake|ctest)\b/,
+  configures: true,
   commands(folder) {
     const out = outputOf(folder);
     const hasTests = /enable_testing|include *\( *CTest/i.test(folder.read("CMakeLists.txt"));
@@ -93,8 +96,17 @@ const TOOLS: BuildTool[] = [
   {
     manifest: /^meson\.build$/,
     programs: /\b(meson|ninja)\b/,
+    configures: true,
     commands: (folder) => ({
       checks: [`meson setup ${outputOf(folder)} && meson test -C ${outputOf(folder)} --print-errorlogs`],
+    }),
+  },
+  {
+    manifest: /^configure\.ac$/,
+    programs: /\bautoreconf\b|\.\/configure\b/,
+    configures: true,
+    commands: (folder) => ({
+      checks: [`autoreconf -i && ./configure && make${folder.has("Makefile.am") ? " check" : ""}`],
     }),
   },
   {
@@ -215,6 +227,7 @@ export function partsOf(root: string): Part[] {
 const ALTERNATIVES: [preferred: RegExp, other: RegExp][] = [
   [/pom\.xml$/, /\.gradle(\.kts)?$/],
   [/CMakeLists\.txt$/, /(meson\.build|Package\.swift|build\.zig)$/],
+  [/(CMakeLists\.txt|meson\.build)$/, /configure\.ac$/],
 ];
 
 function partsIn(root: string, folder: string, tools: BuildTool[]): Part[] {

@@ -2,7 +2,7 @@
 // A loop never uses this. Without `checks`, it keeps to the simpler rules of ../detect.ts.
 
 import { existsSync } from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { isInside } from "../../base/files.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import { folderAt } from "../detect.ts";
@@ -11,7 +11,7 @@ import { nodeProject, scriptCommand, viaMake } from "../toolchains.ts";
 import { CMAKE, type Part, PYTHON, partsOf, usesKnownTool } from "./build-tools.ts";
 import { type CiCommand, checksIn, shellWord } from "./ci-commands.ts";
 import { readCi } from "./ci-files.ts";
-import { reachedBy, whyUnfit } from "./scripts.ts";
+import { reachedBy, whyUnfit, wordsOf } from "./scripts.ts";
 
 export interface FoundCheck {
   command: string;
@@ -37,6 +37,9 @@ interface Candidate {
 
 const RUNS_TESTS =
   /(?<![a-z])(?!test -[a-z] )(c?tests?|specs?|pytest|unittest|nextest|gotestsum|jest|vitest|mocha|rspec|phpunit|tox|nox|cov(erage)?)(?![a-z])|mvnw? .*(package|verify)|gradlew? .*(build|check)/;
+const BUILDER = /^(g?make|ninja)$/;
+/** Files that show a folder to be a configured build, and so no part of a fresh worktree. */
+const CONFIGURED = ["CMakeCache.txt", "build.ninja", "config.status"];
 const NEEDS_CI = /\$(?!\(|\{?(HOME|PATH|PWD)\b)|<< *\w+\./;
 const PYTHON_TOOL =
   /^((?:\w+=\S+ )*)(?:python[\d.]* -m (\w+)|(pytest|ruff|mypy|flake8|black|isort|pylint|pyright|coverage|tox|nox)|python[\d.]*)(?= |$)/;
@@ -54,12 +57,22 @@ export function discoverCommands(root: string): Discovery {
   };
 
   const inCi = steps.flatMap(checksIn).flatMap((command) => inProject(command, root) ?? []);
-  const ofCmake = inCi.filter(({ line }) => CMAKE.programs.test(line));
-  const cmake = parts.find(({ tool }) => tool === CMAKE);
-  if (cmake) configureLike(cmake, ofCmake);
-  // CI builds CMake's projects in steps, and in folders that it makes for them.
+  // CI configures and builds such projects in steps, and in folders that it makes for them. The tool's checks stand in.
+  const configured = parts.filter(({ tool }) => tool.configures);
+  const usesTool = (line: string) => configured.some(({ tool }) => tool.programs.test(line));
+  const ofBuild = inCi.filter((each) => usesTool(each.line) || (configured.length > 0 && needsBuild(each, root)));
+  const cmake = configured.find(({ tool }) => tool === CMAKE);
+  if (cmake)
+    configureLike(
+      cmake,
+      ofBuild.filter(({ line }) => CMAKE.programs.test(line)),
+    );
+  for (const { line, source } of ofBuild) {
+    if (!usesTool(line) && !BUILDER.test(wordsOf(line)[0] ?? ""))
+      remarks.push(`Left out \`${line}\` of ${source}: it needs the folder that CI builds in`);
+  }
   const fromCi = inCi
-    .filter((each) => !(cmake && ofCmake.includes(each)) && existsSync(join(root, each.folder)))
+    .filter((each) => !ofBuild.includes(each) && existsSync(join(root, each.folder)))
     .filter(isFit)
     .map((each) => forThisMachine(each, root, parts));
 
@@ -68,7 +81,8 @@ export function discoverCommands(root: string): Discovery {
     const hasTests = covering.some(({ line, folder }) =>
       reachedBy(line, join(root, folder)).some((each) => RUNS_TESTS.test(each)),
     );
-    const missing = part.checks.filter((line) => covering.length === 0 || (!hasTests && RUNS_TESTS.test(line)));
+    const needsAll = covering.length === 0 || (part.tool.configures && (ofBuild.length > 0 || !hasTests));
+    const missing = part.checks.filter((line) => needsAll || (!hasTests && RUNS_TESTS.test(line)));
     return missing.map((line): Candidate => ({ line, folder: part.folder, source: part.source })).filter(isFit);
   });
 
@@ -104,6 +118,19 @@ function inProject({ line, folder, step }: CiCommand, root: string): Candidate |
 
 function packageNameOf(path: string): string {
   return nodeProject(folderAt(path))?.name ?? "";
+}
+
+/** Whether a command runs in a configured build, or runs its makefile or one of its programs. */
+function needsBuild({ line, folder }: Candidate, root: string): boolean {
+  const [program = ""] = wordsOf(line);
+  if (BUILDER.test(program)) {
+    const { has } = folderAt(join(root, folder, /\s-C ?(\S+)/.exec(line)?.[1] ?? ""));
+    return CONFIGURED.some(has) || !["GNUmakefile", "makefile", "Makefile"].some(has);
+  }
+  const [first = "."] = join(folder, /^[\w.]/.test(program) ? dirname(program) : ".").split("/");
+  const isInstalled = /^(node_modules|vendor|\.?venv)$/.test(first);
+  const path = join(root, first);
+  return first !== "." && !isInstalled && (!existsSync(path) || CONFIGURED.some(folderAt(path).has));
 }
 
 /** Gives CMake the options that CI first configures it with, but for those that choose a compiler or a place. */
