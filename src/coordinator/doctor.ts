@@ -9,7 +9,7 @@ import { bullets, count, headAndTail, listing, paragraphs, plain } from "../base
 import { landingTrailers } from "../git/history.ts";
 import { commitHooks, runHooksBeforeCommit } from "../git/hooks.ts";
 import { wrongBranchReason } from "../git/repository.ts";
-import { runShownHook, withTrailers } from "../landing/commit.ts";
+import { IF_HOOK_IS_BROKEN, runShownHook, withTrailers } from "../landing/commit.ts";
 import type { Environment } from "../process/child.ts";
 import { commitMessageFor } from "../project/discovery/customs.ts";
 import { discoverCommands } from "../project/discovery/discover.ts";
@@ -135,9 +135,11 @@ async function tryInWorktree(
     parts.workspaces.temporary(`ralph-doctor-${process.pid}`, { signal, emit }, async (context) => {
       requirePassing(parts, await setUp(context));
       const [tried] = await Promise.allSettled([tryCommands(parts, context, servers)]);
+      // What is noticed after this is about the hooks, whose own finding tells it.
+      const noticed = [...warnings];
       if (!signal.aborted) hooks = await finding("commit hooks", () => tryHooks(parts, context));
       if (tried.status === "rejected") throw tried.reason;
-      return { text: tried.value.text, warning: [...warnings, tried.value.warning].filter(Boolean).join("\n") };
+      return { text: tried.value.text, warning: [...noticed, tried.value.warning].filter(Boolean).join("\n") };
     }),
   );
   return hooks?.text ? [commands, hooks] : [commands];
@@ -212,7 +214,7 @@ async function tryHooks({ checkout, settings, redact }: Parts, context: CommandC
   const cause =
     refusal.by === "pre-commit"
       ? `pre-commit refuses ${checkout.base} as it is, with nothing staged. Mend that, or have \`setup\` install what it needs.`
-      : `${refusal.by} refuses ${subject}, so no story could land. Set \`commit_message\` in ralph.yaml to a form that it takes${example}.`;
+      : `${refusal.by} refuses ${subject}, so no story could land. Set \`commit_message\` in ralph.yaml to a form that it takes${example}. ${IF_HOOK_IS_BROKEN}`;
   throw new UserError(
     redact(paragraphs(cause, headAndTail(plain(refusal.result.output).trim(), LONGEST_OUTPUT))),
     EXIT.failed,

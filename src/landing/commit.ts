@@ -31,6 +31,9 @@ export type Committed = { commit: string; rewritten: string[] };
 /** What the pre-commit hook said as it refused. */
 export type HookRefusal = { refusal: string };
 
+/** An exit code does not tell a hook that refuses a message from one that could not judge it. */
+export const IF_HOOK_IS_BROKEN = "If the hook could not run, have `setup` install what it needs.";
+
 const LONGEST_HOOK_OUTPUT = 3000;
 
 /** Opens an approved story's workspace, and does `steps` there between the events that open and close a landing. */
@@ -122,7 +125,7 @@ export async function commitWithHooks(context: CommandContext, plan: CommitPlan)
   const output = headAndTail(plain(made.refused.output), LONGEST_HOOK_OUTPUT);
   if (by === "pre-commit") return { refusal: output };
   const cause = by
-    ? `The ${by} hook refuses the commit message. Set \`commit_message\` in ralph.yaml to a form that it takes.`
+    ? `The ${by} hook refuses the commit message. Set \`commit_message\` in ralph.yaml to a form that it takes. ${IF_HOOK_IS_BROKEN}`
     : "git cannot make the commit. If it is signed, make signing work without a prompt.";
   throw new HoldError(`${cause}\n${output}`, "project");
 }

@@ -149,6 +149,18 @@ describe("doctor", () => {
     });
   });
 
+  test("does not blame only the message for a hook whose program is missing", async () => {
+    const { root, env, write } = newProject({ config: { checks: ["true"] } });
+    write({ ".git/hooks/commit-msg": "#!/bin/sh\nexec /missing/commitlint\n" });
+    const found = [];
+    for await (const each of examine({ cwd: root }, env, "api", new AbortController().signal, examineHive))
+      found.push(each);
+    expect(found.slice(-2)).toMatchObject([
+      { subject: "setup and checks", result: "ok" },
+      { result: "failed", text: expect.stringMatching(/could not run, have `setup` install.*missing/s) },
+    ]);
+  });
+
   test.each([
     [[], "work lands unverified"],
     [["echo tidy > a.js"], "The checks rewrote a.js"],
