@@ -185,7 +185,13 @@ export class AgentRun {
     const reaches = app && "port" in app ? [app.port] : [];
     const { bounds } = this.context.pool.sandbox;
     const sharesPorts = !bounds?.hasOwnTmp && this.request.role.tools.includes("run_command");
-    const brief = paragraphs(given, sandboxNote(bounds), sharesPorts && OWN_PORT, earlierEdits(this.context.worktree));
+    const notes = paragraphs(
+      sandboxNote(bounds, reaches.length > 0),
+      sharesPorts && OWN_PORT,
+      earlierEdits(this.context.worktree),
+    );
+    // Without a heading they would read as the end of the diff, or of whatever else came last.
+    const brief = paragraphs(given, notes && `## Where you work\n\n${notes}`);
     const { story } = this.input;
     const goal = story && {
       title: story.title,
@@ -230,9 +236,12 @@ export class AgentRun {
 }
 
 /** Tells an agent what a sandbox changes for it, if one is on. */
-function sandboxNote(bounds: Sandbox["bounds"]): string | undefined {
+function sandboxNote(bounds: Sandbox["bounds"], hasApp: boolean): string | undefined {
+  const servers = hasApp
+    ? "Every command reaches the running app, but any other server must be started and used in one command."
+    : "Each command has a localhost of its own, so start a server and use it in one command.";
   const own = bounds?.hasOwnTmp
-    ? "Its /tmp is yours for this run, and each command has a localhost of its own, so start a server and use it in one command."
+    ? `Its /tmp is yours for this run. ${servers}`
     : "Keep temporary files in $TMPDIR or the scratch folder.";
   return bounds && `Your commands run in a sandbox, where inline code and installing packages need no approval. ${own}`;
 }

@@ -21,6 +21,8 @@ export interface BriefFacts extends Documents {
   story: Story;
   progress: Progress;
   commands: ProjectCommands;
+  /** The command that starts the project's app. */
+  dev?: string;
   /** A paragraph that names the project's research reports, or "". */
   savedResearch: string;
   /** The project's layout, scripts and latest commits. */
@@ -44,6 +46,7 @@ const ONLY_JUDGE = `Whatever your instructions say, nobody has reviewed this cod
 around it: is each criterion met and tested, would the tests fail if the code were wrong, do callers and stored data \
 still work, is untrusted input safe, and does it follow the project's documents and patterns? Then try it. Reject for \
 a fault of either kind, never for taste, and give all faults at once. In \`summary\`, say what you read and what you ran.`;
+const QA_USES_THE_APP = "QA will use it and say what it saw, so how a page looks need not go in `not_checked`.";
 const WHERE_CHECKS_RUN =
   "The checks run in a clean checkout of your work, without any file that git ignores. If you change what they run, the earlier version runs too.";
 
@@ -112,14 +115,17 @@ export const SECTIONS: Record<BriefSection | "request", Section> = {
     "The reviewer's notes",
     paragraphs(reviewer?.summary, reviewer?.feedback, labelled("The reviewer could not check", reviewer?.not_checked)),
   ],
-  projectCommands: ({ commands: { setup, format, checks } }) => [
+  projectCommands: ({ commands: { setup, format, checks }, dev }) => [
     "The project's commands",
-    bullets([
-      ...(setup ? [`Setup, already run: \`${setup}\``] : []),
-      ...(format ? [`Format, run for you afterwards: \`${format}\``] : []),
-      ...checks.map((check) => `Check, which must pass when you finish: \`${check}\``),
-      ...(checks.length > 0 ? [WHERE_CHECKS_RUN] : []),
-    ]) || "The project has no checks yet, so nothing verifies this work but you.",
+    paragraphs(
+      bullets([
+        ...(setup ? [`Setup, already run: \`${setup}\``] : []),
+        ...(format ? [`Format, run for you afterwards: \`${format}\``] : []),
+        ...checks.map((check) => `Check, which must pass when you finish: \`${check}\``),
+        ...(checks.length > 0 ? [WHERE_CHECKS_RUN] : []),
+      ]) || "The project has no checks yet, so nothing verifies this work but you.",
+      dev && `The app must still start with \`${dev}\`. ${QA_USES_THE_APP}`,
+    ),
   ],
   checkResults: ({ progress }) => [
     "What the supervisor ran",

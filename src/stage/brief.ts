@@ -70,6 +70,7 @@ export async function writeBrief(
     story,
     progress: { ...progress, files },
     commands: commandsIn(context),
+    dev: context.settings().config.dev?.command,
     savedResearch: research.listing(),
     artifacts: progress.planning && (await handOnTo(input, progress.planning, context)),
     base,
@@ -122,7 +123,7 @@ function folderLine(folder: string): string {
 
 function appSection(app: AppNews): string {
   if ("trouble" in app) return `## The app is not running\n\n${app.trouble}`;
-  return `## The running app\n\nIt runs on this worktree's code at ${app.address}, which your commands and tools can reach. Do not start or stop it. Its log is ${app.log}: read it after you have used the app.`;
+  return `## The running app\n\nIt runs on this worktree's code at ${app.address}, which your commands and tools can reach. Do not start or stop it. Its log is ${app.log}: read it, which needs no approval, after you have used the app.`;
 }
 
 /** Whether the planner needs only the plan and the operator's request. It needs all if the plan is gone or outdated. */

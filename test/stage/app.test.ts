@@ -53,6 +53,12 @@ describe("dev", () => {
     expect(await pageAt(addressIn(model.briefs(QA)[0]))).toBeUndefined();
   });
 
+  test("the engineer is told how the app starts, and that QA will use it", async () => {
+    const { model } = await upToQa({});
+
+    expect(model.briefs(ENGINEER)[0]).toContain("The app must still start with `node server.js`. QA will use it");
+  });
+
   test.each([
     ["ends at once", "throw new Error('no database')", /ended with exit code 1 before it answered[\s\S]*no database/],
     [
@@ -130,6 +136,8 @@ describe("dev", () => {
         const [own, other] = model.toolResults(QA, id).map((result) => JSON.stringify(result));
         expect(own).toContain(`page: ${id}`);
         expect(other).toContain(mode === "off" ? "page: S-" : "no answer");
+        const told = mode === "off" ? "on $RALPH_PORT" : "Every command reaches the running app";
+        expect(model.briefs(QA, id)[0].split("\n## Where you work\n")[1]).toContain(told);
       }
     },
   );
