@@ -43,7 +43,7 @@ test("three dependent stories land, feedback reworks one, accept finishes it, an
   screen.resize(120, 36);
   screen.press("i");
   const evidence = ["S-001 works", "Wrote the first file.", "• a.txt", "✓ echo all is well", "It reads well."];
-  evidence.push("It works.", "? Windows line ends", "1 attempt");
+  evidence.push("It works.", "? Windows line ends (says QA)", "1 attempt");
   await screen.sees("1 of 3 to accept", ...evidence);
   const { stdout } = await project.run("show S-001");
   screen.press("G");

@@ -211,7 +211,10 @@ function evidence(story: Story, progress: Progress, tried: Block[]): Block[] {
   const unchecked = [
     ...(checks.length === 0 ? ["No checks ran, so the work is unverified."] : []),
     ...commands.filter((each) => !ran.includes(each)).map(({ command, result }) => `${command}: ${result}`),
-    ...verdicts.flatMap((verdict) => verdict?.not_checked ?? []),
+    // A later role may have checked what an earlier one could not.
+    ...Object.entries({ "the engineer": engineer, "the reviewer": reviewer, "the auditor": auditor, QA: qa }).flatMap(
+      ([who, verdict]) => verdict?.not_checked?.map((each) => `${each} (says ${who})`) ?? [],
+    ),
     ...progress.unreviewed.map((file) => `${file} was written after the review, and is unreviewed.`),
   ];
   return [
