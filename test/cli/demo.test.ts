@@ -126,6 +126,12 @@ describe("demo", () => {
     expect(readdirSync(user.env.TMPDIR)).toEqual([]);
   });
 
+  test("without git, it asks for the version that the README does", async () => {
+    const [version] = readFileSync(join(REPOSITORY, "README.md"), "utf8").match(/git [\d.]+ or later/);
+
+    await expect(createSample(temporaryFolder(), { PATH: temporaryFolder() })).rejects.toThrow(version);
+  });
+
   test("inherits only what it lists", () => {
     const user = { TERM: "xterm", ANTHROPIC_API_KEY: DUMMY_KEY, RALPH_DISCORD_WEBHOOK: DUMMY_KEY, LATER: DUMMY_KEY };
     const env = demoEnvironment(user, "/home", "http://127.0.0.1:1");

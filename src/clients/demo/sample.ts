@@ -84,7 +84,7 @@ export async function dropWorktrees(root: string, home: string, env: Environment
 function gitIn(cwd: string, env: Environment): (...args: string[]) => Promise<void> {
   return async (...args) => {
     const { ok, output } = await new Shell(env).runProgram("git", args, { cwd });
-    if (!ok) throw new UserError(`The demo needs git 2.28 or later on PATH, and git failed: ${output}`, EXIT.failed);
+    if (!ok) throw new UserError(`The demo needs git 2.31 or later on PATH, and git failed: ${output}`, EXIT.failed);
   };
 }
 
