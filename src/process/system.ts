@@ -1,4 +1,4 @@
-// Everything that differs between operating systems. Linux answers from /proc; macOS, which has none, answers through
+// What each operating system tells of its processes. Linux answers from /proc; macOS, which has none, answers through
 // BSD's `ps` and `lsof`. A process can exit between any two questions about it, so every answer may leave it out.
 //
 // Their clocks differ too: Node's timers stop while Linux sleeps, and run on while a Mac does. `awakeMs` in
