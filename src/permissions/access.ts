@@ -1,10 +1,10 @@
 // Judges one use of one path.
 import { basename, dirname, join, relative } from "node:path";
+import { STEERING_AT_ROOT, STEERING_NAMES } from "../workflow/steering-files.ts";
 import type { Access, Objection } from "./effects.ts";
 import { globMatcher } from "./globs.ts";
 import type { Touch } from "./parts.ts";
 import { folded, isInside, kindOf, readableNamesIn } from "./paths.ts";
-import { list } from "./programs/options.ts";
 import { matchesPath, type Rule } from "./rule.ts";
 import type { Scope } from "./scope.ts";
 import { SOME, shown, UNKNOWN } from "./unknowns.ts";
@@ -12,12 +12,7 @@ import { SOME, shown, UNKNOWN } from "./unknowns.ts";
 const SECRETS = /^\.env(rc|\..+)?$/i;
 const SAMPLES = /\.(example|sample|template|dist)$/i;
 
-/** Files that act with more rights than the story has: in CI, in a deployment, or on later agents. */
-const SENSITIVE_AT_ROOT = list(`.github/workflows .github/actions .gitlab-ci.yml .circleci .buildkite .ci .travis.yml
-  .drone.yml .woodpecker .woodpecker.yml azure-pipelines.yml bitbucket-pipelines.yml cloudbuild.yaml .husky .githooks
-  deploy k8s helm terraform AGENTS.md .mcp.json`);
-const SENSITIVE_NAMES = list(`.claude CLAUDE.md CLAUDE.local.md Jenkinsfile Procfile *.tf fly.toml vercel.json
-  netlify.toml render.yaml serverless.yml wrangler.toml`).map((name) => globMatcher(name, { ignoreCase: true }));
+const STEERING_MATCHERS = STEERING_NAMES.map((name) => globMatcher(name, { ignoreCase: true }));
 
 const TOOLS_OF_RULES = { Read: ["read_file", "list_files", "search_files"], Edit: ["edit_file", "write_file"] };
 
@@ -94,12 +89,12 @@ export function objectionTo(touch: Touch, scope: Scope): Objection | undefined {
 
 function isSensitive({ access, path: whole }: Touch, scope: Scope): boolean {
   const path = folded(relative(scope.worktree, sampleOf(whole)), scope);
-  const atRoot = SENSITIVE_AT_ROOT.flatMap((each) => [each, join(scope.folder ?? "", each)]).map((each) =>
+  const atRoot = STEERING_AT_ROOT.flatMap((each) => [each, join(scope.folder ?? "", each)]).map((each) =>
     folded(each, scope),
   );
   return (
     atRoot.some((each) => isInside(each, path) || (reachesBelow(access) && isInside(path, each))) ||
-    path.split("/").some((name) => SENSITIVE_NAMES.some((matches) => matches(name)))
+    path.split("/").some((name) => STEERING_MATCHERS.some((matches) => matches(name)))
   );
 }
 

@@ -8,6 +8,7 @@ import { changedChecks } from "./checks.ts";
 import { newDependencies } from "./dependencies.ts";
 import { litterIn } from "./litter.ts";
 import { addedSecrets } from "./secrets.ts";
+import { changedSteeringFiles } from "./steering.ts";
 import { type TestChanges, testChanges } from "./test-changes.ts";
 import { weakenedTests } from "./tests.ts";
 import { changedToolConfiguration, listsOfTests, swapOfDefinition } from "./tool-configuration.ts";
@@ -65,6 +66,7 @@ export async function checkDiff(
     warnings: [
       ...bounded([...ofChecks], "changes to the checks"),
       ...bounded(weakened, "changes to tests"),
+      ...bounded(isConfined ? changedSteeringFiles(written, config.folder) : [], "files"),
       ...bounded(litter.warnings, "files"),
       ...bounded(isConfined ? await newDependencies(written) : [], "manifests"),
     ].map((warning) => oneLine(warning, LONGEST_WARNING)),
