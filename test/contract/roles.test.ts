@@ -1,6 +1,7 @@
 // What each role is told, and what none of them may do.
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readConfig } from "../../src/project/config.ts";
 import { loadRole } from "../../src/project/roles.ts";
 import { briefFor } from "../../src/stage/brief.ts";
 import { NO_PROGRESS } from "../../src/workflow/progress.ts";
@@ -54,7 +55,8 @@ test("a verdict that blocks needs a reason, one that rejects needs feedback, and
 test("no agent may edit the backlog, its archive, the changelog or the operator's documents, nor commit or merge", async () => {
   const root = temporaryFolder();
   const world = newWorld({
-    protectedPaths: loopFiles({ root, backlogFile: join(root, "agent/backlog.yaml") }).protected,
+    protectedPaths: loopFiles({ root, backlogFile: join(root, "agent/backlog.yaml"), config: readConfig(root) })
+      .protected,
   });
   const inAgentFolder = "backlog.yaml backlog_done.yaml PRD.md TEST_PRACTICES.md DEVELOPMENT_PRACTICES.md".split(" ");
   for (const path of ["CHANGELOG.md", ...inAgentFolder.map((name) => `agent/${name}`)])
