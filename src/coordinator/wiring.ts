@@ -118,7 +118,11 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
     redact,
   });
 
-  const moves = new BaseMoves(checkout, paths, () => settings.config.limits.command);
+  const moves = new BaseMoves(checkout, paths, () => ({
+    // These hooks would run a story's code in the operator's checkout, which cannot be confined.
+    isOn: pool.sandbox.bounds === undefined,
+    timeout: settings.config.limits.command,
+  }));
   const landing = { checkout, moves, workspaces, store, updates, emit, config: () => settings.config };
   const lander = remote
     ? new GitHubLander(

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { awakeMs } from "../base/time.ts";
-import { branchRef, literal, lstatOf, nulTerminated } from "./git.ts";
+import { branchRef, literal, lstatOf, NO_HOOKS, nulTerminated } from "./git.ts";
 import { branchLocks, checkoutLocks, clearStaleLocks } from "./locks.ts";
 import { findTip, type Repository } from "./repository.ts";
 
@@ -52,6 +52,12 @@ export async function whyNotFastForward(repository: Repository, files: string[])
   return `Your uncommitted ${inTheWay.slice(0, 5).join(", ")} would be overwritten. Commit it, move it, or stash it alone (\`git stash push -u -- FILE\`), and the story lands by itself.`;
 }
 
+/** Whether the user's hooks run, and how long git may take with them. */
+export interface Hooks {
+  isOn: boolean;
+  timeout: number;
+}
+
 /**
  * Moves the base and the operator's checkout to the commit. Returns undefined on success, or else what git said;
  * `takeBack` must then follow.
@@ -59,7 +65,7 @@ export async function whyNotFastForward(repository: Repository, files: string[])
 export async function fastForward(
   repository: Repository,
   move: FastForward,
-  timeout: number,
+  { isOn, timeout }: Hooks,
 ): Promise<string | undefined> {
   const { git } = repository;
   // Git leaves a file alone whose index entry already matches the new commit, however it differs on disk.
@@ -68,6 +74,7 @@ export async function fastForward(
   if (!staged.ok) return staged.stderr;
 
   const args = [
+    ...(isOn ? [] : NO_HOOKS),
     "merge",
     "--quiet",
     "--ff-only",

@@ -4,7 +4,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { messageOf } from "../base/errors.ts";
 import { readStored, writeStored } from "../base/stored-json.ts";
-import type { FastForward } from "../git/fast-forward.ts";
+import type { FastForward, Hooks } from "../git/fast-forward.ts";
 import {
   clearLandingLocks,
   fastForward,
@@ -41,8 +41,7 @@ export class BaseMoves {
   constructor(
     private readonly checkout: Checkout,
     private readonly paths: RecordPaths,
-    /** How long the user's hooks may take. */
-    private readonly timeout: () => number,
+    private readonly hooks: () => Hooks,
   ) {}
 
   get isUnfinished(): boolean {
@@ -55,7 +54,7 @@ export class BaseMoves {
     writeStored(this.paths.landing, move);
     this.begun.set(move.commit, move);
     this.underway = move;
-    const refusal = await fastForward(this.checkout.repository, move, this.timeout());
+    const refusal = await fastForward(this.checkout.repository, move, this.hooks());
     if (refusal) await this.abandon(move, refusal);
     return refusal;
   }

@@ -41,7 +41,10 @@ describe.skipIf(!HAS_BUBBLEWRAP)("with the sandbox on", () => {
     };
     const guard = { "guard.sh": reporter(project, log), ".claude/settings.json": JSON.stringify({ hooks }) };
     writeFiles(project.env.HOME, { ".ssh/key": "private", ...guard });
-    project.write({ ".git/hooks/pre-commit": `#!/bin/sh\n${report("hook")}\n` });
+    project.write({
+      ".git/hooks/pre-commit": `#!/bin/sh\n${report("hook")}\n`,
+      ".git/hooks/post-merge": `#!/bin/sh\n${report("post-merge")}\n`,
+    });
     const model = await scriptedModel({
       [ENGINEER]: [
         [
