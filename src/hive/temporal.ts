@@ -27,6 +27,8 @@ const DEADLINE_MS = 10_000;
 const RETRY_MS = 500;
 /** Temporal passes a heartbeat on at most this often. By default it would keep them back for most of the timeout. */
 const HEARTBEATS_MS = 200;
+/** gRPC's status codes. */
+const CANCELLED = 1;
 const UNIMPLEMENTED = 12;
 
 /** What a running activity has of Temporal. */
@@ -50,6 +52,7 @@ export class Temporal {
     readonly version: string,
     private readonly client: Client,
     private readonly profile: ClientConnectConfig,
+    private readonly closing: AbortController,
   ) {}
 
   /** Connects as Temporal's own variables and profiles say. Throws a UserError unless the server can run a hive. */
@@ -59,13 +62,18 @@ export class Temporal {
     const { Client, Connection } = load("client");
     let address = "the address that it is given";
     let client: Client | undefined;
+    const closing = new AbortController();
     try {
       const profile = load("envconfig").loadClientConnectConfig({ overrideEnvVars: env as Record<string, string> });
       const options = profile.connectionOptions as ConnectionOptions;
-      const connection = Connection.lazy({ ...options, channelArgs: { "grpc.max_reconnect_backoff_ms": 1000 } });
+      const connection = Connection.lazy({
+        ...options,
+        channelArgs: { "grpc.max_reconnect_backoff_ms": 1000 },
+        interceptors: [retriesUntil(closing.signal)],
+      });
       address = connection.options.address;
       client = new Client({ connection, namespace: profile.namespace });
-      const temporal = new Temporal(name, seal, version, client, profile);
+      const temporal = new Temporal(name, seal, version, client, profile, closing);
       await temporal.links();
       return temporal;
     } catch (error) {
@@ -209,6 +217,7 @@ export class Temporal {
   }
 
   async close(): Promise<void> {
+    this.closing.abort();
     await this.client.connection.close();
     await (await this.native)?.close();
   }
@@ -225,6 +234,33 @@ export class Temporal {
     return this.client.withDeadline(Date.now() + DEADLINE_MS, call);
   }
 }
+
+type Interceptor = ReturnType<Packages["client"]["makeGrpcRetryInterceptor"]>;
+type Call = ReturnType<Parameters<Interceptor>[1]>;
+
+/**
+ * Returns Temporal's usual retries, which end as cancelled once the connection is closed. Left to itself, a retry that
+ * is due then throws from a timer, and so ends the process.
+ */
+function retriesUntil(closed: AbortSignal): Interceptor {
+  const { makeGrpcRetryInterceptor, defaultGrpcRetryOptions } = load("client");
+  const retrying = makeGrpcRetryInterceptor(defaultGrpcRetryOptions());
+  return (options, nextCall) => retrying(options, (each) => (closed.aborted ? CANCELLED_CALL : nextCall(each)));
+}
+
+const CANCELLED_CALL: Call = {
+  start(metadata, listener) {
+    listener?.onReceiveMessage?.(null);
+    listener?.onReceiveStatus?.({ code: CANCELLED, details: "The connection is closed.", metadata });
+  },
+  getPeer: () => "",
+  getAuthContext: () => null,
+  cancelWithStatus() {},
+  sendMessage() {},
+  sendMessageWithContext() {},
+  startRead() {},
+  halfClose() {},
+};
 
 function connectNatively({ connectionOptions }: ClientConnectConfig): Promise<NativeConnection> {
   const { Runtime, NativeConnection, DefaultLogger } = load("worker");

@@ -330,6 +330,20 @@ describe.skipIf(!HAS_TEMPORAL)("a hive", () => {
     );
   });
 
+  test("closing the connection cancels a call that waits to be tried again, and any later one", async () => {
+    const own = await temporalServer();
+    onTestFinished(own.remove);
+    const temporal = await Temporal.connect("shop", { TEMPORAL_ADDRESS: own.address, RALPH_HIVE_KEY: KEY }, "loop");
+    await own.kill();
+    const waiting = temporal.links().catch((error) => error);
+    await delay(500);
+
+    await temporal.close();
+
+    expect((await waiting).cause.details).toBe("The connection is closed.");
+    await expect(temporal.links()).rejects.toThrow();
+  });
+
   test("doctor names the setting that a server lacks", async () => {
     const plain = await temporalServer(["--dynamic-config-value", "activity.enableStandalone=false"]);
     onTestFinished(plain.remove);
