@@ -5,6 +5,7 @@ import { count } from "../base/text.ts";
 import type { Parts } from "../coordinator/wiring.ts";
 import type { Environment } from "../process/child.ts";
 import type { Config, HiveConfig } from "../workflow/config.ts";
+import { workerCommand } from "./loop/domains.ts";
 import { Parcels } from "./parcels.ts";
 import { DEFAULT_DOMAIN } from "./protocol.ts";
 import { type Sighting, sightAll } from "./roster.ts";
@@ -33,7 +34,7 @@ export async function examineHive({ checkout, tokens }: Parts, hive: HiveConfig,
     );
     const warnings = workers.flatMap(({ name, refusal }) => (refusal ? `${name} gets no work: ${refusal}.` : []));
     if (unserved.length > 0)
-      warnings.push(`No worker serves ${unserved.join(", ")}. Start one with \`ralph-tui worker\`.`);
+      warnings.push(`No worker serves ${unserved.join(", ")}. Start one with ${workerCommand(unserved)}.`);
     const text = `${temporal.description}; code travels by ${hive.remote}; ${count(fit.length, "worker")}`;
     return { text, warning: warnings.join("\n") };
   } finally {

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { filesIn, pack, unpack } from "../../src/hive/files.ts";
 import { adopt } from "../../src/hive/loop/adopt.ts";
-import { domainOf, unservedHold } from "../../src/hive/loop/domains.ts";
+import { domainOf, unservedHold, workerCommand } from "../../src/hive/loop/domains.ts";
 import { newTicket, Parcels } from "../../src/hive/parcels.ts";
 import { Seal } from "../../src/hive/seal.ts";
 import { StreamReader, StreamWriter } from "../../src/hive/stream.ts";
@@ -67,6 +67,14 @@ test("a story's domain is its own, else the one with most of its files, else the
     "remote",
     "person",
   ]);
+});
+
+test.each([
+  [["default"], "`ralph-tui worker`"],
+  [["gpu"], "`ralph-tui worker --domain gpu`"],
+  [["default", "gpu"], "`ralph-tui worker --domain default --domain gpu`"],
+])("the advice for %j starts a worker that serves them", (domains, command) => {
+  expect(workerCommand(domains)).toBe(command);
 });
 
 test.each([

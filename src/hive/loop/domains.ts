@@ -22,9 +22,15 @@ export function domainOf(story: Story, progress: Progress, domains: Domains): st
 
 /** Returns the hold on a story whose domain has no worker. A domain that ralph.yaml does not list may be a slip, so it needs a person. */
 export function unservedHold(domain: string, domains: Domains): Hold {
-  const start = `\`ralph-tui worker${domain === DEFAULT_DOMAIN ? "" : ` --domain ${domain}`}\``;
+  const start = workerCommand([domain]);
   if (domain === DEFAULT_DOMAIN || Object.hasOwn(domains, domain))
     return { kind: "remote", domain, reason: `Waiting for a worker of the domain ${domain}. Start one with ${start}.` };
   const reason = `No worker serves the domain ${domain}, and \`hive.domains\` does not list it. Correct the story's \`domain\`, or start ${start}.`;
   return { kind: "person", domain, reason };
+}
+
+/** Returns the command that starts a worker for all of `domains`, in backticks. */
+export function workerCommand(domains: string[]): string {
+  const named = domains.every((domain) => domain === DEFAULT_DOMAIN) ? [] : domains;
+  return `\`ralph-tui worker${named.map((domain) => ` --domain ${domain}`).join("")}\``;
 }
