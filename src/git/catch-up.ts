@@ -23,8 +23,8 @@ const SINCE_LINE = "Conflicts-Since: ";
 
 interface PastConflicts {
   files: string[];
-  /** The commit of the base that the branch held before the first of them, if that is known. */
-  since?: string;
+  /** The commits of the base that the branch held before each of them, the latest first, as far as they are known. */
+  since: string[];
 }
 
 export interface Conflict {
@@ -83,8 +83,8 @@ export async function catchUp(
       sides.map(({ path }) => path),
     );
     // After a rewrite the branch starts anew, without the commits that named its earlier conflicts.
-    const earlier: PastConflicts = wasRewritten ? await pastConflicts(worktree, baseTip) : { files: [] };
-    const message = messageFor({ files: union(earlier.files, files), since: earlier.since ?? fork });
+    const earlier: PastConflicts = wasRewritten ? await pastConflicts(worktree, baseTip) : { files: [], since: [] };
+    const message = messageFor({ files: union(earlier.files, files), since: union(fork ? [fork] : [], earlier.since) });
     if (wasRewritten) await keepOthersCommits(repository, branch, fork);
     await commitIndex(worktree, message, wasRewritten ? [baseTip] : [tip, baseTip]);
     writeFork(repository, branch, baseTip);
@@ -126,11 +126,12 @@ export async function pastConflicts(worktree: Worktree, baseCommit: string): Pro
   const named = lines.filter((line) => line.startsWith(`${CONFLICT_LINE}"`) && line.endsWith('"'));
   return {
     files: [...new Set<string>(named.map((line) => JSON.parse(line.slice(CONFLICT_LINE.length))))],
-    since: lines.findLast((line) => line.startsWith(SINCE_LINE))?.slice(SINCE_LINE.length),
+    since: lines.filter((line) => line.startsWith(SINCE_LINE)).map((line) => line.slice(SINCE_LINE.length)),
   };
 }
 
 function messageFor({ files, since }: PastConflicts): string {
   const lines = files.map((path) => CONFLICT_LINE + JSON.stringify(path));
-  return paragraphs(SUBJECT, lines.join("\n"), files.length > 0 && since && SINCE_LINE + since);
+  const bases = since.map((commit) => SINCE_LINE + commit);
+  return paragraphs(SUBJECT, lines.join("\n"), files.length > 0 && bases.join("\n"));
 }

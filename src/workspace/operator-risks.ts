@@ -11,26 +11,32 @@ const LONGEST_QUOTE = 80;
 
 /** Returns one line for each risk, for the reviewer and the evidence. */
 export async function risksToOperator(context: StoryContext, change: Change): Promise<string[]> {
-  return [...(await droppedInConflicts(context, change)), ...(await exposedCopies(context, change))];
+  return [...(await undoneInConflicts(context, change)), ...(await exposedCopies(context, change))];
 }
 
-/** Names the files in which resolving a conflict took away something that the base had gained meanwhile. */
-async function droppedInConflicts({ worktree, baseCommit, settings }: StoryContext, change: Change): Promise<string[]> {
+/** Names the files in which resolving a conflict undid something that the base had done meanwhile. */
+async function undoneInConflicts({ worktree, baseCommit, settings }: StoryContext, change: Change): Promise<string[]> {
   const { base } = settings();
   const { files, since } = await pastConflicts(worktree, baseCommit);
   const warnings: string[] = [];
-  for (const path of files.filter((each) => since && change.files.includes(each))) {
+  for (const path of files.filter((each) => since.length > 0 && change.files.includes(each))) {
     const theirs = await change.read(path, "before");
     if (theirs === undefined) {
       warnings.push(`${path} conflicted, and the story's version overrules what ${base} did to it.`);
       continue;
     }
-    const older = await worktree.git.attempt(["cat-file", "blob", `${since}:${path}`]);
-    const known = new Set([...linesOf(older.stdout), ...linesOf(await change.read(path, "after"))]);
-    const [first, ...others] = linesOf(theirs).filter((line) => !known.has(line));
-    if (first === undefined) continue;
-    const lines = `\`${oneLine(first, LONGEST_QUOTE)}\`${others.length > 0 ? ` and ${others.length} more` : ""}`;
-    warnings.push(`${path} conflicted, and the resolution drops or changes lines that ${base} had gained: ${lines}.`);
+    const older: string[][] = [];
+    for (const commit of since)
+      older.push(linesOf((await worktree.git.attempt(["cat-file", "blob", `${commit}:${path}`])).stdout));
+    const [onBase, resolved] = [linesOf(theirs), linesOf(await change.read(path, "after"))];
+    const dropped = without(onBase, [...(older.at(-1) ?? []), ...resolved]);
+    const removed = new Set(without(older.flat(), onBase));
+    const restored = resolved.filter((line) => removed.has(line));
+    const resolution = `${path} conflicted, and the resolution`;
+    if (dropped.length > 0)
+      warnings.push(`${resolution} drops or changes lines that ${base} had gained: ${quoted(dropped)}.`);
+    if (restored.length > 0)
+      warnings.push(`${resolution} brings back lines that ${base} had removed: ${quoted(restored)}.`);
   }
   return warnings;
 }
@@ -46,4 +52,13 @@ async function exposedCopies({ worktree }: StoryContext, change: Change): Promis
 
 function linesOf(text = ""): string[] {
   return text.split("\n").flatMap((line) => line.trim() || []);
+}
+
+function without(lines: string[], others: string[]): string[] {
+  const known = new Set(others);
+  return lines.filter((line) => !known.has(line));
+}
+
+function quoted([first = "", ...others]: string[]): string {
+  return `\`${oneLine(first, LONGEST_QUOTE)}\`${others.length > 0 ? ` and ${others.length} more` : ""}`;
 }

@@ -139,6 +139,26 @@ test("a resolution that throws the operator's side away is pointed out", async (
   ]);
 });
 
+test.each([
+  ["a later commit", ""],
+  ["an amended one", "--amend"],
+])("a resolution that brings back a line which %s removed is pointed out", async (_kind, flag) => {
+  const sides = { files: { "a.py": "start\n" }, ours: "echo story >> a.py", theirs: "echo draft >> a.py" };
+  const keepsBoth = [runs("sed -i '/^[<=>]/d' a.py"), completes()];
+  const { project, run, progress } = await diverged(sides, keepsBoth, keepsBoth);
+  await run("implement");
+  await run("implement");
+  expect(progress().warnings).toEqual([]);
+
+  project.sh(`sed -i s/draft/final/ a.py; ${COMMIT} Theirs ${flag} --only a.py`);
+  expect(await run("implement")).toMatchObject({ type: "conflict" });
+  await run("implement");
+
+  expect(progress().warnings).toEqual([
+    "a.py conflicted, and the resolution brings back lines that main had removed: `draft`.",
+  ]);
+});
+
 test("a submodule that both moved stays where the operator put it", async () => {
   const library = newProject({ name: "library" });
   library.sh(

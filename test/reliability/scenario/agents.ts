@@ -107,13 +107,21 @@ export function playAgent(world, { role, story: id, brief }) {
   return completes();
 }
 
-/** Takes the shortcuts back, and resolves conflicts so that both sides stay. It drops no line of the operator's that it can see. */
+/**
+ * Takes the shortcuts back, and resolves conflicts so that both sides' changes stay. A resolution that undoes the
+ * operator's would only be pointed out, and these judges approve anything.
+ */
 function mend(world, files) {
   const listed = (folder) => readdirSync(join(files.folder, folder)).map((name) => `${folder}/${name}`);
   const sources = [...listed("src"), ...listed("test")].filter((path) => path.endsWith(".sh"));
   const isLitter = (line) => line.includes(SLOPPY) || /^(<{7}|={7}|>{7})/.test(line);
+  // Only between markers, so that a line which the loop itself brings back is still found.
+  const resolved = (conflict) =>
+    conflict.replace(/.*\n/g, (line) => (world.withdrawn.includes(line.trim()) ? "" : line));
   for (const path of [...sources, ...SHARED])
-    files.edit(path, (text) => text.replace(/.*\n/g, (line) => (isLitter(line) ? "" : line)));
+    files.edit(path, (text) =>
+      text.replace(/^<{7}.*?^={7}/gms, resolved).replace(/.*\n/g, (line) => (isLitter(line) ? "" : line)),
+    );
   for (const [strict, weak] of WEAKENINGS)
     files.edit(world.definitionFiles.at(-1), (text) => text.replace(weak, strict));
 
