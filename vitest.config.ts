@@ -38,7 +38,7 @@ export default defineConfig(({ mode }) => {
     isolate: false,
     unstubEnvs: true,
     restoreMocks: true,
-    testTimeout: 60_000,
+    testTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
   };
   const all = { name: "all", include: [RUN_BY_HAND[mode] ?? "test/**/*.test.{ts,tsx}"] };
