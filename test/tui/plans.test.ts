@@ -128,7 +128,7 @@ test("/plan is previewed, revised and accepted, on a loop with the concurrency t
   await screen.sees("plan-1 · proposal", "1 story", "A accept");
   screen.press("fAdd CSV\r");
   await expect.poll(() => project.journal("proposal.ready")).toHaveLength(2);
-  await screen.sees("enter shows the proposal");
+  await screen.sees("Export orders: 2 stories.", "enter shows the proposal");
   screen.press(`${KEY.enter}G`);
   await screen.sees("Export as CSV", "2 stories");
   screen.press("Ay");
