@@ -24,6 +24,7 @@ interface Packages {
 const NEEDS = { loop: ["client", "envconfig"], worker: ["client", "envconfig", "worker", "activity"] } as const;
 const SERVER_SETTING = "activity.enableStandalone";
 const DEADLINE_MS = 10_000;
+const RENEWAL_MS = 60_000;
 const RETRY_MS = 500;
 /** Temporal passes a heartbeat on at most this often. By default it would keep them back for most of the timeout. */
 const HEARTBEATS_MS = 200;
@@ -131,12 +132,15 @@ export class Temporal {
       const call = new AbortController();
       const cancel = () => call.abort();
       signal.addEventListener("abort", cancel);
+      // The client leaves a listener on the call's signal for each of its polls, so one signal must not serve for long.
+      const renewal = setTimeout(cancel, RENEWAL_MS);
       try {
         return void (await this.client.withAbortSignal(call.signal, () => this.client.activity.getHandle(id).result()));
       } catch (error) {
         if (error instanceof ActivityExecutionFailedError || error instanceof ActivityNotFoundError) return;
         await delay(RETRY_MS, undefined, { signal }).catch(() => {});
       } finally {
+        clearTimeout(renewal);
         signal.removeEventListener("abort", cancel);
       }
     }
