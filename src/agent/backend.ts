@@ -1,6 +1,10 @@
 // The seam between the loop and whatever runs an agent.
+
 import type { Picture } from "../base/pictures.ts";
 import type { StoryShell } from "../process/sandbox/story-shell.ts";
+import type { Secrets } from "../process/secrets.ts";
+import type { Environment, Shell } from "../process/shell.ts";
+import type { Config } from "../workflow/config.ts";
 import type { Usage } from "../workflow/cost.ts";
 import type { WebTool } from "../workflow/delegation.ts";
 import type { AgentEvent, Billing } from "../workflow/event.ts";
@@ -11,15 +15,56 @@ import type { Verdict } from "../workflow/verdict.ts";
 import type { McpTool } from "./mcp/tool.ts";
 
 export interface Backend {
-  name: "api" | "claude";
+  name: string;
   billing: Billing;
   /** Rejects with the signal's reason when the host aborts, after ending everything that the run started. */
   run(request: RunRequest, host: RunHost): Promise<RunResult>;
 }
 
+/** What it takes to open back ends. */
+export interface BackendContext {
+  /** Starts processes in the operator's environment, without the secrets. */
+  shell: Shell;
+  /** The operator's whole environment. */
+  env: Environment;
+  secrets: Secrets;
+  /** Read anew at each use, since the operator may change the config during a pause. */
+  settings: { config: Config; project: { root: string } };
+}
+
+/** What it takes to open one. */
+export interface BackendOptions extends BackendContext {
+  name: string;
+  /** Its program, if it has one, and the arguments that the user gave that. */
+  executable: string;
+  args: string[];
+  /** Those of its key variables that are set. */
+  credentials: Environment;
+  /** Whether the user named no back end. */
+  isAutomatic: boolean;
+  /** Runs a sub-agent, on whichever back end that has. */
+  runAgent: Backend["run"];
+}
+
+export interface OpenedBackend extends Backend {
+  /** Who pays, in words that follow "paid by". */
+  payer: string;
+  /** Its program's. */
+  version?: string;
+  /** Where its requests go, if the user has changed that. */
+  address?: string;
+  /** Something that the operator should know before it runs. */
+  notice?: string;
+}
+
+/** Checks that a back end is ready, without spending. Throws a UserError with the remedy if it is not. */
+export type OpenBackend = (options: BackendOptions) => Promise<OpenedBackend>;
+
 /** A role, and the model that plays it. */
 export interface Agent {
   role: Role;
+  /** Absent for the main one. */
+  backend?: string;
   model: string;
   /** Absent for the model's own default. */
   effort?: Effort;
@@ -83,7 +128,8 @@ export interface RunHost {
   beforeCall(subAgent?: SubAgentName): Promise<void>;
   /**
    * Call after each model response, sub-agents' and summaries' too. Web searches are paid for by number. `billed` is
-   * what the provider says that all of it cost, in dollars.
+   * what the provider says that all of it cost, in dollars. A back end that learns its totals only later gives estimates
+   * first, and then the difference, which may be negative.
    */
   spend(model: string, usage: Usage, searches?: number, subAgent?: SubAgentName, billed?: number): void;
   /** Call before every tool call. Waits out a pause, and for the operator if the policy asks. */

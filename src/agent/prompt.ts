@@ -73,6 +73,11 @@ ${Math.round(bytes / BYTES_PER_WORD)} words, with what matters most first: the r
 Shorten your wording before you leave out a finding.`;
 }
 
+/** What an agent is told after a fault: in the same conversation, and after its brief in a new one. */
+export const GO_ON = "That interruption was a technical fault, not the operator. Go on from where you were.";
+export const STARTED_BEFORE =
+  "An earlier run on this brief was cut short. Look at what the worktree already holds first.";
+
 export function todoList(todos: Todo[]): string {
   return todos.map(({ status, content }) => `- [${status}] ${content}`).join("\n");
 }

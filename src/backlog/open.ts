@@ -16,7 +16,7 @@ export function openBacklog(project: Project, env: Environment = { PATH: process
       import("../process/environment.ts"),
       import("../process/shell.ts"),
     ]);
-    const git = new Git(new Shell(childEnvironment(env, project.config.api.keyEnv)), project.root);
+    const git = new Git(new Shell(childEnvironment(env, ...project.config.keyVariables)), project.root);
     const { tasks } = recordPaths(project.root);
     return [...(existsSync(tasks) ? readdirSync(tasks) : []), ...(await idsInGit(git))];
   });

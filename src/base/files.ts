@@ -7,6 +7,7 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
@@ -75,7 +76,12 @@ export function isCode(path: string): boolean {
 /** Returns the path of a program on `PATH`. A relative entry is skipped, as it would find one in any repository. */
 export function programOnPath(program: string, PATH = ""): string | undefined {
   const files = PATH.split(delimiter).flatMap((folder) => (isAbsolute(folder) ? join(folder, program) : []));
-  return files.find((file) => unlessItFails(() => accessSync(file, constants.X_OK) ?? true));
+  return files.find(isProgram);
+}
+
+/** Whether a path leads to a file that can be run. */
+export function isProgram(path: string): boolean {
+  return unlessItFails(() => accessSync(path, constants.X_OK) ?? statSync(path).isFile()) ?? false;
 }
 
 /** Lists `top` and each folder on the way down to `path`, which is relative to it. */

@@ -15,7 +15,7 @@ export class RunBudget {
   constructor(
     /** The limits of ralph.yaml. A function, since the operator may raise them during a pause. */
     private readonly configured: () => Limits,
-    private readonly billing: Billing,
+    private readonly billing: () => Billing,
     /** `--max-cost`, which beats them. */
     private readonly maxCost?: number,
   ) {}
@@ -26,7 +26,7 @@ export class RunBudget {
 
   /** The cost limits that apply, each absent if none does. */
   get limits(): Pick<Limits, "storyCost" | "runCost"> {
-    const billing = this.extra ? "API key" : this.billing;
+    const billing = this.extra ? "API key" : this.billing();
     const { storyCost, runCost } = withCostLimits(this.configured(), billing, this.maxCost);
     const finite = (limit?: number) => (Number.isFinite(limit) ? limit : undefined);
     return { storyCost: finite(storyCost), runCost: finite(runCost) };

@@ -2,6 +2,8 @@
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { OpenedBackend } from "../agent/backend.ts";
+import { openBackends } from "../agent/backends.ts";
 import { BacklogFile } from "../backlog/file.ts";
 import type { ExitCode } from "../base/errors.ts";
 import { EXIT, messageOf, UserError } from "../base/errors.ts";
@@ -17,6 +19,7 @@ import type { Place } from "../project/locate.ts";
 import { openProject } from "../project/locate.ts";
 import type { Project } from "../project/project.ts";
 import { loadRole } from "../project/roles.ts";
+import { traitsOf } from "../workflow/backends.ts";
 import { landingMessage } from "../workflow/commit-message.ts";
 import type { Config, HiveConfig } from "../workflow/config.ts";
 import type { Emit } from "../workflow/event.ts";
@@ -27,7 +30,6 @@ import { runInOrder } from "../workspace/checks.ts";
 import { type AppStart, withApp } from "../workspace/dev-server.ts";
 import { type Failure, setUp } from "../workspace/project-commands.ts";
 import type { CommandContext } from "../workspace/workspace.ts";
-import { chooseBackend } from "./choose-backend.ts";
 import { type ServerTrial, tryServers } from "./doctor-mcp.ts";
 import type { Parts } from "./wiring.ts";
 import { openParts } from "./wiring.ts";
@@ -102,11 +104,8 @@ export async function* examine(
   const { hive } = project.config;
   if (hive) yield await finding("hive", () => examineHive(parts, hive, env));
   const agents = await finding("back end", async () => {
-    const { backend, version, notice } = await chooseBackend(parts, env, flag);
-    const untried =
-      backend.billing === "API key" ? "; the key is set, and the first call will show whether it is valid" : "";
-    const program = version ? `; Claude Code is ${version}` : "";
-    return { text: `${backend.name}, paid by ${backend.billing}${untried}${program}`, warning: notice };
+    const { opened, notice } = await openBackends({ ...parts, env }, flag);
+    return { text: opened.map(backendInWords).join("\n"), warning: notice };
   });
   const isOptional = hive && agents.result === "failed";
   const optional = `none here, so only workers can run agents, and \`ask\` and \`plan\` will not work\n${agents.text}`;
@@ -120,6 +119,12 @@ export async function* examine(
       return report;
     });
   }
+}
+
+function backendInWords({ name, billing, payer, version }: OpenedBackend): string {
+  const untried = billing === "API key" ? "; the key is set, and the first call will show whether it is valid" : "";
+  const program = version ? `; ${traitsOf(name).title} is ${version}` : "";
+  return `${name}, paid by ${billing === "unknown" ? payer : billing}${untried}${program}`;
 }
 
 /** Tries the project's commands and then its commit hooks, in a fresh worktree of the base. */

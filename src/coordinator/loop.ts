@@ -1,6 +1,6 @@
 // A loop's life: check everything before spending, announce, run, and leave nothing behind.
 
-import type { Backend } from "../agent/backend.ts";
+import { type Backends, backendsBesideHive, openBackends } from "../agent/backends.ts";
 import { watchBacklog } from "../backlog/watch.ts";
 import type { ExitCode } from "../base/errors.ts";
 import { causeOf, EXIT } from "../base/errors.ts";
@@ -21,7 +21,7 @@ import { AdHocRuns } from "./ad-hoc/runs.ts";
 import { Agents } from "./agents.ts";
 import { Approvals } from "./approvals.ts";
 import { RunBudget } from "./budget.ts";
-import { backendBesideHive, chooseBackend } from "./choose-backend.ts";
+
 import { CommandWatch } from "./command-watch.ts";
 import { CommandHandler } from "./commands.ts";
 import type { Hive, HiveParts } from "./hive.ts";
@@ -75,11 +75,8 @@ export async function runLoop(project: Project, options: LoopOptions, clients: L
     parts.settings.rules();
     await parts.pool.sandbox.status();
     await parts.lander.check();
-    const { backend, notice } = await (hiveConfig ? backendBesideHive : chooseBackend)(
-      parts,
-      options.env,
-      options.backend,
-    );
+    const open = hiveConfig ? backendsBesideHive : openBackends;
+    const backend = await open({ ...parts, env: options.env }, options.backend);
     const controlled = withControls(parts, backend, options);
     hive = hiveConfig && (await clients.joinHive({ ...controlled, env: options.env }, hiveConfig));
     parts.workspaces.checkElsewhere = hive?.checkCommit.bind(hive);
@@ -87,7 +84,7 @@ export async function runLoop(project: Project, options: LoopOptions, clients: L
 
     const notifier = clients.notify(parts);
     parts.recorder.subscribe(notifier.onEvent);
-    return await serve({ ...controlled, hive, agents }, options, clients, notice).finally(notifier.close);
+    return await serve({ ...controlled, hive, agents }, options, clients).finally(notifier.close);
   } finally {
     await hive?.close();
     parts.unlock();
@@ -97,13 +94,17 @@ export async function runLoop(project: Project, options: LoopOptions, clients: L
 type LoopParts = ReturnType<typeof withControls> & { hive?: Hive; agents: Agents };
 
 /** Adds the parts by which the operator holds agents in check. */
-function withControls(parts: LockedParts, backend: Backend, options: LoopOptions) {
+function withControls(parts: LockedParts, backend: Backends, options: LoopOptions) {
   const { settings, paths, emit } = parts;
   const answerer = options.yes ? "--yes" : options.mode === "ci" ? "nobody" : "operator";
   return {
     ...parts,
     backend,
-    budget: new RunBudget(() => settings.config.limits, backend.billing, options.maxCost),
+    budget: new RunBudget(
+      () => settings.config.limits,
+      () => backend.billing,
+      options.maxCost,
+    ),
     pauses: new PauseController(emit),
     approvals: new Approvals({ paths, emit, patience: () => settings.config.limits.ask }, answerer),
     plans: new PlanApproval(parts, options.yes),
@@ -112,7 +113,7 @@ function withControls(parts: LockedParts, backend: Backend, options: LoopOptions
   };
 }
 
-async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClients, notice?: string): Promise<Ending> {
+async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClients): Promise<Ending> {
   const { checkout, recorder, lander, plans, pauses, stopping, shell, emit } = parts;
   const { mode, interrupt, maxTime = Number.POSITIVE_INFINITY } = options;
   const stop = (reason: string, exit: ExitCode) => stopping.abort({ reason, exit } satisfies Ending);
@@ -148,7 +149,7 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
     const sandbox = await parts.pool.sandbox.status();
     emit({ type: "loop.start", ...sessionOf(parts, mode, server.socket), sandbox });
     if (sandbox.isFault) warn(`The sandbox is off, so stories' code runs with all your rights. ${sandbox.text}`);
-    for (const text of [notice, ...parts.diversions]) warn(text);
+    for (const text of [parts.backend.notice, ...parts.diversions]) warn(text);
     if (!options.task) warn(plans.notice(options.story));
     await parts.hive?.start();
     await adHoc.recall().catch((error) => warn(causeOf(error)));
@@ -190,6 +191,7 @@ function sessionOf(
     mode,
     backend: backend.name,
     billing: backend.billing,
+    ...(backend.opened.length > 1 && { backends: backend.opened.map(({ name, billing }) => ({ name, billing })) }),
     socket,
     concurrency: concurrency(),
     hive: hive && settings.config.hive?.name,

@@ -4,7 +4,6 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { openBacklog } from "../backlog/open.ts";
 import type { Redact } from "../base/secrets.ts";
-import { redactor } from "../base/secrets.ts";
 import { plain } from "../base/text.ts";
 import { keepNotesThroughRewrites } from "../git/history.ts";
 import { openRemote } from "../git/remote.ts";
@@ -23,6 +22,7 @@ import type { Environment } from "../process/child.ts";
 import { childEnvironment, secretVariables } from "../process/environment.ts";
 import { takeLock } from "../process/lock.ts";
 import { Sandbox } from "../process/sandbox/sandbox.ts";
+import { Secrets } from "../process/secrets.ts";
 import { Shell } from "../process/shell.ts";
 import type { Project } from "../project/project.ts";
 import { agentFolderOf, backlogNameOf, topOf } from "../project/project.ts";
@@ -46,6 +46,7 @@ export interface Parts {
   checkout: Checkout;
   paths: RecordPaths;
   shell: Shell;
+  secrets: Secrets;
   pool: WorktreePool;
   store: StoryStore;
   updates: StoryUpdater;
@@ -74,7 +75,7 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   const byRequest = config.landing === "pr";
   // With the token, an agent's command could merge its own work. Otherwise it may be the project's, for a package registry.
   const inherited = Object.entries(env).filter(([name]) => !(byRequest && TOKEN_VARIABLES.includes(name)));
-  const childEnv = childEnvironment(Object.fromEntries(inherited), config.api.keyEnv);
+  const childEnv = childEnvironment(Object.fromEntries(inherited), ...config.keyVariables);
   const { folder, redirect, diversions } = await placeWorktrees(project, childEnv);
   const shell = new Shell(childEnv, redirect);
   const repository = await openRepository(shell, topOf(project));
@@ -83,7 +84,8 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   const trunk = remote?.trackingRef(base) ?? base;
 
   const paths = recordPaths(root);
-  const redact = redactor([...secretVariables(env, config.api.keyEnv), ...TOKEN_VARIABLES].map((name) => env[name]));
+  const secrets = new Secrets(env, shell, secretVariables(env, ...config.keyVariables), TOKEN_VARIABLES);
+  const { redact } = secrets;
   const agentFolder = agentFolderOf(project);
   const files = loopFiles(project);
   const stash = new StashWatch(repository, base, files.backlog);
@@ -98,7 +100,7 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
     config: () => settings.config.sandbox,
     checkout: repository.root,
     worktrees: folder,
-    secrets: secretVariables(env, config.api.keyEnv),
+    secrets: secrets.names,
     ruleOn: (host) => ruleOnHost(settings.rules(), host),
   });
   const pool = worktreePool(repository, folder, sandbox);
@@ -136,6 +138,7 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
     checkout,
     paths,
     shell,
+    secrets,
     pool,
     store,
     updates,

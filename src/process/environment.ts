@@ -46,15 +46,15 @@ export function modelCredentials(env: Environment): string[] {
   return [...MODEL_CREDENTIALS, ...ofClouds];
 }
 
-/** The variables that hold our own secrets in `env`. `keyVariable` is the one that `api.key_env` names. */
-export function secretVariables(env: Environment, keyVariable: string): string[] {
+/** The variables that hold our own secrets in `env`. `keys` are those that the config names. */
+export function secretVariables(env: Environment, ...keys: string[]): string[] {
   const ofTemporal = Object.keys(env).filter((name) => TEMPORAL.secret.test(name));
-  return [...new Set([...modelCredentials(env), ...OWN_SECRETS, ...ofTemporal, keyVariable])];
+  return [...new Set([...modelCredentials(env), ...OWN_SECRETS, ...ofTemporal, ...keys])];
 }
 
 /** The operator's environment without our secrets, and with nothing that would wait for a keyboard. */
-export function childEnvironment(env: Environment, keyVariable: string): Environment {
-  const withheld = [...secretVariables(env, keyVariable), ...REPOSITORY_VARIABLES];
+export function childEnvironment(env: Environment, ...keys: string[]): Environment {
+  const withheld = [...secretVariables(env, ...keys), ...REPOSITORY_VARIABLES];
   const inherited = Object.entries(env).filter(([name]) => !withheld.includes(name) && !TEMPORAL.any.test(name));
   return {
     ...Object.fromEntries(inherited),

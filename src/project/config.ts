@@ -22,12 +22,22 @@ import {
   scalar,
 } from "../base/yaml/schema.ts";
 import { decode, readBytes } from "../base/yaml/source.ts";
+import { AUTO, backendNames, backendsOfRoles, keysOf } from "../workflow/backends.ts";
 import { PLACEHOLDERS } from "../workflow/commit-message.ts";
 import type { Config } from "../workflow/config.ts";
 import { DEFAULT_CONTEXT, DEFAULT_COST } from "../workflow/limits.ts";
 import { DEFAULT_MODELS, EFFORTS } from "../workflow/models.ts";
 import { ROLE_NAMES } from "../workflow/role.ts";
 import { ID_PATTERN, isValidId } from "../workflow/story.ts";
+import {
+  addedBackends,
+  backendAmong,
+  backendFaults,
+  backends,
+  keyEnv,
+  model,
+  withMainModels,
+} from "./backend-config.ts";
 import { mcpName, mcpServers, unknownServers } from "./mcp-config.ts";
 import { topOf } from "./project.ts";
 
@@ -36,11 +46,13 @@ export const CONFIG_FILE = "ralph.yaml";
 export function readConfig(root: string): Config {
   const file = join(root, CONFIG_FILE);
   const document = parseDocument(decode(file, readBytes(file) ?? Buffer.alloc(0)));
-  const given = check(document, configSchema, (field) => ["The config", field]);
-  const faults = unknownServers(given);
+  const added = addedBackends(document.value);
+  const given = check(document, added.length > 0 ? schemaWith(added) : configSchema, (field) => ["The config", field]);
+  const faults = [...unknownServers(given), ...backendFaults(given.backends)];
   if (faults.length > 0) throw errorWith(document, faults);
   const { story_cost: storyCost, run_cost: runCost, ...limits } = given.limits;
   const { host_ports: hostPorts, ...sandbox } = given.sandbox;
+  const roles = Object.fromEntries(Object.entries(given.roles).filter(([, settings]) => settings));
   const folder = relative(topOf({ root }), root);
   const fromTop = (globs: string[]) =>
     globs.map((glob) => (!folder || glob.startsWith("**/") ? glob : join(literalGlob(folder), glob)));
@@ -49,6 +61,11 @@ export function readConfig(root: string): Config {
     backlog: given.backlog,
     base: given.base,
     backend: given.backend,
+    backends: withMainModels(given),
+    keyVariables: [
+      given.api.key_env,
+      ...[given.backend, ...backendsOfRoles({ roles })].flatMap((name) => keysOf(name, given)),
+    ],
     worktrees: given.worktrees && resolve(root, given.worktrees.replace(/^~(?=\/|$)/, homedir)),
     setup: given.setup,
     format: given.format,
@@ -79,7 +96,7 @@ export function readConfig(root: string): Config {
     planApproval: given.plan_approval,
     landApproval: given.land_approval,
     models: given.models,
-    roles: Object.fromEntries(Object.entries(given.roles).filter(([, settings]) => settings)),
+    roles,
     prices: given.prices,
     api: { baseUrl: given.api.base_url, keyEnv: given.api.key_env },
     maxResponseTokens: given.api.max_tokens,
@@ -129,7 +146,6 @@ const matching = (pattern: RegExp, remedy: string) => scalar(remedy, (text) => (
 
 const path = matching(/./, "Give a path.");
 const branch = matching(/^(?!-)(?!.*\.(\.|$))[^\s~^:?*[\\]+$/, "Give a branch's name, such as main.");
-const model = matching(/^\S+$/, `Give a model's id, such as ${DEFAULT_MODELS.sonnet}.`);
 const commands = listOf(prose.transform((text) => typed(text).trim()));
 const command = shaped(
   commands.transform((list) => list.join(" && ")),
@@ -202,15 +218,6 @@ const baseUrl = scalar("Give an address that starts with https:// or http://.", 
   /^https?:\/\//i.test(text) && URL.canParse(text) ? text : undefined,
 );
 
-// A key pasted here by mistake must not be printed.
-const keyEnv = shaped(
-  z.unknown().transform((value, context) => {
-    if (typeof value === "string" && /^[A-Za-z_]\w*$/.test(value.trim())) return value.trim();
-    return refuse(context, "…", "Give the name of the variable that holds the key, such as ANTHROPIC_API_KEY.");
-  }),
-  () => ({ type: ["string"], pattern: "^[A-Za-z_]\\w*$" }),
-);
-
 /**
  * The schema of one model's price. Without rates of their own, cached tokens are priced in the proportions of most
  * providers.
@@ -233,18 +240,22 @@ const prices = z.preprocess(
   z.record(z.string(), price),
 );
 
-/** The schema of what can be set for one role. */
-const role = section({
-  model: orBlank(model.optional()).describe("haiku, sonnet, opus, fable or a model's id, for every run of this role."),
-  effort: orBlank(keyword(EFFORTS).optional()).describe("How hard the model works. Less is cheaper and faster."),
-  mcp: listOf(mcpName).optional().describe("The servers under `mcp` whose tools this role may use."),
-});
-
-const roles = shaped(section(Object.fromEntries(ROLE_NAMES.map((name) => [name, role.optional()]))), () => ({
-  type: ["object", "null"],
-  propertyNames: { enum: ROLE_NAMES },
-  additionalProperties: jsonSchemaOf(role),
-}));
+/** The schema of `roles`, where these back ends exist. */
+function rolesOn(backends: string[]) {
+  const role = section({
+    backend: orBlank(backendAmong(backends).optional()).describe("What runs this role, if not the main back end."),
+    model: orBlank(model.optional()).describe(
+      "haiku, sonnet, opus, fable or a model's id, for every run of this role.",
+    ),
+    effort: orBlank(keyword(EFFORTS).optional()).describe("How hard the model works. Less is cheaper and faster."),
+    mcp: listOf(mcpName).optional().describe("The servers under `mcp` whose tools this role may use."),
+  });
+  return shaped(section(Object.fromEntries(ROLE_NAMES.map((name) => [name, role.optional()]))), () => ({
+    type: ["object", "null"],
+    propertyNames: { enum: ROLE_NAMES },
+    additionalProperties: jsonSchemaOf(role),
+  }));
+}
 
 const devSection = section({
   command: command.optional().describe("Starts the app, which must listen on $PORT."),
@@ -291,13 +302,11 @@ const hive = shaped(
   () => jsonSchemaOf(hiveSection),
 );
 
-/** The schema of ralph.yaml. The descriptions are what an editor shows; after a change here, run `npm run schemas`. */
-export const configSchema = section({
+/** The descriptions are what an editor shows; after a change here, run `npm run schemas`. */
+const KEYS = {
   backlog: orBlank(path.optional()).describe("The backlog's path, from this file's folder."),
   base: orBlank(branch.optional()).describe("The branch that stories land on. By default, the one checked out."),
-  backend: keyword(["auto", "api", "claude"])
-    .default("auto")
-    .describe("What runs the agents. auto takes Claude Code if it is on PATH."),
+  backends: backends.describe("Further agents that speak ACP, and each back end's own models, by its name."),
   worktrees: orBlank(path.optional()).describe("The folder where stories are built, from the root or from ~."),
   setup: command.optional().describe('Runs in each new worktree. Detected unless set; "" means none.'),
   copy: listOf(copied).describe("Files that git ignores, to copy into each worktree."),
@@ -339,7 +348,6 @@ export const configSchema = section({
     fable: model.default(DEFAULT_MODELS.fable).describe("The model of a role whose file asks for fable."),
     fallback: listOf(model).describe("Models to try, in order, when the provider keeps failing."),
   }).describe("Model ids."),
-  roles: roles.describe("Settings for each role, by its name."),
   prices: prices.describe("What each model costs, by its id, where that is not its list price."),
   api: section({
     base_url: orBlank(baseUrl.optional()).describe("A server that speaks the Messages API."),
@@ -397,4 +405,24 @@ export const configSchema = section({
   notify: section({
     command: command.optional().describe("Gets each notification as JSON on standard input."),
   }).describe("Notifications."),
-});
+};
+
+/** The schema of a ralph.yaml that adds these back ends. */
+function schemaWith(added: string[]) {
+  const names = backendNames(added);
+  const choices = [AUTO.name, ...names];
+  const keys = section({
+    backend: backendAmong(choices)
+      .default(AUTO.name)
+      .describe("What runs the agents. auto takes Claude Code if it is on PATH."),
+    roles: rolesOn(names).describe("Settings for each role, by its name."),
+    ...KEYS,
+  });
+  return shaped(keys.pipe(z.custom<z.output<typeof keys>>()), () => ({
+    ...jsonSchemaOf(keys),
+    if: { required: ["backends"] },
+    else: { properties: { backend: { enum: [...choices, null] } } },
+  }));
+}
+
+export const configSchema = schemaWith([]);

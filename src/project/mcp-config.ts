@@ -18,7 +18,7 @@ const text = scalar("Give one text. Put it in quotes if it holds a colon or a br
 });
 
 /** The schema of a mapping whose keys the user chooses. */
-function mappingOf<T>(value: z.ZodType<T>, key: RegExp, remedy: string) {
+export function mappingOf<T>(value: z.ZodType<T>, key: RegExp, remedy: string) {
   const checked = (given: unknown = {}, context: z.core.$RefinementCtx) => {
     if (!isMapping(given)) return refuse(context, given, "Write NAME: VALUE for each.");
     for (const name of Object.keys(given)) if (!key.test(name)) refuse(context, given, remedy, name);

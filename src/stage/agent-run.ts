@@ -1,7 +1,7 @@
 // One run of one role in one workspace, for a story's stage or ad hoc.
 
 import { join } from "node:path";
-import type { Agent, Backend, RunRequest } from "../agent/backend.ts";
+import type { Backend, RunRequest } from "../agent/backend.ts";
 import { packageFile } from "../base/files.ts";
 import { paragraphs, plain } from "../base/text.ts";
 import { committable } from "../git/repository.ts";
@@ -10,12 +10,10 @@ import type { Rules } from "../permissions/rules.ts";
 import { blockedDomains, hostCall } from "../permissions/web-rules.ts";
 import type { Sandbox } from "../process/sandbox/sandbox.ts";
 import type { StoryShell } from "../process/sandbox/story-shell.ts";
-import type { StageConfig } from "../workflow/config.ts";
 import { NO_USAGE } from "../workflow/cost.ts";
 import { governingText } from "../workflow/documents.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { Tier } from "../workflow/models.ts";
-import { MODEL_NAMES } from "../workflow/models.ts";
 import type { Role, RoleName } from "../workflow/role.ts";
 import type { Activity } from "../workflow/stages.ts";
 import type { Story } from "../workflow/story.ts";
@@ -28,6 +26,7 @@ import type { StoryContext, Workspace } from "../workspace/workspace.ts";
 import { makeScratch, projectFolderOf, scratchOf } from "../workspace/workspace.ts";
 import type { AppNews } from "./app.ts";
 import type { RunInput, StageHost } from "./boundary.ts";
+import { agentFor } from "./casting.ts";
 import { withMcp } from "./mcp.ts";
 import { PauseWatch } from "./pause-watch.ts";
 import { ResearchReports } from "./research.ts";
@@ -103,8 +102,10 @@ export class AgentRun {
     const [own, ...others] = input.roles;
     const role = underRules(own, input.rules);
     const subAgents = others.map((each) => underRules(each, input.rules));
+    const agent = agentFor(config, role, { main: backend.name, tier: input.tier });
+    const casting = { main: backend.name, caller: agent.backend };
     this.request = {
-      ...agentFor(config, role, input.tier),
+      ...agent,
       story: input.story?.id,
       worktree: projectFolderOf(this.context),
       checkout: join(pool.repository.root, config.folder),
@@ -112,7 +113,7 @@ export class AgentRun {
       scratch: scratchOf(this.context),
       checks: commandsIn(this.context).checks,
       templates: packageFile("templates", "scaffold"),
-      subAgents: Object.fromEntries(subAgents.map((role) => [role.name, agentFor(config, role)])),
+      subAgents: Object.fromEntries(subAgents.map((role) => [role.name, agentFor(config, role, casting)])),
       blockedDomains: blockedDomains(input.rules),
     };
   }
@@ -138,6 +139,7 @@ export class AgentRun {
   async asStage<T>(steps: () => Promise<T>, inWords: (result: T) => string): Promise<T> {
     const { activity: stage, story, progress } = this.input;
     const {
+      backend,
       model,
       role: { name: role },
     } = this.request;
@@ -148,6 +150,7 @@ export class AgentRun {
       type: "stage.start",
       stage,
       role,
+      backend,
       model,
       attempt: progress.failedAttempts + 1,
       storyCost: progress.cost,
@@ -252,11 +255,4 @@ function underRules(role: Role, { deny }: Rules): Role {
   const usable = role.tools.filter((tool) => !isDenied(tool));
   const repeats = role.unlisted?.filter((tool) => isRepeatedBy(tool, usable)) ?? [];
   return { ...role, unlisted: [...repeats, ...role.tools.filter(isDenied)] };
-}
-
-/** Chooses a role's model, effort and MCP servers. ralph.yaml comes first, then the loop's `tier`, then the role's file. */
-function agentFor({ models, roles }: StageConfig, role: Role, tier?: Tier): Agent {
-  const { model = tier ?? role.model ?? "sonnet", effort, mcp } = roles[role.name] ?? {};
-  const named = MODEL_NAMES.find((each) => each === model.toLowerCase());
-  return { role, model: named ? models[named] : model, ...(effort && { effort }), ...(mcp && { mcp }) };
 }

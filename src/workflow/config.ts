@@ -52,11 +52,21 @@ export interface SandboxStatus {
 
 /** What ralph.yaml sets for one role. */
 export interface RoleSettings {
+  backend?: string;
   /** A tier or a model id. It beats the loop's choice and the role's file. */
   model?: string;
   effort?: Effort;
   /** The names of the MCP servers that it is given. */
   mcp?: string[];
+}
+
+/** What ralph.yaml sets for one back end. */
+export interface BackendSettings {
+  /** Its program and arguments. Any but a built-in back end has one, which speaks the Agent Client Protocol. */
+  command?: string[];
+  /** The variables that hold its keys. */
+  env: string[];
+  models: Partial<Record<ModelName, string>> & { fallback: string[] };
 }
 
 export interface McpProgram {
@@ -111,7 +121,11 @@ export interface Config {
   folder: string;
   backlog?: string;
   base?: string;
-  backend: "auto" | "api" | "claude";
+  /** What runs the roles that name none: `auto`, or a back end's name. */
+  backend: string;
+  backends: Record<string, BackendSettings>;
+  /** The variables that hold the keys of the back ends named here, besides Claude's usual ones. */
+  keyVariables: string[];
   worktrees?: string;
   /** Undefined means "detect it"; "" and [] mean "there is none". */
   setup?: string;
@@ -177,6 +191,7 @@ const STAGE_KEYS = [
   "generatedPaths",
   "sensitivePaths",
   "models",
+  "backends",
   "roles",
   "prices",
   "maxResponseTokens",

@@ -13,8 +13,10 @@ import type { Verdict } from "./verdict.ts";
 
 export interface ContextSize {
   tokens: number;
-  /** Absent on Claude Code, which compacts by tokens alone. */
+  /** Absent where another program keeps the history. */
   messages?: number;
+  /** The most tokens that the model takes, if its program says. */
+  window?: number;
   /** The sizes that must all be passed before the next compaction. One that no longer matters is absent. */
   compactsAt?: { messages?: number; tokens?: number };
 }
@@ -52,8 +54,11 @@ export interface Session extends ProjectCommands {
   project: string;
   base: string;
   mode: "screen" | "ci";
-  backend: "api" | "claude";
+  /** The main back end, and how the dearest of those in use is paid for. */
+  backend: string;
   billing: Billing;
+  /** All that are in use, if roles name others. */
+  backends?: { name: string; billing: Billing }[];
   /** The control socket's path. */
   socket: string;
   concurrency: number;
@@ -65,7 +70,7 @@ export interface Session extends ProjectCommands {
   limits: { attempts: number; maxMessages: number; storyCost?: number; runCost?: number };
 }
 
-export type Billing = "API key" | "subscription";
+export type Billing = "API key" | "subscription" | "unknown";
 export type LoopState = "running" | "paused" | "waiting" | "stopped";
 
 /** A tool call that waits for the operator. */
@@ -159,6 +164,8 @@ export type LoopEvent =
       type: "stage.start";
       stage: Activity;
       role: RoleName;
+      /** Absent in what a release with one back end at a time recorded. */
+      backend?: string;
       model: string;
       attempt: number;
       storyCost: number;

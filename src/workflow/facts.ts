@@ -121,11 +121,14 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
         underway: started,
       };
     }
-    case "spent":
+    case "spent": {
+      // The correction of an estimate may be negative.
+      const after = (before: number) => Math.max(0, before + fact.cost);
       return {
-        ...withProgress({ cost: progress.cost + fact.cost, totalCost: progress.totalCost + fact.cost }),
-        ...(away && { away: { ...away, spent: away.spent + fact.cost } }),
+        ...withProgress({ cost: after(progress.cost), totalCost: after(progress.totalCost) }),
+        ...(away && { away: { ...away, spent: after(away.spent) } }),
       };
+    }
     case "steered":
       return withProgress({
         steering: [...(progress.steering ?? []), { text: fact.text, stage: (away ?? underway)?.stage }],

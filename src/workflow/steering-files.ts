@@ -6,5 +6,5 @@ export const STEERING_AT_ROOT = `.github/workflows .github/actions .gitlab-ci.ym
   deploy k8s helm terraform AGENTS.md .mcp.json`.split(/\s+/);
 
 /** Globs for the name of a file or folder at any depth. */
-export const STEERING_NAMES = `.claude CLAUDE.md CLAUDE.local.md Jenkinsfile Procfile *.tf fly.toml vercel.json
-  netlify.toml render.yaml serverless.yml wrangler.toml`.split(/\s+/);
+export const STEERING_NAMES = `.claude CLAUDE.md CLAUDE.local.md .codex .gemini .opencode opencode.json opencode.jsonc
+  Jenkinsfile Procfile *.tf fly.toml vercel.json netlify.toml render.yaml serverless.yml wrangler.toml`.split(/\s+/);

@@ -121,7 +121,10 @@ test.each([
 
 test("on extra usage the run's default limit counts what is billed, and a limit of the user's counts all", () => {
   const spending = (limits, billed) => {
-    const budget = new RunBudget(() => limits, "subscription");
+    const budget = new RunBudget(
+      () => limits,
+      () => "subscription",
+    );
     budget.charge(300, "S-001");
     budget.startExtraUsage();
     budget.charge(billed, "S-002");

@@ -59,7 +59,11 @@ describe("cost", () => {
     const tally = { turns: 0, repeats: 0, storyCost: 30 };
     expect(breachOf(tally, withCostLimits({ turns: 9 }, "API key"))).toEqual({ limit: "story_cost", at: 25 });
     expect(breachOf(tally, withCostLimits({ turns: 9 }, "subscription"))).toBeUndefined();
-    const budget = new RunBudget(() => ({}), "subscription", 10);
+    const budget = new RunBudget(
+      () => ({}),
+      () => "subscription",
+      10,
+    );
     budget.charge(9.99, "S-001");
     expect(budget.ending).toBeUndefined();
     budget.charge(0.01, "S-001");

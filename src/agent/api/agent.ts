@@ -4,17 +4,15 @@ import { paragraphs } from "../../base/text.ts";
 import { onTopOf, type Verdict } from "../../workflow/verdict.ts";
 import type { RunResult } from "../backend.ts";
 import { subAgentList, systemPrompt, verdictReminder } from "../prompt.ts";
+import { folderInstructions } from "../tools/folder-instructions.ts";
+import { definitionsOf, toolboxFor, VERDICT_TOOL } from "../tools/table.ts";
+import type { Toolbox } from "../tools/tool.ts";
 import { Conversation } from "./conversation.ts";
-import { folderInstructions } from "./folder-instructions.ts";
 import { type Block, textBlock } from "./history.ts";
 import { textOf } from "./provider.ts";
 import type { ApiRun } from "./run.ts";
-import { callTools, toolResult } from "./tools/call.ts";
-import { definitionsOf, toolsFor } from "./tools/table.ts";
-import type { Toolbox } from "./tools/tool.ts";
+import { callTools, toolResult } from "./tool-calls.ts";
 import { webToolsFor } from "./web.ts";
-
-const VERDICT_TOOL = "submit_verdict";
 
 /** How often a run may go wrong in each way before it counts as silent. */
 const PATIENCE = { "no verdict": 1, "bad verdict": 4, "cut off": 3 };
@@ -36,15 +34,7 @@ interface Reaction {
 /** Runs one agent until it gives a verdict, keeps failing to give one, or can get no response. */
 export async function runAgent(run: ApiRun): Promise<RunResult> {
   const { role, docs, brief } = run.request;
-  const toolbox: Toolbox = {
-    tools: toolsFor(run.request),
-    todos: [],
-    seenFiles: new Map(),
-    usedLines: new Map(),
-    seenFolders: new Set(),
-    verdicts: [],
-    runAgent,
-  };
+  const toolbox = toolboxFor(run.request);
   const web = await webToolsFor(run);
   if (role.name === "web-researcher" && web.length === 0)
     return { kind: "refused", text: NO_WEB_TOOLS, lacksWeb: true };
@@ -80,7 +70,9 @@ export async function runAgent(run: ApiRun): Promise<RunResult> {
 async function reactTo({ content, stop_reason }: Anthropic.Message, run: ApiRun, toolbox: Toolbox): Promise<Reaction> {
   const calls = content.filter((block) => block.type === "tool_use");
   if (stop_reason === "tool_use" && calls.length > 0) {
-    const blocks = [...(await callTools(calls, run, toolbox)), ...(await folderInstructions(run, toolbox))];
+    const blocks = await callTools(calls, run, toolbox);
+    const instructions = await folderInstructions(run, toolbox);
+    if (instructions) blocks.push(textBlock(instructions));
     const offered = calls.filter(({ name }) => name === VERDICT_TOOL).length;
     if (offered > 1) return { blocks: [...blocks, textBlock(ONE_VERDICT)], lapse: "bad verdict" };
     return { blocks, lapse: offered > toolbox.verdicts.length ? "bad verdict" : undefined };

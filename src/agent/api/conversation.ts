@@ -7,13 +7,13 @@ import { modelId } from "../../workflow/models.ts";
 import type { RunResult } from "../backend.ts";
 import { steeringMessage } from "../prompt.ts";
 import { Retries } from "../retries.ts";
+import type { Toolbox } from "../tools/tool.ts";
 import { compactsAt, isFull, restartNotes, summarise } from "./compaction.ts";
 import type { Extra } from "./faults.ts";
 import { type Block, History, textBlock } from "./history.ts";
 import { textOnly } from "./pictures.ts";
 import type { Prompt } from "./provider.ts";
 import type { ApiRun } from "./run.ts";
-import type { Toolbox } from "./tools/tool.ts";
 import { isMidTurn, rejectedBy, showWebCalls, type WebDefinition } from "./web.ts";
 
 const PICTURE_REFUSED = `You cannot see this picture, because the provider refused the request that held it. It may be \

@@ -1,13 +1,7 @@
-import type { Shell } from "../../process/shell.ts";
-import type { Config } from "../../workflow/config.ts";
-import type { RunHost, RunRequest } from "../backend.ts";
+import type { ToolRun } from "../tools/tool.ts";
 import type { Provider } from "./provider.ts";
 
-/** All that one agent's run works with. A sub-agent has a request and a host of its own. */
-export interface ApiRun {
-  request: RunRequest;
-  host: RunHost;
+/** All that one agent's run works with. */
+export interface ApiRun extends ToolRun {
   provider: Provider;
-  shell: Shell;
-  config: Config;
 }

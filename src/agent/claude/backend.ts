@@ -3,7 +3,7 @@ import { realpathSync } from "node:fs";
 import { oneLine } from "../../base/text.ts";
 import type { Billing } from "../../workflow/event.ts";
 import type { Backend, RunResult } from "../backend.ts";
-import { steeringMessage } from "../prompt.ts";
+import { GO_ON, STARTED_BEFORE, steeringMessage } from "../prompt.ts";
 import { Retries } from "../retries.ts";
 import { Conversation, type Ending } from "./conversation.ts";
 import { type ClaudeOptions, hasForeignSettings, launch } from "./launch.ts";
@@ -12,8 +12,6 @@ import type { ClaudeRun } from "./run.ts";
 
 /** How often one run starts again after a crash or a full context. */
 const RESTARTS = 2;
-const GO_ON = "That interruption was a technical fault, not the operator. Go on from where you were.";
-const STARTED_BEFORE = "An earlier run on this brief was cut short. Look at what the worktree already holds first.";
 const FOREIGN_SETTINGS =
   "The worktree's .claude settings differ from your checkout's, so Claude Code runs without them";
 

@@ -1,12 +1,11 @@
-// The user's Claude Code: where it is, and who pays when it runs.
+// The user's Claude Code: whether it is ready, and who pays when it runs.
 
-import { accessSync, constants, statSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
 import * as z from "zod";
 import { EXIT, UserError } from "../../base/errors.ts";
 import { oneLine, parseJson } from "../../base/text.ts";
-import type { Environment } from "../../process/shell.ts";
+import { modelCredentials } from "../../process/environment.ts";
 import type { Billing } from "../../workflow/event.ts";
+import type { OpenBackend } from "../backend.ts";
 import { LOGIN_REMEDY, UPDATE_REMEDY } from "./faults.ts";
 import type { ClaudeOptions } from "./launch.ts";
 
@@ -22,14 +21,21 @@ const status = z.object({
   apiKeySource: z.string().nullish(),
 });
 
-/**
- * The path of `claude` on PATH, if it is there. A relative entry of PATH is skipped: it would find a program in
- * whichever repository we are started in.
- */
-export function findClaude(env: Environment): string | undefined {
-  const folders = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
-  return folders.map((folder) => join(folder, "claude")).find(isProgram);
-}
+export const openClaude: OpenBackend = async ({ executable, shell, env, secrets, settings }) => {
+  const options = {
+    executable,
+    shell,
+    credentials: secrets.take(modelCredentials(env)),
+    get config() {
+      return settings.config;
+    },
+  };
+  const { billing, ...found } = await checkClaude(options, settings.project.root);
+  const { claudeBackend } = await import("./backend.ts");
+  const payer =
+    billing === "subscription" ? "your Claude subscription" : "the API key or cloud account that Claude Code uses";
+  return { ...claudeBackend(options, billing), ...found, payer, address: env.ANTHROPIC_BASE_URL };
+};
 
 /** Checks that Claude Code is new enough and logged in. Returns its version, who pays, and anything to warn of. */
 export async function checkClaude(
@@ -93,13 +99,4 @@ async function billingOf({ executable, shell, credentials }: ClaudeOptions, cwd:
   const hasPlanToken = data.authMethod === "oauth_token" && credentials.CLAUDE_CODE_OAUTH_TOKEN;
   const hasKey = data.apiKeySource || credentials.ANTHROPIC_AUTH_TOKEN;
   return (data.authMethod === "claude.ai" || hasPlanToken) && !hasKey ? "subscription" : "API key";
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }

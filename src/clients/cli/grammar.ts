@@ -1,7 +1,9 @@
 // Every command and flag. The command `name` is a row of LOOP_MESSAGES, or is run by commands/name.ts.
+
 import { InvalidArgumentError, Option } from "commander";
 import { UserError } from "../../base/errors.ts";
 import { parseDuration } from "../../base/time.ts";
+import { BUILT_IN_BACKENDS } from "../../workflow/backends.ts";
 import type { Command } from "../../workflow/command.ts";
 import { COMPLEXITIES, isValidId } from "../../workflow/story.ts";
 
@@ -18,7 +20,8 @@ export interface CommandSpec {
 
 const json = () => new Option("--json", "print JSON");
 const yes = () => new Option("--yes", "allow what the permission policy would ask about; never what it denies");
-export const backend = () => new Option("--backend <name>", "what runs the agents").choices(["api", "claude"]);
+export const backend = () =>
+  new Option("--backend <name>", `what runs the agents: ${BUILT_IN_BACKENDS.join(", ")}, or one under backends`);
 
 export const concurrency = () => new Option("--concurrency <n>", "how many stories run at once").argParser(wholeNumber);
 

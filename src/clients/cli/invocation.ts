@@ -10,7 +10,7 @@ export type CliCommand<Flags = object> = (
 
 /** The flags of a loop. The screen passes `backend` and `concurrency` on to the loop that it starts. */
 export interface LoopFlags {
-  backend?: "api" | "claude";
+  backend?: string;
   concurrency?: number;
   json?: boolean;
   yes?: boolean;

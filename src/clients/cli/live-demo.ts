@@ -2,11 +2,12 @@
 
 import { createInterface } from "node:readline";
 import { parse, stringify } from "yaml";
+import { openBackends } from "../../agent/backends.ts";
 import { UserError } from "../../base/errors.ts";
 import { dollars, plain } from "../../base/text.ts";
 import { readProse } from "../../base/yaml/source.ts";
-import { chooseBackend } from "../../coordinator/choose-backend.ts";
 import { childEnvironment } from "../../process/environment.ts";
+import { Secrets } from "../../process/secrets.ts";
 import { type Environment, Shell } from "../../process/shell.ts";
 import { CONFIG_FILE, readConfig } from "../../project/config.ts";
 import type { Config } from "../../workflow/config.ts";
@@ -15,11 +16,11 @@ import type { SampleEdits } from "../demo/sample.ts";
 const CAP = 2;
 
 /** The keys of the user's own ralph.yaml that say where their models are, as a gateway needs. */
-const BORROWED = ["api", "models", "prices"];
+const BORROWED = ["api", "backends", "models", "prices"];
 
 export interface LivePlan {
-  backend: "api" | "claude";
-  /** Claude Code's, if that runs the agents. */
+  backend: string;
+  /** That of the back end's program. */
   version?: string;
   /** What the user must know before they agree. */
   terms: string;
@@ -37,18 +38,12 @@ export async function planLive(
   flag?: Config["backend"],
 ): Promise<LivePlan> {
   const config = readConfig(root);
-  const shell = new Shell(childEnvironment(env, config.api.keyEnv));
-  const { backend, version, notice } = await chooseBackend(
-    { shell, settings: { config, project: { root: neutral } } },
-    env,
-    flag,
-  );
-  const isApi = backend.name === "api";
-  const address = (isApi && config.api.baseUrl) || env.ANTHROPIC_BASE_URL;
-  const payer = {
-    subscription: "your Claude subscription",
-    "API key": isApi ? `the key in ${config.api.keyEnv}` : "the API key or cloud account that Claude Code uses",
-  }[backend.billing];
+  const shell = new Shell(childEnvironment(env, ...config.keyVariables));
+  // The sample's roles all run on the main back end.
+  const settings = { config: { ...config, roles: {} }, project: { root: neutral } };
+  const { opened } = await openBackends({ shell, env, secrets: new Secrets(env, shell, []), settings }, flag);
+  const [backend] = opened;
+  const { version, notice, address, payer } = backend;
   const terms = [
     "This runs the demo's stories on a real model.",
     `Back end: ${backend.name}${address && URL.canParse(address) ? `, at ${new URL(address).host}` : ""}`,

@@ -29,7 +29,10 @@ interface Stretch {
 
 /** Returns the code that a story or ad-hoc run has changed so far, or else the code that it landed, and notes it as looked at. */
 export async function storyDiff(project: Project, id: string, env: Environment): Promise<StoryDiff> {
-  const repository = await openRepository(new Shell(childEnvironment(env, project.config.api.keyEnv)), topOf(project));
+  const repository = await openRepository(
+    new Shell(childEnvironment(env, ...project.config.keyVariables)),
+    topOf(project),
+  );
   const paths = recordPaths(project.root);
   const files = loopFiles(project);
   const copied = await privatePaths(repository.git, project.config.copy);

@@ -3,10 +3,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Backend } from "../../agent/backend.ts";
+import { openBackends } from "../../agent/backends.ts";
 import { EXIT, UserError } from "../../base/errors.ts";
 import { namesIn, removeAll } from "../../base/files.ts";
-import { type Redact, redactor } from "../../base/secrets.ts";
-import { chooseBackend } from "../../coordinator/choose-backend.ts";
+import type { Redact } from "../../base/secrets.ts";
 import { withTemporaryChanges } from "../../git/checkpoint.ts";
 import { writeFork } from "../../git/fork.ts";
 import { chooseBase, findTip, openRepository } from "../../git/repository.ts";
@@ -19,6 +19,7 @@ import type { Environment } from "../../process/child.ts";
 import { childEnvironment, secretVariables } from "../../process/environment.ts";
 import { takeLock } from "../../process/lock.ts";
 import { Sandbox } from "../../process/sandbox/sandbox.ts";
+import { Secrets } from "../../process/secrets.ts";
 import { Shell } from "../../process/shell.ts";
 import { type Project, topOf } from "../../project/project.ts";
 import { ensureFolder, type RecordPaths, recordPaths } from "../../record/paths.ts";
@@ -68,7 +69,7 @@ export class WorkerClone {
     const { root, config } = project;
     // With the token for the remote, an agent's command could push what it likes.
     const inherited = Object.entries(env).filter(([name]) => !TOKEN_VARIABLES.includes(name));
-    const childEnv = childEnvironment(Object.fromEntries(inherited), config.api.keyEnv);
+    const childEnv = childEnvironment(Object.fromEntries(inherited), ...config.keyVariables);
     const { folder, redirect, diversions } = await placeWorktrees(project, childEnv);
     const shell = new Shell(childEnv, redirect);
     const repository = await openRepository(shell, topOf(project));
@@ -82,13 +83,13 @@ export class WorkerClone {
     await shell.keepLedger(join(repository.commonDir, "ralph-tui", "processes"));
 
     const latest: Latest = { rules: { allow: [], ask: [], deny: [] } };
-    const secrets = secretVariables(env, config.api.keyEnv);
+    const secrets = new Secrets(env, shell, secretVariables(env, ...config.keyVariables), TOKEN_VARIABLES);
     const sandbox = new Sandbox({
       shell,
       config: () => config.sandbox,
       checkout: repository.root,
       worktrees: folder,
-      secrets,
+      secrets: secrets.names,
       ruleOn: (host) => ruleOnHost(latest.rules, host),
     });
     const { isFault, text } = await sandbox.status();
@@ -98,11 +99,12 @@ export class WorkerClone {
         return { ...config, ...latest.settings?.config };
       },
     };
-    const { backend, notice } = await chooseBackend({ shell, settings }, env, flag);
-    const redact = redactor([...secrets, ...TOKEN_VARIABLES].map((name) => env[name]));
-    const warnings = [isFault && `The sandbox is off. ${text}`, notice, ...diversions].flatMap((each) => each || []);
+    const backend = await openBackends({ shell, env, secrets, settings }, flag);
+    const warnings = [isFault && `The sandbox is off. ${text}`, backend.notice, ...diversions].flatMap(
+      (each) => each || [],
+    );
     const pool = worktreePool(repository, folder, sandbox);
-    const clone = new WorkerClone(pool, backend, latest, redact, tokensIn(env), warnings, unlock);
+    const clone = new WorkerClone(pool, backend, latest, secrets.redact, tokensIn(env), warnings, unlock);
     for (const story of namesIn(join(clone.folder, "tasks"))) await clone.clear(story, () => {});
     await pool.clean.removeAll();
     return clone;

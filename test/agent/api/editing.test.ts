@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { applyHunks, parseDiff } from "../../../src/agent/api/tools/patch.ts";
+import { applyHunks, parseDiff } from "../../../src/agent/tools/patch.ts";
 import { subjectOf } from "../../../src/workflow/tool-call.ts";
 import { writeFiles } from "../../support/environment.ts";
 import { role } from "../../support/host.ts";

@@ -1,7 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { checkClaude, claudeLogin, findClaude } from "../../../src/agent/claude/install.ts";
+import { checkClaude, claudeLogin } from "../../../src/agent/claude/install.ts";
+import { programOnPath } from "../../../src/base/files.ts";
 import { DUMMY_KEY, temporaryFolder, writeFiles } from "../../support/environment.ts";
 import { claudeOptions, subscriptionLogin } from "./setup.ts";
 
@@ -16,9 +17,9 @@ test("claude is the first program of that name in an absolute folder of PATH", (
   mkdirSync(join(root, "folder/claude"), { recursive: true });
   const PATH = ["missing", "text", "folder", "real"].map((name) => join(root, name)).join(":");
 
-  expect(findClaude({ PATH })).toBe(join(root, "real/claude"));
-  expect(findClaude({ PATH: relative(".", join(root, "real")) })).toBeUndefined();
-  expect(findClaude({})).toBeUndefined();
+  expect(programOnPath("claude", PATH)).toBe(join(root, "real/claude"));
+  expect(programOnPath("claude", relative(".", join(root, "real")))).toBeUndefined();
+  expect(programOnPath("claude")).toBeUndefined();
 });
 
 test.each([

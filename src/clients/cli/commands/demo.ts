@@ -12,6 +12,7 @@ import { findRoot } from "../../../project/locate.ts";
 import { readJournal } from "../../../record/journal.ts";
 import { recordPaths } from "../../../record/paths.ts";
 import { readLive } from "../../../record/read.ts";
+import { AUTO } from "../../../workflow/backends.ts";
 import type { Config } from "../../../workflow/config.ts";
 import type { Event } from "../../../workflow/event.ts";
 import { liveReport } from "../../demo/live-report.ts";
@@ -69,7 +70,7 @@ async function runScripted(folders: Folders, flags: Flags): Promise<ExitCode> {
   try {
     await createSample(folders.root, env);
     console.log(`${NOTICE}\n`);
-    return await runSample(folders, "api", env, flags);
+    return await runSample(folders, AUTO.otherwise, env, flags);
   } finally {
     await model.close();
   }

@@ -36,7 +36,7 @@ export const run: CliCommand<LoopFlags> = async (place, _args, flags) => {
   const host: Host = {
     project,
     backlogFile,
-    redact: redactor(secretVariables(env, project.config.api.keyEnv).map((name) => env[name])),
+    redact: redactor(secretVariables(env, ...project.config.keyVariables).map((name) => env[name])),
     findLoop: () => connectToLoop(project.root),
     startLoop: () => launchLoop(project, flags, env),
     diff: async (id) => (await import("../story-diff.ts")).storyDiff(project, id, env),
@@ -87,7 +87,7 @@ async function runCommand(
   options: { signal: AbortSignal; onOutput(text: string): void },
 ): Promise<Reply> {
   const { Shell } = await import("../../../process/shell.ts");
-  const { ok, code, ms } = await new Shell(childEnvironment(env, config.api.keyEnv)).run(command, {
+  const { ok, code, ms } = await new Shell(childEnvironment(env, ...config.keyVariables)).run(command, {
     cwd: root,
     ...options,
   });

@@ -1,8 +1,8 @@
 // Which of a project's checks run tests, and the command lines that run them as an agent wants.
 
 import { join } from "node:path";
-import { kindOf } from "../../../../permissions/paths.ts";
-import { manifestIn } from "../../../../permissions/programs/node-packages.ts";
+import { kindOf } from "../../../permissions/paths.ts";
+import { manifestIn } from "../../../permissions/programs/node-packages.ts";
 import { type CallContext, ToolError } from "../tool.ts";
 import { RUNNERS, type Runner, withArguments } from "./runners.ts";
 

@@ -1,8 +1,8 @@
 // Reading and changing one file. Which files an agent may touch is for the permission policy alone to say.
 import * as z from "zod";
-import { pictureInWords, pictureOf } from "../../../base/pictures.ts";
-import { count, headAndTail } from "../../../base/text.ts";
-import { DEFAULT_CONTEXT } from "../../../workflow/limits.ts";
+import { pictureInWords, pictureOf } from "../../base/pictures.ts";
+import { count, headAndTail } from "../../base/text.ts";
+import { DEFAULT_CONTEXT } from "../../workflow/limits.ts";
 import { noteSeen, readBytes, readText, realPathOfExisting } from "./disk.ts";
 import { Draft } from "./draft.ts";
 import { type CallContext, pathInput, ToolError } from "./tool.ts";

@@ -1,5 +1,5 @@
 // The tools of a role's MCP servers, as rows beside our own.
-import { fullNameOf, type McpTool } from "../../mcp/tool.ts";
+import { fullNameOf, type McpTool } from "../mcp/tool.ts";
 import { type Tool, ToolError } from "./tool.ts";
 
 export function mcpRow(tool: McpTool): [string, Tool] {

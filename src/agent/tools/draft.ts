@@ -2,8 +2,8 @@
 import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs";
 import { dirname, resolve } from "node:path";
-import { codeOf, messageOf } from "../../../base/errors.ts";
-import { realPath } from "../../../permissions/paths.ts";
+import { codeOf, messageOf } from "../../base/errors.ts";
+import { realPath } from "../../permissions/paths.ts";
 import { isStale, noteSeen, readBytes } from "./disk.ts";
 import { type CallContext, ToolError } from "./tool.ts";
 import { noteEdit } from "./used-lines.ts";

@@ -3,16 +3,14 @@ import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { readInstructions } from "../../base/instructions.ts";
 import { quotedDoc } from "../../workflow/documents.ts";
-import { type Block, textBlock } from "./history.ts";
-import type { ApiRun } from "./run.ts";
-import type { Toolbox } from "./tools/tool.ts";
+import type { Toolbox, ToolRun } from "./tool.ts";
 
 /** The instructions of the folders that the agent has come to since it was last told of any. */
 export async function folderInstructions(
-  { request, host }: ApiRun,
+  { request, host }: ToolRun,
   { seenFiles, seenFolders }: Toolbox,
-): Promise<Block[]> {
-  if (seenFiles.size === 0) return [];
+): Promise<string | undefined> {
+  if (seenFiles.size === 0) return undefined;
   const root = realpathSync(request.worktree);
   const quoted: string[] = [];
   for (const folder of [...seenFiles.keys()].flatMap((file) => foldersAbove(file, root))) {
@@ -22,8 +20,8 @@ export async function folderInstructions(
       if ((await host.judgeRead(doc.path)) === "allow") quoted.push(quotedDoc(doc, (path) => path));
   }
   return quoted.length > 0
-    ? [textBlock(["The project's instructions for the folders that you are in:", ...quoted].join("\n\n"))]
-    : [];
+    ? ["The project's instructions for the folders that you are in:", ...quoted].join("\n\n")
+    : undefined;
 }
 
 /** The folders between `root` and a path, outermost first. A dependency's instructions are not the project's. */

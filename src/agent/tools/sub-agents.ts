@@ -1,11 +1,11 @@
 // The tools that run a sub-agent: it has a history of its own, under its parent's limits and permissions.
 import * as z from "zod";
-import { JOBS, type SubAgentJob } from "../../../workflow/delegation.ts";
-import { SUB_AGENTS, type SubAgentName } from "../../../workflow/role.ts";
-import { basicOf, type SubAgentTool, type ToolName } from "../../../workflow/tool.ts";
-import { reportOf, type Verdict } from "../../../workflow/verdict.ts";
-import type { RunHost, RunResult } from "../../backend.ts";
-import { briefOf, type Delegation, resultForParent, skipResearch, subAgentFor } from "../../sub-agent.ts";
+import { JOBS, type SubAgentJob } from "../../workflow/delegation.ts";
+import { SUB_AGENTS, type SubAgentName } from "../../workflow/role.ts";
+import { basicOf, type SubAgentTool, type ToolName } from "../../workflow/tool.ts";
+import { reportOf, type Verdict } from "../../workflow/verdict.ts";
+import type { RunHost, RunResult } from "../backend.ts";
+import { briefOf, type Delegation, resultForParent, skipResearch, subAgentFor } from "../sub-agent.ts";
 import { type CallContext, type Tool, ToolError, tool } from "./tool.ts";
 
 const READING: ToolName[] = ["read_file", "list_files", "search_files"];
@@ -45,7 +45,7 @@ async function runSubAgent(
   delegation: Delegation & Pick<SubAgentJob, "readOnly">,
   context: CallContext,
 ): Promise<string> {
-  const { id, toolbox, pictures: _own, ...run } = context;
+  const { id, ...run } = context;
   const agent = subAgentFor(run.request, delegation.role);
   if (!agent) throw new ToolError(unreachable(delegation.role, Object.keys(run.request.subAgents)));
   const tools = agent.role.tools.filter((tool) => !delegation.readOnly || READING.includes(basicOf(tool)));
@@ -53,7 +53,7 @@ async function runSubAgent(
 
   let keptBytes = 0;
   const host = hostUnder(id, delegation.role, run.host, (bytes) => (keptBytes += bytes));
-  const result = await toolbox.runAgent({ ...run, request, host });
+  const result = await run.runAgent(request, host);
   if (result.kind === "refused" && result.lacksWeb) throw new ToolError(skipResearch(result.text, run.host));
   const isWhole = result.kind === "verdict" && result.verdict.verdict !== "blocked";
   return resultForParent(delegation, { text: answerOf(result), keptBytes, isWhole }, run);

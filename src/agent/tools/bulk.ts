@@ -1,6 +1,6 @@
 // Many reads or edits in one call.
 import * as z from "zod";
-import { codeOf, messageOf } from "../../../base/errors.ts";
+import { codeOf, messageOf } from "../../base/errors.ts";
 import { Draft } from "./draft.ts";
 import { editInput, pageOfFile, replaceIn } from "./files.ts";
 import { type CallContext, composite, pathInput, ToolError } from "./tool.ts";

@@ -1,6 +1,6 @@
 // How to tell each test runner to run only some tests, or to write a coverage report.
 import { basename, dirname } from "node:path";
-import { quoted } from "../../../../permissions/parts.ts";
+import { quoted } from "../../../permissions/parts.ts";
 import { ToolError } from "../tool.ts";
 import { nodeTestFiles } from "./node-test-files.ts";
 

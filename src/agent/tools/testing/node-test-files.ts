@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { kindOf } from "../../../../permissions/paths.ts";
+import { kindOf } from "../../../permissions/paths.ts";
 import { ToolError } from "../tool.ts";
 
 /** The files that `node --test` finds by itself, and those called `.spec`. */

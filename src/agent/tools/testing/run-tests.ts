@@ -1,10 +1,10 @@
 // Runs the project's tests, and gives the counts and the failures in the place of the log.
 import { delimiter, join } from "node:path";
 import * as z from "zod";
-import { headAndTail, paragraphs, plain } from "../../../../base/text.ts";
-import { formatDuration } from "../../../../base/time.ts";
-import type { CommandResult } from "../../../../process/shell.ts";
-import { saveOutput } from "../../../tool-output.ts";
+import { headAndTail, paragraphs, plain } from "../../../base/text.ts";
+import { formatDuration } from "../../../base/time.ts";
+import type { CommandResult } from "../../../process/shell.ts";
+import { saveOutput } from "../../tool-output.ts";
 import { argument, type CallContext, composite, pathInput, ToolError } from "../tool.ts";
 import { resultsOf } from "./results.ts";
 import { suitesFor } from "./suites.ts";

@@ -1,8 +1,8 @@
 // Coverage reports in lcov, Cobertura and Go's profile format, read into one shape.
 import { isAbsolute, join, relative, resolve } from "node:path";
 import * as z from "zod";
-import { messageOf } from "../../../../base/errors.ts";
-import { isInside, kindOf, realPath } from "../../../../permissions/paths.ts";
+import { messageOf } from "../../../base/errors.ts";
+import { isInside, kindOf, realPath } from "../../../permissions/paths.ts";
 import { ToolError } from "../tool.ts";
 
 /**

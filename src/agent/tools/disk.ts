@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import * as fs from "node:fs/promises";
 import { resolve } from "node:path";
-import { codeOf } from "../../../base/errors.ts";
+import { codeOf } from "../../base/errors.ts";
 import { type Toolbox, ToolError } from "./tool.ts";
 
 const LARGEST_FILE = 20_000_000;

@@ -1,13 +1,24 @@
-// The shape of a tool on the API back end, and the two ways to define one.
+// The shape of one of our tools, and the two ways to define one.
 import { normalize } from "node:path";
 import * as z from "zod";
-import type { Picture } from "../../../base/pictures.ts";
-import type { ToolName } from "../../../workflow/tool.ts";
-import type { Todo, ToolCall } from "../../../workflow/tool-call.ts";
-import type { Verdict } from "../../../workflow/verdict.ts";
-import type { RunResult } from "../../backend.ts";
-import type { ApiRun } from "../run.ts";
+import type { Picture } from "../../base/pictures.ts";
+import type { Shell } from "../../process/shell.ts";
+import type { Config } from "../../workflow/config.ts";
+import type { ToolName } from "../../workflow/tool.ts";
+import type { Todo, ToolCall } from "../../workflow/tool-call.ts";
+import type { Verdict } from "../../workflow/verdict.ts";
+import type { Backend, RunHost, RunRequest } from "../backend.ts";
 import type { UsedLines } from "./used-lines.ts";
+
+/** All that one agent's tools work with. A sub-agent has a request and a host of its own. */
+export interface ToolRun {
+  request: RunRequest;
+  host: RunHost;
+  shell: Shell;
+  config: Config;
+  /** Runs a sub-agent. */
+  runAgent: Backend["run"];
+}
 
 /** What an agent's tools keep between calls. It outlasts compaction. */
 export interface Toolbox {
@@ -21,10 +32,9 @@ export interface Toolbox {
   seenFolders: Set<string>;
   /** The valid verdicts given in the current response. */
   verdicts: Verdict[];
-  runAgent(run: ApiRun): Promise<RunResult>;
 }
 
-export interface CallContext extends ApiRun {
+export interface CallContext extends ToolRun {
   id: string;
   toolbox: Toolbox;
   /** Where a tool puts the pictures that go with its text. */

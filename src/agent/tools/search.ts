@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, sep } from "node:path";
 import picomatch from "picomatch";
-import { headAndTail } from "../../../base/text.ts";
-import { shownBySearch } from "../../tool-output.ts";
+import { headAndTail } from "../../base/text.ts";
+import { shownBySearch } from "../tool-output.ts";
 import { realPathOfExisting } from "./disk.ts";
 import { type CallContext, ToolError } from "./tool.ts";
 

@@ -1,13 +1,12 @@
 // Every tool that an agent can be given.
-import type Anthropic from "@anthropic-ai/sdk";
 import * as z from "zod";
-import { plain } from "../../../base/text.ts";
-import { formatDuration } from "../../../base/time.ts";
-import { jobOf } from "../../../workflow/delegation.ts";
-import { ROLES, type RoleName, verdictSchemaOf } from "../../../workflow/role.ts";
-import type { ToolName } from "../../../workflow/tool.ts";
-import { parseVerdict } from "../../../workflow/verdict.ts";
-import type { RunRequest } from "../../backend.ts";
+import { plain } from "../../base/text.ts";
+import { formatDuration } from "../../base/time.ts";
+import { jobOf } from "../../workflow/delegation.ts";
+import { ROLES, type RoleName, verdictSchemaOf } from "../../workflow/role.ts";
+import type { ToolName } from "../../workflow/tool.ts";
+import { parseVerdict } from "../../workflow/verdict.ts";
+import type { RunRequest } from "../backend.ts";
 import { bulkFileOperations } from "./bulk.ts";
 import { editFile, editInput, readFile, writeFile } from "./files.ts";
 import { mcpRow } from "./mcp.ts";
@@ -17,7 +16,16 @@ import { listFiles, searchFiles } from "./search.ts";
 import { SUB_AGENT_TOOLS } from "./sub-agents.ts";
 import { analyzeCoverageGaps, getCoverage } from "./testing/coverage.ts";
 import { runTests } from "./testing/run-tests.ts";
-import { argument, pathInput, type Tool, ToolError, tool } from "./tool.ts";
+import { argument, pathInput, type Tool, type Toolbox, ToolError, tool } from "./tool.ts";
+
+export const VERDICT_TOOL = "submit_verdict";
+
+/** A tool as a model is told of it. */
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  input_schema: { type: "object"; properties: Record<string, unknown> };
+}
 
 const todo = z.object({ content: z.string().min(1), status: z.enum(["pending", "in_progress", "completed"]) });
 
@@ -125,17 +133,18 @@ function verdictTool(role: RoleName): Tool {
   };
 }
 
-/** The tools that a run's role is granted, and the verdict tool. */
-export function toolsFor({ role, subAgents, mcpTools = [] }: RunRequest): Map<string, Tool> {
+/** A new toolbox, with the tools that a run's role is granted and the verdict tool. */
+export function toolboxFor({ role, subAgents, mcpTools = [] }: RunRequest): Toolbox {
   const granted = Object.entries(TOOLS).filter(([name]) => {
     const job = jobOf(name);
     return role.tools.some((each) => each === name) && (!job || job.role in subAgents);
   });
-  return new Map([...granted, ...mcpTools.map(mcpRow)]).set("submit_verdict", verdictTool(role.name));
+  const tools = new Map([...granted, ...mcpTools.map(mcpRow)]).set(VERDICT_TOOL, verdictTool(role.name));
+  return { tools, todos: [], seenFiles: new Map(), usedLines: new Map(), seenFolders: new Set(), verdicts: [] };
 }
 
-/** The tools as the API describes them to the model, each once, and without the inputs that this agent would be refused. */
-export function definitionsOf(tools: Map<string, Tool>, { role, subAgents }: RunRequest): Anthropic.Tool[] {
+/** The tools as the model is told of them, each once, and without the inputs that this agent would be refused. */
+export function definitionsOf(tools: Map<string, Tool>, { role, subAgents }: RunRequest): ToolDefinition[] {
   const listed = [...tools].filter(([name]) => !role.unlisted?.some((each) => each === name));
   return listed.map(([name, { description, schema, needs = {} }]) => {
     const inputs = Object.entries(schema.properties ?? {}).filter(([input]) => tools.has(needs[input] ?? name));

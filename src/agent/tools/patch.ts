@@ -3,9 +3,9 @@
 import { normalize } from "node:path";
 import { parsePatch } from "diff";
 import * as z from "zod";
-import { messageOf } from "../../../base/errors.ts";
-import { oneLine } from "../../../base/text.ts";
-import type { ToolCall } from "../../../workflow/tool-call.ts";
+import { messageOf } from "../../base/errors.ts";
+import { oneLine } from "../../base/text.ts";
+import type { ToolCall } from "../../workflow/tool-call.ts";
 import { Draft } from "./draft.ts";
 import { type CallContext, composite, ToolError } from "./tool.ts";
 

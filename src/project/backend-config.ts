@@ -1,0 +1,91 @@
+// The keys of ralph.yaml that name back ends and their models.
+
+import * as z from "zod";
+import { isMapping } from "../base/yaml/document.ts";
+import { shaped } from "../base/yaml/json-schema.ts";
+import { type Fault, fields, keyword, listOf, refuse, scalar } from "../base/yaml/schema.ts";
+import { AUTO, BUILT_IN_BACKENDS, isBuiltIn, traitsOf } from "../workflow/backends.ts";
+import type { Config } from "../workflow/config.ts";
+import { DEFAULT_MODELS, MODEL_NAMES } from "../workflow/models.ts";
+import { mappingOf } from "./mcp-config.ts";
+
+const NAME = /^[a-z][\w-]*$/;
+const NAME_RULE = `Name a back end in small letters, digits and dashes, such as ${BUILT_IN_BACKENDS.join(", ")}.`;
+
+/** The schema of a back end's name. An editor only suggests these, since it cannot see which the file adds. */
+export function backendAmong(names: string[]) {
+  return shaped(keyword(names), () => ({ type: ["string"], examples: names }));
+}
+
+/** The names under `backends` in a config that has not been checked yet. */
+export function addedBackends(config: unknown): string[] {
+  const [, entries] = Object.entries(Object(config)).find(([key]) => /^back.?ends$/i.test(key)) ?? [];
+  return isMapping(entries) ? Object.keys(entries) : [];
+}
+
+export const model = scalar(`Give a model's id, such as ${DEFAULT_MODELS.sonnet}.`, (text) => /^\S+$/.exec(text)?.[0]);
+
+// A key pasted here by mistake must not be printed.
+export const keyEnv = shaped(
+  z.unknown().transform((value, context) => {
+    if (typeof value === "string" && /^[A-Za-z_]\w*$/.test(value.trim())) return value.trim();
+    return refuse(context, "…", "Give the name of the variable that holds the key, such as ANTHROPIC_API_KEY.");
+  }),
+  () => ({ type: ["string"], pattern: "^[A-Za-z_]\\w*$" }),
+);
+
+const word = scalar("Give one text.", (text) => text, { type: ["string", "number", "boolean"] });
+
+/** A list of words. One text is split at its spaces, unless it has quotes, which only a shell would read. */
+const command = shaped(
+  z.preprocess((value, context) => {
+    if (typeof value !== "string") return value;
+    return /["']/.test(value) ? refuse(context, value, "Write a list, such as [my-agent, --acp].") : value.split(/\s+/);
+  }, listOf(word)),
+  () => ({ type: ["array", "string"], items: { type: ["string", "number", "boolean"] } }),
+);
+
+const backend = fields(
+  {
+    command: command.optional().describe("The agent's program and its arguments."),
+    env: listOf(keyEnv).describe("The variables that hold its keys. It gets them, and the story's commands do not."),
+    models: fields(
+      {
+        haiku: model.optional().describe("Its model for the lowest tier."),
+        sonnet: model.optional().describe("Its model for the middle tier."),
+        opus: model.optional().describe("Its model for the highest tier."),
+        fable: model.optional().describe("Its model for a role whose file asks for fable."),
+        fallback: listOf(model).describe("Models to try, in order, when the provider keeps failing."),
+      },
+      "refuse",
+    ).describe("Its own model ids. Where one is missing, the agent's default serves."),
+  },
+  "refuse",
+);
+
+export const backends = mappingOf(backend, NAME, NAME_RULE);
+
+/** A fault for each entry of `backends` that cannot work. */
+export function backendFaults(entries: Config["backends"]): Fault[] {
+  return Object.entries(entries).flatMap(([name, { command }]) => {
+    const fault = (remedy: string) => ({
+      path: ["backends", name],
+      message: `The config has backends.${name}. ${remedy}`,
+    });
+    if (name === AUTO.name) return fault("That name is taken, so choose another.");
+    if (traitsOf(name).usesClaudeModels) return fault("That back end is set up by `models` and `api`, so remove this.");
+    return isBuiltIn(name) || command?.length ? [] : fault("Give its `command`, such as [my-agent, --acp].");
+  });
+}
+
+/** Returns `backends`, where the main one also has the ids that the user wrote under `models`. */
+export function withMainModels({ backend, backends, models }: Pick<Config, "backend" | "backends" | "models">) {
+  if (backend === AUTO.name || traitsOf(backend).usesClaudeModels) return backends;
+  const own = backends[backend] ?? { env: [], models: { fallback: [] } };
+  const ids = MODEL_NAMES.map((name) => [
+    name,
+    own.models[name] ?? (models[name] === DEFAULT_MODELS[name] ? undefined : models[name]),
+  ]);
+  const fallback = [...own.models.fallback, ...models.fallback];
+  return { ...backends, [backend]: { ...own, models: { ...Object.fromEntries(ids), fallback } } };
+}
