@@ -21,6 +21,7 @@ const clients = {
   mcp: ["workflow", "project", "backlog", "record", "clients/control"],
   "claude-hooks": ["workflow", "project", "backlog", "record"],
   notify: ["workflow", "process", "landing/github/texts.ts"],
+  discord: ["workflow", "process", "backlog", "record", "clients/notify", "coordinator/ad-hoc/records.ts"],
   control: ["workflow"],
   demo: ["workflow", "process", "project"],
 };

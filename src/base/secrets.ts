@@ -27,7 +27,7 @@ export type Redact = <T>(value: T) => T;
 
 /** Makes a function that hides `secrets`, and anything with the form of a known credential. */
 export function redactor(secrets: (string | undefined)[]): Redact {
-  const ours = secrets.flatMap((secret) => (secret && secret.length >= SHORTEST_SECRET ? secret : []));
+  const ours = secrets.map((secret = "") => secret.trim()).filter(({ length }) => length >= SHORTEST_SECRET);
   const usual = [...ours, ...KNOWN_FORMS];
   const hide = (text: string) => {
     if (text.length < SHORTEST_SECRET) return text;

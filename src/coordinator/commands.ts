@@ -40,10 +40,15 @@ export class CommandHandler {
     this.needsScreen = options.mode === "screen";
   }
 
-  /** Carries a command out. `client` identifies the connection that it came on. */
-  async command(command: Command, client: object): Promise<Reply> {
+  /** Carries out a command from the control socket. `client` identifies the connection that it came on. */
+  command(command: Command, client: object): Promise<Reply> {
     this.contacted = true;
     this.parts.approvals.operatorIsBack();
+    return this.carryOut(command, client);
+  }
+
+  /** The same from anywhere, such as a chat, where nobody can answer an ask. */
+  async carryOut(command: Command, client: object = {}): Promise<Reply> {
     if (this.parts.stopping.signal.aborted) return { ok: command.type === "stop", message: "The loop is stopping." };
     const handling = this.handle(command, client);
     this.underway.add(handling);

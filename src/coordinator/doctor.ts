@@ -21,7 +21,7 @@ import type { Project } from "../project/project.ts";
 import { loadRole } from "../project/roles.ts";
 import { traitsOf } from "../workflow/backends.ts";
 import { landingMessage } from "../workflow/commit-message.ts";
-import type { Config, HiveConfig } from "../workflow/config.ts";
+import type { Config, DiscordConfig, HiveConfig } from "../workflow/config.ts";
 import type { Emit } from "../workflow/event.ts";
 import { NO_PROGRESS } from "../workflow/progress.ts";
 import { ROLE_NAMES } from "../workflow/role.ts";
@@ -42,6 +42,12 @@ export interface Finding {
 
 type Report = Pick<Finding, "text"> & { warning?: string };
 
+/** The checks of what lies above the coordinator. */
+interface Examiners {
+  examineHive(parts: Parts, hive: HiveConfig, env: Environment): Promise<Report>;
+  examineDiscord(discord: DiscordConfig, env: Environment, signal: AbortSignal): Promise<Report>;
+}
+
 const LONGEST_OUTPUT = 3000;
 
 /**
@@ -53,7 +59,7 @@ export async function* examine(
   env: Environment,
   flag: Config["backend"] | undefined,
   signal: AbortSignal,
-  examineHive: (parts: Parts, hive: HiveConfig, env: Environment) => Promise<Report>,
+  { examineHive, examineDiscord }: Examiners,
   watch: Emit = () => {},
 ): AsyncGenerator<Finding> {
   const found: { project?: Project; parts?: Parts } = {};
@@ -101,8 +107,9 @@ export async function* examine(
     return isFault ? { text: off, warning: text } : { text: `${off}; ${text}` };
   });
   yield sandbox;
-  const { hive } = project.config;
+  const { hive, discord } = project.config;
   if (hive) yield await finding("hive", () => examineHive(parts, hive, env));
+  if (discord) yield await finding("Discord", () => examineDiscord(discord, env, signal));
   const agents = await finding("back end", async () => {
     const { opened, notice } = await openBackends({ ...parts, env }, flag);
     return { text: opened.map(backendInWords).join("\n"), warning: notice };

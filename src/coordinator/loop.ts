@@ -9,6 +9,7 @@ import type { Environment } from "../process/child.ts";
 import type { Project } from "../project/project.ts";
 import { loadRole } from "../project/roles.ts";
 import { readProgress } from "../record/story-store.ts";
+import type { Command, Reply } from "../workflow/command.ts";
 import type { Config, HiveConfig } from "../workflow/config.ts";
 import { refuseEpic } from "../workflow/edits.ts";
 import type { Event, Report, Session } from "../workflow/event.ts";
@@ -52,8 +53,15 @@ export interface LoopClients {
   /** Opens the control socket. */
   listen(commands: CommandHandler): Promise<{ socket: string; close(): void }>;
   /** Starts whatever tells people of the loop's events. */
-  notify(parts: LockedParts): { onEvent(event: Event): void; close(): Promise<void> };
+  notify(parts: LockedParts): { onEvent(event: Event): void; close(): Promise<void>; chat?: Chat; notice?: string };
   joinHive(parts: HiveParts, config: HiveConfig): Promise<Hive>;
+}
+
+/** A place where people who are told of the events can answer. */
+interface Chat {
+  /** Takes their orders until `signal` aborts. Resolves once those that were waiting are carried out, or soon. */
+  listen(obey: (command: Command) => Promise<Reply>, signal: AbortSignal): Promise<void>;
+  settled(): Promise<void>;
 }
 
 /** A screen that dies before it has attached must not leave a loop behind. */
@@ -84,14 +92,15 @@ export async function runLoop(project: Project, options: LoopOptions, clients: L
 
     const notifier = clients.notify(parts);
     parts.recorder.subscribe(notifier.onEvent);
-    return await serve({ ...controlled, hive, agents }, options, clients).finally(notifier.close);
+    const all = { ...controlled, hive, agents, chat: options.task ? undefined : notifier.chat };
+    return await serve(all, options, clients, notifier.notice).finally(notifier.close);
   } finally {
     await hive?.close();
     parts.unlock();
   }
 }
 
-type LoopParts = ReturnType<typeof withControls> & { hive?: Hive; agents: Agents };
+type LoopParts = ReturnType<typeof withControls> & { hive?: Hive; agents: Agents; chat?: Chat };
 
 /** Adds the parts by which the operator holds agents in check. */
 function withControls(parts: LockedParts, backend: Backends, options: LoopOptions) {
@@ -113,7 +122,7 @@ function withControls(parts: LockedParts, backend: Backends, options: LoopOption
   };
 }
 
-async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClients): Promise<Ending> {
+async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClients, notice?: string): Promise<Ending> {
   const { checkout, recorder, lander, plans, pauses, stopping, shell, emit } = parts;
   const { mode, interrupt, maxTime = Number.POSITIVE_INFINITY } = options;
   const stop = (reason: string, exit: ExitCode) => stopping.abort({ reason, exit } satisfies Ending);
@@ -149,14 +158,18 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
     const sandbox = await parts.pool.sandbox.status();
     emit({ type: "loop.start", ...sessionOf(parts, mode, server.socket), sandbox });
     if (sandbox.isFault) warn(`The sandbox is off, so stories' code runs with all your rights. ${sandbox.text}`);
-    for (const text of [parts.backend.notice, ...parts.diversions]) warn(text);
+    for (const text of [parts.backend.notice, notice, ...parts.diversions]) warn(text);
     if (!options.task) warn(plans.notice(options.story));
     await parts.hive?.start();
     await adHoc.recall().catch((error) => warn(causeOf(error)));
     if (mode === "ci" && !options.task) pauses.set("running");
+    const caughtUp = parts.chat?.listen((command) => commands.carryOut(command), stopping.signal);
+    // Or it would exit as idle before it has read the answer that it waits for.
+    if (mode === "ci") await caughtUp;
 
     const task = options.task?.(commands).finally(() => stop("done", EXIT.ok));
     const [ending] = await Promise.all([scheduler.run(), task]);
+    await parts.chat?.settled();
     await commands.settled();
     // What the lander has yet to send may take as long as `setup` and the hooks do.
     hurry = interrupt;

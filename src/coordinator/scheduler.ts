@@ -15,6 +15,7 @@ import { survey } from "../workflow/selection.ts";
 import type { Backlog, Story } from "../workflow/story.ts";
 import type { ActiveStory } from "./active-stories.ts";
 import { ActiveStories } from "./active-stories.ts";
+import { runningProposals } from "./ad-hoc/records.ts";
 import { ClosedStories } from "./closed-stories.ts";
 import { HeldStories } from "./held-stories.ts";
 import type { Hive } from "./hive.ts";
@@ -216,7 +217,7 @@ export class Scheduler {
   /** Waits, pauses or ends, as fits a loop that has no story to start. */
   private idle({ stories }: Backlog): false {
     const { goal } = this;
-    const { lander, pauses, stopping, emit } = this.parts;
+    const { lander, paths, pauses, stopping, emit } = this.parts;
     const isAsked = (id: string) => (goal?.story ?? id) === id;
     const watched = this.holds.watched.filter(isAsked);
     if (this.holds.unserved.some(isAsked) && pauses.mode !== "paused") {
@@ -233,7 +234,8 @@ export class Scheduler {
     // With one story asked for, others may well be eligible.
     if (!this.isIdle && !goal?.story) emit({ type: "loop.idle", reason: ending.reason });
     this.isIdle = true;
-    const busyWith = lander.whyWaiting(0);
+    const isPlanning = goal && runningProposals(paths).length > 0;
+    const busyWith = isPlanning ? "waiting for a proposal" : lander.whyWaiting(0);
     if (goal && busyWith) pauses.setIdle(busyWith);
     else if (goal) stopping.abort(ending);
     else if (pauses.mode === "stepping") pauses.set("paused", `Nothing to run: ${ending.reason}.`);

@@ -81,6 +81,7 @@ export function readConfig(root: string): Config {
     // The repository's own CI and deployment are no less sensitive for lying above the project.
     sensitivePaths: union(given.sensitive_paths, fromTop(given.sensitive_paths)),
     notify: { command: given.notify.command || undefined },
+    discord: given.discord,
     transcriptBytes: given.record.transcripts_mb * 1e6,
     commitMessage: given.commit_message ?? (given.commit_records ? COMMIT_MESSAGE : "{title}"),
     changelog: given.changelog || undefined,
@@ -302,6 +303,25 @@ const hive = shaped(
   () => jsonSchemaOf(hiveSection),
 );
 
+/** An id stays text, quoted or not: it has more digits than a number can hold. */
+const discordId = (what: string) =>
+  matching(
+    /^\d{17,20}$/,
+    `Give the ${what}'s id, of 17 to 20 digits. In Discord's Developer Mode, right-click to copy it.`,
+  );
+const discordSection = section({
+  channel: orBlank(discordId("channel").optional()).describe("The id of the bot's channel. Turns the bot on."),
+  operators: listOf(discordId("user")).describe("The ids of the users whom it obeys."),
+  poll: time("3s").describe("The time between two looks at the channel."),
+});
+const discord = shaped(
+  discordSection.transform(({ channel, ...rest }, context): Config["discord"] => {
+    if (channel !== undefined) return { channel, ...rest };
+    return rest.operators.length > 0 ? refuse(context, "", "Give `channel` too.", "operators") : undefined;
+  }),
+  () => jsonSchemaOf(discordSection),
+);
+
 /** The descriptions are what an editor shows; after a change here, run `npm run schemas`. */
 const KEYS = {
   backlog: orBlank(path.optional()).describe("The backlog's path, from this file's folder."),
@@ -405,6 +425,7 @@ const KEYS = {
   notify: section({
     command: command.optional().describe("Gets each notification as JSON on standard input."),
   }).describe("Notifications."),
+  discord: discord.describe("A bot that notifies and takes replies. Its token is RALPH_DISCORD_TOKEN."),
 };
 
 /** The schema of a ralph.yaml that adds these back ends. */

@@ -13,6 +13,8 @@ export function recordPaths(root: string) {
     /** The commit that is being fast-forwarded to, while that is unfinished. */
     landing: join(durable, "landing.json"),
     promptHistory: join(durable, "prompt-history.json"),
+    /** How far the Discord channel has been read. */
+    discord: join(durable, "discord.json"),
     requirements: (hash: string) => join(durable, "requirements", `${hash}.json`),
     /** A story as the operator is editing it. */
     editForm: (story: string) => join(durable, "edits", `${story}.yaml`),

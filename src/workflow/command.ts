@@ -46,10 +46,10 @@ export const commandSchema = z.discriminatedUnion("type", [
    */
   z.object({ type: z.literal("consult"), stage: z.enum(SPECIALISTS), story: id, text: z.string().optional() }),
   /**
-   * Starts an ad-hoc run that ends in a proposal. `source` is a sentence, a file or a GitHub issue; from MCP, always
-   * the text itself.
+   * Starts an ad-hoc run that ends in a proposal. `source` is a sentence, a file or a GitHub issue; from MCP or
+   * Discord, always the text itself.
    */
-  z.object({ type: z.literal("propose"), source: text, from: z.literal("mcp").optional() }),
+  z.object({ type: z.literal("propose"), source: text, from: z.enum(["mcp", "discord"]).optional() }),
   z.object({ type: z.literal("research") }),
   z.object({ type: z.literal("revise_proposal"), id, text }),
   /** Accepts a proposal. `without` names its documents and stories to leave out. */

@@ -115,6 +115,13 @@ export interface HiveConfig {
   domains: Record<string, string[]>;
 }
 
+/** The bot's channel and the users whom it obeys, by their ids, and the milliseconds between two looks at the channel. */
+export interface DiscordConfig {
+  channel: string;
+  operators: string[];
+  poll: number;
+}
+
 /** ralph.yaml, with its defaults filled in. */
 export interface Config {
   /** The project's folder in its repository, or "" if it is the whole. `copy` and the globs below start at the top. */
@@ -167,6 +174,7 @@ export interface Config {
   sandbox: SandboxConfig;
   limits: Limits;
   notify: { command?: string };
+  discord?: DiscordConfig;
   /** The most bytes of transcripts that are kept. */
   transcriptBytes: number;
   context: ContextConfig;

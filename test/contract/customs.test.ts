@@ -137,7 +137,7 @@ describe("doctor", () => {
   async function checksOf(options) {
     const { root, env } = newProject(options);
     let found;
-    for await (const each of examine({ cwd: root }, env, "api", new AbortController().signal, examineHive))
+    for await (const each of examine({ cwd: root }, env, "api", new AbortController().signal, { examineHive }))
       found = each;
     return found;
   }
@@ -153,7 +153,7 @@ describe("doctor", () => {
     const { root, env, write } = newProject({ config: { checks: ["true"] } });
     write({ ".git/hooks/commit-msg": "#!/bin/sh\nexec /missing/commitlint\n" });
     const found = [];
-    for await (const each of examine({ cwd: root }, env, "api", new AbortController().signal, examineHive))
+    for await (const each of examine({ cwd: root }, env, "api", new AbortController().signal, { examineHive }))
       found.push(each);
     expect(found.slice(-2)).toMatchObject([
       { subject: "setup and checks", result: "ok" },

@@ -11,6 +11,7 @@ const START_PROGRAMS = {
   contract: "customs cycle definition-of-done findings hooks notifications specialists",
   coordinator:
     "audit-trail concurrency control limits merge-queue operator-edits operator-requests project-commands tools untrusted-agents",
+  discord: "loop",
   docs: "ci",
   github: "checks client landing queue",
   hive: "chaos hive",
@@ -31,6 +32,7 @@ const TAKE_LONG = {
   "agent/api": "compaction faults testing",
   backlog: "concurrency splice.property",
   "base/yaml": "equivalence.property limits",
+  discord: "bot",
   permissions: "command-lines denied-parts",
   sandbox: "boundary network stages",
   stage: "briefs tool-list",

@@ -7,7 +7,7 @@ import { decode, readBytes } from "../../base/yaml/source.ts";
 import { nearest } from "../../base/yaml/suggest.ts";
 
 export interface Source {
-  kind: "sentence" | "file" | "issue" | "mcp" | "repository";
+  kind: "sentence" | "file" | "issue" | "mcp" | "discord" | "repository";
   /** A file's path or an issue's address. */
   address?: string;
   /** What an issue was called when it was asked for, such as #12. */

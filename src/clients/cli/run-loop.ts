@@ -1,10 +1,11 @@
 // Runs a loop in this process, with its control socket and its notifications.
 
 import { type LoopClients, type LoopOptions, runLoop } from "../../coordinator/loop.ts";
-import type { LockedParts } from "../../coordinator/wiring.ts";
 import type { Project } from "../../project/project.ts";
 import type { Ending } from "../../workflow/goal.ts";
 import { listen } from "../control/server.ts";
+import { Bot } from "../discord/bot.ts";
+import { NO_TOKEN, openChannel } from "../discord/channel.ts";
 import { startNotifier } from "../notify/notifier.ts";
 
 export interface HostedLoopOptions extends Omit<LoopOptions, "env"> {
@@ -14,19 +15,26 @@ export interface HostedLoopOptions extends Omit<LoopOptions, "env"> {
 
 export function runLoopHere(project: Project, options: HostedLoopOptions): Promise<Ending> {
   const { env } = process;
-  const notify = ({ checkout: { backlog }, shell, recorder, emit }: LockedParts) =>
-    startNotifier({
-      project: backlog.read().project,
+  const notify: LoopClients["notify"] = ({ checkout, paths, shell, recorder, emit, redact }) => {
+    const { backlog, agentFolder } = checkout;
+    const { discord: config, notify } = project.config;
+    const name = backlog.read().project;
+    const warn = (text: string) =>
+      recorder.live.exit === undefined ? emit({ type: "notice", level: "warning", text }) : options.onAfterword?.(text);
+    const channel = config && openChannel(config.channel, env);
+    const bot = channel && new Bot(channel, { config, project: name, backlog, agentFolder, paths, emit, redact, warn });
+    const notifier = startNotifier({
+      project: name,
       root: project.root,
       webhook: env.RALPH_DISCORD_WEBHOOK,
-      command: project.config.notify.command,
+      command: notify.command,
+      bot,
       shell,
       titleOf: (id) => backlog.story(id).title,
-      warn: (text) =>
-        recorder.live.exit === undefined
-          ? emit({ type: "notice", level: "warning", text })
-          : options.onAfterword?.(text),
+      warn,
     });
+    return { ...notifier, chat: bot, notice: config && !bot ? NO_TOKEN : undefined };
+  };
   const joinHive: LoopClients["joinHive"] = async (...args) =>
     (await import("../../hive/loop/hive.ts")).joinHive(...args);
   return runLoop(project, { ...options, env }, { listen, notify, joinHive });

@@ -14,6 +14,8 @@ export interface NotifierOptions {
   root: string;
   webhook?: string;
   command?: string;
+  /** The Discord bot, which adds to the messages what a reply needs. */
+  bot?: { announce(event: Event, setting: Setting): void; close(graceMs: number): Promise<void> };
   shell: Shell;
   titleOf(id: string): string;
   /**
@@ -31,10 +33,11 @@ export interface Notifier {
 const GRACE_MS = 4000;
 
 /**
- * Starts passing events on to the webhook and the command that are configured. Throws a UserError if the webhook's
+ * Starts passing events on to the webhook, the command and the bot that are configured. Throws a UserError if the webhook's
  * address is malformed.
  */
-export function startNotifier({ project, root, webhook, command, shell, titleOf, warn }: NotifierOptions): Notifier {
+export function startNotifier(options: NotifierOptions): Notifier {
+  const { project, root, webhook, command, bot, shell, titleOf, warn } = options;
   const address = webhook?.trim();
   const redact = redactor([address]);
   const outboxes = [
@@ -55,17 +58,18 @@ export function startNotifier({ project, root, webhook, command, shell, titleOf,
     for (const event of events) {
       const message = messageFor(event, setting);
       if (message) for (const outbox of outboxes) outbox.add({ ...event, message });
+      bot?.announce(event, setting);
     }
   }
 
   return {
     onEvent(event) {
       if (event.type === "loop.start") Object.assign(setting, { base: event.base, mode: event.mode });
-      if (outboxes.length > 0) announce(order.take(event));
+      if (outboxes.length > 0 || bot) announce(order.take(event));
     },
     async close() {
       announce(order.release());
-      await Promise.all(outboxes.map((outbox) => outbox.close(GRACE_MS)));
+      await Promise.all([...outboxes, bot].map((each) => each?.close(GRACE_MS)));
     },
   };
 }

@@ -5,29 +5,30 @@ import type { Event } from "../../workflow/event.ts";
 
 export type Notification = Event & { message: string };
 
-export interface Receiver {
+export interface Receiver<Item = Notification> {
   name: string;
   /**
    * Sends one notification. Rejects with an error that is fit to show. When `signal` aborts, it ends whatever it has
    * started.
    */
-  deliver(notification: Notification, signal: AbortSignal): Promise<void>;
+  deliver(notification: Item, signal: AbortSignal): Promise<void>;
+  close?(): Promise<void>;
 }
 
 const MOST_PENDING = 100;
 
-export class Outbox {
-  private readonly pending: Notification[] = [];
+export class Outbox<Item = Notification> {
+  private readonly pending: Item[] = [];
   private readonly closed = new AbortController();
   private sending?: Promise<void>;
   private hasWarned = false;
 
   constructor(
-    private readonly receiver: Receiver,
+    private readonly receiver: Receiver<Item>,
     private readonly warn: (text: string) => void,
   ) {}
 
-  add(notification: Notification): void {
+  add(notification: Item): void {
     if (this.closed.signal.aborted) return;
     this.pending.push(notification);
     // The newest say where things stand.
@@ -43,6 +44,7 @@ export class Outbox {
     await this.sending;
     clearTimeout(timer);
     this.closed.abort();
+    await this.receiver.close?.();
   }
 
   private async send(): Promise<void> {

@@ -51,7 +51,7 @@ export async function sourceFor(
   const { git, root } = checkout.repository;
   if (command.type === "research") return REPOSITORY;
   if (command.type === "revise_proposal") return openProposal(paths, command.id).source;
-  if (command.from === "mcp") return checked({ kind: "mcp", text: command.source });
+  if (command.from) return checked({ kind: command.from, text: command.source });
   const source = sourceOf(command.source, settings.project.root);
   if (source.kind !== "issue") return source;
   const access = { shell: git.shell, cwd: root, env: tokens };

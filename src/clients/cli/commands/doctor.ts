@@ -4,6 +4,7 @@ import { formatDuration } from "../../../base/time.ts";
 import { examine } from "../../../coordinator/doctor.ts";
 import { examineHive } from "../../../hive/inspect.ts";
 import type { Emit } from "../../../workflow/event.ts";
+import { examineDiscord } from "../../discord/inspect.ts";
 import { interruptSignal } from "../interrupt.ts";
 import type { CliCommand, LoopFlags } from "../invocation.ts";
 
@@ -14,7 +15,14 @@ const MARKS = { ok: "✓", warning: "!", failed: "✗" };
 export const run: CliCommand<LoopFlags> = async (place, _args, { backend }) => {
   const signal = interruptSignal();
   let exit: number = EXIT.ok;
-  for await (const finding of examine(place, process.env, backend, signal, examineHive, showProgress())) {
+  for await (const finding of examine(
+    place,
+    process.env,
+    backend,
+    signal,
+    { examineHive, examineDiscord },
+    showProgress(),
+  )) {
     console.log(`${MARKS[finding.result]} ${finding.subject}: ${plain(finding.text).replaceAll("\n", "\n    ")}`);
     exit ||= finding.exit ?? EXIT.ok;
   }
