@@ -1,6 +1,7 @@
 // The seam between the loop and whatever runs an agent.
 
 import type { Picture } from "../base/pictures.ts";
+import type { Sandbox } from "../process/sandbox/sandbox.ts";
 import type { StoryShell } from "../process/sandbox/story-shell.ts";
 import type { Secrets } from "../process/secrets.ts";
 import type { Environment, Shell } from "../process/shell.ts";
@@ -28,6 +29,8 @@ export interface BackendContext {
   /** The operator's whole environment. */
   env: Environment;
   secrets: Secrets;
+  /** Absent where no story will run. */
+  pool?: { sandbox: Pick<Sandbox, "status"> };
   /** Read anew at each use, since the operator may change the config during a pause. */
   settings: { config: Config; project: { root: string } };
 }

@@ -24,6 +24,8 @@ import { openClaude } from "./claude/install.ts";
 const OPENERS: Partial<Record<BuiltInBackend, OpenBackend>> = {
   api: openApi,
   claude: openClaude,
+  gemini: async (options) => (await import("./acp/gemini.ts")).openGemini(options),
+  opencode: async (options) => (await import("./acp/opencode.ts")).openOpenCode(options),
 };
 
 /** A back end that runs each role on that role's own. Its name is that of the main one. */
@@ -115,7 +117,7 @@ async function open(
     throw new UserError(`${title} (\`${given}\`) ${where}. ${remedy}`, EXIT.failed);
   }
   const credentials = context.secrets.take(keysOf(name, config));
-  const opener = isBuiltIn(name) ? OPENERS[name] : undefined;
+  const opener = isBuiltIn(name) ? OPENERS[name] : (await import("./acp/custom.ts")).openCustom;
   if (!opener) throw new UserError(`${title} cannot be used yet.`);
   return opener({ ...context, name, executable, args, credentials, isAutomatic, runAgent: run });
 }

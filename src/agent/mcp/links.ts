@@ -6,8 +6,7 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { mapStrings } from "../../base/secrets.ts";
 import { paragraphs, plain } from "../../base/text.ts";
 import type { Environment } from "../../process/child.ts";
-import { quoted } from "../../process/quoted.ts";
-import type { StoryShell } from "../../process/sandbox/story-shell.ts";
+import { type StoryShell, startProgram } from "../../process/sandbox/story-shell.ts";
 import type { McpAddress, McpProgram, McpServerConfig } from "../../workflow/config.ts";
 
 const KEPT_OF_STDERR = 2000;
@@ -45,12 +44,8 @@ export async function openLink(config: McpServerConfig, place: McpPlace): Promis
 
 function linkToProgram({ command, args, env }: McpProgram, { shell, worktree, scratch }: McpPlace): Link {
   // Playwright's server would otherwise leave its files where they could land.
-  const own = Object.entries({ PLAYWRIGHT_MCP_OUTPUT_DIR: join(scratch, "browser"), ...env });
-  // Each travels under another name, since the sandbox drops those named like secrets and anyone can list a command line.
-  const carried = Object.fromEntries(own.map(([, value], index) => [`RALPH_MCP_${index}`, value]));
-  const exports = own.map(([name], index) => `export ${name}="$RALPH_MCP_${index}"; unset RALPH_MCP_${index}`);
-  const line = [...exports, `exec ${[command, ...args].map(quoted).join(" ")}`].join("\n");
-  const child = shell.start(line, { cwd: worktree, env: carried });
+  const own = { PLAYWRIGHT_MCP_OUTPUT_DIR: join(scratch, "browser"), ...env };
+  const child = startProgram(shell, [command, ...args], worktree, own);
 
   // The SDK's transport for clients starts its own process. This one speaks over any two streams.
   const transport = new StdioServerTransport(child.stdout, child.stdin, { maxBufferSize: LARGEST_MESSAGE });

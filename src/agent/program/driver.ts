@@ -178,6 +178,7 @@ class Driver implements CallWatcher {
       system,
       model: model === OWN_DEFAULT ? undefined : model,
       tools: this.tools,
+      watcher: this,
       folder,
     });
     return { session, folder, model };

@@ -1,7 +1,7 @@
 // What the driver needs of an agent program, whichever protocol that speaks.
 import type { RunHost, RunRequest } from "../backend.ts";
 import type { Fault } from "../retries.ts";
-import type { ServedTools } from "./served-tools.ts";
+import type { CallWatcher, ServedTools } from "./served-tools.ts";
 
 export interface AgentProgram {
   /** Starts the program and a conversation in it. A failure shows at the first prompt. */
@@ -20,6 +20,8 @@ export interface SessionSetup {
   /** Absent for the agent's own default. */
   model?: string;
   tools: ServedTools;
+  /** For an agent with tools of its own, whose calls must meet the same limits and steering as those of ours. */
+  watcher: CallWatcher;
   /** An empty folder of the session's own. A program that is started there loads no configuration that an agent wrote. */
   folder: string;
 }

@@ -99,7 +99,7 @@ export class WorkerClone {
         return { ...config, ...latest.settings?.config };
       },
     };
-    const backend = await openBackends({ shell, env, secrets, settings }, flag);
+    const backend = await openBackends({ shell, env, secrets, settings, pool: { sandbox } }, flag);
     const warnings = [isFault && `The sandbox is off. ${text}`, backend.notice, ...diversions].flatMap(
       (each) => each || [],
     );

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import type { SandboxConfig } from "../../workflow/config.ts";
 import type { Child, Environment } from "../child.ts";
+import { quoted } from "../quoted.ts";
 import { type CommandResult, INTERPRETER, type RunOptions, type Shell } from "../shell.ts";
 import type { NetworkOptions } from "./network.ts";
 import type { GitFolders } from "./private-git.ts";
@@ -76,9 +77,22 @@ export async function unconfinedShell(shell: Shell, story: string): Promise<Stor
 
 /** The story's id, and a port that is free now. */
 export async function storyVariables(story: string): Promise<Environment> {
+  return { RALPH_STORY: story, RALPH_PORT: String(await freePort()) };
+}
+
+export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
   server.close();
-  return { RALPH_STORY: story, RALPH_PORT: String(port) };
+  return port;
+}
+
+/** Starts a program in a story's shell, with variables that it gets even if they are secrets. */
+export function startProgram(shell: StoryShell, command: string[], cwd: string, env: Environment): Child {
+  const own = Object.entries(env).filter(([, value]) => value !== undefined);
+  // Each travels under another name, since the sandbox drops those named like secrets and anyone can list a command line.
+  const carried = Object.fromEntries(own.map(([, value], index) => [`RALPH_GIVEN_${index}`, value]));
+  const exports = own.map(([name], index) => `export ${name}="$RALPH_GIVEN_${index}"; unset RALPH_GIVEN_${index}`);
+  return shell.start([...exports, `exec ${command.map(quoted).join(" ")}`].join("\n"), { cwd, env: carried });
 }
