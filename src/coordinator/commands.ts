@@ -13,6 +13,7 @@ import { approveLanding } from "./landing-approval.ts";
 import type { PauseController } from "./pauses.ts";
 import type { PlanApproval } from "./plan-approval.ts";
 import type { Scheduler } from "./scheduler.ts";
+import type { TrackerRounds } from "./tracker-rounds.ts";
 export interface CommandParts extends SettlingParts {
   scheduler: Scheduler;
   adHoc: AdHocRuns;
@@ -21,6 +22,7 @@ export interface CommandParts extends SettlingParts {
   pauses: PauseController;
   plans: PlanApproval;
   lander: Lander;
+  tracker: TrackerRounds;
   redact: Redact;
   stopping: AbortController;
 }
@@ -131,6 +133,8 @@ export class CommandHandler {
         return scheduler.closed.shelve(command.story);
       case "clean":
         return scheduler.closed.clean();
+      case "sync":
+        return parts.tracker.onRequest(parts.stopping.signal);
       case "revert":
         return parts.lander.revert(command.story, parts.stopping.signal);
       case "errand":

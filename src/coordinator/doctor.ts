@@ -31,6 +31,7 @@ import { type AppStart, withApp } from "../workspace/dev-server.ts";
 import { type Failure, setUp } from "../workspace/project-commands.ts";
 import type { CommandContext } from "../workspace/workspace.ts";
 import { type ServerTrial, tryServers } from "./doctor-mcp.ts";
+import { openTracker } from "./tracker-rounds.ts";
 import type { Parts } from "./wiring.ts";
 import { openParts } from "./wiring.ts";
 export interface Finding {
@@ -96,6 +97,8 @@ export async function* examine(
   if (requests.text) yield requests;
   // Without the remote's base there is nothing to try the commands on.
   if (requests.result === "failed") return;
+  if (project.config.tracker)
+    yield await finding("issues", async () => ({ text: await (await openTracker(parts)).check() }));
   yield await finding("permissions", () => {
     parts.settings.rules();
     return { text: "the rules are valid" };

@@ -29,6 +29,7 @@ import type { Hive, HiveParts } from "./hive.ts";
 import { PauseController } from "./pauses.ts";
 import { PlanApproval } from "./plan-approval.ts";
 import { Scheduler } from "./scheduler.ts";
+import { TrackerRounds } from "./tracker-rounds.ts";
 import type { LockedParts } from "./wiring.ts";
 import { lockParts } from "./wiring.ts";
 
@@ -117,13 +118,14 @@ function withControls(parts: LockedParts, backend: Backends, options: LoopOption
     pauses: new PauseController(emit),
     approvals: new Approvals({ paths, emit, patience: () => settings.config.limits.ask }, answerer),
     plans: new PlanApproval(parts, options.yes),
+    tracker: new TrackerRounds(parts),
     stopping: new AbortController(),
     concurrency: () => options.concurrency ?? settings.config.concurrency,
   };
 }
 
 async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClients, notice?: string): Promise<Ending> {
-  const { checkout, recorder, lander, plans, pauses, stopping, shell, emit } = parts;
+  const { checkout, recorder, lander, plans, pauses, tracker, stopping, shell, emit } = parts;
   const { mode, interrupt, maxTime = Number.POSITIVE_INFINITY } = options;
   const stop = (reason: string, exit: ExitCode) => stopping.abort({ reason, exit } satisfies Ending);
   const warn = (text?: string) => text && emit({ type: "notice", level: "warning", text });
@@ -167,12 +169,17 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
     // Or it would exit as idle before it has read the answer that it waits for.
     if (mode === "ci") await caughtUp;
 
+    // A headless loop that found nothing to do would exit before the issues had come in.
+    const firstRound = options.task ? undefined : tracker.once(stopping.signal);
+    if (mode === "ci") await firstRound;
+    const rounds = firstRound?.then(() => tracker.poll(stopping.signal));
     const task = options.task?.(commands).finally(() => stop("done", EXIT.ok));
-    const [ending] = await Promise.all([scheduler.run(), task]);
+    const [ending] = await Promise.all([scheduler.run(), task, rounds]);
     await parts.chat?.settled();
     await commands.settled();
     // What the lander has yet to send may take as long as `setup` and the hooks do.
     hurry = interrupt;
+    if (rounds && mode === "ci" && ending.exit !== EXIT.terminated) await tracker.once(interrupt);
     await lander.close(interrupt);
     await commandWatch.settled();
     await parts.hive?.close();

@@ -34,8 +34,8 @@ export class LoopSettings {
 
   /** Reads ralph.yaml again. What was settled at the start stays, such as the provider and the way of landing. */
   reload(): void {
-    const { api, landing } = this.config;
-    const config = { ...readConfig(this.project.root), api, landing };
+    const { api, landing, tracker } = this.config;
+    const config = { ...readConfig(this.project.root), api, landing, tracker };
     this.current = { project: { ...this.project, config }, stageConfig: stageConfigOf(config) };
   }
 

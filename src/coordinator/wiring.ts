@@ -73,14 +73,16 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   const backlog = openBacklog(project, env);
   backlog.read();
   const byRequest = config.landing === "pr";
-  // With the token, an agent's command could merge its own work. Otherwise it may be the project's, for a package registry.
-  const inherited = Object.entries(env).filter(([name]) => !(byRequest && TOKEN_VARIABLES.includes(name)));
+  // With the token, an agent's command could merge its own work, or label an issue. Otherwise it may be the project's,
+  // for a package registry.
+  const tokens = byRequest || config.tracker ? tokensIn(env) : {};
+  const inherited = Object.entries(env).filter(([name]) => !Object.hasOwn(tokens, name));
   const childEnv = childEnvironment(Object.fromEntries(inherited), ...config.keyVariables);
   const { folder, redirect, diversions } = await placeWorktrees(project, childEnv);
   const shell = new Shell(childEnv, redirect);
   const repository = await openRepository(shell, topOf(project));
   const base = await chooseBase(repository, config.base);
-  const remote = byRequest ? await openRemote(repository, base, tokensIn(env)) : undefined;
+  const remote = byRequest ? await openRemote(repository, base, tokens) : undefined;
   const trunk = remote?.trackingRef(base) ?? base;
 
   const paths = recordPaths(root);
@@ -132,7 +134,6 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
         new GitHubConnection({ ...landing, remote, sent: new SentBranches(repository), redact }),
       )
     : new LocalLander(landing);
-  const tokens = remote?.tokens ?? {};
   return {
     settings,
     checkout,

@@ -22,7 +22,8 @@ export async function missingPermissions(gh: Gh, commit: string): Promise<string
   return missing.length === 0 && (await isForbidden(readChecks(gh, commit))) ? ["Checks (read)"] : missing;
 }
 
-async function isForbidden(request: Promise<unknown>): Promise<boolean> {
+/** Whether GitHub refuses a request for lack of a permission. */
+export async function isForbidden(request: Promise<unknown>): Promise<boolean> {
   try {
     await request;
     return false;

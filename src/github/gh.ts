@@ -37,6 +37,7 @@ export class Refusal extends UserError {
     message: string,
     /** Whether the token lacks a permission. */
     readonly isForbidden = false,
+    readonly status?: number,
   ) {
     super(message, EXIT.failed);
   }
@@ -115,7 +116,9 @@ export class Gh {
   async graphql<T>(query: string, variables: object, shape: z.ZodType<T>): Promise<T> {
     const reply = await this.request("graphql", { query, variables });
     const { data, errors } = jsonOf(reply) as { data?: unknown; errors?: { type?: string; message: string }[] };
-    if (errors?.some(({ type }) => type?.startsWith("RATE_LIMIT"))) throw this.limited(reply);
+    // The limit on new comments has no type of its own.
+    if (errors?.some(({ type, message }) => type?.startsWith("RATE_LIMIT") || /submitted too quickly/.test(message)))
+      throw this.limited(reply);
     const said = oneLine([...new Set(errors?.map(({ message }) => message))].join("; "), 300);
     if (/^Something went wrong/.test(said)) throw new Outage("GitHub failed to answer in time.");
     if (said)
@@ -150,7 +153,7 @@ export class Gh {
     if (status < 300) return reply;
     if (status === 429 || (status === 403 && /rate limit/i.test(reply.body))) throw this.limited(reply);
     if (status >= 500) throw new Outage(`${host} answers with status ${status}.`);
-    throw new Refusal(`GitHub says: ${complaintIn(reply)} (status ${status})`, status === 403);
+    throw new Refusal(`GitHub says: ${complaintIn(reply)} (status ${status})`, status === 403, status);
   }
 
   private async run(args: string[], body?: object) {

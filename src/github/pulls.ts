@@ -21,6 +21,8 @@ const Access = z.object({
   }),
 });
 export type Standing = z.infer<typeof Access>;
+/** The values of `viewerPermission` that allow a push. */
+export const CAN_PUSH = [null, "WRITE", "MAINTAIN", "ADMIN"];
 
 const OPEN = `query Open($owner: String!, $name: String!, $branch: String!) { repository(owner: $owner, name: $name) {
   pullRequests(headRefName: $branch, states: OPEN, first: 100, orderBy: { field: CREATED_AT, direction: DESC }) {
@@ -147,7 +149,8 @@ function squash({ id, number }: Address, { commit, message }: Sent): object {
   };
 }
 
-async function mutate<T>(
+/** Runs a GraphQL mutation, and returns the `fields` of its result. */
+export async function mutate<T>(
   gh: Gh,
   name: string,
   input: object,

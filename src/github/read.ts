@@ -13,11 +13,11 @@ type Page<T> = z.infer<ReturnType<typeof pageOf<T>>>;
 
 /**
  * Describes a paged list in an object of the type `owner`: its GraphQL selection, its schema, and how to read all its
- * pages. `fields` may use `$request`, the id of a pull request.
+ * pages. `fields` may use `$request`, the id of a pull request. `filter` holds further arguments.
  */
-function list<T>(owner: string, field: string, fields: string, node: z.ZodType<T>) {
+export function list<T>(owner: string, field: string, fields: string, node: z.ZodType<T>, filter = "") {
   const selection = (after = "") =>
-    `${field}(first: 50${after}) { pageInfo { hasNextPage endCursor } nodes { ${fields} } }`;
+    `${field}(first: 50${filter && `, ${filter}`}${after}) { pageInfo { hasNextPage endCursor } nodes { ${fields} } }`;
   const declared = fields.includes("$request") ? ", $request: ID!" : "";
   const more = `query More($id: ID!, $after: String${declared}) { node(id: $id) { ... on ${owner} { page: ${selection(", after: $after")} } } }`;
   const shape = pageOf(node);

@@ -53,6 +53,7 @@ export function readConfig(root: string): Config {
   const { story_cost: storyCost, run_cost: runCost, ...limits } = given.limits;
   const { host_ports: hostPorts, ...sandbox } = given.sandbox;
   const roles = Object.fromEntries(Object.entries(given.roles).filter(([, settings]) => settings));
+  const { label, ...tracker } = given.tracker.github;
   const folder = relative(topOf({ root }), root);
   const fromTop = (globs: string[]) =>
     globs.map((glob) => (!folder || glob.startsWith("**/") ? glob : join(literalGlob(folder), glob)));
@@ -94,6 +95,7 @@ export function readConfig(root: string): Config {
     },
     landing: given.landing,
     pr: { reviewers: given.pr.reviewers, ignoreChecks: given.pr.ignore_checks, poll: given.pr.poll },
+    tracker: label ? { label, ...tracker } : undefined,
     planApproval: given.plan_approval,
     landApproval: given.land_approval,
     models: given.models,
@@ -101,7 +103,8 @@ export function readConfig(root: string): Config {
     prices: given.prices,
     api: { baseUrl: given.api.base_url, keyEnv: given.api.key_env },
     maxResponseTokens: given.api.max_tokens,
-    permissions: given.permissions,
+    // With it an agent could read what strangers write on an issue, or answer there in the operator's name.
+    permissions: { ...given.permissions, deny: [...given.permissions.deny, ...(label ? ["Bash(gh issue *)"] : [])] },
     sandbox: { ...sandbox, hostPorts },
     limits: { ...limits, storyCost, runCost },
     context: {
@@ -147,6 +150,7 @@ const matching = (pattern: RegExp, remedy: string) => scalar(remedy, (text) => (
 
 const path = matching(/./, "Give a path.");
 const branch = matching(/^(?!-)(?!.*\.(\.|$))[^\s~^:?*[\\]+$/, "Give a branch's name, such as main.");
+const remote = matching(/^[^\s-]\S*$/, "Give a git remote's name, such as origin.").default("origin");
 const commands = listOf(prose.transform((text) => typed(text).trim()));
 const command = shaped(
   commands.transform((list) => list.join(" && ")),
@@ -283,9 +287,7 @@ const domains = z.preprocess(
 
 const hiveSection = section({
   name: orBlank(matching(ID_PATTERN, NAME_RULE).optional()).describe("Turns the hive on. The same on every machine."),
-  remote: matching(/^[^\s-]\S*$/, "Give a git remote's name, such as origin.")
-    .default("origin")
-    .describe("The git remote that carries the code."),
+  remote: remote.describe("The git remote that carries the code."),
   lost_after: time("60s").describe("How long a worker may be silent before its stories go elsewhere."),
   domains: domains.describe("Each domain's globs, by its name."),
 });
@@ -350,6 +352,13 @@ const KEYS = {
     ignore_checks: listOf(matching(/\S/, "Give a check's name.")).describe("Optional checks that count for nothing."),
     poll: time("15s").describe("The shortest time between two looks at a pull request."),
   }).describe("For landing: pr."),
+  tracker: section({
+    github: section({
+      label: orBlank(matching(/\S/, "Give a label's name.").optional()).describe("Issues with it become stories."),
+      remote: remote.describe("The git remote whose repository has the issues."),
+      poll: time("1m").describe("The time between two rounds, while the loop runs."),
+    }).describe("GitHub Issues, through gh."),
+  }).describe("Where stories also come from."),
   // Left absent when read, since its default depends on commit_records.
   commit_message: commitMessage
     .optional()

@@ -12,6 +12,8 @@ export function recordPaths(root: string) {
     permissions: join(durable, "permissions.json"),
     /** The commit that is being fast-forwarded to, while that is unfinished. */
     landing: join(durable, "landing.json"),
+    /** The issues that the sync still follows. */
+    tracker: join(durable, "tracker.json"),
     promptHistory: join(durable, "prompt-history.json"),
     /** How far the Discord channel has been read. */
     discord: join(durable, "discord.json"),

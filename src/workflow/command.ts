@@ -37,6 +37,8 @@ export const commandSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("shelve"), story: id }),
   /** Removes what closed and deleted stories left. */
   z.object({ type: z.literal("clean") }),
+  /** Runs one round with the tracker. */
+  z.object({ type: z.literal("sync") }),
   z.object({ type: z.literal("revert"), story: id }),
   /** Starts an ad-hoc run, even while paused. The reply's `id` names it in events. One that `continues` another keeps that id. */
   z.object({ type: z.literal("errand"), text, continues: id.optional() }),

@@ -122,6 +122,13 @@ export interface DiscordConfig {
   poll: number;
 }
 
+/** Which issues on GitHub become stories: those with `label`, in the repository of the git remote `remote`. */
+export interface TrackerConfig {
+  label: string;
+  remote: string;
+  poll: number;
+}
+
 /** ralph.yaml, with its defaults filled in. */
 export interface Config {
   /** The project's folder in its repository, or "" if it is the whole. `copy` and the globs below start at the top. */
@@ -162,6 +169,7 @@ export interface Config {
   landing: "merge" | "pr";
   /** `reviewers` are the bots whose review threads count as feedback. `poll` is the shortest time between two looks. */
   pr: { reviewers: string[]; ignoreChecks: string[]; poll: number };
+  tracker?: TrackerConfig;
   planApproval: "ask" | "auto";
   landApproval: "ask" | "auto";
   models: Record<ModelName, string> & { fallback: string[] };

@@ -3,7 +3,7 @@ import { continuousIntegration, isGreen } from "./github-checks.ts";
 
 /** Lists come two at a time, so that a short one pages. */
 export const PAGE = 2;
-const refuse = (message, type = "UNPROCESSABLE") => {
+export const refuse = (message, type = "UNPROCESSABLE") => {
   throw Object.assign(new Error(message), { isRefusal: true, type });
 };
 
@@ -256,7 +256,7 @@ export function pullRequests(github, git, site) {
     },
   };
 
-  return ({ query, variables }) => {
+  const graphql = ({ query, variables }) => {
     const [, name] = /^\w+ (\w+)/.exec(query);
     try {
       return {
@@ -269,4 +269,5 @@ export function pullRequests(github, git, site) {
       return { data: { result: null }, errors: [{ type: error.type, message: error.message }] };
     }
   };
+  return { graphql, queries, mutations, listed };
 }

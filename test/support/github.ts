@@ -7,7 +7,8 @@ import { delimiter, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { refuseInQuickRun, temporaryFolder, writeFiles } from "./environment.ts";
-import { PAGE, pullRequests } from "./github-pulls.ts";
+import { issueTracker } from "./github-issues.ts";
+import { PAGE, pullRequests, refuse } from "./github-pulls.ts";
 
 /** Tests that need it say `test.skipIf(!GH)`. */
 export const GH = (process.env.PATH ?? "")
@@ -23,7 +24,8 @@ const REFUSES_LOCKED =
  * Gives `project` a logged-in gh and the remote `origin`, which is acme/shop. `issues` are `{ title, body }`, numbered
  * from 1. `github.faults` are answered first, one for each request: `{ status, headers, body }`. `rules` are
  * the repository's (see github-pulls.ts), and `github.onLook(pull)` is called whenever a pull request is read. `rules.lacks`
- * lists the permissions that the token was not given, and with `rules.protected` main takes no push.
+ * lists the permissions that the token was not given, and with `rules.protected` main takes no push. `github.intercept(request,
+ * carryOut)` answers in the stand-in's place, and github-issues.ts has what people can do to an issue.
  */
 export async function standInGitHub(project, { issues = [], ...rules } = {}) {
   refuseInQuickRun("gh");
@@ -78,7 +80,10 @@ export async function standInGitHub(project, { issues = [], ...rules } = {}) {
     },
   };
   if (rules.protected) github.lock("main", true);
-  const graphql = pullRequests(github, git, SITE);
+  const { graphql, queries, mutations, listed } = pullRequests(github, git, SITE);
+  const tracker = issueTracker(github, { listed, refuse });
+  Object.assign(queries, tracker.queries);
+  Object.assign(mutations, tracker.mutations);
   function addIssue({ title, body = null, author = "operator", ...more }) {
     const number = ++github.lastNumber;
     github.issues.push({
@@ -90,7 +95,7 @@ export async function standInGitHub(project, { issues = [], ...rules } = {}) {
       html_url: `${SITE}/issues/${number}`,
       ...more,
     });
-    return github.issues.at(-1);
+    return tracker.enliven(github.issues.at(-1));
   }
   for (const issue of issues) addIssue({ author: "stranger", ...issue });
 
@@ -113,7 +118,12 @@ export async function standInGitHub(project, { issues = [], ...rules } = {}) {
     "GET /repos/acme/shop/issues/(\\d+)": ({ match }) => ({
       body: github.issues.find(({ number }) => number === Number(match[1])),
     }),
-    "POST /repos/acme/shop/issues": ({ body }) => ({ status: 201, body: addIssue(body) }),
+    "POST /repos/acme/shop/issues": ({ body }) =>
+      needing(
+        "issues",
+        body.title ? { status: 201, body: addIssue(body) } : { status: 422, body: { message: "Invalid request." } },
+      )(),
+    "GET /repos/acme/shop/collaborators/([^/]+)/permission": ({ match }) => tracker.permissionOf(match[1]),
     "GET /repos/acme/shop/issues": ({ url }) => {
       const [creator, wanted] = ["creator", "state"].map((name) => url.searchParams.get(name));
       const all = github.issues.filter(({ user, state }) => user.login === creator && state === wanted);
@@ -131,6 +141,11 @@ export async function standInGitHub(project, { issues = [], ...rules } = {}) {
     if (request.headers.authorization !== `token ${GITHUB_TOKEN}`)
       return { status: 401, body: { message: "Bad credentials" } };
     if (github.faults.length > 0) return github.faults.shift();
+    const carryOut = () => routed(line, url, body);
+    return github.intercept ? github.intercept({ line, body }, carryOut) : carryOut();
+  }
+
+  function routed(line, url, body) {
     for (const [pattern, route] of Object.entries(routes)) {
       const match = new RegExp(`^${pattern}$`).exec(line);
       const reply = match && route({ match, url, body });

@@ -13,7 +13,7 @@ const START_PROGRAMS = {
     "audit-trail concurrency control limits merge-queue operator-edits operator-requests project-commands tools untrusted-agents",
   discord: "loop",
   docs: "ci",
-  github: "checks client landing queue",
+  github: "checks client issues landing queue",
   hive: "chaos hive",
   intake: "commands",
   mcp: "server",

@@ -118,6 +118,7 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
       summary: "add the tasks of a prd.json or a Markdown checklist",
       example: "import prd.json",
     },
+    { usage: "sync", summary: "take in labelled GitHub issues, and report on them", example: "sync" },
   ],
   "See where things stand": [
     {

@@ -10,7 +10,7 @@ import { missingPermissions } from "../../github/access.ts";
 import { Gh, Outage, Refusal } from "../../github/gh.ts";
 import { nextLook, watch } from "../../github/pull-request.ts";
 import type { Standing } from "../../github/pulls.ts";
-import { readStanding } from "../../github/pulls.ts";
+import { CAN_PUSH, readStanding } from "../../github/pulls.ts";
 import { repoOf } from "../../github/repo.ts";
 import type { Config } from "../../workflow/config.ts";
 import type { Emit } from "../../workflow/event.ts";
@@ -33,7 +33,6 @@ export interface ConnectionParts {
   redact: Redact;
 }
 
-const CAN_PUSH = [null, "WRITE", "MAINTAIN", "ADMIN"];
 const JOB_ACCOUNT = "github-actions[bot]";
 const TOKENS =
   "A fine-grained token cannot be given Checks. Unset GH_TOKEN and run `gh auth login`, or use a classic token with the scope `repo`, or an app's token that has them.";
