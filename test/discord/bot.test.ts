@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { BacklogFile } from "../../src/backlog/file.ts";
 import { fileQuestion, readQuestions } from "../../src/backlog/questions.ts";
 import { redactor } from "../../src/base/secrets.ts";
@@ -15,6 +15,8 @@ import { BACKLOG, editStories, newProject, story } from "../support/project.ts";
 const CONFIG = { channel: CHANNEL, operators: [OPERATOR], poll: 40 };
 const PLACE = ".ralph/discord.json";
 const never = new AbortController().signal;
+/** Faults that use up a request's four tries at once. */
+const outage = () => Array(4).fill({ retryAfter: 0.01, scope: "shared" });
 
 /** A bot beside a real backlog. The commands that it would give a loop are collected in `orders`. */
 async function withBot(options = {}, stories = [story("S-001", { status: "uat" })]) {
@@ -63,6 +65,8 @@ describe("who is heard", () => {
     discord.reply(discord.say("Shall we go on?", { from: STRANGER }), "resume");
     discord.say("pause for lunch?");
     discord.say("pause", { type: 18 });
+    const forward = { message_reference: { type: 1 }, message_snapshots: [{ message: { content: "pause" } }] };
+    discord.say("", forward);
     for (const order of [" Pause. ", `<@${BOT}> RESUME`, "Idea : package.json\r\nand more"]) discord.say(order);
     await discord.posted("plan-3");
 
@@ -233,9 +237,34 @@ describe("Discord's limits", () => {
   test("an outage is warned of once, and loses no message", async () => {
     const { discord, start, warnings } = await withBot();
     await start();
-    discord.faults.GET.push(...Array(8).fill({ retryAfter: 0.01, scope: "shared" }), 400);
+    discord.faults.GET.push(...outage(), ...outage(), 400);
     await discord.answerTo(discord.say("pause"));
     expect(warnings).toEqual([expect.stringContaining("status 429. The loop keeps trying")]);
+  });
+
+  test("a notification outlasts an outage, so that it can be replied to", async () => {
+    const { discord, start, landed, answer, warnings } = await withBot({
+      faults: { POST: [...outage(), ...outage()] },
+    });
+    expect(await answer(await landed(await start()), "accept")).toContain("is accepted");
+    expect([discord.posts().length, warnings]).toEqual([2, []]);
+  });
+
+  test("a permission that is granted later is tried again after a minute, and what came meanwhile counts", async () => {
+    const { discord, orders, start, warnings } = await withBot({ permissions: [] });
+    vi.setSystemTime(Date.now() - 1000);
+    discord.say("idea: old");
+    vi.useRealTimers();
+    await start();
+    const pause = discord.say("pause");
+    discord.permissions = ["view", "send", "history"];
+    expect([discord.requests.length, warnings]).toEqual([1, [expect.stringMatching(/View Channel.*keeps trying/)]]);
+
+    const now = performance.now.bind(performance);
+    const later = vi.spyOn(performance, "now").mockImplementation(() => now() + 60_000);
+    onTestFinished(() => later.mockRestore());
+    await discord.answerTo(pause);
+    expect(orders).toEqual([{ type: "pause" }]);
   });
 
   test("a token that is refused is not tried again", async () => {
@@ -281,6 +310,7 @@ describe("setting up", () => {
     [{ intent: false }, {}, /Turn on Message Content Intent/],
     [{ permissions: ["view"] }, {}, /Give it Read Message History/],
     [{ permissions: [] }, {}, /^The bot cannot .* View Channel/],
+    [{ channelType: 15 }, {}, /^The bot cannot .* Give a text channel's id/],
     [{}, { channel: OPERATOR }, /^The bot cannot .* Check discord.channel/],
     [{}, { operators: [] }, /List your user's id/],
   ])("doctor, with %j and %j", async (server, config, said) => {

@@ -45,7 +45,7 @@ test("a story is answered, reworked and accepted from Discord, through a kill, a
   expect(server.answersTo(feedback)).toHaveLength(1);
   expect(headless.all).toContain(`To user ${OPERATOR} on Discord: S-001 has your feedback`);
   expect(webhook.messages).toContain("[shop] S-001: in_progress → blocked. Which table?");
-  expect(headless.all + JSON.stringify(model.requests)).not.toContain(TOKEN);
+  expect(headless.all + JSON.stringify(model.requests().map(({ body }) => body))).not.toContain(TOKEN);
   expect(() => execFileSync("grep", ["-rqF", TOKEN, project.root])).toThrow(expect.objectContaining({ status: 1 }));
 });
 

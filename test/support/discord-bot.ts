@@ -16,8 +16,8 @@ const EPOCH = 1420070400000n;
 const GLOBAL_LIMIT = 50;
 
 /**
- * Each route takes `limit` requests in a window. `intent`, `permissions` and `resolvesReplies` may be changed later, and
- * `isDown` set. `faults.GET` and `faults.POST` are met first, one for each such request to the channel's messages: a status,
+ * Each route takes `limit` requests in a window. `intent`, `permissions`, `channelType` and `resolvesReplies` may be changed
+ * later, and `isDown` set. `faults.GET` and `faults.POST` are met first, one for each such request to the channel's messages: a status,
  * "unanswered" for one that is carried out and then cut, or `{ retryAfter, scope }` for a limit that no header announced.
  */
 export async function discordServer({ limit = 5, windowMs = 100, ...options } = {}) {
@@ -27,7 +27,11 @@ export async function discordServer({ limit = 5, windowMs = 100, ...options } = 
 
   function add(author, content, fields = {}) {
     newest = String(((BigInt(Date.now()) - EPOCH) << 22n) + sequence++);
-    const defaults = { type: 0, attachments: [], mentions: content.includes(`<@${BOT}>`) ? [{ id: BOT }] : [] };
+    const defaults = {
+      ...{ type: 0, timestamp: new Date().toISOString(), edited_timestamp: null, tts: false, pinned: false },
+      ...{ attachments: [], embeds: [], mention_everyone: false, mention_roles: [] },
+      mentions: content.includes(`<@${BOT}>`) ? [{ id: BOT }] : [],
+    };
     const message = { id: newest, channel_id: CHANNEL, author, content, ...defaults, ...fields };
     discord.messages.push(message);
     return message;
@@ -37,6 +41,7 @@ export async function discordServer({ limit = 5, windowMs = 100, ...options } = 
 
   const discord = {
     intent: true,
+    channelType: 0,
     permissions: ["view", "send", "history"],
     resolvesReplies: true,
     isDown: false,
@@ -92,7 +97,10 @@ export async function discordServer({ limit = 5, windowMs = 100, ...options } = 
   const routes = {
     "GET /users/@me": () => [200, { id: BOT, username: "ralph", bot: true }],
     "GET /applications/@me": () => [200, { id: BOT, name: "ralph", flags: (1 << 23) | (discord.intent ? 1 << 19 : 0) }],
-    "GET /channels/:id": () => [200, { id: CHANNEL, type: 0, name: "builds", last_message_id: newest }],
+    "GET /channels/:id": () => [
+      200,
+      { id: CHANNEL, type: discord.channelType, name: "builds", last_message_id: newest },
+    ],
     "GET /channels/:id/messages/:id"({ url }) {
       const message = find(url.pathname.split("/").at(-1));
       if (!may("history")) return NO_PERMISSION;
@@ -100,7 +108,8 @@ export async function discordServer({ limit = 5, windowMs = 100, ...options } = 
     },
     /** The messages nearest to `after`, or else the latest; either way, newest first. */
     "GET /channels/:id/messages"({ url }) {
-      const { after, limit: most = "50" } = Object.fromEntries(url.searchParams);
+      const { after, before, around, limit: most = "50" } = Object.fromEntries(url.searchParams);
+      if (after && (before || around)) return invalid("after, before and around exclude each other");
       if (!(most >= 1 && most <= 100) || !/^\d+$/.test(after ?? "0")) return invalid("bad limit or after");
       const all = may("history") ? discord.messages : [];
       const page = after ? all.filter(({ id }) => BigInt(id) > BigInt(after)).slice(0, most) : all.slice(-most);
@@ -113,6 +122,7 @@ export async function discordServer({ limit = 5, windowMs = 100, ...options } = 
       if (!content?.trim() || content.length > 2000) return invalid("content is empty or too long");
       if (String(nonce ?? "").length > 25) return invalid("the nonce is too long");
       const quoted = find(reference?.message_id);
+      if (quoted && ![0, 19].includes(quoted.type)) return invalid("a reply to a system message");
       if (reference && !quoted && reference.fail_if_not_exists !== false) return invalid("a reply to nothing");
       if (allowed_mentions?.parse?.length !== 0) discord.violations.push("mentions are allowed");
       const same = enforce_nonce && nonce && discord.posts().find((each) => each.nonce === nonce);
@@ -160,7 +170,8 @@ export async function discordServer({ limit = 5, windowMs = 100, ...options } = 
       );
     const violated = (why) => discord.violations.push(`${why}: ${route}`);
 
-    if (!/^DiscordBot \(\w+:\S+, \d\S*\)/.test(headers["user-agent"])) return violated("User-Agent") && answer(403, {});
+    if (!/^DiscordBot \(\w+:\S+, \d\S*\)/.test(headers["user-agent"]))
+      return violated("User-Agent") && answer(403, { code: 40333, message: "internal network error" });
     if (!routes[route] || !url.pathname.startsWith("/api/v10/")) return violated("no route") && answer(404, {});
     if (headers.authorization !== `Bot ${TOKEN}`) return answer(401, { code: 0, message: "401: Unauthorized" });
     if (global.left < 0) return violated("global limit") && limited(secondsOf(global), "global");

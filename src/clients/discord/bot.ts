@@ -15,7 +15,8 @@ import type { Emit, Event } from "../../workflow/event.ts";
 import { Refusal } from "../notify/discord-client.ts";
 import { gist, messageFor, name, type Setting } from "../notify/messages.ts";
 import { Outbox } from "../notify/outbox.ts";
-import { type Channel, INTENT_REMEDY, isTyped, type Message, type Post, type Presence, snowflake } from "./channel.ts";
+import type { Channel, Message, Post, Presence } from "./channel.ts";
+import { INTENT_REMEDY, idAt, isTyped, snowflake } from "./channel.ts";
 import type { Saying, SubjectParts } from "./subjects.ts";
 import { footerOf, questionSubject, settle, storySubject, subjectIn } from "./subjects.ts";
 
@@ -101,17 +102,19 @@ export class Bot {
   private async poll(obey: Obey, signal: AbortSignal, caughtUp: () => void): Promise<void> {
     let reading: Reading | undefined;
     let isFailing = false;
+    const start = idAt(Date.now());
     while (!signal.aborted) {
       try {
-        reading ??= await this.begin(obey, signal);
+        reading ??= await this.begin(obey, signal, isFailing ? start : undefined);
         await this.read(reading);
         isFailing = false;
       } catch (error) {
         if (signal.aborted) return;
-        const isFinal = error instanceof Refusal;
+        const isFinal = error instanceof Refusal && !Number.isFinite(error.until);
         const until = isFinal ? "They wait for the next start" : "The loop keeps trying, and none is lost";
         const cause = messageOf(error).replace(/\.$/, "");
-        if (isFinal || !isFailing) this.warnOnce(`Messages on Discord are not being read: ${cause}. ${until}.`);
+        if (error instanceof Refusal || !isFailing)
+          this.warnOnce(`Messages on Discord are not being read: ${cause}. ${until}.`);
         if (isFinal) return;
         isFailing = true;
       }
@@ -120,9 +123,13 @@ export class Bot {
     }
   }
 
-  /** Goes on where the last loop left off. With no record of that, what the channel holds so far is no order. */
-  private async begin(obey: Obey, signal: AbortSignal): Promise<Reading> {
+  /**
+   * Goes on where the last loop left off. With no record of that, what the channel holds so far is no order.
+   * If Discord could not be read at the loop's `start`, "so far" ends there, by this machine's clock.
+   */
+  private async begin(obey: Obey, signal: AbortSignal, start?: bigint): Promise<Reading> {
     const presence = await this.channel.enter(signal);
+    if (start && start < BigInt(presence.newest)) presence.newest = String(start);
     const place = placeSchema.safeParse(readStored(this.parts.paths.discord)).data;
     const reading = { ...presence, obey, signal, after: place?.channel === this.channel.id ? place.after : "" };
     if (!reading.after) this.markRead(reading, presence.newest);

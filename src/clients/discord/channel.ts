@@ -15,6 +15,9 @@ const PAGE = 100;
 /** The flags of an application that has the message content intent, by review or by the switch. */
 const MESSAGE_CONTENT = (1 << 18) | (1 << 19);
 const [PLAIN_MESSAGE, REPLY] = [0, 19];
+/** The types of channel that hold other channels or posts, and no messages: category, directory, forum and media. */
+const HOLDERS = [4, 14, 15, 16];
+const EPOCH = Date.UTC(2015, 0, 1);
 
 export const snowflake = z.string().regex(/^\d+$/);
 const quotedSchema = z.object({
@@ -48,6 +51,11 @@ export interface Presence {
   newest: string;
   /** Without the message content intent, a message that does not mention the bot arrives empty. */
   readsAll: boolean;
+}
+
+/** Returns the lowest id that a message sent at the time `ms` can have. */
+export function idAt(ms: number): bigint {
+  return BigInt(ms - EPOCH) << 22n;
 }
 
 /** Whether a person typed the message, which Discord's own notes of pins and threads in their name are not. */
@@ -89,8 +97,10 @@ export class Channel {
 
   /** Finds out who the bot is, and how the channel stands. */
   async enter(signal: AbortSignal): Promise<Presence> {
-    const about = z.object({ name: z.string().nullish(), last_message_id: snowflake.nullish() });
+    const about = z.object({ type: z.number(), name: z.string().nullish(), last_message_id: snowflake.nullish() });
     const channel = await this.get(`/channels/${this.id}`, about, signal);
+    if (HOLDERS.includes(channel.type))
+      throw new Refusal("discord.channel in ralph.yaml is a category or a forum. Give a text channel's id", 400);
     const user = await this.get("/users/@me", z.object({ id: snowflake, username: z.string() }), signal);
     const { flags } = await this.get("/applications/@me", z.object({ flags: z.number().default(0) }), signal);
     return {

@@ -12,16 +12,19 @@ const USER_AGENT = `DiscordBot (pkg:npm/${manifest.name}, ${manifest.version})`;
 const ANSWER_MS = 10_000;
 const BACKOFF_MS = [250, 1000, 4000];
 const LONGEST_WAIT_MS = 3_600_000;
-/** The statuses after which a request is not made again. Discord bans an address that keeps getting them. */
-const REFUSED_FOR_GOOD = [401, 403, 404];
+/** The statuses after which a request is not repeated. Discord bans an address that keeps getting them. */
+const REFUSED = [401, 403, 404];
+/** How long a bot's lack of a permission is taken to last. Someone may grant it while the loop runs. */
+const RECHECK_MS = 60_000;
 /** Stands for every route, in a limit or a refusal. */
 const ALL = "*";
 
-/** Discord has refused a request, and would again. */
+/** Discord has refused a request, and would again until the time `until`. */
 export class Refusal extends Error {
   constructor(
     message: string,
     readonly status: number,
+    readonly until = Number.POSITIVE_INFINITY,
   ) {
     super(message);
   }
@@ -40,7 +43,7 @@ interface Reply {
 export interface DiscordClientOptions {
   token?: string;
   answerMs?: number;
-  /** Says what to do about a request that is refused for good. */
+  /** Says what to do about a request that is refused. */
   remedy(status: number, method: string): string;
 }
 
@@ -56,8 +59,12 @@ export class DiscordClient {
 
   constructor(private readonly options: DiscordClientOptions) {}
 
-  /** Gets `url`, or posts `body` to it, and returns the answer's JSON. It tries four times if the fault may pass. */
+  /**
+   * Gets `url`, or posts `body` to it, and returns the answer's JSON. If a fault may pass it tries four times, and
+   * without end for a bot's post, which may be the only thing that an operator can reply to.
+   */
   async request(url: URL, signal: AbortSignal, body?: object): Promise<unknown> {
+    const { token, remedy } = this.options;
     const method = body ? "POST" : "GET";
     const target = `${method} ${url.pathname}`;
     // The messages of one channel share a limit.
@@ -67,17 +74,18 @@ export class DiscordClient {
     for (let attempt = 0; ; attempt++) {
       while (msToWait() > 0) await delay(msToWait(), undefined, { signal });
       const refusal = this.refusals.get(ALL) ?? this.refusals.get(target);
-      if (refusal) throw refusal;
+      if (refusal && performance.now() < refusal.until) throw refusal;
       const { status, account, json, waitMs, isGlobal } = await this.send(method, url, signal, body);
       signal.throwIfAborted();
       this.readyAt.set(isGlobal ? ALL : route, performance.now() + waitMs);
       if (status >= 200 && status < 300) return json;
-      if (REFUSED_FOR_GOOD.includes(status)) {
-        const refused = new Refusal(`${account}, ${this.options.remedy(status, method)}`, status);
+      if (REFUSED.includes(status)) {
+        const until = token && status === 403 ? performance.now() + RECHECK_MS : undefined;
+        const refused = new Refusal(`${account}, ${remedy(status, method)}`, status, until);
         this.refusals.set(status === 401 ? ALL : target, refused);
         throw refused;
       }
-      const backoff = BACKOFF_MS[attempt];
+      const backoff = BACKOFF_MS[attempt] ?? (token && body ? BACKOFF_MS.at(-1) : undefined);
       const mayPass = status === 0 || status === 429 || status >= 500;
       if (!mayPass || backoff === undefined) throw new Error(account);
       if (waitMs === 0) this.readyAt.set(route, performance.now() + backoff);
