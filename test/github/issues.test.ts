@@ -106,6 +106,14 @@ describe.skipIf(!GH)("which issues become stories", () => {
     ]);
   });
 
+  test("with its open boxes as criteria, but for those in code and those that a form puts to its author", async () => {
+    const boxes = ["- [ ] Plain ", "\t* [ ] Nested", "```md", "- [ ] Code", "```", "", "1. [ ] I can pay"];
+    const form = ["- [X] Searched", "- [ ] I'd like to help", "- [ ] I am willing to send a PR", "- [ ] Yes, I will"];
+    const { stories } = await taken({ issues: [{ title: "Cart", body: [...boxes, ...form].join("\r\n") }] });
+
+    expect(stories()[0].acceptance).toEqual(["Plain", "Nested", "I can pay"]);
+  });
+
   test("once, though the story is archived or the repository renamed", async () => {
     const { project, issue, sync, stories } = await taken();
     const [old, source] = ["https://github.com/acme/old/issues/1", `${SITE}/issues/1`];

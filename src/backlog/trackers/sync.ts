@@ -54,7 +54,9 @@ const EDITED =
 const DELETED = "was deleted from the backlog. To have it added again, remove the label and set it anew.";
 const ELSEWHERE =
   "its comment tells of a story that has landed or ended, and that this backlog lacks. Pull, or remove the label and set it anew.";
-const OPEN_BOX = /(?<=^ *[-*+] \[ \] +)\S.*/gm;
+const CODE = /^[ \t]*(`{3,}|~{3,})[^`\n]*\n[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm;
+/** Leaves out what an issue form asks its author to tick, such as "I am willing to send a pull request". */
+const OPEN_BOX = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]+\[ \][ \t]+(?!I['’]|I (?!can )|Yes\b|No[,.])(\S.*)/gm;
 
 export class TrackerSync {
   /** How each issue and its story stood when they were last dealt with. While both stay so, the issue is not read. */
@@ -153,7 +155,8 @@ export class TrackerSync {
       return this.write(visit, { source: address, phase: "refused" }, `ralph-tui has not taken this issue: ${EDITED}`);
     }
 
-    const draft = { title: oneLine(title) || address, description: text, acceptance: text.match(OPEN_BOX) ?? [] };
+    const acceptance = [...text.replace(CODE, "").matchAll(OPEN_BOX)].map(([, words = ""]) => words.trim());
+    const draft = { title: oneLine(title) || address, description: text, acceptance };
     for (const { id } of await backlog.addAll([{ ...draft, trusted: false, source: address }]))
       say("info", `is added as ${id}: ${draft.title}`, id);
     this.follow(address, 0);
