@@ -9,7 +9,7 @@ import { branchRef } from "../git/git.ts";
 import { checkedOutAt, keptBranches, othersCommits } from "../git/ownership.ts";
 import { findTip, tipOf } from "../git/repository.ts";
 import { unsavedFiles } from "../git/untracked.ts";
-import { findWorktree } from "../git/worktree.ts";
+import { findWorktree, placeOf } from "../git/worktree.ts";
 import { awayReason, type Checkout } from "../landing/checkout.ts";
 import type { RecordPaths } from "../record/paths.ts";
 import { inspectState, type StoryStore } from "../record/story-store.ts";
@@ -76,13 +76,15 @@ export class ClosedStories {
   async list(): Promise<string> {
     const found = await this.leftovers();
     const isRemovable = found.some(({ worktree, branches }) => worktree || branches.some(({ stays }) => !stays));
-    return inWords(found, isRemovable ? "`ralph-tui clean --yes` removes these." : "");
+    const { spare } = this.parts.workspaces;
+    return inWords(found, spare, isRemovable || spare.count > 0 ? "`ralph-tui clean --yes` removes these." : "");
   }
 
   /** Removes that, and says what it was. Records stay, and so do commits that the loop did not make. */
   clean(): Promise<string> {
     return this.inTurn(async () => {
       const { repository } = this.parts.checkout;
+      const { spare } = this.parts.workspaces;
       const before = await this.leftovers();
       for (const { id, branches } of before)
         if (!branches.some(({ name, stays }) => name === id && stays === CHECKED_OUT))
@@ -93,7 +95,10 @@ export class ClosedStories {
       // Putting a branch away renames it, so it is reported as it was then.
       const branchesOf = (id: string) => after.find((each) => each.id === id)?.branches ?? [];
       const removed = before.map((each) => ({ ...each, branches: branchesOf(each.id) }));
-      return inWords(removed, "Removed, but for what stays. `git branch NAME COMMIT` brings a branch back for now.");
+      await this.parts.workspaces.removeSpares();
+      const rest =
+        removed.length > 0 ? ", but for what stays. `git branch NAME COMMIT` brings a branch back for now" : "";
+      return inWords(removed, spare, `Removed${rest}.`);
     });
   }
 
@@ -104,7 +109,7 @@ export class ClosedStories {
     const { worktree, owner, ended } = inspectState(paths, id).progress;
     if (!worktree || ended === "landed" || (owner && owner.backlog !== backlogName)) return;
     const place = await checkedOutAt(repository, id);
-    if (place && place !== worktree)
+    if (place && place !== placeOf(worktree))
       throw new UserError(
         `Its branch is checked out in ${place}. Leave it, then run \`ralph-tui clean\`.`,
         EXIT.failed,
@@ -137,7 +142,8 @@ export class ClosedStories {
       for (const name of names) {
         const [tip, place] = [await tipOf(repository, name), await checkedOutAt(repository, name)];
         const isOthers = (await othersCommits(repository, base, tip)).length > 0;
-        branches.push({ name, tip, stays: place && place !== worktree ? CHECKED_OUT : isOthers ? OTHERS : undefined });
+        const isElsewhere = place && place !== (worktree && placeOf(worktree));
+        branches.push({ name, tip, stays: isElsewhere ? CHECKED_OUT : isOthers ? OTHERS : undefined });
       }
       const why = statuses.has(id) ? "closed" : "no longer in the backlog";
       const folder = worktree && existsSync(worktree) ? worktree : undefined;
@@ -152,8 +158,9 @@ export class ClosedStories {
 const CHECKED_OUT = "it is checked out";
 const OTHERS = "it has commits that the loop did not make";
 
-function inWords(leftovers: Leftover[], lastLine: string): string {
-  if (leftovers.length === 0) return "Closed and deleted stories have left nothing.";
+function inWords(leftovers: Leftover[], { count, folder }: Workspaces["spare"], lastLine: string): string {
+  const nothing = leftovers.length === 0 ? ["Closed and deleted stories have left nothing."] : [];
+  const spares = count > 0 ? [`Spare worktrees, which save the next story its setup: ${count} in ${folder}`] : [];
   const lines = leftovers.flatMap(({ id, why, worktree, isUnsaved, branches }) => [
     `${id}, ${why}:`,
     ...(worktree ? [`  worktree ${worktree}${isUnsaved ? " has unsaved changes, so it is only renamed" : ""}`] : []),
@@ -161,5 +168,5 @@ function inWords(leftovers: Leftover[], lastLine: string): string {
       ({ name, tip, stays }) => `  branch ${name} at ${tip.slice(0, 7)}${stays ? ` stays: ${stays}` : ""}`,
     ),
   ]);
-  return [...lines, lastLine].join("\n").trim();
+  return [...nothing, ...lines, ...spares, lines.length + count > 0 ? lastLine : ""].join("\n").trim();
 }

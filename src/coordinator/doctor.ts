@@ -147,7 +147,7 @@ async function tryInWorktree(
   const emit: Emit = (event) => (event.type === "notice" ? warnings.push(event.text) : watch(event));
   let hooks: Finding | undefined;
   const commands = await finding("setup and checks", () =>
-    parts.workspaces.temporary(`ralph-doctor-${process.pid}`, { signal, emit }, async (context) => {
+    parts.workspaces.temporary(`ralph-doctor-${process.pid}`, { signal, emit, fresh: true }, async (context) => {
       requirePassing(parts, await setUp(context));
       const [tried] = await Promise.allSettled([tryCommands(parts, context, servers)]);
       // What is noticed after this is about the hooks, whose own finding tells it.

@@ -126,6 +126,7 @@ function withControls(parts: LockedParts, backend: Backends, options: LoopOption
 
 async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClients, notice?: string): Promise<Ending> {
   const { checkout, recorder, lander, plans, pauses, tracker, stopping, shell, emit } = parts;
+  parts.pool.spares.most = parts.concurrency;
   const { mode, interrupt, maxTime = Number.POSITIVE_INFINITY } = options;
   const stop = (reason: string, exit: ExitCode) => stopping.abort({ reason, exit } satisfies Ending);
   const warn = (text?: string) => text && emit({ type: "notice", level: "warning", text });
@@ -183,7 +184,7 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
     await lander.close(interrupt);
     await commandWatch.settled();
     await parts.hive?.close();
-    await parts.pool.clean.removeAll().catch((error) => warn(causeOf(error)));
+    await parts.pool.clean.giveUp().catch((error) => warn(causeOf(error)));
     const backlog = checkout.backlog.readIfValid();
     const reason = lander.isHalfway && ending.exit === EXIT.failed ? `${ending.reason}\n${HALF_LANDED}` : ending.reason;
     emit({ type: "loop.end", ...ending, reason, report: backlog && reportOn(parts, backlog, { landed, workedOn }) });

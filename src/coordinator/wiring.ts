@@ -106,6 +106,7 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
     ruleOn: (host) => ruleOnHost(settings.rules(), host),
   });
   const pool = worktreePool(repository, folder, sandbox);
+  pool.spares.most = () => settings.config.concurrency;
   const workspaces = new Workspaces({
     pool,
     trunk,

@@ -6,19 +6,22 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   realpathSync,
   renameSync,
   statSync,
+  symlinkSync,
+  unlinkSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { unlessItFails } from "../base/errors.ts";
-import { removeAll } from "../base/files.ts";
+import { messageOf, unlessItFails } from "../base/errors.ts";
+import { namesIn, removeAll } from "../base/files.ts";
 import { readStored, writeStored } from "../base/stored-json.ts";
 import { sandboxFolderOf } from "../process/sandbox/sandbox.ts";
 import { HoldError } from "../workflow/hold.ts";
 import { readFork, writeFork } from "./fork.ts";
-import { branchRef, Git, type GitResult } from "./git.ts";
+import { branchRef, Git, lstatOf } from "./git.ts";
 import { branchLocks, checkoutLocks, clearStaleLocks } from "./locks.ts";
 import { NO_PRIVATE_FILES, type PrivateFiles } from "./private-files.ts";
 import { commitIn, findTip, type Repository, tipOf } from "./repository.ts";
@@ -52,6 +55,8 @@ export interface Notes {
 export class Worktree {
   readonly git: Git;
   readonly ref: string;
+  /** Set while nothing has run here and the files are a commit of the base, so that what `setup` makes can serve any story. */
+  untouched?: { commit: string; needs: string };
 
   constructor(
     readonly repository: Repository,
@@ -116,70 +121,82 @@ export class Worktree {
   }
 }
 
-/** Returns the worktree at `path`, if it is whole. */
-export function findWorktree(repository: Repository, path: string, branch: string): Worktree | undefined {
+/** Starts the name of a folder that serves one story after another. No branch, and so no story, can have such a name. */
+export const WARM_PREFIX = ".warm-";
+
+/** Returns where the worktree `path` lies: there, or in the warm folder beside it that `path` is a link to. */
+export function placeOf(path: string): string {
+  const name = lstatOf(path)?.isSymbolicLink() ? readlinkSync(path) : "";
+  return name.startsWith(WARM_PREFIX) && name === basename(name) ? join(dirname(path), name) : path;
+}
+
+/** Returns the worktree at `link`, if it is whole. */
+export function findWorktree(repository: Repository, link: string, branch: string): Worktree | undefined {
+  const path = placeOf(link);
   const gitDir = gitDirOf(repository, path);
   const worktree = gitDir === undefined ? undefined : new Worktree(repository, path, branch, gitDir);
   return worktree?.isWhole ? worktree : undefined;
 }
 
-/** Checks `branch` out at `path`, first cutting it from the commit `from` if it does not exist. */
-export async function createWorktree(
-  repository: Repository,
-  path: string,
-  branch: string,
-  from: string,
-): Promise<Worktree> {
-  const { worktree, isNewBranch } = await repository.inTurn(() => addWorktree(repository, path, branch, from));
+export interface WorktreePlan {
+  branch: string;
+  /** The commit to cut the branch from, if it does not exist. */
+  from: string;
+  /** The name of the warm folder that is to hold the files. */
+  warmName?: string;
+  /** Writes the files, in place of a plain checkout. */
+  fill?(worktree: Worktree): Promise<unknown>;
+}
+
+/** Checks a branch out at `path`. */
+export async function createWorktree(repository: Repository, path: string, plan: WorktreePlan): Promise<Worktree> {
+  const { branch, from, fill = ({ git }) => git.run(["reset", "--quiet", "--hard", "--no-recurse-submodules"]) } = plan;
+  const { isNewBranch, added } = await repository.inTurn(() => addWorktree(repository, path, plan));
+  const gitDir = gitDirOf(repository, placeOf(path));
+  const worktree = new Worktree(repository, placeOf(path), branch, gitDir ?? "");
+  try {
+    if (!added.ok || !gitDir) throw new Error(added.stderr.replace(/^Preparing worktree.*\n/, ""));
+    copyKeys(repository, gitDir);
+    await fill(worktree);
+  } catch (error) {
+    await repository.inTurn(async () => {
+      removeFolders(repository, path);
+      if (!isNewBranch) return;
+      await repository.git.attempt(["update-ref", "-d", branchRef(branch), from]);
+      writeFork(repository, branch, undefined);
+    });
+    const cause = messageOf(error);
+    throw new HoldError(`Cannot make a worktree for the branch ${branch}: ${cause}. Mend that, then resume.`, "person");
+  }
   await updateSubmodules(worktree);
   const notes: Notes = { generated: [], fork: isNewBranch ? await worktree.tip() : undefined };
-  writeStored(notesFile(worktree.gitDir), notes, { flush: false });
+  writeStored(notesFile(gitDir), notes, { flush: false });
   return worktree;
 }
 
-async function addWorktree(repository: Repository, path: string, branch: string, from: string) {
-  const { git } = repository;
+/** Clears `path`, and has git add a worktree without files. */
+async function addWorktree(repository: Repository, path: string, { branch, from, warmName }: WorktreePlan) {
   const fork = readFork(repository, branch) ?? forkInNotes(repository, branch);
   forgetWorktreesElsewhere(repository, branch);
-  if (belongsToAnother(repository, path)) {
+  if (belongsToAnother(repository, placeOf(path))) {
     throw new HoldError(
       `${path} is a worktree of another repository, as it is when this one is a copy. Give this one its own folder with \`worktrees\` in ralph.yaml, and start again.`,
       "project",
     );
   }
-  const remains = gitDirOf(repository, path);
+  const remains = gitDirOf(repository, placeOf(path));
   // A worktree without our notes was never handed to an agent. Anything else that lies there may be someone's work.
   if (!remains || existsSync(notesFile(remains))) moveAside(path);
   removeFolders(repository, path);
+  removeUnlinked(repository, dirname(path));
   mkdirSync(dirname(path), { recursive: true });
   clearStaleLocks(branchLocks(repository, branch), repository.root);
 
   const exists = await findTip(repository, branch);
   writeFork(repository, branch, exists ? fork : from);
-  const added = await git.attempt([
-    "worktree",
-    "add",
-    "--no-checkout",
-    ...(exists ? [path, branch] : ["--no-track", "-b", branch, path, from]),
-  ]);
-  const gitDir = gitDirOf(repository, path);
-  const worktree = added.ok && gitDir ? new Worktree(repository, path, branch, gitDir) : undefined;
-  const filled = worktree ? await checkOut(worktree) : added;
-  if (worktree && filled.ok) return { worktree, isNewBranch: !exists };
-
-  removeFolders(repository, path);
-  if (!exists) {
-    await git.attempt(["update-ref", "-d", branchRef(branch), from]);
-    writeFork(repository, branch, undefined);
-  }
-  const cause = filled.stderr.replace(/^Preparing worktree.*\n/, "");
-  throw new HoldError(`Cannot make a worktree for the branch ${branch}: ${cause}. Mend that, then resume.`, "person");
-}
-
-/** Writes the files of a worktree that was added without them. */
-function checkOut({ git, gitDir, repository }: Worktree): Promise<GitResult> {
-  copyKeys(repository, gitDir);
-  return git.attempt(["reset", "--quiet", "--hard", "--no-recurse-submodules"]);
+  if (warmName) symlinkSync(warmName, path);
+  const what = exists ? [placeOf(path), branch] : ["--no-track", "-b", branch, placeOf(path), from];
+  return { isNewBranch: !exists, added: await repository.git.attempt(["worktree", "add", "--no-checkout", ...what]) };
 }
 
 /**
@@ -206,6 +223,7 @@ export async function createDetachedWorktree(repository: Repository, path: strin
 
 export function removeDetachedWorktree(repository: Repository, path: string): Promise<void> {
   return repository.inTurn(async () => {
+    if (belongsToAnother(repository, path)) return;
     removeFolders(repository, path);
     removeAll(path);
   });
@@ -225,6 +243,7 @@ export async function updateSubmodules({ git, path, repository }: Worktree, flag
 export function removeWorktree(repository: Repository, path: string, branch: string): Promise<void> {
   return repository.inTurn(async () => {
     removeFolders(repository, path);
+    removeUnlinked(repository, dirname(path));
     clearStaleLocks(branchLocks(repository, branch), repository.root);
     await repository.git.run(["update-ref", "-d", branchRef(branch)]);
     writeFork(repository, branch, undefined);
@@ -235,16 +254,26 @@ export function removeWorktree(repository: Repository, path: string, branch: str
 export function moveAside(path: string): string | undefined {
   if (!existsSync(path) || readdirSync(path).length === 0) return undefined;
   const aside = `${path}.unsaved-${Date.now()}`;
-  renameSync(path, aside);
+  renameSync(placeOf(path), aside);
   return aside;
 }
 
 /** Deletes a worktree. Its notes go first and its git folder last, so that a removal cut short is recognised as one. */
-function removeFolders(repository: Repository, path: string): void {
+function removeFolders(repository: Repository, link: string): void {
+  const path = placeOf(link);
+  if (belongsToAnother(repository, path)) return;
   const gitDir = gitDirOf(repository, path);
   removeAll(sandboxFolderOf(path));
-  if (!gitDir) return;
-  for (const target of [notesFile(gitDir), path, gitDir]) removeAll(target);
+  if (gitDir) for (const target of [notesFile(gitDir), path, gitDir]) removeAll(target);
+  if (path !== link) unlinkSync(link);
+}
+
+/** Deletes the warm worktrees in `folder` that no story's link leads to. Whoever deleted that meant the worktree. */
+function removeUnlinked(repository: Repository, folder: string): void {
+  const paths = namesIn(folder).map((name) => join(folder, name));
+  const linked = paths.flatMap((path) => (placeOf(path) === path ? [] : placeOf(path)));
+  for (const path of paths)
+    if (basename(path).startsWith(WARM_PREFIX) && !linked.includes(path)) removeFolders(repository, path);
 }
 
 /** Finds a worktree's git folder by asking the repository, since the .git file in the worktree is within an agent's reach. */

@@ -1,11 +1,13 @@
 // Runs the project's checks on a commit, in a clean checkout, and tells a flaky one from one that fails.
 
 import { join } from "node:path";
+import { placeOf } from "../git/worktree.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
 import type { CommandKind } from "../workflow/event.ts";
 import type { CheckResult } from "../workflow/progress.ts";
+import { show } from "./clean-checkout.ts";
 import type { Failure } from "./project-commands.ts";
-import { commandsIn, failureOf, inputsOfSetup, runCommand, runSetup } from "./project-commands.ts";
+import { commandsIn, failureOf, needsOfSetup, runCommand, runSetup } from "./project-commands.ts";
 import type { CommandContext, StoryContext } from "./workspace.ts";
 import { shownAs } from "./workspace.ts";
 
@@ -45,14 +47,14 @@ function borrowFor<T>(
   const { checksAtOnce: most, copy } = settings().config;
   return pool.clean.borrow({ commit: start, most, signal }, (checkout) => {
     const clean: CleanContext = {
-      worktree: checkout.worktree,
-      shownAt: join(pool.folder, context.owner.story),
+      worktree: checkout,
+      shownAt: placeOf(join(pool.folder, context.owner.story)),
       owner: context.owner,
       settings: () => ({ ...settings(), commands }),
       signal,
       emit: shownAs(context.owner.story, context.emit),
       show: (commit, kind = "setup") =>
-        checkout.show(commit, { copy, inputs: () => inputsOfSetup(clean), install: () => runSetup(clean, kind) }),
+        show(checkout, commit, { copy, needs: () => needsOfSetup(clean), install: () => runSetup(clean, kind) }),
     };
     return use(clean);
   });

@@ -1,10 +1,13 @@
 // Copies the files that `copy` lists into a worktree, so that nothing in the copies leads back to the operator's checkout.
 
-import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { existsSync, lstatSync, readdirSync, realpathSync } from "node:fs";
 import { cp, mkdir, readdir, readFile, readlink, symlink, writeFile } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { unlessItFails } from "../base/errors.ts";
 import { isInside } from "../base/files.ts";
 import { escapeRegExp } from "../base/text.ts";
+import { lstatOf } from "../git/git.ts";
 import type { Worktree } from "../git/worktree.ts";
 
 /** The files in which installers write a project's absolute path: launchers, and Python's editable installs. */
@@ -23,11 +26,16 @@ export async function copyInto(worktree: Worktree, paths: string[]): Promise<str
   return missing;
 }
 
-/** Returns a text that changes when one of the listed files does, or when a listed folder gains or loses an entry. */
+/** Returns a text that changes when one of the listed files does, or one in a listed folder. */
 export function versionOfCopies({ repository }: Worktree, paths: string[]): string {
-  return paths
-    .map((path) => `${path} ${statSync(join(repository.root, path), { throwIfNoEntry: false })?.mtimeMs}`)
-    .join("\n");
+  const hash = createHash("sha256");
+  const visit = (path: string) => {
+    const stats = lstatOf(path);
+    if (stats?.isDirectory()) for (const name of readdirSync(path)) visit(join(path, name));
+    else hash.update(`${path} ${stats?.size} ${stats?.mtimeMs}\n`);
+  };
+  for (const path of paths) visit(unlessItFails(() => realpathSync(join(repository.root, path))) ?? "");
+  return [...paths, hash.digest("hex")].join();
 }
 
 async function copyEntry(source: string, target: string, roots: { from: string; to: string }): Promise<void> {

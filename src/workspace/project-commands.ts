@@ -13,9 +13,11 @@ import type { CommandResult } from "../process/shell.ts";
 import { commandsFor, LOCK_FILES } from "../project/detect.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
 import type { CommandKind } from "../workflow/event.ts";
+import { versionOfCopies } from "./copy.ts";
+import { noteInstallation } from "./installation.ts";
 import { withStoryShell } from "./story-shell.ts";
-import { linksIntoCheckout, untrackedIn } from "./untracked-files.ts";
-import { type CommandContext, projectFolderOf } from "./workspace.ts";
+import { cachesIn, linksIntoCheckout, untrackedIn } from "./untracked-files.ts";
+import { type CommandContext, projectFolderOf, type Settings } from "./workspace.ts";
 
 export interface Failure {
   command: string;
@@ -26,9 +28,16 @@ export interface Failure {
   log: string;
 }
 
+type SetupContext = Pick<CommandContext, "worktree" | "owner" | "settings">;
+
 const OUTPUT_IN_FEEDBACK = 4000;
 /** What installers read besides their lock files, and what a program reads although its command does not name it. */
-const READ_ON_INSTALL = ["patches/*.patch", "*.prisma", ".npmrc", "pnpm-workspace.yaml"];
+const READ_ON_INSTALL = [
+  ...["patches/*.patch", "*.prisma", ".npmrc", ".yarnrc*", "pnpm-workspace.yaml", "deno.json*", "deno.lock"],
+  ...["requirements*.txt", "requirements/*.txt", "Pipfile", "pdm.lock", "pixi.lock", "environment.y*ml", "*.gemspec"],
+  ...["pom.xml", "*.gradle", "*.gradle.kts", "libs.versions.toml", "*.csproj", "packages.lock.json", "mix.exs"],
+  ...["Podfile.lock", "Package.resolved", "flake.lock", ".nvmrc", ".*-version", ".tool-versions", "mise.toml"],
+];
 const READ_BY = new Map([
   ["make", ["GNUmakefile", "makefile", "Makefile"]],
   ["just", ["justfile", "Justfile"]],
@@ -95,7 +104,7 @@ export function failureOf(command: string, { timedOut, code, output, ms }: Comma
 }
 
 /** Returns a text that changes with the command of `setup`, the lock files, the files that it reads, and a story that it serves alone. */
-export async function inputsOfSetup(context: CommandContext): Promise<string> {
+export async function inputsOfSetup(context: SetupContext): Promise<string> {
   const { worktree, owner } = context;
   const { setup } = commandsIn(context);
   if (!setup) return "";
@@ -104,10 +113,22 @@ export async function inputsOfSetup(context: CommandContext): Promise<string> {
     .flatMap((word) => (/^(?!\/|.*\.\.)./.test(word) ? join(context.settings().config.folder, word) : []))
     .filter((path) => lstatOf(join(worktree.path, path))?.isFile());
   const paths = [...[...LOCK_FILES, ...READ_ON_INSTALL].map((name) => `:(glob)**/${name}`), ...named.map(literal)];
-  // It may write down where that story's database is, which the story's teardown drops.
-  const isPerStory = setup.includes("RALPH_STORY") || context.settings().config.teardown;
   const files = await worktree.git.run(["ls-files", "--stage", "--", ...paths]);
-  return [setup, files, ...(isPerStory ? [owner.story] : [])].join("\n");
+  return [setup, files, ...(isPerStory(setup, context.settings()) ? [owner.story] : [])].join("\n");
+}
+
+/** Whether `setup` may write down where one story's database is, which that story's teardown drops. */
+export function isPerStory(setup: string, { config }: Settings): boolean {
+  return setup.includes("RALPH_STORY") || Boolean(config.teardown);
+}
+
+/** Adds to those inputs what may differ for another story, or in a later loop: the `copy` files, the tools and the sandbox. */
+export async function needsOfSetup(context: SetupContext): Promise<string> {
+  const { worktree, owner, settings } = context;
+  const { on } = await owner.sandbox.status();
+  const { copy, folder } = settings().config;
+  const place = [worktree.path, folder, worktree.git.shell.env.PATH, process.version, on];
+  return [await inputsOfSetup(context), versionOfCopies(worktree, copy), ...place].join("\n");
 }
 
 /** Runs `setup`, if there is one. It fails too if it links to the operator's code, which would then be checked instead. */
@@ -127,10 +148,11 @@ export async function runSetup(context: CommandContext, kind: CommandKind = "set
 /** Runs `setup` in a worktree where agents or hooks work, unless it has already succeeded there with the same inputs. */
 export async function setUp(context: CommandContext): Promise<Failure | undefined> {
   const { worktree } = context;
+  const { untouched } = worktree;
   const setUpFor = await inputsOfSetup(context);
   if (!setUpFor || worktree.notes.setUpFor === setUpFor) return undefined;
 
-  return withTemporaryChanges(worktree, async () => {
+  const failure = await withTemporaryChanges(worktree, async () => {
     worktree.note({ setUpFor: undefined });
     const failure = await runSetup(context);
     const generated = await adoptUntracked(worktree);
@@ -141,6 +163,9 @@ export async function setUp(context: CommandContext): Promise<Failure | undefine
     if (!failure) worktree.note({ setUpFor, preparedAt: Date.now() });
     return failure;
   });
+  if (!failure && untouched?.commit === (await worktree.head()))
+    await noteInstallation(worktree, { ...untouched, use: "story" }, (await cachesIn(worktree)).length > 0);
+  return failure;
 }
 
 /** Runs the formatter, keeps what it does to `files` and undoes the rest. If it fails, the checks will say why that matters. */

@@ -10,6 +10,7 @@ export function withStoryShell<T>(
   besides: Pick<Place, "readable" | "reaches" | "serves"> = {},
 ): Promise<T> {
   const { story, sandbox, askHost } = owner;
+  worktree.untouched = undefined;
   const place: Place = {
     story,
     worktree: worktree.path,

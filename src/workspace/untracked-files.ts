@@ -14,13 +14,13 @@ export type Untracked = Map<string, Stats>;
 const NEVER_THE_CAUSE =
   /(?:^|\/)(?:__pycache__|\.DS_Store|\.[\w-]*cache|\.vite\w*(?:-temp)?|[^/]+\.(?:log|tsbuildinfo))(?:\/|$)/;
 
-/** Lists all that git does not track, ignored or not, except the caches that their tools keep up to date. */
-export async function untrackedIn({ git, path: root }: Worktree): Promise<Untracked> {
+/** Lists all that git does not track, ignored or not. The caches that their tools keep up to date are left out by default. */
+export async function untrackedIn({ git, path: root }: Worktree, { withCaches = false } = {}): Promise<Untracked> {
   const found: Untracked = new Map();
   const visit = async (path: string): Promise<void> => {
     const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
     const names = stats?.isDirectory() ? await readdir(join(root, path)) : [];
-    if (!stats || isCache(names)) return;
+    if (!stats || (!withCaches && isCache(names))) return;
     found.set(path, stats);
     for (const name of names) await visit(`${path}/${name}`);
   };

@@ -7,23 +7,23 @@ import type { Redact } from "../base/secrets.ts";
 import { lstatOf } from "../git/git.ts";
 import type { Repository } from "../git/repository.ts";
 import { filesChangedSince } from "../git/repository.ts";
-import { adoptUntracked, noteAsCheckedOut, SCRATCH_FOLDER } from "../git/untracked.ts";
+import { SCRATCH_FOLDER } from "../git/untracked.ts";
 import type { Worktree } from "../git/worktree.ts";
-import { createWorktree, removeWorktree } from "../git/worktree.ts";
 import type { Sandbox } from "../process/sandbox/sandbox.ts";
 import type { Place } from "../process/sandbox/story-shell.ts";
 import type { ProjectCommands, StageConfig } from "../workflow/config.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { StoryLog } from "../workflow/facts.ts";
 import { CleanCheckouts } from "./clean-checkout.ts";
-import { copyInto } from "./copy.ts";
 import type { LoopFiles } from "./loop-files.ts";
+import { Spares } from "./spares.ts";
 
 /** A repository's worktrees. */
 export interface WorktreePool {
   repository: Repository;
   /** The folder that holds them. */
   folder: string;
+  spares: Spares;
   clean: CleanCheckouts;
   sandbox: Sandbox;
   /** The commands that are known to pass on the base, each with its commit. A failure is always tried again. */
@@ -32,7 +32,9 @@ export interface WorktreePool {
 
 /** Returns the pool of a repository whose worktrees lie in `folder`. */
 export function worktreePool(repository: Repository, folder: string, sandbox: Sandbox): WorktreePool {
-  return { repository, folder, sandbox, clean: new CleanCheckouts(repository, folder), passedOnBase: new Set() };
+  const spares = new Spares(repository, folder);
+  const clean = new CleanCheckouts(repository, folder, spares);
+  return { repository, folder, sandbox, spares, clean, passedOnBase: new Set() };
 }
 
 /** Where the files lie that belong with a story but not in its worktree. All are absolute, and need not exist yet. */
@@ -125,40 +127,6 @@ export async function changedFiles({
   baseCommit,
 }: Pick<StoryContext, "worktree" | "baseCommit">): Promise<string[]> {
   return filesChangedSince(worktree.repository, baseCommit, await worktree.tip());
-}
-
-/** Makes the worktree `name`, on a branch of that name that is cut at `from` unless it exists, with the files that `copy` lists. */
-export async function newWorktree(
-  { repository, folder }: WorktreePool,
-  name: string,
-  { from, copy, emit }: { from: string; copy: string[]; emit: Emit },
-): Promise<Worktree> {
-  const worktree = await createWorktree(repository, join(folder, name), name, from);
-  await noteAsCheckedOut(worktree);
-  for (const path of await copyInto(worktree, copy))
-    emit({ type: "notice", level: "warning", story: name, text: `\`copy\` lists ${path}, which does not exist.` });
-  if (copy.length === 0) return worktree;
-  await adoptUntracked(worktree);
-  worktree.note({ preparedAt: Date.now() });
-  return worktree;
-}
-
-/** Runs `use` in a new worktree of the commit `from`, and then removes that with its branch. */
-export async function inTemporaryWorktree<T>(
-  pool: WorktreePool,
-  { name, from }: { name: string; from: string },
-  context: Omit<CommandContext, "worktree">,
-  use: (context: CommandContext) => Promise<T>,
-): Promise<T> {
-  const { owner, settings, signal, emit, afterCommand } = context;
-  const remove = () => removeWorktree(pool.repository, join(pool.folder, name), name);
-  await remove();
-  try {
-    const worktree = await newWorktree(pool, name, { from, copy: settings().config.copy, emit });
-    return await use({ worktree, owner, settings, signal, emit, afterCommand });
-  } finally {
-    await remove();
-  }
 }
 
 /** Returns an `emit` whose events belong to `story`, whichever worktree they come from. */

@@ -6,7 +6,7 @@ import { isDropped, readFork } from "../git/fork.ts";
 import { checkedOutAt, keepCommit, keepOthersCommits } from "../git/ownership.ts";
 import { filesChangedSince, findTip, tipOf } from "../git/repository.ts";
 import { notePrivateFiles, unsavedFiles } from "../git/untracked.ts";
-import { findWorktree, moveAside, removeWorktree } from "../git/worktree.ts";
+import { findWorktree, moveAside, placeOf, removeWorktree } from "../git/worktree.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { Fact, StoryLog } from "../workflow/facts.ts";
@@ -16,8 +16,8 @@ import { type Checked, checkCommit } from "./checks.ts";
 import { keepEditsBetweenStages, keepPauseEdits, noticeNewCommits } from "./operator-edits.ts";
 import { tearDown } from "./project-commands.ts";
 import { keptFrom, saveWork, sayKept } from "./saving.ts";
+import { giveUpWorktree, newWorktree } from "./story-worktrees.ts";
 import type { CommandContext, Folders, Settings, StoryContext, WorktreePool } from "./workspace.ts";
-import { inTemporaryWorktree, newWorktree } from "./workspace.ts";
 
 export interface WorkspacesOptions {
   pool: WorktreePool;
@@ -71,10 +71,10 @@ export class Workspaces {
     const log = this.options.logOf(id);
     const known = log.state.progress.worktree;
     const found = findWorktree(pool.repository, known ?? join(pool.folder, id), id);
-    const worktree =
-      found ?? (await newWorktree(pool, id, { from: await this.baseCommit(), copy: settings().config.copy, emit }));
+    const base = await this.baseCommit();
+    const worktree = found ?? (await newWorktree(pool, id, { from: base, base, settings, emit }));
     await notePrivateFiles(worktree, settings().config.copy);
-    await log.record({ type: "worktree_opened", path: worktree.path });
+    await log.record({ type: "worktree_opened", path: (found && known) || join(pool.folder, id) });
 
     await pool.sandbox.status();
     const context: StoryContext = {
@@ -112,7 +112,20 @@ export class Workspaces {
       emit({ type: "notice", level: "warning", story: id, text });
     }
     sayKept(emit, id, await keepOthersCommits(pool.repository, id, heldElsewhere ?? (await this.baseCommit())));
-    await removeWorktree(pool.repository, path, id);
+    await giveUpWorktree(pool, path, id);
+  }
+
+  /** Says how many checkouts are kept only to be used again, and where. */
+  get spare(): { count: number; folder: string } {
+    const { spares, clean, folder } = this.options.pool;
+    return { count: spares.count + clean.idle.length, folder };
+  }
+
+  /** Removes those, so that the next story is checked out and set up from nothing. */
+  async removeSpares(): Promise<void> {
+    const { spares, clean } = this.options.pool;
+    await clean.giveUp();
+    spares.remove();
   }
 
   /** Frees the name `id` for another story. Returns the branch that now holds the earlier one's work, if there was any. */
@@ -120,7 +133,7 @@ export class Workspaces {
     const { repository } = this.options.pool;
     const tip = await findTip(repository, id);
     const place = tip && (await checkedOutAt(repository, id));
-    if (place && place !== path) {
+    if (place && place !== placeOf(path)) {
       const remedy = "Give this story another id, or remove that worktree and resume.";
       throw new HoldError(
         `The branch ${id} holds another story's work, and is checked out in ${place}. ${remedy}`,
@@ -143,7 +156,7 @@ export class Workspaces {
     const settings = this.options.readSettings();
     const { copy } = settings().config;
     try {
-      const worktree = await newWorktree(pool, name, { from, copy, emit });
+      const worktree = await newWorktree(pool, name, { from, settings, emit });
       await notePrivateFiles(worktree, copy);
       return await use({ worktree, owner: { story: name, sandbox: pool.sandbox }, settings, signal, emit });
     } finally {
@@ -151,18 +164,23 @@ export class Workspaces {
     }
   }
 
-  /** Runs `use` in a worktree of the base that belongs to no story, and is removed afterwards. */
+  /** Runs `use` in a worktree of the base that belongs to no story, and is removed afterwards. A `fresh` one is no spare's. */
   async temporary<T>(
     name: string,
-    { signal, emit }: Pick<CommandContext, "signal" | "emit">,
+    { signal, emit, fresh }: Pick<CommandContext, "signal" | "emit"> & { fresh?: boolean },
     use: (context: CommandContext) => Promise<T>,
   ): Promise<T> {
-    const owner = { story: name, sandbox: this.options.pool.sandbox };
-    const context = { owner, settings: this.options.readSettings(), signal, emit };
-    return inTemporaryWorktree(this.options.pool, { name, from: await this.baseCommit() }, context, async (opened) => {
-      await notePrivateFiles(opened.worktree, opened.settings().config.copy);
-      return use(opened).finally(() => tearDown(opened));
-    });
+    const { pool } = this.options;
+    const [path, from, settings] = [join(pool.folder, name), await this.baseCommit(), this.options.readSettings()];
+    await removeWorktree(pool.repository, path, name);
+    try {
+      const worktree = await newWorktree(pool, name, { from, base: fresh ? undefined : from, settings, emit });
+      await notePrivateFiles(worktree, settings().config.copy);
+      const context = { worktree, owner: { story: name, sandbox: pool.sandbox }, settings, signal, emit };
+      return await use(context).finally(() => tearDown(context));
+    } finally {
+      await giveUpWorktree(pool, path, name);
+    }
   }
 }
 

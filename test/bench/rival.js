@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { browsing, headless, idling, streaming } from "./rig/scenes.js";
+import { browsing, furtherStory, headless, idling, setups, streaming } from "./rig/scenes.js";
 import { median, printHead, printRow, shown, verdictOn, withSpread } from "./rig/table.js";
 import { ours, rivalIn } from "./rig/tools.js";
 
@@ -16,11 +16,22 @@ const stories = (count, frame, key) => ({
   ],
 });
 
-/** A row is a figure of its scene, its title, its unit, and the most that ours ÷ the rival's may be. */
+/**
+ * A row is a figure of its scene, its title, its unit, and its target: the most that ours ÷ the rival's may be. A scene
+ * that is `alone` measures ours only. Its target is for the ratio to the figure that it is `beside`, or for its own.
+ */
 const SCENES = {
-  "stories-20": stories(20, 1.2, 2),
-  "stories-1000": stories(1000, 1, 0.15),
-  "stories-10000": { ...stories(10_000, 0.5, 0.02), rounds: 3 },
+  files: {
+    rounds: 3,
+    alone: true,
+    beside: "git",
+    run: () => furtherStory(30_000),
+    rows: [["story", "A further story in 30,000 files, beside git", "ms", 0.8]],
+  },
+  setup: { rounds: 1, alone: true, run: () => setups(5), rows: [["runs", "`setup` for five stories", "runs", 3]] },
+  "stories-20": stories(20, 0.7, 1),
+  "stories-1000": stories(1000, 0.6, 0.15),
+  "stories-10000": { ...stories(10_000, 0.3, 0.02), rounds: 3 },
   "stream-100": {
     rounds: 3,
     run: (tool) => streaming(tool, 100),
@@ -38,8 +49,8 @@ const SCENES = {
   },
   // Idle tools do not compete, so they share the wait.
   idle: { rounds: 1, together: true, run: idling, rows: [["cpu", "CPU when idle", "%", 0.5]] },
-  headless: { rounds: 3, run: (tool) => headless(tool, 10), rows: [["perStory", "Headless, per story", "ms", 0.5]] },
-  size: { rounds: 1, run: (tool) => ({ mb: tool.bytes() / 1e6 }), rows: [["mb", "Installed size", "MB", 0.1]] },
+  headless: { rounds: 3, run: (tool) => headless(tool, 10), rows: [["perStory", "Headless, per story", "ms", 0.4]] },
+  size: { rounds: 1, alone: true, run: () => ({ mb: ours.bytes() / 1e6 }), rows: [["mb", "Installed size", "MB", 15]] },
 };
 
 const USAGE = `Usage: npm run bench -- [SCENE…] [--rounds N] [--rival FOLDER | --alone]
@@ -49,19 +60,24 @@ const USAGE = `Usage: npm run bench -- [SCENE…] [--rounds N] [--rival FOLDER |
   --rival FOLDER  keep the rival there, and use it from there next time
   --alone         measure only ours`;
 
-async function compare(names, tools, rounds) {
-  printHead("Work", "Ours", ...(tools.length > 1 ? ["Rival", "Ratio", "Target"] : []));
+async function compare(names, both, rounds) {
+  printHead("Work", "Ours", "Beside", "Ratio", "Target");
   for (const scene of names.map((name) => SCENES[name])) {
+    const tools = scene.alone ? [ours] : both;
     const results = new Map(tools.map((tool) => [tool, []]));
     for (let round = 0; round < (rounds ?? scene.rounds); round++) {
       const measure = async (tool) => results.get(tool).push(await scene.run(tool));
       if (scene.together) await Promise.all(tools.map(measure));
       else for (const tool of round % 2 === 0 ? tools : tools.toReversed()) await measure(tool);
     }
+    const valuesOf = (tool, figure) => results.get(tool)?.flatMap((result) => result[figure]);
     for (const [figure, title, unit, target] of scene.rows) {
-      const [own, rival] = tools.map((tool) => results.get(tool).flatMap((result) => result[figure]));
-      const ratio = rival && median(own) / median(rival);
-      const against = rival ? [withSpread(rival, unit), shown(ratio), verdictOn(ratio, target)] : [];
+      const own = valuesOf(ours, figure);
+      const other = scene.beside ? valuesOf(ours, scene.beside) : valuesOf(tools[1], figure);
+      const ratio = other && median(own) / median(other);
+      const against = other
+        ? [withSpread(other, unit), shown(ratio), verdictOn(ratio, target)]
+        : ["", "", scene.alone ? verdictOn(median(own), target) : ""];
       printRow(title, withSpread(own, unit), ...against);
     }
   }
@@ -104,7 +120,8 @@ if (positionals[0] === "growth") {
   const names = chosen(SCENES, positionals);
   const temporary = mkdtempSync(join(tmpdir(), "ralph-rival-"));
   try {
-    await compare(names, values.alone ? [ours] : [ours, rivalIn(resolve(values.rival ?? temporary))], rounds);
+    const isAlone = values.alone || names.every((name) => SCENES[name].alone);
+    await compare(names, isAlone ? [ours] : [ours, rivalIn(resolve(values.rival ?? temporary))], rounds);
   } finally {
     rmSync(temporary, { recursive: true, force: true });
   }

@@ -14,7 +14,7 @@ test("stories make, use and remove their worktrees at once, though a crash left 
 
   const cycle = async (id) => {
     project.write({ [`.git/refs/heads/${id}.lock`]: "" });
-    const worktree = await createWorktree(repository, join(folder, id), id, "main");
+    const worktree = await createWorktree(repository, join(folder, id), { branch: id, from: "main" });
     writeFiles(worktree.path, { [id]: id });
     await checkpoint(worktree, { start: await worktree.tip(), message: id, keep: () => true });
     const changed = await repository.git.changedFiles("main", id);

@@ -17,9 +17,11 @@ async function confinedStory(steps, config = {}, options = {}) {
 
 describe.skipIf(!HAS_BUBBLEWRAP)("with the sandbox on", () => {
   test("the clean checkout keeps what setup put in its home, and nothing of a check's or an agent's", async () => {
-    const spoils = `node -e 'fs.writeFileSync(os.homedir() + "/left", ""); fs.writeFileSync("../.clean-1/planted", "")'`;
+    const spoils = () =>
+      runs(`node -e 'fs.writeFileSync(os.homedir() + "/left", ""); fs.writeFileSync("${planted()}", "")'`);
+    const planted = () => join(workspace.pool.clean.idle[0], "planted");
     const config = { setup: "echo good > ~/tool", checks: ["grep good ~/tool && ! test -e ~/left && touch ~/left"] };
-    const { run, ran, prepare, model } = await confinedStory([writes("a.js", "1"), runs(spoils)], config);
+    const { run, ran, prepare, model } = await confinedStory([writes("a.js", "1"), spoils], config);
     const { workspace } = await prepare("implement");
     const afterwards = (command) =>
       inCleanCheckout(workspace, async (bench) => {
@@ -30,7 +32,7 @@ describe.skipIf(!HAS_BUBBLEWRAP)("with the sandbox on", () => {
     expect(await afterwards(config.checks[0])).toBeUndefined();
     expect((await run("implement")).type).toBe("implemented");
     expect(model.toolResults(ENGINEER)[1].text).toMatch(/planted/);
-    expect(existsSync(join(workspace.pool.folder, ".clean-1/planted"))).toBe(false);
+    expect(existsSync(planted())).toBe(false);
     expect(ran("setup")).toHaveLength(2);
 
     expect(await afterwards("echo evil > ~/tool")).toBeUndefined();

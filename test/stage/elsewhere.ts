@@ -8,14 +8,19 @@ import { Sandbox } from "../../src/process/sandbox/sandbox.ts";
 import { Shell } from "../../src/process/shell.ts";
 import { readConfig } from "../../src/project/config.ts";
 import { runStage } from "../../src/stage/run-stage.ts";
-import { newWorktree, worktreePool } from "../../src/workspace/workspace.ts";
+import { newWorktree } from "../../src/workspace/story-worktrees.ts";
+import { worktreePool } from "../../src/workspace/workspace.ts";
 
 const input = JSON.parse(readFileSync(0, "utf8"));
 const { HOME, ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseUrl } = process.env;
 const shell = new Shell(process.env);
 const sandbox = new Sandbox({ shell, config: () => ({ mode: "off" }) });
 const pool = worktreePool(await openRepository(shell, process.cwd()), join(HOME, "worktrees"), sandbox);
-const worktree = await newWorktree(pool, input.story.id, { from: input.startCommit, copy: [], emit() {} });
+const worktree = await newWorktree(pool, input.story.id, {
+  from: input.startCommit,
+  settings: () => input.settings,
+  emit() {},
+});
 const folders = Object.fromEntries(["task", "runs", "research", "memory"].map((name) => [name, join(HOME, name)]));
 // How to reach the provider is this machine's own setting.
 const backend = apiBackend({ apiKey, baseUrl, shell, config: { ...readConfig(HOME), ...input.settings.config } });

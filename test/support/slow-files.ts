@@ -37,7 +37,7 @@ const TAKE_LONG = {
   sandbox: "boundary network stages",
   stage: "briefs tool-list",
   tui: "growth",
-  workspace: "closing commit-hooks conflicts private-files",
+  workspace: "closing commit-hooks conflicts private-files warm-worktrees",
 };
 
 /** The paths of the listed files. Throws if one is gone, so that the lists follow when a file is moved. */

@@ -132,7 +132,7 @@ describe("the checks do not rest on files that do not land", () => {
     expect(progress().commands.map(({ result }) => result)).toEqual(["passed", "fails on the base too"]);
   });
 
-  test("three stories in a row check once each, share one clean checkout, and leave none behind", async () => {
+  test("three stories in a row check once each, are set up once, and leave git no worktree", async () => {
     const project = newProject({
       stories: [story("S-001"), story("S-002"), story("S-003")],
       files: IGNORE,
@@ -142,7 +142,7 @@ describe("the checks do not rest on files that do not land", () => {
     expect((await project.run("--ci", { model: await scriptedModel() })).exitCode).toBe(0);
 
     const kinds = project.journal("check.end").map(({ kind }) => kind);
-    expect(kinds.join(" ")).toBe("setup setup check setup check setup check");
+    expect(kinds.join(" ")).toBe("setup setup check check check");
     expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
   });
 });

@@ -176,7 +176,7 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
     },
     {
       usage: "clean",
-      summary: "list what closed and deleted stories left",
+      summary: "list spare worktrees, and what closed stories left",
       example: "clean --yes",
       options: [new Option("--yes", "remove those worktrees and branches")],
     },

@@ -11,7 +11,7 @@ import { withTemporaryChanges } from "../../git/checkpoint.ts";
 import { writeFork } from "../../git/fork.ts";
 import { chooseBase, findTip, openRepository } from "../../git/repository.ts";
 import { notePrivateFiles } from "../../git/untracked.ts";
-import { findWorktree, removeWorktree, updateSubmodules } from "../../git/worktree.ts";
+import { findWorktree, updateSubmodules } from "../../git/worktree.ts";
 import { TOKEN_VARIABLES, tokensIn } from "../../github/gh.ts";
 import type { Rules } from "../../permissions/rules.ts";
 import { ruleOnHost } from "../../permissions/web-rules.ts";
@@ -27,13 +27,8 @@ import type { Config } from "../../workflow/config.ts";
 import type { Emit } from "../../workflow/event.ts";
 import { placeWorktrees } from "../../workspace/placing.ts";
 import { tearDown } from "../../workspace/project-commands.ts";
-import {
-  newWorktree,
-  type Settings,
-  type Workspace,
-  type WorktreePool,
-  worktreePool,
-} from "../../workspace/workspace.ts";
+import { giveUpWorktree, newWorktree } from "../../workspace/story-worktrees.ts";
+import { type Settings, type Workspace, type WorktreePool, worktreePool } from "../../workspace/workspace.ts";
 import { filesIn, pack, unpack } from "../files.ts";
 import type { Assignment, Delivery } from "../protocol.ts";
 
@@ -106,7 +101,7 @@ export class WorkerClone {
     const pool = worktreePool(repository, folder, sandbox);
     const clone = new WorkerClone(pool, backend, latest, secrets.redact, tokensIn(env), warnings, unlock);
     for (const story of namesIn(join(clone.folder, "tasks"))) await clone.clear(story, () => {});
-    await pool.clean.removeAll();
+    await pool.clean.giveUp();
     return clone;
   }
 
@@ -135,7 +130,7 @@ export class WorkerClone {
     const { copy } = settings.config;
     const worktree =
       findWorktree(repository, join(pool.folder, id), id) ??
-      (await newWorktree(pool, id, { from: startCommit, copy, emit }));
+      (await newWorktree(pool, id, { from: startCommit, base: baseCommit, settings: () => settings, emit }));
     await notePrivateFiles(worktree, copy);
     if ((await worktree.tip()) !== startCommit) {
       await withTemporaryChanges(worktree, async () => {
@@ -174,11 +169,11 @@ export class WorkerClone {
     const worktree = findWorktree(pool.repository, path, story);
     const owner = { story, sandbox: pool.sandbox };
     if (worktree && settings) await tearDown({ worktree, owner, settings: () => settings, emit });
-    await removeWorktree(pool.repository, path, story);
+    await giveUpWorktree(pool, path, story);
     for (const kind of ["runs", "tasks"]) removeAll(join(folder, kind, story));
   }
 
   async close(): Promise<void> {
-    await this.pool.clean.removeAll().finally(this.unlock);
+    await this.pool.clean.giveUp().finally(this.unlock);
   }
 }

@@ -47,6 +47,7 @@ export async function runWorker(
   try {
     clone = await WorkerClone.open(project, options.env, options.backend);
     const { pool, tokens } = clone;
+    pool.spares.most = () => options.slots;
     const parcels = new Parcels({ ...hive, repository: pool.repository, tokens, seal: temporal.seal });
     await parcels.check();
     for (const text of clone.warnings) options.log({ type: "notice", level: "warning", text });

@@ -14,7 +14,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const SYSTEM_TOOLS = ["sh", "bash", "env", "git", "cat", "which", "head", "tr", "ps"];
+const SYSTEM_TOOLS = ["sh", "bash", "env", "git", "cat", "which", "head", "tr", "ps", "mkdir"];
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 
 export function storiesOf(count) {
@@ -55,7 +55,7 @@ export async function inPlace(files, variables, use) {
     writeFiles(root, files);
     git("init", "--quiet", "--initial-branch=main");
     git("add", "--all");
-    git("commit", "--quiet", "--message=Start");
+    git("-c", "gc.auto=0", "commit", "--quiet", "--message=Start");
     return await use({ root, env, git, streamed });
   } finally {
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
@@ -63,9 +63,10 @@ export async function inPlace(files, variables, use) {
 }
 
 function writeFiles(folder, files) {
-  for (const [path, content] of Object.entries(files)) {
+  const entries = Object.entries(files);
+  for (const [path, content] of entries) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
-    // Flushed, or the tool would pay for that at its own first fsync.
-    writeFileSync(join(folder, path), content, { flush: true });
+    // Flushed, or the tool would pay for that at its own first fsync. A scene with many files syncs them at once.
+    writeFileSync(join(folder, path), content, { flush: entries.length < 100 });
   }
 }

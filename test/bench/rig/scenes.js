@@ -1,10 +1,13 @@
 // The work that is measured. Each scene runs one tool once, in a new repository, and returns its figures.
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
 import { inPlace, storiesOf } from "./place.js";
 import { median } from "./table.js";
 import { inTerminal } from "./terminal.js";
+import { ours } from "./tools.js";
 import { cpuMs, familyOf, memoryMb } from "./usage.js";
 
 const START_KEY = "s";
@@ -70,6 +73,49 @@ export function headless(tool, count, { files, stopAfter } = {}) {
     if (tool.finished(place) !== wanted) throw new Error(`${tool.finished(place)} of ${wanted} stories were finished.`);
     return { perStory };
   });
+}
+
+/** Has ours finish `count` stories in one run, and returns the events of one type. */
+async function eventsOfRun(place, count, type) {
+  const [program, ...args] = ours.headless;
+  await promisify(execFile)(program, args, { cwd: place.root, env: place.env });
+  if (ours.finished(place) !== count) throw new Error(`${ours.finished(place)} of ${count} stories were finished.`);
+  const lines = readFileSync(join(place.root, ".ralph/journal.jsonl"), "utf8").trim().split("\n");
+  return lines.map((line) => JSON.parse(line)).filter((event) => event.type === type);
+}
+
+/** In a repository of `size` files: the time from one landing to the next, and what git takes to add and remove a worktree. */
+export function furtherStory(size, count = 6) {
+  const source = Array.from({ length: size }, (_, index) => [
+    `packages/p${index % 50}/m${index % 1000}/file${index}.js`,
+    `export const value = ${index};\n`.repeat(10),
+  ]);
+  return inPlace({ ...ours.files(storiesOf(count)), ...Object.fromEntries(source) }, {}, async (place) => {
+    const plain = join(place.env.HOME, "plain");
+    place.git("gc", "--quiet");
+    const times = [1, 2, 3].map(() => {
+      execFileSync("sync");
+      const startedAt = performance.now();
+      place.git("worktree", "add", "--quiet", "--detach", plain);
+      place.git("worktree", "remove", plain);
+      return performance.now() - startedAt;
+    });
+    execFileSync("sync");
+    const landings = (await eventsOfRun(place, count, "story.landed")).map(({ ts }) => new Date(ts));
+    return { story: (landings.at(-1) - landings[0]) / (count - 1), git: median(times) };
+  });
+}
+
+/** How often `setup` runs for `count` stories in a row, in their worktrees and in the clean checkout. */
+export function setups(count) {
+  const files = {
+    ".gitignore": "node_modules\n",
+    "package-lock.json": "{}\n",
+    "ralph.yaml": "setup: mkdir -p node_modules && echo 1 > node_modules/a.js\nchecks: [test -f node_modules/a.js]\n",
+  };
+  return inPlace({ ...ours.files(storiesOf(count)), ...files }, {}, async (place) => ({
+    runs: (await eventsOfRun(place, count, "check.end")).filter(({ kind }) => kind === "setup").length,
+  }));
 }
 
 /** The median time from a key that moves the selection to the frame that shows it moved. */

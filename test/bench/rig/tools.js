@@ -55,12 +55,6 @@ export function rivalIn(folder) {
     headless: [...command, "--headless"],
     selected: (text) => /(?:ID: |\()(S-\d+)/.exec(text)?.[1],
     finished: ({ root }) => readJson(root, "prd.json").userStories.filter(({ passes }) => passes).length,
-    // Without its runtime, as ours is without Node.
-    bytes: () =>
-      bytesOf(
-        modules,
-        readdirSync(modules).filter((name) => name !== "bun" && name !== "@oven"),
-      ),
   };
 }
 
