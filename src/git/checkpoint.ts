@@ -7,7 +7,7 @@ import { branchRef, literal } from "./git.ts";
 import { AS_THE_LOOP, keepOthersCommits } from "./ownership.ts";
 import { isPrivate } from "./private-files.ts";
 import { committable, findTip } from "./repository.ts";
-import { committableChanges, generatedPatterns } from "./untracked.ts";
+import { committableChanges, generatedPatterns, statusOf } from "./untracked.ts";
 import type { Worktree } from "./worktree.ts";
 
 export interface CheckpointOptions {
@@ -32,16 +32,16 @@ export async function checkpoint(
   const { git, ref } = worktree;
   const { start, patchFile } = options;
   worktree.repair();
-  const state = await stateAgainst(worktree, start);
-  if (state === "clean") return { kept: [], undone: [], branches: [] };
-  const branches = state === "astray" ? await keepBeforeFolding(worktree, start) : [];
-  if (state === "astray") {
+  const edits = await editsSince(worktree, start);
+  if (edits?.length === 0) return { kept: [], undone: [], branches: [] };
+  const branches = edits ? [] : await keepBeforeFolding(worktree, start);
+  if (!edits) {
     await git.run(["symbolic-ref", "HEAD", ref]);
     // Only the index and the branch move: the files stay as they are, and so count as changes.
     await git.run(["reset", "--quiet", "--mixed", start, "--"]);
   }
 
-  const all = await committableChanges(worktree);
+  const all = await committableChanges(worktree, edits);
   const withheld = (await options.withhold?.(all)) ?? [];
   await discard(worktree, start, withheld);
   // The commits that were just kept may hold what is withheld.
@@ -49,6 +49,7 @@ export async function checkpoint(
   const changed = all.filter((path) => !withheld.includes(path));
   const [kept, undone]: [string[], string[]] = [[], []];
   for (const path of changed) ((await options.keep(path)) ? kept : undone).push(path);
+  if (!edits || kept.length < all.length) worktree.lastIgnored = undefined;
 
   if (undone.length > 0) {
     await git.stage(undone);
@@ -117,7 +118,8 @@ export async function withTemporaryChanges<T>(worktree: Worktree, use: () => Pro
     return await use();
   } finally {
     worktree.repair();
-    if ((await stateAgainst(worktree, within ?? (await worktree.tip()))) !== "clean") {
+    if ((await editsSince(worktree, within ?? (await worktree.tip())))?.length !== 0) {
+      worktree.lastIgnored = undefined;
       await git.run(within ? ["update-ref", "--no-deref", "HEAD", within] : ["symbolic-ref", "HEAD", ref]);
       await git.run(["reset", "--quiet", "--hard", "HEAD", "--"]);
       await git.run(["clean", "--quiet", "--force", "--force", "-d", ...generatedPatterns(worktree)]);
@@ -127,16 +129,15 @@ export async function withTemporaryChanges<T>(worktree: Worktree, use: () => Pro
 }
 
 /**
- * Compares the worktree with `commit`, in one git command. "clean" is on its branch at that commit with nothing
- * changed, "edited" is the same with changes only on disk, and "astray" is anything else.
+ * Returns the entries of git's status, for a worktree that is on its branch at `commit` and has changes only on disk.
+ * Returns undefined for any other.
  */
-async function stateAgainst(worktree: Worktree, commit: string): Promise<"clean" | "edited" | "astray"> {
-  if (worktree.detachedAt || existsSync(join(worktree.gitDir, "MERGE_HEAD"))) return "astray";
-  const entries = await worktree.git.list(["status", "--porcelain=v2", "--branch", "-z", "--untracked-files=normal"]);
+async function editsSince(worktree: Worktree, commit: string): Promise<string[] | undefined> {
+  if (worktree.detachedAt || existsSync(join(worktree.gitDir, "MERGE_HEAD"))) return undefined;
+  const entries = await statusOf(worktree);
   const expected = [`# branch.oid ${commit}`, `# branch.head ${worktree.branch}`];
-  if (!expected.every((entry) => entries.includes(entry))) return "astray";
+  if (!expected.every((entry) => entries.includes(entry))) return undefined;
   const generated = [...worktree.notes.generated, ...worktree.privateFiles.paths].map((path) => `? ${path}`);
   const changes = entries.filter((entry) => !entry.startsWith("#") && !generated.includes(entry));
-  if (changes.length === 0) return "clean";
-  return changes.every((entry) => /^(\? |1 \.[MD] )/.test(entry)) ? "edited" : "astray";
+  return changes.every((entry) => /^(\? |1 \.[MD] )/.test(entry)) ? changes : undefined;
 }

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { awakeMs } from "../base/time.ts";
-import { branchRef, literal, lstatOf, NO_HOOKS, nulTerminated } from "./git.ts";
+import { branchRef, literal, lstatOf, NO_HOOKS, narrowedTo, nulTerminated } from "./git.ts";
 import { branchLocks, checkoutLocks, clearStaleLocks } from "./locks.ts";
 import { findTip, type Repository } from "./repository.ts";
 
@@ -42,8 +42,8 @@ export async function whyNotFastForward(repository: Repository, files: string[])
 
   const present = new Set(files.filter((path) => lstatOf(join(root, path))?.isDirectory() === false));
   const [status, index] = await Promise.all([
-    git.list(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"]),
-    present.size > 0 ? git.list(["ls-files", "-z"]) : [],
+    git.list(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--", ...narrowedTo(files)]),
+    present.size > 0 ? git.list(["ls-files", "-z", "--", ...narrowedTo([...present])]) : [],
   ]);
   const edited = new Set(status.map((entry) => entry.slice(3)));
   const tracked = new Set(index);

@@ -10,6 +10,7 @@ import type { CommandResult, Environment, RunOptions, Shell } from "../process/s
 const NO_DAEMONS = ["-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.fsmonitor=false"];
 const PATIENCE_MS = 10 * 60_000;
 const ANSWERS_KEPT = 100;
+const MOST_PATHSPECS = 200;
 export const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
 
 export interface GitResult {
@@ -180,6 +181,11 @@ export function branchRef(branch: string): string {
 /** The pathspec that matches `path` exactly, whatever characters it holds. */
 export function literal(path: string): string {
   return `:(literal)${path}`;
+}
+
+/** Pathspecs that spare git a walk of the whole tree. Too many for a command line give none, which stands for all. */
+export function narrowedTo(paths: string[]): string[] {
+  return paths.length > MOST_PATHSPECS ? [] : paths.map(literal);
 }
 
 export function nulTerminated(items: string[]): string {

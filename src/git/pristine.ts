@@ -1,7 +1,7 @@
 // Checks a commit out over files that an agent or a check has had, and writes only those that differ. What tells them
 // apart is the index as the loop itself last wrote it, so no flag or setting of theirs can hide an edit.
 
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { unlessItFails } from "../base/errors.ts";
 import { removeAll } from "../base/files.ts";
@@ -60,8 +60,9 @@ export async function checkOutAnew(
       removeAll(join(gitDir, "index"));
     await tidy?.();
   } else {
-    for (const name of readdirSync(path)) if (name !== ".git") removeAll(join(path, name));
-    removeAll(join(gitDir, "index"));
+    for (const target of [path, join(gitDir, "index")]) removeAll(target);
+    mkdirSync(path);
+    writeFileSync(join(path, ".git"), `gitdir: ${gitDir}\n`);
   }
   const args = detached ? ["checkout", "--force", "--detach", commit] : ["reset", "--hard"];
   await git.run([...STRICTLY, ...args, "--quiet", "--no-recurse-submodules", "--"]);

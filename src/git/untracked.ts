@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { union } from "../base/collections.ts";
+import { narrowedTo } from "./git.ts";
 import { describePrivateFiles } from "./private-files.ts";
 import type { Worktree } from "./worktree.ts";
 
@@ -34,9 +35,33 @@ const MANIFESTS = [
   "Makefile",
 ];
 
-/** Changed, deleted and new files, but none that git ignores or that the loop's own commands generated. */
-export async function unsavedFiles(worktree: Worktree): Promise<string[]> {
-  const args = ["ls-files", "-z", "--modified", "--others", "--exclude-standard", ...generatedPatterns(worktree)];
+/** How long a list of ignored paths may stand in for a new one. The operator can add such a file at any time. */
+const FRESH_MS = 1000;
+
+/** Returns the entries of git's status, in its second format, and leaves the ignored paths in `lastIgnored`. */
+export async function statusOf(worktree: Worktree): Promise<string[]> {
+  const options = [
+    "--porcelain=v2",
+    "--branch",
+    "-z",
+    "--no-renames",
+    "--untracked-files=normal",
+    "--ignored=matching",
+  ];
+  const entries = await worktree.git.list(["status", ...options]);
+  const paths = entries.flatMap((entry) => (entry.startsWith("! ") ? entry.slice(2) : []));
+  worktree.lastIgnored = { paths, at: Date.now() };
+  return entries.filter((entry) => !entry.startsWith("! "));
+}
+
+/**
+ * Changed, deleted and new files, but none that git ignores or that the loop's own commands generated. If a status has
+ * just found `edits` on disk and nothing else, git looks only at those.
+ */
+export async function unsavedFiles(worktree: Worktree, edits?: string[]): Promise<string[]> {
+  const kinds = edits?.every((entry) => entry.startsWith("? ")) ? ["--others"] : ["--modified", "--others"];
+  const paths = narrowedTo(edits?.map((entry) => entry.replace(/^(\? |(\S+ ){8})/, "")) ?? []);
+  const args = ["ls-files", "-z", ...kinds, "--exclude-standard", ...generatedPatterns(worktree), "--", ...paths];
   const { asCheckedOut = {} } = worktree.notes;
   const isAsCheckedOut = (path: string) => path in asCheckedOut && asCheckedOut[path] === fingerprint(worktree, path);
   return [...new Set(await worktree.git.list(args))].filter((path) => !isAsCheckedOut(path));
@@ -46,13 +71,14 @@ export async function unsavedFiles(worktree: Worktree): Promise<string[]> {
  * Like `unsavedFiles`, after making plain folders of the repositories that scaffolders start, since git cannot commit
  * those.
  */
-export async function committableChanges(worktree: Worktree): Promise<string[]> {
+export async function committableChanges(worktree: Worktree, edits?: string[]): Promise<string[]> {
   for (;;) {
-    const changed = await unsavedFiles(worktree);
+    const changed = await unsavedFiles(worktree, edits);
     const nested = changed
       .map((path) => join(worktree.path, path, ".git"))
       .filter((git, index) => changed[index]?.endsWith("/") && existsSync(git));
     if (nested.length === 0) return changed;
+    worktree.lastIgnored = undefined;
     for (const git of nested) rmSync(git, { recursive: true });
   }
 }
@@ -62,7 +88,8 @@ export async function committableChanges(worktree: Worktree): Promise<string[]> 
  * whose committed line ends contradict its attributes.
  */
 export async function noteAsCheckedOut(worktree: Worktree): Promise<void> {
-  const files = await unsavedFiles(worktree);
+  const edits = (await statusOf(worktree)).filter((entry) => !entry.startsWith("#"));
+  const files = edits.length > 0 ? await unsavedFiles(worktree, edits) : [];
   if (files.length > 0)
     worktree.note({ asCheckedOut: Object.fromEntries(files.map((path) => [path, fingerprint(worktree, path)])) });
 }
@@ -93,13 +120,9 @@ export function generatedPatterns(worktree: Worktree): string[] {
 
 /** Ignored files and folders that are not the usual caches and build output, and so may be someone's source. */
 export async function unusualIgnored(worktree: Worktree, isTest: (path: string) => boolean): Promise<string[]> {
-  const entries = await worktree.git.list([
-    "status",
-    "--porcelain",
-    "-z",
-    "--ignored=matching",
-    "--untracked-files=normal",
-  ]);
+  if (Date.now() - (worktree.lastIgnored?.at ?? 0) > FRESH_MS) await statusOf(worktree);
+  const ignored = worktree.lastIgnored?.paths ?? [];
+  worktree.lastIgnored = undefined;
   const isProjectTop = (folder: string) =>
     folder === "." || MANIFESTS.some((name) => existsSync(join(worktree.path, folder, name)));
   const isUsual = (path: string) =>
@@ -108,7 +131,7 @@ export async function unusualIgnored(worktree: Worktree, isTest: (path: string) 
     (LITTER.test(basename(path)) && !isTest(path)) ||
     (OUTPUT.test(basename(path)) && isProjectTop(dirname(path))) ||
     existsSync(join(worktree.path, path, "pyvenv.cfg"));
-  return entries.flatMap((entry) => (entry.startsWith("!! ") && !isUsual(entry.slice(3)) ? entry.slice(3) : []));
+  return ignored.filter((path) => !isUsual(path));
 }
 
 function fingerprint(worktree: Worktree, path: string): string {

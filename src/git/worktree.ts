@@ -57,6 +57,8 @@ export class Worktree {
   readonly ref: string;
   /** Set while nothing has run here and the files are a commit of the base, so that what `setup` makes can serve any story. */
   untouched?: { commit: string; needs: string };
+  /** The ignored paths that git's status last listed, and when. Whoever changes files afterwards drops it. */
+  lastIgnored?: { paths: string[]; at: number };
 
   constructor(
     readonly repository: Repository,

@@ -69,7 +69,9 @@ export class CleanCheckouts {
     this.lent++;
     try {
       const last = this.free.pop();
-      const checkout = last?.isWhole && !isOccupied(last) ? last : await this.make(commit);
+      const canServe = last?.isWhole && !isOccupied(last);
+      if (last && !canServe) await removeDetachedWorktree(this.repository, last.path);
+      const checkout = canServe ? last : await this.make(commit);
       this.inUse.add(checkout.path);
       return await use(checkout).finally(() => {
         this.inUse.delete(checkout.path);

@@ -49,7 +49,7 @@ export async function renew(
   const isSameCode = installed?.commit === commit;
   let isKept = false;
   const keepOnly = async (wanted?: Installation) => {
-    const found = await untrackedIn(worktree, { withCaches: use === "story" });
+    const found = await untrackedIn(worktree, { withCaches: use === "story", strict: true });
     isKept = wanted !== undefined && isIntact(new Map(wanted.files), found) && rewind(home, new Map(wanted.home));
     const kept = new Map(isKept ? wanted?.files : []);
     if (!isSameCode) for (const path of wanted?.built ?? []) kept.delete(path);

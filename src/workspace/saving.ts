@@ -107,6 +107,7 @@ async function addsTests({ git, path: root }: Worktree, start: string, path: str
 /** Notes the ignored files that are there before an agent starts. An interrupted run keeps the note that it began with. */
 export async function noteIgnoredFiles(context: CommandContext): Promise<void> {
   if (!context.worktree.notes.ignored) context.worktree.note({ ignored: await ignoredSource(context) });
+  context.worktree.lastIgnored = undefined;
 }
 
 /** Moves what the agent made and git ignores. Returns a few sentences on all of its work that cannot land, if there is any. */

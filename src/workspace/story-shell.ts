@@ -11,6 +11,7 @@ export function withStoryShell<T>(
 ): Promise<T> {
   const { story, sandbox, askHost } = owner;
   worktree.untouched = undefined;
+  worktree.lastIgnored = undefined;
   const place: Place = {
     story,
     worktree: worktree.path,

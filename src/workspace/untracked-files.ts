@@ -14,11 +14,17 @@ export type Untracked = Map<string, Stats>;
 const NEVER_THE_CAUSE =
   /(?:^|\/)(?:__pycache__|\.DS_Store|\.[\w-]*cache|\.vite\w*(?:-temp)?|[^/]+\.(?:log|tsbuildinfo))(?:\/|$)/;
 
-/** Lists all that git does not track, ignored or not. The caches that their tools keep up to date are left out by default. */
-export async function untrackedIn({ git, path: root }: Worktree, { withCaches = false } = {}): Promise<Untracked> {
+/**
+ * Lists all that git does not track, ignored or not. The caches that their tools keep up to date are left out by default.
+ * A `strict` listing throws rather than leave out a file that it cannot reach, such as one whose name is not UTF-8.
+ */
+export async function untrackedIn(
+  { git, path: root }: Worktree,
+  { withCaches = false, strict = false } = {},
+): Promise<Untracked> {
   const found: Untracked = new Map();
   const visit = async (path: string): Promise<void> => {
-    const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+    const stats = lstatSync(join(root, path), { throwIfNoEntry: strict });
     const names = stats?.isDirectory() ? await readdir(join(root, path)) : [];
     if (!stats || (!withCaches && isCache(names))) return;
     found.set(path, stats);

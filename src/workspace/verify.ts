@@ -128,7 +128,8 @@ export async function checkTree(
   known?: KnownResult,
 ): Promise<Outcome | undefined> {
   const { worktree, log } = context;
-  const change = { files: await changedFiles(context), ...sidesOf(worktree.git, context.baseCommit) };
+  const files = await changedFiles(context);
+  const change = { files, ...sidesOf(worktree.git, context.baseCommit, files) };
   const isConfined = context.pool.sandbox.bounds !== undefined;
   const findings = await checkDiff(change, context.settings().config, commandsIn(context), { isConfined });
   const warnings = [...findings.warnings, ...(await risksToOperator(context, change))];

@@ -70,6 +70,7 @@ const inPlace = (file) => `cp -p ${file} old.local; echo evil > ${file}; touch -
 const LEFT = [
   ["ignored files", "mkdir dist node_modules/more; touch dist/a.js src/b.local node_modules/more/c.js", false],
   ["an edited package, with its size and time as they were", inPlace("node_modules/pad.js"), true],
+  ["ignored files whose names are not UTF-8", `for at in . src; do touch "$at/$(printf 'caf\\351').local"; done`, true],
   ["a deleted package", "rm node_modules/pad.js", true],
   ["an edit behind assume-unchanged", `git update-index --assume-unchanged src/a.js; ${inPlace("src/a.js")}`, false],
   ["an edit behind skip-worktree", "git update-index --skip-worktree src/a.js; echo evil > src/a.js", false],
@@ -139,6 +140,7 @@ test("a worktree in which a program still works is not used again, and neither i
 
   expect(paths).not.toContain(second.worktree.path);
   expect(paths).not.toContain(await inClean(second, ({ path }) => path));
+  expect(paths.filter(existsSync)).toEqual([]);
 });
 
 describe("setup", () => {
