@@ -10,7 +10,7 @@ import type { Backlog, Story, StoryPatch } from "../workflow/story.ts";
 import { mappingsFor, type NewStory } from "./draft.ts";
 import { parseArchive } from "./parse.ts";
 import { appended, patched, type Version, versionOf } from "./rewrite.ts";
-import { warningsOf } from "./warnings.ts";
+import { ignoredKeysOf, warningsOf } from "./warnings.ts";
 
 const NO_ARCHIVE = Buffer.alloc(0);
 
@@ -78,6 +78,12 @@ export class BacklogFile {
   warnings(): string[] {
     const version = this.#version();
     return warningsOf(version.document, this.#backlogOf(version));
+  }
+
+  /** The warnings about keys that look like ours and are ignored. None while the file does not parse. */
+  ignoredKeys(): string[] {
+    const backlog = this.readIfValid();
+    return backlog ? ignoredKeysOf(this.#version().document, backlog) : [];
   }
 
   #write<T>(rewrite: (version: Version) => [Version, T]): Promise<T> {

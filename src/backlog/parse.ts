@@ -87,7 +87,45 @@ export const STORY_FIELDS = {
   source: prose.describe("Where import or plan took it from."),
 };
 
-const story = fields(STORY_FIELDS, "ignore").transform(
+/** The keys that other tools use for ours, once folded. Each is read where ours is absent. */
+export const OTHER_SPELLINGS = new Map(
+  Object.entries({
+    acceptance: ["acceptance_criteria", "criteria"],
+    requires: ["depends_on", "dependencies", "depends", "deps", "blocked_by"],
+    testing: ["test_strategy", "test_plan", "testing_notes"],
+  }).flatMap(([key, spellings]) => spellings.map((spelling) => [folded(spelling), key] as const)),
+);
+
+/** The key under which an entry has `key`: that itself, unless one of `OTHER_SPELLINGS` is read in its place. */
+export function spellingIn(entry: Value | undefined, key: string): string {
+  if (!isMapping(entry) || (fieldOf(entry, key) ?? null) !== null) return key;
+  const isRead = (name: string) =>
+    OTHER_SPELLINGS.get(folded(name)) === key &&
+    (key === "requires" ? holdsIds(name, entry[name]) : sentences.safeParse(entry[name]).success);
+  return Object.keys(entry).find(isRead) ?? key;
+}
+
+/**
+ * Whether a value lists stories. `dependencies: [react]` and `blocked_by: legal` are their writer's own, so an id needs
+ * a digit, unless it stands alone under `depends_on`.
+ */
+function holdsIds(key: string, value: Value | undefined): boolean {
+  const isWord = (names: string[]) =>
+    folded(key) === "dependson" && names.length === 1 && !/^no(ne)?$/i.test(`${names}`);
+  const areIds = (names: string[]) => names.every((id) => isValidId(id) && (/\d/.test(id) || isWord(names)));
+  return ids.safeParse(value).data?.every(areIds) ?? false;
+}
+
+function inOurSpelling(entry: unknown): unknown {
+  if (!isMapping(entry)) return entry;
+  const keys = Object.keys(entry).flatMap((name) => OTHER_SPELLINGS.get(folded(name)) ?? []);
+  const read = keys.filter((key) => spellingIn(entry, key) !== key);
+  if (read.length === 0) return entry;
+  const others = Object.entries(entry).filter(([name]) => !read.includes(folded(name)));
+  return Object.fromEntries([...others, ...read.map((key) => [key, entry[spellingIn(entry, key)]])]);
+}
+
+const story = z.preprocess(inOurSpelling, fields(STORY_FIELDS, "ignore")).transform(
   (entry): Story => ({
     id: entry.id,
     title: entry.title,

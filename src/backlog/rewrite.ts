@@ -10,7 +10,7 @@ import { decode, type Edit, edited } from "../base/yaml/source.ts";
 import { appendMappings, clearKey, type Mapping, overrideAlias, setKey } from "../base/yaml/splice.ts";
 import type { Story, StoryPatch } from "../workflow/story.ts";
 import { isFinished } from "../workflow/story.ts";
-import { entriesOf, fieldOf, idOf, idsIn, type Parsed, parseBacklog, saysDone } from "./parse.ts";
+import { entriesOf, fieldOf, idOf, idsIn, type Parsed, parseBacklog, saysDone, spellingIn } from "./parse.ts";
 
 /** The backlog file at one moment: its bytes, and what they say. */
 export interface Version extends Parsed {
@@ -116,7 +116,7 @@ function storyEdits(document: Document, goal: Story, changed: (keyof StoryPatch)
   const index = indexOf(document, goal);
   const entry = entriesOf(document)[index];
   const has = (key: string) => fieldOf(entry, key) !== undefined;
-  const values = changed.map((field): [string, Writable] => [KEYS[field], goal[field]]);
+  const values = changed.map((field): [string, Writable] => [spellingIn(entry, KEYS[field]), goal[field]]);
   const isDone = isFinished(goal.status);
   if (changed.includes("status") && has("done") && isDone !== saysDone(entry)) values.push(["done", isDone]);
 

@@ -1,21 +1,42 @@
 // What is valid in a backlog, but probably not what its writer meant.
 
-import { oneLine } from "../base/text.ts";
+import { distance } from "fastest-levenshtein";
+import { addTo } from "../base/collections.ts";
+import { count, oneLine } from "../base/text.ts";
 import { type Document, folded, isMapping, type Value } from "../base/yaml/document.ts";
-import { type Fault, faultLines } from "../base/yaml/schema.ts";
+import { type Fault, faultLines, proseOf } from "../base/yaml/schema.ts";
 import { nearest } from "../base/yaml/suggest.ts";
 import { survey } from "../workflow/selection.ts";
 import { type Backlog, hasLanded, isFinished, type Story } from "../workflow/story.ts";
-import { entriesOf, fieldOf, idOf, STORY_FIELDS, saysDone } from "./parse.ts";
+import { entriesOf, fieldOf, idOf, OTHER_SPELLINGS, STORY_FIELDS, saysDone, spellingIn } from "./parse.ts";
 
-/** What other tools call our keys. */
-const SYNONYMS = new Map([
-  ["dependson", "requires"],
-  ["dependencies", "requires"],
-  ["blockedby", "requires"],
-  ["acceptancecriteria", "acceptance"],
-  ["feedback", "uat_feedback"],
-]);
+/** Keys, once folded, that may mean one of ours, but not so surely that they are read. */
+const LOOK_ALIKES = new Map(
+  Object.entries({
+    uat_feedback: ["feedback"],
+    status: ["state", "passes", "completed"],
+    description: ["desc", "details", "body"],
+    acceptance: ["ac", "donewhen", "successcriteria"],
+    requires: ["needs", "after", "prerequisites"],
+    testing: ["test", "tests"],
+  }).flatMap(([key, names]) => names.map((name) => [name, key] as const)),
+);
+const KEYS = Object.keys(STORY_FIELDS);
+const FOLDED_KEYS = new Set(KEYS.map(folded));
+
+/** A line for each key of an unfinished story that looks like one of ours and is ignored, at its first use. */
+export function ignoredKeysOf(document: Document, { stories }: Backlog): string[] {
+  const open = new Set(stories.flatMap(({ id, status }) => (isFinished(status) ? [] : id)));
+  const uses = new Map<string, Fault[]>();
+  for (const [index, entry] of entriesOf(document).entries())
+    for (const [key = "", text = ""] of open.has(idOf(entry)) ? strayKeys(entry) : [])
+      addTo(uses, text, { path: ["stories", index, key], part: "key", message: `${idOf(entry)} ${text}` });
+  const firsts = [...uses.values()].flatMap(([first, ...others]) => {
+    const more = others.length > 0 ? ` The same goes for ${count(others.length, "more story", "more stories")}.` : "";
+    return first ? { ...first, message: first.message + more } : [];
+  });
+  return faultLines(document, firsts);
+}
 
 export function warningsOf(document: Document, backlog: Backlog): string[] {
   const stories = new Map(backlog.stories.map((story) => [story.id, story]));
@@ -71,10 +92,22 @@ function shapeOf(id: string): string {
 }
 
 function strayKeys(entry: Value): string[][] {
-  const known = Object.keys(STORY_FIELDS);
-  return Object.keys(isMapping(entry) ? entry : {}).flatMap((key) => {
-    const meant = SYNONYMS.get(folded(key)) ?? nearest(key, known);
-    if (!meant || known.map(folded).includes(folded(key)) || fieldOf(entry, meant) !== undefined) return [];
-    return [[key, `has the key "${oneLine(key)}", which is ignored. Did you mean "${meant}"?`]];
+  return Object.entries(isMapping(entry) ? entry : {}).flatMap(([key, value]) => {
+    if (FOLDED_KEYS.has(folded(key)) || proseOf(value) === "") return [];
+    const ignored = (remedy: string) => [[key, `has the key "${oneLine(key)}", which is ignored. ${remedy}`]];
+    const ours = OTHER_SPELLINGS.get(folded(key));
+    if (ours) {
+      const read = spellingIn(entry, ours);
+      return read === key ? [] : ignored(`List its ${ours === "requires" ? "ids" : "entries"} under "${read}".`);
+    }
+    const meant = LOOK_ALIKES.get(folded(key)) ?? slipFor(key);
+    return meant && fieldOf(entry, meant) === undefined ? ignored(`Did you mean "${meant}"?`) : [];
   });
+}
+
+/** The key that `key` is a slip for. Short words are near each other by chance, as `date` is to `done`. */
+function slipFor(key: string): string | undefined {
+  const meant = nearest(key, KEYS);
+  const letters = (word: string) => [...folded(word)].sort().join("");
+  return meant && (key.length > 5 || distance(letters(key), letters(meant)) <= 1) ? meant : undefined;
 }

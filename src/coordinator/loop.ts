@@ -162,7 +162,7 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
     emit({ type: "loop.start", ...sessionOf(parts, mode, server.socket), sandbox });
     if (sandbox.isFault) warn(`The sandbox is off, so stories' code runs with all your rights. ${sandbox.text}`);
     for (const text of [parts.backend.notice, notice, ...parts.diversions]) warn(text);
-    if (!options.task) warn(plans.notice(options.story));
+    if (!options.task) for (const text of [...checkout.backlog.ignoredKeys(), plans.notice(options.story)]) warn(text);
     await parts.hive?.start();
     await adHoc.recall().catch((error) => warn(causeOf(error)));
     if (mode === "ci" && !options.task) pauses.set("running");

@@ -1,5 +1,6 @@
-import { mkdirSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync } from "node:fs";
+import { join, relative } from "node:path";
+import { ignoreAll, ignoreOurs } from "./ignoring.ts";
 
 /** Where the record of the project at `root` lies: .ralph/ is durable, .ralph-temp/ live and disposable. */
 export function recordPaths(root: string) {
@@ -45,6 +46,8 @@ export function recordPaths(root: string) {
     /** The story's change as the operator last looked at it, and the version that they saw before that. */
     looked: (story: string, when: "last" | "before") => join(durable, "tasks", story, `looked-${when}.patch`),
     timeline: (story: string) => join(durable, "tasks", story, "TIMELINE.md"),
+    /** What a hive's worker keeps in its clone. */
+    worker: join(durable, "worker"),
     live,
     snapshot: join(live, "loop.json"),
     /** What a loop without a terminal prints, such as the reason that it could not start. */
@@ -56,11 +59,16 @@ export function recordPaths(root: string) {
 
 export type RecordPaths = ReturnType<typeof recordPaths>;
 
-/** Creates `folder`, which lies in one of the two record folders, and has that one ignore itself in git. */
+/** Creates `folder`, which lies in one of the two record folders, and keeps the record out of git. */
 export function ensureFolder(paths: RecordPaths, folder: string): string {
   mkdirSync(folder, { recursive: true });
-  const top = `${folder}/`.startsWith(`${paths.live}/`) ? paths.live : paths.durable;
-  const ignore = join(top, ".gitignore");
-  if (!statSync(ignore, { throwIfNoEntry: false })?.size) writeFileSync(ignore, "*\n");
+  if (`${folder}/`.startsWith(`${paths.live}/`)) ignoreAll(paths.live);
+  else ignoreOurs(paths.durable, () => topNamesOf(paths));
   return folder;
+}
+
+/** The names that the record has, or may get, at the top of .ralph/. */
+function topNamesOf(paths: RecordPaths): string[] {
+  const places = Object.values(paths).map((path) => (typeof path === "string" ? path : path("any", "last")));
+  return places.flatMap((place) => /^[^./][^/]*/.exec(relative(paths.durable, place))?.[0] ?? []);
 }

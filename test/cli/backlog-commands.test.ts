@@ -123,7 +123,7 @@ test("validate warns of what is probably a slip, and passes", async () => {
     story("A", { requires: ["B"], status: "blocked" }),
     story("B", { requires: ["A"] }),
     story("C", { requires: ["Z"], priorty: 1, type: "feature", done: true }),
-    story("D", { depends_on: ["C"] }),
+    story("D", { requires: ["A"], depends_on: ["C"] }),
   ]);
   const { exitCode, stdout } = await project.run("validate");
 

@@ -157,3 +157,29 @@ test("the planner's questions are put before its proposal is accepted", async ()
   expect(await terminal.exited).toBe(0);
   expect(project.read("agent/prds/export-orders.md")).toContain("## Open questions\n\n- Who else?");
 });
+
+test("in a project that comes from another tool, its plan is built, its .ralph/ stays in git, and a stray key is named", async () => {
+  const project = newProject({
+    stories: [story("S-001", { status: "blocked", needs: "S-009" })],
+    files: {
+      ".ralph/fix_plan.md": "### Task 1: Lend a book\n- [ ] store loans\n- [ ] print a slip\n",
+      "a.csv": "a,b\n",
+    },
+  });
+  expect(await project.run("import a.csv")).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("The formats are: Beads,"),
+  });
+  expect(await project.run("import .ralph/fix_plan.md")).toMatchObject({
+    stdout: "S-002  todo  Lend a book\nAdded 1 story.",
+    stderr: "Format: plan",
+  });
+
+  const { all } = await project.run("--ci", { model: await scriptedModel() });
+
+  expect(all).toContain('S-001 has the key "needs", which is ignored. Did you mean "requires"?');
+  expect(project.landed(), all).toContain("story(S-002): Lend a book");
+  expect(project.onBase(".ralph/fix_plan.md")).toContain("Task 1");
+  project.write({ ".ralph/specs/api.md": "new" });
+  expect(project.git("status", "--porcelain", "--untracked-files=all")).toBe("?? .ralph/specs/api.md");
+});

@@ -1,20 +1,15 @@
 // Markdown: a list of `- [ ]` tasks, or a PRD whose sections are stories with such a list as their criteria.
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
-import { oneLine, plain } from "../../base/text.ts";
+import type { MarkedToken, Token, Tokens } from "marked";
+import { oneLine } from "../../base/text.ts";
+import { BOX, boxesIn, isTicked, textsIn, wordsOf } from "./markdown.ts";
 import { rankOf, type Task, type TaskList } from "./task-list.ts";
 
 /** `US-001: `, `**T012** `, `[AB-7] ` or `1.2 ` before a title. */
 const LEADING_ID = /^[*[]*([A-Z]+-\d[\d.]*(?<!\.)|T\d{2,}|\d+(?:\.\d+)+)[*\]:.]*\s+(?:[-–—]\s+)?(?=\S)/;
-const STORY_HEADING = /^\**(US-?\d|(user )?story \d)/i;
+export const STORY_HEADING = /^\**(US-?\d|(user )?story \d)/i;
 const CRITERIA = /^\W*acceptance( criteria)?[*_]*(:[*_\s]*|$)/i;
 const LABEL = /^[*_]*(depends on|requires|blocked by|priority|description)[*_]*:[*_]*\s*(.*)$/i;
 const ASIDE = /\s*\((?:depends on|requires|blocked by):? ([^()]+)\)/i;
-const FRONT_MATTER = /^---\n(\w[\w -]*:.*\n)(.*\n)*?---\n/;
-/**
- * Matches a task's box, and captures a mark other than a space or an x. Editors differ on those: `[-]` is cancelled in
- * one and under way in another.
- */
-const BOX = /^\[(?:[ xX]?|([-~/?!>]))\](?![([])\s*/;
 
 interface Section {
   heading: string;
@@ -22,14 +17,8 @@ interface Section {
   blocks: MarkedToken[];
 }
 
-export function readChecklist(text: string): TaskList {
-  const markdown = plain(text)
-    .replaceAll("\u00a0", " ")
-    .split("\n")
-    .map((line) => line.trimEnd())
-    .join("\n")
-    .replace(FRONT_MATTER, "");
-  const sections = sectionsOf(new Lexer({ gfm: true }).lex(markdown));
+export function readChecklist(document: MarkedToken[]): TaskList {
+  const sections = sectionsOf(document);
   const name = sections.find(({ depth }) => depth === 1)?.heading ?? "";
   const stories = sections.filter(isStory);
   const others = sections.filter((section) => !isStory(section));
@@ -63,15 +52,6 @@ function isStory({ heading, blocks }: Section): boolean {
     (block.type === "heading" || block.type === "paragraph") &&
     block.text.split("\n").some((line) => CRITERIA.test(line));
   return STORY_HEADING.test(heading) || (heading !== "" && blocks.some(announcesCriteria));
-}
-
-/** The outermost items with a box, also below plain items and in quotations. */
-function boxesIn(blocks: Token[]): Tokens.ListItem[] {
-  return (blocks as MarkedToken[]).flatMap((block) => {
-    if (block.type === "blockquote") return boxesIn(block.tokens);
-    if (block.type !== "list") return [];
-    return block.items.flatMap((item) => (item.task || BOX.test(item.text) ? item : boxesIn(item.tokens)));
-  });
 }
 
 function taskOfSection({ heading, blocks }: Section): Task {
@@ -126,22 +106,6 @@ function taskOf(headline: string, blocks: Token[], labels: string[] = []): Task 
     else if (block.type !== "hr") paragraphs.push(block.raw.split("\n").flatMap(unlabelled).join("\n"));
   }
   return { ...task, description: paragraphs.flatMap((text) => text.trim() || []).join("\n\n") };
-}
-
-/** The text of every item in a list, at any depth. */
-function textsIn({ items }: Tokens.List): string[] {
-  return items.flatMap(({ tokens }) => [
-    oneLine(tokens.map((token) => (token.type === "list" ? "" : wordsOf(token))).join(" ")),
-    ...(tokens as MarkedToken[]).flatMap((token) => (token.type === "list" ? textsIn(token) : [])),
-  ]);
-}
-
-function wordsOf(token: Token | undefined): string {
-  return (token?.raw ?? "").replace(BOX, "").trim();
-}
-
-function isTicked(item: Tokens.ListItem): boolean {
-  return item.checked ?? /^\[x\]/i.test(item.text);
 }
 
 function namesIn(text: string): string[] {

@@ -115,8 +115,13 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
     },
     {
       usage: "import <file>",
-      summary: "add the tasks of a prd.json or a Markdown checklist",
+      summary: "add the tasks of a plan, a checklist or another tool",
+      detail: "FILE may be a folder. It reads prd.json, Task Master, Beads, Backlog.md, spec-kit, Kiro and OpenSpec.",
       example: "import prd.json",
+      options: [
+        new Option("--format <name>", "read it as this format, such as plan or checklist"),
+        new Option("--tag <name>", "the Task Master tag to read, in place of master"),
+      ],
     },
     { usage: "sync", summary: "take in labelled GitHub issues, and report on them", example: "sync" },
   ],

@@ -56,7 +56,7 @@ export class WorkerClone {
     private readonly unlock: () => void,
   ) {
     this.paths = recordPaths(pool.repository.root);
-    this.folder = join(this.paths.durable, "worker");
+    this.folder = this.paths.worker;
   }
 
   /** Takes the clone's lock, and clears away what a killed worker left. Throws a UserError if it is not fit for work. */
