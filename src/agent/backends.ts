@@ -21,9 +21,10 @@ import type { Backend, BackendContext, OpenBackend, OpenedBackend } from "./back
 import { openClaude } from "./claude/install.ts";
 
 /** Most are loaded on demand, since few projects use more than one. */
-const OPENERS: Partial<Record<BuiltInBackend, OpenBackend>> = {
+const OPENERS: Record<BuiltInBackend, OpenBackend> = {
   api: openApi,
   claude: openClaude,
+  codex: async (options) => (await import("./codex/backend.ts")).openCodex(options),
   gemini: async (options) => (await import("./acp/gemini.ts")).openGemini(options),
   opencode: async (options) => (await import("./acp/opencode.ts")).openOpenCode(options),
 };
@@ -118,7 +119,6 @@ async function open(
   }
   const credentials = context.secrets.take(keysOf(name, config));
   const opener = isBuiltIn(name) ? OPENERS[name] : (await import("./acp/custom.ts")).openCustom;
-  if (!opener) throw new UserError(`${title} cannot be used yet.`);
   return opener({ ...context, name, executable, args, credentials, isAutomatic, runAgent: run });
 }
 

@@ -1,6 +1,7 @@
 // One Claude Code process, spoken to in lines of JSON.
 
 import { Readable } from "node:stream";
+import { onLines } from "../../base/lines.ts";
 import { parseJson } from "../../base/text.ts";
 import type { Child } from "../../process/shell.ts";
 import type { RunHost } from "../backend.ts";
@@ -16,7 +17,6 @@ export class Connection {
   private readonly queue = new Readable({ objectMode: true, read: () => undefined });
   /** What the process prints. It ends when the process has exited and its output has been read. */
   readonly messages: AsyncIterable<Message> = this.queue;
-  private unfinishedLine = "";
   private stderr = "";
   private deadline?: NodeJS.Timeout;
 
@@ -26,7 +26,8 @@ export class Connection {
   ) {
     // A write to a process that has died fails here; its exit tells the story.
     child.stdin.on("error", () => undefined);
-    child.stdout.setEncoding("utf8").on("data", (text: string) => this.receive(text));
+    onLines(child.stdout, (line) => this.readLine(line));
+    child.stdout.on("data", () => host.alive());
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       host.alive();
       this.stderr = (this.stderr + text).slice(-KEPT_OF_STDERR);
@@ -68,16 +69,6 @@ export class Connection {
     return this.stderr.trim() || error || (code === null ? "it was killed" : `exit code ${code}`);
   }
 
-  private receive(text: string): void {
-    this.host.alive();
-    const [rest = "", ...lines] = text.split("\n");
-    this.unfinishedLine += rest;
-    for (const line of lines) {
-      this.readLine(this.unfinishedLine);
-      this.unfinishedLine = line;
-    }
-  }
-
   private readLine(line: string): void {
     const value = parseJson(line);
     if (value === undefined) return;
@@ -94,7 +85,6 @@ export class Connection {
     const cutOff = setTimeout(() => setImmediate(() => pipes.map((pipe) => pipe.destroy())), DRAIN_MS);
     await closed;
     clearTimeout(cutOff);
-    this.readLine(this.unfinishedLine);
     this.queue.push(null);
   }
 }
