@@ -40,7 +40,9 @@ function whole(text: string): string {
   return text.replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
 }
 
-export function dollars(amount: number): string {
+/** An amount of money. If a part of it is unknown, it reads "$0.12+", or "unknown" where nothing is known. */
+export function dollars(amount: number, isPartial = false): string {
+  if (isPartial) return amount > 0 ? `${dollars(amount)}+` : "unknown";
   return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
 }
 

@@ -86,6 +86,7 @@ export class Agents {
       stopLoop: (ending) => stopping.abort(ending),
       async save(facts) {
         for (const fact of facts) if (fact.type === "spent") budget.charge(fact.cost, id);
+        if (facts.some(({ type }) => type === "spent_unknown")) budget.costUnknown = true;
         store.record(id, ...facts);
       },
       saveResearch(name, text) {

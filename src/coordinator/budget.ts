@@ -8,6 +8,8 @@ import type { Ending } from "../workflow/goal.ts";
 import { withCostLimits } from "../workflow/limits.ts";
 
 export class RunBudget {
+  /** Set once an agent has said nothing of what it cost. */
+  costUnknown?: true;
   private total = 0;
   /** What each story has cost since a subscription began to draw on paid extra usage. Absent until it does. */
   private extra?: Map<string, number>;

@@ -239,5 +239,6 @@ function reportOn(
     warnings: [...workedOn].flatMap((id) => readProgress(paths, id).warnings.map((text) => ({ id, text }))),
     wantedRules: [...approvals.wantedRules],
     cost: budget.spent,
+    costUnknown: budget.costUnknown,
   };
 }

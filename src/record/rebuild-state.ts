@@ -56,7 +56,7 @@ function changeBy(event: Event, progress: Progress, known: Known): Partial<Progr
     case "stage.checkpoint":
       return { files: union(progress.files, event.files) };
     case "stage.end":
-      return afterStage(event, progress, known);
+      return { ...afterStage(event, progress, known), ...(event.costUnknown && { costUnknown: true }) };
     case "operator.steer":
       return { steering: [...(progress.steering ?? []), { text: event.text }] };
     case "operator.edited":

@@ -79,6 +79,7 @@ const progress = z.looseObject({
   failedAttempts: amount.default(0),
   cost: amount.default(0),
   totalCost: amount.default(0),
+  costUnknown: z.literal(true).optional(),
   setbacks: z.record(text, amount).default({}),
   approved: z.record(text, texts).default({}),
   diagnosis: text.optional(),

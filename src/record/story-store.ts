@@ -17,6 +17,7 @@ import { stateSchema } from "./state-schema.ts";
 /** Facts that a power cut may lose. A later one, or the step's outcome, brings them to the disk. */
 const UNSYNCED: Fact["type"][] = [
   "spent",
+  "spent_unknown",
   "stage_heard",
   "built",
   "diff_checked",

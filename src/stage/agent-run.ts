@@ -163,7 +163,7 @@ export class AgentRun {
     } finally {
       this.watch?.close();
       if (story) await leaveToOperator(this.context);
-      const { cost = 0, usage = NO_USAGE } = this.supervisor ?? {};
+      const { cost = 0, costUnknown, usage = NO_USAGE } = this.supervisor ?? {};
       result ??= this.host.signal.aborted ? "interrupted" : "could not go on";
       this.emit({
         type: "stage.end",
@@ -172,6 +172,7 @@ export class AgentRun {
         result,
         verdict: this.verdict,
         cost,
+        costUnknown,
         usage,
         ms: Date.now() - startedAt,
       });

@@ -5,8 +5,9 @@ import type { Backend, Permission, RunHost, RunRequest, RunResult } from "../age
 import { EXIT } from "../base/errors.ts";
 import { type Picture, withoutPictures } from "../base/pictures.ts";
 import { hostCall } from "../permissions/web-rules.ts";
+import { traitsOf } from "../workflow/backends.ts";
 import type { Usage } from "../workflow/cost.ts";
-import { addUsage, costOf, familyOf, NO_USAGE, SEARCH_PRICE } from "../workflow/cost.ts";
+import { addUsage, costOf, familyOf, NO_USAGE, promptTokens, SEARCH_PRICE } from "../workflow/cost.ts";
 import type { AgentEvent, Emit } from "../workflow/event.ts";
 import type { WorkFact } from "../workflow/facts.ts";
 import type { Breach } from "../workflow/limits.ts";
@@ -41,12 +42,15 @@ export class Supervisor implements RunHost {
   readonly signal: AbortSignal;
   cost = 0;
   usage = NO_USAGE;
+  /** Set if the agent worked, and its back end said nothing of what that cost. */
+  costUnknown?: true;
   keptBytes = 0;
   private readonly limiter = new AbortController();
   private limited?: Supervised;
   private readonly watchdog: Watchdog;
   private readonly gate: ToolGate;
   private turns = 0;
+  private hasWorked = false;
   private readonly unpriced = new Set<string>();
   /** Settles when the latest cost or steering has been saved. */
   private saving?: Promise<void>;
@@ -83,11 +87,13 @@ export class Supervisor implements RunHost {
       this.limiter.abort();
       this.watchdog.stop();
       this.steering?.unlisten();
+      this.noteUnknownCost(request.backend ?? backend.name);
       await this.saving;
     }
   }
 
   emit(event: AgentEvent): void {
+    this.hasWorked ||= event.type === "tool.start" || event.type === "agent.text";
     this.watchdog.hear(event);
     this.parts.tryout?.hear(event);
     this.parts.emit(event);
@@ -179,6 +185,15 @@ export class Supervisor implements RunHost {
       this.save({ type: "steered", text: this.host.redact(text) });
     });
     this.steering = { tell, unlisten };
+  }
+
+  private noteUnknownCost(backend: string): void {
+    const { title, mayNotReport } = traitsOf(backend);
+    if (!mayNotReport || !this.hasWorked || this.cost > 0 || promptTokens(this.usage) > 0) return;
+    this.costUnknown = true;
+    const text = `${title} did not say what this run cost, so no cost limit counts it. The limits on turns and time hold.`;
+    this.parts.emit({ type: "notice", level: "warning", text });
+    this.save({ type: "spent_unknown" });
   }
 
   /** Starts to save a fact. The next call, or the run's end, waits for it and meets any failure. */

@@ -15,6 +15,8 @@ export interface BackendTraits {
   runsSubAgents?: boolean;
   /** Whether we keep its history, and so know how many messages that has. */
   countsMessages?: boolean;
+  /** Whether it may say nothing of its tokens and its cost. */
+  mayNotReport?: boolean;
 }
 
 const GOOGLE_KEYS = ["GEMINI_API_KEY", "GOOGLE_API_KEY"];
@@ -64,7 +66,7 @@ export function isBuiltIn(name: string): name is BuiltInBackend {
 
 /** What a back end can do. Nothing is assumed of one that the user added. */
 export function traitsOf(name: string): BackendTraits {
-  return isBuiltIn(name) ? BACKENDS[name] : { title: name };
+  return isBuiltIn(name) ? BACKENDS[name] : { title: name, mayNotReport: true };
 }
 
 /** The names that `--backend` takes, given those under `backends`. */

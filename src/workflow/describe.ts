@@ -1,7 +1,8 @@
 import { count, dollars, headAndTail, oneLine, thousands } from "../base/text.ts";
 import { formatDuration } from "../base/time.ts";
+import { OWN_DEFAULT, traitsOf } from "./backends.ts";
 import type { ProjectCommands } from "./config.ts";
-import type { ContextSize, Event, QueuedStory } from "./event.ts";
+import type { ContextSize, Event, QueuedStory, Session } from "./event.ts";
 import type { Outcome } from "./outcome.ts";
 import type { PhaseResult } from "./planning.ts";
 import { subjectOf } from "./tool-call.ts";
@@ -21,7 +22,7 @@ function wordsFor(event: Event): string | undefined {
     case "loop.start":
       if (event.hive)
         return `${event.project} on ${event.base}, with the hive ${event.hive}; ${commandsInWords(event)}`;
-      return `${event.project} on ${event.base}, back end ${event.backend} (${event.billing}); ${commandsInWords(event)}; sandbox ${event.sandbox?.on ? "on" : "off"}`;
+      return `${event.project} on ${event.base}, back end ${backendsInWords(event)}; ${commandsInWords(event)}; sandbox ${event.sandbox?.on ? "on" : "off"}`;
     case "loop.commands":
       return `Detected ${commandsInWords(event)}`;
     case "loop.state":
@@ -65,9 +66,9 @@ function wordsFor(event: Event): string | undefined {
     case "milestone.finished":
       return `${event.milestone} is finished; its retrospective is ${event.file}`;
     case "stage.start":
-      return `${event.role} starts on ${event.model}${event.worker ? ` at ${event.worker}` : ""}${event.attempt > 1 ? `, attempt ${event.attempt}` : ""}`;
+      return `${event.role} starts on ${modelInWords(event)}${event.worker ? ` at ${event.worker}` : ""}${event.attempt > 1 ? `, attempt ${event.attempt}` : ""}`;
     case "stage.end":
-      return `${event.role}: ${event.result} (${formatDuration(event.ms)}, ${dollars(event.cost)})`;
+      return `${event.role}: ${event.result} (${formatDuration(event.ms)}, ${dollars(event.cost, event.costUnknown)})`;
     case "check.end":
       return `${event.ok ? "✓" : "✗"} ${event.kind}: ${event.command} (${formatDuration(event.ms)})`;
     case "context.compacted":
@@ -139,4 +140,17 @@ function phaseInWords(result: PhaseResult): string {
 /** What the agent says of each file, by the path as git gives it. */
 export function describedChanges(verdict?: Verdict): Map<string, string> {
   return new Map(verdict?.changes?.map(({ path, description }) => [path.replace(/^\.\//, ""), description]));
+}
+
+/** The back ends in use and who pays for each, as "claude (subscription), codex (API key)". */
+export function backendsInWords({ backend, billing, backends = [{ name: backend, billing }] }: Session): string {
+  return backends
+    .map((each) => `${each.name} (${each.billing === "unknown" ? "payer unknown" : each.billing})`)
+    .join(", ");
+}
+
+/** A stage's model. It comes with its back end's name, unless it is a Claude model on one that is made for those. */
+export function modelInWords({ backend, model }: { backend?: string; model: string }): string {
+  if (!backend || traitsOf(backend).usesClaudeModels) return model;
+  return model === OWN_DEFAULT ? backend : `${backend} (${model})`;
 }

@@ -127,6 +127,8 @@ export interface Report {
   /** Rules that would have allowed the asks that were denied because nobody was there. */
   wantedRules: string[];
   cost: number;
+  /** `cost` leaves out agents that said nothing of theirs. */
+  costUnknown?: true;
 }
 
 /** A story as a brief gave it. Release 0.1.0 left out the testing notes. */
@@ -178,6 +180,8 @@ export type LoopEvent =
       result: string;
       verdict?: Verdict;
       cost: number;
+      /** The agent worked, and said nothing of what that cost. */
+      costUnknown?: true;
       usage: Usage;
       ms: number;
     }

@@ -26,6 +26,8 @@ export type WorkFact =
   /** `start` is the commit that the agent starts from, and `asked` the criteria and feedback that it answers. */
   | { type: "agent_started"; stage: Stage; run: string; start: string; asked: string[]; wording?: Wording }
   | { type: "spent"; cost: number }
+  /** An agent worked, and said nothing of what that cost. */
+  | { type: "spent_unknown" }
   /** The operator spoke to the running agent. */
   | { type: "steered"; text: string }
   | { type: "verdict_given"; verdict: Verdict; seen: Requirements }
@@ -129,6 +131,8 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
         ...(away && { away: { ...away, spent: after(away.spent) } }),
       };
     }
+    case "spent_unknown":
+      return withProgress({ costUnknown: true });
     case "steered":
       return withProgress({
         steering: [...(progress.steering ?? []), { text: fact.text, stage: (away ?? underway)?.stage }],

@@ -1,6 +1,7 @@
 // The loop's present state, folded from its events. It is what .ralph-temp/loop.json holds.
 
 import type { ExitCode } from "../base/errors.ts";
+import { traitsOf } from "./backends.ts";
 import { addUsage, NO_USAGE, type Usage } from "./cost.ts";
 import { describe } from "./describe.ts";
 import type {
@@ -25,6 +26,7 @@ export interface StageFigures {
   story: string;
   stage: Activity;
   role: RoleName;
+  backend?: string;
   model: string;
   attempt: number;
   /** In a hive: who runs it. */
@@ -44,6 +46,8 @@ export interface StageFigures {
   usage: Usage;
   cost: number;
   storyCost: number;
+  /** Whether its back end has yet to say anything of its tokens and its cost, and may never. */
+  costUnknown?: boolean;
 }
 
 export interface Live {
@@ -72,6 +76,8 @@ export interface Live {
   /** The latest warning or error that belongs to no story, or other news that must not be missed. */
   notice?: { ts: string; text: string };
   cost: number;
+  /** Whether a stage has ended whose cost is unknown. */
+  costUnknown?: true;
 }
 
 export const NOT_STARTED: Live = {
@@ -162,7 +168,7 @@ export function foldLive(live: Live, event: Event): Live {
       return { ...live, proposals: "title" in event ? [...others, { id: event.id, title: event.title }] : others };
     }
     case "stage.start": {
-      const { stage, role, model, attempt, storyCost, worker, ts } = event;
+      const { stage, role, backend, model, attempt, storyCost, worker, ts } = event;
       return {
         ...live,
         active: [
@@ -172,6 +178,8 @@ export function foldLive(live: Live, event: Event): Live {
             story,
             stage,
             role,
+            backend,
+            costUnknown: backend ? traitsOf(backend).mayNotReport : undefined,
             model,
             attempt,
             storyCost,
@@ -201,10 +209,16 @@ export function foldLive(live: Live, event: Event): Live {
         ...live,
         active: live.active.filter((stage) => stage.story !== story),
         last: live.active.find((stage) => stage.story === story) ?? live.last,
+        ...("costUnknown" in event && event.costUnknown && { costUnknown: true }),
       };
     default:
       return foldFigures(live, event);
   }
+}
+
+/** Whether the run has cost more than `live.cost` says, by an amount that nobody has told. */
+export function isCostPartial({ costUnknown, active }: Live): boolean {
+  return costUnknown ?? active.some((stage) => stage.costUnknown);
 }
 
 function without<T>(byStory: Readonly<Record<string, T>>, story: string): Record<string, T> {
@@ -228,7 +242,9 @@ function figuresChangedBy(event: Event, stage: StageFigures): Partial<StageFigur
     case "todos.changed":
       return { todos: event.todos };
     case "context.size":
-      return { context: { tokens: event.tokens, messages: event.messages, compactsAt: event.compactsAt } };
+      return {
+        context: { tokens: event.tokens, messages: event.messages, window: event.window, compactsAt: event.compactsAt },
+      };
     case "context.compacted":
       return {
         context: event.after,
@@ -240,6 +256,7 @@ function figuresChangedBy(event: Event, stage: StageFigures): Partial<StageFigur
       return {
         usage: addUsage(stage.usage, event.usage),
         cost: stage.cost + event.cost,
+        costUnknown: undefined,
         storyCost: stage.storyCost + event.cost,
       };
     case "check.start":

@@ -90,6 +90,8 @@ export interface Progress extends Evidence, PlanningProgress {
   /** Spent in this cycle, and in all of them. */
   cost: number;
   totalCost: number;
+  /** Both leave out agents that said nothing of their cost. */
+  costUnknown?: true;
   /** How often each kind of setback has happened in this cycle, and how many steps it has taken in all. */
   setbacks: Partial<Record<"silence" | "conflict" | "hook" | "baseFails" | "checks" | "step", number>>;
   /** The acceptance criteria that each judge approved. Changing the criteria voids the approval. */
@@ -181,8 +183,8 @@ export const NO_EVIDENCE: Evidence = {
 };
 
 /** Returns the progress of a story that starts over: whose it is and what it has cost, and no more. */
-export function startingOver({ owner, asked, retitled, totalCost }: Progress): Progress {
-  return { ...NO_PROGRESS, owner, asked, retitled, totalCost };
+export function startingOver({ owner, asked, retitled, totalCost, costUnknown }: Progress): Progress {
+  return { ...NO_PROGRESS, owner, asked, retitled, totalCost, costUnknown };
 }
 
 export const NO_PROGRESS: Progress = {

@@ -42,7 +42,7 @@ function closingReport({ reason, exit, report }: EventOf<"loop.end">): string {
           report.toAccept.length > 0 ? [report.toAccept.join(", ")] : [],
         ),
         wantedRules(report.wantedRules),
-        `Cost: ${dollars(report.cost)}`,
+        `Cost: ${dollars(report.cost, report.costUnknown)}`,
       ]
     : [];
   return plain(["", ...sections.filter(Boolean), `Ended: ${reason} (exit ${exit})`].join("\n"));

@@ -63,7 +63,10 @@ function roleTable(of: Of): string {
     // Claude Code reports some output and searches apart from the request that they belong to.
     const turns = spent.filter(({ usage }) => promptTokens(usage) > 0).length;
     const cost = spent.reduce((sum, each) => sum + each.cost, 0);
-    return `| ${name} | ${turns} | ${of("permission.ask").filter(isIn).length} | ${dollars(cost)} |`;
+    return `| ${name} | ${turns} | ${of("permission.ask").filter(isIn).length} | ${dollars(
+      cost,
+      of("stage.end").some((each) => isIn(each) && each.costUnknown),
+    )} |`;
   };
   const roles = new Set([...roleOf.values(), ...spending.flatMap(({ role }) => role ?? [])]);
   return [

@@ -102,7 +102,9 @@ export class Follower {
     }
     if (messages.some((message) => !("event" in message && FLOOD.includes(message.event.type))))
       stage?.saveProgress({ read: reader.offset, opened: this.opened });
-    if (spent <= this.spent) return;
+    // A lower sum is an old one, unless it comes with the correction of an estimate.
+    const isCorrected = messages.some((message) => "event" in message && message.event.type === "model.usage");
+    if (spent === this.spent || (spent < this.spent && !isCorrected)) return;
     const cost = spent - this.spent;
     this.spent = spent;
     await stage?.host.save([{ type: "spent", cost }]);

@@ -153,7 +153,7 @@ export class AuditLog {
       case "stage.end":
         this.running.delete(facts.run);
         this.outputs.delete(story);
-        folder.change({ verdict: event.verdict ?? facts.verdict });
+        folder.change({ verdict: event.verdict ?? facts.verdict, costUnknown: event.costUnknown ?? facts.costUnknown });
         folder.end("ended", event.result);
         this.close(folder);
     }

@@ -24,6 +24,7 @@ export interface RunFacts {
   ms: number;
   usage: Usage;
   cost: number;
+  costUnknown?: true;
   verdict?: Verdict;
   /** The last message of an agent that gives no verdict. */
   answer?: string;

@@ -17,13 +17,13 @@ export function nameOf({ role, story }: RunFacts): string {
 /**
  * How a run ended, as Markdown. Each wording stays true if the process that writes it is killed straight afterwards.
  */
-export function outcomeOf({ status, result = "", activeSince, ms, cost, commands }: RunFacts): string {
+export function outcomeOf({ status, result = "", activeSince, ms, cost, costUnknown, commands }: RunFacts): string {
   if (status === "running") return `No result yet: at work since ${activeSince}, or killed since then.`;
   const [, headline = result, why = ""] = /^([a-z ]+): ([\s\S]+)/.exec(result) ?? [];
   // `failuresOf` shows such a command's output more fully.
   const isOfCommand = commands.some(({ command, ok }) => !ok && why.startsWith(`\`${command}\``));
   return paragraphs(
-    `Result: ${inline(headline)} (${formatDuration(ms)}, ${dollars(cost)}).`,
+    `Result: ${inline(headline)} (${formatDuration(ms)}, ${dollars(cost, costUnknown)}).`,
     !isOfCommand && quote(why),
   );
 }
@@ -109,6 +109,7 @@ function metadata(facts: RunFacts): string {
     duration_ms: isOver ? facts.ms : undefined,
     tokens: { input: usage.input, output: usage.output, cache_read: usage.cacheRead, cache_write: usage.cacheWrite },
     cost_usd: Number(facts.cost.toFixed(6)),
+    cost_unknown: facts.costUnknown,
     commits: facts.commits,
     files: facts.files,
     learnings: verdict?.learnings ?? [],
@@ -119,7 +120,7 @@ function metadata(facts: RunFacts): string {
     .join("");
 }
 
-type Scalar = string | number | undefined;
+type Scalar = boolean | string | number | undefined;
 
 /**
  * A value as YAML, to follow its key's colon. Every scalar is written as JSON, which is YAML too, since a hook has no

@@ -57,7 +57,10 @@ function readme({ id, history }: Task, goal: StoryGoal, runs: RunFacts[]): strin
       `Started: ${times[0]}`,
       `Last activity: ${times.at(-1)}`,
       status && `The loop last moved it to: ${status}`,
-      `Spent: ${formatDuration(total("ms"))} and ${dollars(total("cost"))} in ${agents}`,
+      `Spent: ${formatDuration(total("ms"))} and ${dollars(
+        total("cost"),
+        runs.some((run) => run.costUnknown),
+      )} in ${agents}`,
     ]),
     section("Goal", bullets(goal.acceptance) || "The story has no acceptance criteria beyond its title."),
     section(

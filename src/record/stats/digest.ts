@@ -1,5 +1,6 @@
 // Folds the journal into what each story took. Memory grows with the stories, not with the events.
 
+import { OWN_DEFAULT } from "../../workflow/backends.ts";
 import { addUsage, NO_USAGE, type Usage } from "../../workflow/cost.ts";
 import type { Event, EventOf } from "../../workflow/event.ts";
 import { isGate, isStage } from "../../workflow/stages.ts";
@@ -7,6 +8,10 @@ import { isGate, isStage } from "../../workflow/stages.ts";
 export interface StoryHistory {
   id: string;
   cost: number;
+  /** `cost` leaves out agents that said nothing of theirs. */
+  costUnknown?: true;
+  /** Who first played each role for it, and what the role has cost in all. */
+  cast: Map<string, Player>;
   /** Working time until it first landed, and after that. */
   cycleMs: number;
   reworkMs: number;
@@ -23,6 +28,13 @@ export interface StoryHistory {
   escalated: boolean;
   /** Landings that reached the base, and those that sent the story back. */
   merges: { succeeded: number; failed: number };
+}
+
+export interface Player {
+  backend: string;
+  model: string;
+  cost: number;
+  costUnknown?: true;
 }
 
 export interface Spending {
@@ -48,12 +60,15 @@ export class JournalDigest {
   readonly models = new Map<string, Spending>();
   readonly pulls = new Map<number, "open" | "merged" | "closed">();
   readonly returns = { ci: 0, format: 0, review: 0, conflict: 0 };
+  costUnknown?: true;
   from?: string;
   to?: string;
 
   /** The working clock: it stands still while the loop is paused, and while there is none. */
   #clock = 0;
   #ticks = true;
+  /** The loop's main back end. Release 0.1.0 names none for a stage. */
+  #backend = "unknown";
   readonly #underway = new Map<string, Underway>();
   readonly #runs = new Map<string | undefined, { role: string; story?: StoryHistory }>();
 
@@ -61,7 +76,7 @@ export class JournalDigest {
     // A killed loop's last sign of life is its last event, and these may come from a command long after.
     if (!event.run && !/^(loop|pr)\.|^landing\.(start|end)|^story\.(transition|landed|held)/.test(event.type)) return;
     if (event.type === "story.transition" && event.to === "blocked" && !this.#isOpen(event.story)) return;
-    if (event.type === "loop.start") this.#restart();
+    if (event.type === "loop.start") this.#restart(event.backend);
     else if (this.#ticks && this.to) this.#clock += Math.max(0, Date.parse(event.ts) - Date.parse(this.to));
     this.from ??= event.ts;
     this.to = event.ts;
@@ -71,8 +86,10 @@ export class JournalDigest {
     else if (event.type === "model.usage") this.#spend(event);
     else if (event.type === "stage.start") {
       const story = event.story && isStage(event.stage) ? this.#story(event.story) : undefined;
-      this.#runs.set(event.run, { role: event.role, story });
-    } else if (event.type === "stage.end") this.#runs.delete(event.run);
+      const { role, backend = this.#backend, model } = event;
+      this.#runs.set(event.run, { role, story });
+      if (!story?.cast.has(role)) story?.cast.set(role, { backend, model, cost: 0 });
+    } else if (event.type === "stage.end") this.#endRun(event);
     else if (event.story && !event.run) this.#story(event.story);
 
     const story = this.stories.get(event.story ?? "");
@@ -149,6 +166,9 @@ export class JournalDigest {
   #spend({ run, subAgent, model, usage, cost }: EventOf<"model.usage">): void {
     const { role = "unknown", story } = this.#runs.get(run) ?? {};
     if (story) story.cost += cost;
+    const player = story?.cast.get(role);
+    if (player) player.cost += cost;
+    if (player?.model === OWN_DEFAULT && !subAgent) player.model = model;
     const charge = (accounts: Map<string, Spending>, name: string) => {
       const before = accounts.get(name) ?? { cost: 0, calls: 0, usage: NO_USAGE };
       accounts.set(name, { cost: before.cost + cost, calls: before.calls + 1, usage: addUsage(before.usage, usage) });
@@ -157,11 +177,20 @@ export class JournalDigest {
     charge(this.models, model);
   }
 
+  #endRun({ run, role, costUnknown }: EventOf<"stage.end">): void {
+    const { story } = this.#runs.get(run) ?? {};
+    this.#runs.delete(run);
+    if (!costUnknown) return;
+    this.costUnknown = true;
+    for (const account of [story, story?.cast.get(role)]) if (account) account.costUnknown = true;
+  }
+
   /**
    * Handles a loop's start. What a killed loop left open ended with its last event. The new one starts paused, and
    * does not say so.
    */
-  #restart(): void {
+  #restart(backend: string): void {
+    this.#backend = backend;
     for (const { story } of this.#runs.values()) this.#endStage(this.#underway.get(story?.id ?? ""));
     this.#runs.clear();
     this.#ticks = false;
@@ -208,7 +237,7 @@ export class JournalDigest {
     if (known) return known;
     const counts = { cost: 0, cycleMs: 0, reworkMs: 0, attempts: 0, rejections: 0, reworks: 0 };
     const flags = { wasBlocked: false, setBack: false, escalated: false };
-    const story = { id, ...counts, ...flags, merges: { succeeded: 0, failed: 0 } };
+    const story = { id, ...counts, ...flags, cast: new Map(), merges: { succeeded: 0, failed: 0 } };
     this.stories.set(id, story);
     this.#underway.set(id, { lastSeen: this.#clock });
     return story;

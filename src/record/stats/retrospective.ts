@@ -69,7 +69,10 @@ function retrospective({ id: name, stories: members }: Group, digest: JournalDig
   const { head, rows } = storyTable(stories.map(rowOf));
   return page(
     titleOf(name),
-    `${count(members.length, "story", "stories")}, for ${dollars(sum(stories.map(({ cost }) => cost)))}.`,
+    `${count(members.length, "story", "stories")}, for ${dollars(
+      sum(stories.map(({ cost }) => cost)),
+      stories.some((each) => each.costUnknown),
+    )}.`,
     list(figureRows(figuresOf(stories)).map((row) => row.join(": "))),
     section(
       "Stories",

@@ -31,6 +31,7 @@ export function statsOf(digest: JournalDigest) {
     to: digest.to ?? null,
     ...figuresOf(stories),
     cost: rounded(cost),
+    costUnknown: digest.costUnknown,
     costOutsideStories: rounded(Math.max(0, cost - sum(stories.map((each) => each.cost)))),
     pullRequests: {
       opened: pulls.length,
@@ -43,6 +44,7 @@ export function statsOf(digest: JournalDigest) {
     }),
     roles: byCost(digest.roles).map(([role, spending]) => ({ role, ...spending })),
     models: byCost(digest.models).map(([model, spending]) => ({ model, ...spending })),
+    agents: agentsOf(stories),
     stories: stories.map(rowOf),
   };
 }
@@ -50,19 +52,43 @@ export function statsOf(digest: JournalDigest) {
 /** The rates and spreads of a set of stories: all of them, or those of one milestone. */
 export function figuresOf(stories: StoryHistory[]) {
   const landed = stories.filter(({ landedAt }) => landedAt);
-  // Counting only what landed would hide the worst failures.
-  const ended = stories.filter(({ landedAt, wasBlocked }) => landedAt ?? wasBlocked);
+  const ended = stories.filter(hasEnded);
   const merged = sum(stories.map(({ merges }) => merges.succeeded));
   return {
     started: stories.length,
     landed: landed.length,
     cycleMs: spreadOf(landed.flatMap(({ startedAt, cycleMs }) => (startedAt ? cycleMs : []))),
-    storyCost: spreadOf(landed.map(({ cost }) => cost)),
+    storyCost: spreadOf(landed.flatMap(({ cost, costUnknown }) => (costUnknown ? [] : cost))),
     firstPass: rateOf(ended.filter(({ setBack }) => !setBack).length, ended.length),
     escalation: rateOf(ended.filter(({ escalated }) => escalated).length, ended.length),
     mergeSuccess: rateOf(merged, merged + sum(stories.map(({ merges }) => merges.failed))),
     rework: rateOf(landed.filter(({ reworks }) => reworks > 0).length, landed.length),
   };
+}
+
+/** Counting only what landed would hide the worst failures. */
+function hasEnded({ landedAt, wasBlocked }: StoryHistory): boolean {
+  return landedAt !== undefined || wasBlocked;
+}
+
+/** For each role, how the stories fared that each back end and model began, and what the role then cost. */
+function agentsOf(stories: StoryHistory[]) {
+  const parts = stories
+    .filter(hasEnded)
+    .flatMap(({ cast, setBack }) => [...cast].map(([role, player]) => ({ role, ...player, setBack })));
+  const keyOf = ({ role, backend, model }: (typeof parts)[number]) => [role, backend, model].join("\n");
+  return [...new Map(parts.map((part) => [keyOf(part), part]))]
+    .sort(([a], [b]) => a.localeCompare(b))
+    .map(([key, { role, backend, model }]) => {
+      const own = parts.filter((part) => keyOf(part) === key);
+      return {
+        role,
+        backend,
+        model,
+        firstPass: rateOf(own.filter(({ setBack }) => !setBack).length, own.length),
+        cost: spreadOf(own.flatMap(({ cost, costUnknown }) => (costUnknown ? [] : cost))),
+      };
+    });
 }
 
 export function rowOf({ id, startedAt, landedAt, cycleMs, cost, setBack, ...story }: StoryHistory) {
@@ -74,6 +100,7 @@ export function rowOf({ id, startedAt, landedAt, cycleMs, cost, setBack, ...stor
     cycleMs: startedAt && landedAt ? cycleMs : null,
     reworkMs,
     cost: rounded(cost),
+    costUnknown: story.costUnknown,
     attempts,
     rejections,
     reworks,

@@ -21,7 +21,7 @@ const STORIES_SHOWN = 20;
 /** The tables that `stats` shows, or none if nothing has run yet. */
 export function statsTables(stats: Stats): Table[] {
   if (stats.started === 0 && stats.models.length === 0) return [];
-  const { stages, roles, models, stories } = stats;
+  const { stages, roles, models, agents, stories } = stats;
   const spending = ["Cost", "Calls", "Tokens in", "Tokens out"];
   const tables = [
     {
@@ -44,6 +44,14 @@ export function statsTables(stats: Stats): Table[] {
       title: "Cost per model",
       head: ["Model", ...spending],
       rows: models.map((each) => spendingRow(each.model, each)),
+    },
+    {
+      title: "Back ends and models, by the stories that they began",
+      head: ["Role and agent", "First pass", "Per story"],
+      rows: agents.flatMap(({ role, backend, model, firstPass, cost }, index) => [
+        ...(agents[index - 1]?.role === role ? [] : [[role, "", ""]]),
+        [`  ${oneLine(`${backend} ${model}`, 40)}`, share(firstPass), dollars(cost?.mean ?? 0, !cost)],
+      ]),
     },
     {
       ...storyTable(stories.slice(-STORIES_SHOWN)),
@@ -74,19 +82,19 @@ export function storyTable(stories: Stats["stories"]): Table {
   return {
     title: "Stories",
     head: ["Story", "Cycle", "Cost", "Attempts", "Rejections", "Reworks"],
-    rows: stories.map(({ id, cycleMs, cost, attempts, rejections, reworks }) => [
+    rows: stories.map(({ id, cycleMs, cost, costUnknown, attempts, rejections, reworks }) => [
       oneLine(id),
       cycleMs === null ? "-" : formatDuration(cycleMs),
-      dollars(cost),
+      dollars(cost, costUnknown),
       ...[attempts, rejections, reworks].map(String),
     ]),
   };
 }
 
-function totalRows({ started, landed, cost, costOutsideStories: outside }: Stats): string[][] {
+function totalRows({ started, landed, cost, costUnknown, costOutsideStories: outside }: Stats): string[][] {
   return [
     ["Stories", `${started} started, ${landed} landed`],
-    ["Cost", dollars(cost) + (outside > 0 ? `, with ${dollars(outside)} outside stories` : "")],
+    ["Cost", dollars(cost, costUnknown) + (outside > 0 ? `, with ${dollars(outside)} outside stories` : "")],
   ];
 }
 

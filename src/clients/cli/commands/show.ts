@@ -54,6 +54,7 @@ function evidenceOf({ id, title, status, acceptance }: Story, progress: Progress
     commits: progress.commits,
     pull_request: progress.request?.url ?? null,
     cost: progress.totalCost,
+    cost_unknown: progress.costUnknown,
     failed_attempts: progress.failedAttempts,
     warnings: progress.warnings,
     files: progress.files,

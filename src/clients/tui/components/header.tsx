@@ -1,7 +1,10 @@
 // The top of the screen: the loop's state and what waits for the operator, and below that what is at work.
+
 import { Box } from "ink";
 import { memo } from "react";
 import { count, dollars, oneLine } from "../../../base/text.ts";
+import { backendsInWords } from "../../../workflow/describe.ts";
+import { isCostPartial } from "../../../workflow/live.ts";
 import { loopStatusOf, needsOf } from "../attention.ts";
 import { stageName } from "../route.ts";
 import { stageOn } from "../state.ts";
@@ -21,8 +24,8 @@ export const Header = memo(function Header() {
   const project = [span(oneLine(projectName, 40), "bold")];
   const place = joined([project, session ? [span(session.base, "dim")] : []]);
   const landed = [span(`${board.landed}/${board.total}`), span(" landed", "dim")];
-  const cost = [span(dollars(live.cost))];
-  const payer = session ? [span(`${session.backend} (${session.billing})`, "dim")] : [];
+  const cost = [span(dollars(live.cost, isCostPartial(live)))];
+  const payer = session ? [span(backendsInWords(session), "dim")] : [];
   const unverified = session?.checks.length === 0 ? [span("unverified", "yellow")] : [];
   const { on: isConfined, isFault } = session?.sandbox ?? {};
   const sandbox = session ? [span(isConfined ? "sandbox" : "no sandbox", isFault ? "yellow" : "dim")] : [];

@@ -1,7 +1,9 @@
 // The pane of whatever is selected: its agents' output, or the story itself until there is some.
+
 import { memo } from "react";
 import { oneLine } from "../../../base/text.ts";
 import { formatDuration } from "../../../base/time.ts";
+import { modelInWords } from "../../../workflow/describe.ts";
 import type { StageFigures } from "../../../workflow/live.ts";
 import { inside } from "../layout.ts";
 import { positionOf, selectedNote, selectedStory, stageOn, streamOf } from "../state.ts";
@@ -53,6 +55,6 @@ function titleOf(state: MainState): Line {
 function stageNote(stage: StageFigures | undefined, now: number): Line {
   if (!stage) return [];
   const elapsed = Math.max(1, Math.round((now - Date.parse(stage.startedAt)) / 1000)) * 1000;
-  const agent = stage.stage === "land" ? [] : [stage.model.replace(/^claude-/, ""), `attempt ${stage.attempt}`];
+  const agent = stage.stage === "land" ? [] : [modelInWords(stage).replace(/^claude-/, ""), `attempt ${stage.attempt}`];
   return [span([stage.worker ?? [], agent, formatDuration(elapsed)].flat().join(" · "), "dim")];
 }

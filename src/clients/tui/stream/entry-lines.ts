@@ -160,7 +160,7 @@ function eventLines(event: Event, width: number): Line[] {
     case "stage.end": {
       const { verdict, result, stage } = event;
       const [mark, colour] = RESULT_MARKS[result] ?? ["✗", "red"];
-      const figures = [span(`${formatDuration(event.ms)} · ${dollars(event.cost)}`, "dim")];
+      const figures = [span(`${formatDuration(event.ms)} · ${dollars(event.cost, event.costUnknown)}`, "dim")];
       // An ask's summary follows as its answer, and a story's questions follow as they are filed.
       const questions = verdict?.questions?.map((question) => `**Question:** ${question}`) ?? [];
       const said = stage === "errand" ? questions : [verdict && reportOf(verdict)];

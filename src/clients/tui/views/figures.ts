@@ -1,9 +1,10 @@
 // The todo list, and what the context and the money have come to.
 
 import { count, dollars, oneLine, thousands } from "../../../base/text.ts";
+import { traitsOf } from "../../../workflow/backends.ts";
 import { promptTokens } from "../../../workflow/cost.ts";
 import { DEFAULT_CONTEXT } from "../../../workflow/limits.ts";
-import type { Live, StageFigures } from "../../../workflow/live.ts";
+import { isCostPartial, type Live, type StageFigures } from "../../../workflow/live.ts";
 import type { Todo } from "../../../workflow/tool-call.ts";
 import { type State, stageOn } from "../state.ts";
 import { delegatedInWords } from "../text/bytes.ts";
@@ -11,7 +12,7 @@ import { type Block, type Document, documentOf, type Position } from "../text/do
 import { clip, firstThatFits, joined, type Line, lineWidth, type Style, span } from "../text/line.ts";
 import { marked, wrap, wrapText } from "../text/wrap.ts";
 
-/** Claude Code does not say how large its model's window is, so its gauge shows the usual one. */
+/** What the gauge takes for the model's window, where an agent does not say how large that is. */
 const USUAL_WINDOW = 200_000;
 
 const TODO_MARKS: Record<Todo["status"], { mark: Line; styles: Style[] }> = {
@@ -53,7 +54,10 @@ export function contextDocument(figures: StageFigures | undefined, live: Live, w
   const cached = usage && promptTokens(usage) > 0 ? Math.round((100 * usage.cacheRead) / promptTokens(usage)) : 0;
   const sizes = compactions.map(({ before, after }) => `${thousands(before.tokens)}→${thousands(after.tokens)}`);
   const compacted = [span(count(compactions.length, "compaction")), span(` ${sizes.join(", ")}`, "dim")];
-  const savings = joined([[span(`${cached}% cached`)], [span(count(truncations, "truncation"))]]);
+  const savings = joined([
+    figures?.costUnknown ? [] : [span(`${cached}% cached`)],
+    [span(count(truncations, "truncation"))],
+  ]);
   return documentOf([
     (width) => [sizeLine(live, figures, width)],
     (width) => (wraps ? wrap(compacted, width) : [clip(compacted, width)]),
@@ -64,10 +68,13 @@ export function contextDocument(figures: StageFigures | undefined, live: Live, w
 
 /** A gauge of how near the next compaction is. A figure is shown with its limit while that must still be passed. */
 function sizeLine({ session }: Live, figures: StageFigures | undefined, width: number): Line {
-  const { tokens = 0, messages = 0, compactsAt } = figures?.context ?? {};
-  const countsMessages = session?.backend !== "claude";
+  const { tokens = 0, messages = 0, window, compactsAt } = figures?.context ?? {};
+  const backend = figures?.backend ?? session?.backend;
+  const { countsMessages, mayNotReport } = backend ? traitsOf(backend) : { countsMessages: true, mayNotReport: false };
+  if (mayNotReport && tokens === 0) return [span("context size unknown", "dim")];
   const at =
-    compactsAt ?? (countsMessages ? { messages: session?.limits.maxMessages ?? DEFAULT_CONTEXT.maxMessages } : {});
+    compactsAt ??
+    (countsMessages ? { messages: session?.limits.maxMessages ?? DEFAULT_CONTEXT.maxMessages } : { tokens: window });
   const words = joined([
     countsMessages ? [span(`${messages}${at.messages ? `/${at.messages}` : ""} messages`)] : [],
     [span(`${thousands(tokens)}${at.tokens ? `/${thousands(at.tokens)}` : ""} tokens`)],
@@ -87,17 +94,18 @@ function sizeLine({ session }: Live, figures: StageFigures | undefined, width: n
 /** `above`, and then the three costs. Where those do not fit on one line, the stage's moves up beside `above`. */
 function costLines(live: Live, figures: StageFigures | undefined, above: Line, width: number): Line[] {
   const { storyCost, runCost } = live.session?.limits ?? {};
-  const stage = spent("stage", figures?.cost ?? 0, "");
+  const stage = spent("stage", figures?.cost ?? 0, figures?.costUnknown);
   const totals = (of: string) => [
-    spent("story", figures?.storyCost ?? 0, of, storyCost),
-    spent("run", live.cost, of, runCost),
+    spent("story", figures?.storyCost ?? 0, figures?.costUnknown, of, storyCost),
+    spent("run", live.cost, isCostPartial(live), of, runCost),
   ];
   const all = firstThatFits([joined([stage, ...totals(" of $")]), joined([stage, ...totals("/$")], span("  "))], width);
   if (lineWidth(all) <= width) return [above, all];
   return [joined([above, stage]), joined(totals("/$"))].flatMap((line) => wrap(line, width));
 }
 
-function spent(name: string, amount: number, of: string, limit = Number.POSITIVE_INFINITY): Line {
-  const figure = amount >= limit * 0.8 ? span(dollars(amount), "yellow", "bold") : span(dollars(amount));
+function spent(name: string, amount: number, isPartial?: boolean, of = "", limit = Number.POSITIVE_INFINITY): Line {
+  const words = dollars(amount, isPartial);
+  const figure = amount >= limit * 0.8 ? span(words, "yellow", "bold") : span(words);
   return [span(`${name} `, "dim"), figure, span(Number.isFinite(limit) ? `${of}${limit}` : "", "dim")];
 }

@@ -102,9 +102,10 @@ function waitInWords({ id, status }: Story, reason: string, hold?: HoldKind): st
 }
 
 function figures(progress: Progress, delegated: Delegated | undefined): string[] {
-  const { engineer, failedAttempts, cost, totalCost, commits, worktree, ended, request, shelved } = progress;
+  const { engineer, failedAttempts, cost, totalCost, costUnknown, commits, worktree, ended, request, shelved } =
+    progress;
   const attempts = count(failedAttempts + (ended !== "blocked" && engineer ? 1 : 0), "attempt");
-  const spent = `cost ${dollars(cost)}${totalCost > cost ? ` (${dollars(totalCost)} in all cycles)` : ""}`;
+  const spent = `cost ${dollars(cost, costUnknown)}${totalCost > cost ? ` (${dollars(totalCost, costUnknown)} in all cycles)` : ""}`;
   const landed = commits.length > 0 ? ` · landed as ${commits.map((commit) => commit.slice(0, 7)).join(", ")}` : "";
   return [
     `${attempts} · ${spent}${landed}`,

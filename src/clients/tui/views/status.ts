@@ -2,7 +2,7 @@
 
 import { oneLine } from "../../../base/text.ts";
 import { formatDuration } from "../../../base/time.ts";
-import { queueInWords } from "../../../workflow/describe.ts";
+import { backendsInWords, queueInWords } from "../../../workflow/describe.ts";
 import type { Session } from "../../../workflow/event.ts";
 import { QUEUE_ORDER } from "../../../workflow/selection.ts";
 import { stageOf } from "../../../workflow/stages.ts";
@@ -43,11 +43,12 @@ function inOneLine(text: string): string {
 }
 
 /** Who pays and what verifies the work, which the operator should know before the first call. */
-function factsOf({ backend, billing, hive, setup, format, checks }: Session): Line {
+function factsOf(session: Session): Line {
+  const { hive, setup, format, checks } = session;
   const fact = (name: string, value?: string) => (value ? [span(` · ${name} `, "dim"), span(oneLine(value))] : []);
   return [
     span(hive ? "hive " : "back end ", "dim"),
-    span(hive ?? `${backend} (${billing})`),
+    span(hive ?? backendsInWords(session)),
     ...(checks.length > 0
       ? fact("checks:", checks.join(", "))
       : [span(" · no checks, so work is unverified", "yellow")]),
