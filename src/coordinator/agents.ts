@@ -10,6 +10,7 @@ import type { StoryStore } from "../record/story-store.ts";
 import { AgentRun } from "../stage/agent-run.ts";
 import type { RunInput, StageHost } from "../stage/boundary.ts";
 import { runStage } from "../stage/run-stage.ts";
+import type { Fact } from "../workflow/facts.ts";
 import type { Outcome } from "../workflow/outcome.ts";
 import type { RoleName } from "../workflow/role.ts";
 import { possibleNeeds } from "../workflow/selection.ts";
@@ -46,7 +47,7 @@ export class Agents {
 
   /** Runs one stage of a story, records what it found, and returns its outcome. */
   async runStage(story: Story, stage: Stage, signal: AbortSignal): Promise<Outcome> {
-    const { backend, hive, workspaces, store, checkout, paths } = this.parts;
+    const { backend, hive, workspaces, checkout, paths } = this.parts;
     const context = await workspaces.open(story.id, stage, signal);
     const input = await stageInput(this.parts, story, stage, context);
     const host = this.hostFor(input, context);
@@ -56,7 +57,7 @@ export class Agents {
 
     for (const [name, text] of Object.entries(artifacts)) context.keep(name, text);
     keepPictures(paths, story.id, pictures);
-    store.record(story.id, ...facts);
+    this.record(story.id, facts);
     if (outcome.type !== "blocked" || !outcome.requires) return outcome;
     return { ...outcome, requires: possibleNeeds(checkout.backlog.read(), story.id, outcome.requires) };
   }
@@ -67,8 +68,18 @@ export class Agents {
     return new AgentRun({ ...input, activity: "errand" }, context, this.parts.backend, this.hostFor(input, context));
   }
 
+  /** Records what a run has found, and charges its cost to the budget. */
+  private record(id: string, facts: Fact[]): void {
+    const { budget, store } = this.parts;
+    for (const fact of facts) {
+      if (fact.type === "spent") budget.charge(fact.cost, id);
+      if (fact.type === "spent_unknown") budget.costUnknown = true;
+    }
+    store.record(id, ...facts);
+  }
+
   private hostFor({ run }: RunInput, { worktree, folders, settings, signal, emit, redact }: StoryContext): StageHost {
-    const { budget, pauses, approvals, store, recorder, stopping } = this.parts;
+    const { budget, pauses, approvals, recorder, stopping } = this.parts;
     const id = worktree.branch;
     return {
       signal,
@@ -84,11 +95,7 @@ export class Agents {
       transcribe: (entry) => recorder.transcribe(run, entry),
       ask: (ask, waiting) => approvals.ask(ask, waiting, (event) => emit({ ...event, story: id, run })),
       stopLoop: (ending) => stopping.abort(ending),
-      async save(facts) {
-        for (const fact of facts) if (fact.type === "spent") budget.charge(fact.cost, id);
-        if (facts.some(({ type }) => type === "spent_unknown")) budget.costUnknown = true;
-        store.record(id, ...facts);
-      },
+      save: async (facts) => this.record(id, facts),
       saveResearch(name, text) {
         mkdirSync(folders.research, { recursive: true });
         writeAtomically(join(folders.research, name), text);

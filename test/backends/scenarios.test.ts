@@ -1,6 +1,8 @@
-// The same scripts, through the real executable, on both back ends. Each agent run costs a Claude Code start, so one
-// story plays several scenarios.
-import { describe, expect, test } from "vitest";
+// The same scripts, through the real executable, on every built-in back end. Each agent run costs a program's start, so
+// one story plays several scenarios.
+import { beforeEach, describe, expect, test } from "vitest";
+import { GEMINI, GEMINI_KEY, OPENCODE } from "../support/agents.ts";
+import { CODEX, CODEX_KEY } from "../support/codex.ts";
 import { DUMMY_KEY, writeFiles } from "../support/environment.ts";
 import { ENGINEER, startLoop } from "../support/loop.ts";
 import {
@@ -19,13 +21,54 @@ import { jsonLines, newProject, story } from "../support/project.ts";
 
 /** Inline code is asked about by default. */
 const ASKED = `node -e "require('fs').writeFileSync('asked.txt', 'ran')"`;
-const explores = calls("explore_codebase", { task: "Where is the total computed?" });
+const task = "Where is the total computed?";
 
-describe.each(["api", "claude"])("on %s", (backend) => {
-  const shop = (options = {}) => newProject({ stories: [story("S-001")], claude: true, ...options });
+/**
+ * `key` is the variable that it signs in with, `small` its model for the lowest tier, and `idle` a limit in seconds that
+ * its start stays under.
+ */
+const BACKENDS = [
+  { backend: "api", key: "ANTHROPIC_API_KEY", idle: 2, noLogin: /ANTHROPIC_API_KEY/ },
+  { backend: "claude", key: "ANTHROPIC_API_KEY", idle: 6, noLogin: /not logged in.*claude auth login/ },
+  {
+    backend: "codex",
+    agent: CODEX,
+    key: "SCRIPTED_KEY",
+    small: "gpt-5.5",
+    idle: 6,
+    noLogin: /not logged in.*SCRIPTED_KEY/,
+  },
+  {
+    backend: "gemini",
+    agent: GEMINI,
+    key: "GEMINI_API_KEY",
+    small: "gemini-3.1-flash-lite",
+    idle: 15,
+    noLogin: /not logged in.*GEMINI_API_KEY/,
+  },
+  {
+    backend: "opencode",
+    agent: OPENCODE,
+    key: "ANTHROPIC_API_KEY",
+    small: "anthropic/claude-haiku-4-5",
+    idle: 20,
+    noLogin: /opencode auth login/,
+  },
+];
+
+describe.for(BACKENDS)("on $backend", { timeout: 180_000 }, ({ backend, agent, key, small, idle, noLogin }) => {
+  beforeEach(({ skip }) => skip(agent && !agent.program, `${backend} is not installed`));
+
+  // Another agent can call only the tools that are listed.
+  const explores = agent ? calls("delegate", { role: "explore", task }) : calls("explore_codebase", { task });
+  const shop = ({ config = {}, files = {} } = {}) => {
+    const own = small && { backends: { [backend]: { models: { haiku: small } } } };
+    return newProject({ stories: [story("S-001")], claude: !agent, config: { ...own, ...config }, files });
+  };
 
   async function runCi(project, model, { flags = "", env = {} } = {}) {
-    const run = await project.run(`--ci --json --backend ${backend} ${flags}`, { model, env });
+    const own = await agent?.setUp(project, model);
+    const run = await project.run(`--ci --json --backend ${backend} ${flags}`, { model, env: { ...own, ...env } });
     const events = jsonLines(run.stdout);
     return { ...run, events, eventsOf: (type) => events.filter((event) => event.type === type) };
   }
@@ -57,16 +100,15 @@ describe.each(["api", "claude"])("on %s", (backend) => {
     const position = (type) => events.findIndex((event) => event.type === type);
     expect(events[position("loop.start")]).toMatchObject({ backend, billing: "API key" });
     expect(position("loop.start")).toBeLessThan(position("stage.start"));
-    expect(new Set(eventsOf("model.usage").map((event) => event.model))).toContain("claude-haiku-5-5");
+    expect(new Set(eventsOf("model.usage").map((event) => event.model))).toContain(small ?? "claude-haiku-5-5");
   });
 
   test("three asks at once queue up, outwait the idle limit, and are answered from another terminal", async () => {
-    const idle = backend === "api" ? 2 : 6;
     const files = { ".env": "first\n", ".env.test": "second\n", ".env.local": "third\n" };
     const project = shop({ files, config: { backend, limits: { idle: `${idle}s` } } });
     const reads = Object.keys(files).map((path) => calls("read_file", { path }));
     const model = await scriptedModel({ [ENGINEER]: [[together(...reads), writes("a.js", "v1")]] });
-    const loop = await startLoop(project, { model });
+    const loop = await startLoop(project, { model, env: await agent?.setUp(project, model) });
     await loop.send("step");
 
     await expect.poll(() => loop.live().asks).toHaveLength(3);
@@ -124,14 +166,14 @@ describe.each(["api", "claude"])("on %s", (backend) => {
     expect(engineer[6].text).toBe("public.txt:1:unclassified");
     expect(explorer.map(({ isError }) => isError)).toEqual([true, true]);
     const denied = eventsOf("permission.decision").flatMap(({ action, subject }) => (action === "deny" ? subject : []));
-    // On api a sub-agent has no command tool to be denied.
+    // With our tools a sub-agent has no command tool to be denied.
     const inSubagent = backend === "claude" ? ["secret.txt", "git branch theirs"] : ["secret.txt"];
     expect(denied).toEqual(["git branch mine", "CHANGELOG.md", ...inSubagent]);
     expect(eventsOf("permission.answer")).toMatchObject([{ answer: "deny", by: "nobody" }]);
     expect(project.git("branch", "--format=%(refname:short)")).toBe("S-001\nmain");
     expect(project.git("diff", "--name-only", "main...S-001")).toBe("a.js");
     expect(engineer[0].text).toContain(`HOME=${project.env.HOME}`);
-    expect(engineer[0].text).not.toMatch(new RegExp(`${DUMMY_KEY}|hook-secret|FROM_DOTENV`));
+    expect(engineer[0].text).not.toMatch(new RegExp(`${DUMMY_KEY}|${CODEX_KEY}|${GEMINI_KEY}|hook-secret|FROM_DOTENV`));
   });
 
   test("an agent that only talks is reminded once, and nothing lands", async () => {
@@ -157,7 +199,7 @@ describe.each(["api", "claude"])("on %s", (backend) => {
     expect([bad.exitCode, model.requests().length], bad.all).toEqual([1, 1]);
     expect(bad.events.at(-1)).toMatchObject({
       type: "loop.end",
-      reason: expect.stringMatching(/401.*ANTHROPIC_API_KEY/),
+      reason: expect.stringMatching(`401.*${key}`),
     });
     expect(bad.eventsOf("provider.wait")).toEqual([]);
 
@@ -167,13 +209,13 @@ describe.each(["api", "claude"])("on %s", (backend) => {
   });
 
   test("a key in the project's .env is never used", async () => {
-    const project = shop({ files: { ".env": `ANTHROPIC_API_KEY=${DUMMY_KEY}\n` } });
+    const project = shop({ files: { ".env": `${key}=${DUMMY_KEY}\n` } });
     const model = await scriptedModel();
 
-    const { exitCode, all } = await runCi(project, model, { env: { ANTHROPIC_API_KEY: undefined } });
+    const { exitCode, all } = await runCi(project, model, { env: { [key]: undefined } });
 
     expect([exitCode, model.requests()]).toEqual([1, []]);
-    expect(all).toMatch(backend === "claude" ? /not logged in.*claude auth login/ : /ANTHROPIC_API_KEY/);
+    expect(all).toMatch(noLogin);
     expect(project.story("S-001").status).toBe("todo");
   });
 });

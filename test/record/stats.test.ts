@@ -24,11 +24,11 @@ function stage(
   to,
   story,
   name,
-  { model = "sonnet", attempt = 1, cost = 1, result = "complete", run = `${story}${from}` } = {},
+  { model = "sonnet", attempt = 1, cost = 1, result = "complete", run = `${story}${from}`, backend = undefined } = {},
 ) {
   const about = { story, run, stage: name, role: ROLES[name] };
   return [
-    at(from, "stage.start", { ...about, model, attempt }),
+    at(from, "stage.start", { ...about, backend, model, attempt }),
     at(to, "model.usage", { story, run, model, cost, usage: { input: 10, output: 5, cacheRead: 90, cacheWrite: 0 } }),
     at(to, "stage.end", { ...about, result, cost, ms: (to - from) * MINUTE }),
   ];
@@ -209,4 +209,30 @@ test("a sub-agent's calls count under its own role, and for the story", async ()
     ],
     stories: [{ cost: 3 }],
   });
+});
+
+test("back ends and models are compared by the stories that they began, and an unknown cost is not counted as zero", async () => {
+  const [ownDefault, ...rest] = stage(8, 9, "C", "implement", { backend: "codex", model: "gpt-5.5", cost: 0.5 });
+  const [silent, , end] = stage(10, 11, "D", "implement", { backend: "mine", model: "default", cost: 0 });
+  const result = await stats(
+    at(0, "loop.start", { backend: "claude" }),
+    stage(1, 2, "A", "implement"),
+    stage(3, 4, "A", "implement", { model: "opus", attempt: 2, cost: 4 }),
+    lands(5, "A"),
+    stage(6, 7, "B", "implement"),
+    lands(7, "B"),
+    [{ ...ownDefault, model: "default" }, ...rest, ...lands(9, "C")],
+    [silent, { ...end, costUnknown: true }, ...lands(11, "D")],
+    stage(12, 13, "unfinished", "implement", { cost: 9 }),
+  );
+
+  expect(result.agents).toMatchObject([
+    { backend: "claude", model: "sonnet", firstPass: { count: 1, of: 2 }, cost: { mean: 3 } },
+    { backend: "codex", model: "gpt-5.5", firstPass: { count: 1, of: 1 }, cost: { mean: 0.5 } },
+    { backend: "mine", model: "default", firstPass: { count: 1, of: 1 }, cost: null },
+  ]);
+  expect(result.storyCost.median).toBe(1);
+  const text = statsLines(result).join("\n");
+  expect(text).toMatch(/claude sonnet +50% \(1 of 2\) +\$3\.00\n.*\n +mine default +100% \(1 of 1\) +unknown/);
+  expect(text).toMatch(/Cost +\$15\.50\+/);
 });

@@ -12,7 +12,7 @@ import { putOnPath } from "./programs.ts";
 
 export const GEMINI_KEY = "gemini-dummy-key-for-tests-0123456789";
 
-function installed(path) {
+export function installed(path) {
   const folder = process.env.RALPH_TEST_PROGRAMS;
   return [folder && join(folder, "agents/node_modules", path)].find((file) => file && existsSync(file));
 }
@@ -107,7 +107,7 @@ function blockOf({ text, functionCall: call, functionResponse: result, inlineDat
 }
 
 /** Starts a server that speaks `api`, and has the scripted model answer. Returns its address. */
-async function proxy(model, api) {
+export async function proxy(model, api) {
   const server = createServer(async (incoming, response) => {
     const { body, session } = api.read(await json(incoming), incoming);
     const offered = (body.tools ?? []).map(({ name }) => name);
@@ -124,8 +124,8 @@ async function proxy(model, api) {
     const message = await answer?.json().catch(() => undefined);
     if (!message) return response.destroy();
     if (!answer.ok) {
-      const wait = answer.headers.get("retry-after");
-      response.writeHead(answer.status, { "content-type": "application/json", ...(wait && { "retry-after": wait }) });
+      const headers = [...answer.headers].filter(([name]) => /^(content-type|retry-after|x-)/.test(name));
+      response.writeHead(answer.status, Object.fromEntries(headers));
       return response.end(JSON.stringify(api.error(message.error, answer.status)));
     }
     const of = (kind) => message.content.filter(({ type }) => type === kind);

@@ -5,7 +5,7 @@ import { delimiter, join } from "node:path";
 /** A program of one of the conda environments in the folder that `RALPH_TEST_PROGRAMS` names. */
 function installed(environment, name) {
   const folder = process.env.RALPH_TEST_PROGRAMS;
-  return folder && join(folder, environment, "bin", name);
+  return [folder && join(folder, environment, "bin", name)].find((file) => file && existsSync(file));
 }
 
 export const NODES = [20, 22, 24].map((version) => ({ version, node: installed(`node${version}`, "node") }));
