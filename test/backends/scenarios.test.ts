@@ -25,7 +25,8 @@ const task = "Where is the total computed?";
 
 /**
  * `key` is the variable that it signs in with, `small` its model for the lowest tier, and `idle` a limit in seconds that
- * its start stays under.
+ * its start stays under. One that `callsInTurn` makes the calls of a response one by one. One that `triesWithoutLogin`
+ * has models that need none, so a missing one shows only at the first prompt.
  */
 const BACKENDS = [
   { backend: "api", key: "ANTHROPIC_API_KEY", idle: 2, noLogin: /ANTHROPIC_API_KEY/ },
@@ -44,6 +45,7 @@ const BACKENDS = [
     key: "GEMINI_API_KEY",
     small: "gemini-3.1-flash-lite",
     idle: 15,
+    callsInTurn: true,
     noLogin: /not logged in.*GEMINI_API_KEY/,
   },
   {
@@ -52,11 +54,13 @@ const BACKENDS = [
     key: "ANTHROPIC_API_KEY",
     small: "anthropic/claude-haiku-4-5",
     idle: 20,
+    triesWithoutLogin: true,
     noLogin: /opencode auth login/,
   },
 ];
 
-describe.for(BACKENDS)("on $backend", { timeout: 180_000 }, ({ backend, agent, key, small, idle, noLogin }) => {
+describe.for(BACKENDS)("on $backend", { timeout: 180_000 }, (row) => {
+  const { backend, agent, key, small, idle, noLogin, callsInTurn, triesWithoutLogin } = row;
   beforeEach(({ skip }) => skip(agent && !agent.program, `${backend} is not installed`));
 
   // Another agent can call only the tools that are listed.
@@ -111,14 +115,17 @@ describe.for(BACKENDS)("on $backend", { timeout: 180_000 }, ({ backend, agent, k
     const loop = await startLoop(project, { model, env: await agent?.setUp(project, model) });
     await loop.send("step");
 
-    await expect.poll(() => loop.live().asks).toHaveLength(3);
-    const [first, second, third] = Object.keys(files).map((file) =>
-      loop.live().asks.find(({ input }) => input.path === file),
-    );
-    await project.run(["approve", third.id]);
-    await project.run(["deny", second.id, "--reason", "use the fixture"]);
-    await expect.poll(() => Date.now() - Date.parse(first.askedAt)).toBeGreaterThan(idle * 1000 + 1000);
-    expect([loop.live().asks.map(({ id }) => id), model.requests().length]).toEqual([[first.id], 1]);
+    await expect.poll(() => loop.live().asks).toHaveLength(callsInTurn ? 1 : 3);
+    const askAbout = (file) => loop.live().asks.find(({ input }) => input.path === file);
+    async function answer(file, ...words) {
+      await expect.poll(() => askAbout(file)).toBeDefined();
+      await project.run([...words, askAbout(file).id]);
+    }
+    const [early, late] = callsInTurn ? [".env", ".env.local"] : [".env.local", ".env"];
+    await answer(early, "approve");
+    await answer(".env.test", "deny", "--reason", "use the fixture");
+    await expect.poll(() => Date.now() - Date.parse(askAbout(late)?.askedAt)).toBeGreaterThan(idle * 1000 + 1000);
+    expect([loop.live().asks.map(({ input }) => input.path), model.requests().length]).toEqual([[late], 1]);
     await project.run("approve");
     await expect.poll(() => project.story("S-001").status).toBe("review");
 
@@ -216,6 +223,6 @@ describe.for(BACKENDS)("on $backend", { timeout: 180_000 }, ({ backend, agent, k
 
     expect([exitCode, model.requests()]).toEqual([1, []]);
     expect(all).toMatch(noLogin);
-    expect(project.story("S-001").status).toBe("todo");
+    expect(project.story("S-001").status).toBe(triesWithoutLogin ? "in_progress" : "todo");
   });
 });

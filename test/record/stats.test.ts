@@ -10,7 +10,7 @@ const ROLES = { implement: "fullstack-developer", review: "code-reviewer", erran
 const at = (minute, type, fields = {}) => ({ v: 1, ts: new Date(minute * MINUTE).toISOString(), type, ...fields });
 const moves = (minute, story, from, to) => at(minute, "story.transition", { story, from, to, note: "" });
 const picked = (minute, story) => moves(minute, story, "todo", "in_progress");
-const runs = (minute) => [at(minute, "loop.start"), at(minute, "loop.state", { state: "running" })];
+const runs = (minute) => [at(minute, "loop.start", { backend: "api" }), at(minute, "loop.state", { state: "running" })];
 const lands = (minute, story) => [
   at(minute, "landing.start", { story }),
   at(minute, "landing.end", { story }),
@@ -103,6 +103,13 @@ test("stories that run at once each get their own time and cost", async () => {
       Model    Cost  Calls  Tokens in  Tokens out
       opus    $4.00      2        200          10
       sonnet  $3.50      3        300          15
+
+    Back ends and models, by the stories that they began
+      Role and agent         First pass  Per story
+      code-reviewer
+        api opus            0% (0 of 1)      $1.00
+      fullstack-developer
+        api sonnet         50% (1 of 2)      $3.00
 
     Stories
       Story  Cycle   Cost  Attempts  Rejections  Reworks

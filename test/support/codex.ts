@@ -89,7 +89,7 @@ function messageOf({ type, role, content, call_id: id, name, output }) {
   if (type?.endsWith("_call")) return { role: "assistant", content: [{ type: "tool_use", id, name }] };
   if (!type?.endsWith("_call_output")) return [];
   const blocks = typeof output === "string" ? [{ type: "text", text: output }] : output.map(blockOf);
-  const isError = blocks[0]?.text?.startsWith("Error: ");
+  const isError = /^(Error|unsupported call): /.test(blocks[0]?.text);
   return { role: "user", content: [{ type: "tool_result", tool_use_id: id, content: blocks, is_error: isError }] };
 }
 
