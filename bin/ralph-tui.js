@@ -7,8 +7,9 @@ if (command === "hook" && !event.startsWith("-") && rest.length === 0) {
   process.exitCode = await run({ cwd: process.cwd() }, [event], {});
 } else {
   const { launch } = await import("./launch.js");
-  const first = process.argv.includes("--ci") ? "ci" : (command ?? "");
-  const name = /^(?:--(?=version|help))?([a-z]+)$/.exec(first)?.[1] ?? "screen";
+  // Three code caches serve all commands, since each takes megabytes.
+  const isLoop = process.argv.includes("--ci") || /^(serve|worker|doctor|demo|mcp)$/.test(command);
+  const name = isLoop ? "loop" : /^(--version|--help|[a-z]+)$/.test(command ?? "") ? "command" : "screen";
   const { main } = await launch(new URL("../dist/main.js", import.meta.url), name);
   await main();
 }

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { browsing, furtherStory, headless, idling, setups, streaming } from "./rig/scenes.js";
+import { browsing, furtherStory, headless, idling, installedSize, setups, streaming } from "./rig/scenes.js";
 import { median, printHead, printRow, shown, verdictOn, withSpread } from "./rig/table.js";
 import { ours, rivalIn } from "./rig/tools.js";
 
@@ -50,7 +50,7 @@ const SCENES = {
   // Idle tools do not compete, so they share the wait.
   idle: { rounds: 1, together: true, run: idling, rows: [["cpu", "CPU when idle", "%", 0.5]] },
   headless: { rounds: 3, run: (tool) => headless(tool, 10), rows: [["perStory", "Headless, per story", "ms", 0.4]] },
-  size: { rounds: 1, alone: true, run: () => ({ mb: ours.bytes() / 1e6 }), rows: [["mb", "Installed size", "MB", 15]] },
+  size: { rounds: 1, alone: true, run: installedSize, rows: [["mb", "Installed size", "MB", 15]] },
 };
 
 const USAGE = `Usage: npm run bench -- [SCENE…] [--rounds N] [--rival FOLDER | --alone]

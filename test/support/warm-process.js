@@ -19,7 +19,7 @@ for (const name of ["setTimeout", "setInterval"]) {
   });
 }
 
-const { main } = await launch(new URL("../../dist/main.js", import.meta.url), "ci");
+const { main } = await launch(new URL("../../dist/main.js", import.meta.url), "loop");
 
 process.once("message", serve);
 

@@ -118,6 +118,13 @@ export function setups(count) {
   }));
 }
 
+/** The package's size once the screen, its loop and a headless run have written their code caches. */
+export async function installedSize() {
+  await streaming(ours, 100);
+  await headless(ours, 10);
+  return { mb: ours.bytes() / 1e6 };
+}
+
 /** The median time from a key that moves the selection to the frame that shows it moved. */
 export async function keyToFrame(tool, terminal) {
   const times = [];
