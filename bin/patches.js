@@ -1,23 +1,39 @@
-// Text patches to dependencies, as a plugin for the build and one for the tests, so that both run the same code.
+// Text patches to dependencies, as a plugin for the build, and one that gives the tests the same Ink.
 // A patch stays only while a target of `npm run bench` needs it. docs/architecture.md says what each buys.
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 const INK_OUTPUT = JSON.stringify(fileURLToPath(new URL("ink-output.js", import.meta.url)));
 
-/** By file under node_modules: a text in it, and its replacement. */
-const PATCHES = {
-  "ink/build/renderer.js": ["import Output from './output.js';", `import { RowOutput as Output } from ${INK_OUTPUT};`],
-};
+const LAZY_SEGMENTER =
+  "((...args) => { let made; return { segment: (text) => (made ??= new Intl.Segmenter(...args)).segment(text) }; })";
+const EMOJI = String.raw`/^\p{RGI_Emoji}$/v`;
 
-/** The patched source of the file at `path`, or undefined if it has no patch. Throws if its patch no longer fits. */
+/** Which files under node_modules, a text in them, and its replacement. */
+const PATCHES = [
+  [
+    /\/ink\/build\/renderer\.js$/,
+    "import Output from './output.js';",
+    `import { RowOutput as Output } from ${INK_OUTPUT};`,
+  ],
+  [/\/yoga-wasm-base64-esm\.js$/, 'w||"function"!=typeof fetch?', "true?"],
+  [
+    /\/(string-width\/index|slice-ansi\/tokenize-ansi|ansi-tokenize\/build\/tokenize)\.js$/,
+    "new Intl.Segmenter",
+    LAZY_SEGMENTER,
+  ],
+  [/(?<!wrap-ansi)\/node_modules\/string-width\/index\.js$/, EMOJI, `{ test: (text) => ${EMOJI}.test(text) }`],
+];
+
+/** The patched source of the file at `path`, or undefined if it has no patch. Throws if a patch no longer fits. */
 function patched(path) {
-  const file = Object.keys(PATCHES).find((each) => path.replaceAll("\\", "/").endsWith(`/node_modules/${each}`));
-  if (!file) return undefined;
-  const [text, replacement] = PATCHES[file];
-  const source = readFileSync(path, "utf8");
-  if (!source.includes(text)) throw new Error(`${path} no longer holds "${text}". Revise bin/patches.js.`);
-  return source.replace(text, () => replacement);
+  let source;
+  for (const [, text, replacement] of PATCHES.filter(([files]) => files.test(path.replaceAll("\\", "/")))) {
+    source ??= readFileSync(path, "utf8");
+    if (!source.includes(text)) throw new Error(`${path} no longer holds "${text}". Revise bin/patches.js.`);
+    source = source.replace(text, () => replacement);
+  }
+  return source;
 }
 
 export const esbuildPatches = {
