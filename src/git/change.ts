@@ -46,7 +46,7 @@ export function sidesOf(git: Git, baseTip: string, changed: string[]) {
 
 async function blobsIn(git: Git, commit: string, paths: string[]): Promise<Map<string, Blob>> {
   // A command may name a path outside the repository, which git would refuse.
-  if (paths.some((path) => /^(\/|\.\.(\/|$)|$)|\0/.test(normalize(path)))) return new Map();
+  if (paths.some((path) => /^(\/|\.\.(\/|$))|\0/.test(normalize(path)))) return new Map();
   const entries = await git.list(["ls-tree", "-r", "-z", "--long", commit, "--", ...narrowedTo(paths)]);
   return new Map(
     entries.flatMap((entry) => {

@@ -1,13 +1,14 @@
 // One story's worktree and the clean checkout serve the next story, which gets what a fresh clone would and no more.
 import { spawn } from "node:child_process";
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { ClosedStories } from "../../src/coordinator/closed-stories.ts";
 import { openParts } from "../../src/coordinator/wiring.ts";
+import { sandboxFolderOf } from "../../src/process/sandbox/sandbox.ts";
 import { openProject } from "../../src/project/locate.ts";
 import { inCleanCheckout } from "../../src/workspace/checks.ts";
-import { saveWork } from "../../src/workspace/saving.ts";
+import { noteIgnoredFiles, saveWork, setIgnoredFilesAside } from "../../src/workspace/saving.ts";
 import { prepare } from "../../src/workspace/verify.ts";
 import { newProject } from "../support/project.ts";
 
@@ -110,6 +111,27 @@ test("a cache that an agent has filled goes, though the clean checkout keeps its
   const { open, pass } = await shop();
   await pass("S-001", "mkdir dist; touch dist/CACHEDIR.TAG");
   expect(existsSync(join((await open("S-002")).worktree.path, "dist"))).toBe(false);
+});
+
+test.each([SETUP, ""])("what an agent put in its sandbox's home goes, with the setup '%s'", async (setup) => {
+  const { open, pass } = await shop({ setup });
+  const left = ({ worktree }) => join(sandboxFolderOf(worktree.path), "home/.npmrc");
+  const file = left(await open("S-001"));
+  await pass("S-001", `mkdir -p ${dirname(file)}; touch ${file}`);
+  expect([existsSync(left(await open("S-002"))), existsSync(file)]).toEqual([false, false]);
+});
+
+test.each([2, 300])("one look at %i new files finds the work, and the ignored file in a new folder", async (count) => {
+  const { open, parts, runIn } = await shop();
+  const context = await open("S-001");
+  await noteIgnoredFiles(context);
+  const made = `for n in $(seq ${count}); do touch "new $n*"; done; mkdir lib; touch lib/b.js lib/key.local`;
+  runIn(context.worktree, `${made}; rm package-lock.json; echo more >> src/a.js`);
+
+  await saveWork(context, "everything");
+
+  expect(await parts.workspaces.changedFiles("S-001")).toHaveLength(count + 3);
+  expect(await setIgnoredFilesAside(context)).toMatch(/^Git ignores lib\/key\.local, so/);
 });
 
 test("what setup makes after an agent has worked serves no other story", async () => {
