@@ -8,7 +8,7 @@ import * as acp from "@agentclientprotocol/sdk";
 import * as z from "zod";
 import { EXIT, messageOf, UserError } from "../../base/errors.ts";
 import { removeAll } from "../../base/files.ts";
-import { oneLine, plain } from "../../base/text.ts";
+import { oneLine, parseJson, plain } from "../../base/text.ts";
 import type { Child, Shell } from "../../process/shell.ts";
 
 const KEPT_OF_STDERR = 2000;
@@ -99,10 +99,12 @@ export function wantsLogin(error: unknown): boolean {
   return answerIn(error)?.code === AUTH_REQUIRED;
 }
 
-/** An error's message, with the cause that the protocol's libraries put beside a bare "Internal error". */
+/** An error's message, out of the provider's JSON if it is in that, and with any cause that is given beside it. */
 export function wordsOf(error: unknown): string {
   const details = z.object({ details: z.string() }).safeParse(answerIn(error)?.data).data?.details;
-  return oneLine([messageOf(error), details].filter(Boolean).join(": "), 600).replace(/\.$/, "");
+  const wrapped = z.object({ error: z.object({ message: z.string() }) }).safeParse(parseJson(messageOf(error))).data;
+  const words = [wrapped?.error.message ?? messageOf(error), details].filter(Boolean).join(": ");
+  return oneLine(words).replace(/^Internal error: |\.$/g, "");
 }
 
 export interface AgentNames {
@@ -112,7 +114,7 @@ export interface AgentNames {
 }
 
 export function notLoggedIn({ title, loginRemedy }: AgentNames, cause: string): string {
-  return `${title} is not logged in (${cause}). ${loginRemedy}`;
+  return `${title} is not logged in (${oneLine(cause, 600)}). ${loginRemedy}`;
 }
 
 /** Starts an agent in an empty folder, has `look` try it without a prompt, and ends it. Throws a UserError if that fails. */

@@ -1,9 +1,8 @@
 // Any agent from `backends:`. It keeps its own tools, so all of it runs in the story's shell, and the policy sees only what it asks.
 import { setTimeout as delay } from "node:timers/promises";
-import type { PromptResponse, SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
+import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { bullets, headAndTail, oneLine, paragraphs } from "../../base/text.ts";
 import { startProgram } from "../../process/sandbox/story-shell.ts";
-import { bytesOf } from "../../workflow/delegation.ts";
 import type { ToolName } from "../../workflow/tool.ts";
 import { subjectOf, type ToolCall } from "../../workflow/tool-call.ts";
 import type { BackendOptions, OpenBackend, Permission } from "../backend.ts";
@@ -13,7 +12,6 @@ import { type AgentNames, probe } from "./connection.ts";
 import { merged, outputOf, todosIn, translated } from "./own-calls.ts";
 import { AcpSession, type Launch } from "./session.ts";
 
-const BYTES_PER_TOKEN = 4;
 /** How long an ask waits for the rest of its call's input, which OpenCode may send just after it. */
 const LATE_INPUT_MS = 100;
 /** What a role must have one of, to make such a call. */
@@ -56,9 +54,6 @@ class CustomSession extends AcpSession {
   /** Why calls were refused. The protocol's answer has no room for that, so the next prompt says it. */
   private readonly refusals: string[] = [];
   private hasSpoken = false;
-  private bytes = 0;
-  /** Whether it has said what its latest response took, and whether it has ever given figures. */
-  private told = { lately: false, ever: false };
   /** Settles when its latest calls have been counted as a turn, and any pause after them is over. */
   private admitted: Promise<void> = Promise.resolve();
 
@@ -74,7 +69,6 @@ class CustomSession extends AcpSession {
     // The protocol has no system prompt.
     const whole = paragraphs(!this.hasSpoken && this.setup.system, text);
     this.hasSpoken = true;
-    this.bytes += bytesOf(whole);
     const end = await super.prompt(whole);
     for (const { known } of this.calls.values()) this.endCall({ ...known, status: "failed" });
     await this.admitted;
@@ -88,7 +82,6 @@ class CustomSession extends AcpSession {
   override update(update: SessionUpdate): void {
     super.update(update);
     const { host, watcher } = this.setup;
-    if (update.sessionUpdate === "usage_update") this.told = { lately: true, ever: true };
     if (update.sessionUpdate === "plan") host.emit({ type: "todos.changed", todos: todosIn(update.entries) });
     if (update.sessionUpdate !== "tool_call" && update.sessionUpdate !== "tool_call_update") return;
     const call = this.learn(update);
@@ -96,9 +89,8 @@ class CustomSession extends AcpSession {
     if (update.status !== "completed" && update.status !== "failed") return;
     const isOurs = this.server.serves(call.known);
     this.endCall(call.known);
-    if (this.calls.size > 0) return;
-    this.countResponse();
-    if (!isOurs && watcher.admits()) this.admitted = watcher.beforeResults().catch((error) => watcher.failed(error));
+    if (this.calls.size > 0 || isOurs) return;
+    if (watcher.admits()) this.admitted = watcher.beforeResults().catch((error) => watcher.failed(error));
   }
 
   override async permits(asked: ToolCallUpdate, withdrawn: AbortSignal): Promise<boolean> {
@@ -106,7 +98,7 @@ class CustomSession extends AcpSession {
     if (this.server.serves(own.known)) return true;
     const signal = AbortSignal.any([withdrawn, this.turn.signal]);
     await Promise.all([this.admitted, delay(LATE_INPUT_MS)]);
-    if (signal.aborted || this.setup.tools.isFinished) return false;
+    if (signal.aborted || this.setup.tools.isFinished || !this.setup.watcher.admits()) return false;
     this.startCall(own);
     const call = translated(own.known, this.setup.request.worktree);
     if (own.judged?.call === JSON.stringify(call)) return own.judged.permission.allowed;
@@ -129,16 +121,6 @@ class CustomSession extends AcpSession {
 
   /** It may fetch our tools only when it is prompted. */
   protected override async ready(): Promise<void> {}
-
-  protected override async ended(response: PromptResponse): Promise<PromptEnd> {
-    this.countResponse();
-    if (!this.told.ever && !("usage" in response)) {
-      const text = `${this.names.title} does not say what it spends, so its cost is a guess from the size of what it read and wrote.`;
-      this.setup.host.emit({ type: "notice", level: "warning", text });
-    }
-    this.told.ever = true;
-    return super.ended(response);
-  }
 
   protected override async explain(error: unknown): Promise<string> {
     const output = await super.explain(error);
@@ -178,7 +160,6 @@ class CustomSession extends AcpSession {
     this.calls.delete(id);
     const refusal = call?.judged?.permission.allowed === false && call.judged.permission.message;
     const output = refusal || outputOf(ending);
-    this.bytes += bytesOf(JSON.stringify(ending.rawInput) + output);
     if (!call?.startedAt) return;
     const shown = headAndTail(output, this.options.settings.config.context.maxToolOutput);
     this.setup.host.emit({
@@ -188,11 +169,5 @@ class CustomSession extends AcpSession {
       output: shown,
       ms: Date.now() - call.startedAt,
     });
-  }
-
-  /** Spends for a response of which it has said nothing, by the bytes that have passed. */
-  private countResponse(): void {
-    if (!this.told.lately) this.meter?.estimate(Math.ceil(this.bytes / BYTES_PER_TOKEN));
-    this.told.lately = false;
   }
 }

@@ -38,6 +38,7 @@ const SETTINGS = {
   experimental: { enableAgents: false, autoMemory: false },
 };
 
+const STRING_OR_COMMENT = /("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g;
 const userSettings = z.object({
   security: z.object({ auth: z.object({ selectedType: z.string().optional() }).optional() }).optional(),
 });
@@ -126,9 +127,10 @@ function start(
   });
 }
 
-/** How the user has told it to sign in. Undefined if their settings are more than plain JSON. */
+/** How the user has told it to sign in. Undefined if their settings cannot be understood. */
 function loginType(env: Environment): string | undefined {
   const file = join(env.GEMINI_CLI_HOME || env.HOME || homedir(), ".gemini/settings.json");
-  const { data } = userSettings.safeParse(parseJson(unlessItFails(() => readFileSync(file, "utf8")) ?? "{}"));
+  const text = unlessItFails(() => readFileSync(file, "utf8")) ?? "{}";
+  const { data } = userSettings.safeParse(parseJson(text.replace(STRING_OR_COMMENT, "$1").trim()));
   return data && (data.security?.auth?.selectedType ?? "gemini-api-key");
 }

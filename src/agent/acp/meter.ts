@@ -39,7 +39,7 @@ export class Meter {
   }
 
   /** Spends for one response that left the context at this size, as if the context before it had been cached. */
-  estimate(size: number): void {
+  private estimate(size: number): void {
     const cacheRead = size < this.context ? 0 : this.context;
     const usage = { ...NO_USAGE, input: size - cacheRead, cacheRead };
     this.context = size;

@@ -20,6 +20,7 @@ export const providerList = z.object({
       id: z.string(),
       name: z.string(),
       source: z.string(),
+      models: z.record(z.string(), z.unknown()),
       key: z.unknown().optional(),
       env: z.array(z.string()).default([]),
       options: z.object({ apiKey: z.unknown().optional() }).default({}),
@@ -27,6 +28,13 @@ export const providerList = z.object({
   ),
   default: z.record(z.string(), z.string()),
 });
+
+export const folders = z.object({ state: z.string() });
+
+/** The models last chosen on its own screen, the latest first. */
+export const recentModels = z
+  .object({ recent: z.array(z.object({ providerID: z.string(), modelID: z.string() })) })
+  .catch({ recent: [] });
 
 /** The part of a message that closes one response. */
 export const stepPart = z.object({

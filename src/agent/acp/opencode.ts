@@ -1,9 +1,9 @@
 // OpenCode, on the user's own providers, with our tools in the place of its own.
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { PromptResponse } from "@agentclientprotocol/sdk";
 import * as z from "zod";
-import { EXIT, UserError } from "../../base/errors.ts";
+import { EXIT, UserError, unlessItFails } from "../../base/errors.ts";
 import { parseJson } from "../../base/text.ts";
 import { freePort } from "../../process/sandbox/story-shell.ts";
 import type { Child } from "../../process/shell.ts";
@@ -15,9 +15,11 @@ import type { PromptEnd, SessionSetup } from "../program/session.ts";
 import type { Fault } from "../retries.ts";
 import { type Connection, notLoggedIn, probe, wordsOf } from "./connection.ts";
 import {
+  folders,
   messageList,
   OpenCodeServer,
   providerList,
+  recentModels,
   type ServerEvent,
   stepPart,
   userConfig,
@@ -51,12 +53,24 @@ export const openOpenCode: OpenBackend = async (given) => {
     NAMES,
     shell,
     (folder) => start(options, server, folder),
-    () => Promise.all([server.ask("/config", userConfig), server.ask("/config/providers", providerList)]),
+    () =>
+      Promise.all([
+        server.ask("/config", userConfig),
+        server.ask("/config/providers", providerList),
+        server.ask("/path", folders),
+      ]),
   );
-  const [config, { providers, default: defaults }] = found;
+  const [config, { providers, default: defaults }, { state }] = found;
+  const { recent } = recentModels.parse(
+    parseJson(unlessItFails(() => readFileSync(join(state, "model.json"), "utf8")) ?? ""),
+  );
+  const last = recent.find(({ providerID, modelID }) => providers.find(({ id }) => id === providerID)?.models[modelID]);
 
   // Left to itself it would send the code to a free model, whenever the user's is not named or not there.
-  const named = config.model ?? given.settings.config.backends[name]?.models.sonnet;
+  const named =
+    config.model ??
+    (last && `${last.providerID}/${last.modelID}`) ??
+    given.settings.config.backends[name]?.models.sonnet;
   const wanted = named?.split("/")[0];
   const provider = providers.find(({ id, options }) => (wanted ? id === wanted : options.apiKey !== ANONYMOUS));
   if (!provider)

@@ -3,7 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type * as acp from "@agentclientprotocol/sdk";
 import * as z from "zod";
 import { messageOf } from "../../base/errors.ts";
-import { paragraphs } from "../../base/text.ts";
+import { oneLine, paragraphs } from "../../base/text.ts";
 import type { Child } from "../../process/shell.ts";
 import { OWN_DEFAULT } from "../../workflow/backends.ts";
 import type { AgentSession, PromptEnd, SessionSetup } from "../program/session.ts";
@@ -154,7 +154,7 @@ export abstract class AcpSession implements AgentSession, Listener {
 
   /** The fault that a provider's HTTP status stands for. Some agents pass that on as their error's code. */
   protected faultOfStatus(status = 0, words: string): Fault | undefined {
-    const message = `${this.names.title}'s provider answered ${status}: ${words}`;
+    const message = `${this.names.title}'s provider answered ${status}: ${oneLine(words, 600)}`;
     // Google answers a bad key with a bare 400, and names the end of a limit only in its words.
     if ([401, 402, 403].includes(status) || (status === 400 && /API.key/i.test(words)))
       return { kind: "fatal", message: `${message}. ${this.names.loginRemedy}` };

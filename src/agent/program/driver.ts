@@ -18,6 +18,8 @@ import type { AgentProgram, AgentSession, PromptEnd, SessionSetup } from "./sess
 const RESTARTS = 2;
 /** How long an agent gets to end its turn after its verdict, and then to obey an interruption and say what it spent. */
 const GRACE_MS = { verdict: 30_000, interruption: 3000 };
+/** How many responses may be heard of in a row, with no call of ours between them, before they count as turns. */
+const STRAYS = 3;
 const VERDICT_OVERTAKEN = `Your verdict does not count yet, because the operator spoke meanwhile. Act on that, then give \
 your verdict again. That one replaces the first, so it must describe all of your work.`;
 const ONLY_OUR_TOOLS = `Your tools reach the worktree, and their relative paths start there. If you are told of any other \
@@ -53,6 +55,7 @@ class Driver implements CallWatcher {
   private readonly steering: string[] = [];
   private told = 0;
   private words = "";
+  private strays = 0;
   private deadline?: NodeJS.Timeout;
 
   constructor(
@@ -88,6 +91,7 @@ class Driver implements CallWatcher {
   async beforeResults(): Promise<void> {
     this.retries.succeeded();
     this.words = "";
+    this.strays = 0;
     await this.run.host.beforeCall();
     const { length } = this.steering;
     const news = paragraphs(...this.steering.slice(this.told));
@@ -155,6 +159,7 @@ class Driver implements CallWatcher {
     const message = paragraphs(opening, ...this.steering.slice(goesOn ? this.told : 0));
     this.told = this.steering.length;
     this.words = "";
+    this.strays = 0;
     host.countKept(bytesOf(message));
     const end = await this.current.session.prompt(message);
     clearTimeout(this.deadline);
@@ -196,9 +201,16 @@ class Driver implements CallWatcher {
       emit: (event) => {
         if (event.type === "agent.text") this.words += event.text;
         if (event.type === "agent.text" || event.type === "agent.thinking") host.countKept(bytesOf(event.text));
+        if (event.type === "context.size") this.countStray();
         host.emit(event);
       },
     };
+  }
+
+  /** Applies the limits to a model that keeps calling tools which are not there, and so never waits for us. */
+  private countStray(): void {
+    if (this.program.keepsOwnTools || this.tools.isFinished || ++this.strays <= STRAYS) return;
+    this.run.host.beforeCall().catch((error) => this.failed(error));
   }
 
   /** Interrupts the agent, which can then still say what it has spent, and ends it if it does not stop. */

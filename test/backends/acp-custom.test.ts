@@ -1,0 +1,120 @@
+// An agent that the user adds under `backends`, played by the small one in test/support.
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { HAS_BUBBLEWRAP, withBubblewrap } from "../sandbox/world.ts";
+import { REPOSITORY, writeFiles } from "../support/environment.ts";
+import { ENGINEER, gate, REVIEWER } from "../support/loop.ts";
+import { approves, calls, runs, says, scriptedModel, writes } from "../support/model.ts";
+import { jsonLines, newProject, story } from "../support/project.ts";
+
+const KEY = "mine-dummy-key-for-tests-0123456789";
+const AGENT = ["node", join(REPOSITORY, "test/support/acp-agent.js")];
+const quietly = (command) => calls("quietly", { command });
+const reaching = (model) => ({ env: { MINE_URL: model.url, MINE_KEY: KEY } });
+
+function shop({ command = AGENT, files = {}, ...config } = {}) {
+  const backends = { mine: { command, env: ["MINE_KEY"] } };
+  return newProject({ stories: [story("S-001")], config: { backend: "mine", backends, ...config }, files });
+}
+
+test("it keeps its tools, its asks are judged, it is steered, and the start says what is unguarded", async () => {
+  const project = shop({
+    permissions: { deny: ["Read(secret.txt)"] },
+    files: { "secret.txt": "classified\n" },
+    checks: ['test -z "$MINE_KEY"'],
+  });
+  const steered = gate();
+  const entries = [{ content: "Write a.js", status: "in_progress", priority: "high" }];
+  const model = await scriptedModel({
+    [ENGINEER]: [
+      [
+        calls("plan", { entries }),
+        calls("read_file", { path: "secret.txt" }),
+        runs("git branch mine"),
+        writes("../outside.txt", ""),
+        says("I am stuck."),
+        quietly("echo $MINE_KEY"),
+        steered.step,
+        runs("ls"),
+        writes("a.js", "v1"),
+      ],
+    ],
+    [REVIEWER]: [[calls("submit_verdict", { verdict: "fine" }), approves()]],
+  });
+
+  const child = project.run("--ci --json", reaching(model));
+  await steered.reached;
+  await project.run(["steer", "Keep the old flag"]);
+  steered.open();
+  const { exitCode, all, stdout } = await child;
+
+  expect(exitCode, all).toBe(0);
+  expect(project.onBase("a.js")).toBe("v1");
+  const events = jsonLines(stdout);
+  const eventsOf = (type) => events.filter((event) => event.type === type);
+  const warning = events.findIndex(({ text }) => /sandbox is off.*without asking is unguarded/.test(text));
+  expect(events.slice(warning).filter(({ type }) => type === "stage.start")).toHaveLength(3);
+  expect(eventsOf("permission.decision").map(({ action, tool }) => `${action} ${tool}`)).toEqual(
+    expect.arrayContaining(["deny read_file", "deny run_command", "allow edit_file"]),
+  );
+  expect(model.toolResults(ENGINEER).slice(1, 4)).toEqual(Array(3).fill({ text: "Refused", isError: true }));
+  const { tools, messages } = model.requests(ENGINEER).at(-1).body;
+  expect(tools.map(({ name }) => name)).toEqual([
+    "run_command",
+    "quietly",
+    "read_file",
+    "write_file",
+    "submit_verdict",
+  ]);
+  expect(JSON.stringify(messages)).toMatch(/These calls were refused.*git branch mine: .*Keep the old flag/);
+  expect(eventsOf("todos.changed")).toMatchObject([{ todos: [{ content: "Write a.js", status: "in_progress" }] }]);
+  expect(eventsOf("tool.start").filter(({ tool }) => tool === "submit_verdict")).toHaveLength(4);
+  expect(eventsOf("model.usage")).toEqual([]);
+  expect(all).not.toContain(KEY);
+});
+
+test.skipIf(!HAS_BUBBLEWRAP)(
+  "all of it runs in the sandbox, from where it reaches its model and gives its verdict",
+  async () => {
+    const model = await scriptedModel({
+      [ENGINEER]: [
+        [
+          () => [quietly(`cat ${project.env.HOME}/.ssh/key`), quietly(`touch ${project.path("escaped")}`)],
+          writes("a.js", "v1"),
+        ],
+      ],
+    });
+    const sandbox = { mode: "required", read: [REPOSITORY], host_ports: [Number(new URL(model.url).port)] };
+    const project = withBubblewrap(shop({ sandbox }));
+    writeFiles(project.env.HOME, { ".ssh/key": "private" });
+
+    const { exitCode, all } = await project.run("--ci", reaching(model));
+
+    expect(exitCode, all).toBe(0);
+    expect([project.onBase("a.js"), project.has("escaped")]).toEqual(["v1", false]);
+    expect(model.toolResults(ENGINEER).map(({ isError }) => isError)).toEqual([true, true, false]);
+    expect(model.requests()[0].headers["x-api-key"]).toBe(KEY);
+    expect(all).not.toContain("unguarded");
+  },
+);
+
+test("the cost that it reports meets the story's limit", async () => {
+  const project = shop({ command: [...AGENT, "--dollars"], limits: { story_cost: 2.5 } });
+  const model = await scriptedModel({ [ENGINEER]: [[1, 2, 3, 4, 5, 6].map((n) => writes(`${n}.js`, ""))] });
+
+  const { exitCode, all } = await project.run("--ci", reaching(model));
+
+  expect(exitCode, all).toBe(3);
+  expect(project.story("S-001").blocked_reason).toContain("$2.50");
+  expect(project.git("diff", "--name-only", "main...S-001")).toBe("1.js\n2.js\n3.js");
+});
+
+test.each([
+  ["a login", AGENT, { MINE_KEY: KEY }, 0, /mine is 1\.2\.3[\s\S]*unguarded/],
+  ["no login", AGENT, {}, 1, /mine is not logged in.*`backends\.mine\.env`/],
+  ["a program that ends", ["sh", "-c", "echo no such flag >&2; exit 2"], {}, 1, /exit code 2: no such flag/],
+])("doctor tells of %s", async (_, command, env, exit, words) => {
+  const { exitCode, all } = await shop({ command, checks: [] }).run("doctor", { env });
+
+  expect([exitCode, all]).toEqual([exit, expect.stringMatching(words)]);
+});
