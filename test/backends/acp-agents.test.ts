@@ -127,18 +127,20 @@ describe.each(AGENTS)("on $backend", (row) => {
     expect([heard.split("Keep the old flag").length - 1, heard.split("Role: ").length - 1]).toEqual([1, 1]);
     expect(project.git("show", "S-001:a.js")).toBe("v1");
     expect(events.map(({ type }) => type)).toEqual(expect.arrayContaining(["agent.text", "agent.thinking"]));
-    expect(events.find(({ type }) => type === "context.size").tokens).toBeGreaterThan(1000);
+    const { tokens, window } = events.find(({ type }) => type === "context.size");
+    expect(tokens).toBeGreaterThan(1000);
+    expect(window).toBeGreaterThanOrEqual(200_000);
   });
 
   withAgent("a run costs what its responses did, and the limit stops even one that calls no tool of ours", async () => {
     const price = { input: 1, output: 10, cache_read: 0.5, cache_write: 1 };
     const prices = { [ownModel]: price, [`anthropic/${ownModel}`]: price };
-    const project = shop({ config: { prices, limits: { story_cost: 5 } } });
+    const project = shop({ config: { prices, limits: { story_cost: 1 } } });
     const taking = (input, cacheRead, step) => ({
       ...step,
       usage: { input, cacheRead, cacheWrite: 0, output: 10_000 },
     });
-    const lost = Array.from({ length: 200 }, () => taking(50_000, 0, calls("no_such_tool")));
+    const lost = Array.from({ length: 50 }, () => taking(50_000, 0, calls("no_such_tool")));
     const model = await scriptedModel({
       [ENGINEER]: [[taking(20_000, 0, writes("a.js", "v1")), taking(10_000, 20_000, completes())]],
       [REVIEWER]: [lost.map((step, n) => ({ ...step, usage: { ...step.usage, input: 50_000 - n } }))],
@@ -149,8 +151,8 @@ describe.each(AGENTS)("on $backend", (row) => {
 
     expect(exitCode, all).toBe(3);
     expect(project.journal("stage.end")[0].cost).toBeCloseTo(0.02 + 0.1 + 0.01 + 0.01 + 0.1, 3);
-    expect(project.story("S-001").blocked_reason).toContain("$5");
-    expect(model.requests(REVIEWER).length).toBeLessThan(100);
+    expect(project.story("S-001").blocked_reason).toContain("$1.00");
+    expect(model.requests(REVIEWER).length).toBeLessThan(25);
   });
 
   withAgent("doctor says who pays, and without a login gives the remedy", async () => {

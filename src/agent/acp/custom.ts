@@ -14,6 +14,7 @@ import { AcpSession, type Launch } from "./session.ts";
 
 /** How long an ask waits for the rest of its call's input, which OpenCode may send just after it. */
 const LATE_INPUT_MS = 100;
+const CONFINED = "(It ran in the sandbox, where its provider must be under `sandbox.hosts` or `sandbox.host_ports`)";
 /** What a role must have one of, to make such a call. */
 const NEEDS: Record<string, ToolName[]> = { run_command: ["run_command"], edit_file: ["edit_file", "write_file"] };
 
@@ -124,7 +125,9 @@ class CustomSession extends AcpSession {
 
   protected override async explain(error: unknown): Promise<string> {
     const output = await super.explain(error);
-    return paragraphs(this.setup.request.shell?.confinement?.explain({ ok: false, output }), output);
+    const confinement = this.setup.request.shell?.confinement;
+    const hint = confinement?.explain({ ok: false, output });
+    return hint ? paragraphs(hint, output) : paragraphs(output, confinement && CONFINED);
   }
 
   private async judge(call: ToolCall, signal: AbortSignal): Promise<Permission> {

@@ -20,7 +20,7 @@ export const providerList = z.object({
       id: z.string(),
       name: z.string(),
       source: z.string(),
-      models: z.record(z.string(), z.unknown()),
+      models: z.record(z.string(), z.object({ limit: z.object({ context: z.number() }).optional() })),
       key: z.unknown().optional(),
       env: z.array(z.string()).default([]),
       options: z.object({ apiKey: z.unknown().optional() }).default({}),

@@ -43,6 +43,8 @@ const LONG_WAIT_MS = 60_000;
 interface Found {
   model: string;
   mcpServers: string[];
+  /** The most tokens that each model takes, or 0 if it does not know. */
+  windows: Map<string, number | undefined>;
 }
 
 export const openOpenCode: OpenBackend = async (given) => {
@@ -79,7 +81,10 @@ export const openOpenCode: OpenBackend = async (given) => {
   const keys = providers.flatMap(({ env }) => env.filter((variable) => variable.endsWith("_API_KEY")));
   Object.assign(options.credentials, secrets.take(keys));
 
-  const own: Found = { model, mcpServers: Object.keys(config.mcp) };
+  const windows = providers.flatMap(({ id, models }) =>
+    Object.entries(models).map(([each, { limit }]) => [`${id}/${each}`, limit?.context] as const),
+  );
+  const own: Found = { model, mcpServers: Object.keys(config.mcp), windows: new Map(windows) };
   const hasKey = Boolean(provider.key ?? (provider.source === "config" && provider.options.apiKey));
   return {
     name,
@@ -192,7 +197,8 @@ class OpenCodeSession extends AcpSession {
     const usage = { input, output: output + reasoning, cacheRead: cache.read, cacheWrite: cache.write };
     // It gives 0 for a model whose price it does not know.
     this.setup.host.spend(this.model, usage, 0, undefined, cost || undefined);
-    this.setup.host.emit({ type: "context.size", tokens: promptTokens(usage) });
+    const window = this.found.windows.get(this.model) || undefined;
+    this.setup.host.emit({ type: "context.size", tokens: promptTokens(usage) + usage.output, window });
   }
 }
 
