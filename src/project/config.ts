@@ -438,7 +438,7 @@ const KEYS = {
 };
 
 /** The schema of a ralph.yaml that adds these back ends. */
-function schemaWith(added: string[]) {
+export function schemaWith(added: string[]) {
   const names = backendNames(added);
   const choices = [AUTO.name, ...names];
   const keys = section({

@@ -7,7 +7,8 @@ import { backlogSchema, parseBacklog } from "../../src/backlog/parse.ts";
 import { parseDocument } from "../../src/base/yaml/document.ts";
 import { jsonSchemaOf } from "../../src/base/yaml/json-schema.ts";
 import { decode } from "../../src/base/yaml/source.ts";
-import { configSchema } from "../../src/project/config.ts";
+import { addedBackends } from "../../src/project/backend-config.ts";
+import { configSchema, schemaWith } from "../../src/project/config.ts";
 import { TEST_DATA } from "../support/environment.ts";
 import { PAGES, read } from "./pages.ts";
 
@@ -29,7 +30,7 @@ const editorFault = (name, text) => (ajv.validate(name, parse(text)) ? undefined
 
 function productTakes(name, text) {
   const document = parseDocument(decode("sample.yaml", Buffer.from(text)));
-  if (name === "ralph") return configSchema.safeParse(document.value ?? undefined).success;
+  if (name === "ralph") return schemaWith(addedBackends(document.value)).safeParse(document.value ?? undefined).success;
   try {
     return Boolean(parseBacklog(document));
   } catch {
