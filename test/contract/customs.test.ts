@@ -211,7 +211,9 @@ describe("a folder with its own ralph.yaml", () => {
       expect(exitCode, all).toBe(0);
       const [where, secret, settings] = model.toolResults(ENGINEER).map(({ text }) => text);
       expect([where, secret, settings]).toEqual(
-        ["/S-001/apps/web", "forbids", "kept by the loop"].map((text) => expect.stringContaining(text)),
+        [/\/ralph-tui\/web-\w+\/\.warm-\w+\/apps\/web/, /forbids/, /kept by the loop/].map((text) =>
+          expect.stringMatching(text),
+        ),
       );
       expect(model.briefs(ENGINEER)[1]).toMatch(/Project folder: apps\/web.*`sh check.sh` failed/s);
       expect(JSON.stringify(model.requests(ENGINEER)[0]).match(/The \w+'s rule/g)).toEqual([

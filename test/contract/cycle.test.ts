@@ -138,7 +138,7 @@ test("the config names the backlog, the base, the worktrees, the models, the key
   expect(project.git("log", "-1", "--format=%s", "trunk")).toBe("feat: Do it [X-1]");
   expect(project.landed()).toEqual([]);
   expect(model.toolResults(ENGINEER)[0].text).toContain(join(worktrees, "X-1"));
-  expect(readdirSync(worktrees)).toEqual([]);
+  expect(readdirSync(worktrees)).toEqual([expect.stringMatching(/^\.spares-/)]);
   expect(model.requests()[0]).toMatchObject({
     body: { model: "vendor/large" },
     headers: { authorization: "Bearer router-dummy-key" },

@@ -7,7 +7,8 @@ import { branchWith, ENGINEER, gate, QA, REVIEWER, startLoop, statusOf, worktree
 import { approves, calls, completes, runs, scriptedModel, writes } from "../support/model.ts";
 import { newProject, story } from "../support/project.ts";
 
-const notesOf = (project) => JSON.parse(project.read(".git/worktrees/S-001/ralph-tui.json"));
+const gitDirOf = (project) => project.git("-C", worktreeOf(project, "S-001"), "rev-parse", "--absolute-git-dir");
+const notesOf = (project) => JSON.parse(readFileSync(join(gitDirOf(project), "ralph-tui.json"), "utf8"));
 const edit = (project, files) => writeFiles(worktreeOf(project, "S-001"), files);
 const edited = (project) => project.journal("operator.edited").map(({ files }) => files);
 const lastShown = (model, role) => JSON.stringify(model.requests(role).at(-1).body.messages);
