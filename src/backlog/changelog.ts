@@ -32,7 +32,7 @@ const CATEGORY =
  * Tells how a changelog takes an entry. One that has ours, or no style yet, gets `headings`. Another style gets a `list` item,
  * or `none` without a section for unreleased changes: it is then written at each release, often by a tool.
  */
-export function styleOf(text: string): "headings" | "list" | "none" {
+function styleOf(text: string): "headings" | "list" | "none" {
   const lines = linesOf(text);
   const headings = headingsOf(lines);
   if (headings.some(({ level, text }) => level === 3 && OUR_HEADING.test(text))) return "headings";

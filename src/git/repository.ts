@@ -62,7 +62,7 @@ export async function chooseBase(repository: Repository, configured?: string): P
 }
 
 /** Returns the branch that is checked out, or undefined on a detached HEAD. It is asked often, so it runs git only if it must. */
-export async function currentBranch({ git, gitDir }: Repository): Promise<string | undefined> {
+async function currentBranch({ git, gitDir }: Repository): Promise<string | undefined> {
   const head = readFileSync(join(gitDir, "HEAD"), "utf8").trim();
   const inReftable = head === "ref: refs/heads/.invalid";
   const ref = inReftable ? (await git.attempt(["symbolic-ref", "--quiet", "HEAD"])).stdout : head;

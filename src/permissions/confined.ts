@@ -32,7 +32,7 @@ export function isAnsweredBySandbox(objection: Objection, scope: Scope, part: Pa
 }
 
 /** Whether a path names a file in the commands' own temporary folders. The operator's may lie at such a path too. */
-export function isTemporary(path: string, { sandbox, checkout, home, state, worktree, scratch }: Scope): boolean {
+function isTemporary(path: string, { sandbox, checkout, home, state, worktree, scratch }: Scope): boolean {
   const holds = (folder: string) => isInside(folder, path);
   return (
     sandbox?.hasOwnTmp === true && TEMPORARY.some(holds) && ![checkout, home, worktree, scratch, ...state].some(holds)

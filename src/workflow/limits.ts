@@ -5,7 +5,7 @@ import type { Billing } from "./event.ts";
 export const DEFAULT_COST = { story: 25, run: 200 };
 
 /** How often in a row one and the same call may fail. */
-export const MOST_REPEATS = 5;
+const MOST_REPEATS = 5;
 
 /** How many stories may block in a row before the loop pauses. */
 export const MOST_BLOCKED = 3;

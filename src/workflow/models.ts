@@ -1,6 +1,6 @@
 import { COMPLEXITIES, type Complexity } from "./story.ts";
 
-export const TIERS = ["haiku", "sonnet", "opus"] as const;
+const TIERS = ["haiku", "sonnet", "opus"] as const;
 export type Tier = (typeof TIERS)[number];
 
 /** The names that stand for a model. The loop picks only tiers, but a role's file may ask for fable. */

@@ -109,6 +109,20 @@ test("the cost that it reports meets the story's limit", async () => {
   expect(project.git("diff", "--name-only", "main...S-001")).toBe("1.js\n2.js\n3.js");
 });
 
+test("a cost that it does not report is unknown everywhere, and never zero", async () => {
+  const project = shop();
+
+  const { exitCode, all } = await project.run("--ci", reaching(await scriptedModel()));
+
+  expect(exitCode, all).toBe(0);
+  expect(all).toMatch(/did not say what this run cost[\s\S]*Cost: unknown/);
+  const [shown, stats] = [await project.run("show S-001"), await project.run("stats")];
+  expect(shown.stdout).toContain("cost unknown");
+  expect(stats.stdout).toMatch(/mine default +100% \(1 of 1\) +unknown/);
+  expect([all, shown.stdout, stats.stdout].join("\n")).not.toContain("$0.00");
+  expect(JSON.parse((await project.run("show S-001 --json")).stdout).cost_unknown).toBe(true);
+});
+
 test.each([
   ["a login", AGENT, { MINE_KEY: KEY }, 0, /mine is 1\.2\.3[\s\S]*unguarded/],
   ["no login", AGENT, {}, 1, /mine is not logged in.*`backends\.mine\.env`/],

@@ -113,6 +113,29 @@ test.each([
   expect(Math.abs(full.length - empty.length)).toBeLessThanOrEqual(1);
 });
 
+test("what an agent has not reported is shown as unknown, and a sum that lacks it says so", () => {
+  const store = storeWith([]);
+  const play = (...events) =>
+    store.setState({ live: events.flat().map(event).reduce(foldLive, store.getState().live) });
+  const usage = { input: 12, output: 5, cacheRead: 88, cacheWrite: 0 };
+
+  play(about("S-005", { ...started(), backend: "mine", model: "default" }));
+  expect(frameOf(store)).toContain("context size unknown");
+  expect(frameOf(store)).toContain("stage unknown");
+  expect(frameOf(store)).not.toMatch(/\$0\.00|0% cached|0 tokens/);
+
+  play(about("S-005", { type: "stage.end", costUnknown: true }, { ...started("review"), backend: "codex" }));
+  play(
+    about(
+      "S-005",
+      { type: "model.usage", cost: 0.25, usage },
+      { type: "context.size", tokens: 61_000, window: 258_000 },
+    ),
+  );
+  expect(frameOf(store)).toContain("61k/258k tokens");
+  expect(frameOf(store)).toMatch(/stage \$0\.25 .* run \$0\.25\+/);
+});
+
 test("after two failures of the checks the debugger is next, and its diagnosis is no failure", () => {
   const store = storeWith([]);
   const stuck = store.getState().board.stories.get("S-005");

@@ -13,7 +13,7 @@ import type { ClaudeOptions } from "./launch.ts";
 const PAID_KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
 const STATUS_TIMEOUT_MS = 30_000;
 /** Older versions put the file that an `@path` in a brief names into the prompt, past the permission rules. */
-export const OLDEST_CLAUDE = "2.1.248";
+const OLDEST_CLAUDE = "2.1.248";
 
 const status = z.object({
   loggedIn: z.boolean(),

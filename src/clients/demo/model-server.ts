@@ -183,7 +183,7 @@ export interface ModelRequest {
   body: z.infer<typeof body>;
 }
 
-export function parseRequest(json: string, headers: IncomingHttpHeaders): ModelRequest {
+function parseRequest(json: string, headers: IncomingHttpHeaders): ModelRequest {
   const parsed = body.parse(JSON.parse(json));
   const first = textOf(parsed.messages.find(({ role }) => role === "user")?.content ?? "");
   const brief = first.slice(Math.max(0, first.search(/^Role: /m)));

@@ -29,7 +29,7 @@ import { isExpanded } from "./stream/stream.ts";
 
 const asker = ({ shown }: State) => shown?.ask.story;
 
-export const KEY_TABLE: KeyTable = {
+const KEY_TABLE: KeyTable = {
   Approvals: [
     {
       keys: ["y"],

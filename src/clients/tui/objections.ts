@@ -38,7 +38,7 @@ export const unless = (objection: (story: Story, state: State) => string | false
   if (!story) return "No story is selected. Move to one, or put its id after the command.";
   return objection(story, state) || hidden(state);
 };
-export const notInUat = unless(({ id, status }) => !status.startsWith("uat") && `${id} is at ${status}, not uat.`);
+const notInUat = unless(({ id, status }) => !status.startsWith("uat") && `${id} is at ${status}, not uat.`);
 export const takesNoFeedback = (state: State) => (landingWaits(state) ? hidden : notInUat)(state);
 export const noNote = (kind: Note["kind"]) => (state: State) =>
   selectedNote(state)?.kind !== kind && `No ${kind} is selected.`;

@@ -19,7 +19,7 @@ export interface Table {
 const STORIES_SHOWN = 20;
 
 /** The tables that `stats` shows, or none if nothing has run yet. */
-export function statsTables(stats: Stats): Table[] {
+function statsTables(stats: Stats): Table[] {
   if (stats.started === 0 && stats.models.length === 0) return [];
   const { stages, roles, models, agents, stories } = stats;
   const spending = ["Cost", "Calls", "Tokens in", "Tokens out"];

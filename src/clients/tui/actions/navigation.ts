@@ -25,7 +25,7 @@ export function viewport(state: State, ...panes: PaneName[]): Viewport | undefin
  * Scrolls a pane. Scrolling the output back stops the selection from following the work, since the operator is
  * reading.
  */
-export function scrollTo(app: App, pane: PaneName, position: Position): void {
+function scrollTo(app: App, pane: PaneName, position: Position): void {
   const { positions, following, page } = app.get();
   const isReading = pane === "main" && position !== "end";
   app.set({ positions: { ...positions, [pane]: position }, following: following && !isReading });
@@ -57,7 +57,7 @@ function scroll(app: App, { pane, document, position, size }: Viewport, by: numb
 }
 
 /** Reads more of a long stream than its end, and keeps the view where it is. */
-export function readEarlier(app: App): boolean {
+function readEarlier(app: App): boolean {
   const { positions } = app.get();
   const recent = streamOf(app.get());
   if (!recent?.isPartial) return false;
