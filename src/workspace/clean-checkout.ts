@@ -2,6 +2,7 @@
 // No agent works there, and whatever a command leaves there, or in its sandbox's home and caches, is gone before the next use.
 
 import { join } from "node:path";
+import { Changes } from "../base/changes.ts";
 import { namesIn } from "../base/files.ts";
 import { checkOutAnew } from "../git/pristine.ts";
 import type { Repository } from "../git/repository.ts";
@@ -51,7 +52,7 @@ export class CleanCheckouts {
   private readonly free: Worktree[] = [];
   /** The folders of those that are lent. */
   private readonly inUse = new Set<string>();
-  private readonly waiting = new Set<() => void>();
+  private readonly returns = new Changes();
   private lent = 0;
 
   constructor(
@@ -65,7 +66,10 @@ export class CleanCheckouts {
     { commit, most, signal }: { commit: string; most: number; signal: AbortSignal },
     use: (checkout: Worktree) => Promise<T>,
   ): Promise<T> {
-    while (this.lent >= most) await this.nextReturn(signal);
+    while (this.lent >= most) {
+      await this.returns.next(signal);
+      signal.throwIfAborted();
+    }
     this.lent++;
     try {
       const last = this.free.pop();
@@ -79,7 +83,7 @@ export class CleanCheckouts {
       });
     } finally {
       this.lent--;
-      for (const wake of [...this.waiting]) wake();
+      this.returns.announce();
     }
   }
 
@@ -111,19 +115,5 @@ export class CleanCheckouts {
         throw error;
       }
     });
-  }
-
-  private async nextReturn(signal: AbortSignal): Promise<void> {
-    signal.throwIfAborted();
-    await new Promise<void>((resolve) => {
-      const wake = () => {
-        this.waiting.delete(wake);
-        signal.removeEventListener("abort", wake);
-        resolve();
-      };
-      this.waiting.add(wake);
-      signal.addEventListener("abort", wake);
-    });
-    signal.throwIfAborted();
   }
 }

@@ -6,7 +6,7 @@ import { parse } from "yaml";
 import manifest from "../../package.json" with { type: "json" };
 import { STORY_FIELDS } from "../../src/backlog/parse.ts";
 import { jsonSchemaOf } from "../../src/base/yaml/json-schema.ts";
-import { configSchema } from "../../src/project/config.ts";
+import { configSchema } from "../../src/project/config-schema.ts";
 import { ROLES } from "../../src/workflow/role.ts";
 import { TOOL_NAMES } from "../../src/workflow/tool.ts";
 import { REPOSITORY } from "../support/environment.ts";

@@ -8,7 +8,7 @@ import { parseDocument } from "../../src/base/yaml/document.ts";
 import { jsonSchemaOf } from "../../src/base/yaml/json-schema.ts";
 import { decode } from "../../src/base/yaml/source.ts";
 import { addedBackends } from "../../src/project/backend-config.ts";
-import { configSchema, schemaWith } from "../../src/project/config.ts";
+import { configSchema, schemaWith } from "../../src/project/config-schema.ts";
 import { TEST_DATA } from "../support/environment.ts";
 import { PAGES, read } from "./pages.ts";
 

@@ -3,11 +3,11 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
+import { Changes } from "../../base/changes.ts";
 import { sum } from "../../base/collections.ts";
 import { messageOf } from "../../base/errors.ts";
 import { count } from "../../base/text.ts";
 import type { Emit } from "../../workflow/event.ts";
-import { Changes } from "../changes.ts";
 import { type JobOrder, type JobReport, type Orders, timesFor, type WorkerReport } from "../protocol.ts";
 import { type Sighting, sight } from "../roster.ts";
 import type { Temporal } from "../temporal.ts";

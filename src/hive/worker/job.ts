@@ -1,5 +1,6 @@
 // One job on a worker: a stage, or the merge queue's checks. It is the stage's host, on the strength of the loop's orders.
 
+import { Changes } from "../../base/changes.ts";
 import { causeOf, EXIT, UserError } from "../../base/errors.ts";
 import { oneAtATime } from "../../base/one-at-a-time.ts";
 import { mapStrings } from "../../base/secrets.ts";
@@ -15,7 +16,6 @@ import { outcomeOfError } from "../../workflow/outcome.ts";
 import { STAGES } from "../../workflow/stages.ts";
 import { checkCommit } from "../../workspace/checks.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { Changes } from "../changes.ts";
 import { unpack } from "../files.ts";
 import type { Parcels } from "../parcels.ts";
 import type { Assignment, Delivery, JobOrder, JobReport } from "../protocol.ts";
