@@ -107,6 +107,8 @@ function strayKeys(entry: Value): string[][] {
 
 /** The key that `key` is a slip for. Short words are near each other by chance, as `date` is to `done`. */
 function slipFor(key: string): string | undefined {
+  for (const [spelling, ours] of OTHER_SPELLINGS)
+    if (key.length > 5 && distance(folded(key), spelling) === 1) return ours;
   const meant = nearest(key, KEYS);
   const letters = (word: string) => [...folded(word)].sort().join("");
   return meant && (key.length > 5 || distance(letters(key), letters(meant)) <= 1) ? meant : undefined;

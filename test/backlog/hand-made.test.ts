@@ -26,6 +26,8 @@ test.each([
   ["depends_on: the new tax table", "depends_on", 'under "requires"'],
   ["requires: [], depends_on: [S-2]", "depends_on", 'under "requires"'],
   ["acceptence: [a]", "acceptence", 'Did you mean "acceptance"?'],
+  ["depend_on: [S-2]", "depend_on", 'Did you mean "requires"?'],
+  ["acceptence_criteria: [a]", "acceptence_criteria", 'Did you mean "acceptance"?'],
   ["passes: true", "passes", 'Did you mean "status"?'],
 ])("%s is ignored, with a warning", (keys, key, remedy) => {
   const { file } = withKeys(keys);

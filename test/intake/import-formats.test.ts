@@ -170,6 +170,62 @@ describe("each format", () => {
     ]);
   });
 
+  test("a task may need a range of others, or a later one", async () => {
+    const needs = ["Task 3", "", "", "Task 3", "Tasks 2-4"];
+    const text = needs.map((need, index) => `## Task ${index + 1}: Do\n${need && `Depends on: ${need}`}\n`).join("");
+    const { added, warnings } = await library().imports("plan.md", text);
+    expect(added.map(({ requires }) => requires.join())).toEqual(["S-003", "S-001", "", "S-003", "S-002,S-003,S-004"]);
+    expect(warnings).toEqual([]);
+  });
+
+  test("a task whose steps only run and test joins the one before, and one that writes tests does not", async () => {
+    const text = `## 1. Lend\n- [ ] 1.1 Store loans\n## 2. Testing\n- [ ] 2.1 Add tests\n- [ ] 2.2 Run them
+## 3. Validation and testing\n- [ ] 3.1 Run the linter\n- [ ] 3.2 Manually lend one\n## 4. Migrate\n- [ ] 4.1 Run the script\n`;
+    expect(titlesOf(await library().imports("tasks.md", text))).toEqual(["Lend", "Testing", "Migrate"]);
+  });
+
+  test("a plan's rule on tests goes to every story, and the rest of its opening is named", async () => {
+    const text =
+      "# Loans\n\nNeeds the catalogue.\n\n**Tests**: Come first.\n\n## Phase 1: Lend\n- [ ] T001 Store loans\n";
+    expect(await library().imports("tasks.md", text)).toMatchObject({
+      added: [{ testing: ["Come first."] }],
+      warnings: [has(': "Needs the catalogue.".')],
+    });
+  });
+
+  test("Beads: criteria typed in a shell are told apart, and an epic that nobody would work on is named", async () => {
+    const lines = [
+      issue("a", "Lend", { acceptance_criteria: "- One\\n- Ends in \\n" }),
+      issue("b", "Fines", { issue_type: "epic" }),
+    ];
+    expect(await library().imports("x.jsonl", lines.join("\n"))).toMatchObject({
+      added: [{ acceptance: ["One", "Ends in \\n"] }, { id: "E-001" }],
+      warnings: [has("E-001 is an epic with no open story")],
+    });
+  });
+
+  test("a parent that is nowhere is named", async () => {
+    const orphan = card("task-2.1", "Lend", "parent_task_id: task-2");
+    expect((await library().imports("a.md", orphan)).warnings).toEqual([has('not imported: "task-2"')]);
+  });
+
+  test("what a prd.json says beside its stories is named", async () => {
+    const text = JSON.stringify({ project: "Library", qualityGates: ["lint"], userStories: [{ title: "Lend" }] });
+    expect((await library().imports("prd.json", text)).warnings).toEqual([has(': "qualityGates".')]);
+  });
+
+  test.each([
+    ["notes.org", "* Desk\n- [ ] Lend\n- [ ] Return\n- [X] Renew\n"],
+    ["todo.adoc", "= Desk\n\n* [ ] Lend\n* [ ] Return\n* [x] Renew\n"],
+    ["TODO.rst", "Desk\n====\n\n- [ ] Lend\n- [ ] Return\n- [x] Renew\n"],
+    ["releases.md", "## 1.1\n- [ ] Lend\n- [ ] Return\n## 1.2 (autumn)\n- [ ] Renew\n"],
+    ["named-releases.md", "## 1.4 Desk\n- [ ] Lend\n- [ ] Return\n## 2.0 Web\n- [ ] Renew\n"],
+    ["ids.md", "## 1. Desk\n- [ ] LIB-1: Lend\n- [ ] LIB-2: Return\n## 2. Web\n- [ ] LIB-3: Renew\n"],
+    ["ranks.md", "## 1. Desk\n- [ ] Lend\n  - Priority: 2\n- [ ] Return\n## 2. Web\n- [ ] Renew\n  - Priority: 1\n"],
+  ])("%s is a checklist, as it was for release 0.1.0", async (path, text) => {
+    expect(titlesOf(await library().imports(path, text))).toEqual(["Lend", "Return", "Renew"]);
+  });
+
   test("--format plan makes stories of headings without numbers, and the file stays a plan", async () => {
     const { imports } = library();
     const text = "# Library\n## Books\n- [ ] Books\n- [ ] b\n## Loans\n- [ ] Loans\n";
@@ -248,6 +304,7 @@ test.each([
   ["export.jsonl", '{"title": "a"}\n{"title": "b"}\n'],
   ["tasks.yaml", "tasks:\n  - title: Lend\n    notes: |\n      - [ ] a\n"],
   ["export.csv", 'Title,Body\nLend,"Steps:\n- [ ] a"\n'],
+  ["tasks.org", "* TODO Lend\n- [ ] a\n"],
   ["todo.txt", "(A) Lend a book +desk\n"],
   ["README.md", "# Library\n## 1. Install\nRun it.\n## 2. Use\n- Lend\n"],
   ["docs/a.md", "- [ ] a\n", "docs"],

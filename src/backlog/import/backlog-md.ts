@@ -45,7 +45,7 @@ export function readBacklogMd(...files: TaskFile[]): TaskList {
     tasks: read.map(({ task }) => ({ ...task, dependsOn: task.dependsOn.filter((id) => !met.has(id)) })),
     doubts: unreadKeys(
       read.map(({ value }) => value),
-      FIELDS,
+      Object.keys(FIELDS),
     ),
   };
 }

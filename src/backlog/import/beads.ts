@@ -59,7 +59,7 @@ export function readBeads({ source }: TaskFile): TaskList {
       ),
       ...unreadKeys(
         work.map(({ value }) => value),
-        ISSUE_FIELDS,
+        Object.keys(ISSUE_FIELDS),
       ),
     ],
   };
@@ -97,7 +97,9 @@ function taskOf(issue: Issue, gone: Set<string>): Task {
     );
   const [parent] = linked("epic");
   const [criteria, rest] = takeOut(blocksOf(issue.description), CRITERIA);
-  const [listed] = takeOut(blocksOf(`# Acceptance\n\n${issue.acceptance_criteria.replace(/^#+ .*/gm, "")}`), CRITERIA);
+  // A list that was given to `bd` in a shell's quotes has a backslash and an n between its items.
+  const written = issue.acceptance_criteria.replace(/\\n(?=[-*] |\d+[.)] )/g, "\n").replace(/^#+ .*/gm, "");
+  const [listed] = takeOut(blocksOf(`# Acceptance\n\n${written}`), CRITERIA);
   return {
     id: issue.id,
     identity: issue.id || undefined,

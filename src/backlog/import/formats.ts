@@ -51,7 +51,9 @@ const FORMATS: Format[] = [
 
 const KNOWN = `The formats are: ${FORMATS.map(({ name }) => name).join(", ")}.`;
 /** The endings of files in other syntaxes, where a line may look like a Markdown box by chance. */
-const FOREIGN = /^\.(ya?ml|toml|[ct]sv|xml|html?|org|rst|adoc)$/i;
+const FOREIGN = /^\.(ya?ml|toml|[ct]sv|xml|html?)$/i;
+/** A task of Org mode's, whose boxes are only its steps. */
+const ORG_TASK = /^\*+ (TODO|DONE) /m;
 
 /** Whether a file is JSON. Any other is taken apart as Markdown. */
 export function isJson(path: string, text: string): boolean {
@@ -64,7 +66,9 @@ export function isJson(path: string, text: string): boolean {
  */
 export function formatOf(file: TaskFile, wasImported: (list: TaskList) => boolean): Format {
   const syntax = isJson(file.path, file.source.text) ? "json" : "markdown";
-  const isForeign = syntax === "markdown" && FOREIGN.test(extname(file.path));
+  const ending = extname(file.path);
+  const isForeign =
+    syntax === "markdown" && (ending === ".org" ? ORG_TASK.test(file.source.text) : FOREIGN.test(ending));
   const fitting = FORMATS.find((each) => !isForeign && each.syntax === syntax && each.fits(file));
   const earlier = [fitting, PLAN, CHECKLIST].find(
     (each) => each?.syntax === "markdown" && wasImported(each.read(file)),

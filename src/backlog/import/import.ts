@@ -4,13 +4,14 @@ import { basename, dirname, join, relative } from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { isInside, namesIn } from "../../base/files.ts";
 import { decode, readBytes, shownPath } from "../../base/yaml/source.ts";
+import { epicsOf } from "../../workflow/epics.ts";
 import { survey } from "../../workflow/selection.ts";
 import type { Story } from "../../workflow/story.ts";
 import type { BacklogFile } from "../file.ts";
 import { isBacklogMd, readBacklogMd } from "./backlog-md.ts";
 import { CHECKLIST, formatNamed, formatOf, isJson, unknownFormat } from "./formats.ts";
 import { blocksOf } from "./markdown.ts";
-import { draftsOf, leftOut, type TaskFile, type TaskList, wasImported } from "./task-list.ts";
+import { draftsOf, leftOut, missingParents, type TaskFile, type TaskList, wasImported } from "./task-list.ts";
 
 /** Where a tool keeps its tasks, within the folder that it has for a project or a feature. */
 const TASK_FILES = ["tasks.md", "issues.jsonl", "tasks.json", "tasks/tasks.json"];
@@ -43,12 +44,18 @@ export async function importFile(file: BacklogFile, given: string, options: Impo
   const stuck = added.flatMap(({ id }) =>
     faults.has(id) ? `${id} cannot run until you mend its requires: ${waiting.get(id)}.` : [],
   );
-  const unjudged = added.flatMap(({ id, isEpic, status, acceptance }) =>
-    isEpic && status === "todo" && acceptance.length > 0
-      ? `${id} is an epic, so no agent works on its own criteria. Add a story for any that its stories leave open.`
-      : [],
+  const idle = epicsOf(file.read()).flatMap(({ id, stories, landed, closed }) =>
+    landed + closed < stories.length ? [] : id,
   );
-  const warnings = [...list.doubts, ...stuck, ...unjudged];
+  const unjudged = added.flatMap(({ id, isEpic, status, acceptance }) => {
+    if (!isEpic || status !== "todo") return [];
+    if (idle.includes(id))
+      return `${id} is an epic with no open story, so no agent works on it. Add a story for what is left.`;
+    return acceptance.length > 0
+      ? `${id} is an epic, so no agent works on its own criteria. Add a story for any that its stories leave open.`
+      : [];
+  });
+  const warnings = [...list.doubts, ...missingParents(list, file.read()), ...stuck, ...unjudged];
   const known = list.tasks.length - added.length;
   return { format, added, known, warnings: added.length > 0 || known === 0 ? warnings : [] };
 }

@@ -1,8 +1,9 @@
 // Plans in Markdown, in which a task is a section or a numbered item, and the boxes below it are its steps.
 import type { MarkedToken } from "marked";
 import { count, oneLine, paragraphs } from "../../base/text.ts";
-import { STORY_HEADING } from "./checklist.ts";
+import { readChecklist, STORY_HEADING } from "./checklist.ts";
 import {
+  BOX,
   blocksOf,
   boxesIn,
   CRITERIA,
@@ -28,6 +29,13 @@ const ASIDES = /^(user story |us)\d+[\s:–—-]+|\((priority: *)?p\d\)|(🎯|�
 const DEPENDS_ON = labelOf("depends on|dependencies|requires|blocked by");
 /** The title of a task that only checks the one before it, and so has no change of its own to review. */
 const CHECKPOINT = /^((final )?(checkpoint($| *[-–—:])|verification$)|verify acceptance criteria$|final validation$)/i;
+/** A task with a title like this only checks too, if each of its steps starts with such a verb. */
+const [CHECKING, CHECK_STEP] = [
+  /\b(verif|validat|test|check)/i,
+  /^[^a-z]*(T\d+\W*)?(run|verify|confirm|test|manual(ly)?) /i,
+];
+/** A heading such as `1.2` or `2.0 Plugins`, under which a roadmap lists the features of a release. */
+const RELEASE = /^\W*\d+(\.0\b|(\.\d+)+\P{L}*($|\())/u;
 /** The title of a task whose tests fail until the next is done, and so could not land alone. */
 const TESTS_FIRST = /^tests first\b/i;
 const STEPS_DONE = "What the steps in the description ask for is in place.";
@@ -71,11 +79,17 @@ export function isOpenSpec({ blocks }: TaskFile): boolean {
   return parts.length > 0 && parts.every((part) => /^\d/.test(part.heading) && isGroup(part));
 }
 
-/** Whether numbered headings hold most of the boxes. A PRD may number its sections too, but has stories in them. */
+/**
+ * Whether numbered headings hold most of the boxes. A PRD or a roadmap may number its sections too, but has stories in
+ * them, known by their ids or priorities.
+ */
 export function isPlan({ blocks }: TaskFile): boolean {
   const { parts, rest } = tasksIn(blocks);
   if (blocks.some((block) => block.type === "heading" && STORY_HEADING.test(block.text))) return false;
   if (parts.some(({ heading }) => isCalledTask(heading))) return true;
+  const { tasks } = readChecklist(blocks);
+  const stories = tasks.filter(({ id, rank }) => rank !== undefined || /^(?!TASK)[A-Z]+-/.test(id));
+  if (stories.length * 2 > tasks.length || parts.some(({ heading }) => RELEASE.test(heading))) return false;
   return parts.length > 1 && boxesIn(rest).length * 2 <= boxesIn(blocks).length;
 }
 
@@ -157,7 +171,8 @@ function listOf({ path, shownAs, blocks }: TaskFile, { parts, rest }: Outline): 
   // These tools give each feature a folder, and leave the file's own heading the same in all.
   const feature = /\/(?:specs|changes|changes\/archive)\/(?:\d{4}-\d\d-\d\d-)?([^/]+)\/tasks\.md$/i.exec(path)?.[1];
   const name = heading && !GENERIC_NAME.test(heading) ? heading : (feature ?? "");
-  const [sharedTests, others] = takeOut(rest, TEST_NOTES);
+  const [testNotes, remainder] = takeOut(rest, TEST_NOTES);
+  const [testRules, others] = takeOut(remainder, labelOf("tests"));
   const notes = `Part of ${name ? `"${name}"` : "a plan"}. The whole plan is in ${shownAs}${feature ? ", with its specification beside it" : ""}.`;
   const doubts: string[] = [];
   const tasks = joined(parts.map(taskOf), doubts).map((task) => ({
@@ -165,15 +180,18 @@ function listOf({ path, shownAs, blocks }: TaskFile, { parts, rest }: Outline): 
     // Never that of a box with the same words. Plans without a name share headings, such as "Implementation".
     identity: `# ${task.title} ${name ? "" : task.description.replace(/\[.\]/g, "").split("\n")[0]}`,
     acceptance: task.acceptance.length > 0 || task.description === "" ? task.acceptance : [STEPS_DONE],
-    testing: [...(task.testing ?? []), ...sharedTests],
+    testing: [...(task.testing ?? []), ...testNotes, ...testRules],
     notes,
   }));
   const { parts: sections } = sectionsWhere(others, (text, body) => text !== heading && textOf(body) !== "");
+  const opening = textOf(
+    beforeHeadings(others.filter((block) => block.type !== "heading" || oneLine(block.text) !== heading)),
+  );
   const strays = boxesIn(others).map(({ text }) => text);
   doubts.push(
     ...leftOut(
       "what is no task, which agents find in the file if it is committed",
-      sections.map((part) => part.heading),
+      [opening, ...sections.map((part) => part.heading)].filter(Boolean),
     ),
     ...leftOut(`${count(strays.length, "box", "boxes")} outside the tasks`, strays),
   );
@@ -195,7 +213,7 @@ function taskOf({ heading, blocks, passed, caveat }: Part): Task {
     acceptance,
     testing,
     notes: "",
-    dependsOn: needs.match(/\d+(\.\d+)*[a-z]?\b/gi) ?? [],
+    dependsOn: numbersIn(needs),
     passed: passed ?? (ticks.length > 0 ? ticks.every(Boolean) : words !== heading),
     caveat: caveat ?? (/^~~.*~~$/.test(heading) || /^~~.*~~$/.test(title) ? "is struck out" : undefined),
   };
@@ -206,7 +224,7 @@ function joined(tasks: Task[], doubts: string[]): Task[] {
   const result: Task[] = [];
   for (const task of tasks) {
     const last = result.at(-1);
-    const isCheck = CHECKPOINT.test(task.title);
+    const isCheck = onlyChecks(task);
     if (!last || last.caveat || !(isCheck || TESTS_FIRST.test(last.title))) {
       result.push(task);
       continue;
@@ -223,9 +241,25 @@ function joined(tasks: Task[], doubts: string[]): Task[] {
   return result;
 }
 
+function onlyChecks({ title, description }: Task): boolean {
+  const steps = boxesIn(blocksOf(description)).map(({ text }) => text.replace(BOX, ""));
+  return (
+    CHECKPOINT.test(title) || (CHECKING.test(title) && steps.length > 0 && steps.every((step) => CHECK_STEP.test(step)))
+  );
+}
+
+/** The numbers in a text such as `Tasks 1, 3-5`, with those inside a range. */
+function numbersIn(text: string): string[] {
+  const spelt = text.replace(
+    /\b(\d\d?) ?(?:[-–]|to|through) ?(?:task )?(\d\d?)\b(?!\.\d)/gi,
+    (range, from, to) => Array.from({ length: to - from + 1 }, (_, step) => Number(from) + step).join(" ") || range,
+  );
+  return [...new Set(spelt.match(/\d+(\.\d+)*[a-z]?\b/gi))];
+}
+
 /**
  * Has each task wait for those before it, as a plan is worked through from the top. One that names the tasks it depends
- * on waits for those alone.
+ * on waits for those alone, and one that is named by an earlier task does not wait for that.
  */
 function inOrder(given: Task[]): Task[] {
   // Numbers may start again in each phase, or be missing.
@@ -233,12 +267,17 @@ function inOrder(given: Task[]): Task[] {
   const tasks = given.map((task, index) => (isNumbered ? task : { ...task, id: `${index + 1}`, dependsOn: [] }));
   /** The earlier tasks that no open task waits for yet. */
   let ends: Task[] = [];
-  return tasks.map((task) => {
+  const ordered: Task[] = [];
+  for (const task of tasks) {
+    const waiting = new Set([task.id]);
+    for (const id of waiting) for (const other of ordered) if (other.dependsOn.includes(id)) waiting.add(other.id);
     const named = tasks.filter((other) => other !== task && task.dependsOn.includes(other.id));
-    const needs = named.length > 0 && named.length === task.dependsOn.length ? named : ends;
+    const needs =
+      named.length > 0 && named.length === task.dependsOn.length ? named : ends.filter(({ id }) => !waiting.has(id));
     if (!task.caveat) ends = [...ends.filter((end) => !needs.includes(end) || (task.passed && !end.passed)), task];
-    return { ...task, dependsOn: needs.map(({ id }) => id) };
-  });
+    ordered.push({ ...task, dependsOn: needs.map(({ id }) => id) });
+  }
+  return ordered;
 }
 
 function isCalledTask(heading: string): boolean {

@@ -9,6 +9,8 @@ import { fieldOf, idOf } from "../parse.ts";
 import { leftOut, rankOf, standingOf, type Task, type TaskFile, type TaskList } from "./task-list.ts";
 
 const LISTS = ["userStories", "stories", "tasks"];
+/** The keys that only say what a file is. */
+const ABOUT = ["project", "name", "branchName", "description", "version", "metadata", "$schema"];
 const SET_ASIDE = /^(blocked|cancell?ed|deferred|skipped|dropped|on.?hold|won.?t.?(fix|do))$/i;
 /** Matches the keys, once folded, that say nothing of the work itself. */
 const BOOKKEEPING = /(created|updated|completed|closed|started|compacted)(at|by|date)$|count$|^(assignee|owner)$/;
@@ -67,13 +69,18 @@ function tasksOfTag(value: Value | undefined, tag: string): Value | undefined {
 
 export function readPrdJson({ source }: TaskFile): TaskList {
   const document = jsonOf(source);
-  const { entries, doubts } = entriesAt(document, [], listKeyIn(document.value) ?? "userStories");
+  const key = listKeyIn(document.value) ?? "userStories";
+  const { entries, doubts } = entriesAt(document, [], key);
   const tasks = entries.map((entry) => {
     const status = entry.status.trim();
     const caveat = !entry.passes && SET_ASIDE.test(status) ? `has the status "${status}"` : undefined;
     return { ...taskOf(entry), caveat };
   });
-  return { name: nameOf(document), tasks, doubts };
+  return {
+    name: nameOf(document),
+    tasks,
+    doubts: [...doubts, ...unreadKeys([document.value], [key, ...ABOUT], "the file's own keys")],
+  };
 }
 
 /** Reads one tag: tags are separate lists, and often copies of each other. */
@@ -118,7 +125,7 @@ function entriesAt(document: Document, path: string[], key: string): { entries: 
 
   const unclear = values.filter((entry) => isEmptyList(fieldOf(entry, "passes"))).length;
   const doubt = `"passes" is an empty list in ${count(unclear, "story", "stories")}, which is read as not passed.`;
-  return { entries, doubts: [...(unclear > 0 ? [doubt] : []), ...unreadKeys(values, TASK_FIELDS)] };
+  return { entries, doubts: [...(unclear > 0 ? [doubt] : []), ...unreadKeys(values, Object.keys(TASK_FIELDS))] };
 }
 
 function taskOf(entry: Entry): Task {
@@ -158,13 +165,13 @@ export function textAt(value: Value | undefined, key: string): string {
 }
 
 /** A doubt that names the keys which have a value in some entry, and are not among `read`. */
-export function unreadKeys(entries: Value[], read: object): string[] {
-  const known = new Set(Object.keys(read).map(folded));
+export function unreadKeys(entries: Value[], read: string[], what = "the keys"): string[] {
+  const known = new Set(read.map(folded));
   const isUnread = ([key, value]: [string, Value]) =>
     !known.has(folded(key)) && !BOOKKEEPING.test(folded(key)) && proseOf(value) !== "";
   const unread = entries.flatMap((entry) => Object.entries(isMapping(entry) ? entry : {}).filter(isUnread));
   return leftOut(
-    "the keys",
+    what,
     unread.map(([key]) => key),
   );
 }

@@ -125,6 +125,13 @@ export function draftsOf(list: TaskList, path: string, backlog: Backlog): NewSto
   });
 }
 
+/** A doubt that names the parents which are neither in the list nor imported before. */
+export function missingParents(list: TaskList, backlog: Backlog): string[] {
+  const keyOf = keysIn(list, backlog);
+  const missing = list.tasks.flatMap(({ parent }) => (parent && !keyOf(parent) ? parent : []));
+  return leftOut("the links to parents that were not imported", missing);
+}
+
 /** The key of the draft at `index`. It has a space, which no id has, so it can hide none. */
 function keyAt(index: number): string {
   return `task ${index}`;
