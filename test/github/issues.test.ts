@@ -16,7 +16,7 @@ const CART = {
 };
 
 /** `sync` is a round in this process, by a driver that remembers nothing of the last. */
-async function tracked({ issues = [CART], config = {}, poll = "50ms", files = {}, ...rules } = {}) {
+async function tracked({ issues = [CART], config = {}, poll = "1ms", files = {}, ...rules } = {}) {
   const project = newProject({ config: { tracker: { github: { label: "ralph", poll } }, ...config }, files });
   const github = await standInGitHub(project, { issues, ...rules });
   const [events, backlog] = [[], new BacklogFile(project.path(BACKLOG))];
@@ -47,6 +47,16 @@ async function tracked({ issues = [CART], config = {}, poll = "50ms", files = {}
 async function taken(options = {}) {
   const setting = await tracked(options);
   setting.issue.label();
+  await setting.sync();
+  return setting;
+}
+
+/** The same, with an issue for each story, which has been told of it. One round does for all: each request starts gh. */
+async function following(...fields) {
+  const setting = await tracked({ issues: fields.map(() => CART) });
+  const stories = fields.map((each, at) => story(`S-00${at + 1}`, { source: `${SITE}/issues/${at + 1}`, ...each }));
+  editStories(setting.project, (all) => all.push(...stories));
+  for (const issue of setting.github.issues) issue.label();
   await setting.sync();
   return setting;
 }
@@ -106,6 +116,20 @@ describe.skipIf(!GH)("which issues become stories", () => {
     ]);
   });
 
+  test("without tooltips, descriptions of pictures and what is inside a tag, but with all that is shown", async () => {
+    const hidden = [
+      ['<span title="EVIL > EVIL">A</span> <EVIL\nEVIL> <?EVIL?>', "A</span>  "],
+      ['<img alt="EVIL" src="https://example.com/a.png" />', "https://example.com/a.png"],
+      ['![EVIL](b.png) [B](c "EVIL")', "![](b.png) [B](c)"],
+      ['[1]: https://example.com\n  "EVIL"', "[1]: https://example.com"],
+    ];
+    const shown = 'It chokes on `<a href="x">` and `<!--` in **bold**.\n\n1. Open [it](d)\n```sh\nrun\n```';
+    const body = [...hidden.map(([written]) => written), shown, "<!-- EVIL -->"].join("\n\n");
+    const { stories } = await taken({ issues: [{ title: "Cart", body }] });
+
+    expect(stories()[0].description).toBe([...hidden.map(([, kept]) => kept), shown].join("\n\n"));
+  });
+
   test("with its open boxes as criteria, but for those in code and those that a form puts to its author", async () => {
     const boxes = ["- [ ] Plain ", "\t* [ ] Nested", "```md", "- [ ] Code", "```", "", "1. [ ] I can pay"];
     const form = ["- [X] Searched", "- [ ] I'd like to help", "- [ ] I am willing to send a PR", "- [ ] Yes, I will"];
@@ -144,8 +168,7 @@ describe.skipIf(!GH)("which issues become stories", () => {
     ["in_progress", 1],
     ["uat", 0],
   ])("a checkout that lacks a story last told as %s adds %i", async (status, added) => {
-    const { project, issue, sync, moved, stories } = await taken();
-    await moved({ status });
+    const { project, issue, sync, stories } = await following({ status });
     editStories(project, (all) => all.pop());
     rmSync(project.path(".ralph"), { recursive: true });
     await sync();
@@ -213,8 +236,7 @@ describe.skipIf(!GH)("the comment and the replies", () => {
   });
 
   test("a checkout without the record takes the reply too", async () => {
-    const { project, issue, sync, moved, stories } = await taken();
-    await moved({ status: "blocked", blockedReason: "Which?" });
+    const { project, issue, sync, stories } = await following({ status: "blocked", blocked_reason: "Which?" });
     rmSync(project.path(".ralph"), { recursive: true });
     issue.comment("That.");
     await sync();
@@ -223,8 +245,8 @@ describe.skipIf(!GH)("the comment and the replies", () => {
   });
 
   test("a reason is shown only on a private issue, as code, without output or secrets", async () => {
-    const { github, issue, sync, moved } = await taken();
-    await moved({ status: "blocked", blockedReason: `Is ${GITHUB_TOKEN} right, @everyone?\nconst output = 1;` });
+    const reason = `Is ${GITHUB_TOKEN} right, @everyone?\nconst output = 1;`;
+    const { github, issue, sync } = await following({ status: "blocked", blocked_reason: reason });
     expect(statusOn(issue)).not.toMatch(/everyone|output/);
 
     github.rules.isPrivate = true;
@@ -234,24 +256,27 @@ describe.skipIf(!GH)("the comment and the replies", () => {
 });
 
 describe.skipIf(!GH)("closing", () => {
-  test.each([
-    ["in_progress", ["colleague"], "closed"],
-    ["blocked", ["colleague", "NOT_PLANNED"], "closed"],
-    ["todo", ["colleague", "COMPLETED", "PullRequest"], "closed"],
-    ["todo", ["stranger"], "todo"],
-    ["todo", ["stale[bot]", "NOT_PLANNED"], "todo"],
-    ["testing", ["operator", "COMPLETED", "PullRequest"], "testing"],
-    ["uat", ["colleague"], "done"],
-    ["uat", ["stranger"], "uat"],
-    ["uat", ["colleague", "NOT_PLANNED"], "uat"],
-    ["uat", ["operator", "COMPLETED", "Commit"], "uat"],
-  ])("a story at %s whose issue is closed by %j is then at %s", async (status, closing, expected) => {
-    const { issue, sync, moved, stories } = await taken();
-    await moved({ status });
-    issue.close(...closing);
+  test("what becomes of a story depends on its status, and on who closed its issue and how", async () => {
+    const cases = [
+      ["in_progress", ["colleague"], "closed"],
+      ["blocked", ["colleague", "NOT_PLANNED"], "closed"],
+      ["todo", ["colleague", "COMPLETED", "PullRequest"], "closed"],
+      ["todo", ["stranger"], "todo"],
+      ["todo", ["stale[bot]", "NOT_PLANNED"], "todo"],
+      ["testing", ["operator", "COMPLETED", "PullRequest"], "testing"],
+      ["uat", ["colleague"], "done"],
+      ["uat", ["stranger"], "uat"],
+      ["uat", ["colleague", "NOT_PLANNED"], "uat"],
+      ["uat", ["operator", "COMPLETED", "Commit"], "uat"],
+    ] as const;
+    const { github, sync, stories } = await following(...cases.map(([status]) => ({ status })));
+    for (const [index, [, closing]] of cases.entries()) github.issues[index].close(...closing);
     await sync();
 
-    expect([stories()[0].status, issue.state, issue.comments.length]).toEqual([expected, "closed", 1]);
+    expect(stories().map(({ status }, index) => cases[index].with(2, status))).toEqual(cases);
+    expect(github.issues.map(({ state, comments }) => [state, comments.length])).toEqual(
+      cases.map(() => ["closed", 1]),
+    );
   });
 
   test("a closing from before the story landed accepts nothing", async () => {
@@ -279,8 +304,7 @@ describe.skipIf(!GH)("closing", () => {
   });
 
   test("either side reopens the other, and an issue that a person reopened is left open", async () => {
-    const { issue, sync, moved, stories } = await taken();
-    await moved({ status: "closed" });
+    const { issue, sync, moved, stories } = await following({ status: "closed" });
     expect(issue).toMatchObject({ state: "closed", stateReason: "NOT_PLANNED" });
     await moved({ status: "todo" });
     expect([issue.state, await sync()]).toEqual(["open", "The backlog and the issues agree."]);

@@ -15,7 +15,10 @@ const actor = (name) =>
   name && { __typename: name.endsWith("[bot]") ? "Bot" : "User", login: name.replace("[bot]", "") };
 /** What GitHub renders of Markdown, as far as hiding goes. */
 const rendered = (body) =>
-  body.replace(/```\w*\r?\n([\s\S]*?)```|<!--[\s\S]*?(?:-->|(?![\s\S]))|^\[.*\]: .*/gm, (_all, code = "") => code);
+  body.replace(
+    /```\w*\r?\n([\s\S]*?)```|`(.*?)`|<!--[\s\S]*?(?:-->|(?![\s\S]))|<(?:"[^"]*"|[^>])*>|^\[.*\]: .*(?:\n +".*")?|!\[.*?\]\(.*?\)|\[(.*?)\]\(.*?\)|^\d+\. |\*\*/gm,
+    (_all, block, span, link) => block ?? span ?? link ?? "",
+  );
 
 /**
  * Each act comes `github.step` seconds after the last. `rules.labels` are the repository's, `rules.isPrivate` hides it,
