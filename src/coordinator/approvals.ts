@@ -76,12 +76,12 @@ export class Approvals {
     if (!ask)
       throw new UserError(
         ids.length > 0
-          ? `There is no open ask ${id}. Open now: ${ids.join(", ")}.`
-          : "No ask is waiting for an answer.",
+          ? `There is no open permission request ${id}. Open now: ${ids.join(", ")}.`
+          : "No permission request is waiting for an answer.",
       );
     if (answer !== "always") {
       ask.settle(answer, "operator", reason);
-      return `${answer === "deny" ? "Denied" : "Allowed"} ask ${chosen}.`;
+      return `${answer === "deny" ? "Denied" : "Allowed"} permission request ${chosen}.`;
     }
 
     if (ask.suggestions.length === 0)
@@ -113,7 +113,7 @@ export class Approvals {
 
   private giveUpOnOperator(): void {
     const waited = formatDuration(this.parts.patience());
-    const text = `An ask went unanswered for ${waited} (limits.ask). Asks are denied until you next give the loop a command.`;
+    const text = `A permission request went unanswered for ${waited} (limits.ask). Further ones are denied until you next give the loop a command.`;
     this.parts.emit({ type: "notice", level: "warning", text });
     this.operatorIsAway = true;
     this.denyAll();

@@ -80,11 +80,11 @@ function wordsFor(event: Event): string | undefined {
         ? `denied ${event.tool} ${oneLine(event.subject, 200)}: ${event.reason}`
         : undefined;
     case "permission.ask":
-      return `ask ${event.id}: ${event.tool} ${subjectOf(event)}`;
+      return `permission request ${event.id}: ${event.tool} ${subjectOf(event)}`;
     case "permission.answer": {
       const answer = { once: "allowed", always: "always allowed", deny: "denied" }[event.answer];
       const by = { operator: "by the operator", "--yes": "by --yes", nobody: "with nobody to answer" }[event.by];
-      return `ask ${event.id} ${answer} ${by}${event.reason ? `: ${event.reason}` : ""}`;
+      return `permission request ${event.id} ${answer} ${by}${event.reason ? `: ${event.reason}` : ""}`;
     }
     case "operator.steer":
       return `the operator says: ${event.text}`;

@@ -106,6 +106,6 @@ test("after a yes it opens the screen, and reports when that is left", async () 
   await terminal.sees("paused", "live demo");
   terminal.press("q");
 
-  await terminal.sees("| Role | Turns | Asks | Cost |");
+  await terminal.sees("| Role | Turns | Permission requests | Cost |");
   expect(await terminal.exited).toBe(0);
 });

@@ -128,7 +128,7 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
   "See where things stand": [
     {
       usage: "status",
-      summary: "list the stories, the loop's state and open asks",
+      summary: "list the stories, the loop's state and what waits",
       example: "status --json",
       options: [json()],
     },
@@ -197,16 +197,16 @@ export const commandGroups = (): Record<string, CommandSpec[]> => ({
       options: [new Option("--after-stage", "let the running stage finish first")],
     },
     {
-      usage: "approve [ask]",
+      usage: "approve [id]",
       summary: "allow a waiting call, or a story's plan or landing",
-      detail: "ASK is a call's number, by default the oldest, or a story's id.",
+      detail: "ID is a permission request's number, by default the oldest, or a story's id.",
       example: "approve 3 --always",
       options: [new Option("--always", "also keep the rule that allows it")],
     },
     {
-      usage: "deny [ask]",
+      usage: "deny [id]",
       summary: "refuse a tool call that waits",
-      detail: "ASK is a call's number, by default the oldest.",
+      detail: "ID is a permission request's number, by default the oldest.",
       example: 'deny 3 --reason "use the fixture, not the network"',
       options: [new Option("--reason <text>", "what the agent is told")],
     },

@@ -57,7 +57,7 @@ function wantedRules(rules: string[]): string {
   if (rules.length === 0) return "";
   const entries = rules.map((rule) => `      - ${JSON.stringify(rule)}`);
   return [
-    "Asks were denied because nobody was there. These rules in ralph.yaml would allow them:",
+    "Permission requests were denied because nobody was there. These rules in ralph.yaml would allow them:",
     "  permissions:",
     "    allow:",
     ...entries,

@@ -39,7 +39,7 @@ export function liveReport(events: Event[], version?: string): string {
     ),
     roleTable(of),
     list(
-      "Asks",
+      "Permission requests",
       of("permission.ask").map((ask) => `${ask.role}: ${ask.tool} ${subjectOf(ask)} (${ask.rule})`),
     ),
     list("What the provider refused, and other notices", [
@@ -70,7 +70,7 @@ function roleTable(of: Of): string {
   };
   const roles = new Set([...roleOf.values(), ...spending.flatMap(({ role }) => role ?? [])]);
   return [
-    "| Role | Turns | Asks | Cost |\n| --- | --- | --- | --- |",
+    "| Role | Turns | Permission requests | Cost |\n| --- | --- | --- | --- |",
     ...[...roles].map((name) => row(name, ({ role }) => role === name)),
     row("All", () => true),
   ].join("\n");

@@ -189,7 +189,7 @@ function eventLines(event: Event, width: number): Line[] {
     }
     case "permission.ask":
       // The call itself stands just above.
-      return marked([span("? ", "yellow")], `needs approval, as ask ${event.id} (${event.rule})`, width, "yellow");
+      return marked([span("? ", "yellow")], `needs approval, as request ${event.id} (${event.rule})`, width, "yellow");
     case "context.delegated":
       return marked([span("≡ ", "dim")], `${event.role} ${delegatedInWords(event)}`, width, "dim");
     case "errand.closed":
