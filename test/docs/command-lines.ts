@@ -17,12 +17,12 @@ const PLACEHOLDERS = { N: "2", USD: "20" };
 /** In running text a command may go without `ralph-tui`, and is then known by a flag or a placeholder after its name. */
 export function commandLinesOf(page) {
   const short = new RegExp(`^(${COMMANDS.map(({ name }) => name).join("|")}) (.* )?\\[?(--|[A-Z]{2})`);
-  const scripts = page.blocks("sh", "yaml").join("\n");
+  const scripts = page.blocks("sh", "yaml", "console").join("\n");
   return [
     ...page.spans.flatMap((span) =>
       short.test(span) ? `ralph-tui ${span}` : (/^ralph-tui( .*)?$/.exec(span)?.[0] ?? []),
     ),
-    ...(scripts.match(/(?<=(^|&&|--|run:) *)ralph-tui( .*?)?(?= +[#|>&;]|$)/gm) ?? []),
+    ...(scripts.match(/(?<=(^\$?|&&|--|run:) *)ralph-tui( .*?)?(?= +[#|>&;]|$)/gm) ?? []),
   ];
 }
 

@@ -22,6 +22,7 @@ const LIES = [
   ["README.md", /$/, "\n`remove_file`", "remove_file"],
   ["README.md", /$/, "\n`src/stage/gone.ts`", "src/stage/gone.ts"],
   ["README.md", /$/, "\n`stage/gone.ts`", "src/stage/gone.ts"],
+  ["docs/walkthrough.md", "$ ralph-tui show", "$ ralph-tui shew", "shew"],
   ["docs/ci.md", /--max-time \w+/, "--max-time 5", "--max-time 5"],
   ["docs/commands.md", /^\| `revert.*\n/m, "", "revert"],
   ["docs/commands.md", "`--after-stage`", "", "stop --after-stage"],
