@@ -73,7 +73,10 @@ test("an ask waits past the idle limit, and is answered once, always, or with a 
   expect((await status(project)).asks).toEqual([
     { id: "1", story: "S-001", tool: "run_command", input: { command: "node -e 'console.log(1 * 2)'" } },
   ]);
-  expect(await project.run("approve 7")).toMatchObject({ exitCode: 2, stderr: "There is no open permission request 7. Open now: 1." });
+  expect(await project.run("approve 7")).toMatchObject({
+    exitCode: 2,
+    stderr: "There is no open permission request 7. Open now: 1.",
+  });
   await expect.poll(() => Date.now() - Date.parse(loop.live().asks[0].askedAt)).toBeGreaterThan(3200);
   await project.run("approve");
   await asked("2");

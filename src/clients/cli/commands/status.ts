@@ -88,6 +88,8 @@ function queueLines({ queue = [] }: Live): string[] {
 }
 
 function askLines({ asks }: Live): string[] {
-  const lines = asks.map((ask) => oneLine(`Permission request ${ask.id} from ${ask.story}: ${ask.tool} ${subjectOf(ask)}`));
+  const lines = asks.map((ask) =>
+    oneLine(`Permission request ${ask.id} from ${ask.story}: ${ask.tool} ${subjectOf(ask)}`),
+  );
   return lines.length > 0 ? [...lines, "Answer with `ralph-tui approve [ID]` or `ralph-tui deny [ID]`."] : [];
 }
