@@ -84,25 +84,33 @@ async function eventsOfRun(place, count, type) {
   return lines.map((line) => JSON.parse(line)).filter((event) => event.type === type);
 }
 
+/** For five seconds after many files were deleted, ext4 can take ten times as long to make new ones. */
+async function diskAtRest() {
+  execFileSync("sync");
+  await delay(6000);
+}
+
 /** In a repository of `size` files: the time from one landing to the next, and what git takes to add and remove a worktree. */
-export function furtherStory(size, count = 6) {
+export async function furtherStory(size, count = 6) {
   const source = Array.from({ length: size }, (_, index) => [
     `packages/p${index % 50}/m${index % 1000}/file${index}.js`,
     `export const value = ${index};\n`.repeat(10),
   ]);
+  await diskAtRest();
   return inPlace({ ...ours.files(storiesOf(count)), ...Object.fromEntries(source) }, {}, async (place) => {
     const plain = join(place.env.HOME, "plain");
     place.git("gc", "--quiet");
-    const times = [1, 2, 3].map(() => {
-      execFileSync("sync");
+    const times = [];
+    while (times.length < 2) {
+      await diskAtRest();
       const startedAt = performance.now();
       place.git("worktree", "add", "--quiet", "--detach", plain);
       place.git("worktree", "remove", plain);
-      return performance.now() - startedAt;
-    });
-    execFileSync("sync");
+      times.push(performance.now() - startedAt);
+    }
+    await diskAtRest();
     const landings = (await eventsOfRun(place, count, "story.landed")).map(({ ts }) => new Date(ts));
-    return { story: (landings.at(-1) - landings[0]) / (count - 1), git: median(times) };
+    return { story: (landings.at(-1) - landings[0]) / (count - 1), git: Math.min(...times) };
   });
 }
 
