@@ -107,6 +107,27 @@ describe.each(LEFT)("%s", (_name, script, needsSetup) => {
   });
 });
 
+test.each([
+  ["node_modules/tool/node_modules/@shop/own", { resolved: "https://registry.example/own.tgz", integrity: "x" }, 1],
+  ["node_modules/own", { integrity: "x" }, 1],
+  ["node_modules/.pnpm/@shop+own@1.0.0/node_modules/@shop/own", undefined, 1],
+  ["node_modules/own", { resolved: "file:own.tgz", integrity: "x" }, 2],
+  ["node_modules/.pnpm/own@file+src_react@19.0.0/node_modules/own", undefined, 2],
+  ["node_modules/own", undefined, 2],
+])("with a source file's twin in %s, recorded as %j, two commits take %i setups", async (folder, entry, runs) => {
+  const setup = `mkdir -p ${folder}; cp src/a.js ${folder}; cp record node_modules/.package-lock.json`;
+  const { pass, project, setups } = await shop(
+    { setup },
+    { record: JSON.stringify({ packages: { [folder]: entry } }) },
+  );
+
+  await pass("S-001");
+  project.commit("Go on", { "README.md": "More\n" });
+  await pass("S-002");
+
+  expect(setups()).toBe(runs);
+});
+
 test("a cache that an agent has filled goes, though the clean checkout keeps its own", async () => {
   const { open, pass } = await shop();
   await pass("S-001", "mkdir dist; touch dist/CACHEDIR.TAG");
