@@ -114,6 +114,16 @@ export type RunResult =
 
 export type Permission = { allowed: true } | { allowed: false; message: string };
 
+export interface SpendDetails {
+  /** Web searches, which are paid for by number. */
+  searches?: number;
+  subAgent?: SubAgentName;
+  /** What the provider says that all of it cost, in dollars. */
+  billed?: number;
+  /** Whether it amends the figures of earlier responses, and is none itself. */
+  isCorrection?: boolean;
+}
+
 /** What the loop offers a run. Limits, permissions and pausing all live behind it, the same for every back end. */
 export interface RunHost {
   signal: AbortSignal;
@@ -130,11 +140,10 @@ export interface RunHost {
   /** Call before each model request. Counts a turn, waits out a pause, and rejects once a limit is reached. */
   beforeCall(subAgent?: SubAgentName): Promise<void>;
   /**
-   * Call after each model response, sub-agents' and summaries' too. Web searches are paid for by number. `billed` is
-   * what the provider says that all of it cost, in dollars. A back end that learns its totals only later gives estimates
-   * first, and then the difference, which may be negative.
+   * Call after each model response, sub-agents' and summaries' too. A back end that learns its totals only later
+   * gives estimates first, and then the difference, which may be negative.
    */
-  spend(model: string, usage: Usage, searches?: number, subAgent?: SubAgentName, billed?: number): void;
+  spend(model: string, usage: Usage, details?: SpendDetails): void;
   /** Call before every tool call. Waits out a pause, and for the operator if the policy asks. */
   authorize(call: ToolCall, withdrawn?: AbortSignal): Promise<Permission>;
   /** What the policy says to reading a file, with nobody asked. For tools that reach files which they do not name. */

@@ -3,6 +3,7 @@
 import { oneLine, paragraphs } from "../base/text.ts";
 import { INTERPRETER } from "../process/shell.ts";
 import { system } from "../process/system.ts";
+import { traitsOf } from "../workflow/backends.ts";
 import type { Role } from "../workflow/role.ts";
 import { isSubAgent, RESULT_BYTES, ROLES } from "../workflow/role.ts";
 import type { Todo } from "../workflow/tool-call.ts";
@@ -51,7 +52,10 @@ write in prose is read as a result, and nobody can answer a question asked there
 /** The prompt's list of the roles to delegate to, for a back end whose delegating tool does not list them itself. */
 export function subAgentList({ role, subAgents }: RunRequest): string {
   if (!role.tools.includes("delegate")) return "";
-  const lines = Object.values(subAgents).map(({ role }) => `- ${role.name}: ${oneLine(role.description, 200)}`);
+  const lines = Object.values(subAgents).map(({ role, backend }) => {
+    const isUseless = role.name === "web-researcher" && backend && traitsOf(backend).lacksWeb;
+    return `- ${role.name}: ${isUseless ? "Has no web tools in this run, so do not call it." : oneLine(role.description, 200)}`;
+  });
   return `# The roles that you can delegate to\n\n${lines.join("\n")}`;
 }
 

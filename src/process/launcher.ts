@@ -31,9 +31,7 @@ const CANNOT_START = 126;
 
 /** The launchers that wait for a command. They do not keep the process alive, and are seen off before it exits. */
 const waiting = new Set<Launcher>();
-process.on("beforeExit", () => {
-  for (const launcher of waiting) launcher.retire();
-});
+process.on("beforeExit", () => Launcher.retireAll());
 
 /** One `sh` in one folder, which runs one command at a time. What those start belongs to its tree. */
 export class Launcher {
@@ -56,6 +54,10 @@ export class Launcher {
 
   static waitingFor(owner: object, cwd: string): Launcher | undefined {
     return [...waiting].find((each) => each.owner === owner && each.cwd === cwd);
+  }
+
+  static retireAll(): void {
+    for (const launcher of waiting) launcher.retire();
   }
 
   async run(file: string, args: string[], { env = {}, input = "", timeout }: LaunchOptions): Promise<Answer> {

@@ -20,7 +20,7 @@ export class Secrets {
   /** Makes secrets of further variables from now on, and returns the values of those that are set. */
   take(names: string[]): Environment {
     this.names.push(...names.filter((name) => !this.names.includes(name)));
-    for (const name of names) delete this.shell.env[name];
+    this.shell.withhold(names);
     this.hide = this.redactor();
     return Object.fromEntries(names.filter((name) => name in this.env).map((name) => [name, this.env[name]]));
   }

@@ -1,18 +1,21 @@
 // Starts child processes so that each can be ended whole: on time-out, on abort, or by the next start after a crash.
 
 import { randomUUID } from "node:crypto";
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, mkdtempSync, realpathSync } from "node:fs";
 import { Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
 import type { Readable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { execa } from "execa";
+import { removeAll } from "../base/files.ts";
 import { awakeMs, Clock } from "../base/time.ts";
 import type { Child, Environment } from "./child.ts";
 import { type Answer, Launcher, type LaunchOptions } from "./launcher.ts";
 import { processInfo } from "./processes.ts";
 import type { Redirect } from "./redirect.ts";
 import { MARK_VARIABLE } from "./system.ts";
-import { addToLedger, endLeftovers, endTree, removeFromLedger } from "./tree.ts";
+import { addFolderToLedger, addToLedger, endLeftovers, endTree, removeFromLedger, TEMPORARY } from "./tree.ts";
 
 export type { Child, Environment };
 
@@ -37,6 +40,11 @@ export interface CommandResult {
   /** How the sandbox may have been in its way. `output` ends with this too. */
   hint?: string;
   ms: number;
+}
+
+export interface TemporaryFolder {
+  path: string;
+  remove(): void;
 }
 
 /**
@@ -148,6 +156,23 @@ export class Shell {
     this.running.set(child, awakeMs());
     void exited.then(() => this.running.delete(child));
     return child;
+  }
+
+  /** Makes an empty folder for a child. If we are killed before `remove`, the next start removes it. */
+  temporaryFolder(prefix = ""): TemporaryFolder {
+    const path = mkdtempSync(join(this.env.TMPDIR || tmpdir(), TEMPORARY + prefix));
+    if (this.ledger) addFolderToLedger(this.ledger, path);
+    const remove = () => {
+      removeAll(path);
+      if (this.ledger) removeFromLedger(this.ledger, basename(path));
+    };
+    return { path, remove };
+  }
+
+  /** Keeps these variables from every later command. */
+  withhold(names: string[]): void {
+    for (const name of names) delete this.env[name];
+    Launcher.retireAll();
   }
 
   /** Returns `env` as a process in `cwd` should have it. */

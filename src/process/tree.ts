@@ -1,11 +1,16 @@
 // Ends everything that one child of ours started, and nothing else. A ledger, a folder with one file for each running
-// child, lets the next start do the same for what a killed loop left behind.
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+// child and each temporary folder, lets the next start clear what a killed loop left behind.
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { unlessItFails } from "../base/errors.ts";
+import { removeAll } from "../base/files.ts";
 import { awakeMs } from "../base/time.ts";
 import { allProcesses, bootId, isAlive, strangersAmong, withDescendants, workingIn } from "./processes.ts";
 import { type ProcessId, type ProcessInfo, system } from "./system.ts";
+
+/** How the name of each temporary folder begins. */
+export const TEMPORARY = "ralph-";
 
 export interface Tree {
   /** The child itself, which leads a process group of its own. */
@@ -80,17 +85,27 @@ export function addToLedger(ledger: string, tree: Tree): void {
   }
 }
 
+/** Notes a temporary folder in the ledger, under the folder's own name. */
+export function addFolderToLedger(ledger: string, folder: string): void {
+  unlessItFails(() => writeFileSync(join(ledger, basename(folder)), folder));
+}
+
 export function removeFromLedger(ledger: string, mark: string): void {
   rmSync(join(ledger, mark), { force: true });
 }
 
-/** Ends the trees that the ledger still lists from an earlier start, and empties it. */
+/** Ends the trees that the ledger still lists from an earlier start, removes their folders, and empties it. */
 export async function endLeftovers(ledger: string): Promise<void> {
   mkdirSync(ledger, { recursive: true });
-  for (const mark of readdirSync(ledger)) {
+  const entries = readdirSync(ledger);
+  for (const mark of entries) {
     const tree = lastNote(join(ledger, mark));
     if (tree?.boot === bootId()) await endTree({ ...tree, isOld: true });
-    removeFromLedger(ledger, mark);
+  }
+  for (const name of entries) {
+    const folder = name.startsWith(TEMPORARY) && readFileSync(join(ledger, name), "utf8");
+    if (folder && basename(folder) === name) unlessItFails(() => removeAll(folder));
+    removeFromLedger(ledger, name);
   }
 }
 

@@ -40,7 +40,9 @@ const word = scalar("Give one text.", (text) => text, { type: ["string", "number
 const command = shaped(
   z.preprocess((value, context) => {
     if (typeof value !== "string") return value;
-    return /["']/.test(value) ? refuse(context, value, "Write a list, such as [my-agent, --acp].") : value.split(/\s+/);
+    return /["']/.test(value)
+      ? refuse(context, value, "Write a list, such as [my-agent, --acp].")
+      : value.trim().split(/\s+/);
   }, listOf(word)),
   () => ({ type: ["array", "string"], items: { type: ["string", "number", "boolean"] } }),
 );

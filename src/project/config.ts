@@ -39,7 +39,9 @@ export function readConfig(root: string): Config {
     backends: withMainModels(given),
     keyVariables: [
       given.api.key_env,
-      ...[given.backend, ...backendsOfRoles({ roles })].flatMap((name) => keysOf(name, given)),
+      ...[given.backend, ...backendsOfRoles({ roles }), ...Object.keys(given.backends)].flatMap((name) =>
+        keysOf(name, given),
+      ),
     ],
     worktrees: given.worktrees && resolve(root, given.worktrees.replace(/^~(?=\/|$)/, homedir)),
     setup: given.setup,

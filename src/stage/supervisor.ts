@@ -1,11 +1,11 @@
 // The stage's side of one agent run, the same for every back end. It counts what is spent, and ends the run at a limit.
 
 import { existsSync, statfsSync } from "node:fs";
-import type { Backend, Permission, RunHost, RunRequest, RunResult } from "../agent/backend.ts";
+import type { Backend, Permission, RunHost, RunRequest, RunResult, SpendDetails } from "../agent/backend.ts";
 import { EXIT } from "../base/errors.ts";
 import { type Picture, withoutPictures } from "../base/pictures.ts";
 import { hostCall } from "../permissions/web-rules.ts";
-import { traitsOf } from "../workflow/backends.ts";
+import { OWN_DEFAULT, traitsOf } from "../workflow/backends.ts";
 import type { Usage } from "../workflow/cost.ts";
 import { addUsage, costOf, familyOf, NO_USAGE, promptTokens, SEARCH_PRICE } from "../workflow/cost.ts";
 import type { AgentEvent, Emit } from "../workflow/event.ts";
@@ -128,21 +128,18 @@ export class Supervisor implements RunHost {
     this.signal.throwIfAborted();
   }
 
-  spend(model: string, usage: Usage, searches = 0, subAgent?: SubAgentName, billed?: number): void {
+  spend(model: string, usage: Usage, { searches = 0, subAgent, billed, isCorrection }: SpendDetails = {}): void {
     const { context, emit } = this.parts;
     const { prices } = context.settings().config;
     const { cost: ofTokens, known } = costOf(model, usage, prices);
     const cost = (prices[model] ? undefined : billed) ?? ofTokens + searches * SEARCH_PRICE;
     if (!known && billed === undefined && !this.unpriced.has(model)) {
       this.unpriced.add(model);
-      const family = familyOf(model);
-      const guess = family ? `the latest price of ${family}` : "the highest list price";
-      const text = `No price is known for ${model}, so it is counted at ${guess}. Set it under \`prices\` in ralph.yaml.`;
-      emit({ type: "notice", level: "warning", text });
+      emit({ type: "notice", level: "warning", text: guessedPrice(model) });
     }
     this.cost += cost;
     this.usage = addUsage(this.usage, usage);
-    emit({ type: "model.usage", model, usage, cost, subAgent });
+    emit({ type: "model.usage", model, usage, cost, subAgent, ...(isCorrection && { isCorrection }) });
     this.save({ type: "spent", cost });
   }
 
@@ -216,6 +213,16 @@ export class Supervisor implements RunHost {
     this.limited ??= result;
     this.limiter.abort();
   }
+}
+
+/** The warning for a model that has no price. */
+function guessedPrice(model: string): string {
+  if (model === OWN_DEFAULT)
+    return `The agent chooses its own model. Until it says which, tokens count at the highest list price, so a cost limit \
+may come early. Name its models under \`backends\` in ralph.yaml, and give their \`prices\`.`;
+  const family = familyOf(model);
+  const guess = family ? `the latest price of ${family}` : "the highest list price";
+  return `No price is known for ${model}, so it is counted at ${guess}. Set it under \`prices\` in ralph.yaml.`;
 }
 
 /** Whether a folder's disk is full. An agent would see its writes fail and carry on, and a judge be paid for half the work. */

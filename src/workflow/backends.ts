@@ -15,6 +15,8 @@ export interface BackendTraits {
   runsSubAgents?: boolean;
   /** Whether we keep its history, and so know how many messages that has. */
   countsMessages?: boolean;
+  /** Whether it has no way to search or fetch the web. */
+  lacksWeb?: boolean;
   /** Whether it may say nothing of its tokens and its cost. */
   mayNotReport?: boolean;
 }
@@ -38,16 +40,19 @@ export const BACKENDS = {
     title: "Codex",
     program: { name: "codex", install: "npm install -g @openai/codex" },
     keys: ["OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"],
+    lacksWeb: true,
   },
   gemini: {
     title: "Gemini CLI",
     program: { name: "gemini", install: "npm install -g @google/gemini-cli" },
     keys: [...GOOGLE_KEYS, "GOOGLE_CLOUD_ACCESS_TOKEN"],
+    lacksWeb: true,
   },
   opencode: {
     title: "OpenCode",
     program: { name: "opencode", install: "npm install -g opencode-ai" },
     keys: [...PROVIDER_KEYS, ...GOOGLE_KEYS],
+    lacksWeb: true,
   },
 } satisfies Record<string, BackendTraits>;
 

@@ -74,7 +74,7 @@ function wordsFor(event: Event): string | undefined {
     case "context.compacted":
       return `context compacted: ${sizeInWords(event.before)} → ${sizeInWords(event.after)}`;
     case "provider.wait":
-      return `${event.reason}; trying again in ${formatDuration(Date.parse(event.until) - Date.parse(event.ts))}`;
+      return `${event.reason.replace(/\.$/, "")}; trying again in ${formatDuration(Date.parse(event.until) - Date.parse(event.ts))}`;
     case "permission.decision":
       return event.action === "deny"
         ? `denied ${event.tool} ${oneLine(event.subject, 200)}: ${event.reason}`

@@ -199,7 +199,8 @@ export type LoopEvent =
   | { type: "check.start"; kind: CommandKind; command: string }
   | { type: "check.output"; text: string }
   | { type: "check.end"; kind: CommandKind; command: string; ok: boolean; ms: number }
-  | { type: "model.usage"; model: string; usage: Usage; cost: number; subAgent?: RoleName }
+  /** A correction amends the figures of earlier responses, and is none itself. */
+  | { type: "model.usage"; model: string; usage: Usage; cost: number; subAgent?: RoleName; isCorrection?: true }
   | { type: "provider.wait"; until: string; reason: string }
   | { type: "provider.resume" }
   | ({ type: "permission.decision"; tool: string; subject: string } & Omit<Decision, "suggestions">)

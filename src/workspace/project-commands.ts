@@ -1,15 +1,13 @@
 // The project's own commands, run by the loop in a worktree: setup and format, and any one command.
 
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { removeAll } from "../base/files.ts";
 import { aroundFirstError, listing, plain } from "../base/text.ts";
 import { formatDuration } from "../base/time.ts";
 import { checkpoint, withTemporaryChanges } from "../git/checkpoint.ts";
 import { literal, lstatOf } from "../git/git.ts";
 import { adoptUntracked } from "../git/untracked.ts";
-import type { CommandResult } from "../process/shell.ts";
+import type { CommandResult, TemporaryFolder } from "../process/shell.ts";
 import { commandsFor, LOCK_FILES } from "../project/detect.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
 import type { CommandKind } from "../workflow/event.ts";
@@ -54,17 +52,16 @@ export async function runCommand(context: CommandContext, kind: CommandKind, com
   const { worktree, shownAt = worktree.path, settings, signal, emit, afterCommand } = context;
   const story = worktree.branch;
   const startedAt = Date.now();
-  let temporary: string | undefined;
+  let temporary: TemporaryFolder | undefined;
   let ok = false;
   emit({ type: "check.start", story, kind, command });
   try {
     const result = await withStoryShell(context, (shell) => {
       // A sandbox brings such a folder. What setup puts in the machine's, such as a tool, may be meant to last.
-      if (!shell.confinement && command !== settings().commands.setup)
-        temporary = mkdtempSync(join(worktree.git.shell.env.TMPDIR || tmpdir(), "ralph-"));
+      if (!shell.confinement && command !== settings().commands.setup) temporary = worktree.git.shell.temporaryFolder();
       return shell.run(command, {
         cwd: projectFolderOf(context),
-        env: temporary ? { TMPDIR: temporary, TMP: temporary, TEMP: temporary } : {},
+        env: temporary ? { TMPDIR: temporary.path, TMP: temporary.path, TEMP: temporary.path } : {},
         timeout: settings().config.limits.command,
         signal,
         onOutput: (text) => emit({ type: "check.output", story, text }),
@@ -73,7 +70,7 @@ export async function runCommand(context: CommandContext, kind: CommandKind, com
     ok = result.ok;
     return { ...result, output: result.output.split(worktree.path).join(shownAt) };
   } finally {
-    if (temporary) removeAll(temporary);
+    temporary?.remove();
     emit({ type: "check.end", story, kind, command, ok, ms: Date.now() - startedAt });
     await afterCommand?.();
   }

@@ -119,6 +119,8 @@ describe.each(AGENTS)("on $backend", (row) => {
     expect(first.model).toBe(lastChosen);
     expect(first.tools.filter(({ name }) => !name.includes("ralph_"))).toEqual([]);
     expect([readdirSync(marks), agentFolders()]).toEqual([[], []]);
+    expect(readdirSync(project.env.HOME, { recursive: true }).join("\n")).not.toContain("ralph-agent-");
+    expect(JSON.stringify(first.system)).toMatch(/ralph_read_file.*web-researcher: Has no web tools/);
     const [{ text: variables }] = model.toolResults(ENGINEER);
     expect(variables).toContain(`HOME=${project.env.HOME}`);
     expect(variables).not.toMatch(new RegExp(`${DUMMY_KEY}|${GEMINI_KEY}|API_KEY|PASSWORD`));

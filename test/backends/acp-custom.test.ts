@@ -1,4 +1,5 @@
 // An agent that the user adds under `backends`, played by the small one in test/support.
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { HAS_BUBBLEWRAP, withBubblewrap } from "../sandbox/world.ts";
@@ -107,6 +108,49 @@ test("the cost that it reports meets the story's limit", async () => {
   expect(exitCode, all).toBe(3);
   expect(project.story("S-001").blocked_reason).toContain("$2.50");
   expect(project.git("diff", "--name-only", "main...S-001")).toBe("1.js\n2.js\n3.js");
+});
+
+test("one that never asks is interrupted during a pause, and goes on after it", async () => {
+  const project = shop();
+  const paused = gate();
+  const busy = [quietly("true"), quietly("sleep 1.1"), ...Array(8).fill(quietly("true"))];
+  const model = await scriptedModel({ [ENGINEER]: [[paused.step, ...busy, writes("a.js", "v1")]] });
+
+  const child = project.run("--ci", reaching(model));
+  await paused.reached;
+  await project.run("pause");
+  paused.open();
+  const [run] = readdirSync(project.path(".ralph/runs"));
+  await expect.poll(() => project.read(`.ralph/runs/${run}/transcript.jsonl`)).toContain("cancelled");
+  await project.run("resume");
+  const { exitCode, all } = await child;
+
+  expect(exitCode, all).toBe(0);
+  expect(project.onBase("a.js")).toBe("v1");
+  expect(JSON.stringify(model.requests(ENGINEER).at(-1).body)).toContain("Go on from where you were");
+});
+
+test("one that works on after its verdict is stopped, and the verdict stands", async () => {
+  const project = shop({ command: [...AGENT, "--dollars"] });
+  const blocks = calls("submit_verdict", { verdict: "blocked", summary: "Stuck", blocked_reason: "Which tax?" });
+  const model = await scriptedModel({
+    [ENGINEER]: [[() => [blocks, quietly("true")], ...Array(12).fill(quietly("true"))]],
+  });
+
+  const { exitCode, all } = await project.run("--ci", reaching(model));
+
+  expect(exitCode, all).toBe(3);
+  expect(project.story("S-001").blocked_reason).toContain("Which tax?");
+  expect(model.requests(ENGINEER).length).toBeLessThanOrEqual(4);
+});
+
+test("its key is kept from the checks while another back end runs the story", async () => {
+  const project = shop({ backend: "api", checks: ['test -z "$MINE_KEY"'] });
+  const model = await scriptedModel();
+
+  const { exitCode, all } = await project.run("--ci", { model, ...reaching(model) });
+
+  expect(exitCode, all).toBe(0);
 });
 
 test("a cost that it does not report is unknown everywhere, and never zero", async () => {

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { childEnvironment } from "../../src/process/environment.ts";
@@ -69,6 +69,28 @@ test("the next owner of a ledger ends a child whose pid was never noted, but no 
   await shell.keepLedger(ledger);
 
   expect([pidIn("ours"), bystander].map(isRunning)).toEqual([false, true]);
+});
+
+test("the next start removes a killed one's temporary folders, and no other", async () => {
+  const [ledger, other] = [temporaryFolder(), temporaryFolder()];
+  const { shell } = newShell();
+  await shell.keepLedger(ledger);
+  const { path } = shell.temporaryFolder("agent-");
+  shell.temporaryFolder().remove();
+  expect(readdirSync(ledger)).toHaveLength(1);
+  writeFileSync(join(ledger, "ralph-damaged"), other);
+
+  await newShell().shell.keepLedger(ledger);
+
+  expect([existsSync(path), existsSync(other), readdirSync(ledger)]).toEqual([false, true, []]);
+});
+
+test("a variable that is withheld later on is gone from the very next command", async () => {
+  const [shell, cwd] = [new Shell({ ...cleanEnvironment(), LATE_KEY: "secret" }), temporaryFolder()];
+  const printed = async () => String((await shell.launch("env", [], { cwd, timeout: 10_000 })).stdout);
+  expect(await printed()).toContain("LATE_KEY");
+  shell.withhold(["LATE_KEY"]);
+  expect(await printed()).not.toContain("LATE_KEY");
 });
 
 test("an abort ends the command and rejects with its reason", async () => {

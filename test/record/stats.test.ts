@@ -218,6 +218,19 @@ test("a sub-agent's calls count under its own role, and for the story", async ()
   });
 });
 
+test("a correction is no call, and estimated calls count for the model that the agent names at last", async () => {
+  const [start, call, end] = stage(0, 1, "A", "implement", { backend: "gemini", model: "default" });
+  const correction = { ...call, isCorrection: true };
+  const corrections = [
+    { ...correction, cost: -2 },
+    { ...correction, model: "gemini-2.5-pro", cost: 0.5 },
+  ];
+  expect(await stats(start, call, call, corrections, end)).toMatchObject({
+    roles: [{ cost: 0.5, calls: 2 }],
+    models: [{ model: "gemini-2.5-pro", cost: 0.5, calls: 2 }],
+  });
+});
+
 test("back ends and models are compared by the stories that they began, and an unknown cost is not counted as zero", async () => {
   const [ownDefault, ...rest] = stage(8, 9, "C", "implement", { backend: "codex", model: "gpt-5.5", cost: 0.5 });
   const [silent, , end] = stage(10, 11, "D", "implement", { backend: "mine", model: "default", cost: 0 });

@@ -39,7 +39,7 @@ export function recordingHost({ authorize = (_call, _withdrawn) => ({ allowed: t
     sawPictures: (_id, pictures) => void host.pictures.push(...pictures),
     alive: () => void host.signsOfLife++,
     record: (entry) => void host.transcript.push(structuredClone(entry)),
-    spend: (model, usage, searches, subAgent, billed) =>
+    spend: (model, usage, { searches = 0, subAgent = undefined, billed = undefined } = {}) =>
       void host.spent.push({
         model,
         usage,

@@ -1,19 +1,12 @@
-// One agent's process, spoken to in the Agent Client Protocol.
-import { mkdtempSync, realpathSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { Readable, Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import * as acp from "@agentclientprotocol/sdk";
 import * as z from "zod";
 import { EXIT, messageOf, UserError } from "../../base/errors.ts";
-import { removeAll } from "../../base/files.ts";
-import { oneLine, parseJson, plain } from "../../base/text.ts";
+import { oneLine } from "../../base/text.ts";
 import type { Child, Shell } from "../../process/shell.ts";
+import { DRAIN_MS, type Exit, emptyFolder, unwrapped, watchExit } from "../program/process.ts";
 
-const KEPT_OF_STDERR = 2000;
-/** How long a program's last words may take to arrive after its exit. */
-const DRAIN_MS = 200;
 const PROBE_TIMEOUT_MS = 120_000;
 const AUTH_REQUIRED = -32000;
 /** What Gemini CLI prints, outside the protocol, before it waits for a person whose login has lapsed. */
@@ -30,17 +23,13 @@ const DEAF: Listener = { update() {}, permits: async () => false };
 export class Connection {
   readonly agent: acp.ClientContext;
   private readonly link: acp.ClientConnection;
-  private stderr = "";
+  private readonly exit: Exit;
 
   constructor(
     private readonly child: Child,
     listener = DEAF,
   ) {
-    // A write to a process that has died fails here; its exit tells the story.
-    child.stdin.on("error", () => undefined);
-    child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      this.stderr = (this.stderr + text).slice(-KEPT_OF_STDERR);
-    });
+    this.exit = watchExit(child);
     this.link = acp
       .client({ name: "ralph-tui" })
       .onNotification("session/update", ({ params }) => listener.update(params.update))
@@ -53,7 +42,7 @@ export class Connection {
       .connect(acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout) as ReadableStream));
     this.agent = this.link.agent;
     // Something that it started may hold the pipe for ever.
-    void child.exited.then(() => delay(DRAIN_MS)).then(() => this.link.close());
+    void this.exit.ended.then(() => this.link.close());
   }
 
   /** Aborts when the agent can no longer be heard. */
@@ -78,10 +67,9 @@ export class Connection {
 
   /** Ends the process, and says what lay behind `error`: how the process had ended, if it had, and its last words. */
   async explain(error: unknown): Promise<string> {
-    const ending = this.closed.aborted ? await Promise.race([this.child.exited, delay(DRAIN_MS)]) : undefined;
+    const hasEnded = this.closed.aborted && (await Promise.race([this.child.exited, delay(DRAIN_MS)]));
     await this.close();
-    const how = ending && (ending.error ?? (ending.code === null ? "it was killed" : `exit code ${ending.code}`));
-    return [how ?? wordsOf(error), plain(this.stderr).trim()].filter(Boolean).join(": ");
+    return hasEnded ? this.exit.ended : this.exit.withLastWords(wordsOf(error));
   }
 
   async close(): Promise<void> {
@@ -102,8 +90,7 @@ export function wantsLogin(error: unknown): boolean {
 /** An error's message, out of the provider's JSON if it is in that, and with any cause that is given beside it. */
 export function wordsOf(error: unknown): string {
   const details = z.object({ details: z.string() }).safeParse(answerIn(error)?.data).data?.details;
-  const wrapped = z.object({ error: z.object({ message: z.string() }) }).safeParse(parseJson(messageOf(error))).data;
-  const words = [wrapped?.error.message ?? messageOf(error), details].filter(Boolean).join(": ");
+  const words = [unwrapped(messageOf(error)), details].filter(Boolean).join(": ");
   return oneLine(words).replace(/^Internal error: |\.$/g, "");
 }
 
@@ -120,11 +107,11 @@ export function notLoggedIn({ title, loginRemedy }: AgentNames, cause: string): 
 /** Starts an agent in an empty folder, has `look` try it without a prompt, and ends it. Throws a UserError if that fails. */
 export async function probe<T>(
   names: AgentNames,
-  { env }: Shell,
+  shell: Shell,
   start: (folder: string) => Child,
   look: (connection: Connection, folder: string) => Promise<T>,
 ): Promise<{ version?: string; found: T }> {
-  const folder = realpathSync(mkdtempSync(join(env.TMPDIR || tmpdir(), "ralph-agent-")));
+  const { path: folder, remove } = emptyFolder(shell);
   const connection = new Connection(start(folder));
   const late = delay(PROBE_TIMEOUT_MS, undefined, { signal: connection.closed });
   const looking = async () => ({ version: await connection.initialize(), found: await look(connection, folder) });
@@ -137,6 +124,6 @@ export async function probe<T>(
     throw new UserError(`${names.title} did not start: ${cause}\n${remedy}`, EXIT.failed);
   } finally {
     await connection.close();
-    removeAll(folder);
+    remove();
   }
 }

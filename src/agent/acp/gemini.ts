@@ -1,10 +1,11 @@
 // Gemini CLI, on the user's own login, with our tools in the place of its own.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { McpServerHttp, PromptResponse } from "@agentclientprotocol/sdk";
 import * as z from "zod";
 import { unlessItFails } from "../../base/errors.ts";
+import { removeAll } from "../../base/files.ts";
 import { parseJson } from "../../base/text.ts";
 import type { Child, Environment } from "../../process/shell.ts";
 import { BACKENDS } from "../../workflow/backends.ts";
@@ -88,6 +89,13 @@ class GeminiSession extends AcpSession {
     return { child, cwd: this.setup.folder, mcpServers: [] };
   }
 
+  /** Also removes what it keeps in the user's home for our folder: a copy of the conversation, which nobody will resume. */
+  override async close(): Promise<void> {
+    await super.close();
+    const name = basename(this.setup.folder).toLowerCase();
+    for (const kind of ["tmp", "history"]) removeAll(join(homeOf(this.options.env), kind, name));
+  }
+
   /** Where it chose the models itself, the tokens count for the one that read most. */
   protected override ended(response: PromptResponse): Promise<PromptEnd> {
     const models = byModel.safeParse(response._meta).data?.quota.model_usage ?? [];
@@ -127,9 +135,13 @@ function start(
   });
 }
 
+function homeOf(env: Environment): string {
+  return join(env.GEMINI_CLI_HOME || env.HOME || homedir(), ".gemini");
+}
+
 /** How the user has told it to sign in. Undefined if their settings cannot be understood. */
 function loginType(env: Environment): string | undefined {
-  const file = join(env.GEMINI_CLI_HOME || env.HOME || homedir(), ".gemini/settings.json");
+  const file = join(homeOf(env), "settings.json");
   const text = unlessItFails(() => readFileSync(file, "utf8")) ?? "{}";
   const { data } = userSettings.safeParse(parseJson(text.replace(STRING_OR_COMMENT, "$1").trim()));
   return data && (data.security?.auth?.selectedType ?? "gemini-api-key");

@@ -3,7 +3,7 @@
 import type { UsageUpdate } from "@agentclientprotocol/sdk";
 import * as z from "zod";
 import { addUsage, NO_USAGE, type Usage } from "../../workflow/cost.ts";
-import type { RunHost } from "../backend.ts";
+import type { RunHost, SpendDetails } from "../backend.ts";
 
 const tokens = z.number().catch(0);
 const totals = z.object({
@@ -32,7 +32,7 @@ export class Meter {
   hear({ used, cost }: UsageUpdate): void {
     // An agent that does not know its model's price says that all was free.
     if (cost?.currency === "USD" && cost.amount > 0) {
-      this.replaceEstimates(this.model, NO_USAGE, cost.amount - (this.billed ?? 0));
+      this.replaceEstimates(this.model, NO_USAGE, { billed: cost.amount - (this.billed ?? 0) });
       this.billed = cost.amount;
       this.context = used;
     } else this.estimate(used);
@@ -50,17 +50,18 @@ export class Meter {
   /** Takes the answer to a prompt. If that has no figures, the estimates stand. */
   settle(response: unknown, model = this.model): void {
     const usage = usageIn(response);
-    if (usage) this.replaceEstimates(model, usage, this.billed && 0);
+    const isCorrection = this.context > 0;
+    if (usage) this.replaceEstimates(model, usage, { billed: this.billed && 0, isCorrection });
     this.estimated = NO_USAGE;
   }
 
-  private replaceEstimates(model: string, usage: Usage, billed?: number): void {
+  private replaceEstimates(model: string, usage: Usage, details: SpendDetails): void {
     const { input, cacheRead } = this.estimated;
     const refund = { ...NO_USAGE, input: -input, cacheRead: -cacheRead };
     this.estimated = NO_USAGE;
-    const isOnePrice = model === this.model && billed === undefined;
-    if (!isOnePrice && input + cacheRead > 0) this.host.spend(this.model, refund);
-    this.host.spend(model, isOnePrice ? addUsage(usage, refund) : usage, 0, undefined, billed);
+    const isOnePrice = model === this.model && details.billed === undefined;
+    if (!isOnePrice && input + cacheRead > 0) this.host.spend(this.model, refund, { isCorrection: true });
+    this.host.spend(model, isOnePrice ? addUsage(usage, refund) : usage, details);
   }
 }
 

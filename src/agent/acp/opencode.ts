@@ -37,6 +37,8 @@ const SHARED_KEYS = ["ANTHROPIC_API_KEY", "AWS_BEARER_TOKEN_BEDROCK"];
 const SWITCHED_OFF = ["PROJECT_CONFIG", "AUTOUPDATE", "LSP_DOWNLOAD", "CLAUDE_CODE", "EXTERNAL_SKILLS"];
 /** The key with which it uses its maker's free models when nobody has signed in. */
 const ANONYMOUS = "public";
+/** A shorter one is a placeholder, such as a local model takes. */
+const SHORTEST_KEY = 16;
 const LONG_WAIT_MS = 60_000;
 
 /** What the user's own configuration comes to. */
@@ -79,7 +81,10 @@ export const openOpenCode: OpenBackend = async (given) => {
     throw new UserError(notLoggedIn(NAMES, named ? `to the provider of ${named}` : "to any provider"), EXIT.failed);
   const model = named ?? `${provider.id}/${defaults[provider.id]}`;
   const keys = providers.flatMap(({ env }) => env.filter((variable) => variable.endsWith("_API_KEY")));
-  Object.assign(options.credentials, secrets.take(keys));
+  // Its configuration may fill in a key from a variable of any name.
+  const values = providers.map(({ options }) => options.apiKey).filter((key) => String(key).length >= SHORTEST_KEY);
+  const filledIn = Object.keys(given.env).filter((variable) => values.includes(given.env[variable]));
+  Object.assign(options.credentials, secrets.take([...keys, ...filledIn]));
 
   const windows = providers.flatMap(({ id, models }) =>
     Object.entries(models).map(([each, { limit }]) => [`${id}/${each}`, limit?.context] as const),
@@ -196,7 +201,7 @@ class OpenCodeSession extends AcpSession {
     const { input, output, reasoning, cache } = tokens;
     const usage = { input, output: output + reasoning, cacheRead: cache.read, cacheWrite: cache.write };
     // It gives 0 for a model whose price it does not know.
-    this.setup.host.spend(this.model, usage, 0, undefined, cost || undefined);
+    this.setup.host.spend(this.model, usage, { billed: cost || undefined });
     const window = this.found.windows.get(this.model) || undefined;
     this.setup.host.emit({ type: "context.size", tokens: promptTokens(usage) + usage.output, window });
   }

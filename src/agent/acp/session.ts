@@ -26,6 +26,8 @@ const POLL_MS = 20;
 /** The SDK hands over updates a few ticks after an answer that followed them. */
 const SETTLE_MS = 10;
 const HEAD_START_MS = 1000;
+/** What an agent calls its model when it chooses one for each request. */
+const ROUTER = /^auto\b/;
 const WORDS = { agent_message_chunk: "agent.text", agent_thought_chunk: "agent.thinking" } as const;
 
 /** How an agent that has no option for its model names that. */
@@ -213,7 +215,7 @@ export abstract class AcpSession implements AgentSession, Listener {
     }
     const [effort, levels] = [this.setup.request.effort, optionFor("thought_level")];
     if (effort && levels) await set(levels, effort).catch(() => undefined);
-    return wanted ?? String(current ?? OWN_DEFAULT);
+    return wanted ?? (current && !ROUTER.test(String(current)) ? String(current) : OWN_DEFAULT);
   }
 
   /** Adds to the transcript what the agent has said since its last entry, and then this. */

@@ -89,7 +89,7 @@ export class Provider {
       if (!(error instanceof AnthropicError || error instanceof SyntaxError)) throw error;
       return { fault: this.explain(error, prompt.model) };
     } finally {
-      if (usage) host.spend(prompt.model, usage, searches, undefined, billed);
+      if (usage) host.spend(prompt.model, usage, { searches, billed });
     }
   }
 

@@ -1,6 +1,5 @@
 // How Claude Code is started for a run: its flags, its settings and its opening request.
-import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { unlessItFails } from "../../base/errors.ts";
 import { foldersDown } from "../../base/files.ts";
@@ -89,7 +88,7 @@ export interface Launch {
 export function launch(options: ClaudeOptions, request: RunRequest, { model, resume, projectSettings }: Launch): Child {
   const { executable, shell, credentials, config } = options;
   // Not in the scratch folder, where an agent may write: this file runs before each of its commands.
-  const folder = mkdtempSync(join(shell.env.TMPDIR || tmpdir(), "ralph-claude-"));
+  const { path: folder, remove } = shell.temporaryFolder("claude-");
   const envFile = join(folder, "env.sh");
   writeFileSync(envFile, hidingKeys(options) + PLAIN_BASH);
 
@@ -128,7 +127,7 @@ export function launch(options: ClaudeOptions, request: RunRequest, { model, res
     },
   });
   appendFileSync(envFile, system.markingScript(child.mark, folder));
-  return { ...child, end: () => child.end().finally(() => rmSync(folder, { recursive: true, force: true })) };
+  return { ...child, end: () => child.end().finally(remove) };
 }
 
 /**

@@ -1,7 +1,7 @@
 // Counts a run's tokens as they are spent, and settles with Claude Code's own totals whenever it gives them.
 import { addUsage, costOf, hasListPrice, NO_USAGE, SEARCH_PRICE, type Usage, usageOf } from "../../workflow/cost.ts";
 import type { SubAgentName } from "../../workflow/role.ts";
-import type { RunHost } from "../backend.ts";
+import type { RunHost, SpendDetails } from "../backend.ts";
 import type { MessageOf, Response } from "./protocol.ts";
 
 const IDS_KEPT = 2000;
@@ -15,7 +15,7 @@ export class Meter {
   /** The sub-agent that last used each model since the totals came. The next totals' surplus is taken to be its output. */
   private readonly lastSubAgents = new Map<string, SubAgentName>();
   /** What was spent on models that we have no price for. It waits for the totals, which may hold Claude Code's. */
-  private readonly unpriced: { model: string; usage: Usage; subAgent?: SubAgentName }[] = [];
+  private readonly unpriced: { model: string; usage: Usage; details: SpendDetails }[] = [];
   /** For each such model: Claude Code's latest total, the weight of its tokens, and how the two last grew against each other. */
   private readonly figures = new Map<string, { theirs: number; ours: number; ratio: number }>();
 
@@ -27,9 +27,9 @@ export class Meter {
 
   /** Reports what has waited for a price: at Claude Code's, if it has given one by now. */
   release(): void {
-    for (const { model, usage, subAgent } of this.unpriced.splice(0)) {
+    for (const { model, usage, details } of this.unpriced.splice(0)) {
       const figure = this.figures.get(model);
-      this.host.spend(model, usage, 0, subAgent, figure && figure.ratio * weightOf(usage));
+      this.host.spend(model, usage, { ...details, billed: figure && figure.ratio * weightOf(usage) });
     }
   }
 
@@ -47,7 +47,7 @@ export class Meter {
     // A response's blocks come close together, so old ids can go.
     if (this.counted.size > IDS_KEPT) this.counted = new Set([...this.counted].slice(-IDS_KEPT / 2));
     if (subAgent) this.lastSubAgents.set(model, subAgent);
-    this.spend(model, usageOf(usage), subAgent);
+    this.spend(model, usageOf(usage), { subAgent });
   }
 
   /**
@@ -71,9 +71,10 @@ export class Meter {
 
     for (const { model, usage, searches, dollars } of reported) {
       if (dollars !== undefined) this.learnPrice(model, usage, dollars - searches * SEARCH_PRICE);
+      const details = { subAgent: this.lastSubAgents.get(model), isCorrection: true };
       const newSearches = searches - (this.searches.get(model) ?? 0);
       if (newSearches > 0) {
-        this.host.spend(model, NO_USAGE, newSearches, this.lastSubAgents.get(model));
+        this.host.spend(model, NO_USAGE, { ...details, searches: newSearches });
         this.searches.set(model, searches);
       }
       // A gateway may answer under another name than the one asked for, so the shortfall over all models is the cap.
@@ -86,7 +87,7 @@ export class Meter {
         cacheRead: owed("cacheRead"),
         cacheWrite: owed("cacheWrite"),
       };
-      this.spend(model, surplus, this.lastSubAgents.get(model));
+      this.spend(model, surplus, details);
       this.lastSubAgents.delete(model);
     }
     this.release();
@@ -101,11 +102,11 @@ export class Meter {
       this.figures.set(model, { theirs, ours, ratio: (theirs - before.theirs) / (ours - before.ours) });
   }
 
-  private spend(model: string, usage: Usage, subAgent?: SubAgentName): void {
+  private spend(model: string, usage: Usage, details: SpendDetails): void {
     if (Object.values(usage).every((tokens) => tokens === 0)) return;
     this.spent.set(model, addUsage(this.spent.get(model) ?? NO_USAGE, usage));
-    if (hasListPrice(model)) this.host.spend(model, usage, 0, subAgent);
-    else this.unpriced.push({ model, usage, subAgent });
+    if (hasListPrice(model)) this.host.spend(model, usage, details);
+    else this.unpriced.push({ model, usage, details });
   }
 }
 

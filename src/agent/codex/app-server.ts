@@ -1,15 +1,10 @@
-// One `codex app-server` process, spoken to in JSON-RPC with a message on each line.
-import { setTimeout as delay } from "node:timers/promises";
 import * as z from "zod";
 import { onLines } from "../../base/lines.ts";
-import { parseJson, plain } from "../../base/text.ts";
+import { parseJson } from "../../base/text.ts";
 import type { Child } from "../../process/shell.ts";
 import type { BackendOptions } from "../backend.ts";
+import { watchExit } from "../program/process.ts";
 import { QUIET } from "./settings.ts";
-
-const KEPT_OF_STDERR = 2000;
-/** How long its last words may take to arrive after its exit. */
-const DRAIN_MS = 200;
 
 const message = z.object({
   id: z.union([z.number(), z.string()]).optional(),
@@ -43,19 +38,8 @@ export class AppServer {
   ) {
     const quiet = Object.entries(QUIET).flatMap(([key, value]) => ["--config", `${key}=${value}`]);
     this.child = shell.start(executable, [...args, "app-server", ...quiet], { cwd, env: credentials });
-    let stderr = "";
-    // A write to a process that has died fails here; its exit tells the story.
-    this.child.stdin.on("error", () => undefined);
-    this.child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      stderr = (stderr + text).slice(-KEPT_OF_STDERR);
-    });
+    this.ended = watchExit(this.child).ended;
     onLines(this.child.stdout, (line) => void this.receive(line));
-    this.ended = this.child.exited.then(async ({ code, error }) => {
-      await delay(DRAIN_MS, undefined, { ref: this.waiting.size > 0 || Boolean(listener) });
-      return [error ?? (code === null ? "it was killed" : `exit code ${code}`), plain(stderr).trim()]
-        .filter(Boolean)
-        .join(": ");
-    });
   }
 
   /** Greets Codex, and returns its version. */

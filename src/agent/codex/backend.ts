@@ -1,10 +1,9 @@
-// The user's Codex: whether it is ready, and who pays when it runs.
-import { tmpdir } from "node:os";
 import * as z from "zod";
 import { EXIT, messageOf, UserError } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import type { BackendOptions, OpenBackend, OpenedBackend } from "../backend.ts";
 import { drive } from "../program/driver.ts";
+import { emptyFolder } from "../program/process.ts";
 import { AppServer } from "./app-server.ts";
 import { LOGIN_REMEDY } from "./faults.ts";
 import { CodexSession } from "./session.ts";
@@ -36,7 +35,8 @@ export const openCodex: OpenBackend = async (given) => {
 
 /** Asks Codex for its version, its login and its provider. That spends nothing, so a bad key shows at the first call. */
 async function probe(options: BackendOptions) {
-  const server = new AppServer(options, tmpdir());
+  const folder = emptyFolder(options.shell);
+  const server = new AppServer(options, folder.path);
   const deadline = setTimeout(() => void server.close(), PROBE_TIMEOUT_MS);
   try {
     const version = await server.initialize();
@@ -51,5 +51,6 @@ async function probe(options: BackendOptions) {
   } finally {
     clearTimeout(deadline);
     await server.close();
+    folder.remove();
   }
 }

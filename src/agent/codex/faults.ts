@@ -1,6 +1,7 @@
 // What a failed turn of Codex means for the run. It goes by Codex's typed error, and never by its words.
 import * as z from "zod";
 import { oneLine } from "../../base/text.ts";
+import { unwrapped } from "../program/process.ts";
 import type { PromptEnd } from "../program/session.ts";
 import type { Fault } from "../retries.ts";
 
@@ -11,7 +12,7 @@ const withStatus = z.record(z.string(), z.object({ httpStatusCode: z.number().nu
 export const turnError = z
   .object({ message: z.string(), additionalDetails: z.string().nullish(), codexErrorInfo: z.unknown().optional() })
   .transform(({ message, additionalDetails, codexErrorInfo: info }) => ({
-    words: oneLine(additionalDetails || message, 600).replace(/\.$/, ""),
+    words: oneLine(unwrapped(additionalDetails || message), 600).replace(/\.$/, ""),
     name: typeof info === "string" ? info : "",
     status: Object.values(withStatus.safeParse(info).data ?? {})[0]?.httpStatusCode ?? undefined,
   }));

@@ -30,6 +30,7 @@ const turn = z.object({ id: z.string(), error: turnError.nullish() });
 const notification = z.discriminatedUnion("method", [
   z.object({ method: z.literal("turn/started"), turn }),
   z.object({ method: z.literal("turn/completed"), turn }),
+  z.object({ method: z.literal("item/started"), item }),
   z.object({ method: z.literal("item/completed"), item }),
   z.object({ method: z.literal("thread/tokenUsage/updated"), tokenUsage }),
   z.object({ method: z.literal("model/rerouted"), toModel: z.string() }),
@@ -60,7 +61,7 @@ export class CodexSession implements AgentSession, Listener {
   private turn?: Turn;
   private spent = NO_USAGE;
   private context = 0;
-  private wasCompacted = false;
+  private beforeCompaction = 0;
   private resetsAt?: number;
   /** The latest message that came in pieces. */
   private streamed?: string;
@@ -153,6 +154,9 @@ export class CodexSession implements AgentSession, Listener {
         host.record({ from: "agent", method, ...news.turn });
         turn?.finish(news.turn.error ?? turn.error);
         break;
+      case "item/started":
+        if (news.item.type === "contextCompaction") this.beforeCompaction = this.context;
+        break;
       case "item/completed":
         this.complete(news.item);
         break;
@@ -205,7 +209,12 @@ export class CodexSession implements AgentSession, Listener {
 
   private complete(done: z.infer<typeof item>): void {
     const { host } = this.setup;
-    this.wasCompacted ||= done.type === "contextCompaction";
+    if (done.type === "contextCompaction")
+      host.emit({
+        type: "context.compacted",
+        before: { tokens: this.beforeCompaction },
+        after: { tokens: this.context },
+      });
     if (done.type === "agentMessage" && done.text && done.id !== this.streamed)
       host.emit({ type: "agent.text", text: done.text });
     if (done.type !== "dynamicToolCall" && done.type !== "userMessage") host.record({ from: "agent", item: done });
@@ -227,10 +236,7 @@ export class CodexSession implements AgentSession, Listener {
       this.provider.wasReached = true;
       host.spend(this.model, usage);
     }
-    const size = { tokens: last.totalTokens, window: modelContextWindow ?? undefined };
-    if (this.wasCompacted) host.emit({ type: "context.compacted", before: { tokens: this.context }, after: size });
-    this.wasCompacted = false;
-    this.context = size.tokens;
-    host.emit({ type: "context.size", ...size });
+    this.context = last.totalTokens;
+    host.emit({ type: "context.size", tokens: this.context, window: modelContextWindow ?? undefined });
   }
 }

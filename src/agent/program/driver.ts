@@ -1,9 +1,6 @@
-// Takes another program's agent from its brief to a verdict. Such a program announces no request, so pauses and limits
-// take hold where it waits for us: before each prompt, and before it gets the results of its tool calls.
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { oneLine, paragraphs } from "../../base/text.ts";
+import { awakeMs } from "../../base/time.ts";
+import type { TemporaryFolder } from "../../process/shell.ts";
 import { modelOn, OWN_DEFAULT, traitsOf } from "../../workflow/backends.ts";
 import { bytesOf } from "../../workflow/delegation.ts";
 import type { Backend, BackendOptions, RunResult } from "../backend.ts";
@@ -11,6 +8,7 @@ import { GO_ON, STARTED_BEFORE, steeringMessage, subAgentList, systemPrompt, ver
 import { Retries } from "../retries.ts";
 import { VERDICT_TOOL } from "../tools/table.ts";
 import type { ToolRun } from "../tools/tool.ts";
+import { emptyFolder } from "./process.ts";
 import { type CallWatcher, ServedTools } from "./served-tools.ts";
 import type { AgentProgram, AgentSession, PromptEnd, SessionSetup } from "./session.ts";
 
@@ -18,8 +16,10 @@ import type { AgentProgram, AgentSession, PromptEnd, SessionSetup } from "./sess
 const RESTARTS = 2;
 /** How long an agent gets to end its turn after its verdict, and then to obey an interruption and say what it spent. */
 const GRACE_MS = { verdict: 30_000, interruption: 3000 };
-/** How many responses may be heard of in a row, with no call of ours between them, before they count as turns. */
+/** How many responses may come in a row with no call of ours before they count as turns, and after a verdict at all. */
 const STRAYS = 3;
+/** How long a wait for leave to go on must last, to be a pause. */
+const PAUSE_MS = 1000;
 const VERDICT_OVERTAKEN = `Your verdict does not count yet, because the operator spoke meanwhile. Act on that, then give \
 your verdict again. That one replaces the first, so it must describe all of your work.`;
 const ONLY_OUR_TOOLS = `Your tools reach the worktree, and their relative paths start there. If you are told of any other \
@@ -28,7 +28,7 @@ working directory or workspace, that one is empty and of no use. Your program's 
 /** Returns the `run` of a back end that is such a program. */
 export function drive(program: AgentProgram, { name, shell, settings, runAgent }: BackendOptions): Backend["run"] {
   return async (request, host) => {
-    if (request.role.name === "web-researcher" && !program.keepsOwnTools) {
+    if (request.role.name === "web-researcher" && traitsOf(name).lacksWeb) {
       const remedy = "Give `roles.web-researcher.backend` one that has.";
       return { kind: "refused", text: `${traitsOf(name).title} has no web tools here. ${remedy}`, lacksWeb: true };
     }
@@ -50,13 +50,18 @@ class Driver implements CallWatcher {
   /** Aborts when the run must end, with the reason. */
   private readonly ending = new AbortController();
   private readonly signal: AbortSignal;
-  private current?: { session: AgentSession; folder: string; model: string };
+  private current?: { session: AgentSession; folder: TemporaryFolder; model: string };
   /** Everything that the operator has said, and how much of it the agent has been told. */
   private readonly steering: string[] = [];
   private told = 0;
   private words = "";
   private strays = 0;
-  private deadline?: NodeJS.Timeout;
+  /** How many responses and calls have come since its verdict. */
+  private afterVerdict = { responses: 0, calls: 0 };
+  /** When it began to wait for leave to go on, and whether it was interrupted for going on without that. */
+  private heldSince?: number;
+  private ranOn = false;
+  private readonly deadlines: NodeJS.Timeout[] = [];
 
   constructor(
     private readonly name: string,
@@ -83,6 +88,7 @@ class Driver implements CallWatcher {
   }
 
   admits(): boolean {
+    this.countAfterVerdict("calls");
     if (!this.hasNews || this.current?.session.steer) return true;
     this.current?.session.interrupt();
     return false;
@@ -92,14 +98,15 @@ class Driver implements CallWatcher {
     this.retries.succeeded();
     this.words = "";
     this.strays = 0;
-    await this.run.host.beforeCall();
+    await this.hold(this.program.keepsOwnTools);
     const { length } = this.steering;
     const news = paragraphs(...this.steering.slice(this.told));
     if (news && (await this.current?.session.steer?.(news))) this.told = length;
   }
 
   finished(): void {
-    this.deadline = setTimeout(() => this.stopSoon(), GRACE_MS.verdict);
+    this.afterVerdict = { responses: 0, calls: 0 };
+    this.deadlines.push(setTimeout(() => this.stopSoon(), GRACE_MS.verdict));
   }
 
   failed(error: unknown): void {
@@ -126,6 +133,8 @@ class Driver implements CallWatcher {
 
       if (end.kind === "stopped") {
         retries.succeeded();
+        next = GO_ON;
+        if (this.ranOn && !overtaken) continue;
         if (!this.hasNews && reminded) return { kind: "silent", text: this.words };
         reminded ||= !this.hasNews;
         next = this.hasNews ? overtaken || "" : verdictReminder(this.nameOf(VERDICT_TOOL));
@@ -160,9 +169,10 @@ class Driver implements CallWatcher {
     this.told = this.steering.length;
     this.words = "";
     this.strays = 0;
+    this.ranOn = false;
     host.countKept(bytesOf(message));
     const end = await this.current.session.prompt(message);
-    clearTimeout(this.deadline);
+    this.deadlines.splice(0).forEach(clearTimeout);
     await this.tools.settled();
     this.signal.throwIfAborted();
     return end;
@@ -171,10 +181,12 @@ class Driver implements CallWatcher {
   private openSession(): NonNullable<Driver["current"]> {
     const { request, host, shell } = this.run;
     const { model } = this.retries;
-    const folder = realpathSync(mkdtempSync(join(shell.env.TMPDIR || tmpdir(), "ralph-agent-")));
+    const folder = emptyFolder(shell);
+    const spelling = `Where a text names a tool such as read_file, call it as \`${this.nameOf("read_file")}\`.`;
     const system = paragraphs(
       systemPrompt(request.role, request.docs, this.nameOf(VERDICT_TOOL)),
-      !this.program.keepsOwnTools && paragraphs(ONLY_OUR_TOOLS, subAgentList(request)),
+      !this.program.keepsOwnTools &&
+        paragraphs(ONLY_OUR_TOOLS, this.program.toolName && spelling, subAgentList(request)),
     );
     host.record({ role: "system", content: system, tools: this.tools.definitions.map(({ name }) => name) });
     const session = this.program.start({
@@ -184,7 +196,7 @@ class Driver implements CallWatcher {
       model: model === OWN_DEFAULT ? undefined : model,
       tools: this.tools,
       watcher: this,
-      folder,
+      folder: folder.path,
     });
     return { session, folder, model };
   }
@@ -209,24 +221,40 @@ class Driver implements CallWatcher {
 
   /** Applies the limits to a model that keeps calling tools which are not there, and so never waits for us. */
   private countStray(): void {
+    this.countAfterVerdict("responses");
     if (this.program.keepsOwnTools || this.tools.isFinished || ++this.strays <= STRAYS) return;
-    this.run.host.beforeCall().catch((error) => this.failed(error));
+    this.hold(true).catch((error) => this.failed(error));
+  }
+
+  /** Stops an agent that goes on after its verdict, where no limit is checked any more. */
+  private countAfterVerdict(kind: keyof Driver["afterVerdict"]): void {
+    if (this.tools.isFinished && ++this.afterVerdict[kind] === STRAYS) this.stopSoon();
+  }
+
+  /** Counts a turn, and waits out a pause. An agent that `mayRunOn` does not wait with us, and is interrupted if it works on. */
+  private async hold(mayRunOn = false): Promise<void> {
+    this.heldSince ??= awakeMs();
+    if (mayRunOn && awakeMs() - this.heldSince > PAUSE_MS) {
+      this.ranOn = true;
+      this.current?.session.interrupt();
+    }
+    await this.run.host.beforeCall();
+    this.heldSince = undefined;
   }
 
   /** Interrupts the agent, which can then still say what it has spent, and ends it if it does not stop. */
   private stopSoon(): void {
     const session = this.current?.session;
     session?.interrupt();
-    clearTimeout(this.deadline);
-    this.deadline = setTimeout(() => void session?.close(), GRACE_MS.interruption);
+    this.deadlines.push(setTimeout(() => void session?.close(), GRACE_MS.interruption));
   }
 
   private async closeSession(): Promise<void> {
     const { current } = this;
     this.current = undefined;
-    clearTimeout(this.deadline);
+    this.deadlines.splice(0).forEach(clearTimeout);
     await current?.session.close();
-    if (current) rmSync(current.folder, { recursive: true, force: true });
+    current?.folder.remove();
   }
 
   private nameOf(tool: string): string {

@@ -70,7 +70,7 @@ function hostUnder(parent: string, role: SubAgentName, host: RunHost, countKept:
     alive: host.alive.bind(host),
     sawPictures: host.sawPictures.bind(host),
     beforeCall: () => host.beforeCall(role),
-    spend: (model, usage, searches, _own, billed) => host.spend(model, usage, searches, role, billed),
+    spend: (model, usage, details) => host.spend(model, usage, { ...details, subAgent: role }),
     authorize: (call, withdrawn) => host.authorize({ ...call, role }, withdrawn),
     judgeRead: host.judgeRead.bind(host),
     waitForProvider: host.waitForProvider.bind(host),

@@ -3,7 +3,6 @@
 import manifest from "../../../package.json" with { type: "json" };
 import { EXIT } from "../../base/errors.ts";
 import { dollars, oneLine, plain } from "../../base/text.ts";
-import { promptTokens } from "../../workflow/cost.ts";
 import type { Event, EventOf } from "../../workflow/event.ts";
 import { subjectOf } from "../../workflow/tool-call.ts";
 
@@ -60,8 +59,7 @@ function roleTable(of: Of): string {
   const spending = of("model.usage").map((event) => ({ ...event, role: event.subAgent ?? roleOf.get(event.run) }));
   const row = (name: string, isIn: (each: { role?: string }) => boolean) => {
     const spent = spending.filter(isIn);
-    // Claude Code reports some output and searches apart from the request that they belong to.
-    const turns = spent.filter(({ usage }) => promptTokens(usage) > 0).length;
+    const turns = spent.filter(({ isCorrection }) => !isCorrection).length;
     const cost = spent.reduce((sum, each) => sum + each.cost, 0);
     return `| ${name} | ${turns} | ${of("permission.ask").filter(isIn).length} | ${dollars(
       cost,

@@ -70,7 +70,7 @@ export class JournalDigest {
   /** The loop's main back end. Release 0.1.0 names none for a stage. */
   #backend = "unknown";
   readonly #underway = new Map<string, Underway>();
-  readonly #runs = new Map<string | undefined, { role: string; story?: StoryHistory }>();
+  readonly #runs = new Map<string | undefined, { role: string; story?: StoryHistory; unnamedCalls: number }>();
 
   add(event: Event): void {
     // A killed loop's last sign of life is its last event, and these may come from a command long after.
@@ -87,7 +87,7 @@ export class JournalDigest {
     else if (event.type === "stage.start") {
       const story = event.story && isStage(event.stage) ? this.#story(event.story) : undefined;
       const { role, backend = this.#backend, model } = event;
-      this.#runs.set(event.run, { role, story });
+      this.#runs.set(event.run, { role, story, unnamedCalls: 0 });
       if (!story?.cast.has(role)) story?.cast.set(role, { backend, model, cost: 0 });
     } else if (event.type === "stage.end") this.#endRun(event);
     else if (event.story && !event.run) this.#story(event.story);
@@ -163,18 +163,30 @@ export class JournalDigest {
     now.engineerModel = model;
   }
 
-  #spend({ run, subAgent, model, usage, cost }: EventOf<"model.usage">): void {
-    const { role = "unknown", story } = this.#runs.get(run) ?? {};
+  #spend({ run, subAgent, model, usage, cost, isCorrection }: EventOf<"model.usage">): void {
+    const played = this.#runs.get(run);
+    const { role = "unknown", story } = played ?? {};
     if (story) story.cost += cost;
     const player = story?.cast.get(role);
     if (player) player.cost += cost;
     if (player?.model === OWN_DEFAULT && !subAgent) player.model = model;
     const charge = (accounts: Map<string, Spending>, name: string) => {
       const before = accounts.get(name) ?? { cost: 0, calls: 0, usage: NO_USAGE };
-      accounts.set(name, { cost: before.cost + cost, calls: before.calls + 1, usage: addUsage(before.usage, usage) });
+      const calls = before.calls + (isCorrection ? 0 : 1);
+      accounts.set(name, { cost: before.cost + cost, calls, usage: addUsage(before.usage, usage) });
     };
     charge(this.roles, subAgent ?? role);
     charge(this.models, model);
+    // Calls that were estimated before the agent named its model are that model's.
+    const [unnamed, named] = [this.models.get(OWN_DEFAULT), this.models.get(model)];
+    if (!played) return;
+    if (model === OWN_DEFAULT) played.unnamedCalls += isCorrection ? 0 : 1;
+    else if (isCorrection && unnamed && named) {
+      named.calls += played.unnamedCalls;
+      unnamed.calls -= played.unnamedCalls;
+      played.unnamedCalls = 0;
+      if (unnamed.calls === 0) this.models.delete(OWN_DEFAULT);
+    }
   }
 
   #endRun({ run, role, costUnknown }: EventOf<"stage.end">): void {

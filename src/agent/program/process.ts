@@ -1,0 +1,45 @@
+// An agent program's process: the folder that it starts in, and what it says when it fails.
+import { realpathSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import * as z from "zod";
+import { parseJson, plain } from "../../base/text.ts";
+import type { Child, Shell, TemporaryFolder } from "../../process/shell.ts";
+
+const KEPT_OF_STDERR = 2000;
+/** How long a program's last words may take to arrive after its exit. */
+export const DRAIN_MS = 200;
+
+/** Makes an empty folder, in which a program finds no configuration. */
+export function emptyFolder(shell: Shell): TemporaryFolder {
+  const { path, remove } = shell.temporaryFolder("agent-");
+  return { path: realpathSync(path), remove };
+}
+
+export interface Exit {
+  /** Resolves when the process has ended, with how it did and with its last words. */
+  ended: Promise<string>;
+  /** Returns `cause` with the end of the program's error output. */
+  withLastWords(cause: string): string;
+}
+
+export function watchExit({ stdin, stderr, exited }: Child): Exit {
+  let lastWords = "";
+  // A write to a process that has died fails here; its exit tells the story.
+  stdin.on("error", () => undefined);
+  stderr.setEncoding("utf8").on("data", (text: string) => {
+    lastWords = (lastWords + text).slice(-KEPT_OF_STDERR);
+  });
+  const withLastWords = (cause: string) => [cause, plain(lastWords).trim()].filter(Boolean).join(": ");
+  const ended = exited.then(async ({ code, error }) => {
+    await delay(DRAIN_MS);
+    return withLastWords(error ?? (code === null ? "it was killed" : `exit code ${code}`));
+  });
+  return { ended, withLastWords };
+}
+
+const providerError = z.object({ error: z.object({ message: z.string() }) });
+
+/** Takes an error's message out of the provider's JSON, if the program passed that on whole. */
+export function unwrapped(message: string): string {
+  return providerError.safeParse(parseJson(message)).data?.error.message ?? message;
+}
