@@ -13,7 +13,7 @@ import type { BackendOptions, OpenBackend, OpenedBackend } from "../backend.ts";
 import { drive } from "../program/driver.ts";
 import type { PromptEnd, SessionSetup } from "../program/session.ts";
 import { probe } from "./connection.ts";
-import { AcpSession, type Launch } from "./session.ts";
+import { AcpSession, type Launch, ROUTER } from "./session.ts";
 import { LONGEST_CALL_MS, SERVER_NAME, withoutProxyForUs } from "./tool-server.ts";
 
 const NAMES = {
@@ -98,7 +98,9 @@ class GeminiSession extends AcpSession {
 
   /** Where it chose the models itself, the tokens count for the one that read most. */
   protected override ended(response: PromptResponse): Promise<PromptEnd> {
-    const models = byModel.safeParse(response._meta).data?.quota.model_usage ?? [];
+    const all = byModel.safeParse(response._meta).data?.quota.model_usage ?? [];
+    // It names its choice with a prompt's first response, and books the rest under its router.
+    const models = all.filter(({ model }) => !ROUTER.test(model));
     const [main] = models.sort((a, b) => b.token_count.input_tokens - a.token_count.input_tokens);
     return super.ended(response, main?.model);
   }

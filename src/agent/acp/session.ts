@@ -27,7 +27,7 @@ const POLL_MS = 20;
 const SETTLE_MS = 10;
 const HEAD_START_MS = 1000;
 /** What an agent calls its model when it chooses one for each request. */
-const ROUTER = /^auto\b/;
+export const ROUTER = /^auto\b/;
 const WORDS = { agent_message_chunk: "agent.text", agent_thought_chunk: "agent.thinking" } as const;
 
 /** How an agent that has no option for its model names that. */
