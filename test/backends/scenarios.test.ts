@@ -61,7 +61,7 @@ const BACKENDS = [
 
 describe.for(BACKENDS)("on $backend", { timeout: 180_000 }, (row) => {
   const { backend, agent, key, small, idle, noLogin, callsInTurn, triesWithoutLogin } = row;
-  beforeEach(({ skip }) => skip(agent && !agent.program, `${backend} is not installed`));
+  beforeEach(({ skip }) => skip(Boolean(agent) && !agent.program, `${backend} is not installed`));
 
   // Another agent can call only the tools that are listed.
   const explores = agent ? calls("delegate", { role: "explore", task }) : calls("explore_codebase", { task });
