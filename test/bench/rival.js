@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { browsing, furtherStory, headless, idling, installedSize, setups, streaming } from "./rig/scenes.js";
+import { browsing, furtherStory, headless, idling, installedSize, setups, streaming, warmUp } from "./rig/scenes.js";
 import { median, printHead, printRow, shown, verdictOn, withSpread } from "./rig/table.js";
 import { ours, rivalIn } from "./rig/tools.js";
 
@@ -113,6 +113,7 @@ console.log(
   `${cpus()[0].model}, ${availableParallelism()} cores, Node ${process.versions.node}, load ${shown(loadavg()[0])}\n`,
 );
 
+await warmUp();
 if (positionals[0] === "growth") {
   const { GROWTH, grow } = await import("./growth.js");
   await grow(chosen(GROWTH, positionals.slice(1)));

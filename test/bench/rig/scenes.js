@@ -27,6 +27,12 @@ export function onScreen(tool, count, { files, variables }, use) {
   );
 }
 
+/** Uses ours once, unmeasured. A screen writes its code cache after four seconds, and most scenes kill it sooner. */
+export async function warmUp() {
+  await onScreen(ours, 20, {}, () => delay(4000));
+  await headless(ours, 3);
+}
+
 export function browsing(tool, count, files) {
   return onScreen(tool, count, { files }, async (terminal, { firstFrame }) => ({
     firstFrame,
