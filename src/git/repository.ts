@@ -1,11 +1,12 @@
 // The operator's checkout, and what the loop asks of the repository as a whole.
 
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { EXIT, UserError, unlessItFails } from "../base/errors.ts";
+import { namesIn } from "../base/files.ts";
 import { oneAtATime } from "../base/one-at-a-time.ts";
 import type { Shell } from "../process/shell.ts";
-import { branchRef, Git, nulTerminated } from "./git.ts";
+import { branchRef, Git, lstatOf, nulTerminated } from "./git.ts";
 
 export interface Repository {
   git: Git;
@@ -27,6 +28,7 @@ export async function openRepository(shell: Shell, root: string): Promise<Reposi
   const found = await git.attempt(["rev-parse", "--absolute-git-dir", "--git-common-dir"]);
   const [gitDir, commonDir] = found.stdout.split("\n");
   if (found.ok && gitDir && commonDir) {
+    mendCutWorktrees(resolve(root, commonDir));
     const ignoresCase = (await git.attempt(["config", "--type=bool", "core.ignorecase"])).stdout === "true";
     return { git, root, gitDir, commonDir: resolve(root, commonDir), ignoresCase, inTurn: oneAtATime() };
   }
@@ -34,6 +36,13 @@ export async function openRepository(shell: Shell, root: string): Promise<Reposi
   if (!(await git.attempt(["--version"])).ok) throw cannotWork("git was not found on PATH. Install git 2.31 or later.");
   if (!/not a git repository/.test(found.stderr)) throw cannotWork(`git cannot open ${root}: ${found.stderr}`);
   throw cannotWork(`${root} is not a git repository. Run \`git init\` there and make a first commit.`);
+}
+
+/** Fills each `commondir` that a killed `git worktree add` left empty. One such file fails every later command on worktrees. */
+function mendCutWorktrees(commonDir: string): void {
+  const all = join(commonDir, "worktrees");
+  for (const file of namesIn(all).map((name) => join(all, name, "commondir")))
+    if (lstatOf(file)?.size === 0) writeFileSync(file, "../..\n");
 }
 
 /** Returns the branch that stories land on. Throws if commits could not be made on it. */

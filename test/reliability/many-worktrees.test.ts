@@ -27,3 +27,15 @@ test("stories make, use and remove their worktrees at once, though a crash left 
   expect(project.git("branch", "--format=%(refname:short)")).toBe("main");
   expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
 });
+
+test.each(["commondir", "HEAD", "gitdir"])("a kill that left one worktree's %s empty stops no other", async (file) => {
+  const project = newProject();
+  const folder = temporaryFolder();
+  project.git("worktree", "add", "--detach", "--no-checkout", join(folder, "cut"));
+  project.write({ [`.git/worktrees/cut/${file}`]: "", ".git/worktrees/cut/locked": "initializing" });
+
+  const repository = await openRepository(new Shell(project.env), project.root);
+  const worktree = await createWorktree(repository, join(folder, "S-1"), { branch: "S-1", from: "main" });
+
+  expect(await worktree.tip()).toBe(project.git("rev-parse", "main"));
+});
