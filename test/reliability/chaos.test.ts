@@ -70,7 +70,7 @@ async function runBacklog(ids, concurrency, moments, tally) {
     }
   }
 
-  expect(project.landed().toSorted()).toEqual(
+  expect(project.landed().toSorted(), JSON.stringify(project.journal("loop.end").at(-1))).toEqual(
     [...ids.map((id) => `story(${id}): Title of ${id}`), "story(S-001): Title of S-001 (UAT rework)"].sort(),
   );
   expect(ids.map((id) => project.story(id).status)).toEqual(ids.map(() => "uat"));
