@@ -4,7 +4,7 @@ import { oneLine, paragraphs, plain } from "../../base/text.ts";
 type Block = string | false | undefined;
 
 const LONGEST_INLINE = 2000;
-const HEADING = /^( {0,3})(#{1,6} |[=-][=-]+ *$)/gm;
+const HEADING_START = /^( {0,3})(#{1,6} |[=-]{2})/;
 
 export function page(title: string, ...body: Block[]): string {
   return `${paragraphs(`# ${title}`, ...body)}\n`;
@@ -47,7 +47,13 @@ export function quote(text = ""): string {
 
 /** Escapes more text for a quotation that has begun. */
 export function continueQuote(text: string): string {
-  return withoutTags(plain(text)).replace(HEADING, "$1\\$2").replaceAll("\n", "\n> ");
+  return withoutTags(plain(text)).split("\n").map(withoutHeading).join("\n> ");
+}
+
+/** Escapes a heading, or the underline that makes one. No pattern repeats over the line, since that can overflow the stack. */
+function withoutHeading(line: string): string {
+  const isHeading = line.trimStart().startsWith("#") || !/[^=-]/.test(line.trim());
+  return isHeading ? line.replace(HEADING_START, "$1\\$2") : line;
 }
 
 /** An indented block, which nothing in the text can close. */
