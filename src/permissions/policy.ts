@@ -1,4 +1,4 @@
-// The one policy for both back ends: deny beats ask beats allow, and what nothing allows is asked.
+// The one policy for every back end: deny beats ask beats allow, and what nothing allows is asked.
 import { basename } from "node:path";
 import picomatch from "picomatch";
 import { oneLine } from "../base/text.ts";

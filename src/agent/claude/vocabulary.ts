@@ -1,4 +1,4 @@
-// Claude Code's tool calls in our words, so that one policy judges both back ends and one screen shows them.
+// Claude Code's tool calls in our words, so that one policy judges every back end and one screen shows it.
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import * as z from "zod";
 import type { BasicTool, ToolName } from "../../workflow/tool.ts";
