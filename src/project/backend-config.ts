@@ -34,6 +34,12 @@ export const keyEnv = shaped(
   () => ({ type: ["string"], pattern: "^[A-Za-z_]\\w*$" }),
 );
 
+export const baseUrl = scalar("Give an address that starts with https:// or http://.", (text) =>
+  /^https?:\/\//i.test(text) && URL.canParse(text) ? text : undefined,
+);
+
+const variable = scalar("Give a variable's name, such as OPENAI_BASE_URL.", (text) => /^[A-Za-z_]\w*$/.exec(text)?.[0]);
+
 const word = scalar("Give one text.", (text) => text, { type: ["string", "number", "boolean"] });
 
 /** A list of words. One text is split at its spaces, unless it has quotes, which only a shell would read. */
@@ -50,7 +56,16 @@ const command = shaped(
 const backend = fields(
   {
     command: command.optional().describe("The agent's program and its arguments."),
-    env: listOf(keyEnv).describe("The variables that hold its keys. It gets them, and the story's commands do not."),
+    env: listOf(keyEnv).describe("The variables that hold its keys, which are kept from the story's commands."),
+    provider: fields(
+      {
+        url: baseUrl.describe("Its provider's address, as the agent would be given it."),
+        variable: variable.describe("The variable from which the agent takes that address."),
+      },
+      "refuse",
+    )
+      .optional()
+      .describe("Keeps the keys from the agent itself. They are added to its requests on their way to this provider."),
     models: fields(
       {
         haiku: model.optional().describe("Its model for the lowest tier."),
@@ -69,13 +84,14 @@ export const backends = mappingOf(backend, NAME, NAME_RULE);
 
 /** A fault for each entry of `backends` that cannot work. */
 export function backendFaults(entries: Config["backends"]): Fault[] {
-  return Object.entries(entries).flatMap(([name, { command }]) => {
+  return Object.entries(entries).flatMap(([name, { command, provider }]) => {
     const fault = (remedy: string) => ({
       path: ["backends", name],
       message: `The config has backends.${name}. ${remedy}`,
     });
     if (name === AUTO.name) return fault("That name is taken, so choose another.");
     if (traitsOf(name).usesClaudeModels) return fault("That back end is set up by `models` and `api`, so remove this.");
+    if (isBuiltIn(name) && provider) return fault("Its commands never get its key, so remove `provider`.");
     return isBuiltIn(name) || command?.length ? [] : fault("Give its `command`, such as [my-agent, --acp].");
   });
 }

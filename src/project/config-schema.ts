@@ -13,7 +13,7 @@ import { DEFAULT_CONTEXT, DEFAULT_COST } from "../workflow/limits.ts";
 import { DEFAULT_MODELS, EFFORTS } from "../workflow/models.ts";
 import { ROLE_NAMES } from "../workflow/role.ts";
 import { ID_PATTERN, isValidId } from "../workflow/story.ts";
-import { backendAmong, backends, keyEnv, model } from "./backend-config.ts";
+import { backendAmong, backends, baseUrl, keyEnv, model } from "./backend-config.ts";
 import { mcpName, mcpServers } from "./mcp-config.ts";
 
 export const COMMIT_MESSAGE = "story({id}): {title}";
@@ -117,10 +117,6 @@ const changelog = scalar(
     return /^(?!\/|~|\.\.\/|\.git\/).*\.(md|mdx|markdown)$/i.test(normalize(text)) ? normalize(text) : undefined;
   },
   { type: ["string", "boolean"] },
-);
-
-const baseUrl = scalar("Give an address that starts with https:// or http://.", (text) =>
-  /^https?:\/\//i.test(text) && URL.canParse(text) ? text : undefined,
 );
 
 /**

@@ -67,6 +67,13 @@ export interface BackendSettings {
   /** The variables that hold its keys. */
   env: string[];
   models: Partial<Record<ModelName, string>> & { fallback: string[] };
+  provider?: ProviderSettings;
+}
+
+/** Where an added agent sends its requests, and the variable by which it can be sent elsewhere. */
+export interface ProviderSettings {
+  url: string;
+  variable: string;
 }
 
 export interface McpProgram {

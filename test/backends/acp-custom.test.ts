@@ -13,8 +13,8 @@ const AGENT = ["node", join(REPOSITORY, "test/support/acp-agent.js")];
 const quietly = (command) => calls("quietly", { command });
 const reaching = (model) => ({ env: { MINE_URL: model.url, MINE_KEY: KEY } });
 
-function shop({ command = AGENT, files = {}, ...config } = {}) {
-  const backends = { mine: { command, env: ["MINE_KEY"] } };
+function shop({ command = AGENT, files = {}, provider = undefined, ...config } = {}) {
+  const backends = { mine: { command, env: ["MINE_KEY"], provider } };
   return newProject({ stories: [story("S-001")], config: { backend: "mine", backends, ...config }, files });
 }
 
@@ -99,6 +99,28 @@ test.skipIf(!HAS_BUBBLEWRAP)(
   },
 );
 
+test.for(["off", "required"])(
+  "with its provider named it holds only a stand-in for its key, with the sandbox %s",
+  async (mode, { skip }) => {
+    skip(mode === "required" && !HAS_BUBBLEWRAP);
+    const looks = [quietly("echo $MINE_KEY"), quietly("cat /proc/$PPID/environ")];
+    const model = await scriptedModel({ [ENGINEER]: [[...looks, writes("a.js", "v1")]] });
+    const provider = { url: model.url, variable: "MINE_URL" };
+    const project = withBubblewrap(shop({ provider, sandbox: { mode, network: "none", read: [REPOSITORY] } }));
+
+    const { exitCode, all } = await project.run("--ci", { env: { MINE_KEY: KEY } });
+
+    expect(exitCode, all).toBe(0);
+    expect(project.onBase("a.js")).toBe("v1");
+    expect(new Set(model.requests().map(({ headers }) => headers["x-api-key"]))).toEqual(new Set([KEY]));
+    const [own, agents] = model.toolResults(ENGINEER).map(({ text }) => text);
+    expect(own.trim()).toMatch(/^[\w-]{36}$/);
+    expect(agents).toContain(`MINE_KEY=${own.trim()}`);
+    expect(agents).not.toContain(KEY);
+    expect(all).not.toContain("is given MINE_KEY");
+  },
+);
+
 test("the cost that it reports meets the story's limit", async () => {
   const project = shop({ command: [...AGENT, "--dollars"], limits: { story_cost: 2.5 } });
   const model = await scriptedModel({ [ENGINEER]: [[1, 2, 3, 4, 5, 6].map((n) => writes(`${n}.js`, ""))] });
@@ -168,7 +190,7 @@ test("a cost that it does not report is unknown everywhere, and never zero", asy
 });
 
 test.each([
-  ["a login", AGENT, { MINE_KEY: KEY }, 0, /mine is 1\.2\.3[\s\S]*unguarded/],
+  ["a login", AGENT, { MINE_KEY: KEY }, 0, /mine is 1\.2\.3[\s\S]*unguarded[\s\S]*given MINE_KEY.*provider/],
   ["no login", AGENT, {}, 1, /mine is not logged in.*`backends\.mine\.env`/],
   ["a program that ends", ["sh", "-c", "echo no such flag >&2; exit 2"], {}, 1, /exit code 2: no such flag/],
 ])("doctor tells of %s", async (_, command, env, exit, words) => {

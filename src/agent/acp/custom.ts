@@ -1,16 +1,20 @@
 // Any agent from `backends:`. It keeps its own tools, so all of it runs in the story's shell, and the policy sees only what it asks.
+
 import { setTimeout as delay } from "node:timers/promises";
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { bullets, headAndTail, oneLine, paragraphs } from "../../base/text.ts";
 import { startProgram } from "../../process/sandbox/story-shell.ts";
+import type { Environment } from "../../process/shell.ts";
 import type { ToolName } from "../../workflow/tool.ts";
 import { subjectOf, type ToolCall } from "../../workflow/tool-call.ts";
 import type { BackendOptions, OpenBackend, Permission } from "../backend.ts";
 import { drive } from "../program/driver.ts";
 import type { PromptEnd, SessionSetup } from "../program/session.ts";
 import { type AgentNames, probe } from "./connection.ts";
+import { type KeyGateway, openKeyGateway } from "./key-gateway.ts";
 import { merged, outputOf, todosIn, translated } from "./own-calls.ts";
 import { AcpSession, type Launch } from "./session.ts";
+import { withoutProxyForUs } from "./tool-server.ts";
 
 /** How long an ask waits for the rest of its call's input, which OpenCode may send just after it. */
 const LATE_INPUT_MS = 100;
@@ -19,29 +23,44 @@ const CONFINED = "(It ran in the sandbox, where its provider must be under `sand
 const NEEDS: Record<string, ToolName[]> = { run_command: ["run_command"], edit_file: ["edit_file", "write_file"] };
 
 export const openCustom: OpenBackend = async (options) => {
-  const { name, executable, args, shell, credentials, pool } = options;
-  const isConfined = (await pool?.sandbox.status())?.on;
+  const { name, executable, args, shell, pool } = options;
+  const isConfined = Boolean((await pool?.sandbox.status())?.on);
   const inSandbox = isConfined ? " In the sandbox, its login's files must be under `sandbox.read` too." : "";
   const loginRemedy = `Sign in with its own command, or name its key's variable under \`backends.${name}.env\`.${inSandbox}`;
   const names = { title: name, loginRemedy };
+  const gateway = await gatewayFor(options);
   const { version } = await probe(
     names,
     shell,
-    (cwd) => shell.start(executable, args, { cwd, env: credentials }),
+    (cwd) => shell.start(executable, args, { cwd, env: gateway?.variables ?? options.credentials }),
     ({ agent }, cwd) => agent.request("session/new", { cwd, mcpServers: [] }),
-  );
-  const unguarded = `${name} has tools of its own, and the sandbox is off. What it does without asking is unguarded: it \
-can read and change all your files, reach the network, and start programs that a worktree's settings name. \
-\`sandbox.mode: auto\` in ralph.yaml confines it.`;
+  ).finally(() => gateway?.close());
   return {
     name,
     version,
     billing: "unknown",
     payer: `whichever account ${name} uses`,
-    notice: isConfined ? undefined : unguarded,
+    notice: warningsOf(options, isConfined).join("\n") || undefined,
     run: drive({ start: (setup) => new CustomSession(setup, names, options), keepsOwnTools: true }, options),
   };
 };
+
+/** Opens the gateway that holds the agent's keys, if the user has named its provider. */
+async function gatewayFor({ name, credentials, settings }: BackendOptions): Promise<KeyGateway | undefined> {
+  const provider = settings.config.backends[name]?.provider;
+  return provider && openKeyGateway(provider, credentials);
+}
+
+/** Says what the user's settings leave unguarded. */
+function warningsOf({ name, credentials, settings }: BackendOptions, isConfined: boolean): string[] {
+  const unconfined = `${name} has tools of its own, and the sandbox is off. What it does without asking is unguarded: it \
+can read and change all your files, reach the network, and start programs that a worktree's settings name. \
+\`sandbox.mode: auto\` in ralph.yaml confines it.`;
+  const keys = settings.config.backends[name]?.provider ? [] : Object.keys(credentials);
+  const keysShown = `${name} is given ${keys.join(" and ")}, which the commands that it runs can read. With \
+\`backends.${name}.provider\` in ralph.yaml it gets only a stand-in.`;
+  return [isConfined ? [] : unconfined, keys.length > 0 ? keysShown : []].flat();
+}
 
 interface OwnCall {
   known: ToolCallUpdate;
@@ -55,6 +74,7 @@ class CustomSession extends AcpSession {
   /** Why calls were refused. The protocol's answer has no room for that, so the next prompt says it. */
   private readonly refusals: string[] = [];
   private hasSpoken = false;
+  private gateway?: KeyGateway;
   /** Settles when its latest calls have been counted as a turn, and any pause after them is over. */
   private admitted: Promise<void> = Promise.resolve();
 
@@ -109,14 +129,20 @@ class CustomSession extends AcpSession {
     return permission.allowed;
   }
 
+  override async close(): Promise<void> {
+    await super.close();
+    this.gateway?.close();
+  }
+
   protected async launch(): Promise<Launch> {
     const { request, folder, model } = this.setup;
-    const { executable, args, credentials, shell } = this.options;
+    const { executable, args, shell } = this.options;
     const { worktree: cwd, shell: own } = request;
     const mcpServers = [await this.server.overSocket(own?.confinement?.tmp ?? folder, folder)];
+    const env = await this.signIn();
     const child = own
-      ? startProgram(own, [executable, ...args], cwd, credentials)
-      : shell.start(executable, args, { cwd, env: credentials });
+      ? startProgram(own, [executable, ...args], cwd, env)
+      : shell.start(executable, args, { cwd, env });
     return { child, cwd, mcpServers, model };
   }
 
@@ -127,7 +153,17 @@ class CustomSession extends AcpSession {
     const output = await super.explain(error);
     const confinement = this.setup.request.shell?.confinement;
     const hint = confinement?.explain({ ok: false, output });
-    return hint ? paragraphs(hint, output) : paragraphs(output, confinement && CONFINED);
+    return hint ? paragraphs(hint, output) : paragraphs(output, confinement && !this.gateway && CONFINED);
+  }
+
+  /** Returns the variables that the agent signs in with, and lets it reach the gateway if they lead to one. */
+  private async signIn(): Promise<Environment> {
+    const { credentials, shell } = this.options;
+    const confinement = this.setup.request.shell?.confinement;
+    this.gateway = await gatewayFor(this.options);
+    if (!this.gateway) return credentials;
+    await confinement?.letIn(this.gateway.port);
+    return { ...(!confinement && withoutProxyForUs(shell.env)), ...this.gateway.variables };
   }
 
   private async judge(call: ToolCall, signal: AbortSignal): Promise<Permission> {

@@ -105,6 +105,10 @@ export async function confinedShell(
     confinement: {
       wrapper,
       explain,
+      async letIn(port) {
+        await network.letIn(port);
+        own = undefined;
+      },
       tmp,
       locate: (path) => (confiner.isolates ? outsidePathOf(path, layout) : path),
       git: { folder: git.gitDir, variables: confiner.isolates ? {} : { GIT_DIR: git.gitDir } },

@@ -38,6 +38,8 @@ export interface Network {
   servedPort?: number;
   /** The ports of the private loopback that lead out or in. */
   ports: number[];
+  /** Lets in a further port of the host, for the commands that start from now on. */
+  letIn(port: number): Promise<void>;
   /** Returns the requests that did not get through since the last call, one for each host. */
   takeFailures(): FailedRequest[];
   close(): void;
@@ -63,18 +65,26 @@ export async function openNetwork(options: NetworkOptions): Promise<Network> {
 
   // A registry on this machine is the user's own choice, and is reached like a database.
   const local = proxy ? packages.registries.filter((url) => isLocal(hostOf(url))).map(({ port }) => Number(port)) : [];
-  const hostPorts = folder
-    ? [...config.hostPorts, ...(options.reaches ?? []), ...local.filter((port) => port >= FIRST_PORT)]
-    : [];
-  const servers = new Map<number | string, Server>(hostPorts.map((port) => [port, portServer(port)]));
+  const hostPorts = [...config.hostPorts, ...(options.reaches ?? []), ...local.filter((port) => port >= FIRST_PORT)];
+  const listeners = new Listeners(folder && join(folder, "sockets"));
+  const ports: number[] = [];
+  async function listen(server: Server, port: number, name = String(port)): Promise<void> {
+    if (folder) ports.push(port);
+    await listeners.add(server, name);
+  }
+  async function letIn(port: number): Promise<void> {
+    if (folder && !ports.includes(port)) await listen(portServer(port), port);
+  }
+
   const wayIn = folder && options.serves ? await openWayIn() : undefined;
-  if (wayIn) servers.set(`in-${wayIn.port}`, wayIn.server);
-  if (proxy) servers.set(PROXY_PORT, proxy);
-  const close = await listen(servers, folder && join(folder, "sockets"));
+  if (wayIn) await listen(wayIn.server, wayIn.port, `in-${wayIn.port}`);
+  if (proxy) await listen(proxy, PROXY_PORT);
+  for (const port of hostPorts) await letIn(port);
   return {
     proxyPort: proxy && (folder ? PROXY_PORT : (proxy.address() as AddressInfo).port),
     servedPort: wayIn?.port,
-    ports: folder ? [...hostPorts, ...(proxy ? [PROXY_PORT] : []), ...(wayIn ? [wayIn.port] : [])] : [],
+    ports,
+    letIn,
     takeFailures() {
       const taken = [...failures.values()];
       failures.clear();
@@ -83,7 +93,7 @@ export async function openNetwork(options: NetworkOptions): Promise<Network> {
     close() {
       closing.abort();
       wayIn?.close();
-      close();
+      listeners.close();
     },
   };
 }
@@ -108,21 +118,32 @@ async function addressesOf(host: string): Promise<string[]> {
   return (await lookup(host, { all: true })).map(({ address }) => address);
 }
 
-/** Has each server listen on a socket in `folder`, or else on a free port. Returns the way to end them all. */
-async function listen(servers: Map<number | string, Server>, folder?: string): Promise<() => void> {
-  if (servers.size === 0) return () => {};
-  if (folder) mkdirSync(folder);
-  // A socket's path must fit in about 100 bytes, so the folder goes by its descriptor.
-  const descriptor = folder ? openSync(folder, "r") : undefined;
-  const clients = new Set<Socket>();
-  for (const [port, server] of servers) {
+/** The servers of one shell. Each listens on a socket in `folder`, or without one on a free port of the host. */
+class Listeners {
+  private readonly servers: Server[] = [];
+  private readonly clients = new Set<Socket>();
+  private descriptor?: number;
+
+  constructor(private readonly folder?: string) {}
+
+  async add(server: Server, name: string): Promise<void> {
+    const { clients, folder } = this;
+    this.servers.push(server);
     server.on("connection", (client) => clients.add(client.once("close", () => clients.delete(client))));
-    server.listen(folder ? { path: `/proc/self/fd/${descriptor}/${port}` } : { host: "127.0.0.1", port: 0 });
+    server.listen(folder ? { path: `${this.shortPathOf(folder)}/${name}` } : { host: "127.0.0.1", port: 0 });
     await once(server, "listening");
   }
-  return () => {
-    for (const server of servers.values()) server.close();
-    for (const client of clients) client.destroy();
-    if (descriptor !== undefined) closeSync(descriptor);
-  };
+
+  close(): void {
+    for (const server of this.servers) server.close();
+    for (const client of this.clients) client.destroy();
+    if (this.descriptor !== undefined) closeSync(this.descriptor);
+  }
+
+  /** Makes the folder, and names it by its descriptor. A socket's path must fit in about 100 bytes. */
+  private shortPathOf(folder: string): string {
+    mkdirSync(folder, { recursive: true });
+    this.descriptor ??= openSync(folder, "r");
+    return `/proc/self/fd/${this.descriptor}`;
+  }
 }

@@ -51,6 +51,8 @@ export interface StoryShell {
 export interface Confinement {
   /** Writes a program that runs the command line in its last argument, and returns its path. */
   wrapper(alsoReadable: string[]): string;
+  /** Lets the commands that start from now on reach a port of this machine. */
+  letIn(port: number): Promise<void>;
   /** Where the commands' temporary folder lies outside. They can reach it by that path too. */
   tmp: string;
   /** Returns the path by which a file tool, which runs outside, finds what a command has at `path`. */
