@@ -22,13 +22,13 @@ import { newProject, story } from "../support/project.ts";
 const killLoop = (project) =>
   `kill -9 $(sed 's/.*"pid":\\([0-9]*\\).*/\\1/' '${project.path(".ralph-temp/loop.json")}')`;
 
-/** The first time that the loop fast-forwards the checkout, `script` runs in git's place, with the real one as $GIT. */
-function duringFastForward(project, script) {
+/** Kills the loop at its first git command that fits `pattern`. `script` runs in git's place, with the real one as $GIT. */
+function killAtGit(project, pattern, script = "true") {
   const git = join(project.env.PATH, "git");
   const real = realpathSync(git);
   rmSync(git);
   writeFiles(project.env.PATH, {
-    git: `#!/bin/sh\nGIT=${real}\ncase "$*" in *--ff-only*) ln -sf $GIT ${git}; ${script}; ${killLoop(project)}; exit 1;; esac\nexec $GIT "$@"`,
+    git: `#!/bin/sh\nGIT=${real}\ncase "$*" in ${pattern}) ln -sf $GIT ${git}; ${script}; ${killLoop(project)}; exit 1;; esac\nexec $GIT "$@"`,
   });
 }
 
@@ -126,7 +126,7 @@ test.each([
   branchWith(project, "S-001", { "a.js": "new\n", "b.js": "a long file\n", "c.js": "" });
   project.sh(`git switch S-001; git rm gone.js; ${CHECKPOINT} More; git switch main`);
   const model = await scriptedModel();
-  duringFastForward(project, script);
+  killAtGit(project, "*--ff-only*", script);
 
   expect((await project.run("--ci", { model })).signal).toBe("SIGKILL");
   expect(project.story("S-001").status).toBe("testing");
@@ -141,12 +141,25 @@ test("what the operator edits after a crash in mid-landing is never taken for th
   const project = newProject({ stories: [story("S-001", { status: "testing" })], files: { "a.js": "old\n" } });
   branchWith(project, "S-001", { "a.js": "new\n" });
   const model = await scriptedModel();
-  duringFastForward(project, "true");
+  killAtGit(project, "*--ff-only*");
   await project.run("--ci", { model });
   project.write({ "a.js": "mine\n" });
 
   expect((await project.run("--ci", { model })).exitCode).toBe(3);
   expect([project.read("a.js"), project.git("status", "--porcelain")]).toEqual(["mine\n", " M a.js"]);
+});
+
+// A known fault: the next start takes those files for the operator's edits.
+test.fails("killed while a spare worktree is taken over, nothing that setup made there lands", async () => {
+  const project = newProject({ stories: [story("S-001"), story("S-002")], config: { setup: "touch installed" } });
+  const model = await scriptedModel();
+  await project.run("--ci --story S-001", { model });
+  killAtGit(project, '*"ls-files -z --others --exclude-standard"*');
+
+  expect((await project.run("--ci", { model })).signal).toBe("SIGKILL");
+  expect((await project.run("--ci", { model })).exitCode).toBe(0);
+
+  expect([project.landed().length, project.git("ls-files", "installed")]).toEqual([2, ""]);
 });
 
 test("with .ralph/ and .ralph-temp/ deleted in mid-stage, the loop goes on and can still be found", async () => {
