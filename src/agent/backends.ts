@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { EXIT, UserError } from "../base/errors.ts";
 import { isProgram, programOnPath } from "../base/files.ts";
-import { suggest } from "../base/yaml/suggest.ts";
+import { suggest } from "../base/suggest.ts";
 import {
   AUTO,
   BACKENDS,

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { paragraphs } from "../base/text.ts";
-import { bytesOf, capped, confined, type SubAgentJob } from "../workflow/delegation.ts";
+import { capped, confined, type SubAgentJob } from "../workflow/delegation.ts";
 import type { SubAgentName } from "../workflow/role.ts";
 import { basicOf } from "../workflow/tool.ts";
 import type { RunHost, RunRequest } from "./backend.ts";
@@ -63,7 +63,7 @@ export async function resultForParent(
     type: "context.delegated",
     role,
     keptBytes,
-    returnedBytes: bytesOf(text),
+    returnedBytes: Buffer.byteLength(text),
     ...((saved || isCut) && { file }),
   });
   return text;

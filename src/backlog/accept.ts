@@ -2,7 +2,7 @@
 
 import { UserError } from "../base/errors.ts";
 import { accept } from "../workflow/edits.ts";
-import { epicsAbove, epicsOf, isComplete, progressOf } from "../workflow/epics.ts";
+import { epicsAbove, epicsOf, isComplete, progressInWords } from "../workflow/epics.ts";
 import { queueOf } from "../workflow/selection.ts";
 import { isFinished, type Story } from "../workflow/story.ts";
 import { type BacklogFile, storyIn } from "./file.ts";
@@ -21,7 +21,7 @@ export async function acceptAll(file: BacklogFile, id: string): Promise<Story[]>
   changed.push(...(await closeEpics(file)));
   if (changed.length > 0) return changed;
   throw new UserError(
-    `${id} is an epic with no story ready to accept (${progressOf(epic)}). An epic closes once all its stories are accepted.`,
+    `${id} is an epic with no story ready to accept (${progressInWords(epic)}). An epic closes once all its stories are accepted.`,
   );
 }
 

@@ -72,12 +72,9 @@ function allocator(used: string[], most: number): (prefix: string) => string {
 
 /** The keys to write, in order. What the draft leaves out or empty is not written, but for `requires: []`. */
 export function entriesFor(id: string, draft: NewStory): Mapping {
-  const title = oneLine(draft.title);
-  if (title === "") throw new UserError("The title is empty. Say in a few words what the story is for.");
-  const filled = (text: string) => text.trim() !== "";
   const values: Record<string, Writable | undefined> = {
     id,
-    title,
+    title: titleFrom(draft.title),
     type: draft.isEpic ? "epic" : undefined,
     status: draft.status ?? "todo",
     blocked_reason: draft.blockedReason,
@@ -90,13 +87,24 @@ export function entriesFor(id: string, draft: NewStory): Mapping {
     trusted: draft.trusted === false ? false : undefined,
     requires: draft.requires,
     description: draft.description?.trim(),
-    acceptance: draft.acceptance?.filter(filled),
-    testing: draft.testing?.filter(filled),
+    acceptance: withoutBlanks(draft.acceptance),
+    testing: withoutBlanks(draft.testing),
     notes: draft.notes,
     source: draft.source,
   };
   return Object.entries(values).flatMap(
     ([key, value]): Mapping =>
-      value !== undefined && (key === "requires" || filled(String(value))) ? [[key, value]] : [],
+      value !== undefined && (key === "requires" || String(value).trim() !== "") ? [[key, value]] : [],
   );
+}
+
+/** Returns a typed title on one line. Throws if it is empty. */
+export function titleFrom(typed: string): string {
+  const title = oneLine(typed);
+  if (title === "") throw new UserError("The title is empty. Say in a few words what the story is for.");
+  return title;
+}
+
+export function withoutBlanks(entries?: string[]): string[] | undefined {
+  return entries?.filter((entry) => entry.trim() !== "");
 }

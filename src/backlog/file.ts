@@ -1,10 +1,10 @@
 import { basename, dirname } from "node:path";
 import { UserError, unlessItFails } from "../base/errors.ts";
 import { replaceFile } from "../base/locked-file.ts";
+import { nearest } from "../base/suggest.ts";
 import { oneLine } from "../base/text.ts";
 import { parseDocument } from "../base/yaml/document.ts";
 import { decode, readBytes, shownPath } from "../base/yaml/source.ts";
-import { nearest } from "../base/yaml/suggest.ts";
 import { archivePathOf } from "../project/project.ts";
 import type { Backlog, Story, StoryPatch } from "../workflow/story.ts";
 import { mappingsFor, type NewStory } from "./draft.ts";

@@ -6,14 +6,15 @@ import { UserError } from "../base/errors.ts";
 import { listing, oneLine } from "../base/text.ts";
 import type { RecordPaths } from "../record/paths.ts";
 import { inspectState, StoryStore } from "../record/story-store.ts";
+import { neededBy } from "../workflow/dependencies.ts";
 import { block, close } from "../workflow/edits.ts";
 import { epicsAbove, epicsOf } from "../workflow/epics.ts";
 import { isAnotherStory, isReworded, wordingOf } from "../workflow/identity.ts";
 import { type Move, placeInWords, priorityAfter } from "../workflow/priority.ts";
-import { dependantsOf, neededBy } from "../workflow/selection.ts";
-import { type Backlog, countsAsLanded, IN_FLIGHT, isFinished, type Story } from "../workflow/story.ts";
+import { countsAsLanded, IN_FLIGHT, isFinished, type Story } from "../workflow/story.ts";
 import { closeEpics } from "./accept.ts";
-import { requireKnown } from "./add.ts";
+import { requireSoundLinks } from "./add.ts";
+import { titleFrom, withoutBlanks } from "./draft.ts";
 import type { BacklogFile } from "./file.ts";
 import { idsIn } from "./parse.ts";
 
@@ -43,7 +44,7 @@ export async function editStory(
 ): Promise<string> {
   const { before, after } = await file.update(id, (story) => {
     const edit = differences(story, tidied(given));
-    requireSound(file.read(), story, edit);
+    requireSoundLinks(file.read(), story, edit);
     if (edit.title) noteNewTitle(paths, story, edit.title);
     return { ...edit, ...(!trusted && edit.testing && { trusted }) };
   });
@@ -105,28 +106,17 @@ export function requireNoAcceptance(file: BacklogFile, paths: RecordPaths, id: s
 }
 
 function tidied(edit: StoryEdit): StoryEdit {
-  const filled = (text: string) => text.trim() !== "";
   return {
     ...edit,
-    title: edit.title && oneLine(edit.title),
+    title: edit.title === undefined ? undefined : titleFrom(edit.title),
     description: edit.description?.trim(),
     notes: edit.notes?.trim(),
-    acceptance: edit.acceptance?.filter(filled),
-    testing: edit.testing?.filter(filled),
+    acceptance: withoutBlanks(edit.acceptance),
+    testing: withoutBlanks(edit.testing),
     requires: edit.requires && [...new Set(edit.requires.flatMap(idsIn))],
     epic: edit.epic?.trim(),
     milestone: edit.milestone && oneLine(edit.milestone),
   };
-}
-
-/** Throws if the edit leaves the story without a title, or links it to what is not there or waits for it. */
-function requireSound(backlog: Backlog, { id, requires }: Story, edit: StoryEdit): void {
-  if (edit.title === "") throw new UserError("The title is empty. Say in a few words what the story is for.");
-  const added = edit.requires?.filter((each) => !requires.includes(each)) ?? [];
-  requireKnown(backlog, { requires: added, epic: edit.epic });
-  if (added.includes(id) || edit.epic === id) throw new UserError(`${id} cannot name itself. Take its id out.`);
-  const dependant = dependantsOf(backlog.stories, id).find((story) => added.includes(story.id));
-  if (dependant) throw new UserError(`${dependant.id} needs ${id}, so each would wait for ever. Take it out.`);
 }
 
 /** Tells the story's record of its new title first, or the loop could take it for another story under the same id. */

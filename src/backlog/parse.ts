@@ -1,5 +1,6 @@
 // What a backlog's YAML means.
 import * as z from "zod";
+import { nearest } from "../base/suggest.ts";
 import { oneLine } from "../base/text.ts";
 import { type Document, folded, isMapping, type Path, type Value } from "../base/yaml/document.ts";
 import { jsonSchemaOf, shaped } from "../base/yaml/json-schema.ts";
@@ -19,7 +20,6 @@ import {
   remembering,
   scalar,
 } from "../base/yaml/schema.ts";
-import { nearest } from "../base/yaml/suggest.ts";
 import { withLargeStories } from "../workflow/epics.ts";
 import {
   type ArchivedStory,

@@ -2,10 +2,10 @@
 
 import { distance } from "fastest-levenshtein";
 import { addTo } from "../base/collections.ts";
+import { nearest } from "../base/suggest.ts";
 import { count, oneLine } from "../base/text.ts";
 import { type Document, folded, isMapping, type Value } from "../base/yaml/document.ts";
 import { type Fault, faultLines, proseOf } from "../base/yaml/schema.ts";
-import { nearest } from "../base/yaml/suggest.ts";
 import { survey } from "../workflow/selection.ts";
 import { type Backlog, hasLanded, isFinished, type Story } from "../workflow/story.ts";
 import { entriesOf, fieldOf, idOf, OTHER_SPELLINGS, STORY_FIELDS, saysDone, spellingIn } from "./parse.ts";

@@ -1,10 +1,10 @@
 // The `mcp` key of ralph.yaml.
 
 import * as z from "zod";
+import { suggest } from "../base/suggest.ts";
 import { isMapping } from "../base/yaml/document.ts";
 import { jsonSchemaOf, shaped } from "../base/yaml/json-schema.ts";
 import { type Fault, fields, keyword, listOf, refuse, scalar } from "../base/yaml/schema.ts";
-import { suggest } from "../base/yaml/suggest.ts";
 import type { Config, McpServerConfig } from "../workflow/config.ts";
 
 /** Two underscores end a server's name within a tool's. */

@@ -3,8 +3,8 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, UserError } from "../base/errors.ts";
 import { packageFile } from "../base/files.ts";
+import { nearest } from "../base/suggest.ts";
 import { oneLine } from "../base/text.ts";
-import { nearest } from "../base/yaml/suggest.ts";
 import { type PromptFile, readPromptFile } from "./prompt-file.ts";
 
 export interface SlashCommand {

@@ -7,12 +7,11 @@ import { messageOf } from "../base/errors.ts";
 import { replaceFileSync } from "../base/locked-file.ts";
 import { parseStored, storedJson } from "../base/stored-json.ts";
 import { applyFact, type Fact, type StoryLog } from "../workflow/facts.ts";
-import { NO_PROGRESS, type Progress, type StoryState } from "../workflow/progress.ts";
+import { NO_PROGRESS, type Progress, type StoryState, stateSchema } from "../workflow/progress.ts";
 import { withLastBriefed } from "./owner.ts";
 import type { RecordPaths } from "./paths.ts";
 import { ensureFolder } from "./paths.ts";
 import { rebuildProgress } from "./rebuild-state.ts";
-import { stateSchema } from "./state-schema.ts";
 
 /** Facts that a power cut may lose. A later one, or the step's outcome, brings them to the disk. */
 const UNSYNCED: Fact["type"][] = [

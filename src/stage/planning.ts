@@ -4,7 +4,7 @@
 import { basename, join } from "node:path";
 import { oneLine } from "../base/text.ts";
 import type { Worktree } from "../git/worktree.ts";
-import { bytesOf, capped } from "../workflow/delegation.ts";
+import { capped } from "../workflow/delegation.ts";
 import { MEMORY_BYTES } from "../workflow/memory.ts";
 import type { Outcome } from "../workflow/outcome.ts";
 import type { PhaseResult, Planning } from "../workflow/planning.ts";
@@ -107,9 +107,9 @@ function keep(
   run.context.keep(name, document);
   const saved = run.artifacts[name] ?? "";
   const { text, isCut } = capped(role, part ?? saved, file);
-  const figures = { keptBytes: run.keptBytes, returnedBytes: bytesOf(text) };
+  const figures = { keptBytes: run.keptBytes, returnedBytes: Buffer.byteLength(text) };
   run.emit({ type: "context.delegated", role, ...figures, file: isCut ? file : undefined });
-  return { text, bytes: bytesOf(saved) };
+  return { text, bytes: Buffer.byteLength(saved) };
 }
 
 /** Sorts the analyst's subjects into those to look up and those that have a report already, from whichever story. */
@@ -152,7 +152,7 @@ export async function handOnTo(
     ...(await changedSince(worktree, planning.loadedAt)),
   ];
   // It can open any file, but could not find what other stories learned. So memory takes its room from the excerpts.
-  const forMemory = isEngineer ? Math.min(bytesOf(documents.memory.join("\n- ")), MEMORY_BYTES) : 0;
+  const forMemory = isEngineer ? Math.min(Buffer.byteLength(documents.memory.join("\n- ")), MEMORY_BYTES) : 0;
   const plan = planning.plan ? read("plan") : "";
   return {
     folder,
@@ -163,7 +163,7 @@ export async function handOnTo(
       .map((name) => capped("web-researcher", artifacts[name] ?? "", join(folder, name)).text),
     context: planning.loadedAt ? within("load", withoutExcerptsOf(read("load"), leftOut), forMemory) : "",
     // The size binds the planner, not the operator who has edited its plan.
-    plan: bytesOf(plan) === planning.plan?.bytes ? within("plan", plan) : plan,
+    plan: Buffer.byteLength(plan) === planning.plan?.bytes ? within("plan", plan) : plan,
     verification: within("verify"),
   };
 }

@@ -6,8 +6,7 @@ import type { Hold } from "./hold.ts";
 import { isReworded, rewordedParts, wordingOf } from "./identity.ts";
 import { canArise, type Outcome } from "./outcome.ts";
 import { afterAnswer, afterPhase, approvalHold, isPlanned, NEW_PLANNING, planningForCycle } from "./planning.ts";
-import type { Cause, Progress } from "./progress.ts";
-import { NO_EVIDENCE, startingOver } from "./progress.ts";
+import { type Cause, NO_EVIDENCE, type Progress, type Setback, startingOver } from "./progress.ts";
 import { hasPassedQa, isLight, isStage, STAGES, stepAfter } from "./stages.ts";
 import type { StoryPatch } from "./story.ts";
 import { type Story, uatFeedbackOf } from "./story.ts";
@@ -302,8 +301,6 @@ function block(progress: Progress, reason: string): Transition {
 function stay(progress: Progress): Transition {
   return { patch: {}, progress, note: "" };
 }
-
-type Setback = keyof Progress["setbacks"];
 
 function withSetback(progress: Progress, setback: Setback): Progress {
   return { ...progress, setbacks: { ...progress.setbacks, [setback]: (progress.setbacks[setback] ?? 0) + 1 } };

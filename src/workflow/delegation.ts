@@ -112,21 +112,17 @@ export function confined(child: Role, parent: Role): Role {
   return { ...child, tools: child.tools.filter(isGiven) };
 }
 
-export function bytesOf(text: string): number {
-  return new TextEncoder().encode(text).length;
-}
-
 /**
  * Cuts a sub-agent's result to its role's size, so that the reader's context stays small. A cut result ends in a line
  * that names `file`, where the caller must then save the whole. `taken` bytes of that room are needed for something
  * else.
  */
 export function capped(role: SubAgentName, result: string, file: string, taken = 0): { text: string; isCut: boolean } {
-  const size = bytesOf(result);
+  const size = Buffer.byteLength(result);
   const room = RESULT_BYTES[role] - taken;
   if (size <= room) return { text: result, isCut: false };
   const note = `\n[… cut from ${size} bytes; the whole is in ${file} …]`;
-  return { text: beginningOf(result, room - bytesOf(note)) + note, isCut: true };
+  return { text: beginningOf(result, room - Buffer.byteLength(note)) + note, isCut: true };
 }
 
 /**

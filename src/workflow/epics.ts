@@ -73,7 +73,7 @@ export function statusOfEpic(epic: Epic): Status {
 }
 
 /** A group's progress in words, such as "3/5 landed, 2 accepted". */
-export function progressOf({ stories, landed, accepted, closed }: Group): string {
+export function progressInWords({ stories, landed, accepted, closed }: Group): string {
   if (stories.length === 0) return "no stories yet";
   return `${landed}/${stories.length - closed} landed, ${accepted} accepted${closed > 0 ? `, ${closed} closed` : ""}`;
 }

@@ -1,20 +1,12 @@
 // Which story a record belongs to, and what it asked. An id alone says neither: it can be reworded, or used again.
 
+import type { Progress } from "./progress.ts";
 import type { Story } from "./story.ts";
 
 /** What a story asks for. Work is built, planned and approved for one wording. */
 export type Wording = Pick<Story, "title" | "description" | "acceptance" | "testing">;
-
-/** A wording as it was recorded. Release 0.1.0 did not record every part, and one that is absent counts as unchanged. */
-export type Asked = Partial<Wording>;
-
-/** The story that a record, a branch and their commits belong to. */
-export interface Owner {
-  /** The path of its backlog, from the top of the checkout. */
-  backlog: string;
-  /** Tells its commits from those of any other story under its id. It outlasts every rewording. */
-  key: string;
-}
+export type Asked = NonNullable<Progress["asked"]>;
+export type Owner = NonNullable<Progress["owner"]>;
 
 const PARTS: Record<keyof Wording, string> = {
   title: "title",
@@ -44,7 +36,7 @@ export function isReworded(story: Story, asked?: Asked): boolean {
  */
 export function isAnotherStory(
   story: Story,
-  { asked, owner, ended, retitled }: { asked?: Asked; owner?: Owner; ended?: "landed" | "blocked"; retitled?: string },
+  { asked, owner, ended, retitled }: Pick<Progress, "asked" | "owner" | "ended" | "retitled">,
   backlog?: string,
 ): boolean {
   // The same words in another file are a backlog that was moved.

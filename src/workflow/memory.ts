@@ -1,7 +1,6 @@
 // The text of agent/memory/learnings.md. Only the list under our marker is ours; the rest of the file stays as it is.
 
 import { inLineEndsOf, oneLine } from "../base/text.ts";
-import { bytesOf } from "./delegation.ts";
 
 export const MEMORY_BYTES = 6000;
 const LONGEST_LEARNING = 300;
@@ -36,7 +35,7 @@ export function withLearnings(text: string, story: string, learnings: string[]):
   if (added.length === 0) return text;
 
   const entries = [...known.filter((entry) => !added.map(learningKey).includes(learningKey(entry))), ...added];
-  while (bytesOf(listOf(entries)) > MEMORY_BYTES && entries.some((entry) => SIGNED.test(entry))) {
+  while (Buffer.byteLength(listOf(entries)) > MEMORY_BYTES && entries.some((entry) => SIGNED.test(entry))) {
     entries.splice(
       entries.findIndex((entry) => SIGNED.test(entry)),
       1,

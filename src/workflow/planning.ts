@@ -1,32 +1,12 @@
 // The full workflow's own state: which phase a story is at, and what each phase's end leads to.
 
 import type { Hold } from "./hold.ts";
-import type { Asked } from "./identity.ts";
 import { isReworded, wordingOf } from "./identity.ts";
-import type { Phase } from "./stages.ts";
-import { stepAfter } from "./stages.ts";
-import type { Story } from "./story.ts";
-import { sameCriteria } from "./story.ts";
+import type { Progress } from "./progress.ts";
+import { type Phase, stepAfter } from "./stages.ts";
+import { type Story, sameCriteria } from "./story.ts";
 
-/** How far a story's planning has come. The texts themselves lie in the story's task folder. */
-export interface Planning {
-  next: Phase | "approval" | "work";
-  /** Subjects that the analyst wants looked up and nobody has yet, and those that had to be left. */
-  toResearch: string[];
-  unresearched: string[];
-  /** The names of the research reports that bear on the story. */
-  research: string[];
-  /** The commit that the excerpts were taken from. */
-  loadedAt?: string;
-  /** The planner's latest: the criteria and wording that it was shown, the files that it means to change, and its size as written. */
-  plan?: { criteria: string[]; asked?: Asked; files: string[]; bytes: number };
-  /** What the plan reviewer holds against it, and how often in a row it has said no. */
-  objection?: string;
-  rejections: number;
-  /** The changes that the operator has asked for, oldest first. `request` is the one that no planner has seen. */
-  requests: string[];
-  request?: string;
-}
+export type Planning = NonNullable<Progress["planning"]>;
 
 export type PhaseResult =
   | { phase: "analyse"; toResearch: string[]; research: string[] }
@@ -38,11 +18,7 @@ export type PhaseResult =
   | { phase: "review_plan"; objection?: string };
 
 /** The part of a story's progress that planning reads. */
-export interface PlanningProgress {
-  planning?: Planning;
-  /** Absent if the story was begun by a version without planning, or its record is lost. It then goes on as it began. */
-  mayPlan?: boolean;
-}
+type PlanningProgress = Pick<Progress, "planning" | "mayPlan">;
 
 export const NEW_PLANNING: Planning = {
   next: "analyse",

@@ -2,45 +2,19 @@
 
 import { listing, paragraphs } from "../base/text.ts";
 import type { Hold } from "./hold.ts";
+import type { Evidence } from "./progress.ts";
 
-export const NEW_TEST_RESULTS = ["fail_on_base", "pass_on_base", "none", "not_run"] as const;
-
-/** The checks' result on a mixture of the base and the story. `failure` is the command and its output, if one failed. */
-export interface Trial {
-  files: string[];
-  failure?: string;
-}
-
-/** What a story's tests show. It informs the judges and the operator, and blocks nothing. */
-export interface Proof extends Trial {
-  /** How the story's new tests, in `files`, fare without its code. */
-  newTests: (typeof NEW_TEST_RESULTS)[number];
-  /** How the tests that it changes or removes fare on its code, as the base has them. */
-  baseTests?: Trial;
-}
-
-/** A story's change to what the checks run, and how its code fares under the base's definition. */
-export interface ChangedChecks extends Trial {
-  /** Stands for the changed lines, so that an approval covers no others. */
-  id: string;
-  /** The base's commit that it was tried with. */
-  base: string;
-  diff: string;
-}
-
-interface ChecksRecord {
-  changedChecks?: ChangedChecks;
-  /** The `id` of the change that a person has approved. */
-  approvedChecks?: string;
-}
+export type Proof = NonNullable<Evidence["proof"]>;
+export type Trial = NonNullable<Proof["baseTests"]>;
+export type ChangedChecks = NonNullable<Evidence["changedChecks"]>;
 
 /** Returns the change to the checks if only the story's own version of them passes, and nobody has approved that. */
-export function unapprovedChecks({ changedChecks, approvedChecks }: ChecksRecord): ChangedChecks | undefined {
+export function unapprovedChecks({ changedChecks, approvedChecks }: Evidence): ChangedChecks | undefined {
   return changedChecks?.failure !== undefined && changedChecks.id !== approvedChecks ? changedChecks : undefined;
 }
 
 /** Returns the hold on a story that may not land until a person has approved its checks. */
-export function checksHold(id: string, progress: ChecksRecord): Hold | undefined {
+export function checksHold(id: string, progress: Evidence): Hold | undefined {
   const changed = unapprovedChecks(progress);
   if (!changed) return undefined;
   const cause = `It changes what the checks run (${listing(changed.files)}). Its own version of them passes, and the base's fails.`;

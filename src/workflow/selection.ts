@@ -1,7 +1,9 @@
-import { addTo, union } from "../base/collections.ts";
+// Which stories can run, in which order, and why the others wait.
+
+import { union } from "../base/collections.ts";
+import { cyclesIn } from "./dependencies.ts";
 import { epicsOf, openEpicsAbove, statusOfEpic } from "./epics.ts";
-import type { HoldKind, Holds } from "./hold.ts";
-import { holdOn } from "./hold.ts";
+import { type HoldKind, type Holds, holdOn } from "./hold.ts";
 import { type Backlog, hasLanded, isBlocked, isFinished, type Story, uatFeedbackOf } from "./story.ts";
 
 /** The queues of stories, in the order they are served: work in flight finishes before new work starts. */
@@ -76,32 +78,6 @@ export function byUrgency(a: Story, b: Story): number {
   return Number(isNewBug(b)) - Number(isNewBug(a)) || b.priority - a.priority || (a.id < b.id ? -1 : 1);
 }
 
-/** The stories that name each id among their needs. */
-export function neededBy(stories: Story[]): Map<string, Story[]> {
-  const dependants = new Map<string, Story[]>();
-  for (const story of stories) {
-    for (const id of new Set([...story.requires, ...story.requiresReviewed])) {
-      addTo(dependants, id, story);
-    }
-  }
-  return dependants;
-}
-
-/** The stories that need `id`, directly or through others. */
-export function dependantsOf(stories: Story[], id: string): Story[] {
-  const dependants = neededBy(stories);
-  const affected = new Set([id]);
-  for (const each of affected) for (const dependant of dependants.get(each) ?? []) affected.add(dependant.id);
-  return stories.filter((story) => story.id !== id && affected.has(story.id));
-}
-
-/** Those of `ids` that the story `id` could wait for. One that is unknown, or that needs it, would hold it for ever. */
-export function possibleNeeds({ stories }: Backlog, id: string, ids: string[]): string[] {
-  const dependants = dependantsOf(stories, id);
-  const possible = new Set(stories.filter((story) => !dependants.includes(story)).map((story) => story.id));
-  return ids.filter((each) => possible.has(each));
-}
-
 /** Whether the story goes before other new work, whatever its priority. */
 export function isNewBug(story: Story): boolean {
   return story.status === "todo" && story.id.startsWith("B-");
@@ -166,29 +142,4 @@ function dependencyReasons(backlog: Backlog): Map<string, DependencyReason> {
     for (const id of cycle) reasons.set(id, { reason, fault: "cycle" });
   }
   return reasons;
-}
-
-/** The cycles in a graph. It searches depth-first with its own stack, because a chain can be as long as the backlog. */
-export function cyclesIn(edges: Map<string, string[]>): string[][] {
-  const cycles: string[][] = [];
-  const finished = new Set<string>();
-
-  for (const start of edges.keys()) {
-    const path = finished.has(start) ? [] : [{ id: start, nextEdge: 0 }];
-    const depths = new Map([[start, 0]]);
-    for (let top = path.at(-1); top; top = path.at(-1)) {
-      const target = edges.get(top.id)?.[top.nextEdge++];
-      if (target === undefined) {
-        finished.add(top.id);
-        depths.delete(top.id);
-        path.pop();
-      } else if (depths.has(target)) {
-        cycles.push(path.slice(depths.get(target)).map((step) => step.id));
-      } else if (!finished.has(target)) {
-        depths.set(target, path.length);
-        path.push({ id: target, nextEdge: 0 });
-      }
-    }
-  }
-  return cycles;
 }

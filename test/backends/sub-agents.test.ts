@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { parseRule } from "../../src/permissions/rule.ts";
 import { blockedDomains } from "../../src/permissions/web-rules.ts";
-import { bytesOf, capped, confined, JOBS } from "../../src/workflow/delegation.ts";
+import { capped, confined, JOBS } from "../../src/workflow/delegation.ts";
 import { RESULT_BYTES, ROLES, SUB_AGENTS } from "../../src/workflow/role.ts";
 import { toolNamed } from "../../src/workflow/tool.ts";
 import { prepare, run, savedWhole } from "../agent/api/harness.ts";
@@ -53,7 +53,7 @@ describe.each(Object.entries(BACKENDS))("on %s", (backend, start) => {
       const { id } = host.eventsOf("tool.start").find(({ input }) => (input.role ?? "explore") === name && input.task);
       const { returnedBytes, keptBytes, file } = host.eventsOf("context.delegated").find(({ role }) => role === name);
       const { output } = host.eventsOf("tool.end").find((end) => end.id === id);
-      expect(returnedBytes, name).toBe(bytesOf(output));
+      expect(returnedBytes, name).toBe(Buffer.byteLength(output));
       expect(RESULT_BYTES[name] - returnedBytes, name).toBeOneOf([0, 1, 2]);
       expect(keptBytes).toBeGreaterThan(10_500);
       expect(output).toContain(file);

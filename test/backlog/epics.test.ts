@@ -7,7 +7,7 @@ import { BacklogFile } from "../../src/backlog/file.ts";
 import { wrappingUp } from "../../src/coordinator/milestones.ts";
 import { openProject } from "../../src/project/locate.ts";
 import { recordPaths } from "../../src/record/paths.ts";
-import { epicsOf, milestonesOf, progressOf } from "../../src/workflow/epics.ts";
+import { epicsOf, milestonesOf, progressInWords } from "../../src/workflow/epics.ts";
 import { survey } from "../../src/workflow/selection.ts";
 import { ENGINEER, REVIEWER, startLoop, statusOf } from "../support/loop.ts";
 import { approves, completes, rejects, scriptedModel, writes } from "../support/model.ts";
@@ -112,12 +112,12 @@ test("progress counts archived stories and inner epics, and a story has its epic
     ],
     [inEpic("S-0", "done"), story("S-9", { milestone: "v0" })],
   ).read();
-  expect(epicsOf(backlog).map(progressOf)).toEqual([
+  expect(epicsOf(backlog).map(progressInWords)).toEqual([
     "2/3 landed, 1 accepted",
     "2/3 landed, 1 accepted",
     "no stories yet",
   ]);
-  expect(milestonesOf(backlog).map((each) => `${each.id}: ${progressOf(each)}`)).toEqual([
+  expect(milestonesOf(backlog).map((each) => `${each.id}: ${progressInWords(each)}`)).toEqual([
     "v1: 2/2 landed, 1 accepted",
     "v2: 0/1 landed, 0 accepted",
   ]);

@@ -1,12 +1,14 @@
 // Editing, moving, blocking and closing, as the command line, the screen and MCP all do them.
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { addStory } from "../../src/backlog/add.ts";
 import { editInEditor } from "../../src/backlog/edit-form.ts";
 import { BacklogFile } from "../../src/backlog/file.ts";
 import { blockStory, closeStory, editStory, moveStory, requireNoAcceptance } from "../../src/backlog/manage.ts";
 import { recordPaths } from "../../src/record/paths.ts";
 import { readProgress } from "../../src/record/story-store.ts";
-import { epicsOf, progressOf } from "../../src/workflow/epics.ts";
+import { possibleNeeds } from "../../src/workflow/dependencies.ts";
+import { epicsOf, progressInWords } from "../../src/workflow/epics.ts";
 import { idleEnding } from "../../src/workflow/goal.ts";
 import { isAnotherStory, wordingOf } from "../../src/workflow/identity.ts";
 import { survey } from "../../src/workflow/selection.ts";
@@ -62,6 +64,38 @@ test.each([
   const before = project.read(BACKLOG);
   await expect(editStory(file, paths, "S-001", edit)).rejects.toThrow(why);
   expect(project.read(BACKLOG)).toBe(before);
+});
+
+test("no link is made that would have a story wait for itself through an epic", async () => {
+  const { project, file, paths } = backlogOf([
+    { id: "E-001", title: "Exports", type: "epic" },
+    { id: "E-002", title: "Imports", type: "epic" },
+    story("S-001", { epic: "E-001" }),
+    story("S-002", { requires: ["E-001", "E-002"] }),
+    story("S-003", { requires: ["S-001"] }),
+    story("S-004"),
+  ]);
+  const before = project.read(BACKLOG);
+  const edits = (id, edit) => expect(editStory(file, paths, id, edit)).rejects;
+  await edits("S-001", { requires: ["E-001"] }).toThrow("E-001 needs S-001");
+  await edits("S-001", { requires: ["S-002"] }).toThrow("S-002 needs S-001");
+  await edits("S-002", { epic: "E-001" }).toThrow("S-002 needs E-001");
+  await edits("E-001", { requires: ["S-003"] }).toThrow("S-003 needs S-001");
+  await edits("E-002", { requires: ["S-002"] }).toThrow("S-002 needs E-002");
+  await expect(addStory(file, { title: "More", epic: "E-001", requires: ["E-001"] })).rejects.toThrow("wait for ever");
+  expect(project.read(BACKLOG)).toBe(before);
+  expect(possibleNeeds(file.read(), "S-001", ["E-001", "S-002", "S-003", "S-004", "S-009"])).toEqual(["S-004"]);
+
+  await editStory(file, paths, "E-001", { requires: ["S-001", "S-004"] });
+  expect(survey(file.read()).faults.size).toBe(0);
+});
+
+test("a story in a cycle can be given other links, and be taken out of it", async () => {
+  const stories = [story("S-001", { requires: ["S-002"] }), story("S-002", { requires: ["S-001"] }), story("S-003")];
+  const { file, paths, order } = backlogOf(stories);
+  await editStory(file, paths, "S-001", { requires: ["S-002", "S-003"] });
+  await editStory(file, paths, "S-001", { requires: [] });
+  expect(order()).toEqual(["S-001", "S-003"]);
 });
 
 test("an invalid edit reopens with the error and the typing, and leaves what changed meanwhile", async () => {
@@ -126,7 +160,7 @@ test("a closed story frees its dependants and is counted apart; a landed one is 
   await blockStory(file, "S-001", "Needs a key");
   expect([order(), project.story("S-001").blocked_reason]).toEqual([[], "Needs a key"]);
   expect(await closeStory(file, paths, "S-001")).toBe("S-001 is closed. These no longer wait for it: S-002.");
-  expect([order(), progressOf(epicsOf(file.read())[0])]).toEqual([["S-002"], "1/2 landed, 0 accepted, 1 closed"]);
+  expect([order(), progressInWords(epicsOf(file.read())[0])]).toEqual([["S-002"], "1/2 landed, 0 accepted, 1 closed"]);
   expect(idleEnding(file.read().stories, { story: "S-001" }).reason).toBe("S-001 is closed");
 
   await expect(closeStory(file, paths, "E-001")).rejects.toThrow("its stories first: S-002, S-003");

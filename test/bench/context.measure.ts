@@ -1,7 +1,6 @@
 // What planning costs the implementer's context, and what the provider can cache: `npm run bench:context`.
 // The results are scripted at fixed sizes, so this measures the plumbing and says nothing of a model's judgement.
 import { expect, test } from "vitest";
-import { bytesOf } from "../../src/workflow/delegation.ts";
 import { learningsIn, MEMORY_BYTES, withLearnings } from "../../src/workflow/memory.ts";
 import { ENGINEER } from "../support/loop.ts";
 import { calls, completes, scriptedModel, searches, together, writes } from "../support/model.ts";
@@ -78,7 +77,7 @@ async function workedExample(excerpted, memory = "") {
 
   // A small figure means nothing unless the engineer really had all of these.
   const brief = model.briefs(ENGINEER).at(-1);
-  expect(bytesOf(context)).toBe(10 * KB);
+  expect(Buffer.byteLength(context)).toBe(10 * KB);
   expect(brief).toContain(filler("revised plan", 5 * KB));
   expect(brief).toContain(filler("validation", 500));
   if (memory) {
@@ -90,7 +89,7 @@ async function workedExample(excerpted, memory = "") {
 
   const delegated = project.journal("context.delegated");
   return {
-    bytes: Math.max(...histories.map(bytesOf)),
+    bytes: Math.max(...histories.map((history) => Buffer.byteLength(history))),
     kept: delegated.reduce((sum, { keptBytes }) => sum + keptBytes, 0),
   };
 }
@@ -135,7 +134,13 @@ test("across ten stories each role's cacheable prefix is byte-identical", async 
     const requests = model.requests(role);
     const prefixes = [...new Set(requests.map(({ body }) => JSON.stringify([body.tools, body.system])))];
     const stories = new Set(requests.map((request) => request.story)).size;
-    return { role, stories, requests: requests.length, prefixes: prefixes.length, bytes: bytesOf(prefixes[0]) };
+    return {
+      role,
+      stories,
+      requests: requests.length,
+      prefixes: prefixes.length,
+      bytes: Buffer.byteLength(prefixes[0]),
+    };
   });
 
   console.table(roles);

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { advance } from "../../src/workflow/advance.ts";
-import { bytesOf } from "../../src/workflow/delegation.ts";
 import { learningsIn, MEMORY_BYTES, withLearnings } from "../../src/workflow/memory.ts";
 import { NO_PROGRESS } from "../../src/workflow/progress.ts";
 import { ENGINEER, REVIEWER } from "../support/loop.ts";
@@ -25,7 +24,7 @@ test("the oldest go when memory is full, but never a line that a person wrote", 
   let text = `${withLearnings("", "S-0", ["Oldest"])}- Ask before touching billing\n`;
   for (let n = 1; n <= 40; n++) text = withLearnings(text, `S-${n}`, [`${n} ${"é".repeat(400)}`]);
   const kept = learningsIn(text);
-  expect(bytesOf(kept.map((entry) => `- ${entry}\n`).join(""))).toBeLessThanOrEqual(MEMORY_BYTES);
+  expect(Buffer.byteLength(kept.map((entry) => `- ${entry}\n`).join(""))).toBeLessThanOrEqual(MEMORY_BYTES);
   expect(kept[0]).toBe("Ask before touching billing");
   expect(kept.at(-1)).toMatch(/^40 é+… \(from S-40\)$/);
 });

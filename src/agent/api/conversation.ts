@@ -1,7 +1,6 @@
 // Gets an agent's next response, whatever that takes: compacting, waiting, or another model.
 import { randomUUID } from "node:crypto";
 import type Anthropic from "@anthropic-ai/sdk";
-import { bytesOf } from "../../workflow/delegation.ts";
 import type { ContextSize } from "../../workflow/event.ts";
 import { modelId } from "../../workflow/models.ts";
 import type { RunResult } from "../backend.ts";
@@ -148,5 +147,7 @@ function bytesIn(blocks: (Block | Anthropic.ContentBlock)[]): number {
     if (block.type === "thinking") return block.thinking;
     return "input" in block ? block.input : "content" in block ? block.content : "";
   });
-  return bytesOf(payloads.map((payload) => (typeof payload === "string" ? payload : JSON.stringify(payload))).join(""));
+  return Buffer.byteLength(
+    payloads.map((payload) => (typeof payload === "string" ? payload : JSON.stringify(payload))).join(""),
+  );
 }

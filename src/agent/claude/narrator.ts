@@ -3,7 +3,7 @@
 import { headAndTail, oneLine } from "../../base/text.ts";
 import { formatDuration } from "../../base/time.ts";
 import { promptTokens, usageOf } from "../../workflow/cost.ts";
-import { bytesOf, isWebTool, subAgentOf } from "../../workflow/delegation.ts";
+import { isWebTool, subAgentOf } from "../../workflow/delegation.ts";
 import type { AgentEvent } from "../../workflow/event.ts";
 import { isSubAgentTool } from "../../workflow/tool.ts";
 import type { Todo, ToolCall } from "../../workflow/tool-call.ts";
@@ -56,8 +56,8 @@ export class Narrator {
 
   /** Counts `text` as having joined the messages of the agent that the call `parent` started, or else the main one's. */
   countKept(text: string, parent?: string): void {
-    if (parent) this.kept.set(parent, this.keptBy(parent) + bytesOf(text));
-    else this.host.countKept(bytesOf(text));
+    if (parent) this.kept.set(parent, this.keptBy(parent) + Buffer.byteLength(text));
+    else this.host.countKept(Buffer.byteLength(text));
   }
 
   keptBy(parent: string): number {

@@ -2,7 +2,6 @@ import { oneLine, paragraphs } from "../../base/text.ts";
 import { awakeMs } from "../../base/time.ts";
 import type { TemporaryFolder } from "../../process/shell.ts";
 import { modelOn, OWN_DEFAULT, traitsOf } from "../../workflow/backends.ts";
-import { bytesOf } from "../../workflow/delegation.ts";
 import type { Backend, BackendOptions, RunResult } from "../backend.ts";
 import { GO_ON, STARTED_BEFORE, steeringMessage, subAgentList, systemPrompt, verdictReminder } from "../prompt.ts";
 import { Retries } from "../retries.ts";
@@ -170,7 +169,7 @@ class Driver implements CallWatcher {
     this.words = "";
     this.strays = 0;
     this.ranOn = false;
-    host.countKept(bytesOf(message));
+    host.countKept(Buffer.byteLength(message));
     const end = await this.current.session.prompt(message);
     this.deadlines.splice(0).forEach(clearTimeout);
     await this.tools.settled();
@@ -212,7 +211,8 @@ class Driver implements CallWatcher {
       beforeCall: host.beforeCall.bind(host),
       emit: (event) => {
         if (event.type === "agent.text") this.words += event.text;
-        if (event.type === "agent.text" || event.type === "agent.thinking") host.countKept(bytesOf(event.text));
+        if (event.type === "agent.text" || event.type === "agent.thinking")
+          host.countKept(Buffer.byteLength(event.text));
         if (event.type === "context.size") this.countStray();
         host.emit(event);
       },

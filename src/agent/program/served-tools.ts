@@ -1,7 +1,6 @@
 // Our tools, as another program's agent calls them: one call at a time, at moments of that program's choosing.
 import { randomUUID } from "node:crypto";
 import { paragraphs } from "../../base/text.ts";
-import { bytesOf } from "../../workflow/delegation.ts";
 import { isMcpTool } from "../../workflow/tool.ts";
 import { onTopOf, type Verdict } from "../../workflow/verdict.ts";
 import { type Call, callTool, isReadOnly } from "../tools/call.ts";
@@ -83,7 +82,7 @@ export class ServedTools {
     const [given] = toolbox.verdicts.splice(0);
     if (given) this.verdict = onTopOf(this.verdict, given);
     const output = given ? RECEIVED : paragraphs(result.output, await folderInstructions(run, toolbox));
-    run.host.countKept(bytesOf(JSON.stringify(call.input ?? "") + output));
+    run.host.countKept(Buffer.byteLength(JSON.stringify(call.input ?? "") + output));
     if (given || (call.name === VERDICT_TOOL && ++this.badVerdicts >= MOST_BAD_VERDICTS)) {
       this.isFinished = true;
       watcher.finished();

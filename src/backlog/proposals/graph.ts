@@ -1,6 +1,5 @@
 // How a proposal's stories hang together, and whether they can be built.
-import { openEpicsAbove } from "../../workflow/epics.ts";
-import { cyclesIn } from "../../workflow/selection.ts";
+import { cyclesIn, waitsAmong } from "../../workflow/dependencies.ts";
 import { type Backlog, isFinished } from "../../workflow/story.ts";
 import type { KeyedStory } from "./proposals.ts";
 
@@ -27,7 +26,7 @@ export function faultsOf(stories: KeyedStory[], backlog: Backlog): string[] {
   const keys = stories.map(({ key }) => key);
   const known = new Set([...keys, ...backlog.archived, ...backlog.stories.map(({ id }) => id)]);
   const repeated = new Set(keys.filter((key, index) => keys.indexOf(key) !== index));
-  const cycles = cyclesIn(edgesOf(stories, backlog)).filter((cycle) => cycle.some((name) => keys.includes(name)));
+  const cycles = cyclesWith(stories, backlog).filter((cycle) => cycle.some((name) => keys.includes(name)));
   return [
     ...[...repeated].map((key) => `Several stories have the key "${key}".`),
     ...stories.flatMap(({ key, title, acceptance = [], requires = [] }) => [
@@ -42,27 +41,13 @@ export function faultsOf(stories: KeyedStory[], backlog: Backlog): string[] {
   ];
 }
 
-/**
- * What each unbuilt story and epic waits for. An epic waits for its stories, and they for what it requires, so a cycle
- * may lead through the backlog.
- */
-function edgesOf(stories: KeyedStory[], backlog: Backlog): Map<string, string[]> {
-  const above = openEpicsAbove(backlog.stories);
+/** The cycles among the proposed stories and those in the backlog that are still to be built. */
+function cyclesWith(stories: KeyedStory[], backlog: Backlog): string[][] {
   const unbuilt = [
     ...stories.map(({ key, epic = "", requires = [] }) => ({ id: key, epic, requires, requiresReviewed: [] })),
     ...backlog.stories.filter(({ status, isEpic }) => status === "todo" && !isEpic),
   ];
-  const edges = new Map<string, string[]>();
-  for (const story of unbuilt) {
-    if (edges.has(story.id)) continue;
-    const epics = above(story);
-    edges.set(
-      story.id,
-      [story, ...epics].flatMap((each) => [...each.requires, ...each.requiresReviewed]),
-    );
-    for (const { id } of epics) edges.set(id, [...(edges.get(id) ?? []), story.id]);
-  }
-  return edges;
+  return cyclesIn(waitsAmong(unbuilt, backlog.stories));
 }
 
 function epicFault({ title, milestone, stories }: ProposedEpic, backlog: Backlog): string | undefined {

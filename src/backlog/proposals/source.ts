@@ -2,9 +2,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { UserError, unlessItFails } from "../../base/errors.ts";
+import { nearest } from "../../base/suggest.ts";
 import { oneLine } from "../../base/text.ts";
 import { decode, readBytes } from "../../base/yaml/source.ts";
-import { nearest } from "../../base/yaml/suggest.ts";
 
 export interface Source {
   kind: "sentence" | "file" | "issue" | "mcp" | "discord" | "repository";

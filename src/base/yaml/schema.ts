@@ -1,11 +1,11 @@
 // Schemas that read values as people write them. An issue's message is the remedy; `check` adds the place.
 import * as z from "zod";
 import { UserError } from "../errors.ts";
+import { suggest } from "../suggest.ts";
 import { oneLine } from "../text.ts";
 import { type Document, folded, isMapping, offsetOf, type Path } from "./document.ts";
 import { type JsonSchema, jsonSchemaOf, shaped } from "./json-schema.ts";
 import { positionIn } from "./source.ts";
-import { suggest } from "./suggest.ts";
 
 const MAX_FAULTS = 20;
 

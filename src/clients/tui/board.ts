@@ -1,9 +1,10 @@
 // The backlog as the screen looks things up in it. It is worked out when the backlog changes, never for a key.
 
+import { neededBy } from "../../workflow/dependencies.ts";
 import { type Epic, epicsOf, milestonesOf, type Group as StoryGroup } from "../../workflow/epics.ts";
 import { awaitsLanding, type HoldKind, type Holds } from "../../workflow/hold.ts";
 import type { Survey } from "../../workflow/selection.ts";
-import { byUrgency, neededBy, QUEUE_ORDER, queueOf, survey } from "../../workflow/selection.ts";
+import { byUrgency, QUEUE_ORDER, queueOf, survey } from "../../workflow/selection.ts";
 import { type Backlog, countsAsLanded, isBlocked, isFinished, type Story } from "../../workflow/story.ts";
 import { GROUPS, type Group, type Item, type Listable, type Listing, listingOf } from "./listing.ts";
 import { labelOf, type Note, type Notes } from "./notes.ts";

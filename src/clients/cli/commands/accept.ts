@@ -6,7 +6,7 @@ import { wrappingUp } from "../../../coordinator/milestones.ts";
 import { openProject } from "../../../project/locate.ts";
 import { appendLine } from "../../../record/append.ts";
 import { recordPaths } from "../../../record/paths.ts";
-import { epicsOf, isComplete, progressOf } from "../../../workflow/epics.ts";
+import { epicsOf, isComplete, progressInWords } from "../../../workflow/epics.ts";
 import type { Emit } from "../../../workflow/event.ts";
 import type { CliCommand } from "../invocation.ts";
 import { liveNow } from "../running-loop.ts";
@@ -17,7 +17,7 @@ export const run: CliCommand = async (place, [id = ""]) => {
   for (const story of await acceptAll(backlog, id))
     console.log(`${story.id} is ${story.status}: ${oneLine(story.title)}`);
   const epic = epicsOf(backlog.read()).find((each) => each.id === id);
-  if (epic && !isComplete(epic)) console.log(`${id} is not finished: ${progressOf(epic)}.`);
+  if (epic && !isComplete(epic)) console.log(`${id} is not finished: ${progressInWords(epic)}.`);
 
   const paths = recordPaths(project.root);
   const emit: Emit = (event) => {

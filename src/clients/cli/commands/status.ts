@@ -6,7 +6,7 @@ import { standingHolds } from "../../../record/holds.ts";
 import { recordPaths } from "../../../record/paths.ts";
 import { inspectState } from "../../../record/story-store.ts";
 import { queueInWords } from "../../../workflow/describe.ts";
-import { epicsOf, milestonesOf, progressOf } from "../../../workflow/epics.ts";
+import { epicsOf, milestonesOf, progressInWords } from "../../../workflow/epics.ts";
 import type { Live } from "../../../workflow/live.ts";
 import { overviewOf } from "../../../workflow/overview.ts";
 import { type Survey, survey } from "../../../workflow/selection.ts";
@@ -75,10 +75,12 @@ function storyLines(backlog: Backlog, { ready, waiting }: Survey): string[] {
 }
 
 function groupLines(backlog: Backlog): string[] {
-  const milestones = milestonesOf(backlog).map((each) => `Milestone ${oneLine(each.title, 100)}: ${progressOf(each)}`);
+  const milestones = milestonesOf(backlog).map(
+    (each) => `Milestone ${oneLine(each.title, 100)}: ${progressInWords(each)}`,
+  );
   const epics = epicsOf(backlog).map((each) => {
     const status = each.status === "todo" ? "" : ` (${each.status})`;
-    return `Epic ${each.id} ${oneLine(each.title, 100)}: ${progressOf(each)}${status}`;
+    return `Epic ${each.id} ${oneLine(each.title, 100)}: ${progressInWords(each)}${status}`;
   });
   return [...milestones, ...epics];
 }

@@ -1,5 +1,5 @@
 // How far each milestone and epic has come.
-import { type Group, isComplete, progressOf } from "../../../workflow/epics.ts";
+import { type Group, isComplete, progressInWords } from "../../../workflow/epics.ts";
 import type { Board } from "../board.ts";
 import { type Document, documentOf } from "../text/document.ts";
 import { type Line, span, spread } from "../text/line.ts";
@@ -27,7 +27,7 @@ export function progressDocument({ progress: { milestones, epics } }: Board): Do
 function progressLine(group: Group, width: number): Line {
   const { id, title } = group;
   const name = [span(id, "bold"), span(title === id ? "" : ` ${title}`)];
-  const figures = [span(progressOf(group), isComplete(group) ? "green" : "dim")];
+  const figures = [span(progressInWords(group), isComplete(group) ? "green" : "dim")];
   return spread([span("  "), ...bar(group), span(" "), ...name], figures, width);
 }
 

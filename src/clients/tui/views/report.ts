@@ -9,7 +9,7 @@ import type { RecordPaths } from "../../../record/paths.ts";
 import { readText, readTimeline } from "../../../record/read.ts";
 import { readProgress } from "../../../record/story-store.ts";
 import { describedChanges } from "../../../workflow/describe.ts";
-import { progressOf } from "../../../workflow/epics.ts";
+import { progressInWords } from "../../../workflow/epics.ts";
 import type { Delegated } from "../../../workflow/event.ts";
 import type { HoldKind } from "../../../workflow/hold.ts";
 import { isAnotherStory } from "../../../workflow/identity.ts";
@@ -76,11 +76,11 @@ function summary(story: Story, { waiting, held, epics }: Board, more: string[]):
   const [own, above] = [epics.get(story.id), epics.get(story.epic)];
   const milestone = story.milestone || above?.milestone;
   const facts = [
-    own ? `epic · ${progressOf(own)}` : story.status,
+    own ? `epic · ${progressInWords(own)}` : story.status,
     story.priority ? `priority ${story.priority}` : "",
     own ? "" : `${story.complexity} complexity`,
     story.workflow && `${story.workflow} workflow`,
-    above && `in ${above.id} (${progressOf(above)})`,
+    above && `in ${above.id} (${progressInWords(above)})`,
     milestone && `milestone ${milestone}`,
   ];
   const reason = waiting.get(story.id);
