@@ -22,7 +22,7 @@ const clients = {
   "claude-hooks": ["workflow", "project", "backlog", "record"],
   notify: ["workflow", "process", "landing/github/texts.ts"],
   discord: ["workflow", "process", "backlog", "record", "clients/notify", "coordinator/ad-hoc/records.ts"],
-  control: ["workflow"],
+  control: ["workflow", "process"],
   demo: ["workflow", "process", "project"],
 };
 

@@ -52,7 +52,7 @@ export interface LoopOptions extends Goal {
 /** How the outside reaches a loop, and hears from it. */
 export interface LoopClients {
   /** Opens the control socket. */
-  listen(commands: CommandHandler): Promise<{ socket: string; close(): void }>;
+  listen(commands: CommandHandler, shell: LockedParts["shell"]): Promise<{ socket: string; close(): void }>;
   /** Starts whatever tells people of the loop's events. */
   notify(parts: LockedParts): { onEvent(event: Event): void; close(): Promise<void>; chat?: Chat; notice?: string };
   joinHive(parts: HiveParts, config: HiveConfig): Promise<Hive>;
@@ -146,7 +146,7 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
   const scheduler = new Scheduler(parts, mode === "ci" ? options : undefined);
   const adHoc = new AdHocRuns(parts);
   const commands = new CommandHandler({ ...parts, scheduler, adHoc }, options);
-  const server = await clients.listen(commands);
+  const server = await clients.listen(commands, shell);
   const watcher = watchBacklog(checkout.backlog.path, () => scheduler.poke());
   const clocks = [
     new Clock(maxTime, () => stop(`the time limit of ${formatDuration(maxTime)} was reached`, EXIT.limit)),
@@ -193,9 +193,9 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
     for (const clock of clocks) clock.stop();
     clearInterval(impatience);
     await watcher.close();
-    // Whoever waits for the socket to close can then start a loop at once.
-    parts.unlock();
+    // With no wait between these, whoever sees the socket close can start a loop at once.
     server.close();
+    parts.unlock();
   }
 }
 

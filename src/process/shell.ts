@@ -23,6 +23,8 @@ export interface RunOptions {
   cwd: string;
   /** Added to the shell's environment. */
   env?: Environment;
+  /** Its standard input, which it need not read. */
+  input?: string;
   timeout?: number;
   signal?: AbortSignal;
   onOutput?: (text: string) => void;
@@ -67,7 +69,7 @@ export class Shell {
     private readonly redirect?: Redirect,
   ) {}
 
-  /** Runs a command line with no terminal and no input. Nothing that it started outlives it. */
+  /** Runs a command line with no terminal. Nothing that it started outlives it. */
   run(command: string, options: RunOptions): Promise<CommandResult> {
     return this.runProgram(INTERPRETER, ["-c", command], options);
   }
@@ -77,7 +79,7 @@ export class Shell {
     options.signal?.throwIfAborted();
     const startedAt = awakeMs();
     const child = this.start(file, args, options);
-    child.stdin.end();
+    child.stdin.on("error", () => {}).end(options.input);
     const output = collect([child.stdout, child.stderr], options.onOutput);
 
     let timedOut = false;
@@ -159,8 +161,8 @@ export class Shell {
   }
 
   /** Makes an empty folder for a child. If we are killed before `remove`, the next start removes it. */
-  temporaryFolder(prefix = ""): TemporaryFolder {
-    const path = mkdtempSync(join(this.env.TMPDIR || tmpdir(), TEMPORARY + prefix));
+  temporaryFolder(prefix = "", parent = this.env.TMPDIR || tmpdir()): TemporaryFolder {
+    const path = mkdtempSync(join(parent, TEMPORARY + prefix));
     if (this.ledger) addFolderToLedger(this.ledger, path);
     const remove = () => {
       removeAll(path);

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { listen } from "../../src/clients/control/server.ts";
+import { Shell } from "../../src/process/shell.ts";
 import { recordPaths } from "../../src/record/paths.ts";
 import { readProgress } from "../../src/record/story-store.ts";
 import { NO_PROGRESS } from "../../src/workflow/progress.ts";
@@ -14,13 +15,16 @@ const ASK = { id: "1", story: "S-002", tool: "run_command", input: { command: "m
 /** The socket and snapshot of a loop that holds S-001 and has one open ask. */
 async function holdingLoop(project) {
   const commands = [];
-  const server = await listen({
-    async command(command) {
-      commands.push(command);
-      return { ok: true, message: "" };
+  const server = await listen(
+    {
+      async command(command) {
+        commands.push(command);
+        return { ok: true, message: "" };
+      },
+      disconnect() {},
     },
-    disconnect() {},
-  });
+    new Shell({}),
+  );
   onTestFinished(() => server.close());
   const holds = { "S-001": { status: "todo", reason: "it has landed before" } };
   const live = { state: "running", session: { socket: server.socket }, holds, asks: [{ ...ASK, rule: "x" }] };

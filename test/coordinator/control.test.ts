@@ -1,5 +1,5 @@
 // Driving a running loop from another terminal.
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { ENGINEER, gate, REVIEWER, startLoop, statusOf } from "../support/loop.ts";
@@ -36,6 +36,15 @@ test("the loop starts paused, and step, resume and stop drive it", async () => {
     exitCode: 1,
     stderr: expect.stringContaining("No loop is running"),
   });
+});
+
+test("the next start removes the folder of a killed loop's socket, and then its own", async () => {
+  const project = newProject();
+  const loop = await startLoop(project);
+  loop.kill("SIGKILL");
+  await loop.exited;
+  await project.run("--ci");
+  expect(project.journal("loop.start").map(({ socket }) => existsSync(dirname(socket)))).toEqual([false, false]);
 });
 
 test("pause holds an agent in mid-stage; steering reaches it; abort costs no attempt", async () => {

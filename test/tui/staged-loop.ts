@@ -3,6 +3,7 @@
 import { appendFileSync, renameSync, writeFileSync } from "node:fs";
 import { onTestFinished } from "vitest";
 import { listen } from "../../src/clients/control/server.ts";
+import { Shell } from "../../src/process/shell.ts";
 import { ensureFolder, recordPaths } from "../../src/record/paths.ts";
 import { foldLive, NOT_STARTED } from "../../src/workflow/live.ts";
 import { event, SESSION } from "./events.ts";
@@ -26,16 +27,19 @@ export async function stagedLoop(project, session = {}) {
     renameSync(`${paths.snapshot}.new`, paths.snapshot);
   }
 
-  const server = await listen({
-    async command(command) {
-      commands.push(command);
-      if (command.type === "answer") answeredAt.push(performance.now());
-      if (command.type === "answer") emit({ type: "permission.answer", id: command.ask, answer: command.answer });
-      if (command.type === "stop") setImmediate(end);
-      return { ok: true, message: `Did ${command.type}.` };
+  const server = await listen(
+    {
+      async command(command) {
+        commands.push(command);
+        if (command.type === "answer") answeredAt.push(performance.now());
+        if (command.type === "answer") emit({ type: "permission.answer", id: command.ask, answer: command.answer });
+        if (command.type === "stop") setImmediate(end);
+        return { ok: true, message: `Did ${command.type}.` };
+      },
+      disconnect() {},
     },
-    disconnect() {},
-  });
+    new Shell({}),
+  );
   function end() {
     emit({ type: "loop.end", reason: "stopped", exit: 0 });
     server.close();

@@ -1,9 +1,11 @@
-import { chmodSync, mkdtempSync, rmSync } from "node:fs";
+// The loop's end of the control socket.
+import { chmodSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import { messageOf, UserError } from "../../base/errors.ts";
+import type { Shell } from "../../process/shell.ts";
 import { type Command, commandSchema, type Reply } from "../../workflow/command.ts";
 import { onMessage, writeMessage } from "./lines.ts";
 
@@ -22,10 +24,10 @@ export interface ControlServer {
 const LONGEST_PARENT = 70;
 const envelope = z.object({ n: z.number(), command: z.unknown() });
 
-/** Listens in a new folder that only its owner can enter. */
-export async function listen(handlers: ControlHandlers): Promise<ControlServer> {
-  const folder = mkdtempSync(join(Buffer.byteLength(tmpdir()) > LONGEST_PARENT ? "/tmp" : tmpdir(), "ralph-tui-"));
-  const path = join(folder, "loop.sock");
+/** Listens in a new folder that only its owner can enter. If the loop is killed, its next start removes that. */
+export async function listen(handlers: ControlHandlers, shell: Shell): Promise<ControlServer> {
+  const folder = shell.temporaryFolder("tui-", Buffer.byteLength(tmpdir()) > LONGEST_PARENT ? "/tmp" : tmpdir());
+  const path = join(folder.path, "loop.sock");
   const clients = new Set<Socket>();
 
   const server = createServer((client) => {
@@ -60,7 +62,7 @@ export async function listen(handlers: ControlHandlers): Promise<ControlServer> 
     close() {
       server.close();
       for (const client of clients) client.destroySoon();
-      rmSync(folder, { recursive: true, force: true });
+      folder.remove();
     },
   };
 }
