@@ -18,6 +18,8 @@ export function recordPaths(root: string) {
     promptHistory: join(durable, "prompt-history.json"),
     /** How far the Discord channel has been read. */
     discord: join(durable, "discord.json"),
+    /** The notifications that have yet to reach a receiver. */
+    unsent: (receiver: string) => join(durable, "unsent", receiver),
     requirements: (hash: string) => join(durable, "requirements", `${hash}.json`),
     /** A story as the operator is editing it. */
     editForm: (story: string) => join(durable, "edits", `${story}.yaml`),

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { gist } from "../../src/clients/notify/messages.ts";
+import { gist } from "../../src/clients/notify/chat-text.ts";
 import { moved, notifying } from "../notify/notifying.ts";
 import { discordWebhook } from "../support/discord.ts";
 

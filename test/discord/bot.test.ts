@@ -224,13 +224,13 @@ describe("Discord's limits", () => {
     const discord = await discordServer({ faults: { GET: limits } });
     const channel = openChannel(CHANNEL, discord.env);
     await expect(channel.pagesAfter("0", never).next()).rejects.toThrow("status 429");
-    await channel.post({ text: "hello" }, never);
+    await channel.post({ message: "hello" }, never);
     expect(discord.requests).toHaveLength(5);
   });
 
   test("a long text is cut to leave room for its footer", async () => {
     const discord = await discordServer();
-    await openChannel(CHANNEL, discord.env).post({ text: "😀".repeat(3000), footer: "the end" }, never);
+    await openChannel(CHANNEL, discord.env).post({ message: "😀".repeat(3000), footer: "the end" }, never);
     expect(discord.posts()[0].content).toMatch(/^😀{990,}…\n-# the end$/u);
   });
 

@@ -79,6 +79,26 @@ test("an idea becomes one proposal, never a file's text, and a headless loop fin
   expect(project.story("S-001").title).toBe("Build csv");
 });
 
+test("what Discord had not taken when the loop was killed is sent by the next, and can be replied to", async () => {
+  const project = newProject({ stories: [story("S-001")], config: { discord } });
+  const [server, webhook] = [await discordServer({ isDown: true }), await discordWebhook({ faults: ["hang"] })];
+  const model = await scriptedModel({ [ENGINEER]: [blocks("Which table?")] });
+  const options = { model, env: { ...server.env, RALPH_DISCORD_WEBHOOK: webhook.url } };
+  const first = await startLoop(project, options);
+  await first.send("resume");
+  await expect.poll(() => first.live().state).toBe("waiting");
+  first.kill("SIGKILL");
+  await first.exited;
+
+  server.isDown = false;
+  await startLoop(project, options);
+  const question = await server.posted("Which table? (Delayed from ");
+  expect((await server.answerTo(server.reply(question, "Orders."))).content).toContain("has your answer");
+  await expect
+    .poll(() => webhook.messages.slice(0, 2))
+    .toEqual([expect.stringContaining("todo → in_progress"), expect.stringContaining("Which table? (Delayed from ")]);
+});
+
 test("without its token the loop warns and runs, and doctor says how the bot stands", async () => {
   const project = newProject({ config: { discord, checks: ["true"] } });
   const server = await discordServer();

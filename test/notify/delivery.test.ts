@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { UserError } from "../../src/base/errors.ts";
@@ -95,7 +95,7 @@ describe("notify.command", () => {
   });
 
   test("one that fails without reading is warned of once, and run again", async () => {
-    const { root, emit, close, warnings } = notifying({ command: "echo run >> runs; echo no route >&2; exit 7" });
+    const { root, emit, close, warnings } = notifying({ command: "echo run | tee -a runs; echo no route >&2; exit 7" });
     emit({ type: "permission.ask", waits: true, input: { content: "x".repeat(500_000) } }, ...starts(1));
     await close();
     expect(readFileSync(join(root, "runs"), "utf8")).toBe("run\nrun\n");
@@ -108,7 +108,7 @@ describe("notify.command", () => {
   });
 });
 
-test("closing gives up on receivers that hang, and leaves no connection or process", async () => {
+test("closing gives up on receivers that hang, leaves no connection or process, and the next loop sends the rest once", async () => {
   const discord = await discordWebhook({ faults: ["hang"] });
   const { root, emit, close, warnings } = notifying({
     webhook: discord.url,
@@ -120,9 +120,24 @@ test("closing gives up on receivers that hang, and leaves no connection or proce
 
   expect(Date.now() - startedAt).toBeLessThan(9000);
   expect(warnings.toSorted()).toEqual(
-    ["Discord", "notify.command"].map((name) => expect.stringContaining(`${name} are being lost: it had not taken`)),
+    ["Discord", "notify.command"].map(
+      (name) => `Some notifications have not reached ${name}. The next loop sends them.`,
+    ),
   );
   expect(() => process.kill(Number(readFileSync(join(root, "pid"), "utf8")), 0)).toThrow("ESRCH");
   await expect.poll(() => discord.connections).toBe(0);
   expect(discord.requests).toBe(1);
+
+  writeFileSync(join(root, "unsent/webhook/0-torn.json"), '{"v":1,"at');
+  for (const story of ["Story 3", "Story 4"]) {
+    const next = notifying({ root, webhook: discord.url, command: "cat >> got" });
+    next.emit(moved("todo", "in_progress", story));
+    await next.close();
+  }
+  const got = readFileSync(join(root, "got"), "utf8").trim().split("\n");
+  expect([numbers(discord.messages), numbers(got)]).toEqual(Array(2).fill([0, 1, 2, 3, 4]));
+  expect(discord.messages.slice(2, 4)).toEqual([
+    expect.stringMatching(/Story 2\. \(Delayed from \d{4}-\d\d-\d\d \d\d:\d\d UTC\.\)$/),
+    expect.stringMatching(/Story 3\.$/),
+  ]);
 });

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { startNotifier } from "../../src/clients/notify/notifier.ts";
 import { Shell } from "../../src/process/shell.ts";
 import { cleanEnvironment, temporaryFolder } from "../support/environment.ts";
@@ -5,14 +6,14 @@ import { cleanEnvironment, temporaryFolder } from "../support/environment.ts";
 export const moved = (from, to, note = "", story = "S-001") => ({ type: "story.transition", story, from, to, note });
 
 /** A notifier whose loop has started. */
-export function notifying({ mode = "ci", base = "main", ...options } = {}) {
-  const root = temporaryFolder();
+export function notifying({ mode = "ci", base = "main", root = temporaryFolder(), ...options } = {}) {
   const warnings = [];
   const { onEvent, close } = startNotifier({
     project: "shop",
     root,
     shell: new Shell(options.command ? cleanEnvironment() : {}),
     titleOf: () => "Add a cart",
+    unsent: (receiver) => join(root, "unsent", receiver),
     warn: (text) => warnings.push(text),
     ...options,
   });

@@ -31,6 +31,7 @@ export function runLoopHere(project: Project, options: HostedLoopOptions): Promi
       bot,
       shell,
       titleOf: (id) => backlog.story(id).title,
+      unsent: paths.unsent,
       warn,
     });
     return { ...notifier, chat: bot, notice: config && !bot ? NO_TOKEN : undefined };

@@ -1,4 +1,5 @@
 // The loop's bot: it posts the notifications, reads the channel, and does what the listed operators say there.
+import { randomBytes } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import * as z from "zod";
 import { readProposal, waitingProposals } from "../../backlog/proposals/proposals.ts";
@@ -12,12 +13,13 @@ import { ensureFolder } from "../../record/paths.ts";
 import type { Command, Reply } from "../../workflow/command.ts";
 import type { DiscordConfig } from "../../workflow/config.ts";
 import type { Emit, Event } from "../../workflow/event.ts";
+import { gist, name } from "../notify/chat-text.ts";
 import { Refusal } from "../notify/discord-client.ts";
-import { gist, messageFor, name, type Setting } from "../notify/messages.ts";
+import { type LoopFacts, messageFor } from "../notify/messages.ts";
 import { Outbox } from "../notify/outbox.ts";
 import type { Channel, Message, Post, Presence } from "./channel.ts";
 import { INTENT_REMEDY, idAt, isTyped, snowflake } from "./channel.ts";
-import type { Saying, SubjectParts } from "./subjects.ts";
+import type { BotMessage, SubjectParts } from "./subjects.ts";
 import { footerOf, questionSubject, settle, storySubject, subjectIn } from "./subjects.ts";
 
 export interface BotParts extends SubjectParts {
@@ -46,7 +48,7 @@ const HELP =
 const placeSchema = z.object({ channel: snowflake, after: snowflake });
 
 export class Bot {
-  private readonly outbox: Outbox<Post>;
+  readonly outbox: Outbox<Post>;
   private readonly prefix: string;
   private readonly warned = new Set<string>();
   private listening?: Promise<void>;
@@ -56,17 +58,17 @@ export class Bot {
     private readonly parts: BotParts,
   ) {
     const receiver = { name: "the Discord channel", deliver: channel.post.bind(channel), close: () => channel.close() };
-    this.outbox = new Outbox(receiver, parts.warn);
+    this.outbox = new Outbox(receiver, parts.paths.unsent("bot"), parts.warn);
     this.prefix = `[${name(parts.project)}] `;
   }
 
   /** Posts what an event calls for. Subjects are read now, since the story may have moved on when its message goes out. */
-  announce(event: Event, setting: Setting): void {
+  announce(event: Event, loop: LoopFacts): void {
     const { parts } = this;
-    const notify = (about: Event, subjectOf?: () => Saying["subject"]) => {
-      const text = messageFor(about, setting);
+    const notify = (about: Event, subjectOf?: () => BotMessage["subject"]) => {
+      const text = messageFor(about, loop);
       const subject = subjectOf && unlessItFails(subjectOf);
-      if (text) this.outbox.add({ text, footer: subject && footerOf(subject) });
+      if (text) this.post({ text, subject });
     };
     if (event.type === "questions.filed") {
       for (const each of event.questions)
@@ -95,10 +97,6 @@ export class Bot {
     await this.listening;
   }
 
-  close(graceMs: number): Promise<void> {
-    return this.outbox.close(graceMs);
-  }
-
   private async poll(obey: Obey, signal: AbortSignal, caughtUp: () => void): Promise<void> {
     let reading: Reading | undefined;
     let isFailing = false;
@@ -124,7 +122,7 @@ export class Bot {
   }
 
   /**
-   * Goes on where the last loop left off. With no record of that, what the channel holds so far is no order.
+   * Goes on where the last loop left off. With no record of that, what the channel holds so far is skipped.
    * If Discord could not be read at the loop's `start`, "so far" ends there, by this machine's clock.
    */
   private async begin(obey: Obey, signal: AbortSignal, start?: bigint): Promise<Reading> {
@@ -151,7 +149,7 @@ export class Bot {
   }
 
   /** Acts on an operator's message, and returns what to answer. Undefined if it is not meant for this loop. */
-  private async answer(message: Message, reading: Reading): Promise<Saying | undefined> {
+  private async answer(message: Message, reading: Reading): Promise<BotMessage | undefined> {
     const { botId, readsAll, signal } = reading;
     const quoted = await this.channel.repliedTo(message, signal);
     signal.throwIfAborted();
@@ -193,8 +191,13 @@ export class Bot {
     return `Your idea is being planned, as ${(await obey(command)).id}.`;
   }
 
-  private say({ text, subject }: Saying, replyTo?: string): void {
-    this.outbox.add({ text: this.prefix + text, footer: subject && footerOf(subject), replyTo });
+  private say({ text, subject }: BotMessage, replyTo?: string): void {
+    this.post({ text: this.prefix + text, subject }, replyTo);
+  }
+
+  private post({ text, subject }: BotMessage, replyTo?: string): void {
+    const nonce = randomBytes(12).toString("hex");
+    this.outbox.add({ message: text, nonce, footer: subject && footerOf(subject), replyTo });
   }
 
   private markRead(reading: Reading, after = reading.after): void {

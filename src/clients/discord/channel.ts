@@ -1,5 +1,4 @@
 // The one channel that the bot reads and posts in, through Discord's HTTP API.
-import { randomBytes } from "node:crypto";
 import * as z from "zod";
 import { UserError } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
@@ -36,13 +35,16 @@ const messageSchema = quotedSchema.extend({
 export type Message = z.infer<typeof messageSchema>;
 
 export interface Post {
-  text: string;
+  message: string;
+  /** By this, Discord knows a post that is sent again for want of an answer. */
+  nonce: string;
   /** A second line, in small print. */
   footer?: string;
   /** The id of the message that this answers. */
   replyTo?: string;
 }
 
+/** Who the bot is, and how its channel stands. */
 export interface Presence {
   botId: string;
   botName: string;
@@ -134,13 +136,13 @@ export class Channel {
     });
   }
 
-  /** Posts a message that pings nobody. By its nonce, Discord knows one that is sent again for want of an answer. */
-  async post({ text, footer, replyTo }: Post, signal: AbortSignal): Promise<void> {
+  /** Posts a message that pings nobody. */
+  async post({ message, nonce, footer, replyTo }: Post, signal: AbortSignal): Promise<void> {
     const end = footer ? `\n-# ${footer}` : "";
     await this.client.request(new URL(`${this.api}/channels/${this.id}/messages`), signal, {
-      content: oneLine(text, LONGEST_CONTENT - end.length) + end,
+      content: oneLine(message, LONGEST_CONTENT - end.length) + end,
       allowed_mentions: { parse: [] },
-      nonce: randomBytes(12).toString("hex"),
+      nonce,
       enforce_nonce: true,
       message_reference: replyTo && { message_id: replyTo, fail_if_not_exists: false },
     });

@@ -11,7 +11,7 @@ import { readProgress } from "../../record/story-store.ts";
 import { accept, unblock } from "../../workflow/edits.ts";
 import { wordingOf } from "../../workflow/identity.ts";
 import { isBlocked, type Story, uatFeedbackOf } from "../../workflow/story.ts";
-import { gist, title } from "../notify/messages.ts";
+import { gist, title } from "../notify/chat-text.ts";
 
 export interface SubjectParts {
   backlog: BacklogFile;
@@ -26,7 +26,7 @@ export interface Subject {
 }
 
 /** What the bot says. One with a subject takes a reply. */
-export interface Saying {
+export interface BotMessage {
   text: string;
   subject?: Subject;
 }
@@ -71,7 +71,7 @@ function subjectOf(kind: Subject["kind"], id: string, ...facts: unknown[]): Subj
  * Does what an operator's reply says, if its subject is still as the notification had it. Doing so twice changes
  * nothing, so a kill before the message is marked as read does no harm.
  */
-export async function settle(parts: SubjectParts, subject: Subject, text: string): Promise<Saying> {
+export async function settle(parts: SubjectParts, subject: Subject, text: string): Promise<BotMessage> {
   const { backlog, agentFolder, paths } = parts;
   const { kind, id, version } = subject;
   if (kind === "question") {

@@ -4,7 +4,7 @@ import { unlessItFails } from "../../base/errors.ts";
 import { redactor } from "../../base/secrets.ts";
 import type { Shell } from "../../process/shell.ts";
 import type { Event } from "../../workflow/event.ts";
-import { messageFor, type Setting } from "./messages.ts";
+import { type LoopFacts, messageFor } from "./messages.ts";
 import { NotificationOrder } from "./order.ts";
 import { Outbox } from "./outbox.ts";
 import { commandReceiver, discordReceiver } from "./receivers.ts";
@@ -15,12 +15,12 @@ export interface NotifierOptions {
   webhook?: string;
   command?: string;
   /** The Discord bot, which adds to the messages what a reply needs. */
-  bot?: { announce(event: Event, setting: Setting): void; close(graceMs: number): Promise<void> };
+  bot?: { announce(event: Event, loop: LoopFacts): void; outbox: Pick<Outbox, "start" | "close"> };
   shell: Shell;
   titleOf(id: string): string;
-  /**
-   * Reports that notifications are being lost. It is called at most once for each receiver, possibly during `close`.
-   */
+  /** The folder that keeps a receiver's messages until they have gone. */
+  unsent(receiver: string): string;
+  /** Reports that notifications are being lost or delayed, possibly during `close`. */
   warn(text: string): void;
 }
 
@@ -30,23 +30,23 @@ export interface Notifier {
   close(): Promise<void>;
 }
 
-const GRACE_MS = 4000;
-
 /**
  * Starts passing events on to the webhook, the command and the bot that are configured. Throws a UserError if the webhook's
  * address is malformed.
  */
 export function startNotifier(options: NotifierOptions): Notifier {
-  const { project, root, webhook, command, bot, shell, titleOf, warn } = options;
+  const { project, root, webhook, command, bot, shell, titleOf, unsent } = options;
   const address = webhook?.trim();
   const redact = redactor([address]);
-  const outboxes = [
-    ...(address ? [discordReceiver(address)] : []),
-    ...(command ? [commandReceiver(command, root, shell)] : []),
-  ].map((receiver) => new Outbox(receiver, (text) => warn(redact(text))));
+  const warn = (text: string) => options.warn(redact(text));
+  const webhookOutbox = address ? new Outbox(discordReceiver(address), unsent("webhook"), warn) : undefined;
+  const commandOutbox = command
+    ? new Outbox(commandReceiver(command, root, shell), unsent("command"), warn)
+    : undefined;
+  const outboxes = [webhookOutbox, commandOutbox, bot?.outbox].filter((outbox) => outbox !== undefined);
 
   const order = new NotificationOrder();
-  const setting: Setting = {
+  const loop: LoopFacts = {
     project,
     base: "main",
     mode: "screen",
@@ -56,20 +56,26 @@ export function startNotifier(options: NotifierOptions): Notifier {
 
   function announce(events: Event[]): void {
     for (const event of events) {
-      const message = messageFor(event, setting);
-      if (message) for (const outbox of outboxes) outbox.add({ ...event, message });
-      bot?.announce(event, setting);
+      const message = messageFor(event, loop);
+      if (message) {
+        webhookOutbox?.add({ message });
+        commandOutbox?.add({ ...event, message });
+      }
+      bot?.announce(event, loop);
     }
   }
 
   return {
     onEvent(event) {
-      if (event.type === "loop.start") Object.assign(setting, { base: event.base, mode: event.mode });
-      if (outboxes.length > 0 || bot) announce(order.take(event));
+      if (event.type === "loop.start") {
+        Object.assign(loop, { base: event.base, mode: event.mode });
+        for (const outbox of outboxes) outbox.start();
+      }
+      if (outboxes.length > 0) announce(order.take(event));
     },
     async close() {
       announce(order.release());
-      await Promise.all([...outboxes, bot].map((each) => each?.close(GRACE_MS)));
+      await Promise.all(outboxes.map((outbox) => outbox.close()));
     },
   };
 }

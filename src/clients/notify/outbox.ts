@@ -1,9 +1,15 @@
-// One receiver's queue. Messages go out in order, and nobody waits for them until the end.
+// One receiver's queue. Messages go out in order, and nobody waits for them until the end. Each is a file until it has
+// gone, so the next loop sends what this one could not.
 
-import { messageOf } from "../../base/errors.ts";
-import type { Event } from "../../workflow/event.ts";
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf, unlessItFails } from "../../base/errors.ts";
+import { namesIn } from "../../base/files.ts";
+import { readStored, writeStored } from "../../base/stored-json.ts";
 
-export type Notification = Event & { message: string };
+export interface Notification {
+  message: string;
+}
 
 export interface Receiver<Item = Notification> {
   name: string;
@@ -15,32 +21,58 @@ export interface Receiver<Item = Notification> {
   close?(): Promise<void>;
 }
 
-const MOST_PENDING = 100;
+interface Pending<Item> {
+  file: string;
+  notification: Item;
+}
 
-export class Outbox<Item = Notification> {
-  private readonly pending: Item[] = [];
+const MOST_PENDING = 100;
+/** How long the waiting messages get when the loop ends. */
+const GRACE_MS = 4000;
+
+export class Outbox<Item extends Notification = Notification> {
+  private readonly pending: Pending<Item>[];
   private readonly closed = new AbortController();
   private sending?: Promise<void>;
+  private added = 0;
   private hasWarned = false;
 
   constructor(
     private readonly receiver: Receiver<Item>,
+    private readonly folder: string,
     private readonly warn: (text: string) => void,
-  ) {}
+  ) {
+    this.pending = unlessItFails(() => leftIn<Item>(folder)) ?? [];
+  }
 
   add(notification: Item): void {
-    if (this.closed.signal.aborted) return;
-    this.pending.push(notification);
+    const now = new Date();
+    const file = join(this.folder, `${now.getTime()}-${String(this.added++).padStart(9, "0")}.json`);
+    // With a full disk the message must still go out.
+    unlessItFails(() => {
+      mkdirSync(this.folder, { recursive: true });
+      writeStored(file, { at: now.toISOString(), notification }, { flush: false });
+    });
+    this.pending.push({ file, notification });
     // The newest say where things stand.
-    if (this.pending.length > MOST_PENDING) {
-      this.pending.shift();
-      this.warnOnce("it cannot keep up");
+    for (const oldest of this.pending.splice(0, this.pending.length - MOST_PENDING)) {
+      remove(oldest.file);
+      this.warnOfLoss("it cannot keep up");
     }
+    this.start();
+  }
+
+  /** Starts sending what waits, unless that is under way. */
+  start(): void {
     this.sending ??= Promise.resolve().then(() => this.send());
   }
 
-  async close(graceMs: number): Promise<void> {
-    const timer = setTimeout(() => this.closed.abort(), graceMs);
+  /** Gives the waiting messages a few seconds, and leaves nothing running. */
+  async close(): Promise<void> {
+    const timer = setTimeout(() => {
+      this.closed.abort();
+      this.warn(`Some notifications have not reached ${this.receiver.name}. The next loop sends them.`);
+    }, GRACE_MS);
     await this.sending;
     clearTimeout(timer);
     this.closed.abort();
@@ -49,20 +81,37 @@ export class Outbox<Item = Notification> {
 
   private async send(): Promise<void> {
     const { signal } = this.closed;
-    for (let next = this.pending.shift(); next; next = this.pending.shift()) {
+    for (let next = this.pending.shift(); next && !signal.aborted; next = this.pending.shift()) {
       try {
-        signal.throwIfAborted();
-        await this.receiver.deliver(next, signal);
+        await this.receiver.deliver(next.notification, signal);
       } catch (error) {
-        this.warnOnce(signal.aborted ? "it had not taken them all when the loop ended" : messageOf(error));
+        if (signal.aborted) break;
+        this.warnOfLoss(messageOf(error));
       }
+      remove(next.file);
     }
     this.sending = undefined;
   }
 
-  private warnOnce(cause: string): void {
+  private warnOfLoss(cause: string): void {
     if (this.hasWarned) return;
     this.hasWarned = true;
     this.warn(`Notifications to ${this.receiver.name} are being lost: ${cause}. The loop is not affected.`);
   }
+}
+
+/** Reads what earlier loops left unsent, oldest first. Each message gets its time, so that it is not taken for news. */
+function leftIn<Item extends Notification>(folder: string): Pending<Item>[] {
+  const files = namesIn(folder, ".json").map((name) => join(folder, name));
+  return files.sort().flatMap((file) => {
+    const stored = readStored<{ at: string; notification: Item }>(file);
+    if (!stored) return [];
+    const time = stored.at.slice(0, 16).replace("T", " ");
+    const message = `${stored.notification.message} (Delayed from ${time} UTC.)`;
+    return { file, notification: { ...stored.notification, message } };
+  });
+}
+
+function remove(file: string): void {
+  unlessItFails(() => rmSync(file));
 }

@@ -1,7 +1,7 @@
 // Where notifications go: the user's own command, or a Discord webhook.
 import { UserError } from "../../base/errors.ts";
 import { jsonLine, oneLine } from "../../base/text.ts";
-import { Clock, formatDuration } from "../../base/time.ts";
+import { formatDuration } from "../../base/time.ts";
 import type { Shell } from "../../process/shell.ts";
 import { DiscordClient, isPrivate, LONGEST_CONTENT } from "./discord-client.ts";
 import type { Receiver } from "./outbox.ts";
@@ -14,32 +14,13 @@ export function commandReceiver(command: string, root: string, shell: Shell, tim
   return {
     name: "notify.command",
     async deliver(notification, signal) {
-      const child = shell.start("sh", ["-c", command], { cwd: root });
-      let complaint = "";
-      child.stdout.resume();
-      child.stderr.setEncoding("utf8").on("data", (text: string) => {
-        if (complaint.length < COMPLAINT_KEPT) complaint += text;
-      });
-      // A command need not read its input.
-      child.stdin.on("error", () => {}).end(`${jsonLine(notification)}\n`);
-
-      let wasEnded = false;
-      const end = () => {
-        wasEnded = true;
-        void child.end();
-      };
-      const limit = new Clock(timeoutMs, end);
-      limit.start();
-      signal.addEventListener("abort", end);
-      const { code, error } = await child.exited;
-      limit.stop();
-      signal.removeEventListener("abort", end);
-      await child.end();
-      for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
-
-      if (wasEnded) throw new Error(`it was stopped after ${formatDuration(timeoutMs)}`);
-      if (code === 0) return;
-      const detail = oneLine(complaint || (error ?? ""), COMPLAINT_KEPT);
+      // Only its standard error can say why it failed.
+      const args = ["-c", `exec >/dev/null; ${command}`];
+      const options = { cwd: root, input: `${jsonLine(notification)}\n`, timeout: timeoutMs, signal };
+      const { ok, code, timedOut, output } = await shell.runProgram("sh", args, options);
+      if (ok) return;
+      if (timedOut) throw new Error(`it was stopped after ${formatDuration(timeoutMs)}`);
+      const detail = oneLine(output, COMPLAINT_KEPT);
       throw new Error(`it failed${code ? ` with exit code ${code}` : ""}${detail && ` (${detail})`}`);
     },
   };
