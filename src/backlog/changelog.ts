@@ -23,6 +23,7 @@ interface Heading {
 const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,})/;
 const LINK_DEFINITION = /^\[[^\]]+\]:\s/;
 const ITEM = /^ ?([-*+]) /;
+/** A heading such as `S-001: Title`, but not a version such as `1.2: Name`. */
 const OUR_HEADING = /^(?!\W*v?\d+\.\d)\S+: /;
 /** The headings by which Keep a Changelog and the release tools sort changes. */
 const CATEGORY =
@@ -44,7 +45,8 @@ function styleOf(text: string): "headings" | "list" | "none" {
 /** The changelog's text with the story's entry in the file's own style. */
 export function withEntryInStyle(text: string, entry: ChangelogEntry): string {
   const style = styleOf(text);
-  return style === "none" ? text : style === "list" ? withItem(text, entry) : withEntry(text, entry);
+  if (style === "none") return text;
+  return style === "list" ? withItem(text, entry) : withEntry(text, entry);
 }
 
 /** Adds a list item to the unreleased changes: under Added or Fixed, if the file sorts its changes so. */
@@ -91,7 +93,7 @@ function isCategory({ text }: Heading): boolean {
 /** The changelog's text with the story's entry added, in the place of its earlier one. That of another story with its id stays. */
 export function withEntry(text: string, { id, title, summary, hasLandedBefore }: ChangelogEntry): string {
   const lines = linesOf(
-    hasLandedBefore ? withoutEntry(text, { id, title }) : without(text, id, headingOf({ id, title })),
+    hasLandedBefore ? withoutEntry(text, { id, title }) : withoutHeading(text, id, headingOf({ id, title })),
   );
   const headings = headingsOf(lines);
   const unreleased = headings.find((heading) => heading.level === 2 && isUnreleased(heading));
@@ -113,7 +115,8 @@ export function withEntry(text: string, { id, title, summary, hasLandedBefore }:
   if (loose >= 0) blocks.push(endMarker(id));
   const at = loose >= 0 ? loose : end;
   const [before, after] = [lines.slice(0, at).join(""), lines.slice(at).join("")];
-  const gap = at === 0 || isBlank(lines[at - 1] ?? "") ? "" : before.endsWith("\n") ? "\n" : "\n\n";
+  const blankLine = before.endsWith("\n") ? "\n" : "\n\n";
+  const gap = isBlank(lines[at - 1] ?? "") ? "" : blankLine;
   const added = inLineEndsOf(text, `${gap}${blocks.join("\n\n")}\n${after === "" ? "" : "\n"}`);
   return at === 0 && after.startsWith("\ufeff") ? `\ufeff${added}${after.slice(1)}` : before + added + after;
 }
@@ -122,11 +125,8 @@ export function withEntry(text: string, { id, title, summary, hasLandedBefore }:
 export function withoutEntry(text: string, story: Named): string {
   const underId = headingsOf(linesOf(text)).filter(({ level, text }) => level === 3 && text.startsWith(`${story.id}:`));
   const entry = underId.find(({ text }) => text.trim() === headingOf(story)) ?? underId[0];
-  return entry
-    ? without(text, story.id, entry.text.trim())
-    : styleOf(text) === "list"
-      ? withoutItem(text, story.id)
-      : text;
+  if (entry) return withoutHeading(text, story.id, entry.text.trim());
+  return styleOf(text) === "list" ? withoutItem(text, story.id) : text;
 }
 
 function headingOf({ id, title }: Named): string {
@@ -134,7 +134,7 @@ function headingOf({ id, title }: Named): string {
 }
 
 /** The changelog's text without the entries that have this very heading. */
-function without(text: string, id: string, heading: string): string {
+function withoutHeading(text: string, id: string, heading: string): string {
   const lines = linesOf(text);
   const headings = headingsOf(lines);
   const entry = headings.find(({ level, text }) => level === 3 && text.trim() === heading);
@@ -142,9 +142,11 @@ function without(text: string, id: string, heading: string): string {
   const limit =
     headings.find(({ line, level }) => line > entry.line && level <= 3)?.line ?? endOfProse(lines, entry.line);
   const marker = lines.slice(0, limit).findIndex((line, index) => index > entry.line && line.trim() === endMarker(id));
-  const end = marker < 0 ? limit : marker + (isBlank(lines[marker + 1] ?? "x") ? 2 : 1);
-  const isLast = end === lines.length && isBlank(lines[entry.line - 1] ?? "x");
-  return without(lines.slice(0, entry.line - Number(isLast)).join("") + lines.slice(end).join(""), id, heading);
+  const hasBlankAt = (index: number) => lines[index]?.trim() === "";
+  const end = marker < 0 ? limit : marker + (hasBlankAt(marker + 1) ? 2 : 1);
+  // The file's last entry takes the blank line above it along.
+  const start = end === lines.length && hasBlankAt(entry.line - 1) ? entry.line - 1 : entry.line;
+  return withoutHeading(lines.toSpliced(start, end - start).join(""), id, heading);
 }
 
 function endMarker(id: string): string {

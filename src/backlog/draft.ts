@@ -2,7 +2,7 @@
 import { UserError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import type { Writable } from "../base/yaml/render.ts";
-import type { Mapping } from "../base/yaml/splice.ts";
+import type { Pairs } from "../base/yaml/splice.ts";
 import type { Backlog, Story } from "../workflow/story.ts";
 
 type Undrafted = "id" | "title" | "requiresReviewed" | "reviewFeedback" | "uatFeedback" | "blocked" | "interactive";
@@ -19,13 +19,13 @@ export interface NewStory extends Partial<Omit<Story, Undrafted>> {
 }
 
 /** Gives the drafts their ids, in order and none of them `spent`, and puts those in place of their keys. A `source` is added only once. */
-export function mappingsFor(backlog: Backlog, drafts: NewStory[], spent: string[]): Mapping[] {
+export function mappingsFor(backlog: Backlog, drafts: NewStory[], spent: string[]): Pairs[] {
   const keys = new Set(drafts.map(({ key }) => key));
   const named = drafts.flatMap(({ requires = [] }) => requires).filter((id) => !keys.has(id));
   // A branch such as S-2024-rewrite takes no id, and must not make the numbers jump.
   const taken = spent.filter((id) => /^[A-Z]-\d+$/i.test(id));
   const nextId = allocator([...idsInUse(backlog), ...named, ...taken], drafts.length);
-  const known = new Map([...(backlog.archive ?? []), ...backlog.stories].map(({ source, id }) => [source, id]));
+  const known = new Map([...backlog.archive, ...backlog.stories].map(({ source, id }) => [source, id]));
   const numbered = drafts.map((draft) => {
     const earlier = draft.source && known.get(draft.source.trim());
     return { draft, isNew: !earlier, id: earlier || nextId(draft.isEpic ? "E" : (draft.prefix ?? "S")) };
@@ -71,7 +71,7 @@ function allocator(used: string[], most: number): (prefix: string) => string {
 }
 
 /** The keys to write, in order. What the draft leaves out or empty is not written, but for `requires: []`. */
-export function entriesFor(id: string, draft: NewStory): Mapping {
+export function entriesFor(id: string, draft: NewStory): Pairs {
   const values: Record<string, Writable | undefined> = {
     id,
     title: titleFrom(draft.title),
@@ -93,7 +93,7 @@ export function entriesFor(id: string, draft: NewStory): Mapping {
     source: draft.source,
   };
   return Object.entries(values).flatMap(
-    ([key, value]): Mapping =>
+    ([key, value]): Pairs =>
       value !== undefined && (key === "requires" || String(value).trim() !== "") ? [[key, value]] : [],
   );
 }

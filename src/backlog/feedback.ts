@@ -16,7 +16,10 @@ export async function sendForRework(file: BacklogFile, paths: RecordPaths, id: s
     store.record(id, { type: "landing_refused", feedback });
     await file.update(id, () => ({ reviewFeedback: feedback }));
   } else {
-    store.record(id, { type: "rework_requested" });
-    await file.update(id, (story) => giveFeedback(story, text));
+    await file.update(id, (story) => {
+      const patch = giveFeedback(story, feedback);
+      store.record(id, { type: "rework_requested" });
+      return patch;
+    });
   }
 }

@@ -1,3 +1,5 @@
+// Reads and writes the backlog, which its owner may edit at any moment.
+
 import { basename, dirname } from "node:path";
 import { UserError, unlessItFails } from "../base/errors.ts";
 import { replaceFile } from "../base/locked-file.ts";
@@ -26,12 +28,12 @@ export class BacklogFile {
     private readonly spentIds: () => Promise<string[]> = async () => [],
   ) {}
 
-  /** The same object for as long as both files are unchanged. */
+  /** Returns the backlog, as the same object for as long as both files are unchanged. Throws if either is invalid. */
   read(): Backlog {
     return this.#backlogOf(this.#version());
   }
 
-  /** Undefined while it does not parse, for a caller that leaves reporting that to another. */
+  /** Returns the backlog, or undefined while it is invalid, for a caller that leaves reporting that to another. */
   readIfValid(): Backlog | undefined {
     return unlessItFails(() => this.read());
   }
@@ -40,12 +42,12 @@ export class BacklogFile {
     return this.read().stories.find((story) => story.id === id);
   }
 
-  /** For an id that a person gave: throws, with a remedy, if there is no such story. */
+  /** Returns the story with an id that a person gave. Throws, with a remedy, if there is none. */
   story(id: string): Story {
     return storyIn(this.read(), id);
   }
 
-  /** `change` sees the story as it is under the lock, and may throw. It is called again if the file changes under it. */
+  /** Patches a story. `change` sees it as it is under the lock, may throw, and is called again if the file changes meanwhile. */
   async update(id: string, change: (story: Story) => StoryPatch | undefined): Promise<{ before: Story; after: Story }> {
     return this.#write((version) => {
       const before = storyIn(this.#backlogOf(version), id);
@@ -58,7 +60,7 @@ export class BacklogFile {
     return (await this.addAll([draft]))[0] as Story;
   }
 
-  /** All in one write; returns those that were new. A function sees the backlog as it is under the lock. */
+  /** Adds stories in one write, and returns those whose `source` was new. A function sees the backlog as it is under the lock. */
   async addAll(drafts: NewStory[] | ((backlog: Backlog) => NewStory[])): Promise<Story[]> {
     const spent = await this.spentIds();
     return this.#write((version) => {
@@ -74,7 +76,7 @@ export class BacklogFile {
     return patched(version, storyIn(this.#backlogOf(version), id), patch).bytes;
   }
 
-  /** Each with its position. */
+  /** A line for each thing that is valid but probably not meant, led by its position. */
   warnings(): string[] {
     const version = this.#version();
     return warningsOf(version.document, this.#backlogOf(version));
@@ -118,7 +120,7 @@ export class BacklogFile {
   }
 }
 
-/** Compares content, not times and sizes: two saves within one clock tick can share both. */
+/** Remembers what a file's last bytes parsed to. It compares content, since two saves can share a time and a size. */
 class LastParse<T> {
   #last?: { bytes: Buffer; outcome: T | UserError };
   #lastGood?: T;
@@ -147,6 +149,7 @@ class LastParse<T> {
   }
 }
 
+/** Returns the story with this id. Throws, with a remedy, if there is none. */
 export function storyIn({ stories, archived }: Backlog, id: string): Story {
   const story = stories.find((each) => each.id === id);
   if (story) return story;

@@ -4,9 +4,9 @@ import { oneLine, titleKey } from "../base/text.ts";
 import type { Story } from "../workflow/story.ts";
 import type { Verdict } from "../workflow/verdict.ts";
 import type { BacklogFile } from "./file.ts";
-import { editNotebook, notesIn, readNotebook, spliced, withNote } from "./notebook.ts";
+import { editableBytes, editNotebook, notesIn, readNotebook, withNote } from "./notebook.ts";
 
-type Proposal = NonNullable<Verdict["ideas"]>[number];
+type ReportedIdea = NonNullable<Verdict["ideas"]>[number];
 
 export interface Idea {
   file: string;
@@ -19,7 +19,7 @@ export interface Idea {
 
 export const NEEDS_APPROVAL = "needs_approval";
 
-const FILES: Record<Proposal["category"], { name: string; heading: string }> = {
+const FILES: Record<ReportedIdea["category"], { name: string; heading: string }> = {
   feature: { name: "new_features.md", heading: "# New features" },
   enhancement: { name: "enhancements.md", heading: "# Enhancements" },
   devops: { name: "devops.md", heading: "# DevOps" },
@@ -45,7 +45,7 @@ export function readIdeas(agentFolder: string): Idea[] {
 }
 
 /** Adds an agent's idea to the file for its category. Returns false if it is there already, in any of the files. */
-export async function fileIdea(agentFolder: string, idea: Proposal, source: string): Promise<boolean> {
+export async function fileIdea(agentFolder: string, idea: ReportedIdea, source: string): Promise<boolean> {
   if (readIdeas(agentFolder).some(({ title }) => titleKey(title) === titleKey(oneLine(idea.title)))) return false;
   const { name, heading } = FILES[idea.category];
   const fields = { status: NEEDS_APPROVAL, priority: priorityWord(idea.priority), source };
@@ -58,19 +58,19 @@ export async function fileIdea(agentFolder: string, idea: Proposal, source: stri
 
 /** Adds an idea to the backlog as a story, and notes the story's id in the idea's status. */
 export async function promoteIdea(backlog: BacklogFile, idea: Idea): Promise<Story> {
+  // An idea that cannot be marked would be offered again, so that is found out before its story is added.
+  editableBytes(idea.file);
   const priority = PRIORITIES[priorityWord(idea.priority)];
   const story = await backlog.add({ title: idea.title, priority, acceptance: [idea.description || idea.title] });
   return editNotebook(idea.file, "", (text) => {
     const note = notesIn(text).find(({ title, fields }) => title === idea.title && fields.status === idea.status);
-    const marked = note && text.slice(note.start, note.end).replace(/^([*-] +status:).*/m, `$1 filed as ${story.id}`);
-    return {
-      text: note && marked ? spliced(text, note.start, note.end, marked.replaceAll("\r\n", "\n")) : text,
-      result: story,
-    };
+    if (!note) return { text, result: story };
+    const marked = text.slice(note.start, note.end).replace(/^([*-] +status:).*/m, `$1 filed as ${story.id}`);
+    return { text: text.slice(0, note.start) + marked + text.slice(note.end), result: story };
   });
 }
 
-function priorityWord(given: Proposal["priority"]): keyof typeof PRIORITIES {
+function priorityWord(given: ReportedIdea["priority"]): keyof typeof PRIORITIES {
   const words = Object.keys(PRIORITIES) as (keyof typeof PRIORITIES)[];
   if (typeof given === "number") return words.find((word) => given >= PRIORITIES[word]) ?? "very-low";
   return words.find((word) => titleKey(word) === titleKey(given ?? "")) ?? "medium";

@@ -19,7 +19,7 @@ export interface FoundNote extends Note {
   end: number;
 }
 
-const NOTE = /^### +(.+?)\r?\n([\s\S]*?)(?=^#{1,3} |(?![\s\S]))/gm;
+const NOTE = /(?<=^\ufeff?)### +(.+?)\r?\n([\s\S]*?)(?=^#{1,3} |(?![\s\S]))/gm;
 const FIELD = /^[*-] +([a-z_]+): *(.*?)\r?$/;
 
 /** The file's text, or "" if there is no such file. */
@@ -82,9 +82,15 @@ export function editNotebook<T>(
     writeFileSync(file, "", { flag: "a" });
   }
   return replaceFile(file, () => {
-    const from = readFileSync(file);
-    if (!isUtf8(from)) throw new UserError(`${file} is not UTF-8, so writing to it would garble it. Save it as UTF-8.`);
+    const from = editableBytes(file);
     const { text, result } = edit(from.toString() || `${heading}\n`);
     return { result, from, to: Buffer.from(text) };
   });
+}
+
+/** Reads a file that is about to be edited. Throws if an edit would garble it. */
+export function editableBytes(file: string): Buffer {
+  const bytes = readFileSync(file);
+  if (isUtf8(bytes)) return bytes;
+  throw new UserError(`${file} is not UTF-8, so writing to it would garble it. Save it as UTF-8.`);
 }

@@ -1,6 +1,6 @@
 // Opens a project's backlog for adding to it.
 
-import { existsSync, readdirSync } from "node:fs";
+import { namesIn } from "../base/files.ts";
 import type { Environment } from "../process/child.ts";
 import type { Project } from "../project/project.ts";
 import { recordPaths } from "../record/paths.ts";
@@ -17,7 +17,6 @@ export function openBacklog(project: Project, env: Environment = { PATH: process
       import("../process/shell.ts"),
     ]);
     const git = new Git(new Shell(childEnvironment(env, ...project.config.keyVariables)), project.root);
-    const { tasks } = recordPaths(project.root);
-    return [...(existsSync(tasks) ? readdirSync(tasks) : []), ...(await idsInGit(git))];
+    return [...namesIn(recordPaths(project.root).tasks), ...(await idsInGit(git))];
   });
 }

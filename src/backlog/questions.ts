@@ -17,10 +17,10 @@ const HEADING = "# Questions\n\nAnswer after `* answer:`, or on the screen. Agen
 const TITLE = /^(Q-\d+): (.*)$/;
 
 export function readQuestions(agentFolder: string): Question[] {
-  return notesIn(readNotebook(fileIn(agentFolder))).flatMap((note) => questionOf(note) ?? []);
+  return questionsIn(readNotebook(fileIn(agentFolder)));
 }
 
-/** The file without the open questions that agents asked: only what a person has written or answered. */
+/** The file's text without the open questions, which leaves what a person has written or answered. */
 export function settledQuestions(agentFolder: string): string {
   const text = readNotebook(fileIn(agentFolder));
   const open = notesIn(text).filter((note) => questionOf(note)?.answer === "");
@@ -34,7 +34,7 @@ export function fileQuestion(
   { text, story, source }: Omit<Question, "id" | "answer">,
 ): Promise<string | undefined> {
   return editNotebook(fileIn(agentFolder), HEADING, (before) => {
-    const asked = notesIn(before).flatMap((note) => questionOf(note) ?? []);
+    const asked = questionsIn(before);
     if (asked.some((question) => titleKey(question.text) === titleKey(oneLine(text))))
       return { text: before, result: undefined };
     const highest = asked.reduce((most, { id }) => Math.max(most, Number(id.slice(2))), 0);
@@ -60,6 +60,10 @@ export function answerQuestion(agentFolder: string, id: string, answer: string):
       result: undefined,
     };
   });
+}
+
+function questionsIn(text: string): Question[] {
+  return notesIn(text).flatMap((note) => questionOf(note) ?? []);
 }
 
 function questionOf({ title, fields, body }: FoundNote): Question | undefined {

@@ -7,9 +7,8 @@ import { editsAmong, type ListDocument, parseList } from "../base/yaml/list.ts";
 import type { Writable } from "../base/yaml/render.ts";
 import { proseOf } from "../base/yaml/schema.ts";
 import { decode, type Edit, edited } from "../base/yaml/source.ts";
-import { appendMappings, clearKey, type Mapping, overrideAlias, setKey } from "../base/yaml/splice.ts";
-import type { Story, StoryPatch } from "../workflow/story.ts";
-import { isFinished } from "../workflow/story.ts";
+import { appendMappings, clearKey, overrideAlias, type Pairs, setKey } from "../base/yaml/splice.ts";
+import { isFinished, type Story, type StoryPatch } from "../workflow/story.ts";
 import { entriesOf, fieldOf, idOf, idsIn, type Parsed, parseBacklog, saysDone, spellingIn } from "./parse.ts";
 
 /** The backlog file at one moment: its bytes, and what they say. */
@@ -54,18 +53,18 @@ export function versionOf(path: string, bytes: Buffer, earlier?: Version): Versi
  */
 export function patched(version: Version, target: Story, patch: StoryPatch): Version {
   const wanted = version.stories.map((story) => (story.id === target.id ? withPatch(story, patch) : story));
-  // The first round changes the target. Stories that merged it in have then changed too; the second pins them.
+  // The first round changes the target. Stories that merge it in (`<<`) change with it, so the second gives them their old values.
   let next = version;
   for (let round = 0; round < 2; round++) {
     const edits = editsTowards(next, wanted);
     if (edits.length > 0) next = reread(next, edits, target.id);
   }
-  if (!isDeepStrictEqual(next.stories, wanted)) throw unsafe(version, target.id);
+  if (!readAlike(next.stories, wanted)) throw unsafe(version, target.id);
   return next;
 }
 
 /** The version with new stories at its end. Throws if the result would not read back as meant. */
-export function appended(version: Version, mappings: Mapping[]): Version {
+export function appended(version: Version, mappings: Pairs[]): Version {
   if (mappings.length === 0) return version;
   const { document, stories } = version;
   const what = mappings.length > 1 ? "The new stories" : String(Object.fromEntries(mappings.flat()).id);
@@ -86,8 +85,15 @@ export function appended(version: Version, mappings: Mapping[]): Version {
         JSON.stringify(typeof value === "object" ? value : String(value)),
     ),
   );
-  if (!readsBack || !isDeepStrictEqual(next.stories.slice(0, -mappings.length), stories)) throw unsafe(version, what);
+  if (!readsBack || !readAlike(next.stories.slice(0, -mappings.length), stories)) throw unsafe(version, what);
   return next;
+}
+
+/** Whether two lists of stories say the same. `isEpic` is left out: it depends on the status, the criteria and other stories. */
+function readAlike(stories: Story[], wanted: Story[]): boolean {
+  const isAlike = (story: Story, goal?: Story) =>
+    story === goal || isDeepStrictEqual({ ...story, isEpic: goal?.isEpic }, goal);
+  return stories.length === wanted.length && stories.every((story, index) => isAlike(story, wanted[index]));
 }
 
 function withPatch(story: Story, patch: StoryPatch): Story {

@@ -21,6 +21,9 @@ const LOOK_ALIKES = new Map(
     testing: ["test", "tests"],
   }).flatMap(([key, names]) => names.map((name) => [name, key] as const)),
 );
+/** A key of a story, and what is amiss with it. */
+type Finding = [key: string, text: string];
+
 const KEYS = Object.keys(STORY_FIELDS);
 const FOLDED_KEYS = new Set(KEYS.map(folded));
 
@@ -29,7 +32,7 @@ export function ignoredKeysOf(document: Document, { stories }: Backlog): string[
   const open = new Set(stories.flatMap(({ id, status }) => (isFinished(status) ? [] : id)));
   const uses = new Map<string, Fault[]>();
   for (const [index, entry] of entriesOf(document).entries())
-    for (const [key = "", text = ""] of open.has(idOf(entry)) ? strayKeys(entry) : [])
+    for (const [key, text] of open.has(idOf(entry)) ? strayKeys(entry) : [])
       addTo(uses, text, { path: ["stories", index, key], part: "key", message: `${idOf(entry)} ${text}` });
   const firsts = [...uses.values()].flatMap(([first, ...others]) => {
     const more = others.length > 0 ? ` The same goes for ${count(others.length, "more story", "more stories")}.` : "";
@@ -38,6 +41,7 @@ export function ignoredKeysOf(document: Document, { stories }: Backlog): string[
   return faultLines(document, firsts);
 }
 
+/** A line for each doubtful link, flag or key of an unfinished story, led by its position. */
 export function warningsOf(document: Document, backlog: Backlog): string[] {
   const stories = new Map(backlog.stories.map((story) => [story.id, story]));
   // Other reasons to wait would hide a cycle, so they are lifted.
@@ -56,14 +60,14 @@ export function warningsOf(document: Document, backlog: Backlog): string[] {
     const missing = (id: string) => `needs ${oneLine(id, 70)}, which is in no backlog. Correct the id, or remove it.`;
     const cycle = dependencyFaults.get(story.id) === "cycle" && waiting.get(story.id);
     const findings = [
-      ...unknown(story.requires).map((id) => ["requires", missing(id)]),
-      ...unknown(story.requiresReviewed).map((id) => ["requires_reviewed", missing(id)]),
-      ...(cycle ? [["requires", `is in a ${cycle}. Remove one of these links.`]] : []),
-      ...strayEpic(story, stories, epicShapes, backlog),
-      ...(saysDone(entry) ? [["done", `has done: true, but its status, ${story.status}, is what counts.`]] : []),
-      ...strayKeys(entry),
+      ...unknown(story.requires).map((id): Finding => ["requires", missing(id)]),
+      ...unknown(story.requiresReviewed).map((id): Finding => ["requires_reviewed", missing(id)]),
     ];
-    return findings.map(([key = "", text]) => ({
+    if (cycle) findings.push(["requires", `is in a ${cycle}. Remove one of these links.`]);
+    findings.push(...strayEpic(story, stories, epicShapes, backlog));
+    if (saysDone(entry)) findings.push(["done", `has done: true, but its status, ${story.status}, is what counts.`]);
+    findings.push(...strayKeys(entry));
+    return findings.map(([key, text]) => ({
       path: ["stories", index, key],
       part: "key",
       message: `warning: ${story.id} ${text}`,
@@ -81,20 +85,24 @@ function strayEpic(
   stories: Map<string, Story>,
   epicShapes: Set<string>,
   { archived }: Backlog,
-): string[][] {
+): Finding[] {
   if (!epicShapes.has(shapeOf(epic)) || stories.get(epic)?.isEpic || archived.has(epic)) return [];
   const fault = stories.has(epic) ? 'which lacks "type: epic". Add that' : "which is in no backlog. Correct the id";
   return [["epic", `is in the epic ${oneLine(epic, 70)}, ${fault}, or remove the key.`]];
 }
 
+/** An id without its number, so that E-1 and E-20 have one shape. */
 function shapeOf(id: string): string {
   return folded(id).replace(/\d+/g, "0");
 }
 
-function strayKeys(entry: Value): string[][] {
+/** A finding for each key of an entry that looks like one of ours and is ignored. */
+function strayKeys(entry: Value): Finding[] {
   return Object.entries(isMapping(entry) ? entry : {}).flatMap(([key, value]) => {
     if (FOLDED_KEYS.has(folded(key)) || proseOf(value) === "") return [];
-    const ignored = (remedy: string) => [[key, `has the key "${oneLine(key)}", which is ignored. ${remedy}`]];
+    const ignored = (remedy: string): Finding[] => [
+      [key, `has the key "${oneLine(key)}", which is ignored. ${remedy}`],
+    ];
     const ours = OTHER_SPELLINGS.get(folded(key));
     if (ours) {
       const read = spellingIn(entry, ours);

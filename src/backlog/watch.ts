@@ -1,3 +1,5 @@
+// Tells the loop and the screen when the backlog has changed.
+
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { type FSWatcher, watch } from "chokidar";

@@ -12,7 +12,8 @@ const KNOWN_FORMS = [
   /\b(?:gh[pousr]_[A-Za-z0-9]{30}[A-Za-z0-9]*|github_pat_\w{30}\w*|npm_[A-Za-z0-9]{36}|xox[abprs]-[\w-]{20}[\w-]*|AKIA[A-Z0-9]{16})/g,
   /\b(?:[sr]k_live_\w{20}\w*|glpat-[\w-]{20}[\w-]*|AIza[\w-]{35}|SG\.[\w-]{20}[\w-]*\.[\w-]{40}[\w-]*)/g,
   /\b(?:ABSK|bedrock-api-key-)[A-Za-z0-9+/]{60}[A-Za-z0-9+/=]*/g,
-  /-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s]*(?:-----END [A-Z ]*PRIVATE KEY-----)?/g,
+  // In JSON, as in a service account's file, the key's lines end in a backslash and an n.
+  /-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z ]*PRIVATE KEY-----)?/g,
 ];
 
 /** Credentials within URLs. They are slow to look for, so only a text that has a URL is searched. */
@@ -28,7 +29,8 @@ export type Redact = <T>(value: T) => T;
 /** Makes a function that hides `secrets`, and anything with the form of a known credential. */
 export function redactor(secrets: (string | undefined)[]): Redact {
   const ours = secrets.map((secret = "") => secret.trim()).filter(({ length }) => length >= SHORTEST_SECRET);
-  const usual = [...ours, ...KNOWN_FORMS];
+  // The longest go first, or hiding a secret that lies within another would leave the rest of that.
+  const usual = [...ours.sort((a, b) => b.length - a.length), ...KNOWN_FORMS];
   const hide = (text: string) => {
     if (text.length < SHORTEST_SECRET) return text;
     const sought = text.includes("://") ? [...usual, ...IN_ADDRESSES] : usual;

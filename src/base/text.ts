@@ -61,8 +61,12 @@ export function thousands(amount: number): string {
  * terminal would act on them.
  */
 export function jsonLine(value: unknown): string {
-  const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(value).replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, escaped);
+  return JSON.stringify(value).replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, unicodeEscape);
+}
+
+/** A character as JSON and YAML escape it. */
+export function unicodeEscape(char: string): string {
+  return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 type Part = string | false | undefined;

@@ -21,16 +21,14 @@ export function timerMs(ms: number): number {
   return Math.min(Math.ceil(Math.max(ms, 0)), LONGEST_TIMER);
 }
 
+/** A time in at most two units, such as `450ms`, `2.5s`, `3m20s` or `1h5m`. */
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)}ms`;
   if (ms < 10_000) return `${Number((ms / 1000).toFixed(1))}s`;
+  const part = (amount: number, unit: string) => (amount >= 1 ? `${Math.floor(amount)}${unit}` : "");
   const seconds = Math.round(ms / 1000);
-  const [large, small, units] =
-    seconds < 3600 ? [seconds / 60, seconds % 60, "ms"] : [seconds / 3600, (seconds % 3600) / 60, "hm"];
-  const parts = [Math.floor(large), Math.floor(small)].map((amount, index) =>
-    amount > 0 ? `${amount}${units[index]}` : "",
-  );
-  return parts.join("");
+  if (seconds < 3600) return part(seconds / 60, "m") + part(seconds % 60, "s");
+  return part(seconds / 3600, "h") + part((seconds % 3600) / 60, "m");
 }
 
 const HEARTBEAT_MS = 1000;

@@ -8,8 +8,7 @@ import { canArise, type Outcome } from "./outcome.ts";
 import { afterAnswer, afterPhase, approvalHold, isPlanned, NEW_PLANNING, planningForCycle } from "./planning.ts";
 import { type Cause, NO_EVIDENCE, type Progress, type Setback, startingOver } from "./progress.ts";
 import { hasPassedQa, isLight, isStage, STAGES, stepAfter } from "./stages.ts";
-import type { StoryPatch } from "./story.ts";
-import { type Story, uatFeedbackOf } from "./story.ts";
+import { type Story, type StoryPatch, uatFeedbackOf } from "./story.ts";
 import { onTopOf, reportOf } from "./verdict.ts";
 
 export interface Transition {
@@ -90,11 +89,8 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
       );
 
     case "blocked": {
-      const transition = block(progress, outcome.reason);
       const added = (outcome.requires ?? []).filter((id) => id !== story.id && !story.requires.includes(id));
-      return added.length > 0
-        ? { ...transition, patch: { ...transition.patch, requires: [...story.requires, ...added] } }
-        : transition;
+      return block(progress, outcome.reason, added.length > 0 ? { requires: [...story.requires, ...added] } : {});
     }
 
     case "checks_failed": {
@@ -171,11 +167,8 @@ function decide(story: Story, before: Progress, outcome: Outcome, maxAttempts: n
       const marked = withSetback(progress, "conflict");
       const feedback = `${progress.base} has moved on and conflicts with this story in ${files}. Edit those files so that they keep the intent of both sides and hold no conflict markers. Do not use git to merge.\n\n${outcome.detail}`;
       if ((progress.setbacks.conflict ?? 0) < MOST_CONFLICTS) return sendBack(marked, feedback);
-      const transition = block(
-        marked,
-        `It keeps conflicting with ${progress.base}, last in ${files}. Unblock it when those files are quiet.`,
-      );
-      return { ...transition, patch: { ...transition.patch, reviewFeedback: feedback } };
+      const reason = `It keeps conflicting with ${progress.base}, last in ${files}. Unblock it when those files are quiet.`;
+      return block(marked, reason, { reviewFeedback: feedback });
     }
 
     case "hook_refused":
@@ -237,7 +230,7 @@ function rewordingFeedback(parts: string[]): string {
   return `The ${what} changed after this work was approved. Make it meet the story as it stands now, and take out what that no longer asks for.`;
 }
 
-/** What the note of the transition that starts a rework has before the feedback. */
+/** How the note of a transition that starts a rework begins. The feedback follows. */
 export const REWORK_NOTE = "UAT feedback: ";
 export const LANDED = { status: "uat", reviewFeedback: "" } as const;
 const REVERTED = "Reverted by the operator. Unblock it to have it built again.";
@@ -255,7 +248,8 @@ function startCycle(story: Story, progress: Progress, { base, isNew }: { base: s
     return { patch: { status: "testing" }, progress, note: "QA has already approved its work" };
   }
   const rework = uatFeedbackOf(story) || (progress.ended === "landed" ? story.reviewFeedback : "");
-  const planning = planningForCycle(story, progress, rework ? "rework" : isNew ? "first" : "again");
+  const cycle = isNew ? "first" : "again";
+  const planning = planningForCycle(story, progress, rework ? "rework" : cycle);
   const fresh = { ...planning, ended: undefined, failedAttempts: 0, cost: 0, setbacks: {}, approved: {} };
   if (!rework) {
     const patch: StoryPatch = story.status === "todo" ? { status: "in_progress" } : {};
@@ -274,11 +268,8 @@ function startCycle(story: Story, progress: Progress, { base, isNew }: { base: s
 function failAttempt(before: Progress, feedback: string, maxAttempts: number): Transition {
   const transition = sendBack({ ...before, failedAttempts: before.failedAttempts + 1 }, feedback);
   if (transition.progress.failedAttempts < maxAttempts) return transition;
-  const blocked = block(
-    transition.progress,
-    `Gave up after ${count(maxAttempts, "attempt")}. Last feedback: ${feedback}`,
-  );
-  return { ...blocked, patch: { ...blocked.patch, reviewFeedback: feedback } };
+  const reason = `Gave up after ${count(maxAttempts, "attempt")}. Last feedback: ${feedback}`;
+  return block(transition.progress, reason, { reviewFeedback: feedback });
 }
 
 /** Returns the story to the engineer. Whatever they do next must be judged again, so the approvals go. */
@@ -290,9 +281,9 @@ function sendBack(progress: Progress, feedback: string): Transition {
   };
 }
 
-function block(progress: Progress, reason: string): Transition {
+function block(progress: Progress, reason: string, more: StoryPatch = {}): Transition {
   return {
-    patch: { status: "blocked", blockedReason: reason },
+    patch: { status: "blocked", blockedReason: reason, ...more },
     progress: { ...progress, ended: "blocked", approved: {} },
     note: reason,
   };

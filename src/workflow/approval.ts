@@ -39,7 +39,7 @@ export function landingHold(
   );
 }
 
-/** The same from the record alone, as it stands now. */
+/** Returns that hold only if the record shows that nothing else keeps the story from landing. */
 export function standingLandingHold(
   story: Story,
   progress: Progress,

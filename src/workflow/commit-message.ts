@@ -1,6 +1,8 @@
+// What a landing says about a story, in its commit and in the changelog.
+
 import { headAndTail, oneLine, paragraphs, plain } from "../base/text.ts";
 import type { Progress } from "./progress.ts";
-import type { Story } from "./story.ts";
+import { isBug, type Story } from "./story.ts";
 
 const LONGEST_SUMMARY = 2000;
 /** Git's customary width, and the narrowest that commit linters are commonly set to. */
@@ -48,8 +50,8 @@ export function entryOf(story: Story, progress: Progress) {
   };
 }
 
-function typeOf({ id, title }: Named): ChangeType {
-  return id.startsWith("B-") || /^fix\b/i.test(title) ? "fix" : "feat";
+function typeOf(story: Named): ChangeType {
+  return isBug(story) || /^fix\b/i.test(story.title) ? "fix" : "feat";
 }
 
 /** Fills in the template of a subject. A conventional one is cut at a word to fit, since its linter would refuse it. */

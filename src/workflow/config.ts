@@ -1,3 +1,5 @@
+// The settings as the code uses them. project/config-schema.ts reads them from ralph.yaml.
+
 import type { Price } from "./cost.ts";
 import type { Effort, ModelName } from "./models.ts";
 import type { RoleName } from "./role.ts";

@@ -1,3 +1,5 @@
+// What tokens cost.
+
 import { DEFAULT_MODELS, MODEL_NAMES, type ModelName } from "./models.ts";
 
 export interface Usage {

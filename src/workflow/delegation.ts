@@ -1,9 +1,7 @@
 // Which sub-agents an agent may call, and what they may do for it.
 
-import type { Role } from "./role.ts";
-import { isSubAgent, RESULT_BYTES, SUB_AGENTS, type SubAgentName } from "./role.ts";
-import type { SubAgentTool, ToolName } from "./tool.ts";
-import { basicOf, isSubAgentTool } from "./tool.ts";
+import { isSubAgent, RESULT_BYTES, type Role, SUB_AGENTS, type SubAgentName } from "./role.ts";
+import { basicOf, isSubAgentTool, type SubAgentTool, type ToolName } from "./tool.ts";
 import type { ToolCall } from "./tool-call.ts";
 
 export interface SubAgentJob {

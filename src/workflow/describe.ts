@@ -1,3 +1,5 @@
+// Events in words, for logs, timelines and the screen.
+
 import { count, dollars, headAndTail, oneLine, thousands } from "../base/text.ts";
 import { formatDuration } from "../base/time.ts";
 import { OWN_DEFAULT, traitsOf } from "./backends.ts";
@@ -33,7 +35,7 @@ function wordsFor(event: Event): string | undefined {
       return `${event.from} → ${event.to}${event.note ? `: ${event.note}` : ""}`;
     case "story.held":
       // The diff and the output that follow a hold for the checks are no use on one line.
-      return `held: ${event.kind === "checks" ? event.reason.split("\n\n", 1) : event.reason}`;
+      return `held: ${event.kind === "checks" ? event.reason.split("\n\n")[0] : event.reason}`;
     case "story.landed":
       return `landed as ${event.commit.slice(0, 7)}`;
     case "story.reverted":

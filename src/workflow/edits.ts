@@ -6,6 +6,8 @@ import { awaitsApproval, planStep, wantsPlan } from "./planning.ts";
 import type { Progress } from "./progress.ts";
 import { hasLanded, isBlocked, isFinished, type Story, type StoryPatch, type Workflow } from "./story.ts";
 
+const ADD_ANOTHER = "For further changes, add a story with `ralph-tui add TITLE`.";
+
 export function accept(story: Story): StoryPatch {
   requireUat(story, "accepted");
   return { status: "done" };
@@ -63,10 +65,7 @@ export function unblock(story: Story, answer = ""): StoryPatch {
 
 export function chooseWorkflow(story: Story, workflow: Workflow): StoryPatch {
   refuseEpic(story);
-  if (isFinished(story.status))
-    throw new UserError(
-      `${story.id} is ${story.status}. For further changes, add a story with \`ralph-tui add TITLE\`.`,
-    );
+  if (isFinished(story.status)) throw new UserError(`${story.id} is ${story.status}. ${ADD_ANOTHER}`);
   return { workflow };
 }
 
@@ -102,10 +101,13 @@ function requireUat(story: Story, verb: string): void {
   if (story.isEpic)
     throw new UserError(`${story.id} is an epic, and only a story can be ${verb}. Name one of its stories.`);
   if (story.status === "uat" || story.status === "uat_feedback") return;
-  const remedy = isBlocked(story)
-    ? `Run \`ralph-tui unblock ${story.id} [ANSWER]\` to send it on. ${closeIfNeedless(story.id)}`
-    : isFinished(story.status)
-      ? "For further changes, add a story with `ralph-tui add TITLE`."
-      : `Wait until it has landed${story.status === "testing" ? `, or if it waits for your approval run \`ralph-tui approve ${story.id}\`` : ""}.`;
-  throw new UserError(`${story.id} is at ${story.status}; only a story at uat can be ${verb}. ${remedy}`);
+  throw new UserError(`${story.id} is at ${story.status}; only a story at uat can be ${verb}. ${wayToUat(story)}`);
+}
+
+function wayToUat(story: Story): string {
+  const { id, status } = story;
+  if (isBlocked(story)) return `Run \`ralph-tui unblock ${id} [ANSWER]\` to send it on. ${closeIfNeedless(id)}`;
+  if (isFinished(status)) return ADD_ANOTHER;
+  if (status !== "testing") return "Wait until it has landed.";
+  return `Wait until it has landed, or if it waits for your approval run \`ralph-tui approve ${id}\`.`;
 }

@@ -110,15 +110,14 @@ export function openEpicsAbove(stories: Story[]): (story: Pick<Story, "epic">) =
   return (story) => above(story).flatMap((epic) => open.get(epic) ?? []);
 }
 
+/** Sorts the stories, archived ones too, into the groups that `namesOf` gives each. */
 function gather(backlog: Backlog, namesOf: (story: Member, above: Member[]) => string[]): Map<string, Member[]> {
   const all = new Map<string, Member>(backlog.stories.map((story) => [story.id, story]));
-  for (const story of backlog.archive ?? []) if (!all.has(story.id)) all.set(story.id, { ...story, status: "done" });
+  for (const story of backlog.archive) if (!all.has(story.id)) all.set(story.id, { ...story, status: "done" });
   const above = epicsAbove([...all.values()]);
   const members = new Map<string, Member[]>();
   for (const story of all.values()) {
-    for (const name of story.isEpic ? [] : namesOf(story, above(story))) {
-      addTo(members, name, story);
-    }
+    for (const name of story.isEpic ? [] : namesOf(story, above(story))) addTo(members, name, story);
   }
   return members;
 }

@@ -132,7 +132,7 @@ export interface Report {
 }
 
 /** A story as a brief gave it. Release 0.1.0 left out the testing notes. */
-type Goal = Pick<Story, "title" | "description" | "acceptance" | "notes"> & { testing?: string[] };
+type BriefedStory = Pick<Story, "title" | "description" | "acceptance" | "notes"> & { testing?: string[] };
 
 export type LoopEvent =
   | ({ type: "loop.start" } & Session)
@@ -186,7 +186,7 @@ export type LoopEvent =
       ms: number;
     }
   /** For the audit trail alone: no log or client gets it. An errand has no `goal`. */
-  | { type: "stage.briefed"; brief: string; goal?: Goal }
+  | { type: "stage.briefed"; brief: string; goal?: BriefedStory }
   | { type: "stage.checkpoint"; commit: string; files: string[] }
   | { type: "stage.applied" }
   | { type: "bugs.filed"; source: "sweep" | "e2e"; bugs: { id: string; title: string; description: string }[] }

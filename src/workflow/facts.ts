@@ -82,7 +82,7 @@ export type Fact =
   | { type: "pull_request_opened"; number: number; url: string }
   /** The operator wants a landed story built anew, which would otherwise be taken for an editor's stale buffer. */
   | { type: "rebuild_requested" }
-  /** The same for UAT feedback in the very words of the last. */
+  /** The operator gives UAT feedback, which counts even if it is in the very words of the last. */
   | { type: "rework_requested" }
   /** The story was made from an ad-hoc run's changes. */
   | { type: "adopted"; base: string; files: string[]; summary: string }
@@ -118,10 +118,7 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
       const { type: _type, ...started } = fact;
       // From here on the code may differ from what passed, wherever the story is moved to.
       const changesCode = STAGES[fact.stage].yields === "code";
-      return {
-        ...withProgress(changesCode ? UNJUDGED : {}),
-        underway: started,
-      };
+      return { ...withProgress(changesCode ? UNJUDGED : {}), underway: started };
     }
     case "spent": {
       // The correction of an estimate may be negative.
@@ -240,10 +237,7 @@ export function applyFact(state: StoryState, fact: Fact): StoryState {
         : withProgress({ request: { number: fact.number, url: fact.url } });
     case "rebuild_requested":
       if (progress.ended !== "landed") return state;
-      return {
-        progress: { ...startingOver(progress), commits: progress.commits },
-        rebuilt: state.rebuilt,
-      };
+      return { progress: { ...startingOver(progress), commits: progress.commits }, rebuilt: state.rebuilt };
     case "rework_requested":
       return progress.ended === "landed" && progress.rework !== undefined ? withProgress({ rework: undefined }) : state;
     case "adopted": {

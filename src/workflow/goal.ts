@@ -46,8 +46,6 @@ export function idleEnding(stories: Story[], { story: only }: Goal = {}): Ending
   return { reason: `every story has landed${closed > 0 ? `, but for ${closed} closed` : ""}`, exit: EXIT.ok };
 }
 
-// What a run has done so far.
-
 /** What came of one turn at a story. */
 export interface WorkResult {
   /** Whether a stage ran. */
@@ -57,6 +55,7 @@ export interface WorkResult {
   hold?: Hold;
 }
 
+/** What a run has done so far. */
 export class RunTally {
   steps = 0;
   blockedInARow = 0;
@@ -65,8 +64,10 @@ export class RunTally {
   private readonly paidFor = new Set<string>();
 
   add(id: string, { ran, ended, hold }: WorkResult): void {
-    if (ran) this.steps++;
-    if (ran) this.paidFor.add(id);
+    if (ran) {
+      this.steps++;
+      this.paidFor.add(id);
+    }
     if (ended === "landed") this.stories.set(id, "landed");
     else if (ended || (hold && hold.kind !== "remote" && this.paidFor.has(id))) this.stories.set(id, "stuck");
 

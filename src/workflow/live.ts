@@ -11,6 +11,7 @@ import type {
   ContextSize,
   Delegated,
   Event,
+  EventOf,
   LoopState,
   QueuedStory,
   Session,
@@ -167,42 +168,10 @@ export function foldLive(live: Live, event: Event): Live {
       const others = live.proposals.filter(({ id }) => id !== event.id);
       return { ...live, proposals: "title" in event ? [...others, { id: event.id, title: event.title }] : others };
     }
-    case "stage.start": {
-      const { stage, role, backend, model, attempt, storyCost, worker, ts } = event;
-      return {
-        ...live,
-        active: [
-          ...live.active,
-          {
-            ...FRESH,
-            story,
-            stage,
-            role,
-            backend,
-            costUnknown: backend ? traitsOf(backend).mayNotReport : undefined,
-            model,
-            attempt,
-            storyCost,
-            worker,
-            startedAt: ts,
-            delegated: live.carried?.[story],
-          },
-        ],
-      };
-    }
-    case "landing.start": {
-      const before =
-        live.last?.story === story ? live.last : { ...FRESH, role: "qa-expert" as const, model: "", attempt: 1 };
-      const landing = {
-        ...before,
-        story,
-        stage: "land" as const,
-        worker: undefined,
-        storyCost: event.storyCost,
-        startedAt: event.ts,
-      };
-      return { ...live, active: [...live.active, landing] };
-    }
+    case "stage.start":
+      return { ...live, active: [...live.active, startedStage(live, event)] };
+    case "landing.start":
+      return { ...live, active: [...live.active, startedLanding(live, event)] };
     case "stage.end":
     case "landing.end":
       return {
@@ -226,6 +195,32 @@ function without<T>(byStory: Readonly<Record<string, T>>, story: string): Record
 }
 
 const FRESH = { todos: [], context: { tokens: 0 }, compactions: [], truncations: 0, usage: NO_USAGE, cost: 0 };
+
+function startedStage({ carried }: Live, event: EventOf<"stage.start">): StageFigures {
+  const { story = "", stage, role, backend, model, attempt, storyCost, worker, ts: startedAt } = event;
+  const costUnknown = backend ? traitsOf(backend).mayNotReport : undefined;
+  const delegated = carried?.[story];
+  return {
+    ...FRESH,
+    story,
+    stage,
+    role,
+    backend,
+    costUnknown,
+    model,
+    attempt,
+    storyCost,
+    worker,
+    startedAt,
+    delegated,
+  };
+}
+
+/** The figures of a landing. No agent runs, so those of the story's last stage stay on the screen. */
+function startedLanding({ last }: Live, { story = "", storyCost, ts }: EventOf<"landing.start">): StageFigures {
+  const before = last?.story === story ? last : { ...FRESH, role: "qa-expert" as const, model: "", attempt: 1 };
+  return { ...before, story, stage: "land", worker: undefined, storyCost, startedAt: ts };
+}
 
 function foldFigures(live: Live, event: Event): Live {
   const stage = live.active.find(({ story }) => story === event.story);

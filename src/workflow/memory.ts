@@ -13,6 +13,7 @@ const MARKER =
 const UNFORMATTED = "<!-- prettier-ignore -->";
 /** The marker's line, and the list after it. */
 const LIST = /<!-- ralph-tui adds .*\r?\n?(?:\s*<!-- prettier-ignore -->\r?\n?)?((?:\s*^- .*\r?\n?)*)/m;
+/** The ending of a line that a story added. */
 const SIGNED = / \(from [\w.-]+\)$/;
 
 export function learningsIn(text: string): string[] {
@@ -35,11 +36,9 @@ export function withLearnings(text: string, story: string, learnings: string[]):
   if (added.length === 0) return text;
 
   const entries = [...known.filter((entry) => !added.map(learningKey).includes(learningKey(entry))), ...added];
-  while (Buffer.byteLength(listOf(entries)) > MEMORY_BYTES && entries.some((entry) => SIGNED.test(entry))) {
-    entries.splice(
-      entries.findIndex((entry) => SIGNED.test(entry)),
-      1,
-    );
+  for (const oldest of entries.filter((entry) => SIGNED.test(entry))) {
+    if (Buffer.byteLength(listOf(entries)) <= MEMORY_BYTES) break;
+    entries.splice(entries.indexOf(oldest), 1);
   }
   const list = `${MARKER}\n${UNFORMATTED}\n${listOf(entries)}`;
   if (LIST.test(text)) return text.replace(LIST, () => inLineEndsOf(text, list));

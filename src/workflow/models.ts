@@ -1,3 +1,5 @@
+// The models' short names, and which tier a stage gets.
+
 import { COMPLEXITIES, type Complexity } from "./story.ts";
 
 const TIERS = ["haiku", "sonnet", "opus"] as const;

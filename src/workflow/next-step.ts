@@ -5,10 +5,8 @@ import { isReworded } from "./identity.ts";
 import type { Outcome } from "./outcome.ts";
 import { isPlanned, planStep } from "./planning.ts";
 import type { Progress } from "./progress.ts";
-import type { Stage } from "./stages.ts";
-import { isLight, STAGES, stageOf, stagesFor } from "./stages.ts";
-import type { Story } from "./story.ts";
-import { hasLanded, sameCriteria, uatFeedbackOf } from "./story.ts";
+import { isLight, STAGES, type Stage, stageOf, stagesFor } from "./stages.ts";
+import { hasLanded, type Story, sameCriteria, uatFeedbackOf } from "./story.ts";
 
 export interface Situation {
   /** The loop's base branch. */
@@ -26,21 +24,8 @@ export type Step = Stage | "land" | Outcome;
 
 /** Says what a selected story needs next. */
 export function nextStep(story: Story, progress: Progress, { base, hasWork, needsAudit }: Situation): Step {
-  if (undoesLanding(story, progress)) {
-    const commit = progress.commits.at(-1)?.slice(0, 7);
-    const reason = `It landed as ${commit}, yet the backlog says ${story.status}. If an editor saved an old copy, set it to uat again; to build it anew, run \`ralph-tui unblock ${story.id}\`.`;
-    return { type: "held", reason, kind: "person" };
-  }
-  if (progress.ended === "landed" && progress.rework !== undefined && uatFeedbackOf(story) === progress.rework) {
-    const reason = `A rework for this very feedback has landed. If an editor saved an old copy, remove the feedback; if you mean it, run \`ralph-tui unblock ${story.id}\`.`;
-    return { type: "held", reason, kind: "person" };
-  }
-  if (story.id === base)
-    return { type: "held", reason: "Its id is the name of the base branch. Give it another.", kind: "person" };
-  if (hasWork && progress.base && progress.base !== base && !hasLanded(story.status)) {
-    const reason = `It was started from ${progress.base}. Switch to that branch and start the loop there.`;
-    return { type: "held", reason, kind: "person" };
-  }
+  const reason = whyNotToStart(story, progress, base, hasWork);
+  if (reason) return { type: "held", reason, kind: "person" };
 
   const startsCycle = story.status === "todo" || hasLanded(story.status) || progress.ended || progress.base !== base;
   if (startsCycle) return { type: "picked", base, ...(!hasWork && isUnbegun(story, progress) && { isNew: true }) };
@@ -50,6 +35,20 @@ export function nextStep(story: Story, progress: Progress, { base, hasWork, need
   if (approvalIsOutdated(story, progress)) return { type: "criteria_changed" };
 
   return stepToJudge(story, progress, needsAudit);
+}
+
+/** Says what a person must see to before any work is done on the story, if anything. */
+function whyNotToStart(story: Story, progress: Progress, base: string, hasWork: boolean): string | undefined {
+  if (undoesLanding(story, progress)) {
+    const commit = progress.commits.at(-1)?.slice(0, 7);
+    return `It landed as ${commit}, yet the backlog says ${story.status}. If an editor saved an old copy, set it to uat again; to build it anew, run \`ralph-tui unblock ${story.id}\`.`;
+  }
+  if (progress.ended === "landed" && uatFeedbackOf(story) === progress.rework)
+    return `A rework for this very feedback has landed. If an editor saved an old copy, remove the feedback; if you mean it, run \`ralph-tui unblock ${story.id}\`.`;
+  if (story.id === base) return "Its id is the name of the base branch. Give it another.";
+  if (hasWork && progress.base && progress.base !== base && !hasLanded(story.status))
+    return `It was started from ${progress.base}. Switch to that branch and start the loop there.`;
+  return undefined;
 }
 
 /** Returns the first of the later stages that has not passed the code, or the landing if none is left. */

@@ -1,9 +1,9 @@
-import type { Hold } from "./hold.ts";
-import { HoldError } from "./hold.ts";
+// What a step can come to, and at which statuses.
+
+import { type Hold, HoldError } from "./hold.ts";
 import type { PhaseResult } from "./planning.ts";
 import type { Gate, Stage } from "./stages.ts";
-import type { Status, Story } from "./story.ts";
-import { IN_FLIGHT } from "./story.ts";
+import { IN_FLIGHT, type Status, type Story } from "./story.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** What came of a step. Only the loop's own code makes one; an agent's verdict is at most a part of it. */

@@ -29,10 +29,8 @@ export function placeInWords(story: Story, backlog: Backlog): string {
   const place = `${story.id} is ${queue.findIndex(({ id }) => id === story.id) + 1} of ${queue.length} in ${queueOf(story)}, with priority ${story.priority}.`;
   const { ready, waiting } = survey(backlog);
   if (waiting.has(story.id)) return `${place} It waits: ${waiting.get(story.id)}`;
-  const ahead = ready.slice(
-    0,
-    ready.findIndex((each) => each.story.id === story.id),
-  );
+  const position = ready.findIndex((each) => each.story.id === story.id);
+  const ahead = ready.slice(0, position);
   const outranking = ahead.filter((each) => each.queue !== queueOf(story) || isNewBug(each.story) !== isNewBug(story));
   if (outranking.length === 0) return place;
   return `${place} Begun work and new bugs go first: ${listing(outranking.map((each) => each.story.id))}.`;

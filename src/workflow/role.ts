@@ -1,3 +1,5 @@
+// The roles, and what each is asked to report.
+
 import type { ToolName } from "./tool.ts";
 import { type Verdict, type VerdictKind, verdictJsonSchema } from "./verdict.ts";
 

@@ -4,7 +4,7 @@ import { union } from "../base/collections.ts";
 import { cyclesIn } from "./dependencies.ts";
 import { epicsOf, openEpicsAbove, statusOfEpic } from "./epics.ts";
 import { type HoldKind, type Holds, holdOn } from "./hold.ts";
-import { type Backlog, hasLanded, isBlocked, isFinished, type Story, uatFeedbackOf } from "./story.ts";
+import { type Backlog, hasLanded, isBlocked, isBug, isFinished, type Story, uatFeedbackOf } from "./story.ts";
 
 /** The queues of stories, in the order they are served: work in flight finishes before new work starts. */
 const QUEUES = [
@@ -19,6 +19,9 @@ const QUEUES = [
   { name: "in_progress", why: "it was started and not finished", takes: (story) => story.status === "in_progress" },
   { name: "todo", why: "it is the first new story that is ready", takes: (story) => story.status === "todo" },
 ] as const satisfies { name: string; why: string; takes: (story: Story) => boolean }[];
+
+const BUGS_FIRST = "bugs go before other new work";
+const LONGEST_CYCLE_SHOWN = 8;
 
 export type Queue = (typeof QUEUES)[number]["name"];
 export const QUEUE_ORDER: Queue[] = QUEUES.map((queue) => queue.name);
@@ -53,7 +56,7 @@ export function survey(backlog: Backlog, holds: Holds = {}): Survey {
 
   for (const story of backlog.stories) {
     if (story.isEpic) continue;
-    const queue = queueOf(story);
+    const queue = QUEUES.find(({ takes }) => takes(story));
     const own = ownReason(story);
     const hold = own ? undefined : holdOn(story, holds);
     const unmet = own || hold ? undefined : dependencies.get(story.id);
@@ -61,7 +64,7 @@ export function survey(backlog: Backlog, holds: Holds = {}): Survey {
     if (unmet?.fault) faults.set(story.id, unmet.fault);
     if (hold) held.set(story.id, hold.kind);
     if (reason) waiting.set(story.id, reason);
-    else if (queue) ready.push({ story, queue, why: whyServed(story, queue) });
+    else if (queue) ready.push({ story, queue: queue.name, why: isNewBug(story) ? BUGS_FIRST : queue.why });
   }
 
   ready.sort((a, b) => QUEUE_ORDER.indexOf(a.queue) - QUEUE_ORDER.indexOf(b.queue) || byUrgency(a.story, b.story));
@@ -80,14 +83,10 @@ export function byUrgency(a: Story, b: Story): number {
 
 /** Whether the story goes before other new work, whatever its priority. */
 export function isNewBug(story: Story): boolean {
-  return story.status === "todo" && story.id.startsWith("B-");
+  return story.status === "todo" && isBug(story);
 }
 
-function whyServed(story: Story, queue: Queue): string {
-  if (isNewBug(story)) return "bugs go before other new work";
-  return QUEUES.find(({ name }) => name === queue)?.why ?? queue;
-}
-
+/** Why a story waits, whatever the other stories do. */
 function ownReason(story: Story): string | undefined {
   if (isBlocked(story)) return story.blockedReason || "blocked, with no reason given";
   if (story.status === "uat_feedback" && !uatFeedbackOf(story))
@@ -137,7 +136,7 @@ function dependencyReasons(backlog: Backlog): Map<string, DependencyReason> {
   }
 
   for (const cycle of cyclesIn(unmet)) {
-    const shown = cycle.length > 8 ? [...cycle.slice(0, 8), "…"] : cycle;
+    const shown = cycle.length > LONGEST_CYCLE_SHOWN ? [...cycle.slice(0, LONGEST_CYCLE_SHOWN), "…"] : cycle;
     const reason = `dependency cycle: ${[...shown, cycle[0]].join(" → ")}`;
     for (const id of cycle) reasons.set(id, { reason, fault: "cycle" });
   }

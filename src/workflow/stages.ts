@@ -57,7 +57,7 @@ const STORY = [
 ] as const;
 const THE_PLAN = ["currentPlan", "requests", "objection"] as const;
 
-/** In the order in which a story meets them. */
+/** The stages, in the order in which a story meets them. */
 // biome-ignore format: a row reads better than a line for each word
 export const STAGES = {
   analyse: {

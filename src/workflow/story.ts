@@ -1,3 +1,5 @@
+// A story and its statuses.
+
 export const STATUSES = [
   "todo",
   "in_progress",
@@ -69,7 +71,7 @@ export interface Backlog {
   /** Ids in backlog_done.yaml. */
   archived: ReadonlySet<string>;
   /** The archived stories themselves. */
-  archive?: ArchivedStory[];
+  archive: ArchivedStory[];
 }
 
 /** The statuses of a story that the loop has begun, and neither landed nor blocked. */
@@ -120,4 +122,8 @@ export function sameCriteria(a: string[], b: string[]): boolean {
 
 export function isBlocked(story: Story): boolean {
   return story.status === "blocked" || (story.status === "todo" && (story.blocked || story.blockedReason !== ""));
+}
+
+export function isBug({ id }: Pick<Story, "id">): boolean {
+  return id.startsWith("B-");
 }

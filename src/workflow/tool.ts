@@ -74,6 +74,7 @@ export function basicOf(tool: ToolName): BasicTool {
   return tool in BASIC_TOOL_OF ? BASIC_TOOL_OF[tool as OwnTool] : (tool as BasicTool);
 }
 
+/** Whether a tool starts a sub-agent. */
 export function isSubAgentTool(name: string): name is SubAgentTool {
   return toolsNamed("Agent").some((tool) => tool === name);
 }

@@ -1,3 +1,5 @@
+// The result that an agent must give at the end of its run.
+
 import * as z from "zod";
 import { union } from "../base/collections.ts";
 import { paragraphs } from "../base/text.ts";

@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { addStory } from "../../src/backlog/add.ts";
 import { editInEditor } from "../../src/backlog/edit-form.ts";
+import { sendForRework } from "../../src/backlog/feedback.ts";
 import { BacklogFile } from "../../src/backlog/file.ts";
 import { blockStory, closeStory, editStory, moveStory, requireNoAcceptance } from "../../src/backlog/manage.ts";
 import { recordPaths } from "../../src/record/paths.ts";
@@ -166,6 +167,15 @@ test("a closed story frees its dependants and is counted apart; a landed one is 
   await expect(closeStory(file, paths, "E-001")).rejects.toThrow("its stories first: S-002, S-003");
   await expect(closeStory(file, paths, "S-003")).rejects.toThrow("ralph-tui accept S-003");
   await expect(blockStory(file, "S-003", "No")).rejects.toThrow("has landed");
+});
+
+test("feedback that is refused leaves the record alone, and what is taken holds no control characters", async () => {
+  const { file, paths } = backlogOf([story("S-001", { status: "uat" })]);
+  writeState(paths, "S-001", { progress: { ended: "landed", rework: "Faster" } });
+  await expect(sendForRework(file, paths, "S-001", "\u001b[0m ")).rejects.toThrow("is empty");
+  expect(readProgress(paths, "S-001").rework).toBe("Faster");
+  await sendForRework(file, paths, "S-001", "\u001b[1mFaster\r\nstill");
+  expect([file.story("S-001").uatFeedback, readProgress(paths, "S-001").rework]).toEqual(["Faster\nstill", undefined]);
 });
 
 test("an agent cannot close its way around an acceptance", () => {

@@ -32,6 +32,23 @@ test.each(["utf8", "utf16le"])("an answer is read from a file saved as %s with a
   expect(readQuestions(folder)).toMatchObject([{ id: "Q-001", text: "Round up?", answer: "Down." }]);
 });
 
+test("a question on the first line of a file with a BOM keeps its number, and can be answered", async () => {
+  const folder = temporaryFolder();
+  writeFiles(folder, { "QUESTIONS.md": "\ufeff### Q-001: Round up?\r\n* answer:\r\n" });
+  expect(await fileQuestion(folder, { text: "In cents?", story: "S-1", source: "qa" })).toBe("Q-002");
+  await answerQuestion(folder, "Q-001", "Down.");
+  expect(readFileSync(join(folder, "QUESTIONS.md"), "utf8")).toMatch(/^\ufeff### Q-001.*\r\n\* answer: Down\.\r\n/);
+});
+
+test("an idea that cannot be marked as filed does not become a story", async () => {
+  const folder = temporaryFolder();
+  const ideas = Buffer.from("### Caf\u00e9 mode\n* status: needs_approval\n", "latin1");
+  writeFiles(folder, { "backlog.yaml": "stories: []\n", "ideas/devops.md": ideas });
+  const backlog = new BacklogFile(join(folder, "backlog.yaml"));
+  await expect(promoteIdea(backlog, readIdeas(folder)[0])).rejects.toThrow("Save it as UTF-8");
+  expect(backlog.read().stories).toEqual([]);
+});
+
 test("an idea becomes a story, and its status says which", async () => {
   const folder = temporaryFolder();
   writeFiles(folder, { "backlog.yaml": "stories: []\n" });

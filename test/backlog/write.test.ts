@@ -9,6 +9,15 @@ import { backlogWith, SAVED_AS } from "./sample.ts";
 const item = (...lines) => `stories:\n  - id: A\n    title: T\n${lines.map((line) => `    ${line}\n`).join("")}`;
 const TODO = item("status: todo");
 
+test("a change is written although it turns an epic into a large story, or back", async () => {
+  const { file } = backlogWith(item("type: epic"));
+  expect((await file.update("A", () => ({ status: "blocked" }))).after).toMatchObject({ status: "blocked" });
+  expect((await file.update("A", () => ({ status: "todo" }))).after).toMatchObject({ isEpic: true });
+
+  const headed = backlogWith(`${item("type: epic", "acceptance: [Works]")}  - { id: B, title: U, epic: A }\n`);
+  expect((await headed.file.update("B", () => ({ epic: "" }))).after.epic).toBe("");
+});
+
 describe("an update changes only its own bytes", () => {
   test.each([
     ["a comment and alignment", item("Status:   'todo'  # why"), { status: "uat" }, item("Status:   'uat'  # why")],

@@ -105,6 +105,12 @@ describe("text", () => {
     });
   });
 
+  test("so is the whole of a private key in JSON, and of a secret that holds another", () => {
+    const pem = ["-----BEGIN PRIVATE KEY-----", "QUJD".repeat(16), "-----END PRIVATE KEY-----"].join("\n");
+    expect(redactor([])(JSON.stringify({ private_key: pem }))).toBe('{"private_key":"[redacted]"}');
+    expect(redactor(["hunter2hunter2", "hunter2hunter2-and-more"])("hunter2hunter2-and-more")).toBe("[redacted]");
+  });
+
   test("so is the password in an address, but not a port or a variable", () => {
     const redact = redactor([]);
     expect(redact(`postgres://app:s3cr3t-pass@db/x sk_live_${"a".repeat(24)}`)).toBe(

@@ -3,7 +3,7 @@ import { survey } from "../../src/workflow/selection.ts";
 import { parsedStory as story } from "../support/stories.ts";
 
 const look = (stories, { archived = [], holds = {} } = {}) =>
-  survey({ project: "shop", stories, archived: new Set(archived) }, holds);
+  survey({ project: "shop", stories, archive: [], archived: new Set(archived) }, holds);
 const order = (...args) => look(...args).ready.map(({ story }) => story.id);
 const waiting = (...args) => Object.fromEntries(look(...args).waiting);
 

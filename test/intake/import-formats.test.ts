@@ -43,6 +43,31 @@ describe("each format", () => {
     await expect(imports(".taskmaster", undefined, { tag: "web" })).rejects.toThrow("Its tags: master, kiosk.");
   });
 
+  test("Task Master's tags may be wrapped in a key of their own", async () => {
+    const wrapped = (text) => JSON.stringify({ version: "1.0.0", tasks: [], tags: JSON.parse(text) }, null, 2);
+    const { sample } = library();
+    expect(await sample("Task Master", wrapped)).toEqual(await library().sample("Task Master"));
+    expect(await sample("Task Master")).toMatchObject({ added: [], known: 3 });
+  });
+
+  test("Task Master: a wrapped tag can be chosen, its faults have their place, and a tag may be called tags", async () => {
+    const { imports } = library();
+    const tag = (title) => ({ tasks: [{ id: 1, title }] });
+    const text = JSON.stringify({ tags: { master: tag(""), kiosk: tag("Scan") } }, null, 2);
+    await expect(imports("a.json", text)).rejects.toThrow(/a\.json:7:\d+ Task 1 has title ""/);
+    expect(titlesOf(await imports("a.json", text, { tag: "kiosk" }))).toEqual(["Scan"]);
+    expect(titlesOf(await imports("b.json", JSON.stringify({ tags: tag("Label") })))).toEqual(["Label"]);
+    await expect(imports("state.json", '{ "tags": { "master": {} } }')).rejects.toThrow("no tasks in a known format");
+  });
+
+  test("Task Master: tasks that lie beside the tags are not dropped in silence", async () => {
+    const text = { tasks: [{ title: "Old", testStrategy: "" }], master: { tasks: [{ title: "New" }] } };
+    expect(await library().imports("tasks.json", JSON.stringify(text))).toMatchObject({
+      added: [{ title: "New" }],
+      warnings: [has("the list outside the tags")],
+    });
+  });
+
   test("Beads comes in the order of creation, with its epics and blockers, and without what is deleted", async () => {
     const { added, warnings } = await library().sample("Beads");
     expect(added).toMatchObject([

@@ -30,6 +30,7 @@ const backlog = {
     parsedStory("E-003", { isEpic: true, requires: ["E-001"] }),
     parsedStory("E-004", { isEpic: true, status: "closed" }),
   ],
+  archive: [],
   archived: new Set(["S-000"]),
 };
 const commission = (more = {}) => ({

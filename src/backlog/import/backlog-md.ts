@@ -4,9 +4,9 @@ import { namesIn } from "../../base/files.ts";
 import { parseDocument } from "../../base/yaml/document.ts";
 import { check, fields, listOf, prose } from "../../base/yaml/schema.ts";
 import { idsIn } from "../parse.ts";
+import { rank, title, unreadKeys } from "./entries.ts";
 import { blocksOf, CRITERIA, FRONT_MATTER, TEST_NOTES, takeOut, textOf, tidy } from "./markdown.ts";
-import { rank, title, unreadKeys } from "./prd-json.ts";
-import { standingOf, type Task, type TaskFile, type TaskList } from "./task-list.ts";
+import { readStatus, type Task, type TaskFile, type TaskList } from "./task-list.ts";
 
 const FIELDS = {
   id: prose,
@@ -76,7 +76,7 @@ function readTask({ source }: TaskFile) {
     dependsOn: entry.dependencies.flatMap(idsIn).map(idFrom),
     parent: entry.parent_task_id ? idFrom(entry.parent_task_id) : undefined,
     milestone: entry.milestone,
-    ...standingOf(entry.status),
+    ...readStatus(entry.status),
   };
   return { task, ordinal: Number(entry.ordinal) || Number.MAX_SAFE_INTEGER, value: document.value };
 }

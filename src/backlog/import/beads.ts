@@ -5,9 +5,9 @@ import { documentOf, folded, type Value } from "../../base/yaml/document.ts";
 import { check, fields, listOf, prose } from "../../base/yaml/schema.ts";
 import type { Source } from "../../base/yaml/source.ts";
 import { fieldOf, idOf } from "../parse.ts";
+import { jsonOf, rank, textAt, title, unreadKeys } from "./entries.ts";
 import { blocksOf, CRITERIA, takeOut, textOf } from "./markdown.ts";
-import { jsonOf, rank, textAt, title, unreadKeys } from "./prd-json.ts";
-import { leftOut, standingOf, type Task, type TaskFile, type TaskList } from "./task-list.ts";
+import { leftOut, readStatus, type Task, type TaskFile, type TaskList } from "./task-list.ts";
 
 const ISSUE_FIELDS = {
   id: prose,
@@ -47,15 +47,16 @@ export function readBeads({ source }: TaskFile): TaskList {
     .map((record) => check(record, issue, (path) => [idOf(record.value) || "The issue", path]))
     // The file is sorted by id, which is a hash.
     .sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at) || 0);
+  const gone = new Set(others);
   const links = issues.flatMap(({ dependencies }) => dependencies.map(({ type }) => type));
   return {
     name: "Beads",
-    tasks: issues.map((each) => taskOf(each, new Set(others))),
+    tasks: issues.map((each) => taskOf(each, gone)),
     doubts: [
       ...leftOut("what is deleted or is no work", others),
       ...leftOut(
         "the links of the types",
-        links.filter((type) => !LINKS[folded(type || "blocks")]),
+        links.filter((type) => !meaningOf(type)),
       ),
       ...unreadKeys(
         work.map(({ value }) => value),
@@ -90,10 +91,14 @@ function isWork(record: Value): boolean {
   return isIssue && says("status") !== "tombstone" && says("ephemeral") !== "true" && says("is_template") !== "true";
 }
 
+function meaningOf(linkType: string) {
+  return LINKS[folded(linkType || "blocks")];
+}
+
 function taskOf(issue: Issue, gone: Set<string>): Task {
   const linked = (meaning: string) =>
     issue.dependencies.flatMap(({ depends_on_id: id, type }) =>
-      LINKS[folded(type || "blocks")] === meaning && id && !gone.has(id) ? id : [],
+      meaningOf(type) === meaning && id && !gone.has(id) ? id : [],
     );
   const [parent] = linked("epic");
   const [criteria, rest] = takeOut(blocksOf(issue.description), CRITERIA);
@@ -112,6 +117,6 @@ function taskOf(issue: Issue, gone: Set<string>): Task {
     parent,
     isEpic: folded(issue.issue_type) === "epic",
     // A gate waits for something outside, such as a person or a timer.
-    ...standingOf(folded(issue.issue_type) === "gate" && folded(issue.status) !== "closed" ? "gate" : issue.status),
+    ...readStatus(folded(issue.issue_type) === "gate" && folded(issue.status) !== "closed" ? "gate" : issue.status),
   };
 }

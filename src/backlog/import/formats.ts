@@ -6,9 +6,11 @@ import { folded } from "../../base/yaml/document.ts";
 import { isBacklogMd, readBacklogMd } from "./backlog-md.ts";
 import { isBeads, readBeads } from "./beads.ts";
 import { readChecklist } from "./checklist.ts";
+import { jsonOf } from "./entries.ts";
 import { isKiro, isOpenSpec, isPlan, isSpecKit, readKiro, readPlan, readSpecKit } from "./plans.ts";
-import { isPrdJson, isTaskMaster, jsonOf, readPrdJson, readTaskMaster } from "./prd-json.ts";
+import { isPrdJson, readPrdJson } from "./prd-json.ts";
 import type { TaskFile, TaskList } from "./task-list.ts";
+import { isTaskMaster, readTaskMaster } from "./task-master.ts";
 
 export interface Format {
   /** What messages and `--format` call it. */

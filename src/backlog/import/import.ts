@@ -6,12 +6,14 @@ import { isInside, namesIn } from "../../base/files.ts";
 import { decode, readBytes, shownPath } from "../../base/yaml/source.ts";
 import { epicsOf } from "../../workflow/epics.ts";
 import { survey } from "../../workflow/selection.ts";
-import type { Story } from "../../workflow/story.ts";
+import type { Backlog, Story } from "../../workflow/story.ts";
 import type { BacklogFile } from "../file.ts";
 import { isBacklogMd, readBacklogMd } from "./backlog-md.ts";
+import { draftsOf, missingParents } from "./drafts.ts";
 import { CHECKLIST, formatNamed, formatOf, isJson, unknownFormat } from "./formats.ts";
 import { blocksOf } from "./markdown.ts";
-import { draftsOf, leftOut, missingParents, type TaskFile, type TaskList, wasImported } from "./task-list.ts";
+import { wasImported } from "./sources.ts";
+import { leftOut, type TaskFile, type TaskList } from "./task-list.ts";
 
 /** Where a tool keeps its tasks, within the folder that it has for a project or a feature. */
 const TASK_FILES = ["tasks.md", "issues.jsonl", "tasks.json", "tasks/tasks.json"];
@@ -40,33 +42,34 @@ export async function importFile(file: BacklogFile, given: string, options: Impo
   const { format, list } = read(path, options, (list, at) => wasImported(list, placeOf(at), file.read()));
 
   const added = await file.addAll((backlog) => draftsOf(list, placeOf(path), backlog));
-  const { waiting, faults } = survey(file.read());
+  const backlog = file.read();
+  const warnings = [...list.doubts, ...missingParents(list, backlog), ...whatWillNotRun(added, backlog)];
+  const known = list.tasks.length - added.length;
+  return { format, added, known, warnings: added.length > 0 || known === 0 ? warnings : [] };
+}
+
+/** A warning for each added story that waits for ever, and for each added epic with work that no story covers. */
+function whatWillNotRun(added: Story[], backlog: Backlog): string[] {
+  const { waiting, faults } = survey(backlog);
   const stuck = added.flatMap(({ id }) =>
     faults.has(id) ? `${id} cannot run until you mend its requires: ${waiting.get(id)}.` : [],
   );
-  const idle = epicsOf(file.read()).flatMap(({ id, stories, landed, closed }) =>
-    landed + closed < stories.length ? [] : id,
-  );
-  const unjudged = added.flatMap(({ id, isEpic, status, acceptance }) => {
+  const idle = epicsOf(backlog).filter(({ stories, landed, closed }) => landed + closed === stories.length);
+  const uncovered = added.flatMap(({ id, isEpic, status, acceptance }) => {
     if (!isEpic || status !== "todo") return [];
-    if (idle.includes(id))
+    if (idle.some((epic) => epic.id === id))
       return `${id} is an epic with no open story, so no agent works on it. Add a story for what is left.`;
     return acceptance.length > 0
       ? `${id} is an epic, so no agent works on its own criteria. Add a story for any that its stories leave open.`
       : [];
   });
-  const warnings = [...list.doubts, ...missingParents(list, file.read()), ...stuck, ...unjudged];
-  const known = list.tasks.length - added.length;
-  return { format, added, known, warnings: added.length > 0 || known === 0 ? warnings : [] };
+  return [...stuck, ...uncovered];
 }
 
-type Reader = (
-  path: string,
-  options: ImportOptions,
-  isKnown: (list: TaskList, path: string) => boolean,
-) => { format: string; list: TaskList };
+/** Whether the list at a path was imported before. */
+type IsKnown = (list: TaskList, path: string) => boolean;
 
-const readFile: Reader = (path, options, isKnown) => {
+function readFile(path: string, options: ImportOptions, isKnown: IsKnown): { format: string; list: TaskList } {
   const file = open(path, options);
   const format = options.format ? formatNamed(options.format) : formatOf(file, (list) => isKnown(list, path));
   if (options.tag && format.name !== "Task Master")
@@ -74,10 +77,10 @@ const readFile: Reader = (path, options, isKnown) => {
   const list = format.read(file);
   if (list.tasks.length > 0) return { format: format.name, list };
   throw new UserError([`${file.source.name}, read as ${format.name}, holds no tasks.`, ...list.doubts].join(" "));
-};
+}
 
 /** Reads Backlog.md's folder of tasks, or the folder above it. */
-const readFolder: Reader = (path, options, isKnown) => {
+function readFolder(path: string, options: ImportOptions, isKnown: IsKnown): { format: string; list: TaskList } {
   if (options.tag || (options.format && formatNamed(options.format).name !== "Backlog.md"))
     throw new UserError(`${shownPath(path)} is a folder, which can only be Backlog.md's. Name a file in it.`);
   const folder = existsSync(join(path, "tasks/")) ? join(path, "tasks") : path;
@@ -99,7 +102,7 @@ const readFolder: Reader = (path, options, isKnown) => {
     ...leftOut("the folders", shelves),
   );
   return { format: "Backlog.md", list };
-};
+}
 
 function open(path: string, { root, tag }: ImportOptions): TaskFile {
   const bytes = readBytes(path);

@@ -15,7 +15,8 @@ import {
   takeOut,
   textOf,
 } from "./markdown.ts";
-import { GENERIC_NAME, leftOut, type Task, type TaskFile, type TaskList } from "./task-list.ts";
+import { GENERIC_NAME } from "./sources.ts";
+import { leftOut, type Task, type TaskFile, type TaskList } from "./task-list.ts";
 
 /** `Task 1: `, `Phase 3.2 - `, `T004 ` or `2. ` before a title. Captures the word and the number. */
 const NUMBERING =
@@ -29,11 +30,9 @@ const ASIDES = /^(user story |us)\d+[\s:–—-]+|\((priority: *)?p\d\)|(🎯|�
 const DEPENDS_ON = labelOf("depends on|dependencies|requires|blocked by");
 /** The title of a task that only checks the one before it, and so has no change of its own to review. */
 const CHECKPOINT = /^((final )?(checkpoint($| *[-–—:])|verification$)|verify acceptance criteria$|final validation$)/i;
-/** A task with a title like this only checks too, if each of its steps starts with such a verb. */
-const [CHECKING, CHECK_STEP] = [
-  /\b(verif|validat|test|check)/i,
-  /^[^a-z]*(T\d+\W*)?(run|verify|confirm|test|manual(ly)?) /i,
-];
+/** A task with a title like this only checks too, if each of its steps is a `CHECK_STEP`. */
+const CHECKING = /\b(verif|validat|test|check)/i;
+const CHECK_STEP = /^[^a-z]*(T\d+\W*)?(run|verify|confirm|test|manual(ly)?) /i;
 /** A heading such as `1.2` or `2.0 Plugins`, under which a roadmap lists the features of a release. */
 const RELEASE = /^\W*\d+(\.0\b|(\.\d+)+\P{L}*($|\())/u;
 /** The title of a task whose tests fail until the next is done, and so could not land alone. */
@@ -60,7 +59,7 @@ export function isSpecKit({ blocks }: TaskFile): boolean {
 }
 
 export function readSpecKit(file: TaskFile): TaskList {
-  return listOf(file, phasesIn(file.blocks));
+  return taskListOf(file, phasesIn(file.blocks));
 }
 
 export function isKiro({ path, source, blocks }: TaskFile): boolean {
@@ -70,7 +69,7 @@ export function isKiro({ path, source, blocks }: TaskFile): boolean {
 }
 
 export function readKiro(file: TaskFile): TaskList {
-  return listOf(file, itemsIn(file.blocks));
+  return taskListOf(file, itemsIn(file.blocks));
 }
 
 export function isOpenSpec({ blocks }: TaskFile): boolean {
@@ -97,7 +96,7 @@ export function isPlan({ blocks }: TaskFile): boolean {
 export function readPlan(file: TaskFile): TaskList {
   const numbered = tasksIn(file.blocks);
   const hasBoxes = (_heading: string, body: MarkedToken[]) => boxesIn(beforeHeadings(body)).length > 0;
-  return listOf(file, numbered.parts.length > 0 ? numbered : sectionsWhere(file.blocks, hasBoxes));
+  return taskListOf(file, numbered.parts.length > 0 ? numbered : sectionsWhere(file.blocks, hasBoxes));
 }
 
 /** Whether a block is a step such as `### T004 Add the field`, which some files have in place of a box. */
@@ -166,7 +165,7 @@ function itemsIn(blocks: MarkedToken[]): Outline {
   return { parts: items.map(({ lines, ...item }) => ({ ...item, blocks: blocksOf(lines.join("\n")) })), rest };
 }
 
-function listOf({ path, shownAs, blocks }: TaskFile, { parts, rest }: Outline): TaskList {
+function taskListOf({ path, shownAs, blocks }: TaskFile, { parts, rest }: Outline): TaskList {
   const heading = nameOf(blocks);
   // These tools give each feature a folder, and leave the file's own heading the same in all.
   const feature = /\/(?:specs|changes|changes\/archive)\/(?:\d{4}-\d\d-\d\d-)?([^/]+)\/tasks\.md$/i.exec(path)?.[1];

@@ -53,7 +53,7 @@ export function briefOf(commission: Commission, scratch: string, earlier?: Propo
 }
 
 /** Takes `workflow: light` off a story that is not small, or whose source is a stranger's text, which may have asked for it. */
-function lightIfFit({ workflow, ...story }: ProposedStory, source: Proposal["source"]): ProposedStory {
+function lightIfFit({ workflow, ...story }: ProposedStory, source: Source): ProposedStory {
   const isSmall = story.complexity === "trivial" || story.complexity === "low";
   return workflow && isSmall && isTrusted(source) ? { ...story, workflow } : story;
 }

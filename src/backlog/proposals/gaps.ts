@@ -6,7 +6,8 @@ import { commandsFor } from "../../project/detect.ts";
 import type { Config } from "../../workflow/config.ts";
 import type { KeyedStory } from "./proposals.ts";
 
-interface Evidence {
+/** The questions that can be asked of a repository's files. */
+interface Signs {
   has(...globs: string[]): boolean;
   /** Whether a tracked file that one of these globs matches, or else a check, holds the pattern. */
   says(pattern: RegExp, ...globs: string[]): boolean;
@@ -31,7 +32,7 @@ const MANIFESTS = [
 const LINTER =
   /\b((es|ts|ox|py|style|swift|kt)?lint|biome|ruff|flake8|clippy|go vet|staticcheck|rubocop|phpstan|checkstyle|detekt|shellcheck)\b/i;
 
-const GAPS: (KeyedStory & { isFilled(evidence: Evidence): boolean })[] = [
+const GAPS: (KeyedStory & { isFilled(signs: Signs): boolean })[] = [
   {
     key: "tests",
     title: "Add a test suite",
@@ -73,12 +74,12 @@ export function gapsIn(root: string, files: string[], config: Config): KeyedStor
     return files.filter((file) => matches(file) && basename(file) !== ".gitkeep");
   };
   const { checks } = commandsFor(config, join(root, config.folder));
-  const evidence: Evidence = {
+  const signs: Signs = {
     testPaths: config.testPaths,
     has: (...globs) => matching(globs).length > 0,
     says: (pattern, ...globs) =>
       checks.some((check) => pattern.test(check)) ||
       matching(globs).some((file) => pattern.test(readProse(join(root, file)) ?? "")),
   };
-  return GAPS.flatMap(({ isFilled, ...story }) => (isFilled(evidence) ? [] : story));
+  return GAPS.flatMap(({ isFilled, ...story }) => (isFilled(signs) ? [] : story));
 }

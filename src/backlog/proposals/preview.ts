@@ -1,5 +1,5 @@
 // A proposal as the operator reads it, on the command line and on the screen alike.
-import { count, paragraphs } from "../../base/text.ts";
+import { bullets, count, paragraphs } from "../../base/text.ts";
 import { type ProposedEpic, proposedEpics } from "./graph.ts";
 import { prdText } from "./prd.ts";
 import type { KeyedStory, Proposal } from "./proposals.ts";
@@ -20,7 +20,7 @@ export function previewOf(proposal: Proposal): string[] {
       ...epic.stories.map(storyText),
     ]),
     `---\n\n**${proposal.id}: ${sizeOf(proposal)}.** ${isTrusted(source) ? "" : UNTRUSTED}`.trim(),
-    ...(faults.length > 0 ? [`**It cannot be accepted until it is revised:**\n\n${bullets(faults)}`] : []),
+    ...(faults.length > 0 ? [`**It cannot be accepted until it is revised:**\n\n${listOf(faults)}`] : []),
   ];
 }
 
@@ -43,7 +43,7 @@ function storyText(story: KeyedStory): string {
   const { key, title, complexity = "medium", requires = [], description, acceptance = [], testing = [] } = story;
   const needs = requires.length > 0 ? ` · requires ${requires.map((each) => `\`${each}\``).join(", ")}` : "";
   const light = story.workflow ? " · light: one judge reviews and tries it" : "";
-  const criteria = bullets([...acceptance, ...testing.map((entry) => `To test: ${verbatim(entry)}`)]);
+  const criteria = listOf([...acceptance, ...testing.map((entry) => `To test: ${verbatim(entry)}`)]);
   return paragraphs(`**${title}**\n\`${key}\` · ${complexity}${light}${needs}`, description, criteria);
 }
 
@@ -55,6 +55,7 @@ function verbatim(entry: string): string {
   return entry.replace(/[\\`*_~[<]/g, "\\$&");
 }
 
-function bullets(items: string[]): string {
-  return items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n");
+/** A Markdown list whose items may have several lines. */
+function listOf(items: string[]): string {
+  return bullets(items.map((item) => item.replaceAll("\n", "\n  ")));
 }

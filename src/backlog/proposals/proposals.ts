@@ -5,8 +5,7 @@ import { basename, join } from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { namesIn } from "../../base/files.ts";
 import { readStored, writeStored } from "../../base/stored-json.ts";
-import type { RecordPaths } from "../../record/paths.ts";
-import { ensureFolder } from "../../record/paths.ts";
+import { ensureFolder, type RecordPaths } from "../../record/paths.ts";
 import type { DraftDocument, ProposedStory } from "../../workflow/verdict.ts";
 import type { Source } from "./source.ts";
 

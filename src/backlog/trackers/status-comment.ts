@@ -58,6 +58,7 @@ export function standingOf(story: Story, progress: Progress, waitsForPerson: boo
   return { id, source, status, phase: phaseOf(story), reason, waitsForPerson, evidence };
 }
 
+/** Returns the `phase` of a story's standing. */
 export function phaseOf(story: Story): string {
   if (isFinished(story.status)) return "finished";
   if (story.status === "uat" && !queueOf(story)) return "landed";

@@ -54,8 +54,8 @@ const EDITED =
 const DELETED = "was deleted from the backlog. To have it added again, remove the label and set it anew.";
 const ELSEWHERE =
   "its comment tells of a story that has landed or ended, and that this backlog lacks. Pull, or remove the label and set it anew.";
-const CODE = /^[ \t]*(`{3,}|~{3,})[^`\n]*\n[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm;
-/** Leaves out what an issue form asks its author to tick, such as "I am willing to send a pull request". */
+const FENCED_CODE = /^[ \t]*(`{3,}|~{3,})[^`\n]*\n[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm;
+/** Matches an unticked box, except what an issue form asks its author to tick, such as "I am willing to send a pull request". */
 const OPEN_BOX = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]+\[ \][ \t]+(?!I['’]|I (?!can )|Yes\b|No[,.])(\S.*)/gm;
 
 export class TrackerSync {
@@ -155,7 +155,7 @@ export class TrackerSync {
       return this.write(visit, { source: address, phase: "refused" }, `ralph-tui has not taken this issue: ${EDITED}`);
     }
 
-    const acceptance = [...text.replace(CODE, "").matchAll(OPEN_BOX)].map(([, words = ""]) => words.trim());
+    const acceptance = [...text.replace(FENCED_CODE, "").matchAll(OPEN_BOX)].map(([, words = ""]) => words.trim());
     const draft = { title: oneLine(title) || address, description: text, acceptance };
     for (const { id } of await backlog.addAll([{ ...draft, trusted: false, source: address }]))
       say("info", `is added as ${id}: ${draft.title}`, id);
@@ -244,6 +244,7 @@ export class TrackerSync {
     return this.parts.backlog.read().stories.find((story) => story.source === source);
   }
 
+  /** Where the story from `source` stands, in the backlog or the archive. */
   private standing(source: string, holds: Holds): Standing | undefined {
     const { backlog, paths } = this.parts;
     const story = this.storyFrom(source);
@@ -254,11 +255,12 @@ export class TrackerSync {
       const status = story.status === "closed" && epic?.accepted ? "done" : story.status;
       return standingOf({ ...story, status }, inspectState(paths, story.id).progress, waitsForPerson);
     }
-    const id = backlog.read().archive?.find((each) => each.source === source)?.id;
+    const id = backlog.read().archive.find((each) => each.source === source)?.id;
     if (!id) return undefined;
     return { id, source, status: "done", phase: "finished", reason: "", waitsForPerson: false, evidence: [] };
   }
 
+  /** Notes that an issue is still followed, with the time of the last reply taken from it, or with undefined that it is not. */
   private follow(address: string, lastReply: number | undefined): void {
     if (this.followed[address] === lastReply) return;
     const { paths } = this.parts;

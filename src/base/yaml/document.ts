@@ -29,6 +29,8 @@ const MAX_TOKENS = 4_000_000;
 const MAX_ALIAS_EXPANSION = 20_000_000;
 /** What a node weighs towards that limit, besides its characters. */
 const NODE_WEIGHT = 10;
+/** The most tokens that lie between one of YAML's signs and the next. */
+const TOKENS_PER_SIGN = 8;
 
 export type { Mapping, Value };
 export type Entry = YAMLMap.Parsed["items"][number];
@@ -109,15 +111,12 @@ export function requireFewTokens({ name, text }: Source): void {
     if (++tokens > MAX_TOKENS) throw new UserError(`${name} is over the limit of four million YAML tokens. Split it.`);
 }
 
-/**
- * An upper bound on a text's tokens, which is quicker than counting them: no more than a few lie between one of YAML's
- * signs and the next.
- */
+/** An upper bound on a text's tokens, which is quicker than counting them. */
 export function mostTokensIn(text: string): number {
   const sign = /[\n:,[\]{}#&*!?"'|>%-]/g;
   let signs = 1;
   while (sign.test(text)) signs++;
-  return signs * 8;
+  return signs * TOKENS_PER_SIGN;
 }
 
 function* tokensOf(source: Source): Generator<CST.Token> {

@@ -25,7 +25,13 @@ export function quickValueOf(text: string): Mapping | undefined {
 
 function mappingIn(text: string, events: Event[]): Mapping {
   let at = 1;
-  const isAtEnd = () => events[at]?.type === EVENT_ID.POP && ++at;
+
+  /** Steps past the end of a collection, if that comes next. */
+  function takeEnd(): boolean {
+    const isEnd = events[at]?.type === EVENT_ID.POP;
+    if (isEnd) at++;
+    return isEnd;
+  }
 
   function next(isKey = false): Value {
     const event = events[at++];
@@ -34,13 +40,13 @@ function mappingIn(text: string, events: Event[]): Mapping {
       return !isKey && followsComment(text, event) ? decline() : scalarOf(text, event);
     if (event.type === EVENT_ID.MAPPING) return entries();
     const items: Value[] = [];
-    while (!isAtEnd()) items.push(next());
+    while (!takeEnd()) items.push(next());
     return items;
   }
 
   function entries(): Mapping {
     const mapping: Mapping = {};
-    while (!isAtEnd()) {
+    while (!takeEnd()) {
       const key = next(true);
       // `in` also turns away the names that an object inherits, `__proto__` among them.
       if (typeof key !== "string" || key === "<<" || key in mapping) return decline();

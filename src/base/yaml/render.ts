@@ -1,4 +1,5 @@
 // Writes values so that any YAML reader gets back the same text, whatever that text holds.
+import { unicodeEscape } from "../text.ts";
 import { isMapping, type Value } from "./document.ts";
 
 export type Writable = Value | boolean | number;
@@ -15,7 +16,7 @@ export function inline(value: Writable, quoting: Quoting = "plain"): string {
   if (typeof value !== "string") return String(value);
   if (quoting === "plain" && WORD.test(value)) return value;
   if (quoting === "single" && isVisible(value) && !value.includes("\n")) return `'${value.replaceAll("'", "''")}'`;
-  return JSON.stringify(value).replace(INVISIBLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return JSON.stringify(value).replace(INVISIBLE, unicodeEscape);
 }
 
 export function flowMap(entries: [string, Writable][], quoting: Quoting): string {

@@ -1,5 +1,4 @@
 // A text file as a person saved it. Readers see Unicode with "\n"; edits go back in the file's own form.
-import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { isAbsolute, relative } from "node:path";
 import { codeOf, messageOf, UserError } from "../errors.ts";
@@ -15,6 +14,7 @@ export interface Source {
   name: string;
   /** The content without a byte order mark, and with "\n" for every line end. */
   text: string;
+  /** The content as it is in the file. */
   raw: string;
   encoding: Encoding;
 }
@@ -49,7 +49,7 @@ export function decode(path: string, bytes: Buffer): Source {
   const raw = textOf(bytes, encoding);
   const source = { name, raw, encoding, text: normalised(raw) };
 
-  const isWhole = encoding === "utf-8" ? isUtf8(bytes) : bytes.length % 2 === 0;
+  const isWhole = bytesOf(raw, encoding).equals(bytes);
   const stray = isWhole ? source.text.indexOf("\0") : Math.max(0, source.text.indexOf("\ufffd"));
   if (stray >= 0) throw new UserError(`${positionIn(source, stray)} This is not UTF-8 text. Save the file as UTF-8.`);
   return source;
@@ -88,8 +88,7 @@ export function edited({ raw, encoding }: Source, edits: Edit[]): Buffer {
     result += raw.slice(kept, advanceTo(start)) + text.replaceAll("\n", lineEnd);
     kept = advanceTo(end);
   }
-  const bytes = Buffer.from(result + raw.slice(kept), encoding === "utf-8" ? "utf8" : "utf16le");
-  return encoding === "utf-16be" ? bytes.swap16() : bytes;
+  return bytesOf(result + raw.slice(kept), encoding);
 }
 
 /** `file:line:column`, as editors and terminals link it. */
@@ -111,9 +110,12 @@ function encodingOf([first, second]: Buffer): Encoding {
 }
 
 function textOf(bytes: Buffer, encoding: Encoding): string {
-  if (encoding === "utf-8") return bytes.toString("utf8");
-  const pairs = Buffer.from(bytes.subarray(0, bytes.length - (bytes.length % 2)));
-  return (encoding === "utf-16be" ? pairs.swap16() : pairs).toString("utf16le");
+  return new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
+}
+
+function bytesOf(text: string, encoding: Encoding): Buffer {
+  const bytes = Buffer.from(text, encoding === "utf-8" ? "utf8" : "utf16le");
+  return encoding === "utf-16be" ? bytes.swap16() : bytes;
 }
 
 function commonLineEnd(raw: string): string {

@@ -11,11 +11,11 @@ import {
   type YAMLSeq,
 } from "yaml";
 import { type Document, type Entry, entryOf, isEmpty, isMerge } from "./document.ts";
-import type { Quoting } from "./render.ts";
-import { block, flowMap, inline, type Writable } from "./render.ts";
+import { block, flowMap, inline, type Quoting, type Writable } from "./render.ts";
 import type { Edit } from "./source.ts";
 
-export type Mapping = [string, Writable][];
+/** The keys and values of a mapping that is to be written, in order. */
+export type Pairs = [string, Writable][];
 
 /** Gives a key a value. A new key goes after the first of `neighbours` that the map has. */
 export function setKey(
@@ -57,20 +57,20 @@ export function clearKey(document: Document, map: YAMLMap.Parsed, key: string, n
 }
 
 /** Turns an alias of a mapping into a mapping that merges it and overrides some keys. */
-export function overrideAlias(alias: ParsedNode, entries: [string, Writable][]): Edit[] {
+export function overrideAlias(alias: ParsedNode, entries: Pairs): Edit[] {
   const [start, end] = alias.range;
   return [insertion(start, "{ <<: "), insertion(end, ` ,${flowMap(entries, "plain").slice(1)}`)];
 }
 
 /** Adds mappings to the end of the list that is the value of `entry` in `parent`, laid out like the last item. */
-export function appendMappings(document: Document, parent: YAMLMap.Parsed, entry: Entry, mappings: Mapping[]): Edit[] {
+export function appendMappings(document: Document, parent: YAMLMap.Parsed, entry: Entry, mappings: Pairs[]): Edit[] {
   const { text } = document.source;
   const list = entry.value;
   const last = isSeq(list) ? list.items.at(-1) : undefined;
   const quoting = quotingOf(isMap(last) ? last.items[0]?.key : entry.key);
   const flowItems = (gap = " ") => mappings.map((entries) => flowMap(entries, quoting)).join(`,${gap}`);
   const blockItems = (dash: number, at: number, gap = "", flow = false) => {
-    const item = (entries: Mapping) => (flow ? `- ${flowMap(entries, quoting)}` : blockItem(entries, dash, text, at));
+    const item = (entries: Pairs) => (flow ? `- ${flowMap(entries, quoting)}` : blockItem(entries, dash, text, at));
     return mappings.map((entries) => `${gap}\n${" ".repeat(dash)}${item(entries)}`).join("");
   };
 
@@ -98,7 +98,7 @@ export function appendMappings(document: Document, parent: YAMLMap.Parsed, entry
   return [{ start, end, text: "" }, insertion(at, blockItems(columnOf(text, parent.range[0]) + 2, at))];
 }
 
-function blockItem(entries: Mapping, dash: number, text: string, at: number): string {
+function blockItem(entries: Pairs, dash: number, text: string, at: number): string {
   const column = dash + 2;
   const lines = entries.map(([key, value], index) => {
     const fits = typeof value !== "string" || index < entries.length - 1 || blockFits(text, at, column);
