@@ -1,9 +1,11 @@
 // What must not grow with the backlog or the record. These count work and bytes, never time.
-import { appendFileSync, truncateSync, writeFileSync } from "node:fs";
+import { appendFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Stream } from "../../src/clients/tui/stream/stream.ts";
+import { keepInSync } from "../../src/clients/tui/sync.ts";
+import { openProject } from "../../src/project/locate.ts";
 import { ensureFolder } from "../../src/record/paths.ts";
 import { story } from "../support/project.ts";
 import { cockpit } from "./driven-screen.ts";
@@ -97,6 +99,25 @@ test("a line of 50 MB is passed over with a note, and what follows is shown", as
   append(linesOf([text("Before.")]));
   append(linesOf([text("x".repeat(50_000_000)), text("After.")]));
   expect(frame()).toMatch(/Before\..*More came at once.*After\./s);
+});
+
+test("going back to a story reads only what its output has gained, and shows none that is gone", async () => {
+  const { app, store, project, emit, press, frame } = await cockpit([story("S-1"), story("S-2")]);
+  app.host.project = openProject({ cwd: project.root });
+  emit(about("S-1", numbered(1, 500)));
+  onTestFinished(keepInSync(app, store));
+  press("j");
+  emit(about("S-1", text("Meanwhile.")));
+  const parse = vi.spyOn(JSON, "parse");
+  onTestFinished(() => parse.mockRestore());
+  press("k");
+  expect(parse.mock.calls.length).toBeLessThan(10);
+  expect(frame()).toMatch(/file-500\.js.*Meanwhile\./s);
+
+  press("j");
+  rmSync(app.paths.stream("S-1"));
+  press("k");
+  expect(frame()).not.toContain("Meanwhile.");
 });
 
 test("attaching reads only the end of a journal and a stream of 8 GB each", async () => {

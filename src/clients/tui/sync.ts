@@ -1,5 +1,6 @@
 // Keeps the state true to the files: the backlog and its notes, the loop's record and the selected story's stream.
 import { dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { watchBacklog } from "../../backlog/watch.ts";
 import { agentFolderOf } from "../../project/project.ts";
 import { batched, watchLive, watchUnder } from "../../record/follow.ts";
@@ -11,7 +12,7 @@ import type { App } from "./app.ts";
 import { routeOf } from "./route.ts";
 import { isDown, nextUp, type State } from "./state.ts";
 import type { Store } from "./store.ts";
-import { Stream } from "./stream/stream.ts";
+import { streamOpener } from "./stream/stream.ts";
 
 const BATCH_MS = 100;
 /** How long a story stays selected before its stream is watched, so that running down the list starts no watchers. */
@@ -25,23 +26,24 @@ export function keepInSync(app: App, store: Store): () => Promise<void> {
   let settling: NodeJS.Timeout | undefined;
   let fading: NodeJS.Timeout | undefined;
   let ticker: NodeJS.Timeout | undefined;
+  const openStream = streamOpener();
 
   const refresh = batched(() => {
     if (isDown(app.get())) void app.link.rejoin();
     app.link.refresh();
-    readRoutes(app);
+    updateRoutes(app);
     readStream(app);
     if (app.get().page?.kind === "details") app.set({ page: detailsPage(app) });
   }, BATCH_MS);
 
-  function openStream(id: string | undefined) {
+  /** Shows the selected story's stream, and watches it once the selection has settled. */
+  function followSelection() {
     clearTimeout(settling);
     void stopStream?.();
     stopStream = undefined;
+    const { selected: id } = app.get();
     const path = id && !app.get().notes.has(id) && app.paths.stream(id);
-    app.set({ stream: path ? new Stream(id, path) : undefined });
-    readRoutes(app);
-    readStream(app);
+    app.set({ stream: path ? openStream(id, path) : undefined, routes: readRoutes(app), now: Date.now() });
     if (path) settling = setTimeout(() => (stopStream = watchLive(app.paths, path, refresh)), SETTLE_MS);
   }
 
@@ -60,13 +62,13 @@ export function keepInSync(app: App, store: Store): () => Promise<void> {
       clearTimeout(fading);
       if (state.message?.ok) fading = setTimeout(() => app.set({ message: undefined }), GOOD_NEWS_MS);
     }
-    if (state.board !== before.board) readRoutes(app);
+    if (state.board !== before.board) updateRoutes(app);
     if (state.backlog !== before.backlog && state.page?.kind === "epics")
       app.set({ page: { ...state.page, ...epicsPage(app) } });
-    if (state.selected !== before.selected) openStream(store.getState().selected);
+    if (state.selected !== before.selected) followSelection();
     if (state.positions.main !== before.positions.main || state.board !== before.board) refresh();
   });
-  openStream(app.get().selected);
+  followSelection();
   const stopSnapshot = watchLive(app.paths, app.paths.snapshot, refresh);
   const backlog = watchBacklog(app.host.project.backlogFile, () => readBacklog(app));
   void backlog.ready.then(() => readBacklog(app));
@@ -88,16 +90,20 @@ export function keepInSync(app: App, store: Store): () => Promise<void> {
   };
 }
 
-/** Updates the routes of the stories that are selected, at work or next. */
-function readRoutes(app: App): void {
+function updateRoutes(app: App): void {
+  const routes = readRoutes(app);
+  if (!isDeepStrictEqual(routes, app.get().routes)) app.set({ routes });
+}
+
+/** Reads the routes of the stories that are selected, at work or next. */
+function readRoutes(app: App): State["routes"] {
   const state = app.get();
   const ids = [state.selected, nextUp(state)?.story.id, ...state.live.active.map(({ story }) => story)];
   const stories = ids.flatMap((id) => state.board.stories.get(id ?? "") ?? []);
   const { config } = app.host.project;
-  const routes = Object.fromEntries(
+  return Object.fromEntries(
     stories.map((story) => [story.id, routeOf(story, readProgress(app.paths, story.id), config)]),
   );
-  if (JSON.stringify(routes) !== JSON.stringify(state.routes)) app.set({ routes });
 }
 
 /** Reads what is new in the selected story's stream. */

@@ -1,5 +1,6 @@
 // One story's output as the screen holds it: the end of its stream file, folded into a document.
 
+import { existsSync } from "node:fs";
 import { StreamReader } from "../../../record/follow.ts";
 import type { Event } from "../../../workflow/event.ts";
 import type { Document } from "../text/document.ts";
@@ -12,6 +13,8 @@ const DEPTHS = {
   recent: { bytes: 1_000_000, entries: 1000 },
   deep: { bytes: 32_000_000, entries: 20_000 },
 };
+
+const STREAMS_KEPT = 4;
 
 /** Which calls show their whole output. A call goes by its key, since a sub-agent's lines shift the blocks below. */
 export interface Folds {
@@ -116,6 +119,20 @@ export class Stream {
     this.drawn.set(entry, { width, expanded, lines });
     return lines;
   }
+}
+
+/**
+ * Returns a function that gives a story's stream, read to its end. The last few are kept, since reading one afresh
+ * takes longer than all the rest of a key.
+ */
+export function streamOpener(): (id: string, path: string) => Stream {
+  let kept: Stream[] = [];
+  return (id, path) => {
+    const stream = (existsSync(path) && kept.find((each) => each.id === id)) || new Stream(id, path);
+    stream.update();
+    kept = [...kept.filter((each) => each.id !== id), ...(stream.isEmpty ? [] : [stream])].slice(-STREAMS_KEPT);
+    return stream;
+  };
 }
 
 function keyOf(entry: Entry): string | undefined {
