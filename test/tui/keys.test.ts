@@ -2,12 +2,14 @@
 
 import { expect, test } from "vitest";
 import { plain } from "../../src/base/text.ts";
+import { refreshNotes } from "../../src/clients/tui/actions/notes.ts";
 import { MainPane } from "../../src/clients/tui/components/main-pane.tsx";
 import { QueuesPane } from "../../src/clients/tui/components/queues-pane.tsx";
 import { StatusLines } from "../../src/clients/tui/components/status.tsx";
 import { readHistory, saveLine } from "../../src/clients/tui/history.ts";
 import { layoutOf } from "../../src/clients/tui/layout.ts";
 import { Stream } from "../../src/clients/tui/stream/stream.ts";
+import { openProject } from "../../src/project/locate.ts";
 import { story } from "../support/project.ts";
 import { cockpit } from "./driven-screen.ts";
 import { about, asks, call, numbered, started, text } from "./events.ts";
@@ -32,6 +34,29 @@ test("no key answers an ask for 300 ms after it appears, or after a field closes
   time += 1;
   press("y");
   await expect.poll(() => loop.received("answer")).toEqual([{ type: "answer", ask: "1", answer: "once" }]);
+});
+
+test("an ask hides no input behind an escape sequence, nor that an edit replaces every occurrence", async () => {
+  const { emit, frame } = await cockpit([story("S-001")], { width: 100, height: 40 });
+  const input = { sql: "select 1;\x1b]0;drop table a\x07", more: ["\u009b31m"] };
+  emit(about("S-001", started(), asks("1", input, { tool: "mcp__db__run" })));
+  expect(frame()).toMatch(/sql: select 1;␛]0;drop table a.*more: \["�31m"]/s);
+
+  const edits = [{ path: "a.js", old_string: "a", new_string: "b", replace_all: true }];
+  emit({ type: "permission.answer", id: "1", answer: "deny" });
+  emit(about("S-001", asks("2", { edits }, { tool: "bulk_file_operations" })));
+  expect(frame()).toContain("@@ a.js, every occurrence");
+});
+
+test.each([
+  ["p", { "agent/ideas/devops.md": "### Cache it\n* status: needs_approval\n" }],
+  ["u", { "agent/QUESTIONS.md": "### Q-001: Which tax?\n* answer:\n" }],
+])("%s does not act on a note that a page hides", async (key, files) => {
+  const { app, project, press, status } = await cockpit([story("S-001")], undefined, files);
+  app.host.project = openProject({ cwd: project.root });
+  refreshNotes(app);
+  press("j", "?", key);
+  expect(status()).toContain("Close this page first");
 });
 
 test("a shell's word keys edit the text, and a line that is left stays in the history", async () => {

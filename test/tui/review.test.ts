@@ -1,6 +1,7 @@
 // Reviewing a diff by keyboard, and the diff of what is new since the last look.
 import { expect, test } from "vitest";
 import { storyDiff } from "../../src/clients/cli/story-diff.ts";
+import { feedbackOf } from "../../src/clients/tui/review/comments.ts";
 import { filesIn } from "../../src/clients/tui/review/patch.ts";
 import { openProject } from "../../src/project/locate.ts";
 import { wordingOf } from "../../src/workflow/identity.ts";
@@ -78,6 +79,11 @@ test("comments outlast the page, can be changed, and go as one feedback that quo
     .poll(() => project.story("S-001").review_feedback)
     .toBe("a b.js:2, a removed line\n> -- two\n\nKeep this\n\nc.js:8\n> let x;\n\nUse const");
   await expect.poll(() => project.has(".ralph/tasks/S-001/comments.json")).toBe(false);
+});
+
+test("a long line is quoted without half a character, which no provider would take", () => {
+  const comment = { path: "a.js", sign: "+", number: 1, code: `x${"🎉".repeat(300)}`, text: "Why?" };
+  expect(feedbackOf("", [comment])).toBe(`a.js:1\n> x${"🎉".repeat(199)}…\n\nWhy?`);
 });
 
 test("an approval names the version that the page showed", async () => {

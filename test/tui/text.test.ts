@@ -76,6 +76,11 @@ const **x** = 1;
     ]);
     expect(rendered.flat().find(({ text }) => text === "bold").styles).toEqual(["bold"]);
   });
+
+  test("text that nests too deeply to be parsed is shown as it is", () => {
+    const arrows = ">".repeat(19_000);
+    expect(texts(markdown(arrows, 80)).join("")).toBe(arrows);
+  });
 });
 
 describe("colours", () => {

@@ -1,17 +1,7 @@
 // Checks for the key table's `disabled`. Each returns the reason why a key cannot be used now, or nothing if it can.
 import { awaitsLanding } from "../../workflow/hold.ts";
 import type { Story } from "../../workflow/story.ts";
-import type { Note } from "./notes.ts";
-import {
-  agentAtWork,
-  isDown,
-  type State,
-  selectedNote,
-  selectedProposal,
-  selectedStory,
-  stageOn,
-  streamOf,
-} from "./state.ts";
+import { agentAtWork, isDown, type State, selectedProposal, selectedStory, stageOn, streamOf } from "./state.ts";
 
 export const noLoop = (state: State) => isDown(state) && "The loop is not running; R restarts it.";
 export const noAsk = ({ shown }: State) => !shown && "No approval is waiting.";
@@ -40,8 +30,6 @@ export const unless = (objection: (story: Story, state: State) => string | false
 };
 const notInUat = unless(({ id, status }) => !status.startsWith("uat") && `${id} is at ${status}, not uat.`);
 export const takesNoFeedback = (state: State) => (landingWaits(state) ? hidden : notInUat)(state);
-export const noNote = (kind: Note["kind"]) => (state: State) =>
-  selectedNote(state)?.kind !== kind && `No ${kind} is selected.`;
 export const hasChanges = (state: State) => (selectedStory(state)?.status ?? "todo") !== "todo" || !noChanges(state);
 export const notOnBoard = ({ page }: State) => page && page.kind !== "details" && CLOSE_PAGE;
 export const noCalls = (state: State) => noStream(state) || (state.page && CLOSE_PAGE);

@@ -24,6 +24,7 @@ import {
   unblockStory,
 } from "./actions/stories.ts";
 import type { Binding } from "./binding.ts";
+import type { Note } from "./notes.ts";
 import {
   cannotConsult,
   hasChanges,
@@ -32,7 +33,6 @@ import {
   noAnswer,
   noChanges,
   noLoop,
-  noNote,
   noPlan,
   noProposal,
   notAcceptable,
@@ -49,6 +49,10 @@ const ON_A_PLAN_OR_LANDING = {
   disabled: nothingToApprove,
 };
 const ON_A_PROPOSAL = { applies: selectedProposal, disabled: noProposal };
+function onNote(kind: Note["kind"]): Pick<Binding, "applies" | "disabled"> {
+  const applies = (state: State) => selectedNote(state)?.kind === kind;
+  return { applies, disabled: (state) => (applies(state) ? hidden(state) : `No ${kind} is selected.`) };
+}
 const pastPlanning = unless(
   ({ id, status, isEpic }) => (isEpic || (status !== "todo" && status !== "in_progress")) && `${id} is past planning.`,
 );
@@ -133,7 +137,7 @@ export const STORY_KEYS: Binding[] = [
     command: "answer TEXT",
     does: "Answer a question",
     hint: "answer",
-    disabled: noNote("question"),
+    ...onNote("question"),
     run: answer,
   },
   {
@@ -141,7 +145,7 @@ export const STORY_KEYS: Binding[] = [
     command: "promote",
     does: "Make a story of an idea",
     hint: "make a story",
-    disabled: noNote("idea"),
+    ...onNote("idea"),
     run: promote,
   },
   {
@@ -158,7 +162,7 @@ export const STORY_KEYS: Binding[] = [
     command: "file TITLE",
     does: "File an ask's changes",
     hint: "file",
-    disabled: noChanges,
+    disabled: (state) => noChanges(state) || hidden(state),
     run: fileAdHocRun,
   },
   {

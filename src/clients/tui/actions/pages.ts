@@ -15,7 +15,7 @@ import { type KeyTable, requestCommands } from "../binding.ts";
 import { type Page, positionOf, selectedNote, selectedProposal, selectedStory } from "../state.ts";
 import { type Document, documentOf, type Position, TOP } from "../text/document.ts";
 import { textOf } from "../text/line.ts";
-import { wrapText } from "../text/wrap.ts";
+import { cutAfter, wrapText } from "../text/wrap.ts";
 import { askTitle } from "../views/ask.ts";
 import { prose, text } from "../views/blocks.ts";
 import { progressDocument } from "../views/epics.ts";
@@ -178,6 +178,9 @@ export async function openOutput(app: App, command: string): Promise<void> {
 /** A document with one block for each line of `text`. */
 function byLine(text: string): Document {
   const lines = plain(text).replace(/\n$/, "").split("\n");
-  const shortened = (line = "") => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line);
-  return { first: 0, end: lines.length, linesAt: (at, width) => wrapText(shortened(lines[at]), width) };
+  return {
+    first: 0,
+    end: lines.length,
+    linesAt: (at, width) => wrapText(cutAfter(lines[at] ?? "", LONGEST_LINE), width),
+  };
 }

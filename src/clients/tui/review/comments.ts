@@ -4,6 +4,7 @@ import { rmSync } from "node:fs";
 import { readStored, writeStored } from "../../../base/stored-json.ts";
 import { paragraphs, plain } from "../../../base/text.ts";
 import { ensureFolder, type RecordPaths } from "../../../record/paths.ts";
+import { cutAfter } from "../text/wrap.ts";
 import type { CodeLine } from "./patch.ts";
 
 export interface Comment extends CodeLine {
@@ -32,7 +33,7 @@ export function feedbackOf(words: string, comments: Comment[]): string {
   const quoted = comments
     .toSorted((a, b) => a.path.localeCompare(b.path) || a.number - b.number)
     .map(({ path, sign, number, code, text }) => {
-      const quote = plain(code.length > LONGEST_QUOTE ? `${code.slice(0, LONGEST_QUOTE)}…` : code).trim();
+      const quote = plain(cutAfter(code, LONGEST_QUOTE)).trim();
       return `${path}:${number}${sign === "-" ? ", a removed line" : ""}\n> ${quote}\n\n${text}`;
     });
   return paragraphs(words, ...quoted);

@@ -4,7 +4,7 @@ import { count } from "../../../base/text.ts";
 import { changeLine } from "../text/diff.ts";
 import type { Document } from "../text/document.ts";
 import { type Line, span, styled } from "../text/line.ts";
-import { hang, marked, wrap, wrapText } from "../text/wrap.ts";
+import { cutAfter, hang, marked, wrap, wrapText } from "../text/wrap.ts";
 import { type Comment, keyOf } from "./comments.ts";
 import type { ChangedFile, CodeLine } from "./patch.ts";
 
@@ -80,7 +80,7 @@ export function reviewDocument({ files, rows, comments }: Review): Document {
     if (row.kind !== "line") return fileLines(files[row.file] as ChangedFile, row.kind, width);
     const { sign, number, code } = row.line;
     const gutter = `${String(number).padStart(4)} `;
-    const text = sign + (code.length > LONGEST_LINE ? `${code.slice(0, LONGEST_LINE)}…` : code);
+    const text = sign + cutAfter(code, LONGEST_LINE);
     const comment = byLine.get(keyOf(row.line));
     return [
       ...hang([span(gutter, "dim")], changeLine(text, width - gutter.length)),

@@ -22,11 +22,11 @@ export function changesOf({ tool, input }: ToolCall): string[] {
   if (tool !== "edit_file" && tool !== "bulk_file_operations") return [];
   const edits: unknown[] = Array.isArray(input.edits) ? input.edits : [input];
   return edits.flatMap((edit) => {
-    const { path, old_string: before, new_string: after } = Object(edit);
+    const { path, old_string: before, new_string: after, replace_all: isEverywhere } = Object(edit);
     if (typeof before !== "string" || typeof after !== "string") return [];
     const changes = diffLines(before, after, { timeout: LONGEST_COMPARISON_MS, ignoreNewlineAtEof: true });
     const lines = changes?.flatMap(({ added, removed, value }) => signed(added ? "+" : removed ? "-" : " ", value));
-    const heading = tool === "bulk_file_operations" ? [` @@ ${path}`] : [];
+    const heading = tool === "bulk_file_operations" ? [` @@ ${path}${isEverywhere ? ", every occurrence" : ""}`] : [];
     return [...heading, ...(lines ?? [...signed("-", before), ...signed("+", after)])];
   });
 }

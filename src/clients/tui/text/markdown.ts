@@ -1,4 +1,5 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { unlessItFails } from "../../../base/errors.ts";
 import { plain } from "../../../base/text.ts";
 import { fit, joined, type Line, lineWidth, type Style, span, styled } from "./line.ts";
 import { hang, marked, wrap, wrapText } from "./wrap.ts";
@@ -7,10 +8,10 @@ import { hang, marked, wrap, wrapText } from "./wrap.ts";
 const LONGEST = 20_000;
 const NARROWEST = 8;
 
-/** Lays Markdown out as styled lines. */
+/** Lays Markdown out as styled lines. Text that is too long, or nests more deeply than the stack allows, stays plain. */
 export function markdown(text: string, width: number): Line[] {
   if (text.length > LONGEST) return wrapText(text, width);
-  return blocks(new Lexer({ gfm: true }).lex(plain(text)), width, true);
+  return unlessItFails(() => blocks(new Lexer({ gfm: true }).lex(plain(text)), width, true)) ?? wrapText(text, width);
 }
 
 function blocks(tokens: Token[], width: number, spaced: boolean): Line[] {

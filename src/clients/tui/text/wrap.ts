@@ -65,3 +65,8 @@ export function firstLines(lines: Line[], max: number): Line[] {
   if (lines.length <= max) return lines;
   return [...lines.slice(0, max - 1), [span(`… ${lines.length - max + 1} more lines`, "dim")]];
 }
+
+/** The text, cut with an ellipsis after `max` code units, but never between the halves of a surrogate pair. */
+export function cutAfter(text: string, max: number): string {
+  return text.length > max ? `${text.slice(0, max).replace(/[\ud800-\udbff]$/, "")}…` : text;
+}

@@ -6,7 +6,8 @@ import { subjectOf } from "../../../workflow/tool-call.ts";
 import { changeLine, changesOf } from "../text/diff.ts";
 import { type Block, type Document, documentOf } from "../text/document.ts";
 import { type Line, span } from "../text/line.ts";
-import { marked, wrapText } from "../text/wrap.ts";
+import { marked } from "../text/wrap.ts";
+import { text } from "./blocks.ts";
 
 type OpenAsk = Live["asks"][number];
 
@@ -28,32 +29,29 @@ export function askDocument(ask: OpenAsk): Document {
   const others = Object.entries(ask.input).filter(
     ([name, value]) => value !== subject && !(changes.length > 0 && SHOWN.includes(name)),
   );
-  const labelled = (label: string, text: string): Block => {
-    return (width) => marked([span(`${label} `, "dim")], text, width);
-  };
   const why = [
     labelled("rule:", `${ask.rule}${ask.reason && ` — ${ask.reason}`}`),
     ...(ask.suggestions.length > 0 ? [labelled("always adds:", ask.suggestions.join(", "))] : []),
   ];
   const command = visible(subject).split("\n");
-  const what = command.map(
-    (line): Block =>
-      (width) =>
-        wrapText(line, width, "bold"),
-  );
+  const what = command.map((line) => text(line, "bold"));
   return documentOf([
     // The reason must not be pushed out of sight by a long command.
     ...(command.length > 3 ? [...why, ...what] : [...(subject ? what : []), ...why]),
     ...others.map(([name, value]) => labelled(`${name}:`, typeof value === "string" ? value : JSON.stringify(value))),
-    ...changes.map(
-      (change): Block =>
-        (width) =>
-          changeLine(visible(change), width),
-    ),
+    ...changes.map(changeBlock),
   ]);
 }
 
+function labelled(label: string, words: string): Block {
+  return (width) => marked([span(`${visible(label)} `, "dim")], visible(words), width);
+}
+
+function changeBlock(change: string): Block {
+  return (width) => changeLine(visible(change), width);
+}
+
 /** The text with each escape character shown as a symbol. Removing a sequence could hide part of a command. */
-function visible(text: string): string {
-  return plain(text.replaceAll("\x1b", "␛").replace(/[\u0080-\u009f]/g, "�"));
+function visible(words: string): string {
+  return plain(words.replaceAll("\x1b", "␛").replace(/[\u0080-\u009f]/g, "�"));
 }
