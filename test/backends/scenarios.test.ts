@@ -1,6 +1,8 @@
 // The same scripts, through the real executable, on every built-in back end. Each agent run costs a program's start, so
 // one story plays several scenarios.
+import { rmSync } from "node:fs";
 import { beforeEach, describe, expect, test } from "vitest";
+import { PLANNER, PRD, plans, proposed } from "../intake/samples.ts";
 import { GEMINI, GEMINI_KEY, OPENCODE } from "../support/agents.ts";
 import { CODEX, CODEX_KEY } from "../support/codex.ts";
 import { DUMMY_KEY, writeFiles } from "../support/environment.ts";
@@ -213,6 +215,32 @@ describe.for(BACKENDS)("on $backend", { timeout: 180_000 }, (row) => {
     const mended = await runCi(project, model, { flags: "--step" });
     expect(mended.eventsOf("stage.start")).toMatchObject([{ attempt: bad.eventsOf("stage.start")[0].attempt }]);
     expect(project.story("S-001").status).toBe("review");
+  });
+
+  // On the other two, these commands have tests of their own.
+  test.runIf(agent)("init --research, plan and ask come to their ends", async () => {
+    const project = shop({ files: { "a.js": "const orders = 1;" } });
+    rmSync(project.path("agent"), { recursive: true });
+    project.git("commit", "--quiet", "--all", "--message", "No backlog");
+    const reads = calls("read_file", { path: "a.js" });
+    const model = await scriptedModel({
+      onboarder: [[reads, completes({ documents: [{ name: "PRD.md", content: "A shop." }] })]],
+      [PLANNER]: [[reads, plans(proposed("csv", { epic: "Export", workflow: "light" }))]],
+      assistant: [[reads, writes("b.js", "new"), completes({ summary: "Added b.js." })]],
+    });
+    const env = await agent.setUp(project, model);
+    const run = (...words) => project.run([...words, "--backend", backend], { model, env });
+
+    const studied = await run("init", "--research", "--yes");
+    const planned = await run("plan", "Customers can export orders", "--yes");
+    const asked = await run("ask", "Add b.js");
+
+    expect([studied.exitCode, project.read("agent/PRD.md")], studied.all).toEqual([0, "A shop.\n"]);
+    expect([planned.exitCode, project.read("agent/prds/export-orders.md").trim()], planned.all).toEqual([0, PRD]);
+    expect(planned.stdout).toMatch(/Added S-\d+ +Build csv/);
+    expect([asked.exitCode, asked.stdout, project.git("show", "ask-1:b.js")]).toEqual([0, "Added b.js.", "new"]);
+    for (const role of ["onboarder", PLANNER, "assistant"])
+      expect(model.toolResults(role)[0]).toMatchObject({ text: "const orders = 1;", isError: false });
   });
 
   test("a key in the project's .env is never used", async () => {
