@@ -18,7 +18,7 @@ import type { McpTool } from "./mcp/tool.ts";
 export interface Backend {
   name: string;
   billing: Billing;
-  /** Rejects with the signal's reason when the host aborts, after ending everything that the run started. */
+  /** Runs one agent. If the host aborts, it ends all that the run started and rejects with the signal's reason. */
   run(request: RunRequest, host: RunHost): Promise<RunResult>;
 }
 
@@ -29,13 +29,13 @@ export interface BackendContext {
   /** The operator's whole environment. */
   env: Environment;
   secrets: Secrets;
-  /** Absent where no story will run. */
+  /** Says whether the sandbox is on. Absent where no story will run. */
   pool?: { sandbox: Pick<Sandbox, "status"> };
-  /** Read anew at each use, since the operator may change the config during a pause. */
+  /** The config and the project. Read them anew at each use, since the operator may change the config during a pause. */
   settings: { config: Config; project: { root: string } };
 }
 
-/** What it takes to open one. */
+/** What it takes to open one back end. */
 export interface BackendOptions extends BackendContext {
   name: string;
   /** Its program, if it has one, and the arguments that the user gave that. */
@@ -52,7 +52,7 @@ export interface BackendOptions extends BackendContext {
 export interface OpenedBackend extends Backend {
   /** Who pays, in words that follow "paid by". */
   payer: string;
-  /** Its program's. */
+  /** The version of its program. */
   version?: string;
   /** Where its requests go, if the user has changed that. */
   address?: string;
@@ -66,7 +66,7 @@ export type OpenBackend = (options: BackendOptions) => Promise<OpenedBackend>;
 /** A role, and the model that plays it. */
 export interface Agent {
   role: Role;
-  /** Absent for the main one. */
+  /** The name of its back end. Absent for the main one. */
   backend?: string;
   model: string;
   /** Absent for the model's own default. */
@@ -99,7 +99,7 @@ export interface RunRequest extends Agent {
   mcpTools?: McpTool[];
   /** The roles that this one may call. */
   subAgents: Partial<Record<SubAgentName, Agent>>;
-  /** For a provider that runs the web tools itself. A tool whose rules it could not enforce is absent. */
+  /** The domains that a provider which runs the web tools itself must block. A tool with other rules on it is absent. */
   blockedDomains: Partial<Record<WebTool, string[]>>;
 }
 
@@ -127,7 +127,7 @@ export interface SpendDetails {
 /** What the loop offers a run. Limits, permissions and pausing all live behind it, the same for every back end. */
 export interface RunHost {
   signal: AbortSignal;
-  /** Also tells the idle watchdog that the agent is alive. */
+  /** Reports an event, and so also tells the idle watchdog that the agent is alive. */
   emit(event: AgentEvent): void;
   /** Tells the idle watchdog that the agent is alive when there is nothing to show, as while it writes a long input. */
   alive(): void;

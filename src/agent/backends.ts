@@ -20,7 +20,7 @@ import { openApi } from "./api/backend.ts";
 import type { Backend, BackendContext, OpenBackend, OpenedBackend } from "./backend.ts";
 import { openClaude } from "./claude/install.ts";
 
-/** Most are loaded on demand, since few projects use more than one. */
+/** How to open each back end. Most are loaded on demand, since few projects use more than one. */
 const OPENERS: Record<BuiltInBackend, OpenBackend> = {
   api: openApi,
   claude: openClaude,
@@ -82,8 +82,8 @@ export async function openBackends(context: BackendContext, flag?: string): Prom
 }
 
 /**
- * The same for a loop whose workers bring their own. Only ad-hoc runs use these, so they alone fail if one is missing.
- * Any worker may pay by the token, so the default cost limits apply.
+ * Opens the back ends of a loop whose workers have their own. Only ad-hoc runs use these, so they alone fail if one is
+ * missing. Any worker may pay by the token, so the default cost limits apply.
  */
 export async function backendsBesideHive(context: BackendContext, flag?: string): Promise<Backends> {
   try {
@@ -128,7 +128,7 @@ function findProgram(name: string, { env, settings }: BackendContext): string | 
   return [resolve(settings.project.root, name.replace(/^~(?=\/)/, env.HOME ?? homedir()))].find(isProgram);
 }
 
-/** The default cost limits are lifted only if a subscription pays for everything. */
+/** Who pays for several back ends: a subscription, which lifts the default cost limits, only if it pays for them all. */
 function billingOf(backends: Backend[]): Billing {
   const kinds: Billing[] = ["API key", "unknown"];
   return kinds.find((kind) => backends.some(({ billing }) => billing === kind)) ?? "subscription";

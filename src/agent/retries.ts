@@ -1,5 +1,7 @@
 // What to do about provider trouble, the same on every back end: wait, fall back to another model, or give up.
-import type { RunHost } from "./backend.ts";
+import { oneLine } from "../base/text.ts";
+import { OWN_DEFAULT } from "../workflow/backends.ts";
+import type { RunHost, RunResult } from "./backend.ts";
 
 /**
  * A failed request to the provider. It is classified from status codes and typed fields only, never from words in an
@@ -18,12 +20,20 @@ export interface Fault {
   retryInMs?: number;
 }
 
+/** The ways in which an agent's program stops short of a result. */
+export type Setback =
+  | { kind: "refused"; text: string }
+  | { kind: "fault"; fault: Fault }
+  /** The process died, or the conversation cannot go on. `isFull` says that a full context is why. */
+  | { kind: "crash"; reason: string; isFull?: boolean };
+
 /**
  * Matches the provider's words for an empty balance, a spending limit that the user set, and a closed account. Each
  * comes as a bare 400, like a malformed request.
  */
 export const ACCOUNT_TROUBLE =
   /credit balance is too low|reached your specified [\w ]*usage limits|organization has been disabled|disabled organization/i;
+export const ACCOUNT_REMEDY = "Check the account's plan, credit and spending limit.";
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
@@ -31,6 +41,8 @@ const MINUTE = 60 * SECOND;
 const BACK_OFF = [SECOND, 2 * SECOND, 4 * SECOND, 8 * SECOND];
 /** The waits between rounds through all the models. */
 const ROUND_PAUSES = [MINUTE, 5 * MINUTE, 15 * MINUTE];
+/** How often one run starts again after a crash. */
+const RESTARTS = 2;
 
 /** Follows one run's faults. `models` is the wanted model, then the fallbacks. */
 export class Retries {
@@ -38,6 +50,7 @@ export class Retries {
   private position = 0;
   private tries = 0;
   private rounds = 0;
+  private restarts = 0;
 
   constructor(
     models: string[],
@@ -75,11 +88,30 @@ export class Retries {
     return this.wait(pause, fault);
   }
 
+  /**
+   * Recovers from a setback of the program called `title`, or else returns how the run ends. `remedy` is for a program
+   * that keeps crashing.
+   */
+  async resultAfter(setback: Setback, title: string, remedy: string): Promise<RunResult | undefined> {
+    if (setback.kind === "refused") {
+      const message = `${this.model === OWN_DEFAULT ? title : this.model} declined the work`;
+      return this.fallBack({ kind: "model", message }) ? undefined : setback;
+    }
+    if (setback.kind === "fault")
+      return (await this.recover(setback.fault)) ? undefined : { kind: "unavailable", reason: setback.fault.message };
+
+    const what = setback.isFull ? "ran out of context" : "stopped without a result";
+    const message = `${title} ${what}: ${oneLine(setback.reason, 600)}`;
+    const startsAgain = this.restarts++ < RESTARTS && (await this.recover({ kind: "outage", message }));
+    return startsAgain ? undefined : { kind: "unavailable", reason: `${message}. ${remedy}` };
+  }
+
   private fallBack(fault: Fault): boolean {
     if (this.position + 1 >= this.models.length) return false;
     this.position++;
     this.tries = 0;
-    this.host.emit({ type: "notice", level: "warning", text: `${fault.message}; falling back to ${this.model}` });
+    const text = `${fault.message.replace(/\.$/, "")}; falling back to ${this.model}`;
+    this.host.emit({ type: "notice", level: "warning", text });
     return true;
   }
 

@@ -29,6 +29,7 @@ export function subAgentFor(parent: RunRequest, name: SubAgentName): Omit<RunReq
   return { ...parent, ...agent, role: confined(agent.role, parent.role), docs, mcpTools, subAgents: {} };
 }
 
+/** The first message of a sub-agent. */
 export function briefOf({ role, task, instruction }: Delegation, parent: RunRequest, host: RunHost): string {
   const heading = [`Role: ${role}`, parent.story && `Story: ${parent.story}`].filter(Boolean).join("\n");
   const runsCommands = subAgentFor(parent, role)?.role.tools.some((tool) => basicOf(tool) === "run_command");

@@ -1,10 +1,11 @@
 // Judges one use of one path.
 import { basename, dirname, join, relative } from "node:path";
+import { isInside } from "../base/files.ts";
 import { STEERING_AT_ROOT, STEERING_NAMES } from "../workflow/steering-files.ts";
 import type { Access, Objection } from "./effects.ts";
 import { globMatcher } from "./globs.ts";
 import type { Touch } from "./parts.ts";
-import { folded, isInside, kindOf, readableNamesIn } from "./paths.ts";
+import { folded, kindOf, readableNamesIn } from "./paths.ts";
 import { matchesPath, type Rule } from "./rule.ts";
 import type { Scope } from "./scope.ts";
 import { SOME, shown, UNKNOWN } from "./unknowns.ts";
@@ -32,6 +33,7 @@ function sampleOf(path: string): string {
   return path.includes(SOME) ? path.replace(new RegExp(`${SOME}$`), "*").replace(SOME, "") : path;
 }
 
+/** Whether a rule is about the tools of this family. */
 function covers({ tool, specifier }: Rule, family: "Read" | "Edit"): boolean {
   const tools = TOOLS_OF_RULES[family];
   // Without a path, only Read and Edit stand for their whole family.
@@ -75,7 +77,7 @@ export function objectionTo(touch: Touch, scope: Scope): Objection | undefined {
   const name = shown(isInside(scope.worktree, path) ? relative(scope.worktree, path) || "." : path);
 
   if (!isOwn && (changes || access === "work")) return outsideChange(touch, name, scope);
-  const guarded = changes ? protectedBy(touch, scope) : undefined;
+  const guarded = changes ? protectionOf(touch, scope) : undefined;
   if (guarded) return guarded;
   if (access !== "look" && [path, touch.written].some(holdsSecrets)) {
     return ask("env-file", `${name} may hold secrets; work from the example file or the documentation instead.`);
@@ -87,6 +89,7 @@ export function objectionTo(touch: Touch, scope: Scope): Objection | undefined {
   return ask("outside", `${name} is outside this story's worktree; use the files in ${scope.worktree}.`);
 }
 
+/** Whether a change reaches a file that steers CI, a deployment or later agents. */
 function isSensitive({ access, path: whole }: Touch, scope: Scope): boolean {
   const path = folded(relative(scope.worktree, sampleOf(whole)), scope);
   const atRoot = STEERING_AT_ROOT.flatMap((each) => [each, join(scope.folder ?? "", each)]).map((each) =>
@@ -103,6 +106,7 @@ function holdsSecrets(path: string): boolean {
   return SECRETS.test(name) && !SAMPLES.test(name) && kindOf(path) !== "folder";
 }
 
+/** The objection to changing or building outside the worktree: a denial where the place is the operator's or the loop's. */
 function outsideChange({ access, path }: Touch, name: string, scope: Scope): Objection {
   const [folder = path] = path.split(`/${SOME}`);
   const isWide = reachesBelow(access) || path.includes(SOME);
@@ -116,7 +120,8 @@ function outsideChange({ access, path }: Touch, name: string, scope: Scope): Obj
     : ask("outside", `${name} is outside this story's worktree; ${remedy}.`);
 }
 
-function protectedBy({ access, path, written }: Touch, scope: Scope): Objection | undefined {
+/** The objection to a change that reaches a protected path, or may. */
+function protectionOf({ access, path, written }: Touch, scope: Scope): Objection | undefined {
   const [folder = path, named] = path.split(`/${SOME}`);
   // Some file systems ignore letter case.
   const fold = (each: string) => folded(each, { ignoresCase: true });

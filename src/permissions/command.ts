@@ -1,8 +1,9 @@
 // Turns one simple command, with whatever it wraps, into parts.
 import { basename, dirname, join } from "node:path";
+import { isInside } from "../base/files.ts";
 import type { Effect, Objection } from "./effects.ts";
 import { type Part, quoted, touchOf } from "./parts.ts";
-import { folded, from, isInside, kindOf, realPath } from "./paths.ts";
+import { folded, from, kindOf, realPath } from "./paths.ts";
 import { effectsOf } from "./programs/catalog.ts";
 import { rowOf } from "./programs/options.ts";
 import type { Scope } from "./scope.ts";

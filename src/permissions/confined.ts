@@ -1,8 +1,8 @@
 // What a command needs no approval for once a sandbox bounds what it can do.
 import { basename } from "node:path";
+import { isInside } from "../base/files.ts";
 import { type Objection, UNLISTED } from "./effects.ts";
 import type { Part, Touch } from "./parts.ts";
-import { isInside } from "./paths.ts";
 import { list } from "./programs/options.ts";
 import { subcommandsIn } from "./programs/project-work.ts";
 import type { Scope } from "./scope.ts";

@@ -10,9 +10,12 @@ import { distinct, either, generalised, merged, type Outcome, type State, withVa
 import { isKnown, UNKNOWN } from "./unknowns.ts";
 import { BREAK, type Expansion, fieldsOf, substituteWithin, textOf, textOfParts } from "./words.ts";
 
+/** The most work to spend on one line. One that takes more counts as unparsable. */
 const MOST_STEPS = 50_000;
+/** Beyond this many possible states of the shell, one that generalises them is followed. */
 const MOST_STATES = 8;
 
+/** The lines on standard input, if anything is connected to it. */
 type Input = string[] | undefined;
 
 /** Every simple command, redirection and assignment that `line` could carry out. */
@@ -48,6 +51,7 @@ function unparsable(why: string, state: State, reading: Reading): void {
   note(asks("unparsable", `The command cannot be parsed (${why}); correct it or split it up.`), state, reading);
 }
 
+/** Follows one node from one state, and returns the states that the shell could be in afterwards. */
 function walk(node: SyntaxNode, state: State, reading: Reading, input: Input): Result {
   reading.spend(1);
   const from = (states: State[], next: SyntaxNode) => walkFrom(states, next, reading, input);
@@ -154,6 +158,7 @@ function all({ ok, failed }: Outcome): State[] {
   return distinct(ok, failed);
 }
 
+/** The first of the lists that is not empty. */
 function orElse<Item>(...lists: Item[][]): Item[] {
   return lists.find((list) => list.length > 0) ?? [];
 }

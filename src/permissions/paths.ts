@@ -1,10 +1,9 @@
+// Where a path really leads, and what lies there. Nothing here throws for a path that is missing or unreadable.
 import { lstatSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { unlessItFails } from "../base/errors.ts";
 
 const MOST_LINKS = 40;
-
-export { isInside } from "../base/files.ts";
 
 /**
  * A path in the form that all its spellings share. A file system that ignores letter case also takes an accented letter

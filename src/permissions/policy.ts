@@ -1,6 +1,7 @@
 // The one policy for every back end: deny beats ask beats allow, and what nothing allows is asked.
 import { basename } from "node:path";
 import picomatch from "picomatch";
+import { isInside } from "../base/files.ts";
 import { oneLine } from "../base/text.ts";
 import { isWebTool } from "../workflow/delegation.ts";
 import { toolsNamed } from "../workflow/tool.ts";
@@ -10,7 +11,7 @@ import { isAnsweredBySandbox, SANDBOXED } from "./confined.ts";
 import { type Access, type Objection, UNLISTED, UNPARSABLE } from "./effects.ts";
 import { partsOf } from "./line.ts";
 import { type Part, quoted, type Touch, touchOf } from "./parts.ts";
-import { from, isInside, realPath } from "./paths.ts";
+import { from, realPath } from "./paths.ts";
 import { rowOf } from "./programs/options.ts";
 import { commandRule, isExactly, matchesCommand, matchesTool, pathRule, type Rule, toolRule } from "./rule.ts";
 import type { Rules } from "./rules.ts";
@@ -39,6 +40,7 @@ export async function judge(call: ToolCall, rules: Rules, given: Scope): Promise
   return strictest(decisionsOn(call, rules, scope), allowed(actsOnFiles ? "default:files" : "default:routine"));
 }
 
+/** The decisions on each part of a call that a rule or a default has something to say about. */
 function decisionsOn(call: ToolCall, rules: Rules, scope: Scope): Decision[] {
   const cwd = from(startOf(scope), call.cwd ?? startOf(scope));
   const access = rowOf(FILE_TOOLS, call.tool);
@@ -52,6 +54,7 @@ function decisionsOn(call: ToolCall, rules: Rules, scope: Scope): Decision[] {
   return [...byName, ...touches.flatMap((touch) => judgeFile(call, touch, rules, scope))];
 }
 
+/** The folder in which calls and commands start. */
 function startOf({ worktree, folder }: Scope): string {
   return folder ? from(worktree, folder) : worktree;
 }
@@ -94,9 +97,9 @@ function restrictions(rules: Rules, matches: (rule: Rule) => boolean, what: stri
   );
 }
 
-/** Turns an objection into a decision. `lifter` is the rule that allows it after all, if any. Nothing lifts a deny. */
-function weigh(objection: Objection, lifter: string | undefined, suggestions: string[]): Decision {
-  return objection.action === "ask" && lifter !== undefined ? allowed(lifter) : { ...objection, suggestions };
+/** Turns an objection into a decision. `allowing` is the rule that allows it after all, if any. Nothing lifts a deny. */
+function weigh(objection: Objection, allowing: string | undefined, suggestions: string[]): Decision {
+  return objection.action === "ask" && allowing !== undefined ? allowed(allowing) : { ...objection, suggestions };
 }
 
 function textOf(value: unknown): string {
@@ -118,7 +121,7 @@ function pathsOf({ tool, input }: ToolCall, scope: Scope): string[] {
 
 function judgeFile(call: ToolCall, touch: Touch, rules: Rules, scope: Scope): Decision[] {
   const objection = objectionTo(touch, scope);
-  const lifter = rules.allow.find(
+  const allowing = rules.allow.find(
     (rule) => allows(rule, touch, scope) || (rule.specifier === undefined && matchesTool(rule, call)),
   );
   // A rule for a folder covers all below it, which for the home folder is nothing like narrow.
@@ -127,19 +130,20 @@ function judgeFile(call: ToolCall, touch: Touch, rules: Rules, scope: Scope): De
     : [pathRule(familyOf(touch.access), touch.path, scope)];
   return [
     ...restrictions(rules, (rule) => restricts(rule, touch, scope), touch.written),
-    ...(objection ? [weigh(objection, lifter?.text, suggestions)] : []),
+    ...(objection ? [weigh(objection, allowing?.text, suggestions)] : []),
   ];
 }
 
+/** Judges a tool that takes neither a path nor a command. */
 function judgeTool(call: ToolCall, rules: Rules, { mcpServers = [] }: Scope): Decision[] {
   const matches = (rule: Rule) => matchesTool(rule, call);
   const reason = `No rule allows the tool ${call.tool}; use the tools that you were given.`;
   const isOwn = OWN_TOOLS.includes(call.tool) || (call.role === "web-researcher" && isWebTool(call.tool));
   const isGiven = mcpServers.some((server) => call.tool.startsWith(`mcp__${server}__`));
-  const lifter = isOwn || isGiven ? "default:own-tools" : rules.allow.find(matches)?.text;
+  const allowing = isOwn || isGiven ? "default:own-tools" : rules.allow.find(matches)?.text;
   return [
     ...restrictions(rules, matches, call.tool),
-    weigh({ action: "ask", rule: UNLISTED, reason }, lifter, [toolRule(call)]),
+    weigh({ action: "ask", rule: UNLISTED, reason }, allowing, [toolRule(call)]),
   ];
 }
 
@@ -154,6 +158,7 @@ function judgeHost(call: ToolCall, rules: Rules): Decision[] {
   ];
 }
 
+/** Judges each part of a command line. */
 function judgeLine(line: string, cwd: string, rules: Rules, scope: Scope): Decision[] {
   const { setup, format, checks } = scope.commands;
   const trusted = [
@@ -181,7 +186,7 @@ function judgeLine(line: string, cwd: string, rules: Rules, scope: Scope): Decis
   function decide(part: Part, objection: Objection, touch?: Touch): Decision {
     if (objection.action === "deny" || objection.rule === UNPARSABLE) return weigh(objection, undefined, []);
     if (objection.hidden) return weigh(objection, wholeLine, [commandRule(line)]);
-    const lifter = rules.allow.find(
+    const allowing = rules.allow.find(
       (rule) => part.spellings.some((text) => matchesCommand(rule, text)) || (touch && allows(rule, touch, scope)),
     );
     const isRedirection = touch && part.words.length === 0 && isKnown(touch.path);
@@ -189,7 +194,7 @@ function judgeLine(line: string, cwd: string, rules: Rules, scope: Scope): Decis
       ? pathRule(familyOf(touch.access), touch.path, scope)
       : commandRule(part.exact ?? line);
     const bySandbox = isAnsweredBySandbox(objection, scope, part, touch) ? SANDBOXED : undefined;
-    return weigh(objection, lifter?.text ?? wholeLine ?? trustedBy(part, objection) ?? bySandbox, [suggestion]);
+    return weigh(objection, allowing?.text ?? wholeLine ?? trustedBy(part, objection) ?? bySandbox, [suggestion]);
   }
 
   const decisions = partsOf(line, cwd, scope).flatMap((part) => [

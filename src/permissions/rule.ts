@@ -1,13 +1,14 @@
 // One rule in Claude Code's syntax: how it is read, what it matches, and how a narrow one is written.
 import { relative } from "node:path";
 import picomatch from "picomatch";
+import { isInside } from "../base/files.ts";
 import { literalGlob } from "../base/globs.ts";
 import { escapeRegExp } from "../base/text.ts";
 import type { ToolName } from "../workflow/tool.ts";
 import { basicOf, claudeNameOf, toolNamed, toolsBarredBy, toolsNamed } from "../workflow/tool.ts";
 import type { ToolCall } from "../workflow/tool-call.ts";
 import { subjectOf } from "../workflow/tool-call.ts";
-import { folded, isInside, realPath } from "./paths.ts";
+import { folded, realPath } from "./paths.ts";
 import type { Scope } from "./scope.ts";
 
 export interface Rule {

@@ -15,7 +15,8 @@ const List = z.array(z.string()).default([]);
 const Settings = z.object({ permissions: z.object({ allow: List, ask: List, deny: List }).prefault({}) });
 const LocalRules = z.looseObject({ allow: List });
 
-const SETTINGS_FILES = [".claude/settings.json", ".claude/settings.local.json"];
+/** Claude Code's settings in a project. */
+export const SETTINGS_FILES = [".claude/settings.json", ".claude/settings.local.json"];
 
 export interface RuleSources {
   /** The top of the checkout, and the project's folder in it if that is not the whole. */
@@ -27,6 +28,7 @@ export interface RuleSources {
   userFolder?: string;
 }
 
+/** Reads the rules from every source. Throws a UserError for a file or a rule of ours that cannot be read. */
 export function loadRules({ root, folder = "", config, localFile, userFolder }: RuleSources): Rules {
   const settings = [...new Set(["", folder])].flatMap((owner) =>
     SETTINGS_FILES.map((file) => ({ owner, lists: readJson(join(root, owner, file), Settings).permissions })),
@@ -71,12 +73,14 @@ function restrictionsIn(userFolder: string): Omit<Rules, "allow"> {
   return { ask: ask.flatMap(read), deny: deny.flatMap(read) };
 }
 
+/** Adds allow rules to the file that holds the answers of "always". */
 export function keepRules(localFile: string, rules: string[]): void {
   const local = readJson(localFile, LocalRules);
   const allow = [...new Set([...local.allow, ...rules])];
   writeAtomically(localFile, `${JSON.stringify({ ...local, allow }, null, 2)}\n`, { flush: true });
 }
 
+/** Parses a rule from one of our own files, where a mistake is an error. */
 function ownRule(text: string, where: string): Rule {
   const rule = parseRule(text);
   if (!rule) {
@@ -91,7 +95,7 @@ function ownRule(text: string, where: string): Rule {
   return rule;
 }
 
-/** A file that is missing or empty holds no rules. */
+/** Reads a file of rules. One that is missing or empty holds none. */
 function readJson<Shape>(file: string, schema: z.ZodType<Shape>): Shape {
   let json: unknown = {};
   try {

@@ -174,3 +174,48 @@ describe.each(AGENTS)("on $backend", (row) => {
     expect([ready.exitCode, without.exitCode, model.requests()]).toEqual([0, 1, []]);
   });
 });
+
+test.skipIf(!GEMINI.program)("where Gemini CLI chooses the model, the tokens count for that one", async () => {
+  const project = newProject({ stories: [story("S-001")], config: { backend: "gemini" } });
+  const taking = (input, step) => ({ ...step, usage: { input, cacheRead: 0, cacheWrite: 0, output: 10 } });
+  const model = await scriptedModel({
+    [ENGINEER]: [[taking(1000, writes("a.js", "v1")), taking(2000, writes("b.js", "v1")), taking(3000, completes())]],
+  });
+  const env = await GEMINI.setUp(project, model, { model: undefined });
+
+  const { exitCode, all } = await project.run("--ci --step", { model, env });
+
+  expect(exitCode, all).toBe(0);
+  const inputs = {};
+  for (const { model, usage } of project.journal("model.usage"))
+    inputs[model] = (inputs[model] ?? 0) + usage.input + usage.cacheRead;
+  // The last token is that of its request after the verdict.
+  expect(inputs).toEqual({ default: 0, [model.requests()[0].body.model]: 6001 });
+});
+
+test.skipIf(!OPENCODE.program)(
+  "OpenCode's keys reach no command under any name, and an empty balance stops the loop",
+  async () => {
+    const config = { backend: "opencode", backends: { opencode: { models: { haiku: "huggingface/small" } } } };
+    const project = newProject({ stories: [story("S-001")], config });
+    const long = (names) => Object.fromEntries(names.map((name) => [name, `value-of-${name}-0123456789`]));
+    const keys = long(["WORK_LOGIN", "GATEWAY", "SPARE", "HF_TOKEN"]);
+    // OpenCode has a provider for GitLab's token too, but nothing here uses that.
+    const others = long(["SITE", "GITLAB_TOKEN"]);
+    const spare = { options: { apiKey: "{env:SPARE}" }, models: { small: {} } };
+    const headers = { Authorization: "Bearer {env:GATEWAY}", Referer: "{env:SITE}" };
+    const broke = fails(400, { message: "Your credit balance is too low." });
+    const model = await scriptedModel({ [ENGINEER]: [[runs("env"), broke]] });
+    const env = await OPENCODE.setUp(project, model, { options: { apiKey: "{env:WORK_LOGIN}", headers } });
+    env.OPENCODE_CONFIG_CONTENT = JSON.stringify({ provider: { spare } });
+
+    const { exitCode, all } = await project.run("--ci --step", { model, env: { ...env, ...keys, ...others } });
+
+    expect([exitCode, model.requests().length], all).toEqual([1, 2]);
+    expect(all).toContain("Your credit balance is too low. Check the account's plan, credit and spending limit.");
+    const [{ text: variables }] = model.toolResults(ENGINEER);
+    const inherited = Object.keys({ ...keys, ...others }).filter((name) => variables.includes(`${name}=`));
+    expect(inherited).toEqual(Object.keys(others));
+    expect(model.requests()[0].headers).toMatchObject({ "x-api-key": keys.WORK_LOGIN });
+  },
+);

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { CODEX, CODEX_KEY } from "../support/codex.ts";
 import { writeFiles } from "../support/environment.ts";
 import { ENGINEER, gate, isRunning, QA, REVIEWER, startLoop } from "../support/loop.ts";
-import { approves, calls, completes, fails, rejects, runs, scriptedModel, writes } from "../support/model.ts";
+import { approves, calls, completes, fails, rejects, runs, says, scriptedModel, writes } from "../support/model.ts";
 import { png } from "../support/pictures.ts";
 import { putOnPath } from "../support/programs.ts";
 import { jsonLines, newProject, story } from "../support/project.ts";
@@ -137,6 +137,36 @@ describe.skipIf(!CODEX.program)("Codex", () => {
     await expect.poll(() => project.journal("stage.end")).toMatchObject([{ result: "interrupted" }]);
     expect(isRunning(readFileSync(pidFile, "utf8"))).toBe(false);
     expect(model.briefs(ENGINEER)).toHaveLength(1);
+  });
+
+  test("a rejected request leads to the fallback model, and then stops the loop in the provider's own words", async () => {
+    const project = shop({ backends: { codex: { models: { opus: "gpt-5.5", fallback: ["gpt-6.1-sol"] } } } });
+    const model = await scriptedModel({ [ENGINEER]: [fails(400, { message: "This effort is not supported." })] });
+
+    const { exitCode, all, eventsOf } = await runCi(project, model);
+
+    expect([exitCode, model.requests().map(({ body }) => body.model)], all).toEqual([1, ["gpt-5.5", "gpt-6.1-sol"]]);
+    const said = "Codex: This effort is not supported. Check the model's name and its effort";
+    expect(eventsOf("notice")).toMatchObject([{ text: `${said}; falling back to gpt-6.1-sol` }]);
+    expect(eventsOf("loop.end")).toMatchObject([{ reason: `${said}.` }]);
+  });
+
+  test("an account without credit stops the loop at once, with the remedy", async () => {
+    const model = await scriptedModel({ [ENGINEER]: [fails(429, { type: "insufficient_quota" })] });
+
+    const { exitCode, all, eventsOf } = await runCi(shop(), model);
+
+    expect([exitCode, model.requests().length], all).toEqual([1, 1]);
+    expect(eventsOf("loop.end")[0].reason).toMatch(/^Codex: .*Check the account's plan, credit and spending limit\.$/);
+  });
+
+  test("an answer in prose is kept if the agent adds nothing when it is reminded of its verdict", async () => {
+    const project = shop();
+    const model = await scriptedModel({ assistant: [[says("In total.js."), says("\n")]] });
+
+    const asked = await project.run(["ask", "Where are totals?"], { model, env: await CODEX.setUp(project, model) });
+
+    expect([asked.exitCode, asked.stdout, model.requests().length], asked.all).toEqual([0, "In total.js.", 2]);
   });
 
   test("doctor says who pays, or how to log in", async () => {

@@ -168,3 +168,10 @@ describe("permission dead ends", () => {
     expect((await world.command(line)).action).toBe("allow");
   });
 });
+
+test("the scripts of a package.json that starts with a byte order mark are looked into, as npm runs them", async () => {
+  const world = newWorld();
+  writeFiles(world.worktree, { "package.json": `\ufeff${JSON.stringify({ scripts: { ship: "git push" } })}\r\n` });
+
+  expect(await world.command("npm run ship")).toMatchObject({ action: "ask", rule: "default:publishing" });
+});

@@ -35,12 +35,14 @@ export const GEMINI = {
 
 export const OPENCODE = {
   program: installed(`opencode-${process.platform}-${process.arch}/bin/opencode`),
-  async setUp({ env }, model, settings = {}) {
+  /** `options` are those of its provider. */
+  async setUp({ env }, model, { options = {}, ...settings } = {}) {
     putOnPath(env, { opencode: this.program });
+    const baseURL = `${await proxy(model, MESSAGES_API)}/v1`;
     const own = {
       model: "anthropic/claude-sonnet-4-6",
       agent: { title: { disable: true } },
-      provider: { anthropic: { options: { baseURL: `${await proxy(model, MESSAGES_API)}/v1` } } },
+      provider: { anthropic: { options: { baseURL, ...options } } },
     };
     writeFiles(env.HOME, { ".config/opencode/opencode.json": JSON.stringify({ ...own, ...settings }) });
     return { ANTHROPIC_API_KEY: DUMMY_KEY, OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_AUTOUPDATE: "1" };
@@ -89,6 +91,15 @@ const GEMINI_API = {
     response.writeHead(200, { "content-type": "text/event-stream" });
     response.end(`data: ${JSON.stringify({ candidates, usageMetadata })}\n\n`);
   },
+  /** Left to choose its model, it first has a small one rate the task. That is no step of the script. */
+  aside({ url }) {
+    if (!url.includes(":generateContent")) return undefined;
+    const text = JSON.stringify({ complexity_reasoning: "Hard.", complexity_score: 90 });
+    return {
+      candidates: [{ content: { role: "model", parts: [{ text }] }, finishReason: "STOP" }],
+      usageMetadata: { promptTokenCount: 1, candidatesTokenCount: 1 },
+    };
+  },
   error: ({ message }, code) => ({ error: { code, message } }),
 };
 
@@ -110,6 +121,8 @@ function blockOf({ text, functionCall: call, functionResponse: result, inlineDat
 export async function proxy(model, api) {
   const server = createServer(async (incoming, response) => {
     const { body, session } = api.read(await json(incoming), incoming);
+    const aside = api.aside?.(incoming);
+    if (aside) return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(aside));
     const offered = (body.tools ?? []).map(({ name }) => name);
     const usage = { input: 1, output: 1, cacheRead: 0, cacheWrite: 0 };
     // An agent asks once more after its verdict. That is no step of the script.
@@ -118,7 +131,7 @@ export async function proxy(model, api) {
 
     const answer = await fetch(`${model.url}/v1/messages`, {
       method: "POST",
-      headers: { "x-session-id": session },
+      headers: { "x-session-id": session, "x-api-key": incoming.headers["x-api-key"] ?? "" },
       body: JSON.stringify({ ...body, stream: false }),
     }).catch(() => undefined);
     const message = await answer?.json().catch(() => undefined);

@@ -89,14 +89,14 @@ class GeminiSession extends AcpSession {
     return { child, cwd: this.setup.folder, mcpServers: [] };
   }
 
-  /** Also removes what it keeps in the user's home for our folder: a copy of the conversation, which nobody will resume. */
+  /** Ends it, and removes the copy of the conversation that it keeps in the user's home, which nobody will resume. */
   override async close(): Promise<void> {
     await super.close();
     const name = basename(this.setup.folder).toLowerCase();
     for (const kind of ["tmp", "history"]) removeAll(join(homeOf(this.options.env), kind, name));
   }
 
-  /** Where it chose the models itself, the tokens count for the one that read most. */
+  /** Counts what the prompt cost. Where it chose the models itself, the tokens count for the one that read most. */
   protected override ended(response: PromptResponse): Promise<PromptEnd> {
     const all = byModel.safeParse(response._meta).data?.quota.model_usage ?? [];
     // It names its choice with a prompt's first response, and books the rest under its router.
@@ -106,6 +106,7 @@ class GeminiSession extends AcpSession {
   }
 }
 
+/** Starts Gemini CLI in `folder`, after writing its settings and its system prompt there. */
 function start(
   { executable, args, shell, credentials }: BackendOptions,
   { folder, system, model }: Pick<SessionSetup, "folder" | "system" | "model">,

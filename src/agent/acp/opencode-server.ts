@@ -23,11 +23,15 @@ export const providerList = z.object({
       models: z.record(z.string(), z.object({ limit: z.object({ context: z.number() }).optional() })),
       key: z.unknown().optional(),
       env: z.array(z.string()).default([]),
-      options: z.object({ apiKey: z.unknown().optional() }).default({}),
+      options: z
+        .object({ apiKey: z.unknown().optional(), headers: z.record(z.string(), z.unknown()).catch({}) })
+        .default({ headers: {} }),
     }),
   ),
   default: z.record(z.string(), z.string()),
 });
+
+export type Provider = z.infer<typeof providerList>["providers"][number];
 
 export const folders = z.object({ state: z.string() });
 
@@ -72,7 +76,7 @@ const event = z.object({
 export type ServerEvent = z.infer<typeof event>["properties"];
 
 export class OpenCodeServer {
-  /** Without one, any program on this machine could have it run commands. */
+  /** Without a password, any program on this machine could have it run commands. */
   private readonly password = randomUUID();
 
   constructor(private readonly port: number) {}

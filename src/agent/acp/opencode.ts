@@ -6,7 +6,7 @@ import * as z from "zod";
 import { EXIT, UserError, unlessItFails } from "../../base/errors.ts";
 import { parseJson } from "../../base/text.ts";
 import { freePort } from "../../process/sandbox/story-shell.ts";
-import type { Child } from "../../process/shell.ts";
+import type { Child, Environment } from "../../process/shell.ts";
 import { BACKENDS } from "../../workflow/backends.ts";
 import { promptTokens } from "../../workflow/cost.ts";
 import type { BackendOptions, OpenBackend } from "../backend.ts";
@@ -18,6 +18,7 @@ import {
   folders,
   messageList,
   OpenCodeServer,
+  type Provider,
   providerList,
   recentModels,
   type ServerEvent,
@@ -37,8 +38,10 @@ const SHARED_KEYS = ["ANTHROPIC_API_KEY", "AWS_BEARER_TOKEN_BEDROCK"];
 const SWITCHED_OFF = ["PROJECT_CONFIG", "AUTOUPDATE", "LSP_DOWNLOAD", "CLAUDE_CODE", "EXTERNAL_SKILLS"];
 /** The key with which it uses its maker's free models when nobody has signed in. */
 const ANONYMOUS = "public";
-/** A shorter one is a placeholder, such as a local model takes. */
+/** A shorter key is a placeholder, such as a local model takes. */
 const SHORTEST_KEY = 16;
+const KEY_HEADER = /auth|key|token|secret/i;
+/** A longer wait before it tries again is taken for a usage limit. */
 const LONG_WAIT_MS = 60_000;
 
 /** What the user's own configuration comes to. */
@@ -50,7 +53,7 @@ interface Found {
 }
 
 export const openOpenCode: OpenBackend = async (given) => {
-  const { name, shell, secrets } = given;
+  const { name, shell, secrets, settings } = given;
   const options = { ...given, credentials: { ...given.credentials, ...secrets.take(SHARED_KEYS) } };
   const server = new OpenCodeServer(await freePort());
   const { version, found } = await probe(
@@ -65,26 +68,18 @@ export const openOpenCode: OpenBackend = async (given) => {
       ]),
   );
   const [config, { providers, default: defaults }, { state }] = found;
-  const { recent } = recentModels.parse(
-    parseJson(unlessItFails(() => readFileSync(join(state, "model.json"), "utf8")) ?? ""),
-  );
-  const last = recent.find(({ providerID, modelID }) => providers.find(({ id }) => id === providerID)?.models[modelID]);
+  const tiers = settings.config.backends[name]?.models;
 
   // Left to itself it would send the code to a free model, whenever the user's is not named or not there.
-  const named =
-    config.model ??
-    (last && `${last.providerID}/${last.modelID}`) ??
-    given.settings.config.backends[name]?.models.sonnet;
-  const wanted = named?.split("/")[0];
-  const provider = providers.find(({ id, options }) => (wanted ? id === wanted : options.apiKey !== ANONYMOUS));
+  const named = config.model ?? lastChosenModel(state, providers) ?? tiers?.sonnet;
+  const provider = providers.find((each) => (named ? serves(each, named) : each.options.apiKey !== ANONYMOUS));
   if (!provider)
     throw new UserError(notLoggedIn(NAMES, named ? `to the provider of ${named}` : "to any provider"), EXIT.failed);
   const model = named ?? `${provider.id}/${defaults[provider.id]}`;
-  const keys = providers.flatMap(({ env }) => env.filter((variable) => variable.endsWith("_API_KEY")));
-  // Its configuration may fill in a key from a variable of any name.
-  const values = providers.map(({ options }) => options.apiKey).filter((key) => String(key).length >= SHORTEST_KEY);
-  const filledIn = Object.keys(given.env).filter((variable) => values.includes(given.env[variable]));
-  Object.assign(options.credentials, secrets.take([...keys, ...filledIn]));
+
+  const ofRoles = Object.values(settings.config.roles).map((role) => role.model);
+  const inUse = [model, ...Object.values(tiers ?? {}).flat(), ...ofRoles].filter((each) => each !== undefined);
+  Object.assign(options.credentials, secrets.take(keyVariables(providers, inUse, given.env)));
 
   const windows = providers.flatMap(({ id, models }) =>
     Object.entries(models).map(([each, { limit }]) => [`${id}/${each}`, limit?.context] as const),
@@ -103,11 +98,42 @@ export const openOpenCode: OpenBackend = async (given) => {
   };
 };
 
+/** Whether a model, named as `provider/model`, is this provider's. */
+function serves({ id }: Provider, model: string): boolean {
+  return model.split("/")[0] === id;
+}
+
+/** The model last chosen on OpenCode's own screen, of those that are still there. `state` is its folder for such things. */
+function lastChosenModel(state: string, providers: Provider[]): string | undefined {
+  const text = unlessItFails(() => readFileSync(join(state, "model.json"), "utf8"));
+  const { recent } = recentModels.parse(parseJson(text ?? ""));
+  const last = recent.find(({ providerID, modelID }) => providers.find(({ id }) => id === providerID)?.models[modelID]);
+  return last && `${last.providerID}/${last.modelID}`;
+}
+
+/**
+ * The variables that hold the providers' keys. One of any name may, so they are also found by their values. A token such
+ * as GITHUB_TOKEN may be the project's too, and counts only if its provider is configured or serves a model `inUse`.
+ */
+function keyVariables(providers: Provider[], inUse: string[], env: Environment): string[] {
+  const byName = providers.flatMap((provider) => provider.env.filter((variable) => variable.endsWith("_API_KEY")));
+  const chosen = providers.filter((each) => each.source === "config" || inUse.some((model) => serves(each, model)));
+  const keys = chosen.flatMap(({ key, options: { apiKey, headers } }) => [
+    key,
+    apiKey,
+    ...Object.entries(headers).flatMap(([header, value]) => (KEY_HEADER.test(header) ? [value] : [])),
+  ]);
+  const byValue = Object.entries(env).flatMap(([variable, value = ""]) =>
+    value.length >= SHORTEST_KEY && keys.some((key) => String(key).includes(value)) ? variable : [],
+  );
+  return [...byName, ...byValue];
+}
+
 class OpenCodeSession extends AcpSession {
   protected override readonly keepsFailedPrompts = true;
   private api?: OpenCodeServer;
   private readonly counted = new Set<string>();
-  /** Who the latest message was for. */
+  /** The agent and the model that the latest message was for. Steering must go to the same. */
   private addressee?: object;
   /** The trouble that it would have waited out in silence. */
   private trouble?: Fault;
@@ -207,7 +233,7 @@ class OpenCodeSession extends AcpSession {
   }
 }
 
-/** `config` beats the user's own. */
+/** Starts OpenCode. `config` beats the user's own. */
 function start(
   { executable, args, shell, credentials }: BackendOptions,
   server: OpenCodeServer,

@@ -8,7 +8,7 @@ import type { Child } from "../../process/shell.ts";
 import { OWN_DEFAULT } from "../../workflow/backends.ts";
 import type { AgentSession, PromptEnd, SessionSetup } from "../program/session.ts";
 import { GO_ON } from "../prompt.ts";
-import type { Fault } from "../retries.ts";
+import { ACCOUNT_REMEDY, ACCOUNT_TROUBLE, type Fault } from "../retries.ts";
 import {
   type AgentNames,
   answerIn,
@@ -23,14 +23,15 @@ import { SERVER_NAME, ToolServer } from "./tool-server.ts";
 
 const TOOLS_TIMEOUT_MS = 60_000;
 const POLL_MS = 20;
-/** The SDK hands over updates a few ticks after an answer that followed them. */
+/** How long to wait after a prompt's answer. The SDK hands over updates a few ticks after an answer that followed them. */
 const SETTLE_MS = 10;
+/** How long a result is held back after an interruption, so that the agent hears of that first. */
 const HEAD_START_MS = 1000;
 /** What an agent calls its model when it chooses one for each request. */
 export const ROUTER = /^auto\b/;
 const WORDS = { agent_message_chunk: "agent.text", agent_thought_chunk: "agent.thinking" } as const;
 
-/** How an agent that has no option for its model names that. */
+/** Where an agent without a config option for its model names the current one. */
 const olderModels = z.object({ models: z.object({ currentModelId: z.string() }) });
 
 export interface Launch {
@@ -57,6 +58,7 @@ export abstract class AcpSession implements AgentSession, Listener {
   protected turn = new AbortController();
   /** Whether the agent remembers a prompt whose first request failed. Otherwise that is said again. */
   protected readonly keepsFailedPrompts: boolean = false;
+  /** The prompt to repeat, until the agent shows that it has taken it in. */
   private unanswered = "";
   private opening?: Promise<Connection>;
   private isClosed = false;
@@ -157,8 +159,10 @@ export abstract class AcpSession implements AgentSession, Listener {
   /** The fault that a provider's HTTP status stands for. Some agents pass that on as their error's code. */
   protected faultOfStatus(status = 0, words: string): Fault | undefined {
     const message = `${this.names.title}'s provider answered ${status}: ${oneLine(words, 600)}`;
+    if (status === 402 || (status === 400 && ACCOUNT_TROUBLE.test(words)))
+      return { kind: "fatal", message: `${message}. ${ACCOUNT_REMEDY}` };
     // Google answers a bad key with a bare 400, and names the end of a limit only in its words.
-    if ([401, 402, 403].includes(status) || (status === 400 && /API.key/i.test(words)))
+    if (status === 401 || status === 403 || (status === 400 && /API.key/i.test(words)))
       return { kind: "fatal", message: `${message}. ${this.names.loginRemedy}` };
     if (status === 404) return { kind: "model", message: `${message}. Check the model's name.` };
     if (status === 429) return { kind: "limit", message, retryInMs: waitIn(words) };

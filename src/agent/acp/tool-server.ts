@@ -12,15 +12,17 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import type { Environment } from "../../process/shell.ts";
+import { asMcpResult } from "../mcp/tool.ts";
 import type { ServedTools } from "../program/served-tools.ts";
 
 export const SERVER_NAME = "ralph";
 /** The time limit to give an agent for one call, which may wait out a pause. No timer can be set for longer. */
 export const LONGEST_CALL_MS = 2 ** 31 - 1;
 const PROGRESS_MS = 15_000;
+/** Captures a tool's name from the ways in which agents spell it, such as `mcp__ralph__NAME` and `ralph_NAME`. */
 const OUR_NAME = new RegExp(`^(?:(?:mcp[_.]+)?${SERVER_NAME}[_./: ]+)?([\\w-]+)(?:$|[ (])`);
 
-/** Joins its input and output to a socket. It goes to the socket's folder, since such a path must fit in about 100 bytes. */
+/** A script that joins its input and output to a socket, from the socket's folder: such a path holds about 100 bytes. */
 const BRIDGE = `process.chdir(process.argv[1]);
 process.stdin.pipe(require("net").connect(process.argv[2]).on("close", () => process.exit())).pipe(process.stdout);`;
 
@@ -103,8 +105,7 @@ export class ToolServer {
       }, PROGRESS_MS);
       const { ok, output, pictures = [] } = await tools.call(params.name, params.arguments ?? {});
       clearInterval(ticking);
-      const images = pictures.map(({ format, data }) => ({ type: "image", mimeType: `image/${format}`, data }));
-      return { isError: !ok, content: [{ type: "text", text: output }, ...images] };
+      return asMcpResult({ ok, text: output, pictures });
     });
     return server.connect(transport);
   }

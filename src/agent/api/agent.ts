@@ -9,8 +9,7 @@ import { definitionsOf, toolboxFor, VERDICT_TOOL } from "../tools/table.ts";
 import type { Toolbox } from "../tools/tool.ts";
 import { Conversation } from "./conversation.ts";
 import { type Block, textBlock } from "./history.ts";
-import { textOf } from "./provider.ts";
-import type { ApiRun } from "./run.ts";
+import { type ApiRun, textOf } from "./provider.ts";
 import { callTools, toolResult } from "./tool-calls.ts";
 import { webToolsFor } from "./web.ts";
 

@@ -9,9 +9,8 @@ import { fitOutput } from "../tool-output.ts";
 import type { Toolbox } from "../tools/tool.ts";
 import type { Block, Entry, Size } from "./history.ts";
 import { textOnly } from "./pictures.ts";
-import { type Prompt, textOf } from "./provider.ts";
+import { type ApiRun, type Prompt, textOf } from "./provider.ts";
 import { restoredFiles } from "./restored-files.ts";
-import type { ApiRun } from "./run.ts";
 
 const WINDOWS = { large: 1_000_000, unknown: 200_000 };
 const HAS_LARGE_WINDOW = /claude-(haiku|sonnet|opus|fable)-5/;

@@ -8,11 +8,10 @@ import { steeringMessage } from "../prompt.ts";
 import { Retries } from "../retries.ts";
 import type { Toolbox } from "../tools/tool.ts";
 import { compactsAt, isFull, restartNotes, summarise } from "./compaction.ts";
-import type { Extra } from "./faults.ts";
+import type { ApiFault, Extra } from "./faults.ts";
 import { type Block, History, textBlock } from "./history.ts";
 import { textOnly } from "./pictures.ts";
-import type { Prompt } from "./provider.ts";
-import type { ApiRun } from "./run.ts";
+import type { ApiRun, Prompt } from "./provider.ts";
 import { isMidTurn, rejectedBy, showWebCalls, type WebDefinition } from "./web.ts";
 
 const PICTURE_REFUSED = `You cannot see this picture, because the provider refused the request that held it. It may be \
@@ -92,17 +91,25 @@ export class Conversation {
       } else if (fault.cause === "overflow" && !overflowed) {
         overflowed = true;
         await this.compact();
-      } else if ((fault.cause === "thinking" || fault.cause === "effort") && !this.refusing[fault.cause].has(model)) {
-        this.refusing[fault.cause].add(model);
-        const what = fault.cause === "thinking" ? "adaptive thinking" : "the role's effort";
-        host.emit({ type: "notice", level: "info", text: `${model} refused ${what}, and goes on without` });
-      } else if (fault.refusal && this.history.withdrawPictures(`${PICTURE_REFUSED} ${fault.refusal}`)) {
-        host.emit({ type: "notice", level: "warning", text: `${model} goes on without a picture ${fault.refusal}` });
-      } else if (!(await this.retries.recover(fault))) {
+      } else if (!this.leaveOutCauseOf(fault, model) && !(await this.retries.recover(fault))) {
         if (refusal && fault.kind === "model") return { kind: "refused", text: refusal };
         return { kind: "unavailable", reason: fault.message };
       }
     }
+  }
+
+  /** Leaves out of later requests what the model may have turned down, if the work can do without it. Says whether it did. */
+  private leaveOutCauseOf({ cause, refusal }: ApiFault, model: string): boolean {
+    const { host } = this.run;
+    if ((cause === "thinking" || cause === "effort") && !this.refusing[cause].has(model)) {
+      this.refusing[cause].add(model);
+      const what = cause === "thinking" ? "adaptive thinking" : "the role's effort";
+      host.emit({ type: "notice", level: "info", text: `${model} refused ${what}, and goes on without` });
+      return true;
+    }
+    if (!refusal || !this.history.withdrawPictures(`${PICTURE_REFUSED} ${refusal}`)) return false;
+    host.emit({ type: "notice", level: "warning", text: `${model} goes on without a picture ${refusal}` });
+    return true;
   }
 
   private promptFor(model: string): Prompt {

@@ -1,5 +1,6 @@
 // Pictures in an agent's messages. They come only in tool results, whose text names each of them.
 import type Anthropic from "@anthropic-ai/sdk";
+import { sum } from "../../base/collections.ts";
 import type { Picture } from "../../base/pictures.ts";
 
 type Block = Anthropic.ContentBlockParam;
@@ -22,7 +23,7 @@ export function picturesIn(blocks: Block[]): string[] {
 
 /** Whether one request cannot carry so many. */
 export function areTooMany(pictures: string[]): boolean {
-  return pictures.length > MOST.pictures || pictures.reduce((sum, { length }) => sum + length, 0) > MOST.bytes;
+  return pictures.length > MOST.pictures || sum(pictures.map(({ length }) => length)) > MOST.bytes;
 }
 
 /** The blocks with text alone in their tool results. `note` follows where a picture was. */

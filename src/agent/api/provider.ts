@@ -5,13 +5,18 @@ import * as z from "zod";
 import { openNetwork } from "../../base/network.ts";
 import { timerMs } from "../../base/time.ts";
 import type { Config } from "../../workflow/config.ts";
-import type { Usage } from "../../workflow/cost.ts";
-import { usageOf } from "../../workflow/cost.ts";
+import { type Usage, usageOf } from "../../workflow/cost.ts";
 import type { RunHost } from "../backend.ts";
+import type { ToolRun } from "../tools/tool.ts";
 import { type ApiFault, faultOf, faultOfKey, faultOfStop } from "./faults.ts";
 
 const DEFAULT_URL = "https://api.anthropic.com";
 const CHARACTERS_PER_TOKEN = 4;
+
+/** All that one agent's run works with. */
+export interface ApiRun extends ToolRun {
+  provider: Provider;
+}
 
 export type Prompt = Omit<Anthropic.MessageCreateParamsStreaming, "max_tokens" | "stream">;
 type Listener = Pick<RunHost, "signal" | "emit" | "alive" | "spend">;

@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { noteSeen, readText } from "../tools/disk.ts";
 import type { Toolbox } from "../tools/tool.ts";
 import { linesOf, merged, type Span } from "../tools/used-lines.ts";
-import type { ApiRun } from "./run.ts";
+import type { ApiRun } from "./provider.ts";
 
 /** The most of the room that one file's edits may take before the others have had their turn. */
 const SHARE_FOR_EDITS = 0.1;

@@ -4,7 +4,7 @@ import { oneLine } from "../../base/text.ts";
 import { isWebTool, type WebTool } from "../../workflow/delegation.ts";
 import type { RunHost } from "../backend.ts";
 import type { ApiFault } from "./faults.ts";
-import type { ApiRun } from "./run.ts";
+import type { ApiRun } from "./provider.ts";
 
 /** The most uses of each web tool within one response. This bounds what is spent before the limits are next checked. */
 const MOST_USES = 10;

@@ -1,21 +1,19 @@
 // Runs an agent in the user's own Claude Code. After a fault a new process resumes the session, so no turn is paid twice.
 import { realpathSync } from "node:fs";
-import { oneLine } from "../../base/text.ts";
 import type { Billing } from "../../workflow/event.ts";
 import type { Backend, RunResult } from "../backend.ts";
 import { GO_ON, STARTED_BEFORE, steeringMessage } from "../prompt.ts";
 import { Retries } from "../retries.ts";
-import { Conversation, type Ending } from "./conversation.ts";
+import { Conversation } from "./conversation.ts";
 import { type ClaudeOptions, hasForeignSettings, launch } from "./launch.ts";
 import { Narrator } from "./narrator.ts";
 import type { ClaudeRun } from "./run.ts";
 
-/** How often one run starts again after a crash or a full context. */
-const RESTARTS = 2;
+const CRASH_REMEDY = "Check it with `claude doctor`, or use `--backend api`.";
 const FOREIGN_SETTINGS =
   "The worktree's .claude settings differ from your checkout's, so Claude Code runs without them";
 
-/** `options.config` is read anew at each use, since the operator may change it during a pause. */
+/** Makes the back end. `options.config` is read anew at each use, since the operator may change it during a pause. */
 export function claudeBackend(options: ClaudeOptions, billing: Billing): Backend {
   const provider = { billing, reached: false };
   return {
@@ -31,7 +29,15 @@ export function claudeBackend(options: ClaudeOptions, billing: Billing): Backend
       const retries = new Retries([request.model, ...models.fallback], host);
 
       narrator.countKept(request.brief);
-      const result = await persist(options, { request, host, narrator, retries, provider, steering, reminded: false });
+      const result = await runToResult(options, {
+        request,
+        host,
+        narrator,
+        retries,
+        provider,
+        steering,
+        reminded: false,
+      });
       if (steering.length > 0) {
         host.emit({ type: "notice", level: "warning", text: "The run ended before the agent could read your message" });
       }
@@ -41,11 +47,11 @@ export function claudeBackend(options: ClaudeOptions, billing: Billing): Backend
   };
 }
 
-async function persist(options: ClaudeOptions, run: ClaudeRun): Promise<RunResult> {
+/** Starts Claude Code again and again, until the run has a result. */
+async function runToResult(options: ClaudeOptions, run: ClaudeRun): Promise<RunResult> {
   const { request, host, retries } = run;
   let resume: string | undefined;
   let opening = request.brief;
-  let restarts = 0;
 
   for (;;) {
     await host.beforeCall();
@@ -58,35 +64,12 @@ async function persist(options: ClaudeOptions, run: ClaudeRun): Promise<RunResul
     const ending = await conversation.follow();
     host.signal.throwIfAborted();
 
-    if (ending.kind === "crash" || ending.kind === "full") restarts++;
-    const result = await settle(ending, retries, restarts <= RESTARTS);
+    if (ending.kind === "verdict" || ending.kind === "silent" || ending.kind === "unavailable") return ending;
+    const result = await retries.resultAfter(ending, "Claude Code", CRASH_REMEDY);
     if (result) return result;
 
     if (conversation.sessionId) opening = `${request.brief}\n\n${STARTED_BEFORE}`;
     // A session that could not be resumed never names itself, so the next process starts from the brief.
-    resume = ending.kind === "full" ? undefined : conversation.sessionId;
-  }
-}
-
-/** The run's result; or, after any wait that the ending calls for, undefined to try again. */
-async function settle(ending: Ending, retries: Retries, mayRestart: boolean): Promise<RunResult | undefined> {
-  switch (ending.kind) {
-    case "verdict":
-    case "silent":
-    case "unavailable":
-      return ending;
-    case "refused": {
-      const hasFallback = await retries.recover({ kind: "model", message: `${retries.model} declined the work` });
-      return hasFallback ? undefined : ending;
-    }
-    case "fault":
-      return (await retries.recover(ending.fault)) ? undefined : { kind: "unavailable", reason: ending.fault.message };
-    case "full":
-    case "crash": {
-      const what = ending.kind === "full" ? "ran out of context" : "stopped without a result";
-      const message = `Claude Code ${what}: ${oneLine(ending.reason, 600)}`;
-      if (mayRestart && (await retries.recover({ kind: "outage", message }))) return undefined;
-      return { kind: "unavailable", reason: `${message}. Check it with \`claude doctor\`, or use \`--backend api\`.` };
-    }
+    resume = ending.kind === "crash" && ending.isFull ? undefined : conversation.sessionId;
   }
 }

@@ -12,7 +12,7 @@ const LOADED = ["shell-snapshots", "hooks", "plugins", "skills"];
 const PATH_IN_COMMAND = /(?:~|\$HOME|\$\{HOME\}|(?<=[\s"']))\/[^\s"'\\;|&<>)]+/g;
 const SCRIPT = /\.(sh|bash|py|rb|[cm]?[jt]s)$/;
 
-/** Returns the variables that do so. `ownFiles` are ours, which each command reads. */
+/** The variables that confine Claude Code's commands. `ownFiles` is a folder of ours that each command reads. */
 export function confiningVariables(
   confinement: Confinement,
   { executable, env, ownFiles }: { executable: string; env: Environment; ownFiles: string },

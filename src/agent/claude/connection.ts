@@ -5,33 +5,28 @@ import { onLines } from "../../base/lines.ts";
 import { parseJson } from "../../base/text.ts";
 import type { Child } from "../../process/shell.ts";
 import type { RunHost } from "../backend.ts";
+import { exitInWords, keepErrorOutput } from "../last-words.ts";
 import { isNoise, type Message, parseMessage } from "./protocol.ts";
 
 /** How long Claude Code gets to save its session and exit by itself. */
 const GRACE_MS = 1500;
 /** How long we go on reading after its exit, since a process that it started may hold the pipe for ever. */
 const DRAIN_MS = 300;
-const KEPT_OF_STDERR = 2000;
 
 export class Connection {
   private readonly queue = new Readable({ objectMode: true, read: () => undefined });
   /** What the process prints. It ends when the process has exited and its output has been read. */
   readonly messages: AsyncIterable<Message> = this.queue;
-  private stderr = "";
+  private readonly errorOutput: () => string;
   private deadline?: NodeJS.Timeout;
 
   constructor(
     private readonly child: Child,
     private readonly host: Pick<RunHost, "alive" | "record">,
   ) {
-    // A write to a process that has died fails here; its exit tells the story.
-    child.stdin.on("error", () => undefined);
+    this.errorOutput = keepErrorOutput(child);
     onLines(child.stdout, (line) => this.readLine(line));
-    child.stdout.on("data", () => host.alive());
-    child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      host.alive();
-      this.stderr = (this.stderr + text).slice(-KEPT_OF_STDERR);
-    });
+    for (const pipe of [child.stdout, child.stderr]) pipe.on("data", () => host.alive());
     void this.endWithProcess();
   }
 
@@ -64,9 +59,9 @@ export class Connection {
   async close(): Promise<string> {
     await this.child.end();
     clearTimeout(this.deadline);
-    const { code, error } = await this.child.exited;
-    this.host.record({ from: "process", code, stderr: this.stderr });
-    return this.stderr.trim() || error || (code === null ? "it was killed" : `exit code ${code}`);
+    const exit = await this.child.exited;
+    this.host.record({ from: "process", code: exit.code, stderr: this.errorOutput() });
+    return this.errorOutput() || exitInWords(exit);
   }
 
   private readLine(line: string): void {

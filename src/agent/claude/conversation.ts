@@ -5,7 +5,7 @@ import { ROLES } from "../../workflow/role.ts";
 import { onTopOf, parseVerdict } from "../../workflow/verdict.ts";
 import type { RunResult } from "../backend.ts";
 import { verdictReminder } from "../prompt.ts";
-import type { Fault } from "../retries.ts";
+import type { Setback } from "../retries.ts";
 import { Connection } from "./connection.ts";
 import { complaintOf, faultOfResult, faultOfRetry, isBrief, type Signs, UPDATE_REMEDY } from "./faults.ts";
 import { HOOKS, Hooks } from "./hooks.ts";
@@ -13,12 +13,7 @@ import { prompts, VERDICT_TOOL } from "./launch.ts";
 import type { Message, MessageOf, Retry } from "./protocol.ts";
 import type { ClaudeRun } from "./run.ts";
 
-export type Ending =
-  | RunResult
-  | { kind: "fault"; fault: Fault }
-  /** The context is full, and compacting it failed. */
-  | { kind: "full"; reason: string }
-  | { kind: "crash"; reason: string };
+type Ending = RunResult | Setback;
 
 const CONTEXT_FULL = ["prompt_too_long", "blocking_limit", "rapid_refill_breaker"];
 const NO_USABLE_ANSWER = ["structured_output_retry_exhausted", "malformed_tool_use_exhausted"];
@@ -179,7 +174,7 @@ export class Conversation {
     const reason = result.terminal_reason ?? "";
     if (result.stop_reason === "refusal") return { kind: "refused", text: complaintOf(result) };
     const isFull = CONTEXT_FULL.includes(reason) || result.api_error_status === 413;
-    if (isFull) return { kind: "full", reason: complaintOf(result) };
+    if (isFull) return { kind: "crash", reason: complaintOf(result), isFull };
     if (!result.is_error || NO_USABLE_ANSWER.includes(reason) || this.signs.error === "max_output_tokens") {
       const parsed = parseVerdict(ROLES[this.run.request.role.name], result.structured_output);
       if (!result.is_error && "verdict" in parsed)

@@ -1,11 +1,10 @@
 // What kind of provider trouble Claude Code reports. Typed fields decide, wherever the provider has any.
 import { oneLine } from "../../base/text.ts";
-import { ACCOUNT_TROUBLE, type Fault } from "../retries.ts";
+import { ACCOUNT_REMEDY, ACCOUNT_TROUBLE, type Fault } from "../retries.ts";
 import type { MessageOf, Retry } from "./protocol.ts";
 
 export const LOGIN_REMEDY = "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.";
 export const UPDATE_REMEDY = "Update it with `claude update`, or use `--backend api`.";
-const ACCOUNT_REMEDY = "Check the account's plan, credit and spending limit.";
 
 const LONGEST_FIRST_BACK_OFF_MS = 1000;
 const BRIEF = { tries: 4, waitMs: 60_000 };

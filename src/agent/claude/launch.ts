@@ -5,6 +5,7 @@ import { unlessItFails } from "../../base/errors.ts";
 import { foldersDown } from "../../base/files.ts";
 import { instructionFiles, MAX_INLINE_BYTES, sizeOf } from "../../base/instructions.ts";
 import { timerMs } from "../../base/time.ts";
+import { SETTINGS_FILES } from "../../permissions/rules.ts";
 import { secretVariables } from "../../process/environment.ts";
 import { type Child, type Environment, INTERPRETER, type Shell } from "../../process/shell.ts";
 import { system } from "../../process/system.ts";
@@ -73,8 +74,6 @@ const PLAIN_BASH = "shopt -u dotglob globstar nocaseglob nullglob cdable_vars 2>
 /** Warns an agent off the web tools, because Claude Code shows it the tools of its sub-agents too. */
 const NOT_YOUR_WEB = `Do not call WebSearch or WebFetch: they would be refused. Ask the web-researcher sub-agent, with \
 the subject in a few words as the \`description\`, which names its saved report.`;
-
-const SETTINGS_FILES = [".claude/settings.json", ".claude/settings.local.json"];
 
 export interface Launch {
   model: string;

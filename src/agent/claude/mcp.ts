@@ -1,6 +1,7 @@
 // Serves Claude Code the tools of the role's MCP servers, over its control channel. It starts no server itself, so each
 // stays in the story's sandbox and outlasts a restart of Claude Code.
 import type { RunRequest } from "../backend.ts";
+import { asMcpResult } from "../mcp/tool.ts";
 import type { McpRequest } from "./protocol.ts";
 
 const METHOD_NOT_FOUND = -32601;
@@ -19,11 +20,7 @@ export async function answerMcp(
   const reply = (fields: object) => ({ mcp_response: { jsonrpc: "2.0", id: id ?? 0, ...fields } });
   const tools = mcpTools.filter((tool) => tool.server === server);
   const called = method === "tools/call" && tools.find(({ name }) => name === params?.name);
-  if (called) {
-    const { ok, text, pictures } = await called.call(params?.arguments ?? {}, withdrawn);
-    const images = pictures.map(({ format, data }) => ({ type: "image", mimeType: `image/${format}`, data }));
-    return reply({ result: { content: [{ type: "text", text }, ...images], isError: !ok } });
-  }
+  if (called) return reply({ result: asMcpResult(await called.call(params?.arguments ?? {}, withdrawn)) });
   if (method === "tools/list") {
     const listed = tools.map(({ name, description, schema }) => ({ name, description, inputSchema: schema }));
     return reply({ result: { tools: listed } });

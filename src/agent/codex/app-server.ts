@@ -1,3 +1,4 @@
+// One `codex app-server` process, spoken to in JSON-RPC with a message on each line.
 import * as z from "zod";
 import { onLines } from "../../base/lines.ts";
 import { parseJson } from "../../base/text.ts";
@@ -51,7 +52,7 @@ export class AppServer {
     return /\/(\d+\.\d+\.\d+)/.exec(userAgent)?.[1];
   }
 
-  /** Rejects with a Refusal if Codex says no, and with another error if it ends first or its answer has another shape. */
+  /** Asks Codex. Rejects with a Refusal if it says no or answers in another shape, and with an Error if it ends first. */
   async request<T>(method: string, params: object, shape: z.ZodType<T>): Promise<T> {
     const id = ++this.requests;
     const answered = new Promise<z.infer<typeof message>>((resolve) => this.waiting.set(id, resolve));

@@ -1,3 +1,4 @@
+// The user's Codex: whether it is ready, and who pays when it runs.
 import * as z from "zod";
 import { EXIT, messageOf, UserError } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";

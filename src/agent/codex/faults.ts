@@ -3,7 +3,7 @@ import * as z from "zod";
 import { oneLine } from "../../base/text.ts";
 import { unwrapped } from "../program/process.ts";
 import type { PromptEnd } from "../program/session.ts";
-import type { Fault } from "../retries.ts";
+import { ACCOUNT_REMEDY, type Fault } from "../retries.ts";
 
 export const LOGIN_REMEDY = "Run `codex login`, or give `codex login --with-api-key` a key on its input.";
 
@@ -18,7 +18,7 @@ export const turnError = z
   }));
 export type TurnError = z.infer<typeof turnError>;
 
-/** Any other is an outage. */
+/** What each of Codex's typed errors means. Any other goes by its HTTP status, or else is an outage. */
 const KINDS: Record<string, Fault["kind"] | "refused" | "crash"> = {
   unauthorized: "fatal",
   sessionBudgetExceeded: "fatal",
@@ -54,22 +54,24 @@ export interface Circumstances {
   wasReached: boolean;
 }
 
+/** How a turn with this error ends the prompt, with the remedy where there is one. */
 export function endOf(
   { words, name, status }: TurnError,
   { loginRemedy, resetsAt, wasReached }: Circumstances,
 ): PromptEnd {
   const isUnanswered = !name && !status && !wasReached;
-  const kind = KINDS[name] ?? KINDS_OF_STATUS[status ?? 0] ?? (isUnanswered ? "unreachable" : "outage");
+  // An account without credit has the same error as a plan's limit, but no time at which that ends.
+  const typed = name === "usageLimitExceeded" && !resetsAt ? "fatal" : KINDS[name];
+  const kind = typed ?? KINDS_OF_STATUS[status ?? 0] ?? (isUnanswered ? "unreachable" : "outage");
   if (kind === "refused") return { kind, text: words };
   if (kind === "crash") return { kind, reason: words };
   const message = `Codex: ${words}`;
-  // An account without credit has the same error as a plan's limit, but no time at which that ends.
-  if (name === "usageLimitExceeded" && !resetsAt) return { kind: "fault", fault: { kind: "fatal", message } };
-  const remedy = {
-    fatal: /Exceeded$/.test(name) ? "Raise that limit, or use another back end." : loginRemedy,
+  const remedies: Partial<Record<Fault["kind"], string>> = {
+    fatal: name.endsWith("Exceeded") || status === 402 ? ACCOUNT_REMEDY : loginRemedy,
     model: "Check the model's name and its effort.",
     unreachable: "Check the network, and the provider's address in Codex's config.toml.",
-  }[kind as string];
-  const retryInMs = kind === "limit" && resetsAt ? Math.max(0, resetsAt - Date.now()) || undefined : undefined;
+  };
+  const remedy = remedies[kind];
+  const retryInMs = kind === "limit" && resetsAt && resetsAt > Date.now() ? resetsAt - Date.now() : undefined;
   return { kind: "fault", fault: { kind, message: remedy ? `${message}. ${remedy}` : message, retryInMs } };
 }

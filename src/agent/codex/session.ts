@@ -61,9 +61,10 @@ export class CodexSession implements AgentSession, Listener {
   private turn?: Turn;
   private spent = NO_USAGE;
   private context = 0;
+  /** The context's size when the latest compaction began. */
   private beforeCompaction = 0;
   private resetsAt?: number;
-  /** The latest message that came in pieces. */
+  /** The id of the latest message that came in pieces, and so need not be shown again when it is whole. */
   private streamed?: string;
 
   constructor(

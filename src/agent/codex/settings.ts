@@ -4,7 +4,7 @@ import * as z from "zod";
 /** The namespace of our tools. */
 export const NAMESPACE = "ralph";
 
-/** Set for the whole process, which would otherwise fetch and start things that no run needs. */
+/** Settings for the whole process, which would otherwise fetch and start things that no run needs. */
 export const QUIET = {
   check_for_update_on_startup: false,
   "features.plugins": false,

@@ -3,6 +3,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import { type CallToolResult, McpError, type Tool } from "@modelcontextprotocol/sdk/types.js";
 import { messageOf } from "../../base/errors.ts";
+import { oneAtATime } from "../../base/one-at-a-time.ts";
 import { pictureInWords, pictureOf } from "../../base/pictures.ts";
 import { paragraphs } from "../../base/text.ts";
 import { Clock, formatDuration, timerMs } from "../../base/time.ts";
@@ -25,8 +26,8 @@ interface Session {
 
 export class McpConnection {
   private session?: Session;
-  /** Settles when the latest request has. A server is asked one thing at a time, as it may keep state. */
-  private turn: Promise<unknown> = Promise.resolve();
+  /** A server is asked one thing at a time, as it may keep state. */
+  private readonly inTurn = oneAtATime();
 
   constructor(
     private readonly config: McpServerConfig,
@@ -69,7 +70,7 @@ export class McpConnection {
   }
 
   private request<T>(ms: number, signal: AbortSignal, ask: (client: Client, options: RequestOptions) => Promise<T>) {
-    const result = this.turn.then(async () => {
+    return this.inTurn(async () => {
       signal.throwIfAborted();
       const late = new AbortController();
       const clock = new Clock(ms, () => late.abort());
@@ -88,8 +89,6 @@ export class McpConnection {
         signal.removeEventListener("abort", abort);
       }
     });
-    this.turn = result.catch(() => undefined);
-    return result;
   }
 
   private async connected(options: RequestOptions): Promise<Client> {

@@ -4,12 +4,12 @@ import { setTimeout as delay } from "node:timers/promises";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { mapStrings } from "../../base/secrets.ts";
-import { paragraphs, plain } from "../../base/text.ts";
+import { paragraphs } from "../../base/text.ts";
 import type { Environment } from "../../process/child.ts";
 import { type StoryShell, startProgram } from "../../process/sandbox/story-shell.ts";
 import type { McpAddress, McpProgram, McpServerConfig } from "../../workflow/config.ts";
+import { keepErrorOutput } from "../last-words.ts";
 
-const KEPT_OF_STDERR = 2000;
 /** How long a program's last words may take to arrive after its exit. */
 const DRAIN_MS = 100;
 const LARGEST_MESSAGE = 32_000_000;
@@ -49,13 +49,8 @@ function linkToProgram({ command, args, env }: McpProgram, { shell, worktree, sc
 
   // The SDK's transport for clients starts its own process. This one speaks over any two streams.
   const transport = new StdioServerTransport(child.stdout, child.stdin, { maxBufferSize: LARGEST_MESSAGE });
-  let stderr = "";
+  const errorOutput = keepErrorOutput(child);
   let ending: string | undefined;
-  // A write to a process that has died fails here; its exit tells the story.
-  child.stdin.on("error", () => undefined);
-  child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    stderr = (stderr + text).slice(-KEPT_OF_STDERR);
-  });
   void child.exited.then(async ({ code, error }) => {
     ending = error ?? (code === null ? "It was killed." : `It ended with exit code ${code}.`);
     await delay(DRAIN_MS);
@@ -64,7 +59,7 @@ function linkToProgram({ command, args, env }: McpProgram, { shell, worktree, sc
   return {
     transport,
     lastWords: () =>
-      paragraphs(ending, plain(stderr).trim(), ending && shell.confinement?.explain({ ok: false, output: stderr })),
+      paragraphs(ending, errorOutput(), ending && shell.confinement?.explain({ ok: false, output: errorOutput() })),
     async close() {
       child.stdin.end();
       await child.end();

@@ -21,3 +21,9 @@ export interface McpResult {
 export function fullNameOf({ server, name }: Pick<McpTool, "server" | "name">): string {
   return `mcp__${server}__${name}`;
 }
+
+/** A result as the protocol carries it, for an agent to which we serve tools. */
+export function asMcpResult({ ok, text, pictures }: McpResult) {
+  const images = pictures.map(({ format, data }) => ({ type: "image", mimeType: `image/${format}`, data }));
+  return { content: [{ type: "text", text }, ...images], isError: !ok };
+}

@@ -1,4 +1,6 @@
-import { oneLine, paragraphs } from "../../base/text.ts";
+// Runs an agent in another vendor's program, such as Codex. The program has the tool loop, so limits, pauses and
+// steering take hold wherever it waits for one of our tools.
+import { paragraphs } from "../../base/text.ts";
 import { awakeMs } from "../../base/time.ts";
 import type { TemporaryFolder } from "../../process/shell.ts";
 import { modelOn, OWN_DEFAULT, traitsOf } from "../../workflow/backends.ts";
@@ -11,20 +13,20 @@ import { emptyFolder } from "./process.ts";
 import { type CallWatcher, ServedTools } from "./served-tools.ts";
 import type { AgentProgram, AgentSession, PromptEnd, SessionSetup } from "./session.ts";
 
-/** How often one run starts again after a crash. */
-const RESTARTS = 2;
 /** How long an agent gets to end its turn after its verdict, and then to obey an interruption and say what it spent. */
 const GRACE_MS = { verdict: 30_000, interruption: 3000 };
-/** How many responses may come in a row with no call of ours before they count as turns, and after a verdict at all. */
-const STRAYS = 3;
-/** How long a wait for leave to go on must last, to be a pause. */
+/** How many responses in a row may call none of our tools. Each further one counts as a turn. */
+const FREE_STRAYS = 3;
+/** The number of responses, or of calls, at which an agent that goes on after its verdict is stopped. */
+const MOST_AFTER_VERDICT = 3;
+/** A wait for the host that lasts longer than this is taken for a pause. */
 const PAUSE_MS = 1000;
 const VERDICT_OVERTAKEN = `Your verdict does not count yet, because the operator spoke meanwhile. Act on that, then give \
 your verdict again. That one replaces the first, so it must describe all of your work.`;
 const ONLY_OUR_TOOLS = `Your tools reach the worktree, and their relative paths start there. If you are told of any other \
 working directory or workspace, that one is empty and of no use. Your program's built-in tools are switched off.`;
 
-/** Returns the `run` of a back end that is such a program. */
+/** Returns the `run` of a back end whose agents run in `program`. */
 export function drive(program: AgentProgram, { name, shell, settings, runAgent }: BackendOptions): Backend["run"] {
   return async (request, host) => {
     if (request.role.name === "web-researcher" && traitsOf(name).lacksWeb) {
@@ -53,12 +55,16 @@ class Driver implements CallWatcher {
   /** Everything that the operator has said, and how much of it the agent has been told. */
   private readonly steering: string[] = [];
   private told = 0;
+  /** What it has said since it last heard from us, and the last such text that was not empty. */
   private words = "";
+  private lastWords = "";
+  /** How many responses in a row have called none of our tools. */
   private strays = 0;
   /** How many responses and calls have come since its verdict. */
   private afterVerdict = { responses: 0, calls: 0 };
-  /** When it began to wait for leave to go on, and whether it was interrupted for going on without that. */
+  /** When the current wait for the host began. */
   private heldSince?: number;
+  /** Whether it was interrupted for working on during a pause. */
   private ranOn = false;
   private readonly deadlines: NodeJS.Timeout[] = [];
 
@@ -118,38 +124,31 @@ class Driver implements CallWatcher {
 
   private async converse(): Promise<RunResult> {
     const { tools, retries } = this;
-    const { title } = traitsOf(this.name);
     let next = this.run.request.brief;
     let reminded = false;
-    let restarts = 0;
 
     for (;;) {
       const end = await this.prompt(next);
       if (tools.isFinished && !this.hasNews)
-        return tools.verdict ? { kind: "verdict", verdict: tools.verdict } : { kind: "silent", text: this.words };
-      const overtaken = tools.isFinished && VERDICT_OVERTAKEN;
+        return tools.verdict ? { kind: "verdict", verdict: tools.verdict } : { kind: "silent", text: this.lastWords };
+      const isOvertaken = tools.isFinished;
       tools.isFinished = false;
 
-      if (end.kind === "stopped") {
-        retries.succeeded();
-        next = GO_ON;
-        if (this.ranOn && !overtaken) continue;
-        if (!this.hasNews && reminded) return { kind: "silent", text: this.words };
-        reminded ||= !this.hasNews;
-        next = this.hasNews ? overtaken || "" : verdictReminder(this.nameOf(VERDICT_TOOL));
-        continue;
+      if (end.kind === "crash") await this.closeSession();
+      if (end.kind === "stopped") retries.succeeded();
+      else {
+        const result = await retries.resultAfter(end, traitsOf(this.name).title, "Check that it works by itself.");
+        if (result) return result;
       }
-      next = overtaken || GO_ON;
-      if (end.kind === "refused") {
-        const model = retries.model === OWN_DEFAULT ? title : retries.model;
-        if (!(await retries.recover({ kind: "model", message: `${model} declined the work` }))) return end;
-      } else if (end.kind === "fault") {
-        if (!(await retries.recover(end.fault))) return { kind: "unavailable", reason: end.fault.message };
-      } else {
-        await this.closeSession();
-        const message = `${title} stopped without a result: ${oneLine(end.reason, 600)}`;
-        if (restarts++ >= RESTARTS || !(await retries.recover({ kind: "outage", message })))
-          return { kind: "unavailable", reason: `${message}. Check that it works by itself.` };
+
+      if (isOvertaken) next = VERDICT_OVERTAKEN;
+      else if (end.kind !== "stopped" || this.ranOn) next = GO_ON;
+      // The operator's words are the whole of the next message.
+      else if (this.hasNews) next = "";
+      else if (reminded) return { kind: "silent", text: this.lastWords };
+      else {
+        reminded = true;
+        next = verdictReminder(this.nameOf(VERDICT_TOOL));
       }
     }
   }
@@ -210,7 +209,10 @@ class Driver implements CallWatcher {
       authorize: host.authorize.bind(host),
       beforeCall: host.beforeCall.bind(host),
       emit: (event) => {
-        if (event.type === "agent.text") this.words += event.text;
+        if (event.type === "agent.text") {
+          this.words += event.text;
+          this.lastWords = this.words.trim() || this.lastWords;
+        }
         if (event.type === "agent.text" || event.type === "agent.thinking")
           host.countKept(Buffer.byteLength(event.text));
         if (event.type === "context.size") this.countStray();
@@ -222,13 +224,13 @@ class Driver implements CallWatcher {
   /** Applies the limits to a model that keeps calling tools which are not there, and so never waits for us. */
   private countStray(): void {
     this.countAfterVerdict("responses");
-    if (this.program.keepsOwnTools || this.tools.isFinished || ++this.strays <= STRAYS) return;
+    if (this.program.keepsOwnTools || this.tools.isFinished || ++this.strays <= FREE_STRAYS) return;
     this.hold(true).catch((error) => this.failed(error));
   }
 
   /** Stops an agent that goes on after its verdict, where no limit is checked any more. */
   private countAfterVerdict(kind: keyof Driver["afterVerdict"]): void {
-    if (this.tools.isFinished && ++this.afterVerdict[kind] === STRAYS) this.stopSoon();
+    if (this.tools.isFinished && ++this.afterVerdict[kind] === MOST_AFTER_VERDICT) this.stopSoon();
   }
 
   /** Counts a turn, and waits out a pause. An agent that `mayRunOn` does not wait with us, and is interrupted if it works on. */

@@ -2,10 +2,10 @@
 import { realpathSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import * as z from "zod";
-import { parseJson, plain } from "../../base/text.ts";
+import { parseJson } from "../../base/text.ts";
 import type { Child, Shell, TemporaryFolder } from "../../process/shell.ts";
+import { exitInWords, keepErrorOutput } from "../last-words.ts";
 
-const KEPT_OF_STDERR = 2000;
 /** How long a program's last words may take to arrive after its exit. */
 export const DRAIN_MS = 200;
 
@@ -22,17 +22,13 @@ export interface Exit {
   withLastWords(cause: string): string;
 }
 
-export function watchExit({ stdin, stderr, exited }: Child): Exit {
-  let lastWords = "";
-  // A write to a process that has died fails here; its exit tells the story.
-  stdin.on("error", () => undefined);
-  stderr.setEncoding("utf8").on("data", (text: string) => {
-    lastWords = (lastWords + text).slice(-KEPT_OF_STDERR);
-  });
-  const withLastWords = (cause: string) => [cause, plain(lastWords).trim()].filter(Boolean).join(": ");
-  const ended = exited.then(async ({ code, error }) => {
+/** Follows a program's process, to say why it ended. */
+export function watchExit(child: Child): Exit {
+  const errorOutput = keepErrorOutput(child);
+  const withLastWords = (cause: string) => [cause, errorOutput()].filter(Boolean).join(": ");
+  const ended = child.exited.then(async (exit) => {
     await delay(DRAIN_MS);
-    return withLastWords(error ?? (code === null ? "it was killed" : `exit code ${code}`));
+    return withLastWords(exitInWords(exit));
   });
   return { ended, withLastWords };
 }

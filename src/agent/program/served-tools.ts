@@ -33,12 +33,13 @@ export class ServedTools {
   isFinished = false;
   private readonly toolbox: Toolbox;
   private badVerdicts = 0;
+  /** How many calls are running or waiting to. */
   private open = 0;
   /** Settle when the latest call that changes something has run, and when all calls have. */
   private lastChange: Promise<unknown> = Promise.resolve();
   private all: Promise<unknown> = Promise.resolve();
 
-  /** With `verdictOnly`, the agent gets the verdict tool and its role's MCP tools alone. */
+  /** Serves the role's tools. With `verdictOnly`, the agent gets the verdict tool and its role's MCP tools alone. */
   constructor(
     private readonly run: ToolRun,
     private readonly watcher: CallWatcher,

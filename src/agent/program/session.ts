@@ -1,6 +1,6 @@
 // What the driver needs of an agent program, whichever protocol that speaks.
 import type { RunHost, RunRequest } from "../backend.ts";
-import type { Fault } from "../retries.ts";
+import type { Setback } from "../retries.ts";
 import type { CallWatcher, ServedTools } from "./served-tools.ts";
 
 export interface AgentProgram {
@@ -14,13 +14,13 @@ export interface AgentProgram {
 
 export interface SessionSetup {
   request: RunRequest;
-  /** For the agent's words, its context's size and what it spends. Our tools report themselves. */
+  /** Takes the agent's words, its context's size and what it spends. Calls of our tools are reported by those. */
   host: Pick<RunHost, "signal" | "emit" | "alive" | "record" | "spend" | "authorize" | "beforeCall">;
   system: string;
   /** Absent for the agent's own default. */
   model?: string;
   tools: ServedTools;
-  /** For an agent with tools of its own, whose calls must meet the same limits and steering as those of ours. */
+  /** Applies limits and steering to calls. An agent with tools of its own must put those to it. */
   watcher: CallWatcher;
   /** An empty folder of the session's own. A program that is started there loads no configuration that an agent wrote. */
   folder: string;
@@ -38,9 +38,4 @@ export interface AgentSession {
   close(): Promise<void>;
 }
 
-export type PromptEnd =
-  | { kind: "stopped" }
-  | { kind: "refused"; text: string }
-  | { kind: "fault"; fault: Fault }
-  /** The process died, or the conversation cannot go on, as with a full context. */
-  | { kind: "crash"; reason: string };
+export type PromptEnd = { kind: "stopped" } | Setback;

@@ -1,15 +1,24 @@
 // Reading a file safely, and keeping track of what the agent has seen of it.
 import { createHash } from "node:crypto";
 import * as fs from "node:fs/promises";
+import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { codeOf } from "../../base/errors.ts";
 import { type Toolbox, ToolError } from "./tool.ts";
 
 const LARGEST_FILE = 20_000_000;
 
+/** The absolute form of a path that an agent gave. As for the policy, `~` is the home folder. */
+export function absolutePath(worktree: string, path: string): string {
+  return resolve(
+    worktree,
+    path.replace(/^~(?=\/|$)/, () => homedir()),
+  );
+}
+
 /** The real path of a file or folder. Throws a `ToolError` if it does not exist. */
 export function realPathOfExisting(worktree: string, path: string): Promise<string> {
-  return fs.realpath(resolve(worktree, path)).catch((error) => {
+  return fs.realpath(absolutePath(worktree, path)).catch((error) => {
     throw codeOf(error) === "ENOENT" ? new ToolError(`${path} does not exist.`) : error;
   });
 }

@@ -1,10 +1,10 @@
 // Changes to files, gathered in memory and then written wholly or not at all. Every tool that writes goes through here.
 import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import { codeOf, messageOf } from "../../base/errors.ts";
-import { realPath } from "../../permissions/paths.ts";
-import { isStale, noteSeen, readBytes } from "./disk.ts";
+import { linkTarget, realPath } from "../../permissions/paths.ts";
+import { absolutePath, isStale, noteSeen, readBytes } from "./disk.ts";
 import { type CallContext, ToolError } from "./tool.ts";
 import { noteEdit } from "./used-lines.ts";
 
@@ -50,7 +50,7 @@ export class Draft {
   }
 
   async remove(path: string): Promise<void> {
-    if (fs.lstatSync(resolve(this.context.request.worktree, path), { throwIfNoEntry: false })?.isSymbolicLink())
+    if (linkTarget(absolutePath(this.context.request.worktree, path)))
       throw new ToolError(`${path} is a link. Use a command to move or remove it.`);
     (await this.entry(path)).after = undefined;
   }
@@ -72,7 +72,7 @@ export class Draft {
         store(file, after);
       }
     } catch (error) {
-      const stuck = undos.flatMap(faultOf);
+      const stuck = undos.flatMap(tryToUndo);
       const outcome = stuck.length > 0 ? `Not all could be undone: ${stuck.join("; ")}` : "Nothing was changed";
       throw new ToolError(`${messageOf(error)}. ${outcome}.`);
     }
@@ -89,7 +89,7 @@ export class Draft {
 
   private async entry(path: string): Promise<DraftFile> {
     const { request, toolbox } = this.context;
-    const file = realPath(resolve(request.worktree, path));
+    const file = realPath(absolutePath(request.worktree, path));
     const known = this.files.get(file);
     if (known) return known;
 
@@ -120,7 +120,8 @@ function store(file: string, state: State | undefined): void {
   if (state.mode !== undefined && state.mode !== fs.statSync(file).mode) fs.chmodSync(file, state.mode);
 }
 
-function faultOf(undo: () => void): string | [] {
+/** Runs `undo`, and returns why it failed, if it did. */
+function tryToUndo(undo: () => void): string | [] {
   try {
     undo();
     return [];

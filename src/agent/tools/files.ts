@@ -6,8 +6,9 @@ import { DEFAULT_CONTEXT } from "../../workflow/limits.ts";
 import { noteSeen, readBytes, readText, realPathOfExisting } from "./disk.ts";
 import { Draft } from "./draft.ts";
 import { type CallContext, pathInput, ToolError } from "./tool.ts";
-import { noteRead } from "./used-lines.ts";
+import { linesOf, noteRead } from "./used-lines.ts";
 
+/** The characters of a page that are kept free for the note on where to go on. */
 const ROOM_FOR_NOTE = 120;
 
 type Reading = {
@@ -48,7 +49,7 @@ export async function pageOfFile(
     toolbox.seenFiles.delete(file);
     throw error;
   });
-  const lines = text.split(/(?<=\n)/);
+  const lines = linesOf(text);
   const first = offset || 1;
   if (text && first > lines.length) throw new ToolError(`${path} has only ${count(lines.length, "line")}.`);
   noteSeen(toolbox, file, path, text);

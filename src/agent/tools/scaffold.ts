@@ -2,7 +2,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { isInside, kindOf, readableNamesIn, realPath } from "../../permissions/paths.ts";
+import { isInside } from "../../base/files.ts";
+import { kindOf, readableNamesIn, realPath } from "../../permissions/paths.ts";
 import type { RunRequest } from "../backend.ts";
 import { readText } from "./disk.ts";
 import { Draft } from "./draft.ts";

@@ -63,6 +63,7 @@ function unreachable(role: SubAgentName, others: string[]): string {
   return `${role} does what you may not, so it cannot work for you. Your sub-agents are ${others.join(", ")}.`;
 }
 
+/** The host of the sub-agent that the call `parent` started: its parent's, with all that it does marked as its own. */
 function hostUnder(parent: string, role: SubAgentName, host: RunHost, countKept: RunHost["countKept"]): RunHost {
   return {
     signal: host.signal,

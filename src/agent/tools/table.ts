@@ -7,9 +7,9 @@ import { ROLES, type RoleName, verdictSchemaOf } from "../../workflow/role.ts";
 import type { ToolName } from "../../workflow/tool.ts";
 import { parseVerdict } from "../../workflow/verdict.ts";
 import type { RunRequest } from "../backend.ts";
+import { fullNameOf, type McpTool } from "../mcp/tool.ts";
 import { bulkFileOperations } from "./bulk.ts";
 import { editFile, editInput, readFile, writeFile } from "./files.ts";
-import { mcpRow } from "./mcp.ts";
 import { patchFile } from "./patch.ts";
 import { scaffold } from "./scaffold.ts";
 import { listFiles, searchFiles } from "./search.ts";
@@ -133,13 +133,35 @@ function verdictTool(role: RoleName): Tool {
   };
 }
 
+/** Makes a tool of a role's MCP server one like ours. The server checks the input. */
+function mcpTool({ description, schema, call }: McpTool): Tool {
+  return {
+    description,
+    schema,
+    paged: true,
+    prepare(given) {
+      const input = { ...Object(given) };
+      return {
+        input,
+        async run({ host, pictures }) {
+          const result = await call(input, host.signal);
+          pictures.push(...result.pictures);
+          if (!result.ok) throw new ToolError(result.text);
+          return result.text;
+        },
+      };
+    },
+  };
+}
+
 /** A new toolbox, with the tools that a run's role is granted and the verdict tool. */
 export function toolboxFor({ role, subAgents, mcpTools = [] }: RunRequest): Toolbox {
   const granted = Object.entries(TOOLS).filter(([name]) => {
     const job = jobOf(name);
     return role.tools.some((each) => each === name) && (!job || job.role in subAgents);
   });
-  const tools = new Map([...granted, ...mcpTools.map(mcpRow)]).set(VERDICT_TOOL, verdictTool(role.name));
+  const ofServers = mcpTools.map((each) => [fullNameOf(each), mcpTool(each)] as const);
+  const tools = new Map([...granted, ...ofServers, [VERDICT_TOOL, verdictTool(role.name)]]);
   return { tools, todos: [], seenFiles: new Map(), usedLines: new Map(), seenFolders: new Set(), verdicts: [] };
 }
 

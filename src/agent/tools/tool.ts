@@ -49,6 +49,7 @@ export interface ToolOutput {
 
 export interface Tool {
   description: string;
+  /** The JSON Schema of its input. */
   schema: Record<string, unknown>;
   /** Whether a call changes nothing, so that it may run alongside others. */
   readOnly?: boolean | ((input: unknown) => boolean);

@@ -1,7 +1,7 @@
 // Finds what a command's first word stands for.
 import { basename, dirname, resolve } from "node:path";
+import { isInside } from "../../base/files.ts";
 import { type Context, type Effect, type Program, runs, touches, unclear, unlisted } from "../effects.ts";
-import { isInside } from "../paths.ts";
 import { isKnown } from "../unknowns.ts";
 import { expandOptionsOf } from "./abbreviations.ts";
 import { EDITORS } from "./editors.ts";
@@ -10,7 +10,7 @@ import { gh } from "./gh.ts";
 import { git } from "./git.ts";
 import { INTERPRETERS } from "./interpreters.ts";
 import { NETWORK } from "./network.ts";
-import { isProjects, NODE_PACKAGES } from "./node-packages.ts";
+import { isProvided, NODE_PACKAGES } from "./node-packages.ts";
 import { list, rowOf } from "./options.ts";
 import { isSupervisor, namedLikeShipping, runsFile, SUPERVISOR } from "./project-work.ts";
 import { READERS } from "./readers.ts";
@@ -57,10 +57,11 @@ export function effectsOf([first = "", ...given]: string[], place: Omit<Context,
     return runsFile(first, args, context);
   }
   if (program) return program(args, context);
-  if (isProjects(name, context)) return installed(args, context);
+  if (isProvided(name, context)) return installed(args, context);
   if (name.startsWith("git-")) return git([name.slice("git-".length), ...args], context);
   // In a sandbox nobody is asked about the program itself, so its name and the paths that it is given must be judged.
   return [...unlisted(name), ...(place.scope.sandbox ? installed(args, context) : [])];
 }
 
+/** Models a program that the project has installed, and that we know nothing else of. */
 const installed: Program = (args, context) => [...namedLikeShipping(context.name), ...tasks(args, context)];

@@ -3,6 +3,7 @@ import { type Effect, inlineCode, interprets, type Program, touches, unclear, wh
 import { UNKNOWN } from "../unknowns.ts";
 import { each, optionsOf } from "./options.ts";
 
+/** Patterns for a regular expression of sed's, and for plain text, up to and with the delimiter `end`. */
 const expressionUpTo = (end: string) => String.raw`(?:\\[^]|\[\^?\]?[^\]\n]*\]|(?!${end})[^\\[\n])*${end}`;
 const textUpTo = (end: string) => String.raw`(?:\\[^]|(?!${end})[^\\])*${end}`;
 

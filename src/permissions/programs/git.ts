@@ -1,5 +1,6 @@
 // Agents may read the repository and arrange their own files. History, branches and .git belong to the loop.
 import { basename, dirname } from "node:path";
+import { isInside } from "../../base/files.ts";
 import {
   type Access,
   asks,
@@ -16,7 +17,7 @@ import {
   when,
 } from "../effects.ts";
 import { isGlob } from "../globs.ts";
-import { from, isInside, kindOf } from "../paths.ts";
+import { from, kindOf } from "../paths.ts";
 import { isKnown, someBelow, someNamed, UNKNOWN } from "../unknowns.ts";
 import { expandOptionsOf } from "./abbreviations.ts";
 import { each, leadingOptionsOf, list, optionsOf, rowOf } from "./options.ts";

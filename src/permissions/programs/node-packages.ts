@@ -2,6 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { unlessItFails } from "../../base/errors.ts";
+import { isInside } from "../../base/files.ts";
 import {
   asks,
   type Context,
@@ -13,7 +15,7 @@ import {
   unlisted,
   when,
 } from "../effects.ts";
-import { isInside, kindOf, upwardsFrom } from "../paths.ts";
+import { kindOf, upwardsFrom } from "../paths.ts";
 import { each, leadingOptionsOf, list, optionsOf, rowOf } from "./options.ts";
 import { isSupervisor, namedLikeShipping, runsFile, runsProjectCode, SUPERVISOR } from "./project-work.ts";
 import { adds, harmless, installs, publishes, routine, subcommands } from "./subcommands.ts";
@@ -31,11 +33,8 @@ function projectFolders({ cwd, scope }: Context): string[] {
 
 /** The scripts and dependencies in a folder's package.json, or undefined if it has none that can be read. */
 export function manifestIn(folder: string): z.infer<typeof Manifest> | undefined {
-  try {
-    return Manifest.parse(JSON.parse(readFileSync(join(folder, "package.json"), "utf8")));
-  } catch {
-    return undefined;
-  }
+  // Trimming drops a byte order mark, as npm does.
+  return unlessItFails(() => Manifest.parse(JSON.parse(readFileSync(join(folder, "package.json"), "utf8").trim())));
 }
 
 function manifests(context: Context): z.infer<typeof Manifest>[] {
@@ -47,7 +46,7 @@ function isDeclared(name: string, context: Context): boolean {
 }
 
 /** Whether the project has installed this program, or declares the package of that name. */
-export function isProjects(program: string, context: Context): boolean {
+export function isProvided(program: string, context: Context): boolean {
   const places = projectFolders(context).flatMap((folder) => BINARY_FOLDERS.map((bin) => join(folder, bin, program)));
   return (
     places.some((path) => kindOf(path) === "file") || isDeclared(rowOf(PACKAGE_OF_BINARY, program) ?? program, context)
@@ -84,7 +83,7 @@ const execute: Program = (args, context) => {
   const options = leadingOptionsOf(args, `-p --package -c --call ${WORKSPACE_OPTIONS}`);
   const [first, ...rest] = options.operands;
   const wanted = options.has("-p --package") ? options.values("-p --package") : options.operands.slice(0, 1);
-  const missing = wanted.filter((name) => !isProjects(name, context) && !/^(node|\.\.?\/.*)$/.test(name));
+  const missing = wanted.filter((name) => !isProvided(name, context) && !/^(node|\.\.?\/.*)$/.test(name));
   const binary = first?.replace(/^@[^/]+\//, "").replace(/@.*/, "");
   return [
     ...missing.flatMap((name) =>
@@ -102,7 +101,7 @@ const execute: Program = (args, context) => {
 const scriptOrBinary: Program = (args, context) => {
   const [name = ""] = args;
   const isScript = manifests(context).some(({ scripts }) => rowOf(scripts, name));
-  if (!isScript && (isProjects(name, context) || isSupervisor(name) || name === "node")) return runs(args);
+  if (!isScript && (isProvided(name, context) || isSupervisor(name) || name === "node")) return runs(args);
   // A workspace's scripts are not in the manifests above, so the usual names count too.
   const isUsual = /^(build|dev|lint|format|check|typecheck|test)\b|\.[cm]?[jt]sx?$/.test(name);
   return [...script(args, context), ...when(!isScript && !isUsual, unlisted(`${context.name} ${name}`))];
@@ -139,7 +138,8 @@ const COMMON: Record<string, Program> = {
   pkg: subcommands({ get: harmless, ...each("set delete", inPackage(routine)) }),
 };
 
-const others = (folder: string, alone?: Program) =>
+/** Models pnpm, yarn or bun. `folder` names its options for a folder, and `alone` is what it does with no subcommand. */
+const packageManager = (folder: string, alone?: Program) =>
   subcommands(
     {
       ...COMMON,
@@ -151,8 +151,8 @@ const others = (folder: string, alone?: Program) =>
 
 export const NODE_PACKAGES: Record<string, Program> = {
   npm: subcommands(COMMON, { valued: WORKSPACE_OPTIONS, folder: "--prefix -C" }),
-  pnpm: others("--dir -C"),
-  yarn: others("--cwd", install),
-  bun: others("--cwd"),
+  pnpm: packageManager("--dir -C"),
+  yarn: packageManager("--cwd", install),
+  bun: packageManager("--cwd"),
   ...each("npx pnpx bunx", execute),
 };

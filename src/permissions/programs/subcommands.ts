@@ -8,7 +8,7 @@ const OTHER_SOURCES = `-g --global --location --user --system --target --root --
   --extra-index-url --break-system-packages`;
 
 export const harmless: Program = () => [];
-export const routine: Program = (args, context) => runsProjectCode(args, context);
+export const routine: Program = runsProjectCode;
 export const formats: Program = (args, context) =>
   runsProjectCode(args, context, { rewrites: !optionsOf(args).has("--check --diff") });
 export const publishes: Program = (_, { name }) =>

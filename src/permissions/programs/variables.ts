@@ -1,3 +1,4 @@
+// Setting a variable, which can change what a later command does.
 import { asks, type Effect, touches, when } from "../effects.ts";
 import { list } from "./options.ts";
 

@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
-import { cleanEnvironment, DUMMY_KEY, writeFiles } from "../../support/environment.ts";
+import { describe, expect, test, vi } from "vitest";
+import { cleanEnvironment, DUMMY_KEY, temporaryFolder, writeFiles } from "../../support/environment.ts";
 import { role } from "../../support/host.ts";
 import { calls, runs, together, writes } from "../../support/model.ts";
 import { prepare, run, savedWhole, unpaired } from "./harness.ts";
@@ -53,6 +53,17 @@ describe("a call", () => {
 
     expect(host.authorized[0].input.path).toBe("a");
     expect(read("a")).toBe("1");
+  });
+
+  test("reaches the home folder by ~, which is how the policy reads that", async () => {
+    const home = temporaryFolder();
+    vi.stubEnv("HOME", home);
+    const steps = [writes("~/notes/a", "1"), reads("~/notes/a"), calls("list_files", { path: "~" })];
+    const { texts, read } = await run(steps);
+
+    expect(texts()).toEqual(["Created ~/notes/a.", "1", "~/notes/"]);
+    expect(readFileSync(join(home, "notes/a"), "utf8")).toBe("1");
+    expect(() => read("~/notes/a")).toThrow("ENOENT");
   });
 
   test("sees what the calls before it in the same response did", async () => {

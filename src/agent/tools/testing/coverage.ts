@@ -1,14 +1,13 @@
 // The coverage tools: they get a report, and say what the tests reach as totals or as gaps.
 import { randomUUID } from "node:crypto";
 import { mkdirSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import * as z from "zod";
+import { isInside } from "../../../base/files.ts";
 import { count, headAndTail } from "../../../base/text.ts";
-import { isInside } from "../../../permissions/paths.ts";
-import { readText, realPathOfExisting } from "../disk.ts";
+import { absolutePath, readText, realPathOfExisting } from "../disk.ts";
 import { type CallContext, composite, type Plan, pathInput, type Tool, ToolError } from "../tool.ts";
-import type { FileCoverage } from "./reports.ts";
-import { type Coverage, readReport } from "./reports.ts";
+import { type Coverage, type FileCoverage, readReport } from "./reports.ts";
 import { choiceInput, declareCommands, NEEDS_SHELL, runLine, testWith } from "./run-tests.ts";
 import { type Choice, type Suite, scriptsIn, suitesFor } from "./suites.ts";
 
@@ -182,7 +181,7 @@ function jobFor({ runner, line, command, commandWith }: Suite, choice: Choice, {
 
 async function carryOut({ commands: [command = "", ...rest], reports }: Job, context: CallContext) {
   const { request, host } = context;
-  const stampOf = (path: string) => statSync(resolve(request.worktree, path), { throwIfNoEntry: false })?.mtimeMs;
+  const stampOf = (path: string) => statSync(absolutePath(request.worktree, path), { throwIfNoEntry: false })?.mtimeMs;
   const before = reports.map(stampOf);
   for (const path of reports) if (path.startsWith(`${request.scratch}/`)) mkdirSync(dirname(path), { recursive: true });
 

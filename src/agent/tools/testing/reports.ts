@@ -2,7 +2,8 @@
 import { isAbsolute, join, relative, resolve } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../../../base/errors.ts";
-import { isInside, kindOf, realPath } from "../../../permissions/paths.ts";
+import { isInside } from "../../../base/files.ts";
+import { kindOf, realPath } from "../../../permissions/paths.ts";
 import { ToolError } from "../tool.ts";
 
 /**

@@ -1,4 +1,6 @@
 // Counts and failures, read from what a test runner prints. That works behind any script or Makefile that wraps it.
+import { sum } from "../../../base/collections.ts";
+
 export interface Counts {
   passed: number;
   failed: number;
@@ -28,17 +30,18 @@ const WORDS = {
   skipped: "skipped|pending|ignored|todo|xfailed",
 };
 
-function sum(text: string, pattern: string): number {
-  return [...text.matchAll(new RegExp(pattern, "g"))].reduce((total, [, amount]) => total + Number(amount), 0);
+/** Adds up the numbers that `pattern` captures. */
+function sumOf(text: string, pattern: string): number {
+  return sum([...text.matchAll(new RegExp(pattern, "g"))].map(([, amount]) => Number(amount)));
 }
 
 function tally(summary: string): Counts {
-  const of = (words: string) => sum(summary, `(\\d+) (?:${words})\\b`);
+  const of = (words: string) => sumOf(summary, `(\\d+) (?:${words})\\b`);
   return { passed: of(WORDS.passed), failed: of(WORDS.failed), skipped: of(WORDS.skipped) };
 }
 
 function nodeCounts(summary: string): Counts {
-  const of = (words: string) => sum(summary, `(?:${words}) (\\d+)`);
+  const of = (words: string) => sumOf(summary, `(?:${words}) (\\d+)`);
   return { passed: of("pass"), failed: of("fail|cancelled"), skipped: of("skipped|todo") };
 }
 
@@ -78,10 +81,10 @@ const FORMATS: Record<string, Format> = {
   unittest: {
     summary: /^Ran \d+ tests? in .*\n\n.*/gm,
     counts(summary) {
-      const failed = sum(summary, "(?:(?<!expected )failures|errors|unexpected successes)=(\\d+)");
-      const skipped = sum(summary, "(?:skipped|expected failures)=(\\d+)");
+      const failed = sumOf(summary, "(?:(?<!expected )failures|errors|unexpected successes)=(\\d+)");
+      const skipped = sumOf(summary, "(?:skipped|expected failures)=(\\d+)");
       // Each failed subtest counts, though its test ran once.
-      return { passed: Math.max(0, sum(summary, "Ran (\\d+)") - failed - skipped), failed, skipped };
+      return { passed: Math.max(0, sumOf(summary, "Ran (\\d+)") - failed - skipped), failed, skipped };
     },
     failure: /^(FAIL|ERROR): .*\n[\s\S]*?(?=^={70}$|^-{70}\nRan |(?![\s\S]))/gm,
   },
@@ -112,7 +115,7 @@ export function resultsOf(log: string): Results {
     return summaries ? { counts: summaries.map(counts), failures: `${log}\n`.match(failure) ?? [] } : [];
   });
   const counts = found.flatMap((each) => each.counts);
-  const total = (kind: keyof Counts) => counts.reduce((amount, each) => amount + each[kind], 0);
+  const total = (kind: keyof Counts) => sum(counts.map((each) => each[kind]));
   const failures = found.flatMap((each) => each.failures).map(withoutNoise);
   return {
     counts:

@@ -1,8 +1,9 @@
 // How to tell each test runner to run only some tests, or to write a coverage report.
-import { basename, dirname } from "node:path";
+import { readdirSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { quoted } from "../../../permissions/parts.ts";
+import { kindOf } from "../../../permissions/paths.ts";
 import { ToolError } from "../tool.ts";
-import { nodeTestFiles } from "./node-test-files.ts";
 
 /**
  * A test runner that we know. Each function takes a command line that ends in this runner, and returns one that does
@@ -36,7 +37,28 @@ function after(name: RegExp, line: string, words: string[]): string {
 
 const SCRIPTS = /\.[cm]?[jt]sx?$/;
 const NODE_TEST = /(?<=\b(?:node|tsx) (?:.* )?)--test(?= |$)/;
+const CARGO_TEST = /\bcargo test\b/;
 const GO_TEST = /\bgo test\b/;
+
+/** The files that `node --test` finds by itself, and those called `.spec`. */
+const NODE_TEST_FILE = /(?:(?:^|\/)test(?:[/-].+)?|[._-](?:test|spec))(?<!\.d)\.[cm]?[jt]sx?$/;
+
+/** `paths` with each folder replaced by its test files. From version 22 on, Node would load a folder as a module. */
+function nodeTestFiles(paths: string[], worktree: string): string[] {
+  return paths.flatMap((path) => {
+    if (kindOf(resolve(worktree, path)) !== "folder") return path;
+    const files = filesIn(resolve(worktree, path)).map((file) => relative(worktree, file));
+    const tests = files.filter((file) => NODE_TEST_FILE.test(file)).sort();
+    if (tests.length === 0) throw new ToolError(`${path} holds no test files. Name the files, or another folder.`);
+    return tests;
+  });
+}
+
+function filesIn(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter(({ name }) => name !== "node_modules" && !name.startsWith("."))
+    .flatMap((entry) => (entry.isDirectory() ? filesIn(join(folder, entry.name)) : join(folder, entry.name)));
+}
 
 function pythonCoverage(line: string, report: string): string[] {
   const [, before = "", viaModule = "", tests = ""] =
@@ -116,20 +138,20 @@ export const RUNNERS: Runner[] = [
     },
   },
   {
-    name: /\bcargo test\b/,
+    name: CARGO_TEST,
     files: /\.rs$/,
     paths(line, paths) {
       if (!paths.every((path) => /(^|\/)tests\/[^/]+\.rs$/.test(path)))
         throw new ToolError("By path, cargo runs only the files in tests/. Choose other tests with `name`.");
       return after(
-        /\bcargo test\b/,
+        CARGO_TEST,
         line,
         paths.map((path) => `--test=${basename(path, ".rs")}`),
       );
     },
     named: (line, name) => withArguments(line, [...(line.includes(" -- ") ? [] : ["--"]), name]),
     coverage: (line, report) => [
-      line.replace(/\bcargo test\b/, () => withArguments("cargo llvm-cov", ["--lcov", "--output-path", report])),
+      line.replace(CARGO_TEST, () => withArguments("cargo llvm-cov", ["--lcov", "--output-path", report])),
     ],
   },
   {
