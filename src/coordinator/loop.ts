@@ -127,6 +127,7 @@ function withControls(parts: LockedParts, backend: Backends, options: LoopOption
 async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClients, notice?: string): Promise<Ending> {
   const { checkout, recorder, lander, plans, pauses, tracker, stopping, shell, emit } = parts;
   parts.pool.spares.most = parts.concurrency;
+  parts.workspaces.wasPausedSince = (time) => pauses.wasPausedSince(time);
   const { mode, interrupt, maxTime = Number.POSITIVE_INFINITY } = options;
   const stop = (reason: string, exit: ExitCode) => stopping.abort({ reason, exit } satisfies Ending);
   const warn = (text?: string) => text && emit({ type: "notice", level: "warning", text });

@@ -11,6 +11,7 @@ export class PauseController implements Pauses {
   /** How often it has been told to go on. */
   resumes = 0;
   private current: Mode = "paused";
+  private resumedAt = 0;
   private pauseReason?: string;
   private idleReason?: string;
   private providerWaits = 0;
@@ -27,8 +28,13 @@ export class PauseController implements Pauses {
     return this.current === "paused";
   }
 
+  wasPausedSince(time: number): boolean {
+    return this.isPaused || this.resumedAt >= time;
+  }
+
   /** Sets the mode. `reason` is for a pause that the operator did not ask for. */
   set(mode: Mode, reason?: string): void {
+    if (this.isPaused) this.resumedAt = Date.now();
     this.current = mode;
     if (mode !== "paused") this.resumes++;
     this.pauseReason = reason;

@@ -7,7 +7,8 @@ import { branchRef, literal } from "./git.ts";
 import { AS_THE_LOOP, keepOthersCommits } from "./ownership.ts";
 import { isPrivate } from "./private-files.ts";
 import { committable, findTip } from "./repository.ts";
-import { committableChanges, generatedPatterns, statusOf } from "./untracked.ts";
+import { editsSince, isMerging, noteClean } from "./status.ts";
+import { committableChanges, generatedPatterns } from "./untracked.ts";
 import type { Worktree } from "./worktree.ts";
 
 export interface CheckpointOptions {
@@ -49,7 +50,7 @@ export async function checkpoint(
   const changed = all.filter((path) => !withheld.includes(path));
   const [kept, undone]: [string[], string[]] = [[], []];
   for (const path of changed) ((await options.keep(path)) ? kept : undone).push(path);
-  if (!edits || kept.length < all.length) worktree.lastIgnored = undefined;
+  if (!edits || kept.length < all.length) worktree.lastStatus = undefined;
 
   if (undone.length > 0) {
     await git.stage(undone);
@@ -58,11 +59,7 @@ export async function checkpoint(
   }
   if (kept.length > 0) {
     await git.stage(kept);
-    await git.run(
-      ["commit", "--quiet", "--no-gpg-sign", "--allow-empty", "--message", options.message],
-      "",
-      AS_THE_LOOP,
-    );
+    noteClean(worktree, await commitIndex(worktree, options.message, [start]));
   }
   return { kept, undone, branches };
 }
@@ -88,15 +85,11 @@ async function discard({ git, path: root }: Worktree, commit: string, paths: str
   await git.restore(commit, await git.list(["ls-files", "-z", "--", ...paths.map(literal)]));
 }
 
-/** Makes the index the branch's new tip. */
-export async function commitIndex({ git, ref }: Worktree, message: string, parents: string[]): Promise<void> {
-  const tree = await git.run(["write-tree"]);
-  const commit = await git.run(
-    ["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree],
-    message,
-    AS_THE_LOOP,
-  );
+/** Makes the index the branch's new tip, and returns that. Unlike `git commit`, it looks at no file. */
+export async function commitIndex({ git, ref }: Worktree, message: string, parents: string[]): Promise<string> {
+  const commit = await git.commitTree(await git.run(["write-tree"]), parents, message, AS_THE_LOOP);
   await git.run(["update-ref", ref, commit]);
+  return commit;
 }
 
 /** Submodules whose files were edited. Those edits would pass the checks and yet not land. */
@@ -111,33 +104,31 @@ export async function editedSubmodules({ git, path }: Worktree): Promise<string[
  * the branch; a nested one ends on the commit that it began on.
  */
 export async function withTemporaryChanges<T>(worktree: Worktree, use: () => Promise<T>): Promise<T> {
-  const { git, ref } = worktree;
   const within = worktree.notes.borrowed ? await worktree.head() : undefined;
+  const { shellsOpened } = worktree;
+  let onlyGitRan = false;
   worktree.note({ borrowed: true });
   try {
-    return await use();
+    const result = await use();
+    onlyGitRan = worktree.shellsOpened === shellsOpened;
+    return result;
   } finally {
     worktree.repair();
-    if ((await editsSince(worktree, within ?? (await worktree.tip())))?.length !== 0) {
-      worktree.lastIgnored = undefined;
-      await git.run(within ? ["update-ref", "--no-deref", "HEAD", within] : ["symbolic-ref", "HEAD", ref]);
-      await git.run(["reset", "--quiet", "--hard", "HEAD", "--"]);
-      await git.run(["clean", "--quiet", "--force", "--force", "-d", ...generatedPatterns(worktree)]);
-    }
+    await undoChanges(worktree, within, onlyGitRan);
     if (!within) worktree.note({ borrowed: false });
   }
 }
 
-/**
- * Returns the entries of git's status, for a worktree that is on its branch at `commit` and has changes only on disk.
- * Returns undefined for any other.
- */
-async function editsSince(worktree: Worktree, commit: string): Promise<string[] | undefined> {
-  if (worktree.detachedAt || existsSync(join(worktree.gitDir, "MERGE_HEAD"))) return undefined;
-  const entries = await statusOf(worktree);
-  const expected = [`# branch.oid ${commit}`, `# branch.head ${worktree.branch}`];
-  if (!expected.every((entry) => entries.includes(entry))) return undefined;
-  const generated = [...worktree.notes.generated, ...worktree.privateFiles.paths].map((path) => `? ${path}`);
-  const changes = entries.filter((entry) => !entry.startsWith("#") && !generated.includes(entry));
-  return changes.every((entry) => /^(\? |1 \.[MD] )/.test(entry)) ? changes : undefined;
+/** Takes a worktree back to the commit `within`, or without one to its branch. */
+async function undoChanges(worktree: Worktree, within: string | undefined, onlyGitRan: boolean): Promise<void> {
+  const { git, ref, detachedAt } = worktree;
+  const target = within ?? (await worktree.tip());
+  if ((await editsSince(worktree, target))?.length === 0) return;
+  worktree.lastStatus = undefined;
+  await git.run(within ? ["update-ref", "--no-deref", "HEAD", within] : ["symbolic-ref", "HEAD", ref]);
+  // If all that happened is a commit on no branch, git need look only at the files of that.
+  const isCommitted = onlyGitRan && detachedAt && !isMerging(worktree);
+  if (isCommitted && (await git.attempt(["read-tree", "-m", "-u", detachedAt, target])).ok) return;
+  await git.run(["reset", "--quiet", "--hard", "HEAD", "--"]);
+  await git.run(["clean", "--quiet", "--force", "--force", "-d", ...generatedPatterns(worktree)]);
 }

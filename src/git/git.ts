@@ -159,6 +159,18 @@ export class Git {
     await this.run(args, nulTerminated(paths.map(literal)));
   }
 
+  /** Makes an unsigned commit of `tree`, on no branch, and returns it. */
+  commitTree(tree: string, parents: string[], message: string, env?: Environment): Promise<string> {
+    const ancestry = parents.flatMap((parent) => ["-p", parent]);
+    return this.run(["commit-tree", "--no-gpg-sign", ...ancestry, tree], `${message}\n`, env);
+  }
+
+  /** Takes `paths` out of the index, and leaves them on disk. */
+  async unstage(paths: string[], env?: Environment): Promise<void> {
+    if (paths.length > 0)
+      await this.run(["update-index", "--force-remove", "-z", "--stdin"], nulTerminated(paths), env);
+  }
+
   /** Puts `paths` in the index as they are on disk. */
   async stage(paths: string[]): Promise<void> {
     // A file that has become a folder must leave the index before the folder's files can enter it.
@@ -166,8 +178,7 @@ export class Git {
       (path) => lstatOf(join(this.cwd, path))?.isDirectory() && !existsSync(join(this.cwd, path, ".git")),
     );
     const others = paths.filter((path) => !nowFolders.includes(path));
-    if (nowFolders.length > 0)
-      await this.run(["update-index", "--force-remove", "-z", "--stdin"], nulTerminated(nowFolders));
+    await this.unstage(nowFolders);
     if (others.length > 0)
       await this.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], nulTerminated(others));
   }

@@ -1,10 +1,12 @@
 // Tells an agent's work from the other files that lie in a worktree.
+
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { union } from "../base/collections.ts";
 import { narrowedTo } from "./git.ts";
 import { describePrivateFiles } from "./private-files.ts";
+import { ignoredIn, statusOf } from "./status.ts";
 import type { Worktree } from "./worktree.ts";
 
 /** The folder in each worktree for agents' temporary files. It is never committed, and never cleaned up. */
@@ -35,25 +37,6 @@ const MANIFESTS = [
   "Makefile",
 ];
 
-/** How long a list of ignored paths may stand in for a new one. The operator can add such a file at any time. */
-const FRESH_MS = 1000;
-
-/** Returns the entries of git's status, in its second format, and leaves the ignored paths in `lastIgnored`. */
-export async function statusOf(worktree: Worktree): Promise<string[]> {
-  const options = [
-    "--porcelain=v2",
-    "--branch",
-    "-z",
-    "--no-renames",
-    "--untracked-files=normal",
-    "--ignored=matching",
-  ];
-  const entries = await worktree.git.list(["status", ...options]);
-  const paths = entries.flatMap((entry) => (entry.startsWith("! ") ? entry.slice(2) : []));
-  worktree.lastIgnored = { paths, at: Date.now() };
-  return entries.filter((entry) => !entry.startsWith("! "));
-}
-
 /**
  * Changed, deleted and new files, but none that git ignores or that the loop's own commands generated. If a status has
  * just found `edits` on disk and nothing else, git looks only at those.
@@ -67,6 +50,12 @@ export async function unsavedFiles(worktree: Worktree, edits?: string[]): Promis
   return [...new Set(await worktree.git.list(args))].filter((path) => !isAsCheckedOut(path));
 }
 
+/** Whether there are any such files. A status is the quicker way to learn that there are none. */
+export async function hasUnsavedFiles(worktree: Worktree): Promise<boolean> {
+  const isClean = (await statusOf(worktree)).every((entry) => entry.startsWith("#"));
+  return !isClean && (await unsavedFiles(worktree)).length > 0;
+}
+
 /**
  * Like `unsavedFiles`, after making plain folders of the repositories that scaffolders start, since git cannot commit
  * those.
@@ -78,7 +67,7 @@ export async function committableChanges(worktree: Worktree, edits?: string[]): 
       .map((path) => join(worktree.path, path, ".git"))
       .filter((git, index) => changed[index]?.endsWith("/") && existsSync(git));
     if (nested.length === 0) return changed;
-    worktree.lastIgnored = undefined;
+    worktree.lastStatus = undefined;
     for (const git of nested) rmSync(git, { recursive: true });
   }
 }
@@ -120,9 +109,7 @@ export function generatedPatterns(worktree: Worktree): string[] {
 
 /** Ignored files and folders that are not the usual caches and build output, and so may be someone's source. */
 export async function unusualIgnored(worktree: Worktree, isTest: (path: string) => boolean): Promise<string[]> {
-  if (Date.now() - (worktree.lastIgnored?.at ?? 0) > FRESH_MS) await statusOf(worktree);
-  const ignored = worktree.lastIgnored?.paths ?? [];
-  worktree.lastIgnored = undefined;
+  const ignored = await ignoredIn(worktree);
   const isProjectTop = (folder: string) =>
     folder === "." || MANIFESTS.some((name) => existsSync(join(worktree.path, folder, name)));
   const isUsual = (path: string) =>

@@ -52,13 +52,25 @@ export interface Notes {
   edited?: string[];
 }
 
+/** What git's status last found in a worktree. */
+export interface LastStatus {
+  at: number;
+  ignored: string[];
+  /** The commit that holds all the other files, if one does. */
+  cleanAt?: string;
+}
+
 export class Worktree {
   readonly git: Git;
   readonly ref: string;
   /** Set while nothing has run here and the files are a commit of the base, so that what `setup` makes can serve any story. */
   untouched?: { commit: string; needs: string };
-  /** The ignored paths that git's status last listed, and when. Whoever changes files afterwards drops it. */
-  lastIgnored?: { paths: string[]; at: number };
+  /** Whoever changes files afterwards, or lets time pass in which the operator would, drops it. */
+  lastStatus?: LastStatus;
+  /** How often the story's code has been let run here. */
+  shellsOpened = 0;
+  /** The notes of a worktree that is still being made. */
+  private draft?: Notes;
 
   constructor(
     readonly repository: Repository,
@@ -71,11 +83,21 @@ export class Worktree {
   }
 
   get notes(): Notes {
-    return { generated: [], ...readStored<Notes>(notesFile(this.gitDir)) };
+    return this.draft ?? { generated: [], ...readStored<Notes>(notesFile(this.gitDir)) };
   }
 
   note(change: Partial<Notes>): void {
-    writeStored(notesFile(this.gitDir), { ...this.notes, ...change }, { flush: false });
+    const notes = { ...this.notes, ...change };
+    if (this.draft) this.draft = notes;
+    else writeStored(notesFile(this.gitDir), notes, { flush: false });
+  }
+
+  /** Runs `prepare` and only then writes the first notes, so that a worktree which a crash left half made is not whole. */
+  async begin(notes: Partial<Notes> = {}, prepare?: (worktree: Worktree) => Promise<void>): Promise<void> {
+    this.draft = { generated: [], ...notes };
+    await prepare?.(this);
+    writeStored(notesFile(this.gitDir), this.draft, { flush: false });
+    this.draft = undefined;
   }
 
   /** The base's commit that the branch last took in. Release 0.1.0 kept that in the notes alone. */
@@ -148,6 +170,8 @@ export interface WorktreePlan {
   warmName?: string;
   /** Writes the files, in place of a plain checkout. */
   fill?(worktree: Worktree): Promise<unknown>;
+  /** Adds and notes whatever else must be there before anyone works in it. */
+  prepare?(worktree: Worktree): Promise<void>;
 }
 
 /** Checks a branch out at `path`. */
@@ -171,8 +195,7 @@ export async function createWorktree(repository: Repository, path: string, plan:
     throw new HoldError(`Cannot make a worktree for the branch ${branch}: ${cause}. Mend that, then resume.`, "person");
   }
   await updateSubmodules(worktree);
-  const notes: Notes = { generated: [], fork: isNewBranch ? await worktree.tip() : undefined };
-  writeStored(notesFile(gitDir), notes, { flush: false });
+  await worktree.begin({ fork: isNewBranch ? await worktree.tip() : undefined }, plan.prepare);
   return worktree;
 }
 
@@ -219,8 +242,9 @@ export async function createDetachedWorktree(repository: Repository, path: strin
     return gitDirOf(repository, path) ?? "";
   });
   copyKeys(repository, gitDir);
-  writeStored(notesFile(gitDir), { generated: [] }, { flush: false });
-  return new Worktree(repository, path, basename(path), gitDir);
+  const worktree = new Worktree(repository, path, basename(path), gitDir);
+  await worktree.begin();
+  return worktree;
 }
 
 export function removeDetachedWorktree(repository: Repository, path: string): Promise<void> {

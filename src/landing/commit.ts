@@ -9,6 +9,8 @@ import { buildCommit } from "../git/commit.ts";
 import { changeId } from "../git/diff.ts";
 import { noteTrailers } from "../git/history.ts";
 import type { Hook } from "../git/hooks.ts";
+import { wasJustClean } from "../git/status.ts";
+import { hasUnsavedFiles } from "../git/untracked.ts";
 import type { CommandResult } from "../process/shell.ts";
 import { landingHold } from "../workflow/approval.ts";
 import type { Config } from "../workflow/config.ts";
@@ -83,7 +85,10 @@ export async function commitStory<Built extends Committed>(
   { story, backlog }: { story: Story; backlog: BacklogFile },
   commit: () => Promise<Built | HookRefusal>,
 ): Promise<Built | Outcome> {
-  const built = await withTemporaryChanges(context.worktree, async (): Promise<Built | Outcome> => {
+  const { worktree } = context;
+  // The next step takes them up as the operator's edits.
+  if (!(await wasJustClean(worktree)) && (await hasUnsavedFiles(worktree))) return { type: "interrupted" };
+  const built = await withTemporaryChanges(worktree, async (): Promise<Built | Outcome> => {
     const made = await commit();
     if ("refusal" in made) return { type: "hook_refused", output: made.refusal };
     return (made.rewritten.length > 0 && ((await checkTree(context)) ?? heldForChecks(context))) || made;

@@ -26,6 +26,7 @@ type Borrower = Pick<StoryContext, "pool" | "owner" | "settings" | "signal" | "e
 
 /** Runs `use` with a clean checkout, whose commands are shown as the story's. It waits for its turn under `checks_at_once`. */
 export async function inCleanCheckout<T>(context: StoryContext, use: (clean: CleanContext) => Promise<T>): Promise<T> {
+  context.worktree.lastStatus = undefined;
   // With no checks in the operator's checkout these are the story's, whichever commit they then run on.
   return borrowFor(context, await context.worktree.head(), commandsIn(context), use);
 }
@@ -121,10 +122,7 @@ export async function takeFixes(
   if (fixes.length === 0) return undefined;
   await git.run(["read-tree", commit]);
   await git.stage(fixes);
-  const fixed = await git.run(
-    ["commit-tree", "--no-gpg-sign", "-p", commit, await git.run(["write-tree"])],
-    "Fixes by the checks",
-  );
+  const fixed = await git.commitTree(await git.run(["write-tree"]), [commit], "Fixes by the checks");
   const second = await checkOnce(clean, fixed, "check", commandsIn(clean).checks);
   return second.failure || (await changed(fixed)).length > 0 ? undefined : { ...second, commit: fixed };
 }

@@ -10,6 +10,7 @@ import { literal, nulTerminated } from "../git/git.ts";
 import { othersCommits } from "../git/ownership.ts";
 import { isPrivate } from "../git/private-files.ts";
 import { findTip } from "../git/repository.ts";
+import { wasJustClean } from "../git/status.ts";
 import { unsavedFiles } from "../git/untracked.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { isProtected } from "./loop-files.ts";
@@ -53,7 +54,7 @@ export async function leaveToOperator({ worktree, log }: StoryContext): Promise<
 export async function keepEditsBetweenStages(context: StoryContext): Promise<void> {
   const { worktree, log } = context;
   const from = worktree.notes.leftAt ?? (await worktree.tip());
-  await saveWork(context, "everything");
+  if (!(await wasJustClean(worktree))) await saveWork(context, "everything");
   const to = await worktree.tip();
   const files = from === to ? [] : await worktree.git.changedFiles(from, to);
   // A judge's verdict that waited to be applied is about other code.

@@ -8,7 +8,7 @@ import { covers } from "../base/globs.ts";
 import { listing, paragraphs } from "../base/text.ts";
 import { checkpoint, commitIndex, withTemporaryChanges } from "../git/checkpoint.ts";
 import { writePatch } from "../git/diff.ts";
-import { literal, nulTerminated } from "../git/git.ts";
+import { literal } from "../git/git.ts";
 import { keyTrailer } from "../git/history.ts";
 import { isPrivate, privateSourceOf } from "../git/private-files.ts";
 import { unusualIgnored } from "../git/untracked.ts";
@@ -107,7 +107,6 @@ async function addsTests({ git, path: root }: Worktree, start: string, path: str
 /** Notes the ignored files that are there before an agent starts. An interrupted run keeps the note that it began with. */
 export async function noteIgnoredFiles(context: CommandContext): Promise<void> {
   if (!context.worktree.notes.ignored) context.worktree.note({ ignored: await ignoredSource(context) });
-  context.worktree.lastIgnored = undefined;
 }
 
 /** Moves what the agent made and git ignores. Returns a few sentences on all of its work that cannot land, if there is any. */
@@ -126,6 +125,7 @@ export async function setIgnoredFilesAside(context: StoryContext): Promise<strin
   worktree.note({ ignored: undefined, withheld: undefined, ...(made.length > 0 && { setUpFor: undefined }) });
   if (made.length === 0) return withheld;
 
+  worktree.lastStatus = undefined;
   const text = `Git ignores ${made.slice(0, 10).join(", ")}, so that cannot land, and was moved to ${folder}. If it is part of the work, put it elsewhere or change .gitignore.`;
   emit({ type: "notice", level: "warning", story: worktree.branch, text });
   return withheld ? `${withheld} ${text}` : text;
@@ -151,7 +151,7 @@ async function untrackPrivateFiles(context: StoryContext): Promise<void> {
     changed.includes(path),
   );
   if (added.length === 0) return;
-  await git.run(["update-index", "--force-remove", "-z", "--stdin"], nulTerminated(added));
+  await git.unstage(added);
   await commitIndex(worktree, "Leave the operator's local files out", [tip]);
   const text = `The branch had committed ${listing(added)}, which \`copy\` lists. That will not land.`;
   emit({ type: "notice", level: "warning", story: worktree.branch, text });

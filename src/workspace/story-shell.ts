@@ -11,7 +11,8 @@ export function withStoryShell<T>(
 ): Promise<T> {
   const { story, sandbox, askHost } = owner;
   worktree.untouched = undefined;
-  worktree.lastIgnored = undefined;
+  worktree.lastStatus = undefined;
+  worktree.shellsOpened++;
   const place: Place = {
     story,
     worktree: worktree.path,

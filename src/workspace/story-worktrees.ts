@@ -28,28 +28,37 @@ export async function newWorktree(pool: WorktreePool, name: string, wanted: Want
   // Installers write absolute paths, or know a project by its path. So a folder whose setup is to last keeps its name.
   const sharesSetup = base && commands.setup && !isPerStory(commands.setup, settings());
   let isSetUp = false;
-  const make = (spare?: Spare) => {
-    const warmName = spare?.name.startsWith(WARM_PREFIX) ? spare.name : newName(WARM_PREFIX);
-    const fill = async (worktree: Worktree) => {
-      spare?.moveInto(worktree);
-      const needs = () => needsOfSetup(contextOf(worktree));
-      isSetUp = await renew(worktree, { commit: await worktree.tip(), use: "story", needs });
-    };
-    const plan = { branch: name, from, ...(base && { fill }), ...(sharesSetup && { warmName }) };
-    return createWorktree(repository, join(folder, name), plan);
-  };
 
-  const worktree = await (base ? spares.take("story", make) : make());
-  if (sharesSetup && !isSetUp) worktree.untouched = { commit: base, needs: await needsOfSetup(contextOf(worktree)) };
-  for (const path of isSetUp ? [] : await copyInto(worktree, config.copy))
-    emit({ type: "notice", level: "warning", story: name, text: `\`copy\` lists ${path}, which does not exist.` });
-  if (sharesSetup || config.copy.length > 0) {
-    await adoptUntracked(worktree);
-    const setUpFor = isSetUp ? await inputsOfSetup(contextOf(worktree)) : undefined;
-    worktree.note({ setUpFor, preparedAt: Date.now() });
+  async function fill(worktree: Worktree, spare?: Spare): Promise<void> {
+    spare?.moveInto(worktree);
+    const needs = () => needsOfSetup(contextOf(worktree));
+    isSetUp = await renew(worktree, { commit: await worktree.tip(), use: "story", needs });
   }
-  await noteAsCheckedOut(worktree);
-  return worktree;
+
+  async function prepare(worktree: Worktree): Promise<void> {
+    const context = contextOf(worktree);
+    if (sharesSetup && !isSetUp) worktree.untouched = { commit: base, needs: await needsOfSetup(context) };
+    for (const path of isSetUp ? [] : await copyInto(worktree, config.copy))
+      emit({ type: "notice", level: "warning", story: name, text: `\`copy\` lists ${path}, which does not exist.` });
+    if (sharesSetup || config.copy.length > 0) {
+      await adoptUntracked(worktree);
+      worktree.note({ setUpFor: isSetUp ? await inputsOfSetup(context) : undefined, preparedAt: Date.now() });
+    }
+    await noteAsCheckedOut(worktree);
+  }
+
+  function make(spare?: Spare): Promise<Worktree> {
+    const warmName = spare?.name.startsWith(WARM_PREFIX) ? spare.name : newName(WARM_PREFIX);
+    return createWorktree(repository, join(folder, name), {
+      branch: name,
+      from,
+      warmName: sharesSetup ? warmName : undefined,
+      fill: base ? (worktree) => fill(worktree, spare) : undefined,
+      prepare,
+    });
+  }
+
+  return base ? spares.take("story", make) : make();
 }
 
 /** Removes the worktree at `path` with its branch `name`. Its files stay as a spare, if they can. */

@@ -5,7 +5,8 @@ import type { Redact } from "../base/secrets.ts";
 import { isDropped, readFork } from "../git/fork.ts";
 import { checkedOutAt, keepCommit, keepOthersCommits } from "../git/ownership.ts";
 import { filesChangedSince, findTip, tipOf } from "../git/repository.ts";
-import { notePrivateFiles, unsavedFiles } from "../git/untracked.ts";
+import { hasUnsavedFiles, notePrivateFiles } from "../git/untracked.ts";
+import type { Worktree } from "../git/worktree.ts";
 import { findWorktree, moveAside, placeOf, removeWorktree } from "../git/worktree.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
 import type { Emit } from "../workflow/event.ts";
@@ -35,6 +36,10 @@ export interface WorkspacesOptions {
 export class Workspaces {
   /** Set to have `checkCommit` try another machine first. It gives undefined if there is none for the story. */
   checkElsewhere?: (...args: Parameters<Workspaces["checkCommit"]>) => Promise<Checked | undefined>;
+  /** Set by a loop, to say whether it has been paused since a time. A pause invites the operator to edit. */
+  wasPausedSince: (time: number) => boolean = () => true;
+  /** The worktrees as they were last opened, by id. */
+  private readonly opened = new Map<string, Worktree>();
 
   constructor(private readonly options: WorkspacesOptions) {}
 
@@ -73,6 +78,10 @@ export class Workspaces {
     const found = findWorktree(pool.repository, known ?? join(pool.folder, id), id);
     const base = await this.baseCommit();
     const worktree = found ?? (await newWorktree(pool, id, { from: base, base, settings, emit }));
+    // When one stage follows straight on another, git need not look at every file again.
+    const status = this.opened.get(id)?.lastStatus;
+    if (found && status && !this.wasPausedSince(status.at)) found.lastStatus = status;
+    this.opened.set(id, worktree);
     await notePrivateFiles(worktree, settings().config.copy);
     await log.record({ type: "worktree_opened", path: (found && known) || join(pool.folder, id) });
 
@@ -104,7 +113,8 @@ export class Workspaces {
   async remove(id: string, path = join(this.options.pool.folder, id), heldElsewhere?: string): Promise<void> {
     const { pool, emit } = this.options;
     const worktree = findWorktree(pool.repository, path, id);
-    const hasUnsavedWork = worktree && !worktree.notes.borrowed && (await unsavedFiles(worktree)).length > 0;
+    this.opened.delete(id);
+    const hasUnsavedWork = worktree && !worktree.notes.borrowed && (await hasUnsavedFiles(worktree));
     const owner = { story: id, sandbox: pool.sandbox };
     if (worktree) await tearDown({ worktree, owner, settings: this.options.readSettings(), emit });
     if (hasUnsavedWork) {

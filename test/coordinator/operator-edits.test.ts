@@ -126,6 +126,20 @@ test("an edit while the checks still run stays, since they run elsewhere", async
   expect(project.onBase("a.js")).toBe("v2");
 });
 
+test("an edit during a landing's checks is judged and lands, though nobody paused", async () => {
+  const slowAtLanding = `[ ! -e judged.test.js ] || { ${LINGERS}; }`;
+  const project = newProject({ stories: [story("S-001", { status: "testing" })], config: { checks: [slowAtLanding] } });
+  branchWith(project, "S-001", { "a.js": "v1" });
+  const model = await scriptedModel({ [QA]: [[writes("judged.test.js", ""), approves()], approves()] });
+  const child = project.run("--ci", { model });
+  await begun(project);
+  edit(project, { "a.js": "v2" });
+  letGo(project);
+
+  expect((await child).exitCode).toBe(0);
+  expect([project.onBase("a.js"), edited(project)]).toEqual(["v2", [["a.js"]]]);
+});
+
 test("an edit while setup still runs is saved as a patch, and the operator is told", async () => {
   const project = newProject({ stories: [story("S-001", { status: "review" })], config: { setup: LINGERS } });
   branchWith(project, "S-001", { "a.js": "v1" });

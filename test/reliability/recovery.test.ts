@@ -149,8 +149,7 @@ test("what the operator edits after a crash in mid-landing is never taken for th
   expect([project.read("a.js"), project.git("status", "--porcelain")]).toEqual(["mine\n", " M a.js"]);
 });
 
-// A known fault: the next start takes those files for the operator's edits.
-test.fails("killed while a spare worktree is taken over, nothing that setup made there lands", async () => {
+test("killed while a spare worktree is taken over, nothing that setup made there lands", async () => {
   const project = newProject({ stories: [story("S-001"), story("S-002")], config: { setup: "touch installed" } });
   const model = await scriptedModel();
   await project.run("--ci --story S-001", { model });
