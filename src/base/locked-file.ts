@@ -26,13 +26,19 @@ export interface Replacement<T> {
 interface Manner {
   /** What is on the disk when the write returns, and so survives a power cut. */
   flush: "nothing" | "content" | "content and name";
+  /** Whether git looks into the file's folder, where it must not see the claim of a writer that was killed. */
+  isSeenByGit: boolean;
   /** Wraps each use of the file system. */
   guard<T>(act: () => T): T;
 }
 
 /** Runs `prepare` under the lock and writes what it returns. It runs again if an editor saved the file meanwhile. */
 export async function replaceFile<T>(path: string, prepare: () => Replacement<T>): Promise<T> {
-  const tries = attempts(path, prepare, { flush: "content and name", guard: (act) => explained(path, act) });
+  const tries = attempts(path, prepare, {
+    flush: "content and name",
+    isSeenByGit: true,
+    guard: (act) => explained(path, act),
+  });
   for (let step = tries.next(); ; step = tries.next()) {
     if (step.done) return step.value;
     await delay(step.value);
@@ -41,7 +47,11 @@ export async function replaceFile<T>(path: string, prepare: () => Replacement<T>
 
 /** The same for one of our own small files, blocking while another process writes it. An absent file is an empty one. */
 export function replaceFileSync<T>(path: string, { flush }: { flush: boolean }, prepare: () => Replacement<T>): T {
-  const tries = attempts(path, prepare, { flush: flush ? "content" : "nothing", guard: (act) => act() });
+  const tries = attempts(path, prepare, {
+    flush: flush ? "content" : "nothing",
+    isSeenByGit: false,
+    guard: (act) => act(),
+  });
   for (let step = tries.next(); ; step = tries.next()) {
     if (step.done) return step.value;
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, step.value);
@@ -49,7 +59,8 @@ export function replaceFileSync<T>(path: string, { flush }: { flush: boolean }, 
 }
 
 /** Tries until the file is replaced, and yields how many milliseconds to wait between tries. */
-function* attempts<T>(path: string, prepare: () => Replacement<T>, { flush, guard }: Manner): Generator<number, T> {
+function* attempts<T>(path: string, prepare: () => Replacement<T>, manner: Manner): Generator<number, T> {
+  const { guard } = manner;
   const started = awakeMs();
   for (;;) {
     const stats = guard(() => fs.statSync(path, { throwIfNoEntry: false }));
@@ -59,7 +70,7 @@ function* attempts<T>(path: string, prepare: () => Replacement<T>, { flush, guar
     try {
       if (guard(() => stake(claim, staleMs))) {
         const { result, from, to } = prepare();
-        if (to.equals(from) || guard(() => commit(claim, file, { from, to }, flush))) return result;
+        if (to.equals(from) || guard(() => commit(claim, file, { from, to }, manner))) return result;
       }
     } finally {
       withdraw(claim);
@@ -90,14 +101,13 @@ function commit(
   claim: string,
   file: string,
   { from, to }: Omit<Replacement<unknown>, "result">,
-  flush: Manner["flush"],
+  { flush, isSeenByGit }: Manner,
 ): boolean {
   const next = join(claim, "next");
   try {
     const stats = fs.statSync(file, { throwIfNoEntry: false });
     if (stats) fs.accessSync(file, fs.constants.W_OK);
-    // Keeps the copy out of `git status` if this process is killed, until the next writer clears it away.
-    fs.writeFileSync(join(claim, ".gitignore"), "*\n");
+    if (isSeenByGit) fs.writeFileSync(join(claim, ".gitignore"), "*\n");
     fs.writeFileSync(next, to, { mode: stats?.mode, flush: flush !== "nothing" });
     if (stats) copyOwnership(stats, next);
     if (!(fs.existsSync(file) ? fs.readFileSync(file).equals(from) : from.length === 0)) return false;

@@ -11,7 +11,7 @@ import { bullets, count, headAndTail, listing, paragraphs, plain } from "../base
 import { landingTrailers } from "../git/history.ts";
 import { commitHooks, runHooksBeforeCommit } from "../git/hooks.ts";
 import { wrongBranchReason } from "../git/repository.ts";
-import { IF_HOOK_IS_BROKEN, runShownHook, withTrailers } from "../landing/commit.ts";
+import { IF_HOOK_IS_BROKEN, withTrailers } from "../landing/commit.ts";
 import type { Environment } from "../process/child.ts";
 import { commitMessageFor } from "../project/discovery/customs.ts";
 import { discoverCommands } from "../project/discovery/discover.ts";
@@ -27,8 +27,10 @@ import { NO_PROGRESS } from "../workflow/progress.ts";
 import { ROLE_NAMES } from "../workflow/role.ts";
 import { survey } from "../workflow/selection.ts";
 import { runInOrder } from "../workspace/checks.ts";
+import { runHook } from "../workspace/commit-hook.ts";
 import { type AppStart, withApp } from "../workspace/dev-server.ts";
-import { type Failure, setUp } from "../workspace/project-commands.ts";
+import type { Failure } from "../workspace/project-commands.ts";
+import { setUp } from "../workspace/setup.ts";
 import type { CommandContext } from "../workspace/workspace.ts";
 import { type ServerTrial, tryServers } from "./doctor-mcp.ts";
 import { openTracker } from "./tracker-rounds.ts";
@@ -217,7 +219,7 @@ async function tryHooks({ checkout, settings, redact }: Parts, context: CommandC
   const file = join(worktree.gitDir, "COMMIT_EDITMSG");
   writeFileSync(file, message);
   const hooks = (await commitHooks(worktree, file)).filter(({ name }) => name !== "post-commit");
-  const refusal = await runHooksBeforeCommit(worktree, head, hooks, (hook) => runShownHook(context, hook));
+  const refusal = await runHooksBeforeCommit(worktree, head, hooks, (hook) => runHook(context, hook));
   const subject = `"${message.split("\n", 1)}"`;
   if (!refusal)
     return {

@@ -7,7 +7,7 @@ import { lineageOf } from "../landing/claim.ts";
 import { readProgress } from "../record/story-store.ts";
 import { isAnotherStory } from "../workflow/identity.ts";
 import type { Story } from "../workflow/story.ts";
-import { setUp } from "../workspace/project-commands.ts";
+import { setUp } from "../workspace/setup.ts";
 import type { CommandContext } from "../workspace/workspace.ts";
 import type { Parts } from "./wiring.ts";
 

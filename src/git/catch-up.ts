@@ -52,9 +52,7 @@ export async function catchUp(
 
   return withTemporaryChanges(worktree, async () => {
     // What the operator amended or reset away must not come back with the story, so it is merged as one more change.
-    const theirs = wasRewritten
-      ? await git.run(["commit-tree", "--no-gpg-sign", "-p", fork, `${baseTip}^{tree}`], "The base")
-      : baseTip;
+    const theirs = wasRewritten ? await git.commitTree(`${baseTip}^{tree}`, [fork], "The base") : baseTip;
     // A conflict that nobody has begun to resolve is merged anew, so that markers never nest.
     const ours = wasRewritten ? tip : await beforeOpenConflicts(worktree, baseTip, tip);
     if (ours !== tip) await git.run(["checkout", "--quiet", "--detach", ours, "--"]);

@@ -1,7 +1,9 @@
 // The only code that changes the operator's checkout. It never stashes, cleans or resets there.
+
 import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { listing } from "../base/text.ts";
 import { awakeMs } from "../base/time.ts";
 import { branchRef, literal, lstatOf, NO_HOOKS, narrowedTo, nulTerminated } from "./git.ts";
 import { branchLocks, checkoutLocks, clearStaleLocks } from "./locks.ts";
@@ -49,7 +51,7 @@ export async function whyNotFastForward(repository: Repository, files: string[])
   const tracked = new Set(index);
   const inTheWay = files.filter((path) => edited.has(path) || (present.has(path) && !tracked.has(path)));
   if (inTheWay.length === 0) return undefined;
-  return `Your uncommitted ${inTheWay.slice(0, 5).join(", ")} would be overwritten. Commit it, move it, or stash it alone (\`git stash push -u -- FILE\`), and the story lands by itself.`;
+  return `Your uncommitted ${listing(inTheWay)} would be overwritten. Commit it, move it, or stash it alone (\`git stash push -u -- FILE\`), and the story lands by itself.`;
 }
 
 /** Whether the user's hooks run, and how long git may take with them. */

@@ -85,7 +85,7 @@ export async function keepBothSides(git: Git, merge: Merge, conflicts: Sides[]):
   const entries: Entry[] = [];
   for (const sides of conflicts) entries.push(...sides.base, ...(await storyVersion(git, sides)));
 
-  await git.run(["update-index", "--force-remove", "-z", "--stdin"], nulTerminated(replaced));
+  await git.unstage(replaced);
   const lines = entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}`);
   await git.run(["update-index", "--add", "--replace", "-z", "--index-info"], nulTerminated(lines));
   const after = await git.run(["write-tree"]);

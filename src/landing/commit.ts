@@ -8,10 +8,8 @@ import type { CommitPlan } from "../git/commit.ts";
 import { buildCommit } from "../git/commit.ts";
 import { changeId } from "../git/diff.ts";
 import { noteTrailers } from "../git/history.ts";
-import type { Hook } from "../git/hooks.ts";
 import { wasJustClean } from "../git/status.ts";
 import { hasUnsavedFiles } from "../git/untracked.ts";
-import type { CommandResult } from "../process/shell.ts";
 import { landingHold } from "../workflow/approval.ts";
 import type { Config } from "../workflow/config.ts";
 import { HoldError } from "../workflow/hold.ts";
@@ -118,7 +116,7 @@ export function withTrailers(
 /** Commits the worktree's index under the user's hooks and signing. Call it within `withTemporaryChanges`. */
 export async function commitWithHooks(context: CommandContext, plan: CommitPlan): Promise<Committed | HookRefusal> {
   const limits = { timeout: context.settings().config.limits.command, signal: context.signal };
-  const made = await buildCommit(context.worktree, plan, (hook) => runShownHook(context, hook), limits);
+  const made = await buildCommit(context.worktree, plan, (hook) => runHook(context, hook), limits);
   if ("commit" in made) {
     const { repository } = context.worktree;
     const { note } = plan;
@@ -133,20 +131,4 @@ export async function commitWithHooks(context: CommandContext, plan: CommitPlan)
     ? `The ${by} hook refuses the commit message. Set \`commit_message\` in ralph.yaml to a form that it takes. ${IF_HOOK_IS_BROKEN}`
     : "git cannot make the commit. If it is signed, make signing work without a prompt.";
   throw new HoldError(`${cause}\n${output}`, "project");
-}
-
-/** Runs one hook, and shows it and its output as events. */
-export async function runShownHook(context: CommandContext, hook: Hook): Promise<CommandResult> {
-  const { worktree, settings, signal, emit } = context;
-  const shown = { story: worktree.branch, kind: "hook", command: hook.name } as const;
-  const startedAt = Date.now();
-  let result: CommandResult | undefined;
-  emit({ type: "check.start", ...shown });
-  try {
-    const onOutput = (text: string) => emit({ type: "check.output", story: shown.story, text });
-    result = await runHook(context, hook, { timeout: settings().config.limits.command, signal, onOutput });
-    return result;
-  } finally {
-    emit({ type: "check.end", ...shown, ok: result?.ok === true, ms: Date.now() - startedAt });
-  }
 }

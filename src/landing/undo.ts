@@ -15,7 +15,7 @@ import type { Emit } from "../workflow/event.ts";
 import type { Story } from "../workflow/story.ts";
 import type { LoopFiles } from "../workspace/loop-files.ts";
 import { changelogOf, keptPathspecs } from "../workspace/loop-files.ts";
-import { setUp } from "../workspace/project-commands.ts";
+import { setUp } from "../workspace/setup.ts";
 import type { CommandContext } from "../workspace/workspace.ts";
 import { shownAs } from "../workspace/workspace.ts";
 import type { Workspaces } from "../workspace/workspaces.ts";

@@ -1,7 +1,6 @@
 // The one way out for events: redacted once, then written to the journal, the streams, loop.json and the audit log.
 
 import { existsSync, rmSync } from "node:fs";
-import { addTo } from "../base/collections.ts";
 import { writeAtomically } from "../base/files.ts";
 import { mapStrings, type Redact } from "../base/secrets.ts";
 import { headAndTail } from "../base/text.ts";
@@ -9,6 +8,7 @@ import { type Emit, type Event, type EventBody, isJournalled } from "../workflow
 import { foldLive, type Live, NOT_STARTED } from "../workflow/live.ts";
 import { appendLine } from "./append.ts";
 import { AuditLog } from "./audit/audit-log.ts";
+import { LineBatches } from "./line-batches.ts";
 import { ensureFolder, type RecordPaths } from "./paths.ts";
 import { PieceJoiner } from "./pieces.ts";
 
@@ -127,40 +127,4 @@ export class Recorder {
 function bounded(event: EventBody): EventBody {
   const longest = LONGEST[event.type];
   return longest ? mapStrings(event, (text) => headAndTail(text, longest, "cut; the transcript has it whole")) : event;
-}
-
-const BATCH_MS = 50;
-const LARGEST_BATCH = 256_000;
-
-/**
- * Turns a flood of lines into a few writes, each of which costs the loop five system calls and wakes every screen. A
- * line after a quiet spell is written at once; those that follow it closely wait for each other.
- */
-export class LineBatches {
-  private waiting = new Map<string, string[]>();
-  private characters = 0;
-  private timer?: NodeJS.Timeout;
-
-  constructor(private readonly write: (file: string, lines: string) => void) {}
-
-  add(file: string, line: string): void {
-    addTo(this.waiting, file, line);
-    this.characters += line.length;
-    this.timer?.ref();
-    if (!this.timer) this.writeAndWait();
-    else if (this.characters > LARGEST_BATCH) this.flush();
-  }
-
-  flush(): void {
-    for (const [file, lines] of this.waiting) this.write(file, lines.join("\n"));
-    // Not `clear`: V8 links a cleared table to the next, so one that has grown old keeps every later batch alive.
-    this.waiting = new Map();
-    this.characters = 0;
-    this.timer?.unref();
-  }
-
-  private writeAndWait(): void {
-    this.timer = this.waiting.size > 0 ? setTimeout(() => this.writeAndWait(), BATCH_MS) : undefined;
-    this.flush();
-  }
 }

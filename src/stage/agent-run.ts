@@ -30,10 +30,10 @@ import { agentFor } from "./casting.ts";
 import { withMcp } from "./mcp.ts";
 import { PauseWatch } from "./pause-watch.ts";
 import { ResearchReports } from "./research.ts";
+import { RunPolicy } from "./run-policy.ts";
 import { StageLog } from "./stage-log.ts";
 import type { Supervised } from "./supervisor.ts";
 import { Supervisor } from "./supervisor.ts";
-import { RunPolicy } from "./tool-gate.ts";
 import { TryoutLog } from "./tryout.ts";
 
 const OWN_PORT = `Other work shares this machine's localhost, so a server on a usual port may not be yours. Start your \

@@ -73,7 +73,7 @@ async function besideApp<T>(
 
 function failureOnBase(context: StoryContext, dev: DevConfig): Promise<Failure | undefined> {
   return inCleanCheckout(context, async (clean) => {
-    const unready = await clean.show(context.baseCommit, "on the base");
+    const unready = await clean.checkOut(context.baseCommit, "on the base");
     return (
       unready ??
       withApp(clean, { dev, onOutput() {} }, async (start) => ("failure" in start ? start.failure : undefined))

@@ -111,17 +111,12 @@ export function briefFor(stage: Stage, facts: BriefFacts & Setting): string {
   );
 }
 
-/** Adds the app to the brief of an ad-hoc run, which is written before that starts. */
-export function briefWithApp(brief: string, app?: AppNews): string {
-  return paragraphs(brief, app && "address" in app && `App: ${app.address}`, app && appSection(app));
-}
-
 function folderLine(folder: string): string {
   const top = folder.replace(/[^/]+/g, "..");
   return `Project folder: ${folder}, where you and the checks start. The paths in diffs and lists of changed files start at the repository's top, ${top}.`;
 }
 
-function appSection(app: AppNews): string {
+export function appSection(app: AppNews): string {
   if ("trouble" in app) return `## The app is not running\n\n${app.trouble}`;
   return `## The running app\n\nIt runs on this worktree's code at ${app.address}, which your commands and tools can reach. Do not start or stop it. Its log is ${app.log}: read it, which needs no approval, after you have used the app.`;
 }
@@ -129,37 +124,4 @@ function appSection(app: AppNews): string {
 /** Whether the planner needs only the plan and the operator's request. It needs all if the plan is gone or outdated. */
 function isRevision({ story, progress: { planning }, artifacts }: BriefFacts): boolean {
   return Boolean(planning?.request && artifacts?.plan && !isOutdated(story, planning));
-}
-
-/** Adds the operator's request to the brief of a specialist whom they have called in, on a story in any state. */
-export function consultationBrief(brief: string, { commits }: Progress, request: string): string {
-  const landed = commits.length > 0 && `The story has landed; \`git show ${commits.join(" ")}\` shows its changes.`;
-  return paragraphs(brief, "## The operator has called you in", landed, request);
-}
-
-/** A request of the operator's and its answer. `aftermath` says what became of the files that it changed. */
-export interface Exchange {
-  request: string;
-  answer: string;
-  aftermath?: string;
-}
-
-const EXCHANGES_SHOWN = 10;
-const LONGEST_UTTERANCE = 24_000;
-
-/** Writes the brief for the operator's own request. A follow-up has the conversation before it: its start, and its latest part. */
-export function requestBrief(request: string, scratch: string, orientation?: string, earlier: Exchange[] = []): string {
-  const shown = earlier.filter((_, at) => at === 0 || at > earlier.length - EXCHANGES_SHOWN);
-  const said = (who: string, text: string) =>
-    `${who}:\n\n${headAndTail(text, LONGEST_UTTERANCE, "shortened").replace(/^/gm, "> ")}`;
-  return paragraphs(
-    `Role: assistant\nScratch folder: ${scratch}`,
-    orientation,
-    ...shown.flatMap((each) => [
-      said("Earlier, the operator asked", each.request),
-      said("You answered", each.answer),
-      each.aftermath,
-    ]),
-    `The operator asks:\n\n${request}`,
-  );
 }

@@ -11,7 +11,8 @@ import { outcomeOfError } from "../workflow/outcome.ts";
 import type { Stage } from "../workflow/stages.ts";
 import { isGate, isHelper, isOptional, rowOf, STAGES } from "../workflow/stages.ts";
 import type { Verdict } from "../workflow/verdict.ts";
-import { noteIgnoredFiles, saveWork, setIgnoredFilesAside } from "../workspace/saving.ts";
+import { noteIgnoredFiles, setIgnoredFilesAside } from "../workspace/ignored-files.ts";
+import { saveWork } from "../workspace/saving.ts";
 import {
   checkBeforeJudging,
   checkImplementation,

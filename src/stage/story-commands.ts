@@ -10,7 +10,7 @@ import { checkOnce, inCleanCheckout } from "../workspace/checks.ts";
 import type { Failure } from "../workspace/project-commands.ts";
 import { commandsIn, failureOf, runCommand } from "../workspace/project-commands.ts";
 import type { StoryContext } from "../workspace/workspace.ts";
-import type { RunPolicy } from "./tool-gate.ts";
+import type { RunPolicy } from "./run-policy.ts";
 
 /** What a shell exits with when it cannot find or execute a program. */
 const NOT_RUNNABLE = [126, 127];

@@ -18,7 +18,7 @@ import type { StoryContext } from "../workspace/workspace.ts";
 import type { StageHost } from "./boundary.ts";
 import type { PauseWatch } from "./pause-watch.ts";
 import type { ResearchReports } from "./research.ts";
-import type { RunPolicy } from "./tool-gate.ts";
+import type { RunPolicy } from "./run-policy.ts";
 import { ToolGate } from "./tool-gate.ts";
 import type { TryoutLog } from "./tryout.ts";
 import { Watchdog } from "./watchdog.ts";

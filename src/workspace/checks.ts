@@ -5,9 +5,10 @@ import { placeOf } from "../git/worktree.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
 import type { CommandKind } from "../workflow/event.ts";
 import type { CheckResult } from "../workflow/progress.ts";
-import { show } from "./clean-checkout.ts";
+import { checkOut } from "./clean-checkout.ts";
 import type { Failure } from "./project-commands.ts";
-import { commandsIn, failureOf, needsOfSetup, runCommand, runSetup } from "./project-commands.ts";
+import { commandsIn, failureOf, runCommand } from "./project-commands.ts";
+import { needsOfSetup, runSetup } from "./setup.ts";
 import type { CommandContext, StoryContext } from "./workspace.ts";
 import { shownAs } from "./workspace.ts";
 
@@ -19,7 +20,7 @@ export interface Checked {
 /** A clean checkout while it is borrowed. */
 export interface CleanContext extends CommandContext {
   /** Makes it a fresh clone of `commit`, set up. Returns how `setup` failed, if it did. */
-  show(commit: string, kind?: CommandKind): Promise<Failure | undefined>;
+  checkOut(commit: string, kind?: CommandKind): Promise<Failure | undefined>;
 }
 
 type Borrower = Pick<StoryContext, "pool" | "owner" | "settings" | "signal" | "emit">;
@@ -54,8 +55,8 @@ function borrowFor<T>(
       settings: () => ({ ...settings(), commands }),
       signal,
       emit: shownAs(context.owner.story, context.emit),
-      show: (commit, kind = "setup") =>
-        show(checkout, commit, { copy, needs: () => needsOfSetup(clean), install: () => runSetup(clean, kind) }),
+      checkOut: (commit, kind = "setup") =>
+        checkOut(checkout, commit, { copy, needs: () => needsOfSetup(clean), install: () => runSetup(clean, kind) }),
     };
     return use(clean);
   });
@@ -68,7 +69,7 @@ export async function checkOnce(
   kind: CommandKind,
   commands: string[],
 ): Promise<Checked> {
-  const failure = await clean.show(commit, kind === "check" ? "setup" : kind);
+  const failure = await clean.checkOut(commit, kind === "check" ? "setup" : kind);
   return failure ? { checks: [], failure } : runInOrder(clean, kind, commands);
 }
 

@@ -25,7 +25,7 @@ export interface Setup<Failure> {
 }
 
 /** Makes a clean checkout what a fresh clone of `commit` would be after its setup. That runs only if it must. */
-export async function show<Failure>(
+export async function checkOut<Failure>(
   worktree: Worktree,
   commit: string,
   { copy, needs, install }: Setup<Failure>,

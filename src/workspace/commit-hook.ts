@@ -9,20 +9,22 @@ import type { Hook } from "../git/hooks.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { quoted } from "../process/quoted.ts";
 import type { Confinement, StoryShell } from "../process/sandbox/story-shell.ts";
-import type { CommandResult, RunOptions } from "../process/shell.ts";
+import type { CommandResult } from "../process/shell.ts";
+import { type ShownOptions, whileShown } from "./project-commands.ts";
 import { withStoryShell } from "./story-shell.ts";
 import type { CommandContext } from "./workspace.ts";
 
-type Options = Omit<RunOptions, "cwd" | "env">;
-
-export function runHook(context: CommandContext, hook: Hook, options: Options): Promise<CommandResult> {
-  const { file, args, cwd, env } = hook;
+/** Runs a hook, and shows it and its output as events. */
+export function runHook(context: CommandContext, hook: Hook): Promise<CommandResult> {
+  const { name, file, args, cwd, env } = hook;
   // A shell starts it, since git also takes a script that has no `#!` line.
-  const run = (shell: StoryShell) =>
+  const runIn = (shell: StoryShell, options: ShownOptions) =>
     shell.confinement
       ? runConfined(context.worktree, shell, shell.confinement, hook, options)
       : shell.run(`exec ${[file, ...args].map(quoted).join(" ")}`, { ...options, cwd, env });
-  return withStoryShell(context, run, { readable: filesOf(hook, context.worktree) });
+  return whileShown(context, "hook", name, (options) =>
+    withStoryShell(context, (shell) => runIn(shell, options), { readable: filesOf(hook, context.worktree) }),
+  );
 }
 
 /** What a hook from the operator's checkout must read there. Husky's lie in `_`, and call the user's beside that. */
@@ -37,7 +39,7 @@ async function runConfined(
   shell: StoryShell,
   { git, tmp }: Confinement,
   { file, args, cwd, env }: Hook,
-  options: Options,
+  options: ShownOptions,
 ): Promise<CommandResult> {
   const [messageFile, ...rest] = args;
   const privateMessage = join(git.folder, "COMMIT_EDITMSG");

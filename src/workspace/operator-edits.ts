@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { union } from "../base/collections.ts";
+import { listing } from "../base/text.ts";
 import { commitIndex, keepBeforeFolding } from "../git/checkpoint.ts";
 import { writePatch } from "../git/diff.ts";
 import { literal, nulTerminated } from "../git/git.ts";
@@ -32,9 +33,10 @@ export async function snapshot(worktree: Worktree): Promise<string> {
     // An agent may have staged them by force.
     const staged =
       worktree.privateFiles.paths.length > 0 ? await git.changedFiles("--cached", "--diff-filter=A", worktree.ref) : [];
-    const unwanted = staged.filter((path) => isPrivate(worktree.privateFiles, path));
-    if (unwanted.length > 0)
-      await git.attempt(["update-index", "--force-remove", "-z", "--stdin"], nulTerminated(unwanted), env);
+    await git.unstage(
+      staged.filter((path) => isPrivate(worktree.privateFiles, path)),
+      env,
+    );
     const { ok, stdout } = await git.attempt(["write-tree"], "", env);
     return ok ? stdout : await worktree.tip();
   } finally {
@@ -133,14 +135,14 @@ export async function saveAsPatch({ worktree, folders, emit }: StoryContext): Pr
   if (files.length === 0) return;
   const patch = join(folders.task, `${Date.now()}-during-pause.patch`);
   await writePatch(worktree.git, patch, ["HEAD", await snapshot(worktree)], []);
-  const text = `${listed(files)} changed while the project's commands were still running, and may be undone. If that was you, wait for them to end, then run \`git apply ${patch}\` in ${worktree.path}`;
+  const text = `${listing(files, MOST_NAMED)} changed while the project's commands were still running, and may be undone. If that was you, wait for them to end, then run \`git apply ${patch}\` in ${worktree.path}`;
   emit({ type: "notice", level: "warning", story: worktree.branch, text });
 }
 
 /** Lists what changed while an agent's command ran. It cannot be told from that command's work, and so counts as the agent's. */
 export async function changedDuringCall({ worktree, emit }: StoryContext, from: string, to: string): Promise<string[]> {
   const files = await worktree.git.changedFiles(from, to);
-  const text = `${listed(files)} changed while the agent's command was still running, so that counts as the agent's work. The command has now ended.`;
+  const text = `${listing(files, MOST_NAMED)} changed while the agent's command was still running, so that counts as the agent's work. The command has now ended.`;
   if (files.length > 0) emit({ type: "notice", level: "warning", story: worktree.branch, text });
   return files;
 }
@@ -149,8 +151,8 @@ export async function changedDuringCall({ worktree, emit }: StoryContext, from: 
 export function newsOf(edited: string[], unclear: string[]): string {
   if (edited.length + unclear.length === 0) return "";
   return [
-    edited.length > 0 && `While you were paused I changed ${listed(edited)}.`,
-    unclear.length > 0 && `I paused you during a command, and either it or I changed ${listed(unclear)}.`,
+    edited.length > 0 && `While you were paused I changed ${listing(edited, MOST_NAMED)}.`,
+    unclear.length > 0 && `I paused you during a command, and either it or I changed ${listing(unclear, MOST_NAMED)}.`,
     "What you read there before is stale: read it again before you rely on it or edit it.",
     "Keep my changes, and count them as part of the work.",
   ]
@@ -161,10 +163,5 @@ export function newsOf(edited: string[], unclear: string[]): string {
 /** Names the operator's edits for the brief of every later agent. */
 export function earlierEdits({ notes: { edited = [] } }: Worktree): string {
   if (edited.length === 0) return "";
-  return `The operator changed ${listed(edited)} by hand. That is part of the work, and is not to be undone without cause.`;
-}
-
-function listed(files: string[]): string {
-  const more = files.length > MOST_NAMED ? ` and ${files.length - MOST_NAMED} more files` : "";
-  return `${files.slice(0, MOST_NAMED).join(", ")}${more}`;
+  return `The operator changed ${listing(edited, MOST_NAMED)} by hand. That is part of the work, and is not to be undone without cause.`;
 }

@@ -1,27 +1,20 @@
-// Decides which of the changes in a worktree are the story's work. The rest is moved to the task folder, never lost.
-
-import type { Stats } from "node:fs";
-import { cpSync, existsSync, lstatSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { unlessItFails } from "../base/errors.ts";
 import { covers } from "../base/globs.ts";
 import { listing, paragraphs } from "../base/text.ts";
-import { checkpoint, commitIndex, withTemporaryChanges } from "../git/checkpoint.ts";
-import { writePatch } from "../git/diff.ts";
-import { literal } from "../git/git.ts";
+import { checkpoint } from "../git/checkpoint.ts";
 import { keyTrailer } from "../git/history.ts";
 import { isPrivate, privateSourceOf } from "../git/private-files.ts";
-import { unusualIgnored } from "../git/untracked.ts";
 import type { Worktree } from "../git/worktree.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { Activity, StageRow } from "../workflow/stages.ts";
 import { isStage, rowOf } from "../workflow/stages.ts";
 import { onlyAddsTests } from "./diff-checks/test-changes.ts";
-import { contentsOf } from "./diff-checks/tests.ts";
+import { contentsOf } from "./diff-checks/test-contents.ts";
 import { reconfigures } from "./diff-checks/tool-configuration.ts";
 import { isProtected } from "./loop-files.ts";
-import type { CommandContext, StoryContext } from "./workspace.ts";
-import { changedFiles } from "./workspace.ts";
+import type { StoryContext } from "./workspace.ts";
 
 const PATCH = "set-aside.patch";
 
@@ -60,7 +53,7 @@ export async function saveWork(context: StoryContext, keeps?: StageRow["keeps"])
   if (kept.length > 0)
     emit({ type: "stage.checkpoint", story, run: run?.run, commit: await worktree.tip(), files: kept });
   if (undone.length > 0) {
-    const text = `Changes to ${undone.slice(0, 10).join(", ")} are not this stage's to make${keeping === "tests" ? ": a judge may only add tests" : ""}. They are undone, and saved in ${patchFile}`;
+    const text = `Changes to ${listing(undone, 10)} are not this stage's to make${keeping === "tests" ? ": a judge may only add tests" : ""}. They are undone, and saved in ${patchFile}`;
     emit({ type: "notice", level: "warning", story, run: run?.run, text });
   }
   const unreviewed = keeping === "tests" ? kept : [];
@@ -102,79 +95,4 @@ async function addsTests({ git, path: root }: Worktree, start: string, path: str
   if (reconfigures(path, before.ok ? before.stdout : undefined, after?.trimEnd())) return false;
   if (before.ok) return onlyAddsTests(path, before.stdout, after);
   return !contentsOf(path, after).marks.some(({ effect }) => effect === "focused");
-}
-
-/** Notes the ignored files that are there before an agent starts. An interrupted run keeps the note that it began with. */
-export async function noteIgnoredFiles(context: CommandContext): Promise<void> {
-  if (!context.worktree.notes.ignored) context.worktree.note({ ignored: await ignoredSource(context) });
-}
-
-/** Moves what the agent made and git ignores. Returns a few sentences on all of its work that cannot land, if there is any. */
-export async function setIgnoredFilesAside(context: StoryContext): Promise<string | undefined> {
-  const { worktree, folders, emit } = context;
-  const { ignored: before, withheld } = worktree.notes;
-  const made = before ? (await ignoredSource(context)).filter((path) => !before.includes(path)) : [];
-  const folder = join(folders.task, `ignored-${Date.now()}`);
-  for (const path of made) {
-    // Sockets and pipes cannot be copied, and hold nothing.
-    const options = { recursive: true, verbatimSymlinks: true, filter: (each: string) => !isSpecial(lstatSync(each)) };
-    cpSync(join(worktree.path, path), join(folder, path), options);
-    rmSync(join(worktree.path, path), { recursive: true, force: true });
-  }
-  // If some of it was an install, setup puts that back.
-  worktree.note({ ignored: undefined, withheld: undefined, ...(made.length > 0 && { setUpFor: undefined }) });
-  if (made.length === 0) return withheld;
-
-  worktree.lastStatus = undefined;
-  const text = `Git ignores ${made.slice(0, 10).join(", ")}, so that cannot land, and was moved to ${folder}. If it is part of the work, put it elsewhere or change .gitignore.`;
-  emit({ type: "notice", level: "warning", story: worktree.branch, text });
-  return withheld ? `${withheld} ${text}` : text;
-}
-
-function ignoredSource({ worktree, settings }: CommandContext): Promise<string[]> {
-  const { testPaths } = settings().config;
-  return unusualIgnored(worktree, (path) => covers(testPaths, path));
-}
-
-function isSpecial(stats: Stats): boolean {
-  return !stats.isFile() && !stats.isDirectory() && !stats.isSymbolicLink();
-}
-
-/** Takes `copy` files off the branch, if someone committed them there by hand. They stay on the disk. */
-async function untrackPrivateFiles(context: StoryContext): Promise<void> {
-  const { worktree, baseCommit, emit } = context;
-  const { git, privateFiles } = worktree;
-  const changed = (await changedFiles(context)).filter((path) => isPrivate(privateFiles, path));
-  if (changed.length === 0) return;
-  const tip = await worktree.tip();
-  const added = (await git.changedFiles("--diff-filter=A", `${baseCommit}...${tip}`)).filter((path) =>
-    changed.includes(path),
-  );
-  if (added.length === 0) return;
-  await git.unstage(added);
-  await commitIndex(worktree, "Leave the operator's local files out", [tip]);
-  const text = `The branch had committed ${listing(added)}, which \`copy\` lists. That will not land.`;
-  emit({ type: "notice", level: "warning", story: worktree.branch, text });
-}
-
-/** Undoes the branch's changes to protected and `copy` files. Agents' are undone stage by stage, but a branch may bring its own. */
-export async function setProtectedFilesAside(context: StoryContext): Promise<void> {
-  const { worktree, folders, emit } = context;
-  const { git } = worktree;
-  await untrackPrivateFiles(context);
-  const files = (await changedFiles(context)).filter((path) => isProtected(context.settings().files, path));
-  if (files.length === 0) return;
-  const tip = await worktree.tip();
-  // After the base was rewritten, its own earlier commits look like the branch's. Catching up deals with those.
-  const cutFrom = worktree.fork;
-  if (cutFrom && !(await git.changedFiles(cutFrom, tip)).some((path) => files.includes(path))) return;
-  const fork = await git.run(["merge-base", context.baseCommit, tip]);
-  const patch = join(folders.task, `${tip.slice(0, 7)}-${PATCH}`);
-  await writePatch(git, patch, [fork, tip], files.map(literal));
-  await withTemporaryChanges(worktree, async () => {
-    await git.restore(fork, files);
-    await commitIndex(worktree, "Leave the loop's own files as they were", [tip]);
-  });
-  const text = `The branch changes ${files.join(", ")}, which no story may. That is undone, and saved in ${patch}`;
-  emit({ type: "notice", level: "warning", story: worktree.branch, text });
 }

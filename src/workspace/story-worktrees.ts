@@ -6,7 +6,7 @@ import { createWorktree, findWorktree, removeWorktree, WARM_PREFIX, type Worktre
 import type { Emit } from "../workflow/event.ts";
 import { copyInto } from "./copy.ts";
 import { renew } from "./installation.ts";
-import { inputsOfSetup, isPerStory, needsOfSetup } from "./project-commands.ts";
+import { inputsOfSetup, isPerStory, needsOfSetup } from "./setup.ts";
 import { newName, type Spare } from "./spares.ts";
 import type { Settings, WorktreePool } from "./workspace.ts";
 

@@ -15,8 +15,8 @@ import { HoldError } from "../workflow/hold.ts";
 import type { Activity } from "../workflow/stages.ts";
 import { type Checked, checkCommit } from "./checks.ts";
 import { keepEditsBetweenStages, keepPauseEdits, noticeNewCommits } from "./operator-edits.ts";
-import { tearDown } from "./project-commands.ts";
 import { keptFrom, saveWork, sayKept } from "./saving.ts";
+import { tearDown } from "./setup.ts";
 import { giveUpWorktree, newWorktree } from "./story-worktrees.ts";
 import type { CommandContext, Folders, Settings, StoryContext, WorktreePool } from "./workspace.ts";
 

@@ -11,7 +11,7 @@ import { processInfo } from "../../src/process/processes.ts";
 import { Shell } from "../../src/process/shell.ts";
 import { readConfig } from "../../src/project/config.ts";
 import { loadRole } from "../../src/project/roles.ts";
-import { requestBrief } from "../../src/stage/brief.ts";
+import { requestBrief } from "../../src/stage/ad-hoc-brief.ts";
 import { cleanEnvironment, DUMMY_KEY, REPOSITORY, temporaryFolder, writeFiles } from "../support/environment.ts";
 import { recordingHost, runRequest } from "../support/host.ts";
 import { scriptedModel } from "../support/model.ts";

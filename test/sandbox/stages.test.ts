@@ -25,7 +25,7 @@ describe.skipIf(!HAS_BUBBLEWRAP)("with the sandbox on", () => {
     const { workspace } = await prepare("implement");
     const afterwards = (command) =>
       inCleanCheckout(workspace, async (bench) => {
-        await bench.show(workspace.baseCommit);
+        await bench.checkOut(workspace.baseCommit);
         return (await runInOrder(bench, "check", [command])).failure;
       });
 

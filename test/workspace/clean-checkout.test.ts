@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "n
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { checkOnce, inCleanCheckout } from "../../src/workspace/checks.ts";
-import { inputsOfSetup } from "../../src/workspace/project-commands.ts";
+import { inputsOfSetup } from "../../src/workspace/setup.ts";
 import { stagedStory } from "../stage/setup.ts";
 import { temporaryFolder, writeFiles } from "../support/environment.ts";
 import { ENGINEER, QA, REVIEWER } from "../support/loop.ts";

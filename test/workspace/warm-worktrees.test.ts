@@ -8,7 +8,8 @@ import { openParts } from "../../src/coordinator/wiring.ts";
 import { sandboxFolderOf } from "../../src/process/sandbox/sandbox.ts";
 import { openProject } from "../../src/project/locate.ts";
 import { inCleanCheckout } from "../../src/workspace/checks.ts";
-import { noteIgnoredFiles, saveWork, setIgnoredFilesAside } from "../../src/workspace/saving.ts";
+import { noteIgnoredFiles, setIgnoredFilesAside } from "../../src/workspace/ignored-files.ts";
+import { saveWork } from "../../src/workspace/saving.ts";
 import { prepare } from "../../src/workspace/verify.ts";
 import { newProject } from "../support/project.ts";
 
@@ -39,7 +40,7 @@ async function shop(config = {}, files = {}) {
     },
     inClean: (context, use = (_worktree) => undefined) =>
       inCleanCheckout(context, async (clean) => {
-        expect(await clean.show(context.baseCommit)).toBeUndefined();
+        expect(await clean.checkOut(context.baseCommit)).toBeUndefined();
         return use(clean.worktree);
       }),
     async restart(env = {}) {

@@ -3,15 +3,16 @@
 import { findTip } from "../../git/repository.ts";
 import { awayReason } from "../../landing/checkout.ts";
 import type { StoryStore } from "../../record/story-store.ts";
+import { briefWithApp, consultationBrief, requestBrief } from "../../stage/ad-hoc-brief.ts";
 import type { AgentRun } from "../../stage/agent-run.ts";
 import { withAppIfNeeded } from "../../stage/app.ts";
-import { briefWithApp, consultationBrief, requestBrief, writeBrief } from "../../stage/brief.ts";
+import { writeBrief } from "../../stage/brief.ts";
 import { orientationIn } from "../../stage/brief-project.ts";
 import type { Supervised } from "../../stage/supervisor.ts";
 import type { Command } from "../../workflow/command.ts";
 import { STAGES } from "../../workflow/stages.ts";
 import { reportOf } from "../../workflow/verdict.ts";
-import { noteIgnoredFiles, setIgnoredFilesAside } from "../../workspace/saving.ts";
+import { noteIgnoredFiles, setIgnoredFilesAside } from "../../workspace/ignored-files.ts";
 import { prepare } from "../../workspace/verify.ts";
 import { scratchOf } from "../../workspace/workspace.ts";
 import type { Workspaces } from "../../workspace/workspaces.ts";

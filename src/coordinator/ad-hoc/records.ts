@@ -6,7 +6,7 @@ import { namesIn } from "../../base/files.ts";
 import { readStored, writeStored } from "../../base/stored-json.ts";
 import type { RecordPaths } from "../../record/paths.ts";
 import { ensureFolder } from "../../record/paths.ts";
-import type { Exchange } from "../../stage/brief.ts";
+import type { Exchange } from "../../stage/ad-hoc-brief.ts";
 import type { AdHocRun } from "../../workflow/event.ts";
 export interface AdHocRecord extends AdHocRun {
   /** `open`: it changed files, which wait to be filed or dropped. */

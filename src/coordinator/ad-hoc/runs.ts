@@ -12,7 +12,7 @@ import { branchRef } from "../../git/git.ts";
 import type { Checkout } from "../../landing/checkout.ts";
 import type { RecordPaths } from "../../record/paths.ts";
 import type { StoryStore } from "../../record/story-store.ts";
-import type { Exchange } from "../../stage/brief.ts";
+import type { Exchange } from "../../stage/ad-hoc-brief.ts";
 import type { Supervised } from "../../stage/supervisor.ts";
 import type { Command } from "../../workflow/command.ts";
 import type { AdHocRun, Emit } from "../../workflow/event.ts";

@@ -2,7 +2,7 @@
 
 import { withTemporaryChanges } from "../../git/checkpoint.ts";
 import { writeFork } from "../../git/fork.ts";
-import { mergeCommits } from "../../git/merge-commits.ts";
+import { mergeCommits } from "../../git/merge.ts";
 import { keepCommit, keepOthersCommits } from "../../git/ownership.ts";
 import { updateSubmodules } from "../../git/worktree.ts";
 import { saveWork, sayKept } from "../../workspace/saving.ts";

@@ -26,7 +26,7 @@ import { ensureFolder, type RecordPaths, recordPaths } from "../../record/paths.
 import type { Config } from "../../workflow/config.ts";
 import type { Emit } from "../../workflow/event.ts";
 import { placeWorktrees } from "../../workspace/placing.ts";
-import { tearDown } from "../../workspace/project-commands.ts";
+import { tearDown } from "../../workspace/setup.ts";
 import { giveUpWorktree, newWorktree } from "../../workspace/story-worktrees.ts";
 import { type Settings, type Workspace, type WorktreePool, worktreePool } from "../../workspace/workspace.ts";
 import { filesIn, pack, unpack } from "../files.ts";

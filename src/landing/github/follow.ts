@@ -6,7 +6,7 @@ import { EXIT, UserError } from "../../base/errors.ts";
 import { replaceFile } from "../../base/locked-file.ts";
 import { planFastForward, whyNotFastForward } from "../../git/fast-forward.ts";
 import { literal, lstatOf } from "../../git/git.ts";
-import { mergeFile } from "../../git/merge-file.ts";
+import { mergeFile } from "../../git/merge.ts";
 import { tipOf } from "../../git/repository.ts";
 import { changelogOf, keptPathspecs } from "../../workspace/loop-files.ts";
 import type { Checkout } from "../checkout.ts";

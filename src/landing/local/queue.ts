@@ -3,7 +3,7 @@
 
 import { oneAtATime } from "../../base/one-at-a-time.ts";
 import type { Git } from "../../git/git.ts";
-import { mergeCommits } from "../../git/merge-commits.ts";
+import { mergeCommits } from "../../git/merge.ts";
 import { tipOf } from "../../git/repository.ts";
 import type { ProjectCommands } from "../../workflow/config.ts";
 import type { Emit, QueuedStory } from "../../workflow/event.ts";

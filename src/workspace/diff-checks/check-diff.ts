@@ -4,14 +4,14 @@ import { covers } from "../../base/globs.ts";
 import { listing, oneLine } from "../../base/text.ts";
 import type { ProjectCommands, StageConfig } from "../../workflow/config.ts";
 import { type Change, type Redefinition, remembering, type Swap } from "./change.ts";
-import { changedChecks } from "./checks.ts";
+import { changedChecks } from "./changed-checks.ts";
 import { newDependencies } from "./dependencies.ts";
 import { litterIn } from "./litter.ts";
 import { addedSecrets } from "./secrets.ts";
 import { changedSteeringFiles } from "./steering.ts";
 import { type TestChanges, testChanges } from "./test-changes.ts";
-import { weakenedTests } from "./tests.ts";
 import { changedToolConfiguration, listsOfTests, swapOfDefinition } from "./tool-configuration.ts";
+import { weakenedTests } from "./weakened-tests.ts";
 
 export interface DiffFindings {
   /** Feedback for the engineer. With any, the story does not go to review. */

@@ -2,7 +2,7 @@
 
 import { diffArrays } from "diff";
 import type { Change, Swap } from "./change.ts";
-import { contentsOf, languageOf, tally, without } from "./tests.ts";
+import { contentsOf, languageOf, tally, without } from "./test-contents.ts";
 
 export interface TestChanges {
   /** Every changed file with tests or their fixtures. */

@@ -1,18 +1,9 @@
 // Finds the ways in which a story's tests prove less than the base's did.
+
 import { count, listing } from "../../base/text.ts";
 import type { Change } from "./change.ts";
-import { type Effect, LANGUAGES } from "./languages.ts";
-
-/** A line, a test or a mark. Those with the same key are the same thing, wherever they have moved. */
-interface Item {
-  key: string;
-}
-
-interface Contents {
-  lines: (Item & { text: string })[];
-  cases: Item[];
-  marks: (Item & { effect: Effect; line: number })[];
-}
+import type { Contents } from "./test-contents.ts";
+import { contentsOf, languageOf, tally, without } from "./test-contents.ts";
 
 interface TestFile {
   path: string;
@@ -59,47 +50,7 @@ export async function weakenedTests(change: Change, isTest: (path: string) => bo
   });
 }
 
-export function languageOf(path: string) {
-  return LANGUAGES.find(({ files }) => files.test(path));
-}
-
-/** Reads a file's lines, tests and marks, without its comments and blank lines. */
-export function contentsOf(path: string, text = ""): Contents {
-  const language = languageOf(path);
-  const code = language ? text.replace(language.comments, (comment) => comment.replace(/.+/g, "")) : text;
-  const lines = code.split("\n");
-  // What a formatter changes does not make a line another.
-  const keys = lines.map((line) => line.replace(/[\s"'`;]/g, ""));
-  return {
-    lines: keys.flatMap((key, index) => (key ? { key, text: lines[index] ?? "" } : [])),
-    cases: (language?.cases ?? []).flatMap((pattern) =>
-      [...code.matchAll(pattern)].map(({ groups }) => ({ key: groups?.name ?? "" })),
-    ),
-    marks: lines.flatMap((line, index) => {
-      const mark = language?.marks.find(({ pattern }) => pattern.test(line));
-      if (!mark) return [];
-      return { key: `${keys[index]} ${keys[index + (mark.beside ?? 0)]}`, effect: mark.effect, line: index + 1 };
-    }),
-  };
-}
-
 function isRenamed({ path, before }: TestFile, created: TestFile): boolean {
   if (languageOf(path) !== languageOf(created.path) || before.lines.length === 0) return false;
   return without(before.lines, tally(created.after.lines)).length <= before.lines.length * (1 - SIMILAR);
-}
-
-/** Counts the items by their key. */
-export function tally(items: Item[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const { key } of items) counts.set(key, (counts.get(key) ?? 0) + 1);
-  return counts;
-}
-
-/** The items that have no counterpart in `counts`. Each counterpart is used up. */
-export function without<T extends Item>(items: T[], counts: Map<string, number>): T[] {
-  return items.filter(({ key }) => {
-    const left = counts.get(key) ?? 0;
-    counts.set(key, left - 1);
-    return left <= 0;
-  });
 }
