@@ -43,7 +43,7 @@ const SENSITIVE_PATHS = [
  * Turns no-break spaces into plain ones. Text copied from a web page has them, and neither a shell nor a rule would
  * match it.
  */
-const typed = (text: string) => text.replaceAll("\u00a0", " ");
+const withPlainSpaces = (text: string) => text.replaceAll("\u00a0", " ");
 
 const section = <Shape extends z.ZodRawShape>(shape: Shape) => fields(shape, "refuse");
 const matching = (pattern: RegExp, remedy: string) => scalar(remedy, (text) => (pattern.test(text) ? text : undefined));
@@ -51,7 +51,7 @@ const matching = (pattern: RegExp, remedy: string) => scalar(remedy, (text) => (
 const path = matching(/./, "Give a path.");
 const branch = matching(/^(?!-)(?!.*\.(\.|$))[^\s~^:?*[\\]+$/, "Give a branch's name, such as main.");
 const remote = matching(/^[^\s-]\S*$/, "Give a git remote's name, such as origin.").default("origin");
-const commands = listOf(prose.transform((text) => typed(text).trim()));
+const commands = listOf(prose.transform((text) => withPlainSpaces(text).trim()));
 const command = shaped(
   commands.transform((list) => list.join(" && ")),
   () => jsonSchemaOf(prose),
@@ -83,7 +83,7 @@ const rules = listOf(
   matching(
     /^[A-Za-z][\w*-]*(\(.+\))?$/s,
     'Write a rule as Tool or Tool(pattern), such as "Bash(npm run *)".',
-  ).transform(typed),
+  ).transform(withPlainSpaces),
 );
 
 const host = matching(
@@ -181,6 +181,7 @@ const domains = z.preprocess(
   z.record(z.string(), listOf(path)),
 );
 
+const LOST_AFTER_MS = { least: 3000, most: 24 * 3_600_000 };
 const hiveSection = section({
   name: orBlank(matching(ID_PATTERN, NAME_RULE).optional()).describe("Turns the hive on. The same on every machine."),
   remote: remote.describe("The git remote that carries the code."),
@@ -194,7 +195,7 @@ const hive = shaped(
         ? refuse(context, "", "Give the hive a name too.", "name")
         : undefined;
     if (!isValidId(name)) return refuse(context, name, NAME_RULE, "name");
-    if (lostAfter < 3000 || lostAfter > 86_400_000)
+    if (lostAfter < LOST_AFTER_MS.least || lostAfter > LOST_AFTER_MS.most)
       return refuse(context, formatDuration(lostAfter), "Give a time from 3s to 24h.", "lost_after");
     return { name, lostAfter, ...rest };
   }),

@@ -1,9 +1,7 @@
 // Works out a project's commands from its files. A command that might not work, or not end, is left out.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join, relative } from "node:path";
-import { unlessItFails } from "../base/errors.ts";
 import type { Config, ProjectCommands } from "../workflow/config.ts";
-import { type Folder, TOOLCHAINS, viaMake } from "./toolchains.ts";
+import { folderAt } from "./folder.ts";
+import { TOOLCHAINS, viaMake } from "./toolchains.ts";
 
 /** When a file of one of these names changes, setup runs again. */
 export const LOCK_FILES: string[] = [
@@ -22,6 +20,7 @@ export const LOCK_FILES: string[] = [
   ...["mix.lock", "pubspec.yaml", "pubspec.lock"],
 ];
 
+/** Returns the commands that the files in the folder at `path` call for. With several languages, those of all. */
 export function detectCommands(path: string): ProjectCommands {
   const folder = folderAt(path);
   const found = TOOLCHAINS.flatMap((detect) => detect(folder) ?? []);
@@ -44,19 +43,4 @@ export function commandsFor(config: Pick<Config, keyof ProjectCommands>, folder:
     format: (config.format ?? detected.format) || undefined,
     checks: config.checks ?? detected.checks,
   };
-}
-
-/** Opens a folder for detection. The .gitignore of `root`, which lies above it, counts too. */
-export function folderAt(path: string, root = path): Folder {
-  // Most of what is looked for is absent, and an exception costs many times the look.
-  const open = <T>(name: string, how: (file: string) => T) =>
-    existsSync(join(path, name)) ? unlessItFails(() => how(join(path, name))) : undefined;
-  const list = (name: string) => open(name, (folder) => readdirSync(folder)) ?? [];
-  const read = (name: string) => open(name, (file) => readFileSync(file, "utf8").replace(/^\ufeff/, "")) ?? "";
-  const names = list(".");
-  const above = root === path ? "" : read(relative(path, join(root, ".gitignore"))).replace(/^\/.*/gm, "");
-  const ignored = `${read(".gitignore")}\n${above}`
-    .split("\n")
-    .map((line) => line.trim().replace(/^(\*\*)?\/|\/\*{0,2}$/g, ""));
-  return { list, read, has: (name) => names.includes(name), ignores: (name) => ignored.includes(name) };
 }

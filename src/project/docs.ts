@@ -1,11 +1,10 @@
 // The project's own rules, which every agent is given.
 
 import { basename, dirname, join, relative } from "node:path";
-import { foldersDown } from "../base/files.ts";
 import { MAX_INLINE_BYTES, readInstructions, sizeOf } from "../base/instructions.ts";
 import { readProse } from "../base/yaml/source.ts";
 import type { GoverningDoc } from "../workflow/documents.ts";
-import { agentFolderOf, type Project, topOf } from "./project.ts";
+import { agentFolderOf, foldersDownTo, type Project, topOf } from "./project.ts";
 
 const SAFETY = "On safety rules, {} overrides everything else.";
 const STANDARD = "{} sets standards, which override convenience.";
@@ -27,7 +26,7 @@ export function governingDocs(project: Project): GoverningDoc[] {
     const text = sizeOf(file) > MAX_INLINE_BYTES ? undefined : (readProse(file)?.trim() ?? "");
     return { path: relative(top, file), authority: doc.authority.replace("{}", basename(file)), text };
   });
-  const instructions = foldersDown(top, relative(top, project.root))
+  const instructions = foldersDownTo(project.root)
     .flatMap((folder) => readInstructions(top, folder))
     .filter(({ path }, index, all) => all.findIndex((doc) => doc.path === path) === index)
     .filter(({ path }) => !others.some((doc) => doc.path === path))

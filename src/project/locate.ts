@@ -19,9 +19,9 @@ const USUAL_PLACES = ["agent/backlog.yaml", "backlog.yaml", ".claude-sandbox/age
  * folder that ralph.yaml or the backlog belongs to; else the working folder.
  */
 export function findRoot({ cwd, backlog }: Place): string {
-  if (!backlog) return rootAbove(real(cwd));
+  if (!backlog) return rootAbove(realPath(cwd));
   const file = inRealFolder(resolve(cwd, backlog));
-  const here = rootAbove(real(cwd));
+  const here = rootAbove(realPath(cwd));
   // A project may keep its backlog outside its own tree. Naming that file must not lead to another project.
   if (configuredBacklog(here) === file) return here;
   const folders = upFrom(dirname(file));
@@ -52,7 +52,7 @@ export function openProject(place: Place): Project {
 export function backlogPath({ cwd, backlog }: Place, root: string, config: Config): string {
   if (backlog) return inRealFolder(resolve(cwd, backlog));
   if (config.backlog) return inRealFolder(resolve(root, config.backlog));
-  const folders = upFrom(real(cwd));
+  const folders = upFrom(realPath(cwd));
   const candidates = folders.slice(0, folders.indexOf(root) + 1).flatMap(placesIn);
   return candidates.find(existsSync) ?? join(root, USUAL_PLACES[0]);
 }
@@ -105,10 +105,10 @@ function upFrom(folder: string): string[] {
  * holds the link.
  */
 function inRealFolder(file: string): string {
-  return join(real(dirname(file)), basename(file));
+  return join(realPath(dirname(file)), basename(file));
 }
 
 /** Resolves the links in a path that may not exist. Only the native call also gives each name the letter case that it has on disk. */
-export function real(path: string): string {
+export function realPath(path: string): string {
   return existsSync(path) ? realpathSync.native(path) : inRealFolder(path);
 }

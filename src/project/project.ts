@@ -1,5 +1,7 @@
+// What a project is, and the paths that follow from that.
 import { existsSync } from "node:fs";
 import { basename, dirname, extname, join, relative } from "node:path";
+import { foldersDown } from "../base/files.ts";
 import type { Config } from "../workflow/config.ts";
 
 /** A user's project, as found from the working directory. All paths are absolute. */
@@ -19,6 +21,12 @@ export function checkoutAbove(folder: string): string | undefined {
 /** Returns the top of the project's checkout, where git's paths start. Without git, that is the project's root. */
 export function topOf({ root }: Pick<Project, "root">): string {
   return checkoutAbove(root) ?? root;
+}
+
+/** Lists the top of the checkout, and each folder on the way down to `root`. */
+export function foldersDownTo(root: string): string[] {
+  const top = topOf({ root });
+  return foldersDown(top, relative(top, root));
 }
 
 /** Where the questions, ideas and governing documents lie: with the backlog if that is in a folder agent/. */

@@ -3,8 +3,7 @@ import { join } from "node:path";
 import { EXIT, UserError } from "../base/errors.ts";
 import { packageFile } from "../base/files.ts";
 import { isWebTool } from "../workflow/delegation.ts";
-import type { Role } from "../workflow/role.ts";
-import { type RoleName, SUB_AGENTS, type SubAgentName } from "../workflow/role.ts";
+import { type Role, type RoleName, SUB_AGENTS, type SubAgentName } from "../workflow/role.ts";
 import { isRepeatedBy, TOOL_NAMES, type ToolName, toolsBarredBy, toolsNamed } from "../workflow/tool.ts";
 import { type PromptFile, readPromptFile } from "./prompt-file.ts";
 

@@ -82,7 +82,7 @@ export function expanded(root: string, request: string): string {
 }
 
 /** A warning for a request that goes as it is, though its first word is nearly a command. */
-export function slipIn(root: string, request: string): string | undefined {
+export function misspeltCommandWarning(root: string, request: string): string | undefined {
   const [, name] = NAME_AND_TEXT.exec(request) ?? [];
   const commands = name ? slashCommands(root) : [];
   if (!name || commandNamed(commands, name)) return undefined;
@@ -100,6 +100,7 @@ export function guessAt(name: string, names: string[]): string | undefined {
   return guess && `/${guess}`;
 }
 
+/** A command's prompt with the arguments in place of its placeholders, or after it if it has none. */
 function filled({ prompt, settings }: PromptFile, args: string): string {
   const words = [...args.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
     ([word, double, single]) => double ?? single ?? word,

@@ -7,22 +7,21 @@ import { block, inline } from "../base/yaml/render.ts";
 import { decode, edited, shownPath } from "../base/yaml/source.ts";
 import type { ProjectCommands, SandboxConfig } from "../workflow/config.ts";
 import { CONFIG_FILE } from "./config.ts";
-import type { Project } from "./project.ts";
-import { agentFolderOf } from "./project.ts";
+import { agentFolderOf, type Project } from "./project.ts";
 
 /** What `init` has found out. `browser` is ready-made lines of YAML. */
-interface StarterSettings extends ProjectCommands {
+export interface StarterSettings extends ProjectCommands {
   dev?: string;
   browser?: string;
   commitMessage?: string;
   changelog?: string | false;
+  sandbox: SandboxConfig["mode"];
 }
 
 /** Writes those of ralph.yaml and the backlog that do not exist. */
 export function writeStarterFiles(
   { root, backlogFile }: Project,
-  { setup, format, checks, dev, browser, ...customs }: StarterSettings,
-  sandbox: SandboxConfig["mode"],
+  { setup, format, checks, dev, browser, commitMessage, changelog, sandbox }: StarterSettings,
 ): { path: string; isNew: boolean }[] {
   const backlog = relative(root, backlogFile);
   const config = filled(CONFIG_FILE, {
@@ -30,10 +29,10 @@ export function writeStarterFiles(
     setup,
     format,
     checks: checks.length > 0 ? checks : undefined,
-    commit_message: customs.commitMessage,
-    changelog: customs.changelog || undefined,
+    commit_message: commitMessage,
+    changelog: changelog || undefined,
   })
-    .replace(/^# changelog:.*/m, (line) => (customs.changelog === false ? "changelog: false" : line))
+    .replace(/^# changelog:.*/m, (line) => (changelog === false ? "changelog: false" : line))
     .replace(/^# dev:.*/m, (line) => (dev ? `dev:\n  command: ${inline(dev)}\n  ready: /` : line))
     .replace(/^# mcp:.*\n(#.*\n)*/m, (lines) => (browser ? `${browser}\n` : lines))
     .replace(/^ {2}mode: .*/m, `  mode: ${inline(sandbox)}`);
@@ -55,25 +54,23 @@ function template(name: string): string {
 }
 
 /** Writes a new file, and leaves one that exists as it is. */
-export function createFile(
-  path: string,
-  content: string,
-  remedy = "Make its folder writable.",
-): { path: string; isNew: boolean } {
-  const unwritable = (error: unknown) =>
-    new UserError(`${path} could not be written (${messageOf(error)}). ${remedy}`, EXIT.failed);
+export function createFile(path: string, content: string, remedy?: string): { path: string; isNew: boolean } {
   try {
     mkdirSync(dirname(path), { recursive: true });
   } catch (error) {
-    throw unwritable(error);
+    throw unwritable(path, error, remedy);
   }
   try {
     writeFileSync(path, content, { flag: "wx" });
     return { path, isNew: true };
   } catch (error) {
     if (codeOf(error) === "EEXIST") return { path, isNew: false };
-    throw unwritable(error);
+    throw unwritable(path, error, remedy);
   }
+}
+
+export function unwritable(path: string, error: unknown, remedy = "Make its folder writable."): UserError {
+  return new UserError(`${path} could not be written (${messageOf(error)}). ${remedy}`, EXIT.failed);
 }
 
 const MODELINE = /^# *yaml-language-server *: *\$schema=.*/m;
@@ -90,8 +87,7 @@ export function copySchema(project: Project, name: "ralph" | "backlog"): string 
     copyFileSync(packageFile("schemas", file), copy);
     return copy;
   } catch (error) {
-    const cause = `${shownPath(copy)} could not be written (${messageOf(error)}).`;
-    throw new UserError(`${cause} Make its folder writable.`, EXIT.failed);
+    throw unwritable(shownPath(copy), error);
   }
 }
 

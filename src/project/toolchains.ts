@@ -3,15 +3,7 @@
 import * as z from "zod";
 import { parseJson } from "../base/text.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
-
-/** A project's top folder. What is missing reads as empty. */
-export interface Folder {
-  has(name: string): boolean;
-  read(name: string): string;
-  list(name: string): string[];
-  /** Whether .gitignore names that file or folder. */
-  ignores(name: string): boolean;
-}
+import { type Folder, makefileIn } from "./folder.ts";
 
 export const TOOLCHAINS: ((folder: Folder) => ProjectCommands | undefined)[] = [node, python, go, rust];
 
@@ -31,7 +23,8 @@ const INSTALL_WITHOUT_LOCK: Record<string, string> = {
   bun: "bun install --no-save",
 };
 
-const table = z.record(z.string(), z.string()).catch({});
+/** An entry that is no text, such as a comment written as a list, reads as empty. */
+const table = z.record(z.string(), z.string().catch("")).catch({});
 const manifestSchema = z.object({
   name: z.string().catch(""),
   scripts: table,
@@ -87,7 +80,7 @@ export function node(folder: Folder): ProjectCommands | undefined {
   );
   const checks = [usable("lint"), usable("typecheck", "type-check"), usable("test", "test:ci", "test:run")];
   return {
-    setup: needsInstall && install ? hiding(folder, "node_modules", install) : undefined,
+    setup: needsInstall && install ? thenIgnoring(folder, "node_modules", install) : undefined,
     format: format && run(format),
     checks: checks.flatMap((name) => (name && !rewrites(name) ? run(name) : [])),
   };
@@ -104,13 +97,14 @@ export function python(folder: Folder): ProjectCommands | undefined {
   if (manifests.length === 0 && testFiles.length === 0) return undefined;
 
   const declared = manifests.map(folder.read).join("\n");
-  const declares = (tool: string) => new RegExp(`(^|["' ])${tool}(?![\\w.-])`, "m").test(declared);
+  const declares = (tool: string) => namesPackage(declared, tool);
   const isUnittest = testFiles.length > 0 && testFiles.every((file) => /\bTestCase\b/.test(folder.read(file)));
   const mentionsPytest = /pytest/.test(declared) || folder.has("pytest.ini") || folder.has("conftest.py");
   const hasTests =
     testFiles.length > 0 || (mentionsPytest && ["tests", "test"].some((name) => folder.list(name).length > 0));
   const usesPytest = hasTests && (mentionsPytest || !isUnittest);
-  const { setup, interpreter } = pythonEnvironment(folder, requirements, usesPytest && !declares("pytest"), usesPytest);
+  const lacksPytest = usesPytest && !declares("pytest");
+  const { setup, interpreter } = pythonEnvironment(folder, requirements, { usesPytest, lacksPytest });
 
   // Without -B, every run would leave __pycache__ folders for git to find.
   const run = `${interpreter}${folder.ignores("__pycache__") ? "" : " -B"} -m`;
@@ -126,11 +120,16 @@ export function python(folder: Folder): ProjectCommands | undefined {
   };
 }
 
+/** Whether the text of Python's manifests, or an install command, names a package. */
+export function namesPackage(text: string, name: string): boolean {
+  return new RegExp(`(^|["' ])${name}(?![\\w.-])`, "m").test(text);
+}
+
+/** Returns the command that installs a Python project, if it needs one, and the command that then starts its Python. */
 function pythonEnvironment(
   folder: Folder,
   requirements: string[],
-  lacksPytest: boolean,
-  usesPytest: boolean,
+  { usesPytest, lacksPytest }: { usesPytest: boolean; lacksPytest: boolean },
 ): { setup?: string; interpreter: string } {
   const pyproject = folder.read("pyproject.toml");
   const optional = /^\[project\.optional-dependencies\]([\s\S]*?)(?=^\[|(?![\s\S]))/m.exec(pyproject)?.[1] ?? "";
@@ -153,7 +152,7 @@ function pythonEnvironment(
     ...(usesPytest ? ["pytest"] : []),
   ];
   if (packages.length === 0) return { interpreter: "python3" };
-  const steps = [hiding(folder, ".venv", "python3 -m venv .venv"), `.venv/bin/pip install ${packages.join(" ")}`];
+  const steps = [thenIgnoring(folder, ".venv", "python3 -m venv .venv"), `.venv/bin/pip install ${packages.join(" ")}`];
   // setuptools leaves its metadata beside the source.
   if (installsItself && !folder.ignores("*.egg-info"))
     steps.push(`for d in *.egg-info src/*.egg-info; do [ ! -d "$d" ] || echo '*' > "$d/.gitignore"; done`);
@@ -181,8 +180,9 @@ export function rust(folder: Folder): ProjectCommands | undefined {
 
 /** The format and check commands that the project's Makefile has targets for. */
 export function viaMake(folder: Folder): ProjectCommands {
-  const makefile = folder.read(["GNUmakefile", "makefile", "Makefile"].find(folder.has) ?? "Makefile");
-  const targets = [...makefile.matchAll(/^([\w -]+)::?(?![:=])/gm)].flatMap(([, names = ""]) => names.split(" "));
+  const targets = [...makefileIn(folder).matchAll(/^([\w -]+)::?(?![:=])/gm)].flatMap(([, names = ""]) =>
+    names.split(" "),
+  );
   const first = (...names: string[]) => names.filter((name) => targets.includes(name)).map((name) => `make ${name}`)[0];
   return {
     format: first("format", "fmt"),
@@ -191,7 +191,7 @@ export function viaMake(folder: Folder): ProjectCommands {
 }
 
 /** Extends a command that fills the folder `name`, so that the folder ignores itself unless the project ignores it. */
-function hiding(folder: Folder, name: string, command: string): string {
+function thenIgnoring(folder: Folder, name: string, command: string): string {
   return folder.ignores(name) ? command : `${command} && ${selfIgnoring(name)}`;
 }
 

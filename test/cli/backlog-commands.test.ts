@@ -32,6 +32,12 @@ async function holdingLoop(project) {
   return { commands, die: server.close };
 }
 
+test.each(["absent", "ralph.yaml", "ralph.yaml/below"])("-C %s is refused as no folder", async (folder) => {
+  const project = newProject({ git: false, files: { "ralph.yaml": "" } });
+  const refusal = { exitCode: 2, stderr: `-C ${folder}: there is no such folder.` };
+  expect(await project.run(["-C", folder, "status"])).toMatchObject(refusal);
+});
+
 test("next and status need only a backlog, and write nothing", async () => {
   const project = bare([story("S-001", { requires: ["S-002"] }), story("S-002", { status: "review", priority: 5 })]);
 

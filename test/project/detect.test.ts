@@ -24,6 +24,7 @@ test.each([
   ["a broken package.json", { "package.json": "{" }, {}],
   ["npm's placeholder", node({ test: 'echo "Error: no test specified" && exit 1' }), {}],
   ["scripts that never end or only complain", node({ test: "jest --watchAll", format: "prettier --check ." }), {}],
+  ["a comment among the scripts", node({ "//": ["Run them all"], test: "jest" }), { checks: ["npm test"] }],
   ["a test script that watches outside CI", node({ test: "react-scripts test" }), { checks: ["CI=true npm test"] }],
   [
     "Node without dependencies",

@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { expanded, slashCommands, slipIn, usageOf } from "../../src/project/slash-commands.ts";
+import { expanded, misspeltCommandWarning, slashCommands, usageOf } from "../../src/project/slash-commands.ts";
 import { newProject } from "../support/project.ts";
 
 function projectWith(commands) {
@@ -39,8 +39,11 @@ test("a project's commands are listed after ours, replace them, and are named fo
     "/broken": expect.stringContaining("The frontmatter is never closed"),
   });
   expect(expanded(project.root, "/commit")).toMatch(/^Write a message\n\n.*!`git diff`.*run it yourself/s);
-  expect(slipIn(project.root, "/route")).toContain("Did you mean /api:route or /web:route?");
-  expect(["/commit", "/health returns 500"].map((text) => slipIn(project.root, text))).toEqual([undefined, undefined]);
+  expect(misspeltCommandWarning(project.root, "/route")).toContain("Did you mean /api:route or /web:route?");
+  expect(["/commit", "/health returns 500"].map((text) => misspeltCommandWarning(project.root, text))).toEqual([
+    undefined,
+    undefined,
+  ]);
   expect(expanded(project.root, "/health returns 500, why?")).toBe("/health returns 500, why?");
   expect(() => expanded(project.root, "/explore")).toThrow("/explore needs more: /explore <question>");
   expect(expanded(project.root, "/usr/bin/env fails, why?")).toBe("/usr/bin/env fails, why?");

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { readConfig } from "../../src/project/config.ts";
-import { folderAt } from "../../src/project/detect.ts";
-import { detectDevCommand } from "../../src/project/dev-command.ts";
+import { detectDevCommand } from "../../src/project/discovery/dev-command.ts";
+import { folderAt } from "../../src/project/folder.ts";
 import { HAS_BUBBLEWRAP, withBubblewrap } from "../sandbox/world.ts";
 import { temporaryFolder, writeFiles } from "../support/environment.ts";
 import { branchWith, ENGINEER, gate, QA, REVIEWER } from "../support/loop.ts";
@@ -152,6 +152,10 @@ describe("dev", () => {
       "npm run start",
     ],
     [{ "manage.py": "import django", "uv.lock": "" }, "uv run python manage.py runserver $PORT"],
+    [
+      { "manage.py": "import django", "pyproject.toml": '[project]\ndependencies = ["django"]' },
+      ".venv/bin/python manage.py runserver $PORT",
+    ],
     [{ ...scripts({ start: "node cli.js" }), "cli.js": "" }, undefined],
     [scripts({ dev: "vite build --watch" }), undefined],
     [scripts({ dev: "vitest" }), undefined],

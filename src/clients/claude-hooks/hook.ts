@@ -43,10 +43,10 @@ export function runHook(input: HookInput, caller: Caller): Promise<object | unde
   return withHookLock(paths, async () => {
     const setup = await currentSetup(root, paths);
     const redact = redactor(caller.secrets(setup.config?.keyEnv ?? "ANTHROPIC_API_KEY"));
-    const around = { paths, setup, redact, pid: caller.pid };
-    if (input.event === "SessionStart") Session.closeAbandoned(around);
+    const context = { paths, setup, redact, pid: caller.pid };
+    if (input.event === "SessionStart") Session.closeAbandoned(context);
 
-    const session = new Session(around, input.session);
+    const session = new Session(context, input.session);
     session.record(input);
     const fault = newFault(setup, session.memory.seen);
     session.memory.seen = { stamps: setup.stamps, missing: setup.missing };
@@ -83,7 +83,7 @@ const POLL_MS = 5;
  */
 async function withHookLock<T>(paths: RecordPaths, task: () => Promise<T>): Promise<T> {
   const lock = join(ensureFolder(paths, paths.hooks), "lock");
-  while (!take(lock)) {
+  while (!tryLock(lock)) {
     const taken = statSync(lock, { throwIfNoEntry: false })?.mtimeMs;
     if (taken !== undefined && Math.abs(Date.now() - taken) > STALE_MS) remove(lock);
     else await new Promise((resolve) => setTimeout(resolve, POLL_MS));
@@ -95,7 +95,7 @@ async function withHookLock<T>(paths: RecordPaths, task: () => Promise<T>): Prom
   }
 }
 
-function take(lock: string): boolean {
+function tryLock(lock: string): boolean {
   try {
     writeFileSync(lock, "", { flag: "wx" });
     return true;

@@ -1,9 +1,8 @@
-// Reads on in logs that others write: Claude Code's transcript for what the agent said, git's reflog for its commits.
+// Reads what is new in logs that others write: Claude Code's transcript for what the agent said, git's reflog for its commits.
 import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { readText } from "../../record/read.ts";
-import type { Usage } from "../../workflow/cost.ts";
-import { usageOf } from "../../workflow/cost.ts";
+import { type Usage, usageOf } from "../../workflow/cost.ts";
 import { type Fields, fieldsOf, parseFields, textOf } from "./input.ts";
 
 export interface Message {

@@ -21,7 +21,7 @@ import { type Fields, fieldsOf, type HookInput, textOf } from "./input.ts";
 import { commitsAfter, type Message, messagesAfter } from "./logs.ts";
 import type { Setup } from "./setup.ts";
 
-export interface Surroundings {
+export interface HookContext {
   paths: RecordPaths;
   setup: Setup;
   redact: Redact;
@@ -29,6 +29,7 @@ export interface Surroundings {
   pid?: string;
 }
 
+/** What one hook call leaves for the next. */
 interface Memory {
   run: string;
   transcript: string;
@@ -41,6 +42,7 @@ interface Memory {
 }
 
 const LONGEST_LOGGED_STRING = 20_000;
+/** The fields of a hook's input that go in the transcript. */
 const LOGGED = [
   "agent_id",
   "source",
@@ -57,10 +59,10 @@ export class Session {
   private readonly folder: RunFolder;
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly context: HookContext,
     private readonly id: string,
   ) {
-    const { paths } = around;
+    const { paths } = context;
     const now = new Date().toISOString();
     const run = `${now.replace(/[-:.]/g, "")}-by-hand-${id.slice(0, 8)}`;
     this.memory = readJson<Memory>(join(paths.hooks, "sessions", `${id}.json`)) ?? {
@@ -75,13 +77,13 @@ export class Session {
   }
 
   /** Closes the turns whose Claude Code is gone: no hook is called when it is killed. */
-  static closeAbandoned(around: Surroundings): void {
-    const open = ensureFolder(around.paths, around.paths.openTurns);
+  static closeAbandoned(context: HookContext): void {
+    const open = ensureFolder(context.paths, context.paths.openTurns);
     for (const run of readdirSync(open)) {
       const turn = readJson<{ session: string; pid?: string }>(join(open, run));
       if (!turn || !isGone(turn.pid)) continue;
       remove(join(open, run));
-      const session = new Session(around, turn.session);
+      const session = new Session(context, turn.session);
       session.readTranscript();
       session.endTurn("crashed", "cut off, as Claude Code exited in the middle of a turn");
       session.save();
@@ -90,7 +92,7 @@ export class Session {
 
   record({ event, fields: given }: HookInput): void {
     const { folder, memory } = this;
-    const { paths, redact, setup, pid } = this.around;
+    const { paths, redact, setup, pid } = this.context;
     const now = new Date().toISOString();
     const fields = redact(Object.fromEntries(LOGGED.map((name) => [name, given[name]])));
     const logged = mapStrings(fields, (text) => headAndTail(text, LONGEST_LOGGED_STRING, "cut"));
@@ -120,13 +122,13 @@ export class Session {
   }
 
   save(): void {
-    const { paths } = this.around;
+    const { paths } = this.context;
     this.folder.save();
     writePages(paths, join(paths.hooks, "sessions"), { [`${this.id}.json`]: JSON.stringify(this.memory) });
   }
 
   private endTurn(status: "idle" | "crashed", result: string): void {
-    const { paths, setup } = this.around;
+    const { paths, setup } = this.context;
     const { run } = this.memory;
     this.folder.end(status, result);
     remove(join(paths.openTurns, run));
@@ -136,21 +138,21 @@ export class Session {
   private readTranscript(): void {
     const { messages, offset } = messagesAfter(this.memory.transcript, this.memory.transcriptOffset);
     this.memory.transcriptOffset = offset;
-    for (const message of this.around.redact(messages)) {
-      this.count(message);
-      for (const block of message.blocks) this.tell(block);
+    for (const message of this.context.redact(messages)) {
+      this.countUsage(message);
+      for (const block of message.blocks) this.recordBlock(block);
     }
   }
 
-  private count({ id, model, usage }: Message): void {
+  private countUsage({ id, model, usage }: Message): void {
     if (!model) return;
     const { folder, memory } = this;
     if (memory.response?.id !== id) memory.response = { id, before: folder.facts.usage, costBefore: folder.facts.cost };
-    const { cost } = costOf(model, usage, this.around.setup.config?.prices ?? {});
+    const { cost } = costOf(model, usage, this.context.setup.config?.prices ?? {});
     folder.change({ model, usage: addUsage(memory.response.before, usage), cost: memory.response.costBefore + cost });
   }
 
-  private tell(block: Fields): void {
+  private recordBlock(block: Fields): void {
     const { folder } = this;
     if (block.type === "text") folder.hear("says", textOf(block.text));
     else if (block.type === "thinking") folder.hear("thinks", textOf(block.thinking));
@@ -169,7 +171,7 @@ export class Session {
   }
 
   private pathIn({ file_path, notebook_path }: Fields): string | undefined {
-    const { root } = this.around.setup;
+    const { root } = this.context.setup;
     const path = textOf(file_path ?? notebook_path);
     return path ? relative(root, resolve(root, path)) : undefined;
   }

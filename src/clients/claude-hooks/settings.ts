@@ -1,9 +1,11 @@
 // Adds our hooks to a project's Claude Code settings, beside whatever is there.
 import { chmodSync, existsSync, mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { EXIT, messageOf, UserError } from "../../base/errors.ts";
+import { messageOf, UserError } from "../../base/errors.ts";
 import { writeAtomically } from "../../base/files.ts";
 import { inLineEndsOf } from "../../base/text.ts";
+import { isMapping } from "../../base/yaml/document.ts";
+import { unwritable } from "../../project/starter.ts";
 import { type Fields, fieldsOf, HOOK_EVENTS, type HookEvent, textOf } from "./input.ts";
 
 export const SETTINGS_FILE = ".claude/settings.json";
@@ -42,10 +44,7 @@ export function writeSettings(root: string, text: string): void {
     writeAtomically(before ? realpathSync(path) : path, text);
     if (before) chmodSync(path, before.mode);
   } catch (error) {
-    throw new UserError(
-      `${SETTINGS_FILE} could not be written (${messageOf(error)}). Make its folder writable.`,
-      EXIT.failed,
-    );
+    throw unwritable(SETTINGS_FILE, error);
   }
 }
 
@@ -67,8 +66,8 @@ function parse(text: string): unknown {
 }
 
 function objectAt(place: string, value: unknown): Fields {
-  if (fieldsOf(value) !== value || Array.isArray(value)) throw refusal(`must have an object at ${place}`);
-  return fieldsOf(value);
+  if (!isMapping(value)) throw refusal(`must have an object at ${place}`);
+  return value;
 }
 
 function groupsOf(hooks: Fields, event: HookEvent): unknown[] {

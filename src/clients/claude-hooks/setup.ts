@@ -12,6 +12,7 @@ export interface Setup extends Inspection {
 
 const FILE = "setup.json";
 
+/** Returns the last inspection if no file has changed since. While ralph.yaml is invalid, its last valid settings hold. */
 export async function currentSetup(root: string, paths: RecordPaths): Promise<Setup> {
   const known = readJson<Setup>(join(paths.hooks, FILE));
   if (known?.root === root && Object.entries(known.stamps).every(([path, stamp]) => stampOf(path) === stamp))

@@ -2,11 +2,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { EXIT, type ExitCode, UserError } from "../../base/errors.ts";
 import { plain } from "../../base/text.ts";
-import type { AdHocRecord } from "../../coordinator/ad-hoc/records.ts";
-import { readAdHocRun } from "../../coordinator/ad-hoc/records.ts";
+import { type AdHocRecord, readAdHocRun } from "../../coordinator/ad-hoc/records.ts";
 import type { AdHocCommand } from "../../coordinator/ad-hoc/runs.ts";
-import type { Place } from "../../project/locate.ts";
-import { openProject } from "../../project/locate.ts";
+import { openProject, type Place } from "../../project/locate.ts";
 import type { Project } from "../../project/project.ts";
 import { recordPaths } from "../../record/paths.ts";
 import { readLive } from "../../record/read.ts";
@@ -29,32 +27,41 @@ export type AdHocOptions = LoopFlags & {
   outlivesCaller?: boolean;
 };
 
+interface Outcome {
+  record?: AdHocRecord;
+  /** The agent's answer, or why there is none. */
+  lastWords: string;
+  /** 0 only if it was answered. */
+  exit: ExitCode;
+}
+
 interface Started<Result> {
   id: string;
   done: Promise<Result>;
 }
 
-/** Runs one and prints its answer to standard output, and everything else to standard error. */
+/** Carries out an ad-hoc run. Its answer goes to standard output, and everything else to standard error. */
 export async function runAdHocCommand(place: Place, command: AdHocCommand, flags: LoopFlags): Promise<ExitCode> {
   const { done } = await startAdHocRun(openProject(place), command, { ...flags, interrupt: interruptSignal() });
-  const { record, exit } = await done;
-  if (record) show(record);
+  const { record, lastWords, exit } = await done;
+  if (record) show(record, lastWords);
   return exit;
 }
 
-/** Starts one, and resolves as soon as it has its id. Progress goes to standard error. `exit` is 0 only if it was answered. */
+/** Starts an ad-hoc run, and resolves as soon as it has its id. Progress goes to standard error. */
 export async function startAdHocRun(
   project: Project,
   command: AdHocCommand,
   options: AdHocOptions,
-): Promise<Started<{ record?: AdHocRecord; exit: ExitCode }>> {
+): Promise<Started<Outcome>> {
   const loop = await connectToLoop(project.root);
   const { id, done } = await (loop
     ? askRunningLoop(project, loop, command, options)
     : askAlone(project, command, options));
   const outcome = done.then((exit) => {
     const record = readAdHocRun(recordPaths(project.root), id);
-    return { record, exit: record?.answered ? EXIT.ok : exit || EXIT.failed };
+    const lastWords = record?.answer || "The loop ended before it answered.";
+    return { record, lastWords, exit: record?.answered ? EXIT.ok : exit || EXIT.failed };
   });
   return { id, done: outcome };
 }
@@ -96,6 +103,7 @@ async function askRunningLoop(
   return { id, done: waiting.then(() => interrupt.reason?.exit ?? EXIT.ok) };
 }
 
+/** Waits until a run has ended or its loop has gone, and mentions each permission request that holds it up. */
 async function waitFor(project: Project, loop: Connection, id: string): Promise<void> {
   const paths = recordPaths(project.root);
   const mentioned = new Set<string>();
@@ -113,9 +121,9 @@ function showProgress(event: Event): void {
   if (lines) console.error(lines);
 }
 
-function show({ id, answer, answered, files, keepsChanges }: AdHocRecord): void {
+function show({ id, answer, answered, files, keepsChanges }: AdHocRecord, lastWords: string): void {
   if (answered) console.log(plain(answer));
-  else console.error(plain(answer) || "The loop ended before it answered.");
+  else console.error(plain(lastWords));
   if (answered && keepsChanges) console.error(`\nFollow it up with \`ralph-tui ask --continue ${id} TEXT\`.`);
   if (files.length === 0) return;
   console.error(plain(`\nIt changed ${files.join(", ")} on the branch ${id}.`));

@@ -12,7 +12,9 @@ import { type Environment, Shell } from "../../process/shell.ts";
 import { CONFIG_FILE, readConfig } from "../../project/config.ts";
 import type { Config } from "../../workflow/config.ts";
 import type { SampleEdits } from "../demo/sample.ts";
+import { hasTerminal } from "./terminal.ts";
 
+/** The most that the demo may cost, in dollars. */
 const CAP = 2;
 
 /** The keys of the user's own ralph.yaml that say where their models are, as a gateway needs. */
@@ -20,7 +22,7 @@ const BORROWED = ["api", "backends", "models", "prices"];
 
 export interface LivePlan {
   backend: string;
-  /** That of the back end's program. */
+  /** The version of the back end's program. */
   version?: string;
   /** What the user must know before they agree. */
   terms: string;
@@ -68,8 +70,7 @@ export async function planLive(
 
 /** Asks whether to spend. Anything but a yes is a no. */
 export async function agrees(): Promise<boolean> {
-  if (!(process.stdin.isTTY && process.stdout.isTTY))
-    throw new UserError("Nothing was spent: there is no terminal to ask at. To agree, add --yes.");
+  if (!hasTerminal()) throw new UserError("Nothing was spent: there is no terminal to ask at. To agree, add --yes.");
   const terminal = createInterface({ input: process.stdin, output: process.stdout, prompt: "Go ahead? [y/N] " });
   terminal.prompt();
   const { value = "" } = await terminal[Symbol.asyncIterator]().next();

@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
-import { UserError } from "../../base/errors.ts";
+import { UserError, unlessItFails } from "../../base/errors.ts";
 import type { Place } from "../../project/locate.ts";
 import { backend, commandGroups, concurrency, headlessOptions, LOOP_MESSAGES } from "./grammar.ts";
 import type { CliCommand } from "./invocation.ts";
@@ -47,12 +47,14 @@ export function program(run: Dispatch = dispatch): Command {
   return root.allowExcessArguments().action(() => run(checkedLoop(root), root));
 }
 
+/** Adds the flags that say where the project is. */
 function withPlace(command: Command): Command {
   return command
     .option("-C <dir>", "run as if started in this folder")
     .option("--backlog <file>", "the backlog to use");
 }
 
+/** Checks a command line that names no command, and returns the one that it stands for. */
 function checkedLoop(root: Command): string {
   // Commander's own message for a misspelt command, with its suggestion, is not given where the root has an action.
   if (root.args.length > 0) (root as Command & { unknownCommand(): never }).unknownCommand();
@@ -62,6 +64,7 @@ function checkedLoop(root: Command): string {
   return flags.ci ? "ci" : "screen";
 }
 
+/** Returns a command's name. Throws if a flag of the loop's stands before it, which would be passed over in silence. */
 function checkedCommand(command: Command, root: Command): string {
   const takes = (flag: string) => command.options.some((option) => option.attributeName() === flag);
   const stray = root.options.find((option) => option.attributeName() in root.opts() && !takes(option.attributeName()));
@@ -85,7 +88,6 @@ async function runnerFor(name: string): Promise<CliCommand> {
 
 function placeOf({ C: folder = ".", backlog }: { C?: string; backlog?: string }): Place {
   const cwd = resolve(folder);
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
-    throw new UserError(`-C ${folder}: there is no such folder.`);
+  if (!unlessItFails(() => statSync(cwd))?.isDirectory()) throw new UserError(`-C ${folder}: there is no such folder.`);
   return { cwd, backlog: backlog && resolve(cwd, backlog) };
 }

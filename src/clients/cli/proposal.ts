@@ -2,7 +2,6 @@
 
 import { existsSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { createInterface } from "node:readline";
 import { closeProposal, type ProposalDecision } from "../../backlog/proposals/accept.ts";
 import { revisionFrom } from "../../backlog/proposals/commission.ts";
 import { previewOf } from "../../backlog/proposals/preview.ts";
@@ -16,6 +15,7 @@ import { ensureFolder, recordPaths } from "../../record/paths.ts";
 import { printLines } from "../tui/text/line.ts";
 import { markdown } from "../tui/text/markdown.ts";
 import type { AdHocOptions } from "./ad-hoc.ts";
+import { converse, type Dialogue } from "./dialogue.ts";
 import { interruptSignal } from "./interrupt.ts";
 import type { LoopFlags } from "./invocation.ts";
 import { tellLoop, wordsOf } from "./running-loop.ts";
@@ -33,7 +33,7 @@ export function findWaitingProposal({ root }: Project, source: Source): string |
 
 /**
  * Has an agent make or revise a proposal, and returns its id. `yes` is about the preview, so it does not answer the
- * agent's asks.
+ * agent's permission requests.
  */
 export async function requestProposal(
   project: Project,
@@ -45,11 +45,11 @@ export async function requestProposal(
     backend: options.backend,
     interrupt: options.interrupt,
   });
-  const { record: run, exit } = await done;
+  const { lastWords, exit } = await done;
   if (exit === EXIT.ok) return id;
   const kept = readProposal(recordPaths(project.root), id);
   const outcome = kept ? howToGoOn(project, kept) : "No proposal was made.";
-  throw new UserError(`${run?.answer || "The loop ended before it answered."}\n${outcome}`, exit);
+  throw new UserError(`${lastWords}\n${outcome}`, exit);
 }
 
 /**
@@ -84,21 +84,22 @@ function standInBacklog(root: string): string {
 }
 
 function show(sections: string[]): void {
-  if (!process.stdout.isTTY) console.log(sections.join("\n\n"));
-  else
-    printLines(sections.flatMap((text) => [[], ...markdown(text, Math.min(process.stdout.columns || WIDEST, WIDEST))]));
+  const { isTTY, columns } = process.stdout;
+  const width = Math.min(columns || WIDEST, WIDEST);
+  if (isTTY) printLines(sections.flatMap((text) => [[], ...markdown(text, width)]));
+  else console.log(sections.join("\n\n"));
 }
 
+/** Tells the operator how to return to a proposal that they have not decided on. */
 function howToGoOn({ root, backlogFile }: Project, { id, source, faults, questions }: Proposal): string {
-  const command = source.kind === "repository" && faults.length === 0 ? "init --research" : `plan ${id}`;
-  const ways = faults.length > 0 ? ', adding --revise "…" or --drop' : ", adding --yes to accept it";
-  const needsBacklog = faults.length > 0 && backlogFile === standInBacklog(root);
-  const first = needsBacklog ? "run `ralph-tui init`, then " : "";
-  const open =
-    faults.length === 0 && questions.length > 0
-      ? ` It has ${count(questions.length, "open question")}, which \`ralph-tui plan ${id} --revise TEXT\` answers.`
-      : "";
-  return `Nothing was written. ${id} is kept: ${first}return to it with \`ralph-tui ${command}\`${ways}.${open}`;
+  const kept = `Nothing was written. ${id} is kept:`;
+  if (faults.length > 0) {
+    const first = backlogFile === standInBacklog(root) ? "run `ralph-tui init`, then " : "";
+    return `${kept} ${first}return to it with \`ralph-tui plan ${id}\`, adding --revise "…" or --drop.`;
+  }
+  const command = source.kind === "repository" ? "init --research" : `plan ${id}`;
+  const open = ` It has ${count(questions.length, "open question")}, which \`ralph-tui plan ${id} --revise TEXT\` answers.`;
+  return `${kept} return to it with \`ralph-tui ${command}\`, adding --yes to accept it.${questions.length > 0 ? open : ""}`;
 }
 
 type Choice = ProposalDecision | Extract<ProposalCommand, { type: "revise_proposal" }>;
@@ -106,11 +107,12 @@ type Choice = ProposalDecision | Extract<ProposalCommand, { type: "revise_propos
 /** Asks what to do with a proposal. Undefined if the operator leaves it for later, or just leaves. */
 async function askWhatToDo(proposal: Proposal, dialogue: Dialogue): Promise<Choice | undefined> {
   const { id, source, faults } = proposal;
-  const taking = faults.length > 0 ? [] : source.kind === "repository" ? ["accept all", "pick"] : ["accept"];
+  const waysToAccept = source.kind === "repository" ? ["accept all", "pick"] : ["accept"];
+  const accepting = faults.length > 0 ? [] : waysToAccept;
   for (;;) {
-    const choice = await dialogue.choose(`${id}:`, [...taking, "revise", "drop", "later"]);
+    const choice = await dialogue.choose(`${id}:`, [...accepting, "revise", "drop", "later"]);
     if (choice === "drop") return { type: "drop_proposal", id };
-    if (choice && taking.includes(choice)) {
+    if (choice && accepting.includes(choice)) {
       const text = await answersTo(proposal, dialogue);
       if (text === undefined) return undefined;
       if (text !== "") return { type: "revise_proposal", id, text };
@@ -176,40 +178,4 @@ function withEmptyBacklog(project: Project): Project {
   ensureFolder(paths, paths.live);
   writeFileSync(backlogFile, JSON.stringify({ project: basename(project.root), stories: [] }));
   return { ...project, backlogFile };
-}
-
-/**
- * Puts questions to the person at the terminal, a line each. An answer is undefined once the person has left, with
- * Ctrl-C or Ctrl-D.
- */
-interface Dialogue {
-  ask(question: string): Promise<string | undefined>;
-  /** Asks until the answer is the start of a choice. No choice is the default, so a stray Enter decides nothing. */
-  choose(question: string, choices: string[]): Promise<string | undefined>;
-}
-
-/** Runs `talk` with a dialogue on the terminal. Returns undefined if there is no terminal. */
-async function converse<T>(interrupt: AbortSignal, talk: (dialogue: Dialogue) => Promise<T>): Promise<T | undefined> {
-  if (!process.stdin.isTTY || !process.stdout.isTTY || interrupt.aborted) return undefined;
-  const terminal = createInterface({ input: process.stdin, output: process.stdout, signal: interrupt });
-  // In raw mode Ctrl-C is a key, and sends no signal by itself.
-  terminal.on("SIGINT", () => process.kill(process.pid, "SIGINT"));
-  const lines = terminal[Symbol.asyncIterator]();
-
-  const ask: Dialogue["ask"] = async (question) => {
-    terminal.setPrompt(`${question} `);
-    terminal.prompt();
-    const { value, done } = await lines.next();
-    if (done) console.log();
-    return value?.trim();
-  };
-  const choose: Dialogue["choose"] = async (question, choices) => {
-    for (;;) {
-      const answer = await ask(`${question} ${choices.map((word) => `[${word[0]}]${word.slice(1)}`).join(", ")}?`);
-      const choice = answer && choices.find((word) => word.startsWith(answer.toLowerCase()));
-      if (choice || answer === undefined) return choice;
-    }
-  };
-  console.log();
-  return talk({ ask, choose }).finally(() => terminal.close());
 }

@@ -10,7 +10,7 @@ import { startNotifier } from "../notify/notifier.ts";
 
 export interface HostedLoopOptions extends Omit<LoopOptions, "env"> {
   /** Gets a warning that comes too late to be an event, since `loop.end` is the last. */
-  onAfterword?(text: string): void;
+  onLateWarning?(text: string): void;
 }
 
 export function runLoopHere(project: Project, options: HostedLoopOptions): Promise<Ending> {
@@ -20,7 +20,9 @@ export function runLoopHere(project: Project, options: HostedLoopOptions): Promi
     const { discord: config, notify } = project.config;
     const name = backlog.read().project;
     const warn = (text: string) =>
-      recorder.live.exit === undefined ? emit({ type: "notice", level: "warning", text }) : options.onAfterword?.(text);
+      recorder.live.exit === undefined
+        ? emit({ type: "notice", level: "warning", text })
+        : options.onLateWarning?.(text);
     const channel = config && openChannel(config.channel, env);
     const bot = channel && new Bot(channel, { config, project: name, backlog, agentFolder, paths, emit, redact, warn });
     const notifier = startNotifier({

@@ -1,23 +1,19 @@
+// The commands that need the loop's lock but no agent. A running loop carries them out, or else this process does.
+
 import { sendForRework } from "../../backlog/feedback.ts";
-import { BacklogFile } from "../../backlog/file.ts";
 import { EXIT, type ExitCode } from "../../base/errors.ts";
 import { plain } from "../../base/text.ts";
 import { ClosedStories } from "../../coordinator/closed-stories.ts";
 import { approveLanding } from "../../coordinator/landing-approval.ts";
-import type { PlanAnswer } from "../../coordinator/plan-approval.ts";
-import { PlanApproval } from "../../coordinator/plan-approval.ts";
-import type { Parts } from "../../coordinator/wiring.ts";
-import { lockParts } from "../../coordinator/wiring.ts";
-import type { Place } from "../../project/locate.ts";
-import { openProject } from "../../project/locate.ts";
-import { recordPaths } from "../../record/paths.ts";
+import { type PlanAnswer, PlanApproval } from "../../coordinator/plan-approval.ts";
+import { lockParts, type Parts } from "../../coordinator/wiring.ts";
+import { openProject, type Place } from "../../project/locate.ts";
 import { readProgress } from "../../record/story-store.ts";
 import { awaitedApproval } from "../../workflow/approval.ts";
 import type { Command } from "../../workflow/command.ts";
 import { interruptSignal } from "./interrupt.ts";
+import { openProjectFiles } from "./project-files.ts";
 import { tellLoop, wordsOf } from "./running-loop.ts";
-
-type Alone = (parts: Parts) => Promise<string>;
 
 /** Carries out a command that needs no agent, and prints what came of it. */
 export async function throughLoopOrAlone(
@@ -35,7 +31,7 @@ export function shelve(place: Place, story: string): Promise<string> {
 }
 
 /** Has the running loop carry a command out if there is one, or else `alone` in this process. */
-async function carryOut(place: Place, command: Command, alone: Alone): Promise<string> {
+async function carryOut(place: Place, command: Command, alone: (parts: Parts) => Promise<string>): Promise<string> {
   const project = openProject(place);
   const reply = await tellLoop(project.root, command);
   if (reply) return wordsOf(reply);
@@ -50,9 +46,8 @@ async function carryOut(place: Place, command: Command, alone: Alone): Promise<s
 
 /** Approves what a story waits with, its plan or its landing. With `text`, asks for a change instead. */
 export async function answerStory(place: Place, story: string, text?: string): Promise<ExitCode> {
-  const { root, backlogFile } = openProject(place);
+  const { file, paths } = openProjectFiles(place);
   const goOn = "Start the loop to go on: `ralph-tui` or `ralph-tui --ci`.";
-  const [file, paths] = [new BacklogFile(backlogFile), recordPaths(root)];
   if (awaitedApproval(file.story(story), readProgress(paths, story))) {
     const approve = async (parts: Parts) => `${approveLanding(parts, { story })} ${goOn}`;
     if (!text) return throughLoopOrAlone(place, { type: "approve_landing", story }, approve);

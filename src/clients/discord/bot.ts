@@ -17,10 +17,25 @@ import { gist, name } from "../notify/chat-text.ts";
 import { Refusal } from "../notify/discord-client.ts";
 import { type LoopFacts, messageFor } from "../notify/messages.ts";
 import { Outbox } from "../notify/outbox.ts";
-import type { Channel, Message, Post, Presence } from "./channel.ts";
-import { INTENT_REMEDY, idAt, isTyped, snowflake } from "./channel.ts";
-import type { BotMessage, SubjectParts } from "./subjects.ts";
-import { footerOf, questionSubject, settle, storySubject, subjectIn } from "./subjects.ts";
+import {
+  type Channel,
+  INTENT_REMEDY,
+  idAt,
+  isTyped,
+  type Message,
+  type Post,
+  type Presence,
+  snowflake,
+} from "./channel.ts";
+import {
+  type BotMessage,
+  footerOf,
+  questionSubject,
+  type SubjectParts,
+  settle,
+  storySubject,
+  subjectIn,
+} from "./subjects.ts";
 
 export interface BotParts extends SubjectParts {
   config: DiscordConfig;

@@ -11,7 +11,7 @@ import type { Host } from "./host.ts";
 const PATIENCE_MS = 45_000;
 const POLL_MS = 250;
 
-interface PendingProposal {
+interface PlanningRun {
   id: string;
   prd: string;
   done: Promise<unknown>;
@@ -20,8 +20,8 @@ interface PendingProposal {
 }
 
 export class Proposer {
-  readonly #runs: PendingProposal[] = [];
-  readonly #inTurn = oneAtATime();
+  private readonly runs: PlanningRun[] = [];
+  private readonly inTurn = oneAtATime();
 
   constructor(
     private readonly host: Host,
@@ -30,14 +30,14 @@ export class Proposer {
 
   async submit(prd: string): Promise<string> {
     // Calls can arrive together, and each must see the run that the one before it started.
-    return this.result(await this.#inTurn(() => this.#start(prd)));
+    return this.result(await this.inTurn(() => this.start(prd)));
   }
 
   /**
    * The proposal as text for the client. If its run is still under way, this waits a while and then says to call again.
    */
   async result(id: string): Promise<string> {
-    const run = this.#runs.findLast((each) => each.id === id);
+    const run = this.runs.findLast((each) => each.id === id);
     const until = Date.now() + this.patienceMs;
     while ((run && run.lastWords === undefined) || (await this.host.underway()).some((each) => each.id === id)) {
       if (Date.now() >= until) return `${id} is still being planned. Call get_proposal with this id to go on waiting.`;
@@ -54,8 +54,9 @@ export class Proposer {
     return [...previewOf(openProposal(paths, id)), next].join("\n\n");
   }
 
-  async #start(prd: string): Promise<string> {
-    const busy = this.#runs.find(({ lastWords }) => lastWords === undefined);
+  /** Returns the id of the run or the proposal for a PRD, and starts a run only if there is neither. */
+  private async start(prd: string): Promise<string> {
+    const busy = this.runs.find(({ lastWords }) => lastWords === undefined);
     if (busy?.prd === prd) return busy.id;
     // A client that reconnects gets a new server, while its run goes on in the operator's loop.
     const earlier = [...(await this.host.underway()), ...waitingProposals(recordPaths(this.host.project().root))];
@@ -65,12 +66,12 @@ export class Proposer {
       throw new UserError(`${busy.id} is still being planned. Wait for it with get_proposal, then submit this one.`);
 
     const { id, done } = await this.host.propose(prd);
-    const run: PendingProposal = {
+    const run: PlanningRun = {
       id,
       prd,
       done: done.catch(messageOf).then((lastWords) => Object.assign(run, { lastWords })),
     };
-    this.#runs.push(run);
+    this.runs.push(run);
     return id;
   }
 }

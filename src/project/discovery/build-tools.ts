@@ -1,21 +1,9 @@
-// The build tools that `init` knows, and the parts of a project that they build.
+// The build tools that `init` knows, each with its usual commands.
 
-import { join } from "node:path";
-import { isInside } from "../../base/files.ts";
 import type { ProjectCommands } from "../../workflow/config.ts";
-import { folderAt } from "../detect.ts";
-import { type Folder, go, python, rust, selfIgnoring, viaMake } from "../toolchains.ts";
+import { type Folder, justfileIn } from "../folder.ts";
+import { go, python, rust, selfIgnoring, viaMake } from "../toolchains.ts";
 import { nodeCommands } from "./node-checks.ts";
-import { foldersIn, membersOf } from "./scripts.ts";
-
-/** A folder that one tool builds. Its commands run there. */
-export interface Part extends ProjectCommands {
-  /** From the project's root. */
-  folder: string;
-  /** The file that shows it, from the project's root. */
-  source: string;
-  tool: BuildTool;
-}
 
 export interface BuildTool {
   manifest: RegExp;
@@ -28,25 +16,15 @@ export interface BuildTool {
   configures?: boolean;
 }
 
-const DEEPEST = 2;
-/** Folders whose manifests are not the project's own work. */
-const NOT_A_PART =
-  /(^|\/)(vendor|third[_-]?party|extern(al)?|deps|examples?|samples?|demos?|docs?|website|templates?|fixtures?|testdata|tests?|e2e|bench\w*|fuzz|tools|scripts|dist|build|target|venv|ios|android)(\/|$)/i;
-
+/** The commands of a tool that has the same checks in every project. */
 const checking =
   (...checks: string[]) =>
   () => ({ checks });
 
 /** Adds to a tool's commands that its output folders ignore themselves, unless the project ignores them. */
 function building(folder: Folder, outputs: string[], checks: string[]): ProjectCommands {
-  return {
-    setup:
-      outputs
-        .filter((name) => !folder.ignores(name))
-        .map(selfIgnoring)
-        .join(" && ") || undefined,
-    checks,
-  };
+  const unignored = outputs.filter((name) => !folder.ignores(name));
+  return { setup: unignored.map(selfIgnoring).join(" && ") || undefined, checks };
 }
 
 /** Names a folder to build in. One that is there and not ignored may hold the project's own files. */
@@ -71,13 +49,15 @@ export const PYTHON: BuildTool = {
   nests: true,
 };
 
-const TOOLS: BuildTool[] = [
-  {
-    manifest: /^package\.json$/,
-    programs: /\b(np[mx]|pnpm|yarn|bunx?|node|turbo)\b/,
-    commands: nodeCommands,
-    nests: true,
-  },
+export const NODE: BuildTool = {
+  manifest: /^package\.json$/,
+  programs: /\b(np[mx]|pnpm|yarn|bunx?|node|turbo)\b/,
+  commands: nodeCommands,
+  nests: true,
+};
+
+export const TOOLS: BuildTool[] = [
+  NODE,
   PYTHON,
   { manifest: /^go\.mod$/, programs: /\b(go|gofmt|gotestsum|golangci-lint)\b/, commands: go, nests: true },
   { manifest: /^Cargo\.toml$/, programs: /\bcargo\b/, commands: rust },
@@ -119,11 +99,8 @@ const TOOLS: BuildTool[] = [
     programs: /\b(bundle|rake|rspec|rails|rubocop)\b/,
     commands(folder) {
       const minitest = folder.read("bin/rails") ? "bin/rails test" : "bundle exec rake test";
-      const tests = folder.has("spec")
-        ? ["bundle exec rspec"]
-        : folder.has("test") && folder.has("Rakefile")
-          ? [minitest]
-          : [];
+      const unitTests = folder.has("test") && folder.has("Rakefile") ? [minitest] : [];
+      const tests = folder.has("spec") ? ["bundle exec rspec"] : unitTests;
       const checks = [...(folder.has(".rubocop.yml") ? ["bundle exec rubocop"] : []), ...tests];
       return checks.length > 0 ? { setup: "bundle install", checks } : undefined;
     },
@@ -168,13 +145,13 @@ const TOOLS: BuildTool[] = [
 ];
 
 /** These may wrap any of the others, so they count only where none of those has a check. */
-const WRAPPERS: BuildTool[] = [
+export const WRAPPERS: BuildTool[] = [
   { manifest: /^(GNUm|[Mm])akefile$/, programs: /\bmake\b/, commands: viaMake },
   {
     manifest: /^[Jj]ustfile$/,
     programs: /\bjust\b/,
     commands(folder) {
-      const recipes = folder.read("justfile") || folder.read("Justfile");
+      const recipes = justfileIn(folder);
       return {
         checks: ["lint", "check", "test"]
           .filter((name) => new RegExp(`^@?${name}:`, "m").test(recipes))
@@ -188,55 +165,4 @@ const WRAPPERS: BuildTool[] = [
 /** Whether a command uses one of the tools that build a single language. */
 export function usesKnownTool(command: string): boolean {
   return TOOLS.some(({ programs }) => programs.test(command));
-}
-
-/** Finds the parts of the project at `root`: at its top, and in its subfolders. */
-export function partsOf(root: string): Part[] {
-  const parts: Part[] = [];
-  for (const folder of [".", ...foldersIn(root, DEEPEST).filter((each) => !NOT_A_PART.test(each))]) {
-    const path = join(root, folder);
-    const around = parts.filter((part) => part.folder === "." || isInside(part.folder, folder));
-    // A workspace's own checks cover its packages, and those that it leaves out are no part of the project.
-    const isMember = (tool: BuildTool) =>
-      tool.commands === nodeCommands &&
-      !folderAt(path)
-        .list(".")
-        .some((name) => /lock/.test(name)) &&
-      around.some((part) => membersOf(join(root, part.folder)).length > 0);
-    const found = partsIn(root, folder, TOOLS).filter(
-      ({ tool }) => !isMember(tool) && (tool.nests || !around.some((part) => part.tool === tool)),
-    );
-    // Maven and Gradle, or CMake and Meson, side by side are two ways to build the same code.
-    const own = found.filter(
-      ({ source }) =>
-        !found.some((other) => ALTERNATIVES.some(([first, second]) => first.test(other.source) && second.test(source))),
-    );
-    const hasChecks = [...around, ...own].some(({ checks }) => checks.length > 0);
-    parts.push(
-      ...own,
-      ...(hasChecks
-        ? []
-        : partsIn(root, folder, WRAPPERS)
-            .filter(({ checks }) => checks.length > 0)
-            .slice(0, 1)),
-    );
-  }
-  return parts;
-}
-
-const ALTERNATIVES: [preferred: RegExp, other: RegExp][] = [
-  [/pom\.xml$/, /\.gradle(\.kts)?$/],
-  [/CMakeLists\.txt$/, /(meson\.build|Package\.swift|build\.zig)$/],
-  [/(CMakeLists\.txt|meson\.build)$/, /configure\.ac$/],
-];
-
-function partsIn(root: string, folder: string, tools: BuildTool[]): Part[] {
-  const path = join(root, folder);
-  const opened = folderAt(path, root);
-  return tools.flatMap((tool) => {
-    // Python needs no manifest at the top, where its tests show it.
-    const manifest = opened.list(".").find((name) => tool.manifest.test(name));
-    const commands = manifest || (folder === "." && tool === PYTHON) ? tool.commands(opened, path) : undefined;
-    return commands ? { ...commands, folder, source: manifest ? join(folder, manifest) : "its test files", tool } : [];
-  });
 }

@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { parse } from "yaml";
 import { messageOf } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
+import { isMapping } from "../../base/yaml/document.ts";
 import { readProse } from "../../base/yaml/source.ts";
-import { folderAt } from "../detect.ts";
+import { folderAt } from "../folder.ts";
 
 /** One script of a job. It starts in `folder`, from the top of the repository. */
 export interface Step {
@@ -30,6 +31,9 @@ const NOT_A_GATE =
 const IS_A_GATE = /(?<![a-z])(ci|tests?|lint|checks?|build)(?![a-z])/i;
 /** Matrix keys whose values are different work, and not the same work on another system. */
 const PARTS = /dir|folder|path|package|module|project|task|script|command|cmd|app|service|workspace|crate|check/i;
+
+/** How far GitLab's `extends` and `!reference` are followed. It also ends a cycle. */
+const DEEPEST = 10;
 
 const READERS: [file: RegExp, read: (file: Fields, name: string) => Step[]][] = [
   [/^\.github\/workflows\/.*\.ya?ml$/, gitHubSteps],
@@ -145,14 +149,14 @@ function gitLabSteps(config: Fields, file: string): Step[] {
   const inherited = (job: Fields, depth = 0): Fields =>
     Object.assign(
       {},
-      ...list(depth < 10 ? job.extends : []).map((name) => inherited(fields(config[text(name)]), depth + 1)),
+      ...list(depth < DEEPEST ? job.extends : []).map((name) => inherited(fields(config[text(name)]), depth + 1)),
       job,
     );
   // `!reference [.job, script]` reads as a list that starts with that job's name.
   const linesOf = (script: unknown, depth = 0): string[] => {
     const [first, key] = list(script);
     const referred = Array.isArray(script) && fields(config[text(first)])[text(key)];
-    if (depth > 10 || !Array.isArray(script)) return [text(script)];
+    if (depth > DEEPEST || !Array.isArray(script)) return [text(script)];
     return (referred ? [referred] : script).flatMap((each) => linesOf(each, depth + 1));
   };
   return Object.entries(config).flatMap(([id, value]) => {
@@ -207,14 +211,17 @@ function variablesOf(env: unknown, filled = text): Variables {
   return Object.fromEntries(all.filter(([name, value]) => /^\w+$/.test(name) && !value.includes("$")));
 }
 
+// A CI file may hold anything. These read a value as the kind that is expected, or else as empty.
+
 function fields(value: unknown): Fields {
-  return value && typeof value === "object" && !Array.isArray(value) ? (value as Fields) : {};
+  return isMapping(value) ? value : {};
 }
 
 function list(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
+  return [value ?? []].flat();
 }
 
 function text(value: unknown): string {
-  return Array.isArray(value) ? value.map(text).join(" ") : typeof value === "object" ? "" : String(value ?? "");
+  if (Array.isArray(value)) return value.map(text).join(" ");
+  return typeof value === "object" ? "" : String(value ?? "");
 }

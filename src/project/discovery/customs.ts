@@ -1,9 +1,7 @@
 // Notices a repository's own way with commit messages and its changelog, for `init` to write down.
 
-import { relative } from "node:path";
-import { foldersDown } from "../../base/files.ts";
-import { folderAt } from "../detect.ts";
-import { topOf } from "../project.ts";
+import { folderAt } from "../folder.ts";
+import { foldersDownTo } from "../project.ts";
 
 /** A setting, and why it suits the project. */
 export interface Custom<Value> {
@@ -23,10 +21,11 @@ const CHANGELOG = /^(changelog|changes|history|news|release[-_]?notes)(\.(md|rst
 
 /** Returns the `commit_message` for a repository that wants Conventional Commits. */
 export function commitMessageFor(root: string): Custom<string> | undefined {
-  const sign = foldersAround(root)
+  const sign = foldersDownTo(root)
+    .map((path) => folderAt(path))
     .map(
       (folder) =>
-        folder.list(".").find((name) => LINTER_FILE.test(name)) ??
+        folder.names.find((name) => LINTER_FILE.test(name)) ??
         NAME_LINTERS.find((name) => LINTER_NAMED.test(folder.read(name))),
     )
     .find(Boolean);
@@ -38,10 +37,10 @@ export function changelogFor(root: string): Custom<string | false> | undefined {
   const folder = folderAt(root);
   const name = folder.has("CHANGELOG.md")
     ? "CHANGELOG.md"
-    : folder.list(".").find((each) => CHANGELOG.test(each) && folder.read(each));
+    : folder.names.find((each) => CHANGELOG.test(each) && folder.read(each));
   const text = name ? folder.read(name) : "";
-  const generator = foldersAround(root)
-    .flatMap((each) => each.list("."))
+  const generator = foldersDownTo(root)
+    .flatMap((path) => folderAt(path).names)
     .find((each) => GENERATOR_FILE.test(each));
   if (generator) return { value: false, reason: `${generator} shows that a tool writes it` };
   if (!name) return undefined;
@@ -49,9 +48,4 @@ export function changelogFor(root: string): Custom<string | false> | undefined {
   if (/^#* *\[?v?\d+\.\d|^#.*\d+\.\d/m.test(text) && !/^#* *\[?unreleased\b|^### [A-Z]+-\d+: /im.test(text))
     return { value: false, reason: `${name} has no section for unreleased changes` };
   return name === "CHANGELOG.md" ? undefined : { value: name, reason: "it is the project's own" };
-}
-
-function foldersAround(root: string) {
-  const top = topOf({ root });
-  return foldersDown(top, relative(top, root)).map((path) => folderAt(path));
 }

@@ -5,12 +5,13 @@ import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { isInside } from "../../base/files.ts";
 import { escapeRegExp } from "../../base/text.ts";
-import { folderAt } from "../detect.ts";
+import { folderAt, MAKEFILES } from "../folder.ts";
 import { topOf } from "../project.ts";
-import { nodeProject, scriptCommand, viaMake } from "../toolchains.ts";
-import { CMAKE, type Part, PYTHON, partsOf, usesKnownTool } from "./build-tools.ts";
+import { namesPackage, nodeProject, scriptCommand, viaMake } from "../toolchains.ts";
+import { CMAKE, PYTHON, usesKnownTool } from "./build-tools.ts";
 import { type CiCommand, checksIn, shellWord } from "./ci-commands.ts";
 import { readCi } from "./ci-files.ts";
+import { type Part, partsOf } from "./parts.ts";
 import { reachedBy, whyUnfit, wordsOf } from "./scripts.ts";
 
 export interface FoundCheck {
@@ -27,6 +28,7 @@ export interface Discovery {
   remarks: string[];
 }
 
+/** A command that may become a check. */
 interface Candidate {
   line: string;
   /** Where it runs, from the project's root. */
@@ -40,7 +42,9 @@ const RUNS_TESTS =
 const BUILDER = /^(g?make|ninja)$/;
 /** Files that show a folder to be a configured build, and so no part of a fresh worktree. */
 const CONFIGURED = ["CMakeCache.txt", "build.ninja", "config.status"];
+/** A variable or a parameter that only CI sets. */
 const NEEDS_CI = /\$(?!\(|\{?(HOME|PATH|PWD)\b)|<< *\w+\./;
+/** The start of a command that runs Python: the variables that it sets, and the module or the tool that it names. */
 const PYTHON_TOOL =
   /^((?:\w+=\S+ )*)(?:python[\d.]* -m (\w+)|(pytest|ruff|mypy|flake8|black|isort|pylint|pyright|coverage|tox|nox)|python[\d.]*)(?= |$)/;
 
@@ -57,34 +61,12 @@ export function discoverCommands(root: string): Discovery {
   };
 
   const inCi = steps.flatMap(checksIn).flatMap((command) => inProject(command, root) ?? []);
-  // CI configures and builds such projects in steps, and in folders that it makes for them. The tool's checks stand in.
-  const configured = parts.filter(({ tool }) => tool.configures);
-  const usesTool = (line: string) => configured.some(({ tool }) => tool.programs.test(line));
-  const ofBuild = inCi.filter((each) => usesTool(each.line) || (configured.length > 0 && needsBuild(each, root)));
-  const cmake = configured.find(({ tool }) => tool === CMAKE);
-  if (cmake)
-    configureLike(
-      cmake,
-      ofBuild.filter(({ line }) => CMAKE.programs.test(line)),
-    );
-  for (const { line, source } of ofBuild) {
-    if (!usesTool(line) && !BUILDER.test(wordsOf(line)[0] ?? ""))
-      remarks.push(`Left out \`${line}\` of ${source}: it needs the folder that CI builds in`);
-  }
+  const buildSteps = buildStepsAmong(inCi, parts, root, remarks);
   const fromCi = inCi
-    .filter((each) => !ofBuild.includes(each) && existsSync(join(root, each.folder)))
+    .filter((each) => !buildSteps.includes(each) && existsSync(join(root, each.folder)))
     .filter(isFit)
     .map((each) => forThisMachine(each, root, parts));
-
-  const fromParts = parts.flatMap((part) => {
-    const covering = fromCi.filter((check) => covers(check, part, root));
-    const hasTests = covering.some(({ line, folder }) =>
-      reachedBy(line, join(root, folder)).some((each) => RUNS_TESTS.test(each)),
-    );
-    const needsAll = covering.length === 0 || (part.tool.configures && (ofBuild.length > 0 || !hasTests));
-    const missing = part.checks.filter((line) => needsAll || (!hasTests && RUNS_TESTS.test(line)));
-    return missing.map((line): Candidate => ({ line, folder: part.folder, source: part.source })).filter(isFit);
-  });
+  const fromParts = parts.flatMap((part) => checksMissingFrom(fromCi, part, root, buildSteps.length > 0)).filter(isFit);
 
   const all = [...fromCi, ...fromParts].map((each) => ({ ...each, command: inFolder(each.folder, each.line) }));
   const checks = all.filter(({ command }, index) => all.findIndex((other) => isSame(other.command, command)) === index);
@@ -94,16 +76,51 @@ export function discoverCommands(root: string): Discovery {
         `CI starts ${services.join(" and ")} for \`${command}\`; start yours, and name its port in \`sandbox.host_ports\``,
       );
   }
-  const joined = (kind: "setup" | "format") =>
-    parts
-      .flatMap(({ folder, [kind]: line }) => (!line ? [] : folder === "." ? line : `(${inFolder(folder, line)})`))
-      .join(" && ") || undefined;
   return {
-    setup: joined("setup"),
-    format: joined("format") ?? viaMake(folderAt(root)).format,
+    setup: inEachPart(parts, "setup"),
+    format: inEachPart(parts, "format") ?? viaMake(folderAt(root)).format,
     checks: checks.map(({ command, source }) => ({ command, source })),
     remarks: [...new Set(remarks)],
   };
+}
+
+/**
+ * Returns the commands by which CI configures and builds, in folders that it makes for that. The tool's own checks stand
+ * in for them, and take CI's options. Any other command that needs such a folder gets a remark.
+ */
+function buildStepsAmong(inCi: Candidate[], parts: Part[], root: string, remarks: string[]): Candidate[] {
+  const configured = parts.filter(({ tool }) => tool.configures);
+  if (configured.length === 0) return [];
+  const usesTool = (line: string) => configured.some(({ tool }) => tool.programs.test(line));
+  const steps = inCi.filter((each) => usesTool(each.line) || needsBuild(each, root));
+  const cmake = configured.find(({ tool }) => tool === CMAKE);
+  const cmakeSteps = steps.filter(({ line }) => CMAKE.programs.test(line));
+  if (cmake) configureLike(cmake, cmakeSteps);
+  for (const { line, source } of steps) {
+    if (!usesTool(line) && !BUILDER.test(wordsOf(line)[0] ?? ""))
+      remarks.push(`Left out \`${line}\` of ${source}: it needs the folder that CI builds in`);
+  }
+  return steps;
+}
+
+/** Returns the checks of a part's own tool that are needed besides CI's: all of them, its tests, or none. */
+function checksMissingFrom(fromCi: Candidate[], part: Part, root: string, ciBuilds: boolean): Candidate[] {
+  const covering = fromCi.filter((check) => covers(check, part, root));
+  const hasTests = covering.some(({ line, folder }) =>
+    reachedBy(line, join(root, folder)).some((each) => RUNS_TESTS.test(each)),
+  );
+  const needsAll = covering.length === 0 || (part.tool.configures && (ciBuilds || !hasTests));
+  const missing = part.checks.filter((line) => needsAll || (!hasTests && RUNS_TESTS.test(line)));
+  return missing.map((line) => ({ line, folder: part.folder, source: part.source }));
+}
+
+/** Joins the parts' commands of one kind into one line. */
+function inEachPart(parts: Part[], kind: "setup" | "format"): string | undefined {
+  const lines = parts.flatMap(({ folder, [kind]: line }) => {
+    if (!line) return [];
+    return folder === "." ? line : `(${inFolder(folder, line)})`;
+  });
+  return lines.join(" && ") || undefined;
 }
 
 /** Returns a command of CI's as the project would run it. In a larger repository, it must run in the project or name it. */
@@ -125,7 +142,7 @@ function needsBuild({ line, folder }: Candidate, root: string): boolean {
   const [program = ""] = wordsOf(line);
   if (BUILDER.test(program)) {
     const { has } = folderAt(join(root, folder, /\s-C ?(\S+)/.exec(line)?.[1] ?? ""));
-    return CONFIGURED.some(has) || !["GNUmakefile", "makefile", "Makefile"].some(has);
+    return CONFIGURED.some(has) || !MAKEFILES.some(has);
   }
   const [first = "."] = join(folder, /^[\w.]/.test(program) ? dirname(program) : ".").split("/");
   const isInstalled = /^(node_modules|vendor|\.?venv)$/.test(first);
@@ -161,13 +178,11 @@ function forThisMachine(check: Candidate, root: string, parts: Part[]): Candidat
   if (!part || !called) return check;
   const tool = module ?? program;
   const opened = folderAt(join(root, folder), root);
-  const declared = opened
-    .list(".")
+  const declared = opened.names
     .filter((file) => PYTHON.manifest.test(file))
     .map(opened.read)
     .join("\n");
-  const isInstalled =
-    !tool || tool === "unittest" || new RegExp(`(^|["' ])${tool}(?![\\w.-])`, "m").test(`${declared}\n${part.setup}`);
+  const isInstalled = !tool || tool === "unittest" || namesPackage(`${declared}\n${part.setup}`, tool);
   const runner = opened.has("uv.lock") ? "uv run --no-sync " : opened.has("poetry.lock") ? "poetry run " : ".venv/bin/";
   if (!part.setup && isInstalled)
     return { ...check, line: line.replace(called, `${settings}python3${tool ? ` -m ${tool}` : ""}`) };

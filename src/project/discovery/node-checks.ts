@@ -1,18 +1,23 @@
 // The checks of a Node project or workspace, from what its scripts do as well as from their names.
 
 import { join, relative } from "node:path";
-import { foldersDown } from "../../base/files.ts";
 import type { ProjectCommands } from "../../workflow/config.ts";
-import { folderAt } from "../detect.ts";
-import { topOf } from "../project.ts";
-import { type Folder, node, nodeProject, scriptCommand } from "../toolchains.ts";
+import { type Folder, folderAt } from "../folder.ts";
+import { foldersDownTo } from "../project.ts";
+import { node, nodeProject, scriptCommand } from "../toolchains.ts";
 import { shellWord } from "./ci-commands.ts";
 import { membersOf, reachedBy, whyUnfit } from "./scripts.ts";
 
 const TYPE_CHECKER = /(^|[ /])(tsc|tsgo|vue-tsc|svelte-check|astro check|nux[ti] typecheck)( |$)/;
 
+interface Kind {
+  names: RegExp[];
+  /** Matches a script of this kind by what it runs, whatever its name. */
+  runs?: RegExp;
+}
+
 /** The kinds of script, in the order that they run, each with its names by preference. Other packages' types need the build. */
-const KINDS: { names: RegExp[]; runs?: RegExp }[] = [
+const KINDS: Kind[] = [
   { names: [/^lint$/, /^lint[:-](check|ci)$/] },
   { names: [/^(format|fmt|prettier)[:-]check$|^check[:-]format$/] },
   { names: [/^build$/] },
@@ -55,12 +60,11 @@ export function nodeCommands(folder: Folder, path: string): ProjectCommands | un
 
 /** Returns the workspace above `path` of which it is a package, if there is one. */
 function workspaceAround(path: string): string | undefined {
-  const top = topOf({ root: path });
-  return foldersDown(top, relative(top, path)).findLast((each) => membersOf(each).includes(relative(each, path)));
+  return foldersDownTo(path).findLast((each) => membersOf(each).includes(relative(each, path)));
 }
 
 /** Lists a package's scripts of one kind, up to the first that is fit to be a check. */
-function scriptsOf({ names, runs }: (typeof KINDS)[number], path: string, manager: string): string[] {
+function scriptsOf({ names, runs }: Kind, path: string, manager: string): string[] {
   const scripts = Object.entries(nodeProject(folderAt(path))?.scripts ?? {}).filter(([, script]) => script.trim());
   const named = names.flatMap((pattern) => scripts.filter(([name]) => pattern.test(name)));
   const doing = scripts.filter(
@@ -75,7 +79,7 @@ function scriptsOf({ names, runs }: (typeof KINDS)[number], path: string, manage
 }
 
 /** Returns the commands that run one kind of script in a workspace's packages: in all at once, where that is safe. */
-function inMembers(kind: (typeof KINDS)[number], path: string, members: string[], manager: string): string[] {
+function inMembers(kind: Kind, path: string, members: string[], manager: string): string[] {
   const uses = members.flatMap((member) =>
     scriptsOf(kind, join(path, member), manager).map((name) => ({ member, name })),
   );

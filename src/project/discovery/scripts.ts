@@ -6,9 +6,10 @@ import picomatch from "picomatch";
 import { parse } from "yaml";
 import { unlessItFails } from "../../base/errors.ts";
 import { escapeRegExp, oneLine } from "../../base/text.ts";
-import { folderAt } from "../detect.ts";
+import { folderAt, justfileIn, makefileIn } from "../folder.ts";
 import { NEVER_PASSES, nodeProject } from "../toolchains.ts";
 
+/** One piece of a script: a separator, a comment, a word with its quotes and substitutions, or blanks. */
 const PIECE = /&&|[;\n]|(?<=^|\s)#.*|(?:\$\([^)]*\)|"(?:\\.|[^"\\])*"|'[^']*'|[^\s;&]|&(?!&))+|[ \t]+/g;
 
 /** Options and tools that change files, each unless the second pattern is in the command too. */
@@ -26,6 +27,7 @@ const REWRITES: [writes: RegExp, unless?: RegExp][] = [
 
 /** Splits a script into its commands. With `unconditional`, those within `if`, a loop or a function are left out. */
 export function commandsIn(script: string, { unconditional = false } = {}): string[] {
+  // Continued lines are joined, and here-documents dropped.
   const joined = script.replace(/\s*\\\n\s*/g, " ").replace(/<<-? *["']?(\w+)[\s\S]*?\n\s*\1$/gm, "");
   const commands = [""];
   for (const piece of joined.match(PIECE) ?? []) {
@@ -51,7 +53,9 @@ export function wordsOf(command: string): string[] {
 
 /** Lists the commands that `line` comes to in the folder at `path`: its own, and those of the scripts and targets that it names. */
 export function reachedBy(line: string, path: string, seen = new Set<string>()): string[] {
-  if (seen.size === seen.add(`${path}\n${line}`).size) return [];
+  const key = `${path}\n${line}`;
+  if (seen.has(key)) return [];
+  seen.add(key);
   let folder = path;
   return commandsIn(line).flatMap((command) => {
     const words = wordsOf(command.replace(/^[@(-]+/, "").replace("$(MAKE)", "make"));
@@ -92,8 +96,7 @@ function scriptsNamed(words: string[], path: string): [script: string, path: str
   }
   const program = words[0] ?? "";
   if (/^(g?make|just)$/.test(program)) {
-    const file = ["GNUmakefile", "makefile", "Makefile"].map(folder.read).join("");
-    const rules = program === "just" ? folder.read("justfile") || folder.read("Justfile") : file;
+    const rules = program === "just" ? justfileIn(folder) : makefileIn(folder);
     const goals = names.length > 1 ? names.slice(1) : (/^\w[\w-]*(?= *:(?!=))/m.exec(rules) ?? []);
     return goals.flatMap((goal): [string, string][] => {
       const rule = new RegExp(`^@?${escapeRegExp(goal)} *::?(?!=)([^#\\n]*).*((?:\\n+[\\t ].*)*)`, "m");

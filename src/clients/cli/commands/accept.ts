@@ -1,25 +1,21 @@
 import { acceptAll } from "../../../backlog/accept.ts";
-import { BacklogFile } from "../../../backlog/file.ts";
 import { EXIT } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
 import { wrappingUp } from "../../../coordinator/milestones.ts";
-import { openProject } from "../../../project/locate.ts";
 import { appendLine } from "../../../record/append.ts";
-import { recordPaths } from "../../../record/paths.ts";
 import { epicsOf, isComplete, progressInWords } from "../../../workflow/epics.ts";
 import type { Emit } from "../../../workflow/event.ts";
 import type { CliCommand } from "../invocation.ts";
+import { openProjectFiles } from "../project-files.ts";
 import { liveNow } from "../running-loop.ts";
 
 export const run: CliCommand = async (place, [id = ""]) => {
-  const project = openProject(place);
-  const backlog = new BacklogFile(project.backlogFile);
+  const { project, file: backlog, paths } = openProjectFiles(place);
   for (const story of await acceptAll(backlog, id))
     console.log(`${story.id} is ${story.status}: ${oneLine(story.title)}`);
   const epic = epicsOf(backlog.read()).find((each) => each.id === id);
   if (epic && !isComplete(epic)) console.log(`${id} is not finished: ${progressInWords(epic)}.`);
 
-  const paths = recordPaths(project.root);
   const emit: Emit = (event) => {
     if (event.type === "notice") console.error(oneLine(event.text));
     if (event.type !== "milestone.finished") return;

@@ -1,12 +1,11 @@
-import { BacklogFile } from "../../../backlog/file.ts";
 import { UserError } from "../../../base/errors.ts";
 import type { Place } from "../../../project/locate.ts";
-import { openProject } from "../../../project/locate.ts";
 import type { CliCommand } from "../invocation.ts";
+import { openProjectFiles } from "../project-files.ts";
 import { liveNow, sendAndPrint } from "../running-loop.ts";
 
 export const run: CliCommand<{ always?: boolean }> = async (place, [id], { always }) => {
-  if (id === undefined || (await isAsk(place, id)))
+  if (id === undefined || (await isPermissionRequest(place, id)))
     return sendAndPrint(place, { type: "answer", ask: id, answer: always ? "always" : "once" });
   if (always)
     throw new UserError(
@@ -16,10 +15,10 @@ export const run: CliCommand<{ always?: boolean }> = async (place, [id], { alway
   return answerStory(place, id);
 };
 
-/** Whether `id` names an ask, not a story. Asks are numbered; if a story has the same id, an open ask goes first. */
-async function isAsk(place: Place, id: string): Promise<boolean> {
+/** Whether `id` is the number of a permission request. If a story has the same id, an open request goes first. */
+async function isPermissionRequest(place: Place, id: string): Promise<boolean> {
   if (!/^\d+$/.test(id)) return false;
-  const { root, backlogFile } = openProject(place);
-  if ((await liveNow(root)).asks.some((ask) => ask.id === id)) return true;
-  return !new BacklogFile(backlogFile).find(id);
+  const { project, file } = openProjectFiles(place);
+  if ((await liveNow(project.root)).asks.some((ask) => ask.id === id)) return true;
+  return !file.find(id);
 }

@@ -1,16 +1,14 @@
 import { UserError } from "../../../base/errors.ts";
 import { dropChanges, fileChanges } from "../../../coordinator/ad-hoc/runs.ts";
 import { openProject } from "../../../project/locate.ts";
-import { expanded, slipIn } from "../../../project/slash-commands.ts";
+import { expanded, misspeltCommandWarning } from "../../../project/slash-commands.ts";
 import { runAdHocCommand } from "../ad-hoc.ts";
 import type { CliCommand, LoopFlags } from "../invocation.ts";
 import { throughLoopOrAlone } from "../through-loop.ts";
 
-export const run: CliCommand<LoopFlags & { file?: string; drop?: string; continue?: string }> = (
-  place,
-  [text = ""],
-  flags,
-) => {
+type Flags = LoopFlags & { file?: string; drop?: string; continue?: string };
+
+export const run: CliCommand<Flags> = (place, [text = ""], flags) => {
   const { file, drop } = flags;
   if (file) {
     const command = { type: "file_errand", id: file, title: text } as const;
@@ -19,7 +17,7 @@ export const run: CliCommand<LoopFlags & { file?: string; drop?: string; continu
   if (drop) return throughLoopOrAlone(place, { type: "drop_errand", id: drop }, (parts) => dropChanges(parts, drop));
   if (text.trim() === "") throw new UserError('Give the request in quotes: ralph-tui ask "Where are totals rounded?"');
   const { root } = openProject(place);
-  const slip = slipIn(root, text);
-  if (slip) console.error(slip);
+  const warning = misspeltCommandWarning(root, text);
+  if (warning) console.error(warning);
   return runAdHocCommand(place, { type: "errand", text: expanded(root, text), continues: flags.continue }, flags);
 };

@@ -18,7 +18,7 @@ export const run: CliCommand<LoopFlags> = async (place, _args, flags) => {
       mode: "ci" as const,
       interrupt: interruptSignal(),
       onEvent: print,
-      onAfterword: console.error,
+      onLateWarning: console.error,
     };
     return (await runLoopHere(openProject(place), options)).exit;
   } catch (error) {

@@ -21,6 +21,7 @@ import { createSample, demoEnvironment, dropWorktrees, liveEnvironment } from ".
 import { demoReply } from "../../demo/script.ts";
 import type { CliCommand } from "../invocation.ts";
 import { tellLoop } from "../running-loop.ts";
+import { hasTerminal } from "../terminal.ts";
 
 /** Milliseconds between the chunks of a response: a person needs time to read. */
 const PACE = { screen: 90, ci: 2 };
@@ -51,8 +52,7 @@ export const run: CliCommand<Flags> = async (place, _args, flags) => {
   if (place.backlog) throw new UserError("The demo brings its own backlog. Leave out --backlog.");
   if (!live && (flags.yes || flags.backend))
     throw new UserError("--yes and --backend work only with --live. The plain demo's model is scripted.");
-  if (!ci && !(process.stdin.isTTY && process.stdout.isTTY))
-    throw new UserError("The demo's screen needs a terminal. Without one, add --ci.");
+  if (!ci && !hasTerminal()) throw new UserError("The demo's screen needs a terminal. Without one, add --ci.");
 
   const home = realpathSync(mkdtempSync(join(tmpdir(), "ralph-demo-")));
   const root = dir === undefined ? join(home, "shop") : resolve(place.cwd, dir);

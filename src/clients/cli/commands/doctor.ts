@@ -10,19 +10,16 @@ import type { CliCommand, LoopFlags } from "../invocation.ts";
 
 /** How often a running command's time is shown again: in place on a terminal, and otherwise on a new line. */
 const TICK_MS = { terminal: 1000, log: 30_000 };
+/** On a terminal a command is cut so that its line, with these further columns, does not wrap. */
+const BESIDE_COMMAND = 26;
+const SHORTEST_COMMAND = 20;
 const MARKS = { ok: "✓", warning: "!", failed: "✗" };
 
 export const run: CliCommand<LoopFlags> = async (place, _args, { backend }) => {
   const signal = interruptSignal();
   let exit: number = EXIT.ok;
-  for await (const finding of examine(
-    place,
-    process.env,
-    backend,
-    signal,
-    { examineHive, examineDiscord },
-    showProgress(),
-  )) {
+  const findings = examine(place, process.env, backend, signal, { examineHive, examineDiscord }, showProgress());
+  for await (const finding of findings) {
     console.log(`${MARKS[finding.result]} ${finding.subject}: ${plain(finding.text).replaceAll("\n", "\n    ")}`);
     exit ||= finding.exit ?? EXIT.ok;
   }
@@ -37,7 +34,7 @@ function showProgress(): Emit {
   let timer: NodeJS.Timeout | undefined;
   return (event) => {
     if (event.type !== "check.start" && event.type !== "check.end") return;
-    const command = oneLine(event.command, isTTY ? Math.max(columns - 26, 20) : undefined);
+    const command = oneLine(event.command, isTTY ? Math.max(columns - BESIDE_COMMAND, SHORTEST_COMMAND) : undefined);
     clearInterval(timer);
     if (event.type === "check.end")
       return print(`  ${command}: ${event.ok ? "took" : "ended after"} ${formatDuration(event.ms)}`, true);

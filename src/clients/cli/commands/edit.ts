@@ -1,19 +1,16 @@
 import { editInEditor } from "../../../backlog/edit-form.ts";
-import { BacklogFile } from "../../../backlog/file.ts";
 import { EDITABLE, editStory, moveStory, type StoryEdit } from "../../../backlog/manage.ts";
 import { EXIT, UserError } from "../../../base/errors.ts";
 import { plain } from "../../../base/text.ts";
-import { openProject } from "../../../project/locate.ts";
-import { recordPaths } from "../../../record/paths.ts";
 import { MOVES, type Move } from "../../../workflow/priority.ts";
-import { editFile } from "../editor.ts";
 import type { CliCommand } from "../invocation.ts";
+import { openProjectFiles } from "../project-files.ts";
+import { editFile } from "../terminal.ts";
 
 type Flags = StoryEdit & Partial<Record<Move | "bug", boolean>>;
 
 export const run: CliCommand<Flags> = async (place, [id = ""], flags) => {
-  const { root, backlogFile } = openProject(place);
-  const [file, paths] = [new BacklogFile(backlogFile), recordPaths(root)];
+  const { file, paths } = openProjectFiles(place);
   if (flags.bug && !file.story(id).id.startsWith("B-"))
     throw new UserError(`Only its id marks a bug, and ${id} keeps its id. To have it built first, give --next.`);
   const move = MOVES.find((each) => flags[each]);

@@ -1,14 +1,12 @@
 import { resolve } from "node:path";
 import { type ImportOptions, importFile } from "../../../backlog/import/import.ts";
-import { openBacklog } from "../../../backlog/open.ts";
 import { EXIT } from "../../../base/errors.ts";
 import { count, oneLine } from "../../../base/text.ts";
-import { openProject } from "../../../project/locate.ts";
 import type { CliCommand } from "../invocation.ts";
+import { openProjectFiles } from "../project-files.ts";
 
 export const run: CliCommand<ImportOptions> = async (place, [path = ""], flags) => {
-  const project = openProject(place);
-  const file = openBacklog(project, process.env);
+  const { project, file } = openProjectFiles(place);
   const options = { ...flags, root: project.root };
   const { format, added, known, warnings } = await importFile(file, resolve(place.cwd, path), options);
   console.error(`Format: ${format}`);

@@ -5,8 +5,7 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import { EXIT, UserError } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
 import { runningProposals } from "../../../coordinator/ad-hoc/records.ts";
-import type { Place } from "../../../project/locate.ts";
-import { findRoot, openProject } from "../../../project/locate.ts";
+import { findRoot, openProject, type Place } from "../../../project/locate.ts";
 import { recordPaths } from "../../../record/paths.ts";
 import type { Host } from "../../mcp/host.ts";
 import { mcpServer } from "../../mcp/server.ts";
@@ -47,9 +46,12 @@ function hostAt(place: Place, ending: AbortSignal): Host {
     async propose(source) {
       const { startAdHocRun } = await import("../ad-hoc.ts");
       if (ending.aborted) throw new UserError("The server is ending, so nothing was planned.");
-      const order = { type: "propose", source, from: "mcp" } as const;
-      const { id, done } = await startAdHocRun(openProject(place), order, { interrupt: ending, outlivesCaller: true });
-      return { id, done: done.then(({ record }) => record?.answer || "The loop ended before it answered.") };
+      const command = { type: "propose", source, from: "mcp" } as const;
+      const { id, done } = await startAdHocRun(openProject(place), command, {
+        interrupt: ending,
+        outlivesCaller: true,
+      });
+      return { id, done: done.then(({ lastWords }) => lastWords) };
     },
   };
 }

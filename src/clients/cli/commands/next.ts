@@ -1,15 +1,14 @@
-import { BacklogFile } from "../../../backlog/file.ts";
 import { EXIT } from "../../../base/errors.ts";
 import { count, jsonLine, oneLine } from "../../../base/text.ts";
-import { openProject } from "../../../project/locate.ts";
 import { standingHolds } from "../../../record/holds.ts";
 import { survey } from "../../../workflow/selection.ts";
 import type { CliCommand } from "../invocation.ts";
+import { openProjectFiles } from "../project-files.ts";
 import { liveNow } from "../running-loop.ts";
 
 export const run: CliCommand<{ json?: boolean }> = async (place, _args, { json }) => {
-  const project = openProject(place);
-  const backlog = new BacklogFile(project.backlogFile).read();
+  const { project, file } = openProjectFiles(place);
+  const backlog = file.read();
   const { holds } = await liveNow(project.root);
   const { ready, waiting } = survey(backlog, standingHolds(project, backlog, holds));
   const [next] = ready;

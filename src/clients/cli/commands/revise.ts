@@ -1,12 +1,10 @@
-import { BacklogFile } from "../../../backlog/file.ts";
 import { EXIT, type ExitCode, UserError } from "../../../base/errors.ts";
 import type { Place } from "../../../project/locate.ts";
-import { openProject } from "../../../project/locate.ts";
-import { recordPaths } from "../../../record/paths.ts";
 import { readProgress } from "../../../record/story-store.ts";
 import { requireWaitingPlan } from "../../../workflow/edits.ts";
-import { editFile } from "../editor.ts";
 import type { CliCommand } from "../invocation.ts";
+import { openProjectFiles } from "../project-files.ts";
+import { editFile } from "../terminal.ts";
 import { answerStory } from "../through-loop.ts";
 
 export const run: CliCommand<{ edit?: boolean }> = async (place, [id = "", text = ""], { edit = false }) => {
@@ -18,10 +16,8 @@ export const run: CliCommand<{ edit?: boolean }> = async (place, [id = "", text 
 };
 
 async function editPlan(place: Place, id: string): Promise<ExitCode> {
-  const { root, backlogFile } = openProject(place);
-  const paths = recordPaths(root);
-  const story = new BacklogFile(backlogFile).story(id);
-  requireWaitingPlan(story, readProgress(paths, id));
+  const { file, paths } = openProjectFiles(place);
+  requireWaitingPlan(file.story(id), readProgress(paths, id));
   await editFile(paths.plan(id), process.env);
   console.log(`The engineer will get the plan as you left it. Run \`ralph-tui approve ${id}\` when it is right.`);
   return EXIT.ok;

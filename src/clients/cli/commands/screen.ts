@@ -1,22 +1,16 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { openBacklog } from "../../../backlog/open.ts";
 import { EXIT, UserError } from "../../../base/errors.ts";
 import { packageFile } from "../../../base/files.ts";
 import { redactor } from "../../../base/secrets.ts";
 import { formatDuration } from "../../../base/time.ts";
 import { childEnvironment, secretVariables } from "../../../process/environment.ts";
 import type { Environment } from "../../../process/shell.ts";
-import { openProject } from "../../../project/locate.ts";
 import type { Project } from "../../../project/project.ts";
-import { recordPaths } from "../../../record/paths.ts";
 import type { Reply } from "../../../workflow/command.ts";
 import type { Host } from "../../tui/host.ts";
-import { editFile } from "../editor.ts";
 import type { CliCommand, LoopFlags } from "../invocation.ts";
+import { openProjectFiles } from "../project-files.ts";
 import { connectToLoop, launchLoop, liveNow } from "../running-loop.ts";
-import { openShell } from "../user-shell.ts";
+import { editFile, editText, hasTerminal, openShell } from "../terminal.ts";
 
 /**
  * How long to wait before setting a V8 flag. A changed flag voids the code caches, so all must be loaded and
@@ -25,12 +19,10 @@ import { openShell } from "../user-shell.ts";
 const STARTED_MS = 5000;
 
 export const run: CliCommand<LoopFlags> = async (place, _args, flags) => {
-  if (!process.stdin.isTTY || !process.stdout.isTTY)
-    throw new UserError("The screen needs a terminal. To run without one, use `ralph-tui --ci`.");
+  if (!hasTerminal()) throw new UserError("The screen needs a terminal. To run without one, use `ralph-tui --ci`.");
   const { env } = process;
-  const project = openProject(place);
+  const { project, file: backlogFile, paths } = openProjectFiles(place);
   if (flags.concurrency) await refuseOtherConcurrency(project.root, flags.concurrency);
-  const backlogFile = openBacklog(project, env);
   const backlog = backlogFile.read();
   // What the first frame does not need is imported when it is used.
   const host: Host = {
@@ -41,11 +33,11 @@ export const run: CliCommand<LoopFlags> = async (place, _args, flags) => {
     startLoop: () => launchLoop(project, flags, env),
     diff: async (id) => (await import("../story-diff.ts")).storyDiff(project, id, env),
     run: (command, signal, onOutput) => runCommand(project, env, command, { signal, onOutput }),
-    edit: (text) => edit(text, env),
+    edit: (text) => editText(text, env),
     editFile: (path) => editFile(path, env),
     async openEvidence(story, board) {
       const { openInBrowser, writeEvidencePage } = await import("../evidence-page.ts");
-      const page = writeEvidencePage(story, board, recordPaths(project.root));
+      const page = writeEvidencePage(story, board, paths);
       await openInBrowser(page, env);
       return page;
     },
@@ -102,16 +94,4 @@ async function tryStory({ root, backlogFile }: Project, id: string, env: Environ
   // The screen would hide the reason at once.
   if (exitCode !== EXIT.failed && exitCode !== EXIT.usage) return;
   await execa("sh", ["-c", "echo; echo Press enter to go back.; read -r line"], { stdio: "inherit", reject: false });
-}
-
-async function edit(text: string, env: Environment): Promise<string> {
-  const folder = mkdtempSync(join(tmpdir(), "ralph-tui-"));
-  const file = join(folder, "message.md");
-  try {
-    writeFileSync(file, text);
-    await editFile(file, env);
-    return readFileSync(file, "utf8");
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }

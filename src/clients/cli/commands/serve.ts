@@ -11,7 +11,7 @@ export const run: CliCommand<LoopFlags> = async (place, _args, { backend, concur
     backend,
     concurrency,
     interrupt: interruptSignal(),
-    onAfterword: console.error,
+    onLateWarning: console.error,
   });
   if (exit !== EXIT.ok) console.error(reason);
   return exit;

@@ -1,9 +1,8 @@
-import { BacklogFile, storyIn } from "../../../backlog/file.ts";
+import { storyIn } from "../../../backlog/file.ts";
 import { EXIT } from "../../../base/errors.ts";
 import { jsonLine } from "../../../base/text.ts";
-import { openProject } from "../../../project/locate.ts";
 import { standingHolds } from "../../../record/holds.ts";
-import { type RecordPaths, recordPaths } from "../../../record/paths.ts";
+import type { RecordPaths } from "../../../record/paths.ts";
 import { picturePath } from "../../../record/pictures.ts";
 import { readTimeline } from "../../../record/read.ts";
 import { readProgress } from "../../../record/story-store.ts";
@@ -14,12 +13,11 @@ import { boardOf } from "../../tui/board.ts";
 import { printLines } from "../../tui/text/line.ts";
 import { reportBlocks } from "../../tui/views/report.ts";
 import type { CliCommand } from "../invocation.ts";
+import { openProjectFiles } from "../project-files.ts";
 
 export const run: CliCommand<{ json?: boolean; open?: boolean }> = async (place, [id = ""], { json, open }) => {
-  const project = openProject(place);
-  const { root, backlogFile } = project;
-  const paths = recordPaths(root);
-  const backlog = new BacklogFile(backlogFile).read();
+  const { project, file, paths } = openProjectFiles(place);
+  const backlog = file.read();
   const story = storyIn(backlog, id);
   const board = boardOf(backlog, standingHolds(project, backlog));
   if (open) {

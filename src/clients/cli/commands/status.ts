@@ -1,21 +1,19 @@
-import { BacklogFile } from "../../../backlog/file.ts";
 import { EXIT } from "../../../base/errors.ts";
 import { count, jsonLine, oneLine } from "../../../base/text.ts";
-import { openProject } from "../../../project/locate.ts";
 import { standingHolds } from "../../../record/holds.ts";
-import { recordPaths } from "../../../record/paths.ts";
 import { inspectState } from "../../../record/story-store.ts";
 import { queueInWords } from "../../../workflow/describe.ts";
 import { epicsOf, milestonesOf, progressInWords } from "../../../workflow/epics.ts";
 import type { Live } from "../../../workflow/live.ts";
 import { overviewOf } from "../../../workflow/overview.ts";
 import { type Survey, survey } from "../../../workflow/selection.ts";
-import type { Backlog, Status } from "../../../workflow/story.ts";
-import { IN_FLIGHT } from "../../../workflow/story.ts";
+import { type Backlog, IN_FLIGHT, type Status } from "../../../workflow/story.ts";
 import { subjectOf } from "../../../workflow/tool-call.ts";
 import type { CliCommand } from "../invocation.ts";
+import { openProjectFiles } from "../project-files.ts";
 import { liveNow } from "../running-loop.ts";
 
+/** The order in which the stories that cannot run now are listed. */
 const ORDER: Status[] = [
   "review",
   "testing",
@@ -29,13 +27,13 @@ const ORDER: Status[] = [
 ];
 
 export const run: CliCommand<{ json?: boolean }> = async (place, _args, { json }) => {
-  const project = openProject(place);
-  const backlog = new BacklogFile(project.backlogFile).read();
+  const { project, file, paths } = openProjectFiles(place);
+  const backlog = file.read();
   const live = await liveNow(project.root);
   // Why the last loop held a story is worth knowing after it has exited, too.
   const surveyed = survey(backlog, standingHolds(project, backlog));
   for (const { id } of backlog.stories.filter(({ status }) => IN_FLIGHT.includes(status))) {
-    const { fault, isRefused } = inspectState(recordPaths(project.root), id);
+    const { fault, isRefused } = inspectState(paths, id);
     // A refused file is the reason why its story waits, and is shown with that.
     if (fault && !isRefused) console.error(`warning: ${fault}`);
   }

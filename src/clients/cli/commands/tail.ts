@@ -1,8 +1,7 @@
 // Follows the agents' output until the loop ends. With no loop it prints what a story left, or waits for one.
+
 import { existsSync } from "node:fs";
-import { BacklogFile } from "../../../backlog/file.ts";
 import { EXIT } from "../../../base/errors.ts";
-import { openProject } from "../../../project/locate.ts";
 import { batched, watchLive } from "../../../record/follow.ts";
 import { recordPaths } from "../../../record/paths.ts";
 import { readLive } from "../../../record/read.ts";
@@ -10,15 +9,17 @@ import { isValidId } from "../../../workflow/story.ts";
 import type { Connection } from "../../control/client.ts";
 import { Tail } from "../../tui/stream/tail.ts";
 import type { CliCommand } from "../invocation.ts";
+import { openProjectFiles } from "../project-files.ts";
 import { connectToLoop } from "../running-loop.ts";
 
 const BATCH_MS = 100;
 
 export const run: CliCommand = async (place, [id]) => {
-  const { root, backlogFile } = openProject(place);
-  const paths = recordPaths(root);
+  const { project, file, paths } = openProjectFiles(place);
+  const { root } = project;
   const hasOutput = id !== undefined && isValidId(id) && existsSync(paths.stream(id));
-  if (id !== undefined && !hasOutput) new BacklogFile(backlogFile).story(id);
+  // This throws if there is no such story.
+  if (id !== undefined && !hasOutput) file.story(id);
 
   const loop = await connectToLoop(root);
   const tail = new Tail(paths, id);

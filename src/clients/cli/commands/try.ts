@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import { EXIT, type ExitCode, UserError } from "../../../base/errors.ts";
 import { bullets, oneLine, paragraphs, plain } from "../../../base/text.ts";
-import type { StoryCode } from "../../../coordinator/try-story.ts";
-import { withStoryCode } from "../../../coordinator/try-story.ts";
+import { type StoryCode, withStoryCode } from "../../../coordinator/try-story.ts";
 import { openParts } from "../../../coordinator/wiring.ts";
 import { openProject } from "../../../project/locate.ts";
 import type { DevConfig } from "../../../workflow/config.ts";
@@ -11,7 +10,7 @@ import { withApp } from "../../../workspace/dev-server.ts";
 import { projectFolderOf } from "../../../workspace/workspace.ts";
 import { interruptSignal } from "../interrupt.ts";
 import type { CliCommand } from "../invocation.ts";
-import { openShell } from "../user-shell.ts";
+import { openShell } from "../terminal.ts";
 
 export const run: CliCommand = async (place, [id = ""]) => {
   const project = openProject(place);

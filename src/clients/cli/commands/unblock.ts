@@ -1,22 +1,18 @@
 import { reopenEpics } from "../../../backlog/accept.ts";
-import { BacklogFile } from "../../../backlog/file.ts";
 import { EXIT, UserError } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
-import { openProject } from "../../../project/locate.ts";
 import { standingHolds } from "../../../record/holds.ts";
-import { recordPaths } from "../../../record/paths.ts";
 import { StoryStore } from "../../../record/story-store.ts";
 import { unblock } from "../../../workflow/edits.ts";
 import { awaitsLanding } from "../../../workflow/hold.ts";
 import { survey } from "../../../workflow/selection.ts";
 import { isBlocked } from "../../../workflow/story.ts";
 import type { CliCommand } from "../invocation.ts";
+import { openProjectFiles } from "../project-files.ts";
 import { tellLoop } from "../running-loop.ts";
 
 export const run: CliCommand = async (place, [id = "", answer = ""]) => {
-  const project = openProject(place);
-  const { root, backlogFile } = project;
-  const file = new BacklogFile(backlogFile);
+  const { project, file, paths } = openProjectFiles(place);
   const story = file.story(id);
   // The holds of a loop that has ended count too: the next loop would hold the story again.
   const hold = standingHolds(project, file.read())[id];
@@ -25,7 +21,9 @@ export const run: CliCommand = async (place, [id = "", answer = ""]) => {
     throw new UserError(`${id} is not blocked. ${hold.reason}`);
 
   if (isHeld && !isBlocked(story)) {
-    await release(root, id);
+    new StoryStore(paths).record(id, { type: "rebuild_requested" });
+    const reply = await tellLoop(project.root, { type: "release", story: id });
+    if (reply && !reply.ok) throw new UserError(reply.message, EXIT.failed);
     const unused = answer.trim() === "" ? "" : " It had asked no question, so your answer was not passed on.";
     console.log(`${id} is no longer held.${unused}`);
   } else {
@@ -36,9 +34,3 @@ export const run: CliCommand = async (place, [id = "", answer = ""]) => {
   }
   return EXIT.ok;
 };
-
-async function release(root: string, story: string): Promise<void> {
-  new StoryStore(recordPaths(root)).record(story, { type: "rebuild_requested" });
-  const reply = await tellLoop(root, { type: "release", story });
-  if (reply && !reply.ok) throw new UserError(reply.message, EXIT.failed);
-}

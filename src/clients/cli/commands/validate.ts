@@ -1,12 +1,11 @@
-import { BacklogFile } from "../../../backlog/file.ts";
 import { EXIT, UserError } from "../../../base/errors.ts";
 import { count, oneLine } from "../../../base/text.ts";
 import { shownPath } from "../../../base/yaml/source.ts";
-import type { Place } from "../../../project/locate.ts";
-import { findRoot, openProject } from "../../../project/locate.ts";
+import { findRoot, type Place } from "../../../project/locate.ts";
 import { loadRole } from "../../../project/roles.ts";
 import { ROLE_NAMES } from "../../../workflow/role.ts";
 import type { CliCommand } from "../invocation.ts";
+import { openProjectFiles } from "../project-files.ts";
 
 export const run: CliCommand = async (place) => {
   const root = findRoot(place);
@@ -17,7 +16,7 @@ export const run: CliCommand = async (place) => {
 };
 
 function reviewBacklog(place: Place): void {
-  const file = new BacklogFile(openProject(place).backlogFile);
+  const { file } = openProjectFiles(place);
   const { stories, archived } = file.read();
   for (const warning of file.warnings()) console.log(oneLine(warning));
   const sizes = [

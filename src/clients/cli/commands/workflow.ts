@@ -1,26 +1,24 @@
-import { BacklogFile } from "../../../backlog/file.ts";
 import { EXIT, UserError } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
-import { openProject } from "../../../project/locate.ts";
-import { recordPaths } from "../../../record/paths.ts";
 import { readProgress } from "../../../record/story-store.ts";
 import { chooseWorkflow } from "../../../workflow/edits.ts";
 import { awaitsApproval, planStep, skipsPlan } from "../../../workflow/planning.ts";
 import type { Progress } from "../../../workflow/progress.ts";
 import { hasLanded, type Story, WORKFLOWS } from "../../../workflow/story.ts";
 import type { CliCommand } from "../invocation.ts";
+import { openProjectFiles } from "../project-files.ts";
 import { tellLoop } from "../running-loop.ts";
 
 export const run: CliCommand = async (place, [id = "", kind = ""]) => {
   const workflow = WORKFLOWS.find((each) => each === kind);
   if (!workflow)
     throw new UserError(`There is no workflow "${oneLine(kind, 40)}". Give \`full\`, \`direct\` or \`light\`.`);
-  const { root, backlogFile } = openProject(place);
-  const file = new BacklogFile(backlogFile);
-  const progress = readProgress(recordPaths(root), file.story(id).id);
+  const { project, file, paths } = openProjectFiles(place);
+  const progress = readProgress(paths, file.story(id).id);
   const { before, after } = await file.update(id, (story) => chooseWorkflow(story, workflow));
   // A paused loop would go on showing the hold.
-  if (awaitsApproval(before, progress) && skipsPlan(after)) await tellLoop(root, { type: "release", story: id });
+  if (awaitsApproval(before, progress) && skipsPlan(after))
+    await tellLoop(project.root, { type: "release", story: id });
   console.log(`${id} ${whatFollows(after, progress)}`);
   return EXIT.ok;
 };

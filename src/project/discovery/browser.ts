@@ -1,7 +1,7 @@
 // The browser that `init` gives QA: Playwright's MCP server, driving the user's own Chromium.
 
-import { programOnPath } from "../base/files.ts";
-import { inline } from "../base/yaml/render.ts";
+import { programOnPath } from "../../base/files.ts";
+import { inline } from "../../base/yaml/render.ts";
 
 /** The release that our tests drive. */
 export const PLAYWRIGHT_MCP = "@playwright/mcp@0.0.86";

@@ -1,6 +1,7 @@
 // Works out how a project's app is started so that it listens on $PORT. Only `init` uses it: a loop never guesses.
 
-import { type Folder, nodeProject } from "./toolchains.ts";
+import type { Folder } from "../folder.ts";
+import { nodeProject, python } from "../toolchains.ts";
 
 /** Programs that a package script may start, with the options that give each its port. "" if it reads PORT itself. */
 const NODE_SERVERS: [program: RegExp, options: string][] = [
@@ -41,8 +42,10 @@ function nodeServer(folder: Folder): string | undefined {
   return undefined;
 }
 
+/** The Python that has the project's dependencies once `setup` has run. */
 function pythonOf(folder: Folder): string {
   if (folder.has("uv.lock")) return "uv run python";
   if (folder.has("poetry.lock")) return "poetry run python";
-  return folder.has("requirements.txt") ? ".venv/bin/python" : "python3";
+  const installsDependencies = /\.venv\/bin\/pip install -[re] /.test(python(folder)?.setup ?? "");
+  return installsDependencies ? ".venv/bin/python" : "python3";
 }
