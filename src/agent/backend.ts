@@ -29,8 +29,8 @@ export interface BackendContext {
   /** The operator's whole environment. */
   env: Environment;
   secrets: Secrets;
-  /** Says whether the sandbox is on. Absent where no story will run. */
-  pool?: { sandbox: Pick<Sandbox, "status"> };
+  /** Holds the sandbox. Absent where no story will run. */
+  pool?: { sandbox: Pick<Sandbox, "status" | "withEmptyFolder"> };
   /** The config and the project. Read them anew at each use, since the operator may change the config during a pause. */
   settings: { config: Config; project: { root: string } };
 }

@@ -198,3 +198,17 @@ test.each([
 
   expect([exitCode, all]).toEqual([exit, expect.stringMatching(words)]);
 });
+
+test.skipIf(!HAS_BUBBLEWRAP)(
+  "doctor tries it in the sandbox too, and names the key for what it lacks there",
+  async () => {
+    const project = withBubblewrap(
+      shop({ command: ["sh", "-c", "cat ~/.mine/settings"], sandbox: { mode: "required" } }),
+    );
+    writeFiles(project.env.HOME, { ".mine/settings": "" });
+
+    const { exitCode, all } = await project.run("doctor");
+
+    expect([exitCode, all]).toEqual([1, expect.stringContaining("`sandbox.read: [~/.mine/settings]`")]);
+  },
+);

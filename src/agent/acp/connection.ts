@@ -108,11 +108,11 @@ export function notLoggedIn({ title, loginRemedy }: AgentNames, cause: string): 
 export async function probe<T>(
   names: AgentNames,
   shell: Shell,
-  start: (folder: string) => Child,
+  start: (folder: string) => Child | Promise<Child>,
   look: (connection: Connection, folder: string) => Promise<T>,
 ): Promise<{ version?: string; found: T }> {
   const { path: folder, remove } = emptyFolder(shell);
-  const connection = new Connection(start(folder));
+  const connection = new Connection(await start(folder));
   const late = delay(PROBE_TIMEOUT_MS, undefined, { signal: connection.closed });
   const looking = async () => ({ version: await connection.initialize(), found: await look(connection, folder) });
   try {

@@ -2,39 +2,32 @@
 
 import { setTimeout as delay } from "node:timers/promises";
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
+import { UserError } from "../../base/errors.ts";
 import { bullets, headAndTail, oneLine, paragraphs } from "../../base/text.ts";
-import { startProgram } from "../../process/sandbox/story-shell.ts";
-import type { Environment } from "../../process/shell.ts";
+import type { StoryShell } from "../../process/sandbox/story-shell.ts";
 import type { ToolName } from "../../workflow/tool.ts";
 import { subjectOf, type ToolCall } from "../../workflow/tool-call.ts";
 import type { BackendOptions, OpenBackend, Permission } from "../backend.ts";
 import { drive } from "../program/driver.ts";
 import type { PromptEnd, SessionSetup } from "../program/session.ts";
 import { type AgentNames, probe } from "./connection.ts";
-import { type KeyGateway, openKeyGateway } from "./key-gateway.ts";
+import { type StartedAgent, startAgent } from "./custom-start.ts";
 import { merged, outputOf, todosIn, translated } from "./own-calls.ts";
 import { AcpSession, type Launch } from "./session.ts";
-import { withoutProxyForUs } from "./tool-server.ts";
 
 /** How long an ask waits for the rest of its call's input, which OpenCode may send just after it. */
 const LATE_INPUT_MS = 100;
-const CONFINED = "(It ran in the sandbox, where its provider must be under `sandbox.hosts` or `sandbox.host_ports`)";
 /** What a role must have one of, to make such a call. */
 const NEEDS: Record<string, ToolName[]> = { run_command: ["run_command"], edit_file: ["edit_file", "write_file"] };
 
 export const openCustom: OpenBackend = async (options) => {
-  const { name, executable, args, shell, pool } = options;
+  const { name, pool } = options;
   const isConfined = Boolean((await pool?.sandbox.status())?.on);
   const inSandbox = isConfined ? " In the sandbox, its login's files must be under `sandbox.read` too." : "";
   const loginRemedy = `Sign in with its own command, or name its key's variable under \`backends.${name}.env\`.${inSandbox}`;
   const names = { title: name, loginRemedy };
-  const gateway = await gatewayFor(options);
-  const { version } = await probe(
-    names,
-    shell,
-    (cwd) => shell.start(executable, args, { cwd, env: gateway?.variables ?? options.credentials }),
-    ({ agent }, cwd) => agent.request("session/new", { cwd, mcpServers: [] }),
-  ).finally(() => gateway?.close());
+  const tryIn = (cwd?: string, shell?: StoryShell) => tryOut(names, options, cwd, shell);
+  const version = await (pool && isConfined ? pool.sandbox.withEmptyFolder(tryIn) : tryIn());
   return {
     name,
     version,
@@ -45,10 +38,25 @@ export const openCustom: OpenBackend = async (options) => {
   };
 };
 
-/** Opens the gateway that holds the agent's keys, if the user has named its provider. */
-async function gatewayFor({ name, credentials, settings }: BackendOptions): Promise<KeyGateway | undefined> {
-  const provider = settings.config.backends[name]?.provider;
-  return provider && openKeyGateway(provider, credentials);
+/** Opens a session without a prompt, and returns the agent's version. Throws a UserError if that fails. */
+async function tryOut(names: AgentNames, options: BackendOptions, given?: string, shell?: StoryShell) {
+  let started: StartedAgent | undefined;
+  try {
+    const { version } = await probe(
+      names,
+      options.shell,
+      async (folder) => {
+        started = await startAgent(options, given ?? folder, shell);
+        return started.child;
+      },
+      ({ agent }, folder) => agent.request("session/new", { cwd: given ?? folder, mcpServers: [] }),
+    );
+    return version;
+  } catch (error) {
+    throw started && error instanceof UserError ? new UserError(started.explain(error.message), error.exit) : error;
+  } finally {
+    started?.close();
+  }
 }
 
 /** Says what the user's settings leave unguarded. */
@@ -74,7 +82,7 @@ class CustomSession extends AcpSession {
   /** Why calls were refused. The protocol's answer has no room for that, so the next prompt says it. */
   private readonly refusals: string[] = [];
   private hasSpoken = false;
-  private gateway?: KeyGateway;
+  private started?: StartedAgent;
   /** Settles when its latest calls have been counted as a turn, and any pause after them is over. */
   private admitted: Promise<void> = Promise.resolve();
 
@@ -131,19 +139,15 @@ class CustomSession extends AcpSession {
 
   override async close(): Promise<void> {
     await super.close();
-    this.gateway?.close();
+    this.started?.close();
   }
 
   protected async launch(): Promise<Launch> {
     const { request, folder, model } = this.setup;
-    const { executable, args, shell } = this.options;
-    const { worktree: cwd, shell: own } = request;
-    const mcpServers = [await this.server.overSocket(own?.confinement?.tmp ?? folder, folder)];
-    const env = await this.signIn();
-    const child = own
-      ? startProgram(own, [executable, ...args], cwd, env)
-      : shell.start(executable, args, { cwd, env });
-    return { child, cwd, mcpServers, model };
+    const { worktree: cwd, shell } = request;
+    const mcpServers = [await this.server.overSocket(shell?.confinement?.tmp ?? folder, folder)];
+    this.started = await startAgent(this.options, cwd, shell);
+    return { child: this.started.child, cwd, mcpServers, model };
   }
 
   /** It may fetch our tools only when it is prompted. */
@@ -151,19 +155,7 @@ class CustomSession extends AcpSession {
 
   protected override async explain(error: unknown): Promise<string> {
     const output = await super.explain(error);
-    const confinement = this.setup.request.shell?.confinement;
-    const hint = confinement?.explain({ ok: false, output });
-    return hint ? paragraphs(hint, output) : paragraphs(output, confinement && !this.gateway && CONFINED);
-  }
-
-  /** Returns the variables that the agent signs in with, and lets it reach the gateway if they lead to one. */
-  private async signIn(): Promise<Environment> {
-    const { credentials, shell } = this.options;
-    const confinement = this.setup.request.shell?.confinement;
-    this.gateway = await gatewayFor(this.options);
-    if (!this.gateway) return credentials;
-    await confinement?.letIn(this.gateway.port);
-    return { ...(!confinement && withoutProxyForUs(shell.env)), ...this.gateway.variables };
+    return this.started?.explain(output) ?? output;
   }
 
   private async judge(call: ToolCall, signal: AbortSignal): Promise<Permission> {

@@ -5,6 +5,7 @@ import { EXIT, UserError } from "../../base/errors.ts";
 import type { SandboxConfig, SandboxStatus } from "../../workflow/config.ts";
 import type { Confiner } from "./confiner.ts";
 import { type GitSettings, readGitSettings } from "./private-git.ts";
+import { discard, makeShellFolder } from "./shell-folders.ts";
 import { type Place, type SandboxOptions, type StoryShell, unconfinedShell } from "./story-shell.ts";
 
 const FOLDER = ".sandbox";
@@ -41,7 +42,7 @@ export class Sandbox {
   }
 
   /** Opens a shell for a story's commands. The caller must close it. */
-  async open(place: Place): Promise<StoryShell> {
+  async open(place: Place, ownSettings?: GitSettings): Promise<StoryShell> {
     await this.status();
     const { confiner } = this;
     if (!confiner) return unconfinedShell(this.options.shell, place.story);
@@ -56,7 +57,7 @@ export class Sandbox {
     };
     const [{ confinedShell }, gitSettings] = await Promise.all([
       import("./confined-shell.ts"),
-      this.gitSettings(place),
+      ownSettings ?? this.gitSettings(place),
     ]);
     const options = { ...this.options, folder: sandboxFolderOf(place.worktree), gitSettings };
     return confinedShell(confiner, options, { ...place, ask, onHint });
@@ -69,6 +70,21 @@ export class Sandbox {
       return await use(shell);
     } finally {
       shell.close();
+    }
+  }
+
+  /** Runs `use` with a shell in an empty folder, to try a program as a story would run it. */
+  async withEmptyFolder<T>(use: (folder: string, shell: StoryShell) => Promise<T>): Promise<T> {
+    const parent = makeShellFolder(join(this.options.worktrees, FOLDER));
+    const [worktree, gitDir] = [join(parent, "empty"), join(parent, "git")];
+    try {
+      const init = ["init", "--quiet", "--template=", "--separate-git-dir", gitDir, worktree];
+      await this.options.shell.runProgram("git", init, { cwd: parent });
+      const place = { story: "trial", worktree, git: { gitDir, commonDir: gitDir } };
+      const shell = await this.open(place, await readGitSettings(this.options.shell, worktree));
+      return await use(worktree, shell).finally(shell.close);
+    } finally {
+      discard(parent);
     }
   }
 
