@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 /** These start the executable, Claude Code, gh or a terminal. In the quick run, a test that tries to do so fails. */
 const START_PROGRAMS = {
   "agent/claude": "faults guard install orphans run",
-  backends: "acp-agents acp-custom billing codex gateway instructions money proxy scenarios sub-agents",
+  backends: "acp-agents acp-custom acp-custom-real billing codex gateway instructions money proxy scenarios sub-agents",
   backlog: "epics",
   "claude-hooks": "hook settings",
   cli: "backlog-commands demo demo-live init node-versions warm",

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ClosedStories } from "../../src/coordinator/closed-stories.ts";
 import { openParts } from "../../src/coordinator/wiring.ts";
 import { sandboxFolderOf } from "../../src/process/sandbox/sandbox.ts";
@@ -154,6 +154,27 @@ test.each([2, 300])("one look at %i new files finds the work, and the ignored fi
 
   expect(await parts.workspaces.changedFiles("S-001")).toHaveLength(count + 3);
   expect(await setIgnoredFilesAside(context)).toMatch(/^Git ignores lib\/key\.local, so/);
+});
+
+test.each([
+  ["straight on", false, 0, 0],
+  ["after a pause", true, 0, 1],
+  ["a second later", false, 1000, 1],
+])("a stage that follows another %s has git look at the files as it must", async (_, wasPaused, gap, looks) => {
+  const world = await shop();
+  const { workspaces, shell } = world.parts;
+  workspaces.wasPausedSince = () => wasPaused;
+  const context = await world.open("S-001");
+  world.runIn(context.worktree, "echo work > src/b.js");
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  await saveWork(context, "everything");
+  vi.advanceTimersByTime(gap);
+  const launch = vi.spyOn(shell, "launch");
+
+  await workspaces.open("S-001", "review");
+
+  expect(launch.mock.calls.filter(([, args]) => args.includes("status"))).toHaveLength(looks);
 });
 
 test("what setup makes after an agent has worked serves no other story", async () => {
