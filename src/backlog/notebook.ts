@@ -20,7 +20,7 @@ export interface FoundNote extends Note {
 }
 
 const NOTE = /(?<=^\ufeff?)### +(.+?)\r?\n([\s\S]*?)(?=^#{1,3} |(?![\s\S]))/gm;
-const FIELD = /^[*-] +([a-z_]+): *(.*?)\r?$/;
+const FIELD = /^[*-] +([a-z_]+):(.*)\r?$/;
 
 /** The file's text, or "" if there is no such file. */
 export function readNotebook(file: string): string {
@@ -33,7 +33,7 @@ export function notesIn(text: string): FoundNote[] {
     const lines = rest.replace(/^\s*\n/, "").split("\n");
     const prose = lines.findIndex((line) => !FIELD.test(line));
     const fieldLines = prose < 0 ? lines : lines.slice(0, prose);
-    const fields = Object.fromEntries(fieldLines.map((line) => FIELD.exec(line)?.slice(1) ?? []));
+    const fields = Object.fromEntries(fieldLines.map(fieldIn));
     const body = lines
       .slice(fieldLines.length)
       .join("\n")
@@ -46,6 +46,11 @@ export function notesIn(text: string): FoundNote[] {
       end: match.index + whole.length,
     };
   });
+}
+
+function fieldIn(line: string): [key: string, value: string] {
+  const [, key = "", value = ""] = FIELD.exec(line) ?? [];
+  return [key, value.trim()];
 }
 
 /**

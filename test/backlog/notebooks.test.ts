@@ -49,6 +49,12 @@ test("an idea that cannot be marked as filed does not become a story", async () 
   expect(backlog.read().stories).toEqual([]);
 });
 
+test("spaces around a field's value do not count", () => {
+  const folder = temporaryFolder();
+  writeFiles(folder, { "ideas/devops.md": "### Cache it\n* status: needs_approval  \n* priority:\thigh\n" });
+  expect(readIdeas(folder)).toMatchObject([{ status: "needs_approval", priority: "high" }]);
+});
+
 test("an idea becomes a story, and its status says which", async () => {
   const folder = temporaryFolder();
   writeFiles(folder, { "backlog.yaml": "stories: []\n" });
