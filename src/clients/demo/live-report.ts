@@ -1,6 +1,7 @@
 // What came of a live demo, in Markdown that can be pasted into a bug report.
 
 import manifest from "../../../package.json" with { type: "json" };
+import { sum } from "../../base/collections.ts";
 import { EXIT } from "../../base/errors.ts";
 import { dollars, oneLine, plain } from "../../base/text.ts";
 import type { Event, EventOf } from "../../workflow/event.ts";
@@ -8,11 +9,12 @@ import { subjectOf } from "../../workflow/tool-call.ts";
 
 const LONGEST_LINE = 500;
 
-type Of = <Type extends Event["type"]>(type: Type) => EventOf<Type>[];
+/** Gives the journal's events of one type. */
+type EventsOf = <Type extends Event["type"]>(type: Type) => EventOf<Type>[];
 
 /** Sums up a journal, whose secrets are already hidden. `version` is Claude Code's. */
 export function liveReport(events: Event[], version?: string): string {
-  const of: Of = (type) => events.filter((event): event is EventOf<typeof type> => event.type === type);
+  const of: EventsOf = (type) => events.filter((event): event is EventOf<typeof type> => event.type === type);
   const [start] = of("loop.start");
   const end = of("loop.end").at(-1);
   const titles = new Map(
@@ -54,17 +56,16 @@ export function liveReport(events: Event[], version?: string): string {
   return plain(sections.join("\n\n"));
 }
 
-function roleTable(of: Of): string {
+function roleTable(of: EventsOf): string {
   const roleOf = new Map(of("stage.start").map(({ run, role }) => [run, role]));
   const spending = of("model.usage").map((event) => ({ ...event, role: event.subAgent ?? roleOf.get(event.run) }));
   const row = (name: string, isIn: (each: { role?: string }) => boolean) => {
     const spent = spending.filter(isIn);
     const turns = spent.filter(({ isCorrection }) => !isCorrection).length;
-    const cost = spent.reduce((sum, each) => sum + each.cost, 0);
-    return `| ${name} | ${turns} | ${of("permission.ask").filter(isIn).length} | ${dollars(
-      cost,
-      of("stage.end").some((each) => isIn(each) && each.costUnknown),
-    )} |`;
+    const cost = sum(spent.map((each) => each.cost));
+    const asks = of("permission.ask").filter(isIn).length;
+    const isPartial = of("stage.end").some((each) => isIn(each) && each.costUnknown);
+    return `| ${name} | ${turns} | ${asks} | ${dollars(cost, isPartial)} |`;
   };
   const roles = new Set([...roleOf.values(), ...spending.flatMap(({ role }) => role ?? [])]);
   return [

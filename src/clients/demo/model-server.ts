@@ -2,8 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import type { IncomingHttpHeaders } from "node:http";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text as readText } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
@@ -34,6 +33,7 @@ export type Respond = (request: ModelRequest) => Promise<Reply | ((response: Ser
 const CHUNK = /[\s\S]{1,24}/gu;
 const CHARACTERS_PER_TOKEN = 4;
 
+/** Starts the server on a free port. */
 export async function startModelServer(respond: Respond): Promise<{ url: string; close(): Promise<void> }> {
   const server = createServer((incoming, response) => {
     serve(incoming, response, respond).catch((error) => {
@@ -81,6 +81,7 @@ function sendJson(response: ServerResponse, status: number, body: object): void 
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
+/** A reply as the API's whole message. */
 function messageFor(request: ModelRequest, reply: Reply) {
   const { thinking, text, calls = [], served = [] } = reply;
   const { model } = request.body;
@@ -109,6 +110,7 @@ function messageFor(request: ModelRequest, reply: Reply) {
   };
 }
 
+/** The server-sent events that stream a reply. */
 export function* eventsFor(request: ModelRequest, reply: Reply): Generator<{ type: string; [field: string]: unknown }> {
   const { content, stop_reason, usage, ...message } = messageFor(request, reply);
   yield {
@@ -125,6 +127,7 @@ export function* eventsFor(request: ModelRequest, reply: Reply): Generator<{ typ
   yield { type: "message_stop" };
 }
 
+/** How a block is streamed: the fields that start out empty, and the deltas that fill them. */
 function inPieces(block: ReturnType<typeof messageFor>["content"][number]): { empty: object; deltas: object[] } {
   const pieces = (type: string, field: string, whole: string) =>
     (whole.match(CHUNK) ?? []).map((piece) => ({ type, [field]: piece }));

@@ -23,6 +23,7 @@ const IDENTITY = ["AUTHOR", "COMMITTER"].flatMap((who) => [
   [`GIT_${who}_EMAIL`, "demo@example.com"],
 ]);
 
+/** The environment of the scripted demo: its own home, a dummy key, and the stand-in model's address. */
 export function demoEnvironment(user: Environment, home: string, modelUrl: string): Environment {
   return {
     ...Object.fromEntries([...Object.entries(user).filter(([name]) => INHERITED.test(name)), ...IDENTITY]),

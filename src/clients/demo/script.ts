@@ -3,20 +3,20 @@
 import { createHash } from "node:crypto";
 import { oneLine } from "../../base/text.ts";
 import { ROLES, type RoleName } from "../../workflow/role.ts";
-import type { Reply } from "./model-server.ts";
-import { type ModelRequest, textOf, toolResultsOf } from "./model-server.ts";
-import { call, type Plan, read, run, type Seen, type Step, step, verdict, write } from "./steps.ts";
+import { type ModelRequest, type Reply, textOf, toolResultsOf } from "./model-server.ts";
+import { call, read, run, type Script, type Seen, type Step, step, verdict, write } from "./steps.ts";
 import { STORIES } from "./stories.ts";
 
 const STEERING = /^The operator, .* says:$/m;
 const NOTES = "notes/";
 const STAND_IN = "The demo's model is scripted and cannot write new code, so a note stands in for the change";
 
+/** Answers a request with the step of its role's script that follows the last one said. */
 export function demoReply({ role = "", story = "", brief, body }: ModelRequest): Reply {
   if (!body.tools) return { text: summaryOf(brief) };
 
   const output = toolResultsOf(body.messages).map(({ text }) => text);
-  const steps = (PLANS[role as RoleName] ?? standIn(role as RoleName))({ story, brief, output: output.join("\n") });
+  const steps = (SCRIPTS[role as RoleName] ?? standIn(role as RoleName))({ story, brief, output: output.join("\n") });
   // After a compaction, the last thing said is quoted in the first message.
   const said = body.messages.filter((message) => message.role === "assistant").map(({ content }) => textOf(content));
   const place = steps.findLastIndex(({ text }) => (said.at(-1) ?? brief).includes(text));
@@ -36,12 +36,13 @@ function remarksOn(newest: ModelRequest["body"]["messages"], last: Step | undefi
   ];
 }
 
+/** A compaction's summary, which quotes the steps so far so that the script finds its place again. */
 function summaryOf(record: string): string {
   const said = [...record.matchAll(/^\[assistant\] (.*)/gm)].map(([, line]) => `- ${line}`);
   return ["What I have said and done so far:", ...said].join("\n");
 }
 
-const engineer: Plan = (seen) => {
+const engineer: Script = (seen) => {
   const { story, output } = seen;
   const scripted = STORIES[story]?.["fullstack-developer"];
   const isRework = output.includes(`### ${story}:`);
@@ -64,7 +65,8 @@ function leaveNote({ story, brief }: Seen, subject: string): Step[] {
   ];
 }
 
-function judge(role: RoleName): Plan {
+/** The script of a role that judges. A change outside the sample's stories is approved unread. */
+function judge(role: RoleName): Script {
   return (seen) => {
     const scripted = STORIES[seen.story]?.[role];
     if (scripted && !seen.brief.includes(`${NOTES}${seen.story}-`)) return scripted(seen);
@@ -76,7 +78,7 @@ function judge(role: RoleName): Plan {
   };
 }
 
-const explorer: Plan = () => [
+const explorer: Script = () => [
   step("Reading the entry point and one command.", read("bin/shop.js"), read("src/commands/list.js")),
   step(
     "Found it.",
@@ -89,7 +91,7 @@ const explorer: Plan = () => [
   ),
 ];
 
-const assistant: Plan = (seen) => {
+const assistant: Script = (seen) => {
   const request = requestIn(seen.brief);
   if (/^(add|change|create|fix|make|remove|rename|update|write)\b/i.test(request))
     return leaveNote(seen, "your request");
@@ -109,7 +111,7 @@ function requestIn(brief: string): string {
   return (/(?:operator asks|wants this changed):\s+(.*)/.exec(brief) ?? /^# (.*)/m.exec(brief))?.[1] ?? "";
 }
 
-const debug: Plan = ({ output }) => {
+const debug: Script = ({ output }) => {
   const result = /^\W*fail [1-9]/m.test(output) ? "some fail" : "none fails";
   const summary = `The demo's model is scripted and cannot diagnose. It ran the tests, and ${result}.`;
   return [
@@ -122,12 +124,12 @@ const debug: Plan = ({ output }) => {
  * A script that only gives a verdict, for the roles that the sample's stories never call, so that a story which the
  * operator has planned goes on.
  */
-function standIn(role: RoleName): Plan {
+function standIn(role: RoleName): Script {
   const summary = `The demo's model is scripted, so this note stands in for the work of the ${role}.`;
   return () => [step(summary, verdict({ verdict: ROLES[role] === "judgement" ? "approved" : "complete", summary }))];
 }
 
-const PLANS: Partial<Record<RoleName, Plan>> = {
+const SCRIPTS: Partial<Record<RoleName, Script>> = {
   "fullstack-developer": engineer,
   "code-reviewer": judge("code-reviewer"),
   "qa-expert": judge("qa-expert"),

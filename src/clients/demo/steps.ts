@@ -19,7 +19,8 @@ export interface Seen {
   output: string;
 }
 
-export type Plan = (seen: Seen) => Step[];
+/** The steps of one agent's run, which may depend on what it has seen. */
+export type Script = (seen: Seen) => Step[];
 
 export const step = (text: string, ...calls: ToolCall[]): Step => ({ text, calls });
 export const call = (tool: string, input: Record<string, unknown> = {}): ToolCall => ({ tool, input });

@@ -1,6 +1,6 @@
 // How the sample's two stories go. The judges decide by what their tools really return.
 import type { RoleName } from "../../workflow/role.ts";
-import { call, edit, type Plan, read, run, type Step, step, todoList, verdict, write } from "./steps.ts";
+import { call, edit, read, run, type Script, type Step, step, todoList, verdict, write } from "./steps.ts";
 
 const TESTS = run("node --test");
 const QUOTING_FAULT = "a comma in a name splits it over two columns";
@@ -59,7 +59,7 @@ function mendExport(): Step[] {
   ];
 }
 
-const reviewExport: Plan = ({ output }) => [
+const reviewExport: Script = ({ output }) => [
   step(
     "I will read the code itself, and the data that it has to handle.",
     read("src/csv.js"),
@@ -81,7 +81,7 @@ const reviewExport: Plan = ({ output }) => [
       ),
 ];
 
-const tryExport: Plan = ({ output }) => {
+const tryExport: Script = ({ output }) => {
   const todos = todoList("Export the real orders", "Export no orders at all");
   const emptyShop = `node -e "import('./src/commands/export.js').then((m) => console.log(m.default([])))"`;
   const triedEmpty = output.includes("[ 'id,customer,total' ]");
@@ -127,7 +127,7 @@ function buildSales(): Step[] {
   ];
 }
 
-const reviewSales: Plan = ({ output }) => [
+const reviewSales: Script = ({ output }) => [
   step("Reading the report and its test.", read("src/commands/sales.js"), read("test/sales.test.js")),
   judged(output, "=> b - a", {
     text: "It adds in cents, sorts downwards and reuses `row`.",
@@ -135,7 +135,7 @@ const reviewSales: Plan = ({ output }) => [
   }),
 ];
 
-const trySales: Plan = ({ output }) => [
+const trySales: Script = ({ output }) => [
   step("Corner Cafe has two orders, so I expect **17.30**, in last place.", run("node bin/shop.js sales")),
   judged(output, "30.75\nCorner Cafe,17.30", {
     text: "The totals and their order are as expected.",
@@ -143,6 +143,7 @@ const trySales: Plan = ({ output }) => [
   }),
 ];
 
+/** The step that approves if `output` holds what is `expected`, and otherwise rejects. */
 function judged(output: string, expected: string, approval: { text: string; summary: string; not_checked?: string[] }) {
   const { text, ...fields } = approval;
   if (output.includes(expected)) return step(`${text} **Approved.**`, verdict({ verdict: "approved", ...fields }));
@@ -150,7 +151,8 @@ function judged(output: string, expected: string, approval: { text: string; summ
   return step(feedback, verdict({ verdict: "rejected", summary: "The story could not be confirmed.", feedback }));
 }
 
-export const STORIES: Record<string, Partial<Record<RoleName, Plan>>> = {
+/** The scripts of the sample's stories, by id and role. */
+export const STORIES: Record<string, Partial<Record<RoleName, Script>>> = {
   "S-001": {
     "fullstack-developer": ({ brief, output }) =>
       brief.includes(QUOTING_FAULT) && output.includes("src/csv.js") ? mendExport() : buildExport(),

@@ -6,7 +6,10 @@ import { UserError, unlessItFails } from "../../base/errors.ts";
 const LONGEST_FILE = 20_000;
 const MOST_FILES = 10;
 
-/** The text, followed by a bounded copy of each file that the operator `typed`. A word such as @types/node is none. */
+/**
+ * The text, followed by the start of each file that is mentioned in what the operator `typed`. A word such as
+ * @types/node, which is no file and has no extension, is not a mention.
+ */
 export function withAttachments(root: string, text: string, typed = text): string {
   const mentions = [...typed.matchAll(/(?<=^|\s)@(\S+)/g)].map(([, path = ""]) => path.replace(/[.,;:!?)]+$/, ""));
   const paths = [...new Set(mentions)].filter((path) => statOf(root, path)?.isFile() || /\.[a-z]\w*$/i.test(path));
@@ -42,11 +45,8 @@ function statOf(root: string, path: string): Stats | undefined {
 export function pathsStartingWith(root: string, start: string): string[] {
   const folder = start.slice(0, start.lastIndexOf("/") + 1);
   const name = start.slice(folder.length);
-  try {
-    return readdirSync(resolve(root, folder), { withFileTypes: true })
-      .filter((entry) => entry.name.startsWith(name) && (name !== "" || !entry.name.startsWith(".")))
-      .map((entry) => folder + entry.name + (entry.isDirectory() ? "/" : ""));
-  } catch {
-    return [];
-  }
+  const entries = unlessItFails(() => readdirSync(resolve(root, folder), { withFileTypes: true })) ?? [];
+  return entries
+    .filter((entry) => entry.name.startsWith(name) && (name !== "" || !entry.name.startsWith(".")))
+    .map((entry) => folder + entry.name + (entry.isDirectory() ? "/" : ""));
 }

@@ -1,3 +1,4 @@
+// The shape of the key table, and what is read from its rows.
 import { slashCommands, usageOf } from "../../project/slash-commands.ts";
 import type { App } from "./app.ts";
 import type { State } from "./state.ts";
@@ -15,7 +16,7 @@ export interface Binding {
   confirms?: boolean;
   /** Its word in the footer, if it should be there now. */
   hint?: string | ((state: State) => string | false | undefined);
-  /** Whether it is for the kind of thing that is selected. Where it is not, its namesakes' objections come first. */
+  /** Whether it is for the kind of thing that is selected. Of bindings that share a key, that one says why it is refused. */
   applies?: (state: State) => unknown;
   /** The story that it would act on, where that need not be the selected one. */
   target?: (state: State) => string | undefined;
@@ -39,15 +40,15 @@ export function commandName({ command }: Binding): string | undefined {
 }
 
 /** A row of the help: what to press or type, and what that does. */
-export type Usage = [form: string, does: string];
+export type HelpRow = [form: string, does: string];
 
 /** The help's rows for the commands that the screen carries out itself. */
-export function ownCommands(bindings: Binding[]): Usage[] {
-  return bindings.flatMap(({ command, does }): Usage[] => (command ? [[`/${command}`, does]] : []));
+export function ownCommands(bindings: Binding[]): HelpRow[] {
+  return bindings.flatMap(({ command, does }): HelpRow[] => (command ? [[`/${command}`, does]] : []));
 }
 
 /** The commands that ask an agent. One that has the name of a binding is reached through /ask. */
-export function requestCommands(root: string, bindings: Binding[]): Usage[] {
+export function requestCommands(root: string, bindings: Binding[]): HelpRow[] {
   return slashCommands(root).map((request) => {
     const [form, does] = usageOf(request);
     return [bindings.some((each) => commandName(each) === request.name) ? `/ask ${form}` : form, does];

@@ -16,13 +16,14 @@ export interface Board extends Omit<Survey, "faults">, Listable, Listing {
   /** The stories' ids, sorted, so that those with one beginning stand together. */
   sortedIds: string[];
   epics: Map<string, Epic>;
-  /** In the order of the page that shows their progress. */
+  /** The milestones and epics, in the order of the page that shows their progress. */
   progress: { milestones: StoryGroup[]; epics: Epic[] };
   /** The stories that require each story. */
   neededBy: Map<string, Story[]>;
-  /** Epics and closed stories count in neither. */
+  /** How many stories there are, and how many have landed. Epics and closed stories count in neither. */
   total: number;
   landed: number;
+  /** The ids of what waits for the operator, by kind. */
   proposals: string[];
   plans: string[];
   toApprove: string[];

@@ -17,7 +17,8 @@ export function dispatch(app: App, input: Input): void {
   if (before.message) app.set({ message: undefined });
   void attempt(app, () => deliver(app, input));
 
-  // One who takes Enter for a new line types on, and "and" must not answer an ask with "always".
+  // Restart the permission request's guard time. Someone who took Enter for a new line types on, and the "a" of their
+  // next word must not answer "always".
   const { field, menu, shown, clock } = app.get();
   const hasClosed = (before.field ?? before.menu) && !(field ?? menu);
   const expectsYes = "key" in input && !before.field && OFTEN_CONFIRMED.includes(input.key);

@@ -1,7 +1,8 @@
 // The prompt line's history, which outlasts the screen.
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import type { Redact } from "../../base/secrets.ts";
 import { ensureFolder, type RecordPaths } from "../../record/paths.ts";
+import { readJson } from "../../record/read.ts";
 
 const MOST_LINES = 200;
 /** A longer line, which is a paste, is not saved. Cut short, it could be sent again unnoticed. */
@@ -14,12 +15,8 @@ export function withLine(history: string[], line: string): string[] {
 
 /** The saved lines, oldest first. A missing or damaged file counts as empty. */
 export function readHistory(paths: RecordPaths): string[] {
-  try {
-    const lines: unknown[] = JSON.parse(readFileSync(paths.promptHistory, "utf8"));
-    return lines.filter((line) => typeof line === "string").slice(-MOST_LINES);
-  } catch {
-    return [];
-  }
+  const lines = readJson(paths.promptHistory);
+  return Array.isArray(lines) ? lines.filter((line) => typeof line === "string").slice(-MOST_LINES) : [];
 }
 
 /** Adds a line, redacted, to the history file. The file is read again first, since other screens write to it too. */

@@ -6,6 +6,7 @@ import type { Story } from "../../workflow/story.ts";
 import type { Connection } from "../control/client.ts";
 import type { Board } from "./board.ts";
 
+/** What a story or an ask has changed. */
 export interface StoryDiff {
   /** A patch, in which a line `commit ID` starts each landed commit. "" if the story has changed nothing. */
   whole: string;

@@ -1,31 +1,48 @@
 // The key table. The footer offers keys in this order, so what is most pressing comes first.
 
 import { ask, steer } from "./actions/agents.ts";
-import { abort, allow, deny, quit, restart, runOrPause, sendCommand } from "./actions/loop.ts";
-import {
-  back,
-  follow,
-  move,
-  nextPane,
-  page,
-  pickCall,
-  search,
-  searchAgain,
-  toggleAllCalls,
-  toggleCall,
-  top,
-  toQueue,
-  toStage,
-  toWork,
-} from "./actions/navigation.ts";
+import { pickCall, toggleAllCalls, toggleCall } from "./actions/calls.ts";
+import { abort, allow, deny, quit, runOrPause, sendCommand, startWork } from "./actions/loop.ts";
+import { back, follow, move, nextPane, scrollPage, toQueue, toStage, toTop, toWork } from "./actions/navigation.ts";
 import { epicsPage, openAsk, openOverDetails, openStats, toggleHelp } from "./actions/pages.ts";
 import { openPrompt } from "./actions/prompt.ts";
+import { comment, toggleFresh, toggleList, toPart } from "./actions/review.ts";
+import { search, searchAgain } from "./actions/search.ts";
 import { type Binding, type KeyTable, onBoard } from "./binding.ts";
 import { noAgent, noAsk, noCalls, noLoop, noSearch, noStream, notOnBoard, noWork, whichOne } from "./objections.ts";
-import { REVIEW_KEYS } from "./review-keys.ts";
 import { agentAtWork, isDown, isTiny, type State } from "./state.ts";
 import { MENU_KEYS, PLAN_KEYS, STORY_KEYS } from "./story-keys.ts";
 import { isExpanded } from "./stream/stream.ts";
+
+const IN_A_REVIEW = {
+  applies: ({ page }: State) => page?.review,
+  disabled: ({ page }: State) => !page?.review && "Open a diff first, with d.",
+};
+const isOnEntry = ({ page }: State) => page?.review?.rows[page.review.cursor]?.kind === "entry";
+
+const REVIEW_KEYS: Binding[] = [
+  { keys: ["c"], does: "Comment on the line", hint: "comment", ...IN_A_REVIEW, run: comment },
+  {
+    keys: ["L"],
+    does: "Show only what is new",
+    hint: ({ page }) => (page?.review?.showsFresh ? "all" : "new"),
+    disabled: (state) =>
+      IN_A_REVIEW.disabled(state) || (!state.page?.review?.fresh && "You have seen no earlier version."),
+    run: toggleFresh,
+  },
+  { keys: ["]"], does: "Go to the next file", hint: "file", ...IN_A_REVIEW, run: (app) => toPart(app, "file", 1) },
+  { keys: ["["], does: "Go to the file before", ...IN_A_REVIEW, run: (app) => toPart(app, "file", -1) },
+  { keys: ["."], does: "Go to the next hunk", hint: "hunk", ...IN_A_REVIEW, run: (app) => toPart(app, "hunk", 1) },
+  { keys: [","], does: "Go to the hunk before", ...IN_A_REVIEW, run: (app) => toPart(app, "hunk", -1) },
+  { keys: ["l"], does: "Go to the list of files", hint: "list", ...IN_A_REVIEW, run: toggleList },
+  {
+    keys: ["enter"],
+    does: "Go to the listed file",
+    ...IN_A_REVIEW,
+    disabled: (state) => !isOnEntry(state) && "Move to a file in a diff's list first.",
+    run: toggleList,
+  },
+];
 
 const asker = ({ shown }: State) => shown?.ask.story;
 
@@ -38,7 +55,7 @@ const KEY_TABLE: KeyTable = {
       hint: "once",
       target: asker,
       disabled: noAsk,
-      run: allow("once"),
+      run: (app) => allow(app, "once"),
     },
     {
       keys: ["a"],
@@ -47,7 +64,7 @@ const KEY_TABLE: KeyTable = {
       hint: "always",
       target: asker,
       disabled: (state) => noAsk(state) || (!state.shown?.ask.suggestions.length && "No rule could allow this call."),
-      run: allow("always"),
+      run: (app) => allow(app, "always"),
     },
     { keys: ["n"], command: "deny REASON", does: "Deny it, with a reason", hint: "deny", disabled: noAsk, run: deny },
     { keys: ["v"], does: "View the whole call", hint: onBoard("view"), disabled: noAsk, run: openAsk },
@@ -59,7 +76,7 @@ const KEY_TABLE: KeyTable = {
       does: "Restart a dead loop",
       hint: "restart",
       disabled: (state) => !isDown(state) && "The loop is alive.",
-      run: restart,
+      run: (app) => app.link.open(),
     },
     {
       keys: ["space"],
@@ -74,7 +91,7 @@ const KEY_TABLE: KeyTable = {
       does: "Run one stage, then pause",
       hint: ({ page, live, board }) => !page && live.state !== "running" && board.ready.length > 0 && "step",
       disabled: noLoop,
-      run: (app) => sendCommand(app, { type: "step" }, { following: true }),
+      run: (app) => startWork(app, "step"),
     },
     {
       keys: ["w"],
@@ -99,7 +116,7 @@ const KEY_TABLE: KeyTable = {
       command: "resume",
       does: "Run, retry held stories, and cut a wait short",
       disabled: noLoop,
-      run: (app) => sendCommand(app, { type: "resume" }, { following: true }),
+      run: (app) => startWork(app, "resume"),
     },
     { keys: [], command: "steer TEXT", does: "Say something to the running agent", disabled: noAgent, run: steer },
     { keys: [], command: "ask TEXT", does: "Ask an agent, outside any story", disabled: noLoop, run: ask },
@@ -119,9 +136,9 @@ const KEY_TABLE: KeyTable = {
     { keys: ["k", "up"], does: "Move up", run: (app) => move(app, -1) },
     { keys: ["J"], does: "Go to the next queue", disabled: notOnBoard, run: (app) => toQueue(app, 1) },
     { keys: ["K"], does: "Go to the queue before", disabled: notOnBoard, run: (app) => toQueue(app, -1) },
-    { keys: ["pgdn", "ctrl+d"], does: "Scroll down a page", run: (app) => page(app, 1) },
-    { keys: ["pgup", "ctrl+u"], does: "Scroll up a page", run: (app) => page(app, -1) },
-    { keys: ["g", "home"], does: "Go to the top", run: top },
+    { keys: ["pgdn", "ctrl+d"], does: "Scroll down a page", run: (app) => scrollPage(app, 1) },
+    { keys: ["pgup", "ctrl+u"], does: "Scroll up a page", run: (app) => scrollPage(app, -1) },
+    { keys: ["g", "home"], does: "Go to the top", run: toTop },
     { keys: ["G", "end"], command: "follow", does: "Go to the end and follow", run: follow },
     {
       keys: ["tab", "right"],

@@ -7,8 +7,18 @@ import { contextDocument, figuresOf, todosDocument, todosPosition } from "./view
 import { mainDocument, mainHeading, selectMain } from "./views/main.ts";
 import { backlogErrorLines, statusLines } from "./views/status.ts";
 
+/** The cells that a pane's two borders take in either direction, and its padding across. */
 const BORDERS = 2;
-const SMALLEST_PANE = 3;
+const PADDING = 2;
+/** A pane with room for one line. */
+const SMALLEST_PANE = BORDERS + 1;
+const MOST_FIELD_LINES = 8;
+const LEFT_COLUMN = { least: 30, most: 48 };
+/** The height of the todos and the context, without the line on sub-agents. */
+const FIGURES_HEIGHT = 6;
+/** The height that the output must keep for those two to be shown. A permission request is judged by the output. */
+const LEAST_OUTPUT = { usually: 5, inAskWithTodos: 8, inAskWithoutTodos: 16 };
+
 export type Placed = Size & { pane: PaneName };
 
 export interface DialogSize extends Size {
@@ -29,11 +39,12 @@ export interface Layout {
 export function layoutOf(state: State): Layout {
   const { width, height } = state.size;
   const showsWorkTabs = state.atWork.length > 1 && !isTiny(state);
+  // The header and the footer take a line each.
   const above = 1 + backlogErrorLines(state).length + (showsWorkTabs ? 1 : 0);
   const below = statusLines(state).length + 1;
   let room = Math.max(0, height - above - below);
 
-  const maxLines = Math.max(1, state.menu ? room - BORDERS : Math.min(8, Math.floor(room / 2) - 1));
+  const maxLines = Math.max(1, state.menu ? room - BORDERS : Math.min(MOST_FIELD_LINES, Math.floor(room / 2) - 1));
   const lines = dialogLineCount(state, inside(state.size).width, maxLines);
   const dialog = lines === undefined ? undefined : { width, height: Math.min(room, lines + BORDERS), maxLines };
   room -= dialog?.height ?? 0;
@@ -42,15 +53,16 @@ export function layoutOf(state: State): Layout {
   const ask: Placed[][] = askHeight > 0 ? [[{ pane: "ask", width, height: askHeight }]] : [];
   const rows = [...body(state, room - askHeight), ...ask];
   const panes = rows.flat().map(({ pane }) => pane);
-  const focus = [state.page && "page", state.focus, "ask", "main"].find((pane) => panes.includes(pane as PaneName));
-  return { showsWorkTabs, rows, dialog, focus: (focus as PaneName | undefined) ?? "queues" };
+  const wanted: PaneName[] = ["page", state.focus, "ask", "main"];
+  return { showsWorkTabs, rows, dialog, focus: wanted.find((pane) => panes.includes(pane)) ?? "queues" };
 }
 
 /** The room within a pane's border and padding. */
 export function inside({ width, height }: Size): Size {
-  return { width: Math.max(1, width - 4), height: Math.max(1, height - BORDERS) };
+  return { width: Math.max(1, width - BORDERS - PADDING), height: Math.max(1, height - BORDERS) };
 }
 
+/** The height of the permission request: as much as it needs up to half of `room`, or on a low screen all of it. */
 function heightOfAsk(state: State, room: number): number {
   if (!state.shown || state.page?.kind === "ask" || room < SMALLEST_PANE) return 0;
   const most = Math.floor(room / 2);
@@ -59,30 +71,32 @@ function heightOfAsk(state: State, room: number): number {
   return lines.length + BORDERS;
 }
 
+/** The rows of panes above any permission request. */
 function body(state: State, height: number): Placed[][] {
   const { width } = state.size;
   if (height < SMALLEST_PANE) return [];
-  const left = Math.min(48, Math.max(30, Math.round(width * (isWide(state) ? 1 / 3 : 0.4))));
+  const left = Math.min(
+    LEFT_COLUMN.most,
+    Math.max(LEFT_COLUMN.least, Math.round(width * (isWide(state) ? 1 / 3 : 0.4))),
+  );
   const pair = (first: PaneName, second: PaneName, height: number): Placed[] => [
     { pane: first, width: left, height },
     { pane: second, width: width - left, height },
   ];
-  if (state.page)
-    return [
-      state.page.kind === "details" && isWide(state)
-        ? pair("queues", "page", height)
-        : [{ pane: "page", width, height }],
-    ];
+  if (state.page?.kind === "details" && isWide(state)) return [pair("queues", "page", height)];
+  if (state.page) return [[{ pane: "page", width, height }]];
   if (isTiny(state)) return [[{ pane: state.focus === "ask" ? "main" : state.focus, width, height }]];
 
   const isReading = state.focus === "todos" || state.focus === "context";
-  const figures = Math.max(figuresOf(state)?.delegated ? 7 : 6, isReading ? Math.floor(height / 2) : 0);
-  // An approval is judged by the output before it, so the figures give way, and sooner if there are no todos.
-  const least = !state.shown || isReading ? 5 : figuresOf(state)?.todos.length ? 8 : 16;
+  const { delegated, todos = [] } = figuresOf(state) ?? {};
+  const figures = Math.max(FIGURES_HEIGHT + (delegated ? 1 : 0), isReading ? Math.floor(height / 2) : 0);
+  const inAsk = todos.length > 0 ? LEAST_OUTPUT.inAskWithTodos : LEAST_OUTPUT.inAskWithoutTodos;
+  const least = state.shown && !isReading ? inAsk : LEAST_OUTPUT.usually;
   if (height - figures < least) return [isReading ? pair("todos", "context", height) : pair("queues", "main", height)];
   return [pair("queues", "main", height - figures), pair("todos", "context", figures)];
 }
 
+/** A scrolling pane's document, where it stands, and the room that it has. */
 export interface Viewport {
   pane: PaneName;
   document: Document;

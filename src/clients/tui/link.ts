@@ -13,6 +13,7 @@ import type { Store } from "./store.ts";
 const DOWN: Reply = { ok: false, message: "The loop is not running. Press R to start it." };
 const RECENT_JOURNAL_BYTES = 1_000_000;
 
+/** Sends the screen's commands to the loop, and keeps `link` and `live` in the store true. */
 export class Link {
   private connection?: Connection;
   private isClosed = false;
@@ -53,9 +54,14 @@ export class Link {
     return this.queue(() => work(async (command) => (await this.connection?.send(command)) ?? DOWN));
   }
 
+  /** Resolves once the loop is up and all earlier work is done. */
+  settled(): Promise<void> {
+    return this.queue(() => {});
+  }
+
   /** Sends a command in turn. Later ones do not wait for its reply, which may take as long as a commit does. */
   async send(command: Command): Promise<Reply> {
-    const [reply] = await this.inTurn((send) => [send(command)] as const);
+    const { reply } = await this.inTurn((send) => ({ reply: send(command) }));
     return reply;
   }
 

@@ -1,7 +1,7 @@
 // The rows of the queues pane, whole or filtered.
 import { QUEUE_ORDER, type Survey } from "../../workflow/selection.ts";
 
-/** Ideas come last, since there may be hundreds. */
+/** The headings of the queues pane, in their order. Ideas come last, since there may be hundreds. */
 export const GROUPS = [
   "asks",
   "plans",
@@ -38,11 +38,12 @@ export interface Listing {
   rowOf: Map<string, number>;
 }
 
+/** What a listing is made from. */
 export interface Listable extends Pick<Survey, "waiting"> {
   items: Map<Group["name"], Item[]>;
 }
 
-/** So many items are looked at in well under a frame's time. */
+/** How many items are looked at between two yields, which takes well under a frame's time. */
 const SLICE = 500;
 
 /** Lists the items that hold every word of the filter, in their label or their queue's name. Yields between slices. */
@@ -70,6 +71,7 @@ export function* listInSlices({ items, waiting }: Listable, filter: string): Gen
   return listing;
 }
 
+/** Lists the items that match the filter, all at once. */
 export function listingOf(source: Listable, filter = ""): Listing {
   const slices = listInSlices(source, filter);
   let step = slices.next();

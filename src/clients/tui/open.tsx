@@ -28,11 +28,6 @@ export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.Proce
   const store = createScreenStore({ ...initial, history: readHistory(paths) });
   let isOver = false;
   const cleanups: (() => unknown)[] = [];
-  const on = <Args extends unknown[]>(source: NodeJS.EventEmitter, event: string, act: (...args: Args) => void) => {
-    const listener = (...args: unknown[]) => act(...(args as Args));
-    source.on(event, listener);
-    cleanups.push(() => source.off(event, listener));
-  };
 
   const closed = new Promise<{ exit: ExitCode; farewell?: string }>((resolve, reject) => {
     const app: App = {
@@ -52,31 +47,7 @@ export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.Proce
         }
       },
     };
-    const keyboard = new Keyboard(
-      (input) => dispatch(app, input),
-      () => app.get().field !== undefined,
-      (colour) => store.setState({ palette: paletteFor(stdout, env, shadeOf(colour)) }),
-    );
-
-    on(process, "exit", () => terminal.close());
-    on(process, "uncaughtException", reject);
-    // While an editor has the terminal, Ctrl+C is meant for it.
-    on(process, "SIGINT", () => terminal.isOpen && void interrupt(app));
-    on(process, "SIGTERM", () => void interrupt(app, EXIT.terminated));
-    // Without a terminal the screen just vanishes, and the loop finishes the stage that it is in.
-    on(process, "SIGHUP", () => app.close(EXIT.terminated));
-    on(stdin, "end", () => app.close(EXIT.terminated));
-    stdin.on("error", () => app.close(EXIT.terminated));
-    let isTypeAhead = true;
-    on(stdin.setEncoding("utf8"), "data", (chunk: string) => {
-      // Until the screen took it over, the terminal turned Enter into a line feed.
-      keyboard.feed(isTypeAhead ? chunk.replace(/\r?\n/g, "\r") : chunk);
-      isTypeAhead = false;
-    });
-    on(stdout, "resize", () => {
-      terminal.forget();
-      store.setState({ size: terminal.size });
-    });
+    cleanups.push(...listenToProcess(app, terminal, reject), ...listenToKeys(app, env));
 
     terminal.open();
     if (initial.palette !== "effects") stdout.write(BACKGROUND_QUERY);
@@ -88,14 +59,13 @@ export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.Proce
     });
     ink.waitUntilExit().catch(reject);
     app.link.open().catch(reject);
-    // First, so that what was there already rings no bell.
+    // The files are read before the alerts start, so that what was there already rings no bell.
     const stopSync = keepInSync(app, store);
     cleanups.push(
       store.subscribe((state, before) => {
         alertOperator(terminal, state, before);
         if (state.leaving && isDown(state)) app.close(state.interrupted ?? EXIT.ok);
       }),
-      () => keyboard.close(),
       () => app.get().page?.cancel?.(),
       () => app.link.close(),
       () => ink.unmount(),
@@ -113,6 +83,49 @@ export async function openScreen(host: Host, backlog: Backlog, env: NodeJS.Proce
     terminal.close();
     await Promise.all(cleanups.map((cleanup) => cleanup()));
   }
+}
+
+/** Handles signals, crashes and changes to the terminal. Returns the functions that stop that. */
+function listenToProcess(app: App, terminal: Terminal, onCrash: (error: unknown) => void): (() => void)[] {
+  // Without a terminal the screen just vanishes, and the loop finishes the stage that it is in.
+  const vanish = () => app.close(EXIT.terminated);
+  // This one stays, since restoring a terminal that has gone raises errors too.
+  process.stdin.on("error", vanish);
+  return [
+    on(process, "exit", () => terminal.close()),
+    on(process, "uncaughtException", onCrash),
+    // While an editor has the terminal, Ctrl+C is meant for it.
+    on(process, "SIGINT", () => terminal.isOpen && void interrupt(app)),
+    on(process, "SIGTERM", () => void interrupt(app, EXIT.terminated)),
+    on(process, "SIGHUP", vanish),
+    on(process.stdin, "end", vanish),
+    on(process.stdout, "resize", () => {
+      terminal.forget();
+      app.set({ size: terminal.size });
+    }),
+  ];
+}
+
+/** Dispatches what is typed. Returns the functions that stop that. */
+function listenToKeys(app: App, env: NodeJS.ProcessEnv): (() => void)[] {
+  const keyboard = new Keyboard(
+    (input) => dispatch(app, input),
+    () => app.get().field !== undefined,
+    (colour) => app.set({ palette: paletteFor(process.stdout, env, shadeOf(colour)) }),
+  );
+  let isTypeAhead = true;
+  const stopReading = on(process.stdin.setEncoding("utf8"), "data", (chunk: string) => {
+    // Until the screen took it over, the terminal turned Enter into a line feed.
+    keyboard.feed(isTypeAhead ? chunk.replace(/\r?\n/g, "\r") : chunk);
+    isTypeAhead = false;
+  });
+  return [stopReading, () => keyboard.close()];
+}
+
+/** Adds a listener, and returns the function that removes it. */
+function on<Value>(source: NodeJS.EventEmitter, event: string, listener: (value: Value) => void): () => void {
+  source.on(event, listener);
+  return () => source.off(event, listener);
 }
 
 /**

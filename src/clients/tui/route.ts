@@ -20,6 +20,7 @@ import {
 } from "../../workflow/stages.ts";
 import type { Story } from "../../workflow/story.ts";
 
+/** What a story does next, and which of the optional stages it has. */
 export interface Route extends Needs {
   next: Activity;
   /** How many warnings its evidence holds. */

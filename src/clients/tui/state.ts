@@ -1,6 +1,7 @@
 // The screen's state, and the selectors that components and actions share.
 
 import type { ExitCode } from "../../base/errors.ts";
+import { awaitsLanding } from "../../workflow/hold.ts";
 import { type Live, NOT_STARTED, type StageFigures } from "../../workflow/live.ts";
 import type { Candidate } from "../../workflow/selection.ts";
 import type { Backlog, Story } from "../../workflow/story.ts";
@@ -35,6 +36,7 @@ export interface Page {
   under?: { page: Page; position: Position };
 }
 
+/** A text field in the dialog box, such as the prompt line. */
 export interface Field {
   /** Identifies the field: a draft that was left with `esc` comes back when one of the same name opens. */
   name: string;
@@ -47,7 +49,7 @@ export interface Field {
   needsText?: boolean;
   draft: Draft;
   /** Acts on the text. If this throws, the field comes back with it. */
-  submit(text: string): void | Promise<void>;
+  submit(text: string): unknown;
   /** Acts on the text as it is typed. `esc` calls it with "". */
   change?(text: string): void;
   /** What Tab could make of the word before the cursor. */
@@ -60,10 +62,11 @@ export interface Field {
   recalled?: { steps: number; own: Draft };
 }
 
+/** A list of choices in the dialog box. `chosen` is the index of the one that Enter takes. */
 export interface Menu {
   title: string;
   text?: string;
-  choices: { key: string; label: string; run(): void | Promise<void> }[];
+  choices: { key: string; label: string; run(): unknown }[];
   chosen: number;
 }
 
@@ -94,9 +97,10 @@ export interface State {
   interrupted?: ExitCode;
   /** The requests of the ad-hoc runs that this screen has seen, by id. */
   adHocRuns: ReadonlyMap<string, string>;
-  /** The oldest open ask, which is the one that keys answer. */
+  /** The oldest open permission request, which is the one that keys answer, and the `clock` time when it appeared. */
   shown?: { ask: Live["asks"][number]; since: number; document: Document };
 
+  /** The id of a story or an ad-hoc run, or the key of a note. */
   selected?: string;
   /** Whether the selection goes to each story as its stage starts. */
   following: boolean;
@@ -108,7 +112,9 @@ export interface State {
   search?: { pane: PaneName; query: string; found?: Anchor };
   page?: Page;
   field?: Field;
+  /** What was typed into fields that were left with `esc`, by their names. */
   drafts: Readonly<Record<string, Draft>>;
+  /** The prompt line's earlier texts, oldest first. */
   history: string[];
   menu?: Menu;
   /** What the last action had to say. It stays until the next key; good news goes by itself after a while. */
@@ -153,6 +159,16 @@ export function selectedNote({ notes, selected }: Pick<State, "notes" | "selecte
 
 export function selectedProposal({ board, selected }: Pick<State, "board" | "selected">): string | undefined {
   return board.proposals.find((id) => id === selected);
+}
+
+/** Whether the selected story's plan waits for approval. */
+export function planWaits({ board, selected = "" }: State): boolean {
+  return board.held.get(selected) === "plan";
+}
+
+/** Whether the selected story waits for approval to land. */
+export function landingWaits({ board, selected = "" }: State): boolean {
+  return awaitsLanding(board.held.get(selected));
 }
 
 /** The stage that is running for a story or an ad-hoc run. */

@@ -10,6 +10,7 @@ import { askDocument } from "./views/ask.ts";
 
 export type Store = Omit<StoreApi<State>, "setState"> & { setState(change: Partial<State>): void };
 
+/** Gives the further change that `state` calls for. `before` is the state as it was. */
 type Rule = (state: State, before: State) => Partial<State> | undefined;
 
 /** Remembers each ad-hoc run and proposal that the snapshot names. */
@@ -61,7 +62,9 @@ const workKeepsItsPlace: Rule = ({ live, board, atWork, link }, before) => {
     isRunning && IN_FLIGHT.some((status) => status === board.stories.get(id)?.status) && !board.waiting.has(id);
   const staying = atWork.filter((id) => active.includes(id) || goesOn(id));
   const hasRoom = fresh.length === 0 || staying.length + fresh.length <= (live.session?.concurrency ?? 1);
-  const kept = atWork.flatMap((id) => ((hasRoom ? staying : active).includes(id) ? id : (fresh.shift() ?? [])));
+  const keepers = hasRoom ? staying : active;
+  // A newcomer takes the place of one that leaves, so that the others' tabs do not move.
+  const kept = atWork.flatMap((id) => (keepers.includes(id) ? id : (fresh.shift() ?? [])));
   return { atWork: [...kept, ...fresh] };
 };
 
@@ -75,11 +78,13 @@ const selectionFollowsWork: Rule = (state) => {
   return working ? { selected: working } : undefined;
 };
 
+/** Forgets the scrolling, the search and the picked call when the selection moves. */
 const newSelectionStartsAfresh: Rule = ({ selected, positions, folds: { expanded } }, before) =>
   selected === before.selected
     ? undefined
     : { positions: { ask: positions.ask }, search: undefined, folds: { expanded } };
 
+/** Forgets the picked call when the output goes back to following its end. */
 const followingDropsThePick: Rule = ({ positions, folds }, before) =>
   folds.picked && positions.main !== before.positions.main && typeof positions.main !== "object"
     ? { folds: { ...folds, picked: undefined } }

@@ -1,21 +1,21 @@
 // The part of the key table that acts on what is selected.
 
 import { holdOn } from "../../workflow/hold.ts";
+import type { Move } from "../../workflow/priority.ts";
 import { queueOf } from "../../workflow/selection.ts";
 import { hasLanded, isBlocked } from "../../workflow/story.ts";
-import { consult, followUp } from "./actions/agents.ts";
-import { block, close, edit, move, openStoryMenu } from "./actions/manage.ts";
+import { consult, dropAdHocRun, fileAdHocRun, followUp } from "./actions/agents.ts";
+import { openInbox } from "./actions/inbox.ts";
+import { block, close, edit, openStoryMenu, reorder } from "./actions/manage.ts";
 import { answer, goToIdeas, promote } from "./actions/notes.ts";
-import { openDetails, openInbox } from "./actions/pages.ts";
+import { openFocused } from "./actions/pages.ts";
 import { approveLanding, approvePlan, editPlan, forcePlan, revisePlan, skipPlan } from "./actions/plans.ts";
 import { acceptProposal, dropProposal, propose, reviseProposal } from "./actions/proposals.ts";
 import { openDiff } from "./actions/review.ts";
 import {
   acceptStory,
   addStory,
-  dropAdHocRun,
   feedback,
-  fileAdHocRun,
   openEvidence,
   openWorktree,
   reopenStory,
@@ -23,25 +23,33 @@ import {
   revert,
   unblockStory,
 } from "./actions/stories.ts";
+import type { App } from "./app.ts";
 import type { Binding } from "./binding.ts";
 import type { Note } from "./notes.ts";
 import {
-  cannotConsult,
-  hasChanges,
   hidden,
-  landingWaits,
   noAnswer,
   noChanges,
   noLoop,
   noPlan,
   noProposal,
+  noStory,
+  noStoryOrLoop,
   notAcceptable,
   nothingToApprove,
-  planWaits,
+  storyCheck,
   takesNoFeedback,
-  unless,
 } from "./objections.ts";
-import { isWide, type State, selectedNote, selectedProposal, selectedStory, stageOn } from "./state.ts";
+import {
+  isWide,
+  landingWaits,
+  planWaits,
+  type State,
+  selectedNote,
+  selectedProposal,
+  selectedStory,
+  stageOn,
+} from "./state.ts";
 
 const ON_A_PLAN = { applies: planWaits, disabled: noPlan };
 const ON_A_PLAN_OR_LANDING = {
@@ -49,15 +57,17 @@ const ON_A_PLAN_OR_LANDING = {
   disabled: nothingToApprove,
 };
 const ON_A_PROPOSAL = { applies: selectedProposal, disabled: noProposal };
+const hasChanges = (state: State) => (selectedStory(state)?.status ?? "todo") !== "todo" || !noChanges(state);
+const pastPlanning = storyCheck(
+  ({ id, status, isEpic }) => (isEpic || (status !== "todo" && status !== "in_progress")) && `${id} is past planning.`,
+);
+/** Makes a footer hint that is shown only on a page, so that a decision is offered where its subject can be read. */
+const onPage = (word: string) => (state: State) => state.page && word;
+
 function onNote(kind: Note["kind"]): Pick<Binding, "applies" | "disabled"> {
   const applies = (state: State) => selectedNote(state)?.kind === kind;
   return { applies, disabled: (state) => (applies(state) ? hidden(state) : `No ${kind} is selected.`) };
 }
-const pastPlanning = unless(
-  ({ id, status, isEpic }) => (isEpic || (status !== "todo" && status !== "in_progress")) && `${id} is past planning.`,
-);
-/** A decision is offered where what it is about can be read. */
-const onPage = (word: string) => (state: State) => state.page && word;
 
 export const PLAN_KEYS: Binding[] = [
   {
@@ -66,15 +76,15 @@ export const PLAN_KEYS: Binding[] = [
     does: "Approve a plan or a landing",
     hint: onPage("approve"),
     ...ON_A_PLAN_OR_LANDING,
-    run: (app) => (landingWaits(app.get()) ? approveLanding : approvePlan)(app),
+    run: (app) => (landingWaits(app.get()) ? approveLanding(app) : approvePlan(app)),
   },
   {
     keys: ["f"],
     command: "revise TEXT",
     does: "Ask for a change to it",
-    hint: (state) => onPage(landingWaits(state) ? "feedback" : "change")(state),
+    hint: (state) => state.page && (landingWaits(state) ? "feedback" : "change"),
     ...ON_A_PLAN_OR_LANDING,
-    run: (app, text) => (landingWaits(app.get()) ? feedback : revisePlan)(app, text),
+    run: (app, text) => (landingWaits(app.get()) ? feedback(app, text) : revisePlan(app, text)),
   },
   { keys: ["ctrl+e"], command: "edit", does: "Edit it in $EDITOR", hint: onPage("edit"), ...ON_A_PLAN, run: editPlan },
   {
@@ -125,7 +135,7 @@ export const STORY_KEYS: Binding[] = [
     command: "unblock ANSWER",
     does: "Answer and unblock a story",
     hint: "unblock",
-    disabled: unless((story, state) => {
+    disabled: storyCheck((story, state) => {
       if (planWaits(state)) return `${story.id} waits for its plan to be approved. enter shows the plan.`;
       if (landingWaits(state)) return `${story.id} waits for your approval to land. enter shows it.`;
       return !isBlocked(story) && !holdOn(story, state.live.holds) && `${story.id} is not blocked.`;
@@ -180,7 +190,7 @@ export const STORY_KEYS: Binding[] = [
     hint: (state) => !state.page && (planWaits(state) || selectedProposal(state) ? "read the plan" : "details"),
     disabled: (state) =>
       !selectedNote(state) && !selectedStory(state) && !selectedProposal(state) && "No story is selected.",
-    run: openDetails,
+    run: openFocused,
   },
   {
     keys: ["d"],
@@ -195,7 +205,7 @@ export const STORY_KEYS: Binding[] = [
     command: "try",
     does: "Try its app or its code",
     hint: (state) => state.page?.kind === "details" && "try",
-    disabled: unless(({ id, status, isEpic }) => (isEpic || status === "todo") && `${id} has no code to try.`),
+    disabled: storyCheck(({ id, status, isEpic }) => (isEpic || status === "todo") && `${id} has no code to try.`),
     run: (app) => app.suspend(() => app.host.tryStory(requireStory(app).id)),
   },
   {
@@ -224,15 +234,16 @@ export const STORY_KEYS: Binding[] = [
   },
 ];
 
-const unlanded = unless(({ id, status }) => hasLanded(status) && `${id} is at ${status}.`);
-const notQueued = unless((story) => !queueOf(story) && `${story.id} is in no queue.`);
+const unlanded = storyCheck(({ id, status }) => hasLanded(status) && `${id} is at ${status}.`);
+const notQueued = storyCheck((story) => !queueOf(story) && `${story.id} is in no queue.`);
+const moving = (how: Move) => ({ keys: [], command: how, disabled: notQueued, run: (app: App) => reorder(app, how) });
 
 /** The selected story's menu, in its order. Each is a command too, and some have a key that works without the menu. */
 export const MENU_KEYS: Binding[] = [
-  { keys: [], menu: "e", command: "edit", does: "Edit the story in $EDITOR", disabled: unless(() => false), run: edit },
-  { keys: [], menu: "+", command: "raise", does: "Raise it in its queue", disabled: notQueued, run: move("raise") },
-  { keys: [], menu: "-", command: "lower", does: "Lower it", disabled: notQueued, run: move("lower") },
-  { keys: [], menu: "n", command: "next", does: "Run it next", disabled: notQueued, run: move("next") },
+  { keys: [], menu: "e", command: "edit", does: "Edit the story in $EDITOR", disabled: noStory, run: edit },
+  { menu: "+", does: "Raise it in its queue", ...moving("raise") },
+  { menu: "-", does: "Lower it", ...moving("lower") },
+  { menu: "n", does: "Run it next", ...moving("next") },
   { keys: [], menu: "b", command: "block REASON", does: "Block it", disabled: unlanded, run: block },
   { keys: [], menu: "c", command: "close", does: "Close it without landing", disabled: unlanded, run: close },
   {
@@ -240,7 +251,7 @@ export const MENU_KEYS: Binding[] = [
     menu: "u",
     command: "reopen",
     does: "Reopen it",
-    disabled: unless(({ id, status }) => status !== "closed" && `${id} is not closed.`),
+    disabled: storyCheck(({ id, status }) => status !== "closed" && `${id} is not closed.`),
     run: reopenStory,
   },
   {
@@ -248,7 +259,7 @@ export const MENU_KEYS: Binding[] = [
     menu: "S",
     command: "skip",
     does: "Skip to implementation",
-    hint: (state) => planWaits(state) && onPage("skip")(state),
+    hint: (state) => state.page && planWaits(state) && "skip",
     disabled: pastPlanning,
     run: skipPlan,
   },
@@ -265,7 +276,7 @@ export const MENU_KEYS: Binding[] = [
     menu: "O",
     command: "open",
     does: "Open evidence in a browser",
-    disabled: unless(() => false),
+    disabled: noStory,
     run: openEvidence,
   },
   {
@@ -274,7 +285,7 @@ export const MENU_KEYS: Binding[] = [
     command: "worktree",
     does: "Open the story's worktree",
     hint: (state) => !state.page && state.live.state === "paused" && stageOn(state, state.selected) && "worktree",
-    disabled: unless(
+    disabled: storyCheck(
       ({ id, status }) =>
         (status === "todo" || hasLanded(status)) &&
         `${id} has no worktree now. It has one from its first stage until it lands.`,
@@ -287,8 +298,8 @@ export const MENU_KEYS: Binding[] = [
     confirms: true,
     command: "debug TEXT",
     does: "Have the debugger look at the story",
-    disabled: cannotConsult,
-    run: consult("diagnose"),
+    disabled: noStoryOrLoop,
+    run: (app, text) => consult(app, "diagnose", text),
   },
   {
     keys: [],
@@ -296,8 +307,8 @@ export const MENU_KEYS: Binding[] = [
     confirms: true,
     command: "audit TEXT",
     does: "Have the security auditor look at it",
-    disabled: cannotConsult,
-    run: consult("audit"),
+    disabled: noStoryOrLoop,
+    run: (app, text) => consult(app, "audit", text),
   },
   {
     keys: ["r"],
@@ -305,7 +316,7 @@ export const MENU_KEYS: Binding[] = [
     command: "revert",
     does: "Revert a landed story",
     hint: ({ page }) => page?.kind === "details" && "revert",
-    disabled: unless(({ id, status }, state) => (hasLanded(status) ? noLoop(state) : `${id} has not landed.`)),
+    disabled: storyCheck(({ id, status }, state) => (hasLanded(status) ? noLoop(state) : `${id} has not landed.`)),
     run: revert,
   },
   { keys: [], menu: "a", command: "add TITLE", does: "Add a story", run: addStory },

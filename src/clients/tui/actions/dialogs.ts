@@ -6,12 +6,11 @@ import { withLine } from "../history.ts";
 import type { Field } from "../state.ts";
 import { type Draft, draftOf, edited, inserted } from "../terminal/editing.ts";
 
-type Action = (app: App, field: Field) => unknown;
-
 /** The most that a field sends. More would not fit an agent's context, and far more would break the connection. */
 const LONGEST_TEXT = 200_000;
 
-const ACTIONS: Record<string, Action> = {
+/** The keys that do something other than edit the text. */
+const ACTIONS: Record<string, (app: App, field: Field) => unknown> = {
   enter: submit,
   esc: cancel,
   "ctrl+c": cancel,
@@ -19,12 +18,14 @@ const ACTIONS: Record<string, Action> = {
   tab: complete,
 };
 
-export function openField(app: App, field: Omit<Field, "draft">): void {
-  app.set({ field: { ...field, draft: app.get().drafts[field.name] ?? draftOf("") } });
+/** Opens a field with the draft that was left in it, or else with `text`. */
+export function openField(app: App, field: Omit<Field, "draft">, text = ""): void {
+  const left = app.get().drafts[field.name];
+  app.set({ field: { ...field, draft: left && textOf(left) ? left : draftOf(text) } });
 }
 
 /** Submits `text` if the prompt line gave one, and otherwise opens the field to ask for it. */
-export function askFor(app: App, text: string | undefined, field: Omit<Field, "draft">): void | Promise<void> {
+export function askFor(app: App, text: string | undefined, field: Omit<Field, "draft">): unknown {
   return text ? field.submit(text) : openField(app, field);
 }
 
@@ -51,37 +52,40 @@ function write(app: App, field: Field, draft: Draft): void {
   field.change?.(textOf(draft));
 }
 
-/**
- * Keeps the draft for the field's next opening. A search starts afresh, and the prompt line has its history instead.
- */
+/** Keeps the draft for the field's next opening. A search starts afresh, and the prompt line has its history. */
 function keepDraft(app: App, { name, change, history }: Field, draft: Draft): void {
-  if (!change && !history) app.set({ drafts: { ...app.get().drafts, [name]: draft } });
+  if (!change && !history) setDraft(app, name, draft);
 }
 
-function remember(app: App, { history, draft }: Field): void {
+function setDraft(app: App, name: string, draft: Draft): void {
+  app.set({ drafts: { ...app.get().drafts, [name]: draft } });
+}
+
+function addToHistory(app: App, { history, draft }: Field): void {
   const text = textOf(draft).trim();
   if (history && text) app.set({ history: withLine(history, text) });
 }
 
 function cancel(app: App, field: Field): void {
   keepDraft(app, field, field.draft);
-  remember(app, field);
+  addToHistory(app, field);
   app.set({ field: undefined });
   field.change?.("");
 }
 
 async function submit(app: App, field: Field): Promise<void> {
-  if (textOf(field.draft).length > LONGEST_TEXT)
+  const text = textOf(field.draft).trim();
+  if (text.length > LONGEST_TEXT)
     throw new UserError("That is too long to send. Put it in a file and name the file; ctrl+u clears the field.");
-  if (field.needsText && textOf(field.draft).trim() === "") throw new UserError("Type something first; esc cancels.");
+  if (field.needsText && text === "") throw new UserError("Type something first; esc cancels.");
   keepDraft(app, field, draftOf(""));
-  remember(app, field);
+  addToHistory(app, field);
   // The selection stays where it is until the text has been acted on, since it may be about the selected story.
   const { following } = app.get();
   app.set({ field: undefined, following: false });
   const { selected } = app.get();
   try {
-    const submitted = field.submit(textOf(field.draft).trim());
+    const submitted = field.submit(text);
     if (following && app.get().selected === selected && !field.change) app.set({ following });
     await submitted;
   } catch (error) {
@@ -96,6 +100,7 @@ async function editOutside(app: App, field: Field): Promise<void> {
   write(app, field, inserted(draftOf(""), text.trimEnd()));
 }
 
+/** Extends the word before the cursor as far as all its completions agree. */
 function complete(app: App, field: Field): void {
   const { before, after } = field.draft;
   const [first, ...others] = field.complete?.(before) ?? [];
@@ -108,6 +113,7 @@ function complete(app: App, field: Field): void {
     write(app, field, { before: before.slice(0, start) + shared + (isWhole ? " " : ""), after });
 }
 
+/** Goes `by` steps back in the history. Step 0 is what the operator was typing. */
 function recall(app: App, field: Field, by: number): void {
   const { history = [], recalled: { steps, own } = { steps: 0, own: field.draft } } = field;
   const next = Math.max(0, Math.min(history.length, steps + by));
@@ -117,43 +123,38 @@ function recall(app: App, field: Field, by: number): void {
   });
 }
 
-/** Opens a menu that runs `action` on `y`. Enter alone declines. */
-export function confirm(app: App, title: string, text: string, label: string, action: () => Promise<unknown>): void {
+/** Opens a menu that calls `run` on `y`. Enter alone declines. */
+export function confirm(app: App, title: string, text: string, label: string, run: () => unknown): void {
   const choices = [
-    { key: "y", label, run: async () => void (await action()) },
+    { key: "y", label, run },
     { key: "n", label: "Cancel", run: () => {} },
   ];
   app.set({ menu: { title, text, choices, chosen: 1 } });
 }
 
 /** Asks each question in a field of its own, and then calls `done`. One that was passed over has the answer "". */
-export function askEach(
-  app: App,
-  id: string,
-  questions: string[],
-  done: (answers: string[]) => void | Promise<void>,
-): void {
+export function askEach(app: App, id: string, questions: string[], done: (answers: string[]) => unknown): unknown {
   const names = questions.map((question) => `question of ${id}: ${question}`);
-  const askFrom = (answers: string[]) => {
+
+  async function askNext(answers: string[]): Promise<void> {
     const at = answers.length;
-    const submit = async (answer: string) => {
-      const all = [...answers, answer];
-      // Whoever leaves before the last finds their earlier answers again.
-      const keep = (texts: string[]) =>
-        app.set({
-          drafts: {
-            ...app.get().drafts,
-            ...Object.fromEntries(texts.map((text, each) => [names[each], draftOf(text)])),
-          },
-        });
-      keep(all);
-      if (all.length < questions.length) return askFrom(all);
-      await done(all);
-      keep(all.map(() => ""));
-    };
-    const title = `Question ${at + 1} of ${questions.length} on ${id}; enter alone leaves it open`;
-    openField(app, { name: names[at] ?? "", title, about: questions[at], verb: "go on", submit });
-  };
-  if (questions.length > 0) askFrom([]);
-  else void done([]);
+    const name = names[at];
+    if (name === undefined) {
+      await done(answers);
+      for (const each of names) setDraft(app, each, draftOf(""));
+      return;
+    }
+    openField(app, {
+      name,
+      title: `Question ${at + 1} of ${questions.length} on ${id}; enter alone leaves it open`,
+      about: questions[at],
+      verb: "go on",
+      submit(answer) {
+        // Whoever leaves before the last finds their earlier answers again.
+        setDraft(app, name, draftOf(answer));
+        return askNext([...answers, answer]);
+      },
+    });
+  }
+  return askNext([]);
 }

@@ -14,10 +14,15 @@ const STOP_GRACE_MS = 10_000;
 const LEFT_RUNNING = "The loop goes on. `ralph-tui` attaches to it again, and `ralph-tui stop` ends it.";
 const LEFT_TO_ANOTHER = "The loop goes on, since another screen is attached. `ralph-tui stop` ends it.";
 
-/** Sends a command and shows the reply. `change` is made at once. */
-export async function sendCommand(app: App, command: Command, change: Partial<State> = {}): Promise<Reply> {
-  app.set(change);
+/** Sends a command and shows the reply. Throws if the loop refuses it. */
+export async function sendCommand(app: App, command: Command): Promise<Reply> {
   return showReply(app, await app.link.send(command));
+}
+
+/** Sets the loop to work, and has the selection follow that. */
+export function startWork(app: App, type: "step" | "resume"): Promise<Reply> {
+  app.set({ following: true });
+  return sendCommand(app, { type });
 }
 
 function showReply(app: App, reply: Reply): Reply {
@@ -44,10 +49,6 @@ export function abort(app: App): Promise<Reply> {
   return sendCommand(app, agent ? { type: "abort", story: agent.story } : { type: "pause" });
 }
 
-export function restart(app: App): Promise<void> {
-  return app.link.open();
-}
-
 /** The approval in view. Throws if it appeared too recently for the key to be meant for it. */
 function askToAnswer(app: App) {
   const { shown, clock } = app.get();
@@ -55,25 +56,24 @@ function askToAnswer(app: App) {
   throw new UserError("That key came too soon to count as an answer. Read the call, then press it again.");
 }
 
-export function allow(answer: "once" | "always") {
-  return (app: App) => sendCommand(app, { type: "answer", ask: askToAnswer(app).id, answer });
+export function allow(app: App, answer: "once" | "always"): Promise<Reply> {
+  return sendCommand(app, { type: "answer", ask: askToAnswer(app).id, answer });
 }
 
-export function deny(app: App, text?: string): void | Promise<void> {
+export function deny(app: App, text?: string): unknown {
   const { id, tool } = askToAnswer(app);
   return askFor(app, text, {
     name: `deny ${id}`,
     title: `Deny ${tool}: give the agent a reason, or none`,
     verb: "deny",
-    submit: async (reason) =>
-      void (await sendCommand(app, { type: "answer", ask: id, answer: "deny", reason: reason || undefined })),
+    submit: (reason) => sendCommand(app, { type: "answer", ask: id, answer: "deny", reason: reason || undefined }),
   });
 }
 
 /** Stops an idle loop that this screen has to itself, and otherwise asks what to do with the loop. */
 export async function quit(app: App): Promise<void> {
   // Keys that were pressed before the loop was up may have started work.
-  if (app.get().link === "starting") await app.link.inTurn(() => {});
+  if (app.get().link === "starting") await app.link.settled();
   app.link.refresh();
   const state = app.get();
   if (isDown(state)) return app.close(EXIT.ok);
@@ -113,7 +113,7 @@ export async function interrupt(app: App, exit: ExitCode = EXIT.interrupted): Pr
   if (interrupted || isDown(app.get())) return app.close(exit);
   app.set({ interrupted: exit, menu: undefined });
   setTimeout(() => app.close(exit), STOP_GRACE_MS).unref();
-  await app.link.inTurn(() => {});
+  await app.link.settled();
   app.link.refresh();
   // It does not detach, which would let the loop spend on after the last screen's terminal has closed.
   if (otherScreens(app.get()) > 0) return app.close(exit, LEFT_TO_ANOTHER);

@@ -9,7 +9,7 @@ import { type App, showMessage } from "../app.ts";
 import type { Binding } from "../binding.ts";
 import { selectedStory } from "../state.ts";
 import { askFor, confirm } from "./dialogs.ts";
-import { detailsPage, openPage } from "./pages.ts";
+import { reopenDetails } from "./pages.ts";
 import { decide, readBacklog, requireStory } from "./stories.ts";
 
 /** Opens a menu of those `bindings` that belong in it and can be used now. */
@@ -17,7 +17,7 @@ export function openStoryMenu(app: App, bindings: Binding[]): void {
   const state = app.get();
   const story = selectedStory(state);
   const choices = bindings.flatMap(({ menu, does, confirms, disabled, run }) => {
-    const act = async () => void (await run(app));
+    const act = () => run(app);
     const askFirst = () => confirm(app, `${does}?`, "That pays for one agent's run.", "Go ahead", act);
     return menu && !disabled?.(state) ? { key: menu, label: does, run: confirms ? askFirst : act } : [];
   });
@@ -28,24 +28,26 @@ export function openStoryMenu(app: App, bindings: Binding[]): void {
 export async function edit(app: App): Promise<void> {
   const { id } = requireStory(app);
   const { backlogFile, editFile } = app.host;
-  changed(app, await app.suspend(() => editInEditor(backlogFile, app.paths, id, editFile)));
+  showChange(app, await app.suspend(() => editInEditor(backlogFile, app.paths, id, editFile)));
 }
 
-export function move(how: Move) {
-  return async (app: App) => {
-    const { id } = requireStory(app);
-    changed(app, await app.link.inTurn(() => moveStory(app.host.backlogFile, id, how)));
-  };
+export async function reorder(app: App, how: Move): Promise<void> {
+  const { id } = requireStory(app);
+  showChange(app, await app.link.inTurn(() => moveStory(app.host.backlogFile, id, how)));
 }
 
-export function block(app: App, text?: string): void | Promise<void> {
+export function block(app: App, text?: string): unknown {
   const { id } = requireStory(app);
   return askFor(app, text, {
     name: `block ${id}`,
     title: `Block ${id}: what does it wait for?`,
     verb: "block",
     needsText: true,
-    submit: (reason) => decide(app, id, (file) => blockStory(file, id, reason), `${id} is blocked. u unblocks it.`),
+    submit: (reason) =>
+      decide(app, id, async (file) => {
+        await blockStory(file, id, reason);
+        return `${id} is blocked. u unblocks it.`;
+      }),
   });
 }
 
@@ -54,26 +56,21 @@ export function close(app: App): void {
   const dependants = (app.get().board.neededBy.get(id) ?? []).filter(({ status }) => status === "todo");
   const freed =
     dependants.length > 0 ? ` These then go ahead without it: ${listing(dependants.map((each) => each.id))}.` : "";
-  confirm(
-    app,
-    `Close ${id}?`,
-    `It ends without landing. Any work is kept on a branch.${freed}`,
-    "Close it",
-    async () => {
-      const hasWorktree = readProgress(app.paths, id).worktree !== undefined;
-      await decide(app, id, (file) => closeStory(file, app.paths, id));
-      const done = app.get().message?.text;
-      // Without a loop, the next one frees it.
-      if (!hasWorktree || app.get().link !== "up") return;
-      const { ok, message } = await app.link.send({ type: "shelve", story: id });
-      showMessage(app, `${done} ${message}`, ok);
-    },
-  );
+  const text = `It ends without landing. Any work is kept on a branch.${freed}`;
+  confirm(app, `Close ${id}?`, text, "Close it", async () => {
+    const hasWorktree = readProgress(app.paths, id).worktree !== undefined;
+    await decide(app, id, (file) => closeStory(file, app.paths, id));
+    const done = app.get().message?.text;
+    // Without a loop, the next one frees the worktree.
+    if (!hasWorktree || app.get().link !== "up") return;
+    const { ok, message } = await app.link.send({ type: "shelve", story: id });
+    showMessage(app, `${done} ${message}`, ok);
+  });
 }
 
 /** Shows the backlog as it now is, and says what changed. */
-function changed(app: App, message: string): void {
+function showChange(app: App, message: string): void {
   readBacklog(app);
-  if (app.get().page?.kind === "details") openPage(app, detailsPage(app));
+  reopenDetails(app);
   showMessage(app, message);
 }

@@ -8,9 +8,11 @@ import { type App, showMessage } from "../app.ts";
 import { readNotes } from "../notes.ts";
 import { selectedNote } from "../state.ts";
 import { askFor } from "./dialogs.ts";
-import { advanceInbox, detailsPage, openPage } from "./pages.ts";
+import { decideInInbox } from "./inbox.ts";
+import { goTo, reopenDetails } from "./pages.ts";
 import { readBacklog } from "./stories.ts";
 
+/** Reads the questions and ideas into the state. */
 export function refreshNotes(app: App): void {
   try {
     app.set({ notes: readNotes(agentFolderOf(app.host.project)) });
@@ -19,7 +21,7 @@ export function refreshNotes(app: App): void {
   }
 }
 
-export function answer(app: App, text?: string): void | Promise<void> {
+export function answer(app: App, text?: string): unknown {
   const { selected = "" } = app.get();
   const note = selectedNote(app.get());
   if (note?.kind !== "question") return;
@@ -29,22 +31,21 @@ export function answer(app: App, text?: string): void | Promise<void> {
     title: `Answer ${id}`,
     about: question,
     verb: "answer",
-    async submit(words) {
-      const { inbox } = app.get().board;
-      await app.link.inTurn(() => answerQuestion(agentFolderOf(app.host.project), id, words));
-      refreshNotes(app);
-      advanceInbox(app, selected, inbox);
-      showMessage(app, `${id} is answered. Agents are told at their next stage.`);
-    },
+    submit: (words) =>
+      decideInInbox(app, selected, async () => {
+        await app.link.inTurn(() => answerQuestion(agentFolderOf(app.host.project), id, words));
+        refreshNotes(app);
+        showMessage(app, `${id} is answered. Agents are told at their next stage.`);
+      }),
   });
 }
 
 export function goToIdeas(app: App): void {
-  openPage(app, undefined);
-  app.set({ filter: "" });
-  app.set({ selected: app.get().board.ideas[0], following: false, focus: "queues" });
+  goTo(app, app.get().board.ideas[0]);
+  app.set({ focus: "queues" });
 }
 
+/** Makes a story of the selected idea. */
 export function promote(app: App): Promise<void> {
   const { selected = "" } = app.get();
   return app.link.inTurn(async () => {
@@ -55,7 +56,7 @@ export function promote(app: App): Promise<void> {
     const { id, title } = await promoteIdea(app.host.backlogFile, note.idea);
     readBacklog(app);
     refreshNotes(app);
-    if (app.get().page?.kind === "details") openPage(app, detailsPage(app));
+    reopenDetails(app);
     showMessage(app, `Added ${id}: ${oneLine(title, 200)}`);
   });
 }

@@ -3,28 +3,23 @@
 import { previewOf } from "../../../backlog/proposals/preview.ts";
 import { readProposal } from "../../../backlog/proposals/proposals.ts";
 import { messageOf } from "../../../base/errors.ts";
-import { oneLine, plain } from "../../../base/text.ts";
-import { batched } from "../../../record/follow.ts";
 import { readStats } from "../../../record/stats/stats.ts";
 import { statsLines } from "../../../record/stats/tables.ts";
 import { readProgress } from "../../../record/story-store.ts";
 import { awaitedApproval } from "../../../workflow/approval.ts";
 import { awaitsLanding } from "../../../workflow/hold.ts";
-import { type App, showMessage } from "../app.ts";
+import type { App } from "../app.ts";
 import { type KeyTable, requestCommands } from "../binding.ts";
+import type { Board } from "../board.ts";
 import { type Page, positionOf, selectedNote, selectedProposal, selectedStory } from "../state.ts";
-import { type Document, documentOf, type Position, TOP } from "../text/document.ts";
+import { type Document, documentOf, type Position, plainDocument, TOP } from "../text/document.ts";
 import { textOf } from "../text/line.ts";
-import { cutAfter, wrapText } from "../text/wrap.ts";
 import { askTitle } from "../views/ask.ts";
-import { prose, text } from "../views/blocks.ts";
+import { EMPTY_LINE, prose, text } from "../views/blocks.ts";
 import { progressDocument } from "../views/epics.ts";
 import { helpDocument } from "../views/help.ts";
-import { noteBlocks, noteTitle, reportBlocks } from "../views/report.ts";
-
-const LONGEST_OUTPUT = 500_000;
-const LONGEST_LINE = 10_000;
-const BATCH_MS = 100;
+import { noteBlocks, noteTitle } from "../views/note.ts";
+import { reportBlocks } from "../views/report.ts";
 
 /** Shows a page, or with none the panes. A command that the earlier page ran is cancelled. */
 export function openPage(app: App, page: Page | undefined, position: Position = TOP): void {
@@ -36,28 +31,25 @@ export function openPage(app: App, page: Page | undefined, position: Position = 
 /** Opens a page that leads back to the details or to a review, if one is open. */
 export function openOverDetails(app: App, page: Page): void {
   const state = app.get();
-  const under =
-    state.page && (state.page.kind === "details" || (state.page.review && page.kind !== "diff"))
-      ? { page: state.page, position: positionOf(state, "page") }
-      : state.page?.under;
+  const open = state.page;
+  const leadsBack = open && (open.kind === "details" || (open.review && page.kind !== "diff"));
+  const under = leadsBack ? { page: open, position: positionOf(state, "page") } : open?.under;
   openPage(app, { ...page, under });
 }
 
+/** Goes back to the page under this one, or else to the panes. */
 export function closePage(app: App): void {
   const under = app.get().page?.under;
   openPage(app, under?.page, under?.position);
 }
 
 export function toggleHelp(app: App, table: KeyTable): void {
-  if (app.get().page?.kind === "help") closePage(app);
-  else {
-    const document = helpDocument(
-      table,
-      app.get(),
-      requestCommands(app.host.project.root, Object.values(table).flat()),
-    );
-    openOverDetails(app, { kind: "help", title: "Help", document });
+  if (app.get().page?.kind === "help") {
+    closePage(app);
+    return;
   }
+  const requests = requestCommands(app.host.project.root, Object.values(table).flat());
+  openOverDetails(app, { kind: "help", title: "Help", document: helpDocument(table, app.get(), requests) });
 }
 
 /** The page about the selected story, proposal, question or idea. */
@@ -68,22 +60,25 @@ export function detailsPage(app: App): Page | undefined {
   if (note) return { kind: "details", title: noteTitle(note), document: documentOf(noteBlocks(note, state.board)) };
   const proposal = selectedProposal(state) && readProposal(app.paths, state.selected ?? "");
   if (proposal) {
-    const blocks = previewOf(proposal).flatMap((part) => [...prose(part), () => [[]]]);
+    const blocks = previewOf(proposal).flatMap((part) => [...prose(part), EMPTY_LINE]);
     return { kind: "details", title: `${proposal.id} · proposal`, document: documentOf(blocks) };
   }
   if (!story) return undefined;
-  const { proposals, plans, toApprove, toAccept, placeInInbox, held } = state.board;
-  const at = (placeInInbox.get(story.id) ?? -1) - proposals.length;
-  const before = plans.length + toApprove.length;
-  const place = toAccept[at - before] === story.id ? at - before + 1 : 0;
-  const what =
-    plans[at] === story.id ? "· plan to approve" : awaitsLanding(held.get(story.id)) ? "· to approve" : "details";
   return {
     kind: "details",
-    title: `${story.id} ${place > 0 ? `· ${place} of ${toAccept.length} to accept` : what}`,
+    title: storyTitle(story.id, state.board),
     approval: approvalOf(app),
     document: documentOf(reportBlocks(story, state.board, app.paths)),
   };
+}
+
+/** The title of a story's page, which says what the story waits for in the inbox. */
+function storyTitle(id: string, { toAccept, placeInInbox, held }: Board): string {
+  const placeOf = (each = "") => placeInInbox.get(each) ?? -1;
+  const at = placeOf(id) - placeOf(toAccept[0]);
+  if (toAccept[at] === id) return `${id} · ${at + 1} of ${toAccept.length} to accept`;
+  if (held.get(id) === "plan") return `${id} · plan to approve`;
+  return awaitsLanding(held.get(id)) ? `${id} · to approve` : `${id} details`;
 }
 
 /** The id of what the selected story waits to have approved. */
@@ -92,36 +87,29 @@ export function approvalOf({ get, paths }: App): string | undefined {
   return story?.status === "testing" ? awaitedApproval(story, readProgress(paths, story.id))?.id : undefined;
 }
 
+/** Opens the details of what is selected. */
 export function openDetails(app: App): void {
-  if (!app.get().page && app.get().focus === "ask") openAsk(app);
-  else openPage(app, detailsPage(app));
-}
-
-export function openInbox(app: App): void {
-  const { board, selected = "", page } = app.get();
-  const next = page?.kind === "details" ? (board.placeInInbox.get(selected) ?? -1) + 1 : 0;
-  showInInbox(app, board.inbox[next % board.inbox.length]);
-}
-
-/** After a decision on a page about `id`, shows the next thing that waits for one. `before` is the inbox as it was. */
-export function advanceInbox(app: App, id: string, before: string[]): void {
-  const { page, selected, board } = app.get();
-  // An answered question has left the board, and the selection with it.
-  const hasMovedAway = selected !== id && board.rowOf.has(id);
-  if (hasMovedAway || (page?.kind !== "details" && page?.kind !== "diff")) return;
-  // The loop may not have lifted its hold yet.
-  const next =
-    before.slice(before.indexOf(id) + 1).find((each) => board.placeInInbox.has(each)) ??
-    board.inbox.find((each) => each !== id);
-  if (next) showInInbox(app, next);
-  else openPage(app, undefined);
-}
-
-function showInInbox(app: App, id: string | undefined): void {
-  app.set({ selected: id, following: false, filter: "" });
   openPage(app, detailsPage(app));
 }
 
+/** Opens the details again, if they are open, after the selection or its story has changed. */
+export function reopenDetails(app: App): void {
+  if (app.get().page?.kind === "details") openDetails(app);
+}
+
+/** Opens the page of the permission request if that has the focus, and otherwise the details. */
+export function openFocused(app: App): void {
+  if (!app.get().page && app.get().focus === "ask") openAsk(app);
+  else openDetails(app);
+}
+
+/** Selects `id` and shows it: the filter and any page go, and the selection stops following the work. */
+export function goTo(app: App, id: string | undefined): void {
+  app.set({ selected: id, following: false, filter: "" });
+  openPage(app, undefined);
+}
+
+/** Opens the whole of the permission request that is shown. */
 export function openAsk(app: App): void {
   const { shown, live } = app.get();
   if (shown)
@@ -130,7 +118,7 @@ export function openAsk(app: App): void {
 
 export function openStats(app: App): Promise<void> {
   return openWhenRead(app, { kind: "stats", title: "Stats", document: remark("Reading the journal…") }, async () => ({
-    document: byLine(statsLines(await readStats(app.paths)).join("\n")),
+    document: plainDocument(statsLines(await readStats(app.paths)).join("\n")),
   }));
 }
 
@@ -146,41 +134,7 @@ export async function openWhenRead(app: App, page: Page, read: () => Promise<Par
   if (opened && app.get().page === opened) app.set({ page: { ...opened, ...filling } });
 }
 
+/** A document of one dim sentence. */
 export function remark(words: string): Document {
   return documentOf([text(words, "dim")]);
-}
-
-/** Runs the operator's own shell command. Closing its page ends it. */
-export async function openOutput(app: App, command: string): Promise<void> {
-  const aborter = new AbortController();
-  const cancel = () => aborter.abort();
-  const title = `$ ${oneLine(command, 200)}`;
-  let output = "";
-  const show = (change: Partial<Page>) => {
-    const { page } = app.get();
-    if (page?.cancel === cancel) app.set({ page: { ...page, document: byLine(output), ...change } });
-  };
-  const update = batched(() => show({}), BATCH_MS);
-
-  openPage(app, { kind: "output", title, document: documentOf([]), cancel }, "end");
-  const onOutput = (text: string) => {
-    output = (output + text).slice(-LONGEST_OUTPUT);
-    update();
-  };
-  const { ok, message } = await app.host
-    .run(command, aborter.signal, onOutput)
-    .catch((error) => ({ ok: false, message: aborter.signal.aborted ? "Cancelled." : messageOf(error) }));
-  update.cancel();
-  show({ cancel: undefined, title: `${ok ? "✓" : "✗"} ${title}` });
-  showMessage(app, message, ok);
-}
-
-/** A document with one block for each line of `text`. */
-function byLine(text: string): Document {
-  const lines = plain(text).replace(/\n$/, "").split("\n");
-  return {
-    first: 0,
-    end: lines.length,
-    linesAt: (at, width) => wrapText(cutAfter(lines[at] ?? "", LONGEST_LINE), width),
-  };
 }

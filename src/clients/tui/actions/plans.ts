@@ -6,34 +6,31 @@ import type { Workflow } from "../../../workflow/story.ts";
 import { type App, showMessage } from "../app.ts";
 import { withAttachments } from "../attachments.ts";
 import { askEach, askFor, confirm } from "./dialogs.ts";
+import { decideInInbox } from "./inbox.ts";
 import { sendCommand } from "./loop.ts";
-import { advanceInbox, detailsPage, openPage } from "./pages.ts";
+import { openDetails } from "./pages.ts";
 import { unsentComments } from "./review.ts";
 import { readBacklog, requireStory } from "./stories.ts";
 
 /** Shows the plan, puts the story's open questions, and asks for a confirmation, since an approval spends money. */
-export function approvePlan(app: App): void {
+export function approvePlan(app: App): unknown {
   const { id } = requireStory(app);
-  if (app.get().page?.kind !== "details") openPage(app, detailsPage(app));
+  if (app.get().page?.kind !== "details") openDetails(app);
   const open = [...app.get().notes.values()].flatMap((note) =>
     note.kind === "question" && note.question.story === id ? note.question : [],
   );
-  askEach(
-    app,
-    id,
-    open.map(({ text }) => text),
-    async (answers) => {
-      const given = open.flatMap((question, at) => (answers[at] ? { ...question, answer: answers[at] } : []));
-      for (const question of given) await answerQuestion(agentFolderOf(app.host.project), question.id, question.answer);
-      const also = given.length > 0 ? " Your answers go with it. To have it revised for them, cancel and press f." : "";
-      confirm(app, `Approve the plan of ${id}?`, `The engineer builds it as it stands.${also}`, "Approve it", () =>
-        answered(app, id, () => sendCommand(app, { type: "approve_plan", story: id })),
-      );
-    },
-  );
+  const questions = open.map(({ text }) => text);
+  return askEach(app, id, questions, async (answers) => {
+    const given = open.flatMap((question, at) => (answers[at] ? { ...question, answer: answers[at] } : []));
+    for (const question of given) await answerQuestion(agentFolderOf(app.host.project), question.id, question.answer);
+    const also = given.length > 0 ? " Your answers go with it. To have it revised for them, cancel and press f." : "";
+    confirm(app, `Approve the plan of ${id}?`, `The engineer builds it as it stands.${also}`, "Approve it", () =>
+      decideInInbox(app, id, () => sendCommand(app, { type: "approve_plan", story: id })),
+    );
+  });
 }
 
-export function revisePlan(app: App, text?: string): void | Promise<void> {
+export function revisePlan(app: App, text?: string): unknown {
   const { id } = requireStory(app);
   const send = (words: string) =>
     sendCommand(app, { type: "revise_plan", story: id, text: withAttachments(app.host.project.root, words) });
@@ -42,7 +39,7 @@ export function revisePlan(app: App, text?: string): void | Promise<void> {
     title: `What should change in the plan of ${id}?`,
     verb: "send",
     needsText: true,
-    submit: (words) => answered(app, id, () => send(words)),
+    submit: (words) => decideInInbox(app, id, () => send(words)),
   });
 }
 
@@ -51,26 +48,26 @@ export function approveLanding(app: App): void {
   const { id } = requireStory(app);
   const isForChecks = app.get().board.held.get(id) === "checks";
   const { page } = app.get();
-  if (!page?.approval || (isForChecks && page.kind !== "details")) openPage(app, detailsPage(app));
+  if (!page?.approval || (isForChecks && page.kind !== "details")) openDetails(app);
   const seen = app.get().page?.approval;
   const title = isForChecks ? `Approve the checks of ${id}?` : `Land ${id}?`;
   const text = isForChecks ? "It lands, and later stories are held to its version." : "It lands as it stands.";
   confirm(app, title, text + unsentComments(app, id), "Approve", () =>
-    answered(app, id, () => sendCommand(app, { type: "approve_landing", story: id, seen })),
+    decideInInbox(app, id, () => sendCommand(app, { type: "approve_landing", story: id, seen })),
   );
 }
 
 export async function editPlan(app: App): Promise<void> {
   const { id } = requireStory(app);
   await app.suspend(() => app.host.editFile(app.paths.plan(id)));
-  openPage(app, detailsPage(app));
+  openDetails(app);
   showMessage(app, "This is the plan as you left it. It still waits: A approves it.");
 }
 
 export function skipPlan(app: App): void {
   const { id } = requireStory(app);
   confirm(app, `Skip planning for ${id}?`, "It goes straight to the engineer.", "Skip it", () =>
-    answered(app, id, () => setWorkflow(app, id, "direct", `${id} goes to the engineer without a plan.`)),
+    decideInInbox(app, id, () => setWorkflow(app, id, "direct", `${id} goes to the engineer without a plan.`)),
   );
 }
 
@@ -89,10 +86,4 @@ async function setWorkflow(app: App, id: string, workflow: Workflow, done: strin
   app.link.refresh();
   readBacklog(app);
   showMessage(app, done);
-}
-
-async function answered(app: App, id: string, answer: () => Promise<unknown>): Promise<void> {
-  const { inbox } = app.get().board;
-  await answer();
-  advanceInbox(app, id, inbox);
 }

@@ -6,10 +6,10 @@ import { withAttachments } from "../attachments.ts";
 import { forgetAdHocRun, startAdHocRun } from "./agents.ts";
 import { askEach, askFor, confirm } from "./dialogs.ts";
 import { sendCommand } from "./loop.ts";
-import { detailsPage, openPage } from "./pages.ts";
+import { openDetails, openPage } from "./pages.ts";
 import { readBacklog } from "./stories.ts";
 
-export function propose(app: App, text?: string): void | Promise<void> {
+export function propose(app: App, text?: string): unknown {
   return askFor(app, text, {
     name: "plan",
     title: "Plan what? A sentence, a PRD file or a GitHub issue",
@@ -21,11 +21,11 @@ export function propose(app: App, text?: string): void | Promise<void> {
 }
 
 /** Puts the proposal's questions first. If any is answered, the proposal is revised instead, and waits again. */
-export function acceptProposal(app: App): void {
+export function acceptProposal(app: App): unknown {
   const { selected: id = "", page } = app.get();
-  if (page?.kind !== "details") openPage(app, detailsPage(app));
+  if (page?.kind !== "details") openDetails(app);
   const { questions } = readProposal(app.paths, id) ?? { questions: [] };
-  askEach(app, id, questions, (answers) => {
+  return askEach(app, id, questions, (answers) => {
     const revision = revisionFrom(questions, answers);
     return revision ? revise(app, id, revision) : confirmAcceptance(app, id);
   });
@@ -41,7 +41,7 @@ function confirmAcceptance(app: App, id: string): void {
   });
 }
 
-export function reviseProposal(app: App, text?: string): void | Promise<void> {
+export function reviseProposal(app: App, text?: string): unknown {
   const { selected: id = "" } = app.get();
   return askFor(app, text, {
     name: `revise ${id}`,

@@ -7,11 +7,12 @@ import { feedbackOf, keyOf, readComments, saveComments } from "../review/comment
 import { filesIn } from "../review/patch.ts";
 import { type Review, reviewDocument, reviewOf } from "../review/review.ts";
 import type { Field, Page } from "../state.ts";
-import { draftOf } from "../terminal/editing.ts";
 import { TOP } from "../text/document.ts";
+import { openField } from "./dialogs.ts";
 import { moveCursor } from "./navigation.ts";
 import { approvalOf, openWhenRead, remark } from "./pages.ts";
 
+/** Opens the selected story's or ask's diff for review. */
 export function openDiff(app: App): Promise<void> {
   const { selected: id = "" } = app.get();
   const page: Page = {
@@ -40,9 +41,12 @@ export function toPart(app: App, part: "file" | "hunk", step: 1 | -1): void {
   const { starts, rows, cursor } = requireReview(app);
   const current = starts[part].findLastIndex((at) => at <= cursor);
   const start = starts[part][current + step];
-  if (start !== undefined)
-    moveCursor(app, firstChange(rows, start), rows[start - 1]?.kind === "file" && part === "hunk" ? start - 1 : start);
-  else showMessage(app, `That is the ${step === 1 ? "last" : "first"} ${part}.`);
+  if (start === undefined) {
+    showMessage(app, `That is the ${step === 1 ? "last" : "first"} ${part}.`);
+    return;
+  }
+  const isFirstHunk = part === "hunk" && rows[start - 1]?.kind === "file";
+  moveCursor(app, firstChange(rows, start), isFirstHunk ? start - 1 : start);
 }
 
 /** Goes from a file to its entry in the list, or from the entry to the file. */
@@ -60,9 +64,7 @@ export function comment(app: App): void {
   const row = rows[cursor];
   if (row?.kind !== "line") throw new UserError("Move to a line of code first, with j or the full stop.");
   const { line } = row;
-  const name = `comment ${id} ${keyOf(line)}`;
   const written = comments.find((each) => keyOf(each) === keyOf(line))?.text ?? "";
-  const left = app.get().drafts[name];
   const submit = (text: string) => {
     // Another screen may have added some.
     const others = readComments(app.paths, id).filter((each) => keyOf(each) !== keyOf(line));
@@ -71,9 +73,8 @@ export function comment(app: App): void {
     show(app, { ...requireReview(app), comments: all });
     moveCursor(app, cursor);
   };
-  const draft = left?.before || left?.after ? left : draftOf(written);
   const title = `Comment on ${line.path}:${line.number}`;
-  app.set({ field: { name, title, about: line.code, verb: "keep", draft, submit } });
+  openField(app, { name: `comment ${id} ${keyOf(line)}`, title, about: line.code, verb: "keep", submit }, written);
 }
 
 /** Makes a field send the comments on `id`'s diff along with its text, which may then be empty. */
@@ -97,6 +98,7 @@ export function unsentComments(app: App, id: string): string {
   return length > 0 ? ` You have ${count(length, "comment")} on it that f would send.` : "";
 }
 
+/** The first added or removed line from `start` on in the same file, or else `start`. */
 function firstChange(rows: Review["rows"], start: number): number {
   for (let at = start; rows[at]?.file === rows[start]?.file && at < rows.length; at++) {
     const row = rows[at];

@@ -12,10 +12,10 @@ import { unblock } from "../../../workflow/edits.ts";
 import { hasLanded, isBlocked, type Story } from "../../../workflow/story.ts";
 import { type App, showMessage } from "../app.ts";
 import { selectedStory, stageOn } from "../state.ts";
-import { forgetAdHocRun } from "./agents.ts";
 import { askFor, confirm } from "./dialogs.ts";
+import { decideInInbox } from "./inbox.ts";
 import { sendCommand } from "./loop.ts";
-import { advanceInbox, openPage } from "./pages.ts";
+import { goTo } from "./pages.ts";
 import { unsentComments, withComments } from "./review.ts";
 
 /** Reads the backlog into the state. If it cannot be read, the last good one stays, with the error. */
@@ -34,57 +34,52 @@ export function requireStory(app: App): Story {
   return story;
 }
 
-/** Changes the backlog for a decision about `id`, goes on in the inbox, and shows `done` or else what `change` says. */
-export async function decide(
-  app: App,
-  id: string,
-  change: (file: BacklogFile) => Promise<unknown>,
-  done?: string,
-): Promise<void> {
-  const { inbox } = app.get().board;
-  // In turn, so that a step pressed next finds the backlog changed.
-  const said = await app.link.inTurn(() => change(app.host.backlogFile));
-  readBacklog(app);
-  advanceInbox(app, id, inbox);
-  showMessage(app, done ?? String(said));
+/** Carries out a decision about `id` that changes the backlog, and shows the message that `change` resolves with. */
+export function decide(app: App, id: string, change: (file: BacklogFile) => Promise<string>): Promise<void> {
+  return decideInInbox(app, id, async () => {
+    // In turn, so that a step pressed next finds the backlog changed.
+    const message = await app.link.inTurn(() => change(app.host.backlogFile));
+    readBacklog(app);
+    showMessage(app, message);
+  });
 }
 
-export function acceptStory(app: App): void | Promise<void> {
+/** Accepts the selected story, or an epic's landed stories. It asks first for an epic, or over unsent comments. */
+export function acceptStory(app: App): unknown {
   const { id } = requireStory(app);
-  const accept = (done: string) => decide(app, id, (file) => acceptAll(file, id), done);
+  const accept = (done: string) => decide(app, id, (file) => acceptAll(file, id).then(() => done));
   const epic = app.get().board.epics.get(id);
   const unsent = unsentComments(app, id).trim();
   if (unsent) return confirm(app, `Accept ${id}?`, unsent, "Accept", () => accept(`${id} is accepted, and done.`));
   if (!epic) return accept(`${id} is accepted, and done.`);
   const stories = count(epic.stories.filter(({ status }) => status === "uat").length, "landed story", "landed stories");
-  confirm(app, `Accept ${id}?`, `That accepts its ${stories}.`, "Accept", () =>
+  return confirm(app, `Accept ${id}?`, `That accepts its ${stories}.`, "Accept", () =>
     accept(`Accepted ${stories} of ${id}.`),
   );
 }
 
-export function feedback(app: App, text?: string): void | Promise<void> {
+/** Sends the selected story back for rework, with the operator's words and any comments on its diff. */
+export function feedback(app: App, text?: string): unknown {
   const { id } = requireStory(app);
-  return askFor(
-    app,
-    text,
-    withComments(app, id, {
-      name: `feedback ${id}`,
-      title: `Feedback on ${id}: what should change?`,
-      verb: "send",
-      submit(text) {
-        const change = (file: BacklogFile) => sendForRework(file, app.paths, id, text);
-        return decide(app, id, change, `${id} goes back for rework.`);
-      },
-    }),
-  );
+  const submit = (words: string) =>
+    decide(app, id, async (file) => {
+      await sendForRework(file, app.paths, id, words);
+      return `${id} goes back for rework.`;
+    });
+  const field = { name: `feedback ${id}`, title: `Feedback on ${id}: what should change?`, verb: "send", submit };
+  return askFor(app, text, withComments(app, id, field));
 }
 
 export function reopenStory(app: App): Promise<void> {
   const { id } = requireStory(app);
-  const reopen = (file: BacklogFile) => file.update(id, unblock).then(() => reopenEpics(file, id));
-  return decide(app, id, reopen, `${id} is back in todo.`);
+  return decide(app, id, async (file) => {
+    await file.update(id, unblock);
+    await reopenEpics(file, id);
+    return `${id} is back in todo.`;
+  });
 }
 
+/** Unblocks the selected story with the operator's answer, or lifts the loop's hold on it. */
 export function unblockStory(app: App, text?: string): unknown {
   const story = requireStory(app);
   const { id, blockedReason } = story;
@@ -95,7 +90,10 @@ export function unblockStory(app: App, text?: string): unknown {
     about: blockedReason,
     verb: "unblock",
     submit: (answer) =>
-      decide(app, id, (file) => file.update(id, (story) => unblock(story, answer)), `${id} is unblocked.`),
+      decide(app, id, async (file) => {
+        await file.update(id, (story) => unblock(story, answer));
+        return `${id} is unblocked.`;
+      }),
   });
 }
 
@@ -120,7 +118,7 @@ export function openWorktree(app: App): void {
   app.set({ menu: { title: `Worktree of ${id}`, text: `${worktree}\n${advice}`, choices, chosen: 0 } });
 }
 
-export function addStory(app: App, text?: string): void | Promise<void> {
+export function addStory(app: App, text?: string): unknown {
   return askFor(app, text, {
     name: "add",
     title: "The new story's title",
@@ -129,8 +127,7 @@ export function addStory(app: App, text?: string): void | Promise<void> {
       if (title === "") throw new UserError("A story needs a title.");
       const { id } = await app.host.backlogFile.add({ title: oneLine(title) });
       readBacklog(app);
-      openPage(app, undefined);
-      app.set({ selected: id, following: false, filter: "" });
+      goTo(app, id);
       showMessage(app, `Added ${id}. M, then e, gives it acceptance criteria.`);
     },
   });
@@ -142,29 +139,4 @@ export function revert(app: App): void {
   const warning = dependants.length > 0 ? `Landed on top of it: ${dependants.map(({ id }) => id).join(", ")}. ` : "";
   const text = `${warning}A new commit undoes its code, and the story is blocked.`;
   confirm(app, `Revert ${story.id}?`, text, "Revert it", () => sendCommand(app, { type: "revert", story: story.id }));
-}
-
-export function fileAdHocRun(app: App, text?: string): void | Promise<void> {
-  const { selected: id = "" } = app.get();
-  return askFor(app, text, {
-    name: `file ${id}`,
-    title: "The new story's title, or none to use the request",
-    verb: "file",
-    async submit(title) {
-      const filed = await sendCommand(app, { type: "file_errand", id, title: title || undefined });
-      readBacklog(app);
-      if (filed.id && app.get().selected === id && !app.get().page) app.set({ selected: filed.id, filter: "" });
-    },
-  });
-}
-
-export function dropAdHocRun(app: App): void {
-  const { selected: id = "", live } = app.get();
-  if (!live.errands.some((run) => run.id === id)) {
-    forgetAdHocRun(app, id);
-    return;
-  }
-  confirm(app, `Drop ${id}?`, "Its changes are thrown away.", "Drop them", () =>
-    sendCommand(app, { type: "drop_errand", id }),
-  );
 }

@@ -28,17 +28,14 @@ function MenuDialog({ menu, maxLines, ...size }: DialogSize & { menu: Menu }) {
   );
 }
 
-function Choice({
-  shortcut,
-  label,
-  chosen,
-  width,
-}: {
+interface ChoiceProps {
   shortcut: string;
   label: string;
   chosen: boolean;
   width: number;
-}) {
+}
+
+function Choice({ shortcut, label, chosen, width }: ChoiceProps) {
   const start = `${chosen ? "▸" : " "} ${shortcut}`;
   return (
     <Box>

@@ -9,8 +9,9 @@ import { useScreen, useScreenDeep } from "./use-screen.ts";
 
 type Hint = [key: string, word: string];
 
-/** The ways out and onward stand at the right, and are always shown. */
+/** The keys that stand at the right, and do not give way to the others. */
 const PINNED = ["esc", "tab", "?", "q"];
+/** Below this width `q` is not shown, and a permission request gets the whole line. */
 const NARROW = 60;
 const CANCEL: Hint = ["esc", "cancel"];
 

@@ -46,6 +46,7 @@ export const Header = memo(function Header() {
   const inWords = joined(needs.map(({ words }) => [span(words, "yellow", "bold")]));
   const inMarks = needs.map(({ mark, ids }) => span(` ${mark}${ids.length}`, "yellow", "bold"));
   const roomBeside = (wording: number) => width - lineWidth(wordings.at(wording) ?? []) - 1;
+  // The needs are in words if the cost still fits beside them, and else in marks if the project's name does.
   const right = lineWidth(inWords) < roomBeside(-2) ? inWords : firstThatFits([inMarks, []], roomBeside(-1));
 
   return (

@@ -11,7 +11,7 @@ import { isExpanded } from "../stream/stream.ts";
 import type { View } from "../text/document.ts";
 import { type Line, span } from "../text/line.ts";
 import { type MainState, mainDocument, mainHeading, selectMain } from "../views/main.ts";
-import { noteTitle } from "../views/report.ts";
+import { noteTitle } from "../views/note.ts";
 import { DocumentPane, type Placement } from "./pane.tsx";
 import { useScreen } from "./use-screen.ts";
 

@@ -33,6 +33,7 @@ const NOTES: [RegExp, string][] = [
   [/^\\ /, "no final line break on one side"],
 ];
 
+/** The files of a git patch. If it spans several landed commits, each file's notes name its commit. */
 export function filesIn(patch: string): ChangedFile[] {
   const files: ChangedFile[] = [];
   const namesCommits = patch.includes("\ncommit ");
@@ -56,12 +57,17 @@ export function filesIn(patch: string): ChangedFile[] {
       if (sign === "-") file.removed++;
     } else {
       file.path = /^(?:rename|copy) to "?(.*?)"?$/.exec(text)?.[1] ?? file.path;
-      const [pattern, words = ""] = NOTES.find(([each]) => each.test(text)) ?? [];
-      const note = pattern?.exec(text)?.[0].replace(pattern, words);
+      const note = noteOn(text);
       if (note && !file.notes.includes(note)) file.notes.push(note);
     }
   }
   return files;
+}
+
+/** What a line of a file's header says, in a word or two. */
+function noteOn(line: string): string | undefined {
+  const [pattern, words = ""] = NOTES.find(([each]) => each.test(line)) ?? [];
+  return pattern?.exec(line)?.[0].replace(pattern, words);
 }
 
 /** The path in a file's first line, which gives it twice unless the file was renamed. It may hold spaces. */

@@ -2,13 +2,13 @@
 
 import { count } from "../../../base/text.ts";
 import { changeLine } from "../text/diff.ts";
-import type { Document } from "../text/document.ts";
+import { type Document, LONGEST_LINE } from "../text/document.ts";
 import { type Line, span, styled } from "../text/line.ts";
 import { cutAfter, hang, marked, wrap, wrapText } from "../text/wrap.ts";
 import { type Comment, keyOf } from "./comments.ts";
 import type { ChangedFile, CodeLine } from "./patch.ts";
 
-/** `file` is the index of the file that a row belongs to. */
+/** One block of the page. An `entry` is a file's line in the list at the top. `file` is an index into `files`. */
 export type Row =
   | { kind: "remark"; text: string; file?: undefined }
   | { kind: "entry" | "file"; file: number }
@@ -22,16 +22,15 @@ export interface Review {
   fresh?: ChangedFile[];
   showsFresh: boolean;
   comments: Comment[];
-  /** Those of the view that is shown, one for each block of the page's document. */
+  /** The files of the view that is shown. */
   files: ChangedFile[];
+  /** One for each block of the page's document. */
   rows: Row[];
   /** The rows at which each file and each hunk starts, and each file's entry in the list. */
   starts: Record<"entry" | "file" | "hunk", number[]>;
   /** The row that keys act on. */
   cursor: number;
 }
-
-const LONGEST_LINE = 10_000;
 
 /** Lays out one of the two views, with the cursor on its first file. */
 export function reviewOf(source: Pick<Review, "id" | "whole" | "fresh" | "showsFresh" | "comments">): Review {

@@ -3,22 +3,26 @@
 import { count, dollars, oneLine, plain } from "../../../base/text.ts";
 import { formatDuration } from "../../../base/time.ts";
 import { describe } from "../../../workflow/describe.ts";
-import type { Event } from "../../../workflow/event.ts";
+import type { Event, EventOf } from "../../../workflow/event.ts";
 import { subjectOf } from "../../../workflow/tool-call.ts";
 import { reportOf } from "../../../workflow/verdict.ts";
 import { withoutAttachments } from "../attachments.ts";
 import { stageName } from "../route.ts";
-import { delegatedInWords } from "../text/bytes.ts";
+import { delegatedInWords } from "../text/delegated.ts";
 import { changeLine, changesOf } from "../text/diff.ts";
 import { clip, fit, type Line, lineWidth, type Style, span, spread } from "../text/line.ts";
 import { markdown } from "../text/markdown.ts";
 import { firstLines, hang, marked, wrapText } from "../text/wrap.ts";
 import type { Entry } from "./transcript.ts";
 
+/** How many lines of each kind a folded entry shows. */
 const FOLDED = { diff: 8, failure: 3, check: 6, thinking: 2 };
 const INDENT = [span("  ")];
 const GUTTER = [span("  │ ", "dim")];
-/** Any other result is a failure. */
+
+type Mark = [mark: string, ...styles: Style[]];
+
+/** The marks of a stage's results. Any other result is a failure. */
 const RESULT_MARKS: Record<string, [mark: string, colour: Style]> = {
   complete: ["✓", "green"],
   approved: ["✓", "green"],
@@ -26,7 +30,7 @@ const RESULT_MARKS: Record<string, [mark: string, colour: Style]> = {
   skipped: ["○", "yellow"],
 };
 
-const EVENT_MARKS: Partial<Record<Event["type"], [mark: string, ...styles: Style[]]>> = {
+const EVENT_MARKS: Partial<Record<Event["type"], Mark>> = {
   "story.landed": ["●", "green", "bold"],
   "story.reverted": ["←", "yellow"],
   "story.replaced": ["!", "yellow"],
@@ -45,6 +49,12 @@ const EVENT_MARKS: Partial<Record<Event["type"], [mark: string, ...styles: Style
   "pr.opened": ["↑", "cyan"],
   "pr.returned": ["←", "yellow"],
   "pr.comment": ["!", "yellow"],
+};
+
+const NOTICES: Record<"info" | "warning" | "error", Mark> = {
+  info: ["·", "dim"],
+  warning: ["!", "yellow"],
+  error: ["!", "red"],
 };
 
 /** Lays one entry of the output out. A call that is not `expanded` is folded to a few lines. */
@@ -84,14 +94,14 @@ function toolLines({ call, result }: Extract<Entry, { kind: "tool" }>, width: nu
   const isCut = lineWidth(name) + lineWidth(right) >= width || subject.includes("\n");
 
   const shown = expanded ? changes : changes.slice(0, FOLDED.diff * 4);
-  const diff = shown.flatMap((change) => (expanded ? changeLine(change, width - 2) : folded(change, width - 2)));
+  const diff = shown.flatMap((change) => (expanded ? changeLine(change, width - 2) : clippedChange(change, width - 2)));
   const hidden = changes.length - FOLDED.diff + 1;
   const more = [span(`… ${hidden} more lines`, "dim")];
   const body = [
     ...(expanded && isCut ? wrapText(subject, width - 2) : []),
     ...(expanded || hidden <= 1 ? diff : [...diff.slice(0, FOLDED.diff - 1), more]),
     ...(output && expanded ? wrapText(output, width - 2, "dim") : []),
-    ...(output && !expanded && !result?.ok ? lastLines(telling(output), FOLDED.failure, width - 2) : []),
+    ...(output && !expanded && !result?.ok ? lastLines(failuresIn(output), FOLDED.failure, width - 2) : []),
   ];
   return [spread(name, right, width), ...hang(INDENT, body)];
 }
@@ -101,7 +111,7 @@ function currentTodo(todos: unknown): string {
   return typeof current?.content === "string" ? current.content : "";
 }
 
-function folded(change: string, width: number): Line[] {
+function clippedChange(change: string, width: number): Line[] {
   return changeLine(change.slice(0, width * 2), Number.POSITIVE_INFINITY).map((line) => clip(line, width));
 }
 
@@ -115,6 +125,7 @@ function gistOf(tool: string, changes: string[], output: string): string {
   return lines.length === 1 && output.length <= 24 ? output : count(lines.length, "line");
 }
 
+/** The end of a call's first line: that it is running, or how it ended and how long it took. */
 function outcome(result: { ok: boolean; ms: number } | undefined, gist = ""): Line {
   if (!result) return [span("◆", "cyan")];
   const mark = result.ok ? span("✓", "green") : span("✗", "red");
@@ -130,11 +141,8 @@ function checkLines(entry: Extract<Entry, { kind: "check" }>, width: number, exp
   return [spread(name, outcome(entry.result), width), ...hang(INDENT, body)];
 }
 
-/**
- * The part of a failed command's output to show: the first lines that name a failure say more than the totals at its
- * end.
- */
-function telling(output: string): string {
+/** The first lines of a failed command's output that name a failure, and its last line. With none, all of it. */
+function failuresIn(output: string): string {
   const lines = output.split("\n");
   const failures = lines.slice(0, -1).filter((line) => /error|fail|not ok|[✗✖×]/i.test(line));
   return failures.length > 0 ? [...failures.slice(0, FOLDED.failure - 1), lines.at(-1)].join("\n") : output;
@@ -157,41 +165,23 @@ function eventLines(event: Event, width: number): Line[] {
     }
     case "landing.start":
       return rule("land", "", width);
-    case "stage.end": {
-      const { verdict, result, stage } = event;
-      const [mark, colour] = RESULT_MARKS[result] ?? ["✗", "red"];
-      const figures = [span(`${formatDuration(event.ms)} · ${dollars(event.cost, event.costUnknown)}`, "dim")];
-      // An ask's summary follows as its answer, and a story's questions follow as they are filed.
-      const questions = verdict?.questions?.map((question) => `**Question:** ${question}`) ?? [];
-      const said = stage === "errand" ? questions : [verdict && reportOf(verdict)];
-      const words = said.flatMap((text) => (text ? markdown(text, width - 2) : []));
-      const title = [span(`${mark} ${result}`, colour, "bold")];
-      const head =
-        lineWidth(title) + lineWidth(figures) < width
-          ? [spread(title, figures, width)]
-          : marked([span(`${mark} `, colour)], result, width, colour);
-      return [[], ...head, ...hang(INDENT, words)];
-    }
+    case "stage.end":
+      return stageEndLines(event, width);
     case "story.transition": {
       const note = oneLine(event.note, event.to === "blocked" ? 600 : width * 2);
-      const lines = marked([span("· ", "dim")], `${event.from} → ${event.to}${note && `: ${note}`}`, width, "dim");
+      const lines = markedAs(["·", "dim"], `${event.from} → ${event.to}${note && `: ${note}`}`, width);
       return event.to === "blocked" ? lines : firstLines(lines, 3);
     }
     case "errand.answered": {
       const files = event.files.length > 0 ? wrapText(`Changed: ${event.files.join(", ")}`, width, "yellow") : [];
-      const request = marked(
-        [span("» ", "magenta")],
-        oneLine(withoutAttachments(event.request), 200),
-        width,
-        "magenta",
-      );
+      const request = markedAs(["»", "magenta"], oneLine(withoutAttachments(event.request), 200), width);
       return [...rule("answer", "", width), ...request, ...markdown(event.answer, width), ...files];
     }
     case "permission.ask":
       // The call itself stands just above.
-      return marked([span("? ", "yellow")], `needs approval, as request ${event.id} (${event.rule})`, width, "yellow");
+      return markedAs(["?", "yellow"], `needs approval, as request ${event.id} (${event.rule})`, width);
     case "context.delegated":
-      return marked([span("≡ ", "dim")], `${event.role} ${delegatedInWords(event)}`, width, "dim");
+      return markedAs(["≡", "dim"], `${event.role} ${delegatedInWords(event)}`, width);
     case "errand.closed":
       return wrapText(event.filedAs ? `Filed as ${event.filedAs}.` : "Its changes were dropped.", width, "dim");
     default: {
@@ -199,18 +189,31 @@ function eventLines(event: Event, width: number): Line[] {
         event.type === "operator.steer" ? { ...event, text: withoutAttachments(event.text) } : event,
       );
       const level = event.type === "notice" ? event.level : "info";
-      const [mark, ...styles] = EVENT_MARKS[event.type] ?? NOTICES[level];
-      return words ? marked([span(`${mark} `, ...styles)], words, width, ...styles) : [];
+      return words ? markedAs(EVENT_MARKS[event.type] ?? NOTICES[level], words, width) : [];
     }
   }
 }
 
-const NOTICES: Record<"info" | "warning" | "error", [mark: string, ...styles: Style[]]> = {
-  info: ["·", "dim"],
-  warning: ["!", "yellow"],
-  error: ["!", "red"],
-};
+function stageEndLines(event: EventOf<"stage.end">, width: number): Line[] {
+  const { verdict, result, stage } = event;
+  const [mark, colour] = RESULT_MARKS[result] ?? ["✗", "red"];
+  const figures = [span(`${formatDuration(event.ms)} · ${dollars(event.cost, event.costUnknown)}`, "dim")];
+  // An ask's summary follows as its answer, and a story's questions follow as they are filed.
+  const questions = verdict?.questions?.map((question) => `**Question:** ${question}`) ?? [];
+  const said = stage === "errand" ? questions : [verdict && reportOf(verdict)];
+  const words = said.flatMap((text) => (text ? markdown(text, width - 2) : []));
+  const title = [span(`${mark} ${result}`, colour, "bold")];
+  const fits = lineWidth(title) + lineWidth(figures) < width;
+  const head = fits ? [spread(title, figures, width)] : markedAs([mark, colour], result, width);
+  return [[], ...head, ...hang(INDENT, words)];
+}
 
+/** Words beside a mark, both in the mark's styles. */
+function markedAs([mark, ...styles]: Mark, words: string, width: number): Line[] {
+  return marked([span(`${mark} `, ...styles)], words, width, ...styles);
+}
+
+/** A heading set into a horizontal line. */
 function rule(name: string, note: string, width: number): Line[] {
   const title = [span("── ", "dim"), span(name, "bold"), span(`${note} `, "dim")];
   return [[], fit(title, width, span("─", "dim"))];

@@ -6,12 +6,13 @@ import { type Line, span } from "../text/line.ts";
 import { entryLines } from "./entry-lines.ts";
 import { type Entry, Transcript } from "./transcript.ts";
 
-/** Enough for the end of any running call to find its start. */
+/** How many entries are kept after printing: enough for the end of any running call to find its start. */
 const KEPT = 200;
 
 export class StreamPrinter {
   private readonly transcript = new Transcript();
   private readonly printed = new WeakSet<Entry>();
+  /** The last line of a check's output, while it is unfinished. */
   private output = "";
 
   constructor(public width: number) {}
@@ -30,7 +31,7 @@ export class StreamPrinter {
     });
   }
 
-  /** The lines that were held back for more to come, for when nothing has. */
+  /** The lines that were held back in case more would come. */
   flush(): Line[] {
     const lines = [...this.take(true), ...this.restOfOutput()];
     if (!this.transcript.entries.some(isRunning)) this.transcript.trim(0);
@@ -43,6 +44,7 @@ export class StreamPrinter {
     return rest === "" ? [] : outputLines([rest]);
   }
 
+  /** The lines of the settled entries, or of `all`, that have not been printed yet. */
   private take(all: boolean): Line[] {
     const { entries } = this.transcript;
     const due = entries.filter((entry) => !this.printed.has(entry) && (all || isSettled(entry, entries)));

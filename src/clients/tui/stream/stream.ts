@@ -8,7 +8,7 @@ import { type Line, span, textOf } from "../text/line.ts";
 import { entryLines } from "./entry-lines.ts";
 import { type Entry, Transcript } from "./transcript.ts";
 
-/** The end of a stream is quick to read. More is read only for an operator who goes back that far. */
+/** How much of a stream is read and kept. `deep` is for an operator who searches or goes back beyond `recent`. */
 const DEPTHS = {
   recent: { bytes: 1_000_000, entries: 1000 },
   deep: { bytes: 32_000_000, entries: 20_000 },
@@ -135,6 +135,7 @@ export function streamOpener(): (id: string, path: string) => Stream {
   };
 }
 
+/** What identifies a tool call or a check. Other entries have no key. */
 function keyOf(entry: Entry): string | undefined {
   if (entry.kind === "tool") return `${entry.call.ts} ${entry.call.id}`;
   return entry.kind === "check" ? `${entry.check.ts} ${entry.check.command}` : undefined;

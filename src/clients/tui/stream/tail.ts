@@ -9,20 +9,21 @@ import { StreamPrinter } from "./printer.ts";
 
 /** After this long without news, a message or a call is printed as far as it has come. */
 const QUIET_MS = 500;
-/** A file's time may lag the clock. */
+/** How far a file's time may lag the clock. */
 const CLOCK_SLACK_MS = 1000;
 const MOST_BYTES = 16_000_000;
-/** A pipe mostly ends on the terminal that errors go to, so this is for where there is none. */
+/** The width where neither standard output nor standard error is a terminal. */
 const PIPE_WIDTH = 120;
 
 export class Tail {
-  /** While this is set, the streams being written are watched. */
+  /** Called when a stream may have grown. The streams are watched only while it is set. */
   onChange?: () => void;
   private readonly sources = new Map<string, { reader: StreamReader; printer: StreamPrinter }>();
   private readonly watchers = new Map<string, () => Promise<void>>();
   private lookedAt = Date.now();
+  /** The story whose lines were printed last. */
   private speaker?: string;
-  /** Once stories have run side by side, each line says whose it is, since they take turns too often for headings. */
+  /** Whether each line starts with its story's id. Stories that run side by side take turns too often for headings. */
   private labels = false;
   private quiet?: NodeJS.Timeout;
 
@@ -31,6 +32,7 @@ export class Tail {
     private readonly only: string | undefined,
   ) {}
 
+  /** Prints what is new. */
   print(): void {
     const { active, last } = readLive(this.paths);
     const current = this.only ? [this.only] : [...(last ? [last] : []), ...active].map(({ story }) => story);
@@ -78,12 +80,11 @@ export class Tail {
 
   private watchOnly(ids: string[]): void {
     for (const [id, stop] of this.watchers) if (!ids.includes(id) && this.watchers.delete(id)) void stop();
-    for (const id of ids)
-      if (!this.watchers.has(id))
-        this.watchers.set(
-          id,
-          watchLive(this.paths, this.paths.stream(id), () => this.onChange?.()),
-        );
+    for (const id of ids) {
+      if (this.watchers.has(id)) continue;
+      const stop = watchLive(this.paths, this.paths.stream(id), () => this.onChange?.());
+      this.watchers.set(id, stop);
+    }
   }
 
   private flush(): void {

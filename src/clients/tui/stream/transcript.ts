@@ -17,6 +17,7 @@ const LONGEST_OUTPUT = 8000;
 /** How far back the start of a call is looked for. */
 const REACH = 1000;
 
+/** The events that the output does not show. */
 const SILENT: ReadonlySet<Event["type"]> = new Set([
   "context.size",
   "model.usage",
@@ -29,6 +30,7 @@ export class Transcript {
   entries: Entry[] = [];
   /** How many entries have been dropped from the front. */
   dropped = 0;
+  /** What the last verdict said, which the transition after it need not repeat. */
   private verdictWords: (string | undefined)[] = [];
   private readonly sealed = new WeakSet<Entry>();
 
@@ -69,7 +71,7 @@ export class Transcript {
     }
   }
 
-  /** No more text is added to this entry; what follows starts a new one. */
+  /** Closes an entry, so that further text starts a new one. */
   seal(entry: Entry): void {
     this.sealed.add(entry);
   }
@@ -109,29 +111,26 @@ export class Transcript {
   /** Where a new entry goes. Each sub-agent's entries stay together under the call that started it. */
   private placeFor(parent: string | undefined): number {
     if (!parent) return this.entries.length;
-    const at = this.findRecent(
-      (entry) => entry.parent === parent || (entry.kind === "tool" && entry.call.id === parent),
-    );
-    return at === undefined ? this.entries.length : at + 1;
+    for (const [at, entry] of this.recent())
+      if (entry.parent === parent || (entry.kind === "tool" && entry.call.id === parent)) return at + 1;
+    return this.entries.length;
   }
 
-  /** Replaces the latest entry that `change` has a replacement for. */
+  /** Replaces the latest entry within reach that `change` has a replacement for. Returns whether there was one. */
   private revise(change: (entry: Entry) => Entry | false): boolean {
-    let revised: Entry | false = false;
-    const at = this.findRecent((entry) => {
-      revised = change(entry);
-      return revised !== false;
-    });
-    if (at !== undefined && revised) this.entries[at] = revised;
-    return at !== undefined;
+    for (const [at, entry] of this.recent()) {
+      const revised = change(entry);
+      if (!revised) continue;
+      this.entries[at] = revised;
+      return true;
+    }
+    return false;
   }
 
-  private findRecent(matches: (entry: Entry) => boolean): number | undefined {
-    for (let at = this.entries.length - 1; at >= Math.max(0, this.entries.length - REACH); at--) {
-      const entry = this.entries[at];
-      if (entry && matches(entry)) return at;
-    }
-    return undefined;
+  /** The entries within reach, newest first, with their indexes. */
+  private *recent(): Generator<[number, Entry]> {
+    for (let at = this.entries.length - 1; at >= Math.max(0, this.entries.length - REACH); at--)
+      yield [at, this.entries[at] as Entry];
   }
 }
 
@@ -139,7 +138,9 @@ function parentOf(event: Event): string | undefined {
   return "parent" in event ? event.parent : undefined;
 }
 
-/** Splits at line ends where there are any. A code fence that a split falls into is opened again in the next part. */
+/**
+ * Splits a long text, at line ends if it can. A code fence that a split falls into is opened again in the next part.
+ */
 function inParts(text: string): string[] {
   const parts: string[] = [];
   let rest = text;

@@ -21,6 +21,7 @@ export function nextCharacter({ after }: Draft): string {
   return graphemes(after.slice(0, 32))[0] ?? "";
 }
 
+// How far each kind of movement goes, in code units. Only the text near the cursor is looked at.
 const previous = ({ before }: Draft) => (graphemes(before.slice(-32)).at(-1) ?? "").length;
 const column = ({ before }: Draft) => before.length - before.lastIndexOf("\n") - 1;
 const restOfLine = ({ after }: Draft) => (after.split("\n", 1)[0] ?? "").length;
@@ -37,15 +38,11 @@ function erase({ before, after }: Draft, back: number, forward = 0): Draft {
   return { before: before.slice(0, before.length - back), after: after.slice(forward) };
 }
 
-/** From the start of a line to the same column as `from` has, or as near as the line allows. */
+/** Moves from the start of a line to the column that `from` has, or as near as the line allows. */
 function toColumn(start: Draft, from: Draft): Draft {
   const wanted = graphemes(from.before.slice(from.before.length - column(from))).length;
-  return move(
-    start,
-    graphemes(start.after.slice(0, restOfLine(start)))
-      .slice(0, wanted)
-      .join("").length,
-  );
+  const line = graphemes(start.after.slice(0, restOfLine(start)));
+  return move(start, line.slice(0, wanted).join("").length);
 }
 
 const home = (draft: Draft) => move(draft, -column(draft));
@@ -71,6 +68,7 @@ const EDITS: Record<string, (draft: Draft) => Draft> = {
   "ctrl+k": (draft) => erase(draft, 0, restOfLine(draft)),
 };
 
+/** The draft after a key. One that neither edits nor is a character changes nothing. */
 export function edited(draft: Draft, key: string): Draft {
   return EDITS[key]?.(draft) ?? ([...key].length === 1 ? inserted(draft, key) : draft);
 }

@@ -23,9 +23,9 @@ const NAMES: Record<string, string> = {
 };
 
 /** Word keys. They look like `esc` and a letter, so count only in a field, and as a chunk of their own. */
-const WORD_KEYS: Record<string, string> = { [`${ESC}b`]: "alt+b", [`${ESC}f`]: "alt+f", [`${ESC}d`]: "alt+d" };
+const WORD_KEYS = new Map(["b", "f", "d"].map((letter) => [ESC + letter, `alt+${letter}`]));
 
-/** By what follows `ESC [` or `ESC O`. */
+/** The names of keys, by what follows `ESC [` or `ESC O`. */
 const SEQUENCES: Record<string, string> = {
   A: "up",
   B: "down",
@@ -63,9 +63,9 @@ export class Keyboard {
   ) {}
 
   feed(chunk: string): void {
-    const isWordKey = this.pending === "" && !this.paste && this.isTyping() && Object.hasOwn(WORD_KEYS, chunk);
-    if (isWordKey) {
-      this.onInput({ key: WORD_KEYS[chunk] ?? "" });
+    const wordKey = WORD_KEYS.get(chunk);
+    if (wordKey && this.pending === "" && !this.paste && this.isTyping()) {
+      this.onInput({ key: wordKey });
       return;
     }
     clearTimeout(this.timer);
@@ -99,7 +99,7 @@ export class Keyboard {
     return this.pending.length > 60 && this.pending.split(/[\r\n]+/, 4).length > 3;
   }
 
-  /** Each of these two returns how long to wait, if it cannot go on without more. */
+  /** Delivers a paste, or returns how long to wait for its end. */
   private takePaste(kind: "bracketed" | "unbracketed", quiet: boolean): number | undefined {
     const end = this.pending.indexOf(PASTE_END);
     if (end < 0 && !quiet) return WAIT_MS[kind];
@@ -110,6 +110,7 @@ export class Keyboard {
     return undefined;
   }
 
+  /** Delivers one key or the terminal's report of its background, or returns how long to wait for the rest. */
   private takeKey(quiet: boolean): number | undefined {
     const [report, colour = "", end] = BACKGROUND.exec(this.pending) ?? [];
     if (report) {
@@ -123,7 +124,8 @@ export class Keyboard {
     if (rest !== undefined && !quiet && UNFINISHED.test(rest)) return WAIT_MS.sequence;
     const sequence = SEQUENCE.exec(rest ?? "")?.[0];
     const [first = "", second = ""] = this.pending.slice(0, 4);
-    const bytes = sequence ? ESC + sequence : Object.hasOwn(NAMES, first + second) ? first + second : first;
+    const character = Object.hasOwn(NAMES, first + second) ? first + second : first;
+    const bytes = sequence ? ESC + sequence : character;
     this.pending = this.pending.slice(bytes.length);
 
     const key = sequence ? SEQUENCES[sequence.slice(1).replace(/^1;\d+/, "")] : nameOf(bytes);

@@ -1,6 +1,12 @@
 // Scrollable text. Only the blocks in view are ever laid out, so a key costs the same in a document of any length.
+import { plain } from "../../../base/text.ts";
 import { type Line, textOf } from "./line.ts";
+import { cutAfter, wrapText } from "./wrap.ts";
 
+/** A line of output or of code is cut after so many characters. */
+export const LONGEST_LINE = 10_000;
+
+/** A piece of a document, which lays itself out for a width. */
 export type Block = (width: number) => Line[];
 
 /**
@@ -19,7 +25,7 @@ export interface Anchor {
   line: number;
 }
 
-/** "end" follows the document as it grows. */
+/** Where a pane is scrolled to. "end" follows the document as it grows. */
 export type Position = Anchor | "end";
 
 export interface Size {
@@ -42,6 +48,13 @@ export function documentOf(blocks: Block[]): Document {
       return lines;
     },
   };
+}
+
+/** A document with one block for each line of `text`. */
+export function plainDocument(text: string): Document {
+  const lines = plain(text).replace(/\n$/, "").split("\n");
+  const linesAt = (at: number, width: number) => wrapText(cutAfter(lines[at] ?? "", LONGEST_LINE), width);
+  return { first: 0, end: lines.length, linesAt };
 }
 
 export interface View {
@@ -85,7 +98,8 @@ export function blocksInView(document: Document, position: Position, size: Size)
 export function revealed(document: Document, position: Position, block: number, size: Size): Anchor {
   const top = topOf(document, position, size);
   const endInView = moved(document, { block: block + 1, line: 0 }, -size.height, size.width);
-  const nearest = (endInView.block - top.block || endInView.line - top.line) > 0 ? endInView : top;
+  const endsBelow = endInView.block === top.block ? endInView.line > top.line : endInView.block > top.block;
+  const nearest = endsBelow ? endInView : top;
   return nearest.block >= block ? { block, line: 0 } : nearest;
 }
 
@@ -112,6 +126,7 @@ function matchesIn(lines: Line[], query: string): number[] {
   });
 }
 
+/** Up to `count` lines from an anchor on. */
 function linesFrom(document: Document, { block, line }: Anchor, width: number, count: number): Line[] {
   const lines: Line[] = [];
   for (let at = block; at < document.end && lines.length < count; at++) {
@@ -121,6 +136,7 @@ function linesFrom(document: Document, { block, line }: Anchor, width: number, c
   return lines;
 }
 
+/** The anchor `by` lines further on, or further back if that is negative. */
 function moved(document: Document, from: Anchor, by: number, width: number): Anchor {
   let { block } = from;
   let line = from.line + by;

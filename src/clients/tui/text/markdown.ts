@@ -4,8 +4,9 @@ import { plain } from "../../../base/text.ts";
 import { fit, joined, type Line, lineWidth, type Style, span, styled } from "./line.ts";
 import { hang, marked, wrap, wrapText } from "./wrap.ts";
 
-/** Lexing some text takes quadratic time, and nobody writes a message of this length by way of prose. */
+/** A longer text is not parsed, since that can take quadratic time. */
 const LONGEST = 20_000;
+/** In less room than this, a block is shown as it was written. */
 const NARROWEST = 8;
 
 /** Lays Markdown out as styled lines. Text that is too long, or nests more deeply than the stack allows, stays plain. */

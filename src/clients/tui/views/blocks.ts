@@ -11,24 +11,27 @@ export const [PASSED, FAILED, UNKNOWN] = [span("✓ ", "green"), span("✗ ", "r
 /** A title with its content indented below it, or nothing if there is no content. */
 export function section(title: string, content: Block[], colour: Style = "cyan"): Block[] {
   if (content.length === 0) return [];
-  const indented = content.map(
-    (block): Block =>
-      (width) =>
-        hang([span("  ")], block(width - 2)),
-  );
-  return [() => [[], [span(title, colour, "bold")]], ...indented];
+  return [() => [[], [span(title, colour, "bold")]], ...content.map(indented)];
 }
+
+function indented(block: Block): Block {
+  return (width) => hang([span("  ")], block(width - 2));
+}
+
+export const EMPTY_LINE: Block = () => [[]];
 
 export function text(words: string, ...styles: Style[]): Block {
   return (width) => wrapText(words, width, ...styles);
 }
 
+/** Markdown, or nothing if there are no words. */
 export function prose(words: string | undefined): Block[] {
   return words ? [(width) => markdown(words, width)] : [];
 }
 
-export function item(mark: Span, words: string): Block {
-  return (width) => marked([mark], words.trim(), width);
+/** Text that wraps beside a mark. */
+export function item(mark: Span, words: string, ...styles: Style[]): Block {
+  return (width) => marked([mark], words.trim(), width, ...styles);
 }
 
 export function bullets(items: string[]): Block[] {

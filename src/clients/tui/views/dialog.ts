@@ -32,11 +32,10 @@ export function fieldLines({ about, draft, completions = [], explain }: Field, w
   const lines = rows.flatMap((row) => wrap(row, width));
   const help = (completions.length < 2 && explain?.(draft.before)) || completions.slice(0, 80).join("  ");
   const offers = help && height > 1 ? shortened(wrapText(help, width, "dim"), Math.min(4, height - 1), width) : [];
-  const asked =
-    about && height > 1
-      ? shortened(wrapText(oneLine(about, 2000), width, "yellow"), Math.floor(height / 2), width)
-      : [];
+  const question = about && height > 1 ? wrapText(oneLine(about, 2000), width, "yellow") : [];
+  const asked = shortened(question, Math.floor(height / 2), width);
   const room = height - offers.length - asked.length;
-  const top = Math.max(0, lines.findIndex((line) => line.some(({ styles }) => styles.length > 0)) - room + 1);
+  const cursorLine = lines.findIndex((line) => line.some(({ styles }) => styles.includes("inverse")));
+  const top = Math.max(0, cursorLine - room + 1);
   return [...asked, ...lines.slice(top, top + room), ...offers];
 }

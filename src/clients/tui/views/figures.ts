@@ -7,13 +7,15 @@ import { DEFAULT_CONTEXT } from "../../../workflow/limits.ts";
 import { isCostPartial, type Live, type StageFigures } from "../../../workflow/live.ts";
 import type { Todo } from "../../../workflow/tool-call.ts";
 import { type State, stageOn } from "../state.ts";
-import { delegatedInWords } from "../text/bytes.ts";
+import { delegatedInWords } from "../text/delegated.ts";
 import { type Block, type Document, documentOf, type Position } from "../text/document.ts";
 import { clip, firstThatFits, joined, type Line, lineWidth, type Style, span } from "../text/line.ts";
 import { marked, wrap, wrapText } from "../text/wrap.ts";
 
 /** What the gauge takes for the model's window, where an agent does not say how large that is. */
 const USUAL_WINDOW = 200_000;
+/** The share of a limit from which a figure turns yellow. */
+const NEAR_LIMIT = 0.8;
 
 const TODO_MARKS: Record<Todo["status"], { mark: Line; styles: Style[] }> = {
   completed: { mark: [span("✓ ", "green")], styles: ["dim"] },
@@ -72,20 +74,21 @@ function sizeLine({ session }: Live, figures: StageFigures | undefined, width: n
   const backend = figures?.backend ?? session?.backend;
   const { countsMessages, mayNotReport } = backend ? traitsOf(backend) : { countsMessages: true, mayNotReport: false };
   if (mayNotReport && tokens === 0) return [span("context size unknown", "dim")];
-  const at =
+  const limits =
     compactsAt ??
     (countsMessages ? { messages: session?.limits.maxMessages ?? DEFAULT_CONTEXT.maxMessages } : { tokens: window });
   const words = joined([
-    countsMessages ? [span(`${messages}${at.messages ? `/${at.messages}` : ""} messages`)] : [],
-    [span(`${thousands(tokens)}${at.tokens ? `/${thousands(at.tokens)}` : ""} tokens`)],
+    countsMessages ? [span(`${messages}${limits.messages ? `/${limits.messages}` : ""} messages`)] : [],
+    [span(`${thousands(tokens)}${limits.tokens ? `/${thousands(limits.tokens)}` : ""} tokens`)],
   ]);
-  const tokenLimit = at.tokens ?? (countsMessages ? undefined : USUAL_WINDOW);
-  const share = Math.min(1, at.messages ? messages / at.messages : 1, tokenLimit ? tokens / tokenLimit : 1);
+  const tokenLimit = limits.tokens ?? (countsMessages ? undefined : USUAL_WINDOW);
+  // A compaction needs both limits to be passed, so the gauge shows the one that is further off.
+  const share = Math.min(1, limits.messages ? messages / limits.messages : 1, tokenLimit ? tokens / tokenLimit : 1);
   const cells = width >= 60 ? 20 : Math.min(10, width - lineWidth(words) - 1);
   if (cells < 4) return words;
   const full = Math.round(share * cells);
   return [
-    span("█".repeat(full), share > 0.8 ? "yellow" : "cyan"),
+    span("█".repeat(full), share > NEAR_LIMIT ? "yellow" : "cyan"),
     span(`${"░".repeat(cells - full)} `, "dim"),
     ...words,
   ];
@@ -104,8 +107,9 @@ function costLines(live: Live, figures: StageFigures | undefined, above: Line, w
   return [joined([above, stage]), joined(totals("/$"))].flatMap((line) => wrap(line, width));
 }
 
+/** A named cost, with its limit after the words `of`. It turns yellow near the limit. */
 function spent(name: string, amount: number, isPartial?: boolean, of = "", limit = Number.POSITIVE_INFINITY): Line {
   const words = dollars(amount, isPartial);
-  const figure = amount >= limit * 0.8 ? span(words, "yellow", "bold") : span(words);
+  const figure = amount >= limit * NEAR_LIMIT ? span(words, "yellow", "bold") : span(words);
   return [span(`${name} `, "dim"), figure, span(Number.isFinite(limit) ? `${of}${limit}` : "", "dim")];
 }

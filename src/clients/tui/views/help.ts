@@ -1,4 +1,5 @@
-import { type Binding, type KeyTable, ownCommands, type Usage } from "../binding.ts";
+// The help page, which is made from the key table.
+import { type Binding, type HelpRow, type KeyTable, ownCommands } from "../binding.ts";
 import type { State } from "../state.ts";
 import { type Block, type Document, documentOf } from "../text/document.ts";
 import { fit, type Line, span } from "../text/line.ts";
@@ -7,22 +8,22 @@ import { hang, wrapText } from "../text/wrap.ts";
 const KEY_WIDTH = 10;
 const LONGEST_FORM = 32;
 const COLUMN_WIDTH = 38;
-/** What a small screen would not show without scrolling. */
+/** The first line, which names what a small screen would not show without scrolling. */
 const FURTHER_DOWN = "Further down: M a story's menu, m epics, t stats, and commands such as /plan";
 
-export const FIELD_KEYS: Usage[] = [
+export const FIELD_KEYS: HelpRow[] = [
   ["enter", "Send the text"],
   ["alt+enter", "Start a new line (so does ctrl+j)"],
   ["ctrl+e", "Edit the text in $EDITOR"],
   ["esc", "Close the field"],
 ];
 
-const TERMINAL_KEYS: Usage[] = [
+const TERMINAL_KEYS: HelpRow[] = [
   ["ctrl+z", "Go to your shell while the loop goes on; fg comes back"],
   ["ctrl+c", "Quit, and stop a loop that this screen started and has to itself"],
 ];
 
-export const PROMPT_FORMS: Usage[] = [
+export const PROMPT_FORMS: HelpRow[] = [
   ["text", "Steer the running agent; with none running, ask one"],
   ["/command", "Act on the story named after it, or else on the selected one"],
   ["@file", "Attach a file to the text"],
@@ -30,21 +31,23 @@ export const PROMPT_FORMS: Usage[] = [
 ];
 
 /** The help page. Keys that are disabled in `state`, which the operator comes back to, are dim. */
-export function helpDocument(table: KeyTable, state: State, requests: Usage[]): Document {
+export function helpDocument(table: KeyTable, state: State, requests: HelpRow[]): Document {
   const bindings = Object.values(table).flat();
   const keyed = bindings.filter(({ keys }) => keys.length > 0);
   const overview = Object.entries(table).flatMap(([title, members]) => {
     const lines = members.filter(({ keys, menu }) => keys.length > 0 && !menu).map((each) => keyLine(each, state));
     return lines.length > 0 ? [[[span(title, "bold")], ...lines]] : [];
   });
-  const inMenu = bindings.flatMap(({ keys, menu, does }): Usage[] =>
+  const inMenu = bindings.flatMap(({ keys, menu, does }): HelpRow[] =>
     menu ? [[`M ${menu}`, keys.length > 0 ? `${does} (or ${keys[0]} alone)` : does]] : [],
   );
-  const reasons = keyed.flatMap(({ keys: [key = ""], disabled }): Usage[] => {
+  const reasons = keyed.flatMap(({ keys: [key = ""], disabled }): HelpRow[] => {
     const why = disabled?.(state);
     return why ? [[key, why]] : [];
   });
-  const others = keyed.flatMap(({ keys: [first, ...more] }) => more.map((key): Usage => [key, `The same as ${first}`]));
+  const others = keyed.flatMap(({ keys: [first, ...more] }) =>
+    more.map((key): HelpRow => [key, `The same as ${first}`]),
+  );
   return documentOf([
     (width) => wrapText(FURTHER_DOWN, width, "dim"),
     (width) => inColumns(overview, width),
@@ -78,7 +81,7 @@ function inColumns(groups: Line[][], width: number): Line[] {
   );
 }
 
-function section(title: string, rows: Usage[]): Block[] {
+function section(title: string, rows: HelpRow[]): Block[] {
   const keyWidth = Math.min(LONGEST_FORM, Math.max(KEY_WIDTH, ...rows.map(([keys]) => keys.length + 1)));
   const blocks = rows.map(([keys, does]): Block => {
     return (width) => hang(fit([span(`${keys} `, "cyan")], keyWidth), wrapText(does, width - keyWidth));

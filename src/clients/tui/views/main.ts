@@ -1,6 +1,7 @@
 // The text of the main pane: a heading that says where the story stands, and the document below it.
 
 import { count, oneLine } from "../../../base/text.ts";
+import type { HoldKind } from "../../../workflow/hold.ts";
 import type { StageFigures } from "../../../workflow/live.ts";
 import { queueOf } from "../../../workflow/selection.ts";
 import { isBlocked } from "../../../workflow/story.ts";
@@ -10,7 +11,8 @@ import { type Document, documentOf, type Size } from "../text/document.ts";
 import { firstThatFits, joined, type Line, span } from "../text/line.ts";
 import { markdown } from "../text/markdown.ts";
 import { firstLines, marked, wrapText } from "../text/wrap.ts";
-import { noteBlocks, storyBlocks } from "./report.ts";
+import { noteBlocks } from "./note.ts";
+import { storyBlocks } from "./report.ts";
 
 const EMPTY_BACKLOG = `**The backlog has no stories yet.**
 
@@ -19,6 +21,12 @@ Press \`M\` to add one, \`:\` and type \`/plan\` with an idea, or run
     ralph-tui add "Title" --acceptance "…"
 
 You can also edit the backlog file: the screen follows it. Then press \`space\` to start.`;
+
+const WAITS_FOR_OPERATOR: Partial<Record<HoldKind, string>> = {
+  plan: "Its plan waits for you: enter shows it",
+  checks: "Its change to the checks waits for you: enter shows it",
+  landing: "It waits for your approval: enter shows it",
+};
 
 export type MainState = ReturnType<typeof selectMain>;
 
@@ -52,14 +60,11 @@ function headingLines(state: MainState, width: number): Line[] {
     const unfiled = state.live.errands.some(({ id }) => id === state.selected);
     return unfiled ? wrapText("It changed files: d diff · F file · D drop", width, "yellow") : [];
   }
-  const waiting = state.board.waiting.get(story.id);
-  if (state.board.held.get(story.id) === "plan")
-    return wrapText("Its plan waits for you: enter shows it", width, "yellow");
-  if (state.board.held.get(story.id) === "checks")
-    return wrapText("Its change to the checks waits for you: enter shows it", width, "yellow");
-  if (state.board.held.get(story.id) === "landing")
-    return wrapText("It waits for your approval: enter shows it", width, "yellow");
+  const hold = state.board.held.get(story.id);
+  const request = hold && WAITS_FOR_OPERATOR[hold];
+  if (request) return wrapText(request, width, "yellow");
   if (!streamOf(state) && !stage) return [];
+  const waiting = state.board.waiting.get(story.id);
   if (waiting) {
     const [mark, colour] = isBlocked(story) ? (["✗ ", "red"] as const) : (["⊘ ", "yellow"] as const);
     return firstLines(marked([span(mark, colour)], oneLine(waiting, 1000), width, colour), 3);
@@ -86,10 +91,8 @@ function pipeline(route: Route | undefined, stage: StageFigures | undefined, wid
   const namedUpTo = (last: number) =>
     steps.map((step, index) => (index >= at && index <= last ? step : step.slice(0, 1).map(firstCharacter)));
   const shorter = steps.slice(at).map((_, less) => namedUpTo(steps.length - 1 - less));
-  return firstThatFits(
-    [joined(steps, span("  ")), ...[steps, ...shorter].map((each) => joined(each, span(" ")))],
-    width,
-  );
+  const tight = [steps, ...shorter].map((each) => joined(each, span(" ")));
+  return firstThatFits([joined(steps, span("  ")), ...tight], width);
 }
 
 function firstCharacter({ text, styles }: Line[number]) {

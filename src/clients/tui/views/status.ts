@@ -14,19 +14,24 @@ import { firstLines, marked, shortened, wrap } from "../text/wrap.ts";
 
 /** How long a notice stays. It goes sooner once work has moved on. */
 const NOTICE_MS = { latest: 60_000, overtaken: 10_000 };
+/** From this height on, an error or the news may take more lines. */
+const ROOMY_HEIGHT = 20;
 
 /** Why the backlog file cannot be read. Empty while it can. */
 export function backlogErrorLines({ backlogError, size }: Pick<State, "backlogError" | "size">): Line[] {
   if (!backlogError) return [];
   const text = `${backlogError.trim()}\nThis is the last good view. Mend the file, and the screen goes on.`;
-  return firstLines(marked([span(" ✗ ", "red", "bold")], text, size.width - 1, "red"), size.height >= 20 ? 5 : 2);
+  return firstLines(
+    marked([span(" ✗ ", "red", "bold")], text, size.width - 1, "red"),
+    size.height >= ROOMY_HEIGHT ? 5 : 2,
+  );
 }
 
 /** The latest news or else what runs next, and at first who pays. A tiny screen gives them up for a dialog. */
 export function statusLines(state: State): Line[] {
   if (isTiny(state) && (state.field || state.menu) && !state.message) return [];
   const { live, link, size } = state;
-  const usual = size.height >= 20 ? 3 : 2;
+  const usual = size.height >= ROOMY_HEIGHT ? 3 : 2;
   // A refusal ends with its remedy, and goes at the next key, so it may take more room.
   const most = state.message?.ok === false ? Math.max(usual, Math.floor(size.height / 2) - 1) : usual;
   const width = size.width - 2;
