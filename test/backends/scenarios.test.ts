@@ -218,15 +218,17 @@ describe.for(BACKENDS)("on $backend", { timeout: 180_000 }, (row) => {
   });
 
   // On the other two, these commands have tests of their own.
-  test.runIf(agent)("init --research, plan and ask come to their ends", async () => {
-    const project = shop({ files: { "a.js": "const orders = 1;" } });
+  test.runIf(agent)("init --research, plan and ask come to their ends, and results reach the model whole", async () => {
+    // Left alone, Gemini CLI fails on JSON that is no object, and agents cut a long result in the middle.
+    const files = { "sizes.json": "[1, 2]", "long.txt": `${"語".repeat(49)}\n`.repeat(1200) };
+    const project = shop({ files, config: { context: { max_tool_output: 70_000 } } });
     rmSync(project.path("agent"), { recursive: true });
     project.git("commit", "--quiet", "--all", "--message", "No backlog");
-    const reads = calls("read_file", { path: "a.js" });
+    const [reads, readsLong] = Object.keys(files).map((path) => calls("read_file", { path }));
     const model = await scriptedModel({
       onboarder: [[reads, completes({ documents: [{ name: "PRD.md", content: "A shop." }] })]],
       [PLANNER]: [[reads, plans(proposed("csv", { epic: "Export", workflow: "light" }))]],
-      assistant: [[reads, writes("b.js", "new"), completes({ summary: "Added b.js." })]],
+      assistant: [[reads, readsLong, writes("b.js", "new"), completes({ summary: "Added b.js." })]],
     });
     const env = await agent.setUp(project, model);
     const run = (...words) => project.run([...words, "--backend", backend], { model, env });
@@ -240,7 +242,8 @@ describe.for(BACKENDS)("on $backend", { timeout: 180_000 }, (row) => {
     expect(planned.stdout).toMatch(/Added S-\d+ +Build csv/);
     expect([asked.exitCode, asked.stdout, project.git("show", "ask-1:b.js")]).toEqual([0, "Added b.js.", "new"]);
     for (const role of ["onboarder", PLANNER, "assistant"])
-      expect(model.toolResults(role)[0]).toMatchObject({ text: "const orders = 1;", isError: false });
+      expect(model.toolResults(role)[0]).toMatchObject({ text: "[1, 2]", isError: false });
+    expect(model.toolResults("assistant")[1].text === files["long.txt"], "the long result is whole").toBe(true);
   });
 
   test("a key in the project's .env is never used", async () => {

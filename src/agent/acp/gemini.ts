@@ -85,7 +85,9 @@ class GeminiSession extends AcpSession {
   }
 
   protected async launch(): Promise<Launch> {
-    const child = start(this.options, this.setup, await this.server.overHttp());
+    // Without this field it fills that in from any text that is JSON, and fails the call if that is `42` or a list.
+    const server = await this.server.overHttp({ structuredContent: {} });
+    const child = start(this.options, this.setup, server);
     return { child, cwd: this.setup.folder, mcpServers: [] };
   }
 

@@ -33,8 +33,8 @@ export class ToolServer {
 
   constructor(private readonly tools: Pick<ServedTools, "definitions" | "call">) {}
 
-  /** Starts serving on the loopback, to whoever has the token. */
-  async overHttp(): Promise<McpServerHttp & { type: "http" }> {
+  /** Starts serving on the loopback, to whoever has the token. `extras` are further fields for each call's result. */
+  async overHttp(extras?: object): Promise<McpServerHttp & { type: "http" }> {
     const authorization = `Bearer ${randomUUID()}`;
     const listener = createHttpServer((request, response) => {
       if (request.headers.authorization !== authorization) return void response.writeHead(401).end();
@@ -42,7 +42,7 @@ export class ToolServer {
       // Each answer is an event stream that is kept alive, or clients would give up on a long call.
       const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
       response.on("close", () => void transport.close());
-      this.serve(transport)
+      this.serve(transport, extras)
         .then(() => transport.handleRequest(request, response))
         .catch(() => response.destroy());
     });
@@ -81,7 +81,7 @@ export class ToolServer {
     await once(listener.listen({ ...address, signal }), "listening", { signal });
   }
 
-  private serve(transport: Transport): Promise<void> {
+  private serve(transport: Transport, extras?: object): Promise<void> {
     const { tools } = this;
     const server = new Server({ name: SERVER_NAME, version: "1" }, { capabilities: { tools: {} } });
     server.setRequestHandler(ListToolsRequestSchema, () => {
@@ -105,7 +105,7 @@ export class ToolServer {
       }, PROGRESS_MS);
       const { ok, output, pictures = [] } = await tools.call(params.name, params.arguments ?? {});
       clearInterval(ticking);
-      return asMcpResult({ ok, text: output, pictures });
+      return { ...asMcpResult({ ok, text: output, pictures }), ...extras };
     });
     return server.connect(transport);
   }

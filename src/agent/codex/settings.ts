@@ -56,6 +56,8 @@ export function onlyOurTools(mcpServers: string[]): object {
     "agents.enabled": false,
     "skills.include_instructions": false,
     "tools.experimental_request_user_input.enabled": false,
+    // Our tools bound their own output.
+    tool_output_token_limit: 1e7,
     web_search: "disabled",
     include_permissions_instructions: false,
     include_environment_context: false,
