@@ -128,6 +128,9 @@ export interface Delivery {
 /** The domain of a story that has no other, and of a worker that names none. */
 export const DEFAULT_DOMAIN = "default";
 
+/** A worker repeats its report this often when nothing has changed, so that its silence means something. */
+export const REPORT_AT_LEAST_MS = 1000;
+
 /** The times that follow from `hive.lost_after`. A worker gives a job up, and sends its work, before the loop counts it lost. */
 export function timesFor(lostAfter: number) {
   return {

@@ -156,15 +156,16 @@ export class Temporal {
     });
   }
 
-  /** Returns an activity's latest heartbeat, or why there is none to read. */
-  async heartbeatOf<T>(id: string): Promise<T | "ended" | "silent" | "foreign"> {
+  /** Returns an activity's latest heartbeat with the server's time of it, or why there is none to read. */
+  async heartbeatOf<T>(id: string): Promise<{ details: T; at?: number } | "ended" | "silent" | "foreign"> {
     const describe = () => this.client.activity.getHandle(id).describe({ includeHeartbeatDetails: true });
     const found = await this.inTime(describe).catch((error) => {
       if (!(error instanceof load("client").ActivityNotFoundError)) throw error;
     });
     if (found?.status !== "RUNNING") return "ended";
     if (!found.hasHeartbeatDetails) return "silent";
-    return this.seal.open<T>(id, await found.getHeartbeatDetails().catch(() => undefined)) ?? "foreign";
+    const details = this.seal.open<T>(id, await found.getHeartbeatDetails().catch(() => undefined));
+    return details ? { details, at: found.lastHeartbeatTime?.getTime() } : "foreign";
   }
 
   /**

@@ -2,7 +2,7 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { sightAll } from "../../src/hive/roster.ts";
 import { Temporal } from "../../src/hive/temporal.ts";
@@ -328,6 +328,23 @@ describe.skipIf(!HAS_TEMPORAL)("a hive", () => {
     expect(stdout).toMatch(
       /✓ hive: Temporal at .* has `activity.enableStandalone`; code travels by origin; 1 worker\n! back end: none here/,
     );
+  });
+
+  test("a killed worker is shown as silent long before it is lost, and a live one is not, by a clock that is ahead", async () => {
+    const { name, project, machine } = newHive(server);
+    const worker = machine("box", await scriptedModel());
+    await worker.joined();
+    const temporal = await Temporal.connect(name, project.env, "loop");
+    onTestFinished(() => temporal.close());
+    await expect.poll(() => sightAll(temporal)).toHaveLength(1);
+
+    vi.setSystemTime(Date.now() + 3_600_000);
+    expect(await sightAll(temporal).finally(vi.useRealTimers)).toMatchObject([{ name: "box", report: { slots: 1 } }]);
+
+    await worker.kill();
+    await expect
+      .poll(async () => (await project.run("workers")).stdout)
+      .toMatch(/^box: gets no work, as it has stopped reporting\.[^\n]*$/);
   });
 
   test("closing the connection cancels a call that waits to be tried again, and any later one", async () => {

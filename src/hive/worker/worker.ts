@@ -11,7 +11,7 @@ import type { Config, HiveConfig } from "../../workflow/config.ts";
 import type { Emit } from "../../workflow/event.ts";
 import type { Ending } from "../../workflow/goal.ts";
 import { Parcels } from "../parcels.ts";
-import { type Orders, type SeatRequest, timesFor, type WorkerReport } from "../protocol.ts";
+import { type Orders, REPORT_AT_LEAST_MS, type SeatRequest, timesFor, type WorkerReport } from "../protocol.ts";
 import { newLinkId } from "../roster.ts";
 import { type Handlers, type Running, Temporal } from "../temporal.ts";
 import { WorkerClone } from "./clone.ts";
@@ -134,7 +134,7 @@ class Worker {
   }
 
   private async keepReporting({ signal, heartbeat }: Running): Promise<void> {
-    const every = timesFor(this.parts.hive.lostAfter).heartbeat;
+    const every = Math.min(REPORT_AT_LEAST_MS, timesFor(this.parts.hive.lostAfter).heartbeat);
     let last = { text: "", at: 0 };
     while (!signal.aborted && !this.leaving.signal.aborted) {
       const report = this.report();
