@@ -6,7 +6,6 @@ import type { Backend } from "../agent/backend.ts";
 import { writeAtomically } from "../base/files.ts";
 import { keepPictures } from "../record/pictures.ts";
 import type { Recorder } from "../record/recorder.ts";
-import type { StoryStore } from "../record/story-store.ts";
 import { AgentRun } from "../stage/agent-run.ts";
 import type { RunInput, StageHost } from "../stage/boundary.ts";
 import { runStage } from "../stage/run-stage.ts";
@@ -17,23 +16,21 @@ import type { RoleName } from "../workflow/role.ts";
 import type { Stage } from "../workflow/stages.ts";
 import type { Story } from "../workflow/story.ts";
 import type { StoryContext } from "../workspace/workspace.ts";
-import type { Workspaces } from "../workspace/workspaces.ts";
 import type { Approvals } from "./approvals.ts";
 import type { RunBudget } from "./budget.ts";
 import type { Hive } from "./hive.ts";
 import type { PauseController } from "./pauses.ts";
 import type { InputSources } from "./stage-input.ts";
 import { runInput, stageInput } from "./stage-input.ts";
+import type { Parts } from "./wiring.ts";
 
-export interface AgentsParts extends InputSources {
+interface AgentsParts extends InputSources, Pick<Parts, "workspaces" | "store"> {
   backend: Backend;
   /** With one, stages run on its workers. */
   hive?: Hive;
   budget: RunBudget;
   pauses: PauseController;
   approvals: Approvals;
-  workspaces: Workspaces;
-  store: StoryStore;
   recorder: Pick<Recorder, "transcribe">;
   /** Aborted, with an Ending as its reason, to stop all work now. */
   stopping: AbortController;

@@ -20,7 +20,7 @@ import type { Story } from "../workflow/story.ts";
 import { fileFindings } from "./findings.ts";
 import type { LoopSettings } from "./settings.ts";
 
-export interface UpdaterParts {
+interface UpdaterParts {
   checkout: Checkout;
   store: StoryStore;
   paths: RecordPaths;
@@ -55,13 +55,13 @@ export class StoryUpdater implements StoryUpdates {
    * person wins. While the checkout is on another branch, or the backlog is stashed, the change stays pending.
    */
   async applyPending(id: string): Promise<void> {
-    const { checkout, store, settings, emit } = this.parts;
+    const { checkout, store, emit } = this.parts;
     const { backlog } = checkout;
     const { pending, progress } = store.read(id);
     if (!pending || (await awayReason(checkout))) return;
 
     const isOwn = (story?: Story) => story && !isAnotherStory(story, progress, checkout.backlogName);
-    // It waits for the loop that works on its own backlog.
+    // A change to a story of another backlog waits for the loop that works on that one.
     if (progress.owner && progress.owner.backlog !== checkout.backlogName && !isOwn(backlog.find(id))) return;
 
     if (backlog.find(id)) {
@@ -71,8 +71,7 @@ export class StoryUpdater implements StoryUpdates {
       const { note, cause } = pending;
       if (before.status !== after.status)
         emit({ type: "story.transition", story: id, from: before.status, to: after.status, note, cause });
-      if (pending.findings)
-        await fileFindings(checkout, after, pending.findings, emit, settings.config.bugs === "triage");
+      if (pending.findings) await fileFindings(this.parts, after, pending.findings);
     }
     store.record(id, { type: "applied" });
     emit({ type: "stage.applied", story: id });

@@ -11,7 +11,7 @@ import type { Answer, Ask, Emit, EventOf } from "../workflow/event.ts";
 
 type Answerer = EventOf<"permission.answer">["by"];
 
-export interface ApprovalsParts {
+interface ApprovalsParts {
   paths: RecordPaths;
   emit: Emit;
   /** How long an ask may wait, in milliseconds. */

@@ -1,5 +1,6 @@
 // What one run of the loop has spent, and may spend.
 
+import { sum } from "../base/collections.ts";
 import { EXIT } from "../base/errors.ts";
 import { dollars } from "../base/text.ts";
 import type { Limits } from "../workflow/config.ts";
@@ -45,7 +46,7 @@ export class RunBudget {
   get left(): number | undefined {
     const { runCost } = this.limits;
     const isDefault = (this.maxCost ?? this.configured().runCost) === undefined;
-    const counted = this.extra && isDefault ? [...this.extra.values()].reduce((a, b) => a + b, 0) : this.total;
+    const counted = this.extra && isDefault ? sum([...this.extra.values()]) : this.total;
     return runCost === undefined ? undefined : runCost - counted;
   }
 

@@ -10,21 +10,18 @@ import { checkedOutAt, keptBranches, othersCommits } from "../git/ownership.ts";
 import { findTip, tipOf } from "../git/repository.ts";
 import { unsavedFiles } from "../git/untracked.ts";
 import { findWorktree, placeOf } from "../git/worktree.ts";
-import { awayReason, type Checkout } from "../landing/checkout.ts";
-import type { RecordPaths } from "../record/paths.ts";
-import { inspectState, type StoryStore } from "../record/story-store.ts";
-import type { Emit } from "../workflow/event.ts";
+import { awayReason } from "../landing/checkout.ts";
+import { inspectState } from "../record/story-store.ts";
 import type { Backlog } from "../workflow/story.ts";
 import type { Workspaces } from "../workspace/workspaces.ts";
 import { adHocIds } from "./ad-hoc/records.ts";
+import type { Parts } from "./wiring.ts";
 
-export interface ClosingParts {
-  checkout: Checkout;
-  paths: RecordPaths;
-  store: StoryStore;
-  workspaces: Workspaces;
-  emit: Emit;
-}
+type ClosingParts = Pick<Parts, "checkout" | "paths" | "store" | "workspaces" | "emit">;
+
+/** Why a branch stays. */
+const CHECKED_OUT = "it is checked out";
+const OTHERS = "it has commits that the loop did not make";
 
 /** What one closed or deleted story has left. */
 interface Leftover {
@@ -57,7 +54,7 @@ export class ClosedStories {
     });
   }
 
-  /** Does that for each story that has been closed since the last call, by whatever means. */
+  /** Shelves each story that has been closed since the last call, by whatever means. */
   follow(backlog: Backlog): Promise<void> {
     return this.inTurn(async () => {
       if (backlog === this.seen.backlog) return;
@@ -80,7 +77,7 @@ export class ClosedStories {
     return inWords(found, spare, isRemovable || spare.count > 0 ? "`ralph-tui clean --yes` removes these." : "");
   }
 
-  /** Removes that, and says what it was. Records stay, and so do commits that the loop did not make. */
+  /** Removes what `list` shows, and says what it was. Records stay, and so do commits that the loop did not make. */
   clean(): Promise<string> {
     return this.inTurn(async () => {
       const { repository } = this.parts.checkout;
@@ -102,7 +99,7 @@ export class ClosedStories {
     });
   }
 
-  /** Unless it `saves` them on the branch, a worktree with unsaved changes is moved aside. */
+  /** Removes a story's worktree and renames its branch. Unsaved changes go on the branch if it `saves`, and are otherwise moved aside. */
   private async putAway(id: string, { saves = true } = {}): Promise<void> {
     const { checkout, paths, store, workspaces, emit } = this.parts;
     const { repository, backlogName } = checkout;
@@ -154,9 +151,6 @@ export class ClosedStories {
     return found;
   }
 }
-
-const CHECKED_OUT = "it is checked out";
-const OTHERS = "it has commits that the loop did not make";
 
 function inWords(leftovers: Leftover[], { count, folder }: Workspaces["spare"], lastLine: string): string {
   const nothing = leftovers.length === 0 ? ["Closed and deleted stories have left nothing."] : [];

@@ -7,12 +7,10 @@ import { unlessItFails } from "../base/errors.ts";
 import { oneAtATime } from "../base/one-at-a-time.ts";
 import { listing, oneLine } from "../base/text.ts";
 import { findTip } from "../git/repository.ts";
-import type { Checkout } from "../landing/checkout.ts";
-import type { BaseMoves } from "../landing/moves.ts";
-import type { Emit, EventBody } from "../workflow/event.ts";
+import type { EventBody } from "../workflow/event.ts";
 import { toolsNamed } from "../workflow/tool.ts";
 import { subjectOf } from "../workflow/tool-call.ts";
-import type { LoopSettings } from "./settings.ts";
+import type { Parts } from "./wiring.ts";
 
 /** How often a long command is looked in on. */
 const LOOK_MS = 1000;
@@ -37,16 +35,9 @@ export class CommandWatch {
   private last?: Snapshot;
   private timer?: NodeJS.Timeout;
 
-  constructor(
-    private readonly parts: {
-      checkout: Checkout;
-      settings: Pick<LoopSettings, "project">;
-      moves: BaseMoves;
-      emit: Emit;
-    },
-  ) {}
+  constructor(private readonly parts: Pick<Parts, "checkout" | "settings" | "moves" | "emit">) {}
 
-  /** Give it each of the loop's events as it happens. */
+  /** Notes which commands are running. Call it with each of the loop's events. */
   onEvent(event: EventBody): void {
     const { story } = event;
     if (event.type === "tool.start" && COMMAND_TOOLS.includes(event.tool))

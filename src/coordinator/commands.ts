@@ -1,12 +1,10 @@
 // Carries out the operator's commands, as they come from the control socket.
 
 import { EXIT, UserError } from "../base/errors.ts";
-import type { Redact } from "../base/secrets.ts";
-import type { Lander } from "../landing/lander.ts";
 import type { Command, Reply } from "../workflow/command.ts";
 import type { Session } from "../workflow/event.ts";
-import type { AdHocRuns, SettlingParts } from "./ad-hoc/runs.ts";
-import { dropChanges, fileChanges, settleProposal } from "./ad-hoc/runs.ts";
+import type { AdHocRuns } from "./ad-hoc/runs.ts";
+import { dropChanges, fileChanges, type SettlingParts, settleProposal } from "./ad-hoc/settling.ts";
 import type { Agents } from "./agents.ts";
 import type { Approvals } from "./approvals.ts";
 import { approveLanding } from "./landing-approval.ts";
@@ -14,16 +12,16 @@ import type { PauseController } from "./pauses.ts";
 import type { PlanApproval } from "./plan-approval.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { TrackerRounds } from "./tracker-rounds.ts";
-export interface CommandParts extends SettlingParts {
+import type { Parts } from "./wiring.ts";
+
+interface CommandParts extends SettlingParts, Pick<Parts, "lander"> {
   scheduler: Scheduler;
   adHoc: AdHocRuns;
   agents: Pick<Agents, "steering">;
   approvals: Approvals;
   pauses: PauseController;
   plans: PlanApproval;
-  lander: Lander;
   tracker: TrackerRounds;
-  redact: Redact;
   stopping: AbortController;
 }
 
@@ -49,7 +47,7 @@ export class CommandHandler {
     return this.carryOut(command, client);
   }
 
-  /** The same from anywhere, such as a chat, where nobody can answer an ask. */
+  /** Carries out a command from anywhere, such as a chat. It is no sign that someone is there to answer an ask. */
   async carryOut(command: Command, client: object = {}): Promise<Reply> {
     if (this.parts.stopping.signal.aborted) return { ok: command.type === "stop", message: "The loop is stopping." };
     const handling = this.handle(command, client);
@@ -178,11 +176,8 @@ export class CommandHandler {
   }
 
   private abort(id?: string): string {
-    const {
-      scheduler: { active },
-      adHoc,
-      pauses,
-    } = this.parts;
+    const { scheduler, adHoc, pauses } = this.parts;
+    const { active } = scheduler;
     const story = id ?? onlyOne(active.ids);
     if (story && active.has(story)) {
       pauses.set("paused");
@@ -196,13 +191,8 @@ export class CommandHandler {
   }
 
   private steer(text: string, story?: string): string {
-    const { agents, adHoc, emit } = this.parts;
-    const running = [...agents.steering.keys()];
-    const latest = running.at(-1) ?? "";
-    const id =
-      story ??
-      (adHoc.ids.includes(latest) ? latest : onlyOne(running.filter((each) => !adHoc.ids.includes(each)))) ??
-      "";
+    const { agents, emit } = this.parts;
+    const id = story ?? this.agentToSteer() ?? "";
     const tell = agents.steering.get(id);
     if (!tell)
       throw new UserError(
@@ -211,6 +201,14 @@ export class CommandHandler {
     tell(text);
     emit({ type: "operator.steer", story: id, text });
     return `The agent on ${id} reads it at its next turn.`;
+  }
+
+  /** Chooses the agent that an unaddressed message is for: the newest if that is an ad-hoc run's, else the only story's. */
+  private agentToSteer(): string | undefined {
+    const { agents, adHoc } = this.parts;
+    const running = [...agents.steering.keys()];
+    const latest = running.at(-1) ?? "";
+    return adHoc.ids.includes(latest) ? latest : onlyOne(running.filter((id) => !adHoc.ids.includes(id)));
   }
 
   /** Reads ralph.yaml again, and says so if that changes the project's commands. */

@@ -36,6 +36,7 @@ import { type ServerTrial, tryServers } from "./doctor-mcp.ts";
 import { openTracker } from "./tracker-rounds.ts";
 import type { Parts } from "./wiring.ts";
 import { openParts } from "./wiring.ts";
+
 export interface Finding {
   subject: string;
   result: "ok" | "warning" | "failed";
@@ -45,7 +46,7 @@ export interface Finding {
 
 type Report = Pick<Finding, "text"> & { warning?: string };
 
-/** The checks of what lies above the coordinator. */
+/** The trials that the caller must supply, since the coordinator may not import the hive or a client. */
 interface Examiners {
   examineHive(parts: Parts, hive: HiveConfig, env: Environment): Promise<Report>;
   examineDiscord(discord: DiscordConfig, env: Environment, signal: AbortSignal): Promise<Report>;
@@ -171,11 +172,11 @@ async function tryCommands(parts: Parts, context: CommandContext, servers: Serve
   const before = await git.changedFiles("HEAD");
   requirePassing(parts, (await runInOrder(context, "check", checks)).failure);
   const rewritten = (await git.changedFiles("HEAD")).filter((path) => !before.includes(path));
-  const goOn = async (start?: AppStart) => {
+  const tryWithApp = async (start?: AppStart) => {
     if (start && "failure" in start) requirePassing(parts, start.failure);
     else servers.push(...(await tryServers(context, start?.app)));
   };
-  await (dev ? withApp(context, { dev, onOutput() {} }, goOn) : goOn());
+  await (dev ? withApp(context, { dev, onOutput() {} }, tryWithApp) : tryWithApp());
 
   const found = config.checks?.length ? [] : discoverCommands(parts.settings.project.root).checks;
   const others = found.flatMap(({ command, source }) => (checks.includes(command) ? [] : `${command}  (${source})`));
@@ -238,6 +239,7 @@ async function tryHooks({ checkout, settings, redact }: Parts, context: CommandC
   );
 }
 
+/** Runs one trial, and turns its report or its error into a finding. */
 async function finding(subject: string, check: () => Report | Promise<Report>): Promise<Finding> {
   try {
     const { text, warning } = await check();

@@ -11,7 +11,9 @@ import type { Emit, EventOf } from "../workflow/event.ts";
 import type { Findings } from "../workflow/progress.ts";
 import type { RoleName } from "../workflow/role.ts";
 import type { Story } from "../workflow/story.ts";
+import type { LoopSettings } from "./settings.ts";
 
+/** How the files of ideas and questions name the role that an entry came from. */
 const SOURCES: Partial<Record<RoleName, string>> = {
   "fullstack-developer": "developer",
   debugger: "developer",
@@ -20,17 +22,16 @@ const SOURCES: Partial<Record<RoleName, string>> = {
   "qa-expert": "qa",
 };
 
-/** Files them with the story that they were found in. With `triage`, no bug is worked on until a person says so. */
+/** Files an agent's findings, with the story that they were found in. Under `bugs: triage`, no bug is worked on until a person says so. */
 export async function fileFindings(
-  checkout: Checkout,
+  parts: { checkout: Checkout; settings: LoopSettings; emit: Emit },
   story: Story,
   raw: Findings,
-  emitPlain: Emit,
-  triage: boolean,
 ): Promise<void> {
+  const { checkout, settings } = parts;
   const findings = mapStrings(raw, plain);
-  const emit: Emit = (event) => emitPlain({ ...event, story: story.id, run: findings.run });
-  await fileBugs(checkout, story, findings, emit, triage);
+  const emit: Emit = (event) => parts.emit({ ...event, story: story.id, run: findings.run });
+  await fileBugs(checkout, story, findings, emit, settings.config.bugs === "triage");
   await fileNotes(checkout, story, findings, emit).catch((error) => {
     // They are in the run's folder too, and not worth holding the story for.
     emit({ type: "notice", level: "warning", text: `Ideas or questions could not be filed: ${messageOf(error)}` });

@@ -1,29 +1,22 @@
 // The stories that the loop holds. They are forgotten with the process, so that every start tries them again.
 
 import { whyNotFastForward } from "../git/fast-forward.ts";
-import type { Checkout } from "../landing/checkout.ts";
-import type { RecordPaths } from "../record/paths.ts";
 import { inspectState } from "../record/story-store.ts";
 import { standingLandingHold } from "../workflow/approval.ts";
-import type { Emit } from "../workflow/event.ts";
 import { awaitsLanding, type Hold, type HoldKind, type Holds } from "../workflow/hold.ts";
 import { isReworded, type Wording, wordingOf } from "../workflow/identity.ts";
 import type { Backlog, Status, Story } from "../workflow/story.ts";
 import type { Hive } from "./hive.ts";
 import type { PlanApproval } from "./plan-approval.ts";
-import type { LoopSettings } from "./settings.ts";
+import type { Parts } from "./wiring.ts";
 
-interface HoldsParts {
-  checkout: Pick<Checkout, "repository">;
-  settings: LoopSettings;
-  paths: RecordPaths;
+interface HoldsParts extends Pick<Parts, "checkout" | "settings" | "paths" | "emit"> {
   plans: PlanApproval;
   hive?: Hive;
-  emit: Emit;
 }
 
 /** The holds that the story's record alone accounts for. Trying such a story again would change nothing. */
-const QUESTIONS: HoldKind[] = ["plan", "landing"];
+const AWAIT_ANSWERS: HoldKind[] = ["plan", "landing"];
 
 export class HeldStories {
   private readonly held = new Map<string, Hold & { status: Status; wording: Wording; isDue?: boolean }>();
@@ -75,7 +68,7 @@ export class HeldStories {
   /** Holds a story whose plan or landing was waiting when the last loop ended. */
   restore(story: Story): void {
     const hold = this.awaitedAnswer(story);
-    if (hold && QUESTIONS.includes(hold.kind)) this.add(story, hold);
+    if (hold && AWAIT_ANSWERS.includes(hold.kind)) this.add(story, hold);
   }
 
   /** Lifts the hold on a story. False if it had none. */
@@ -89,7 +82,7 @@ export class HeldStories {
   releaseAll(): void {
     for (const [id, hold] of this.held) {
       if (hold.after !== undefined) hold.isDue = true;
-      else if (!QUESTIONS.includes(hold.kind)) this.release(id);
+      else if (!AWAIT_ANSWERS.includes(hold.kind)) this.release(id);
     }
   }
 

@@ -2,14 +2,12 @@
 
 import { UserError } from "../base/errors.ts";
 import { listing } from "../base/text.ts";
-import type { Checkout } from "../landing/checkout.ts";
-import type { StoryStore } from "../record/story-store.ts";
 import { awaitedApproval } from "../workflow/approval.ts";
-import type { Emit } from "../workflow/event.ts";
+import type { Parts } from "./wiring.ts";
 
-/** Takes that approval, with a loop or without one. `seen` is the id of what they were shown. Returns what to tell them. */
+/** Records the approval, with a loop or without one, and returns what to tell the operator. `seen` is the id of what they were shown. */
 export function approveLanding(
-  { checkout, store, emit }: { checkout: Checkout; store: StoryStore; emit: Emit },
+  { checkout, store, emit }: Pick<Parts, "checkout" | "store" | "emit">,
   { story: id, seen }: { story: string; seen?: string },
 ): string {
   const awaited = awaitedApproval(checkout.backlog.story(id), store.read(id).progress);

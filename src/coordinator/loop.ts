@@ -22,7 +22,6 @@ import { AdHocRuns } from "./ad-hoc/runs.ts";
 import { Agents } from "./agents.ts";
 import { Approvals } from "./approvals.ts";
 import { RunBudget } from "./budget.ts";
-
 import { CommandWatch } from "./command-watch.ts";
 import { CommandHandler } from "./commands.ts";
 import type { Hive, HiveParts } from "./hive.ts";
@@ -65,9 +64,11 @@ interface Chat {
   settled(): Promise<void>;
 }
 
-/** A screen that dies before it has attached must not leave a loop behind. */
+/** How long a loop waits for the screen that started it, which may have died before it attached. */
 const FIRST_CONTACT_MS = 60_000;
+/** How long a process may still run once the loop is stopping. */
 const WIND_DOWN_MS = 5000;
+/** The events that show that a story was worked on. */
 const WORK: Event["type"][] = ["stage.start", "landing.start", "story.landed"];
 const HALF_LANDED =
   "A landing is unfinished in your checkout. Commit nothing there until the next start has finished it.";
@@ -124,6 +125,7 @@ function withControls(parts: LockedParts, backend: Backends, options: LoopOption
   };
 }
 
+/** Announces the loop, runs it until it is stopped, and winds it down. */
 async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClients, notice?: string): Promise<Ending> {
   const { checkout, recorder, lander, plans, pauses, tracker, stopping, shell, emit } = parts;
   parts.pool.spares.most = parts.concurrency;
@@ -168,7 +170,7 @@ async function serve(parts: LoopParts, options: LoopOptions, clients: LoopClient
     await adHoc.recall().catch((error) => warn(causeOf(error)));
     if (mode === "ci" && !options.task) pauses.set("running");
     const caughtUp = parts.chat?.listen((command) => commands.carryOut(command), stopping.signal);
-    // Or it would exit as idle before it has read the answer that it waits for.
+    // A headless loop would otherwise exit as idle before it has read the answer that it waits for.
     if (mode === "ci") await caughtUp;
 
     // A headless loop that found nothing to do would exit before the issues had come in.

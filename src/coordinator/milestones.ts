@@ -6,23 +6,18 @@ import type { BacklogFile } from "../backlog/file.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Project } from "../project/project.ts";
 import { agentFolderOf } from "../project/project.ts";
-import type { RecordPaths } from "../record/paths.ts";
 import { writeRetrospectives } from "../record/stats/retrospective.ts";
 import { isComplete, milestonesOf } from "../workflow/epics.ts";
-import type { Emit } from "../workflow/event.ts";
 import type { Backlog } from "../workflow/story.ts";
-/** Returns the function that does so. It spends nothing, never throws, and does nothing while the backlog is unchanged. */
-export function wrappingUp({
-  project,
-  backlog,
-  paths,
-  emit,
-}: {
-  project: Project;
-  backlog: BacklogFile;
-  paths: RecordPaths;
-  emit: Emit;
-}): () => Promise<void> {
+import type { Parts } from "./wiring.ts";
+
+type WrapUpParts = Pick<Parts, "paths" | "emit"> & { project: Project; backlog: BacklogFile };
+
+/**
+ * Returns a function that closes finished epics and writes the retrospectives of finished milestones. It spends nothing, never
+ * throws, and does nothing while the backlog is unchanged.
+ */
+export function wrappingUp({ project, backlog, paths, emit }: WrapUpParts): () => Promise<void> {
   const folder = join(agentFolderOf(project), "retrospectives");
   const seen = new WeakSet<Backlog>();
   // The journal is read once for each milestone, and not at each change of the backlog.
@@ -45,11 +40,8 @@ export function wrappingUp({
     if (!now || seen.has(now)) return;
     seen.add(now);
     await wrapUp(now).catch((error) => {
-      emit({
-        type: "notice",
-        level: "warning",
-        text: `An epic or milestone could not be wrapped up: ${messageOf(error)}`,
-      });
+      const text = `An epic or milestone could not be wrapped up: ${messageOf(error)}`;
+      emit({ type: "notice", level: "warning", text });
     });
   };
 }

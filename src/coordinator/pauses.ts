@@ -4,8 +4,9 @@ import { EventEmitter, once } from "node:events";
 import { timerMs } from "../base/time.ts";
 import type { Pauses } from "../stage/boundary.ts";
 import type { Emit, LoopState } from "../workflow/event.ts";
+
 /** `stepping` runs until one stage has ended, and then pauses. */
-export type Mode = "running" | "stepping" | "paused";
+type Mode = "running" | "stepping" | "paused";
 
 export class PauseController implements Pauses {
   /** How often it has been told to go on. */

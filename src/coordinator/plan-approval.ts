@@ -1,15 +1,10 @@
 // The one gate of the full workflow: a reviewed plan waits for the operator, unless they have said that it need not.
 
 import { UserError } from "../base/errors.ts";
-import type { Redact } from "../base/secrets.ts";
 import { count, oneLine, plain } from "../base/text.ts";
-import type { Checkout } from "../landing/checkout.ts";
-import type { RecordPaths } from "../record/paths.ts";
-import type { StoryStore } from "../record/story-store.ts";
 import { inspectState } from "../record/story-store.ts";
 import type { Command } from "../workflow/command.ts";
 import { requireWaitingPlan } from "../workflow/edits.ts";
-import type { Emit } from "../workflow/event.ts";
 import type { Hold } from "../workflow/hold.ts";
 import { isUnbegun } from "../workflow/next-step.ts";
 import type { Outcome } from "../workflow/outcome.ts";
@@ -18,19 +13,12 @@ import { queueOf } from "../workflow/selection.ts";
 import { STAGES } from "../workflow/stages.ts";
 import type { Story } from "../workflow/story.ts";
 import { isBlocked } from "../workflow/story.ts";
-import type { LoopSettings } from "./settings.ts";
 import { readArtifact } from "./stage-input.ts";
+import type { Parts } from "./wiring.ts";
 
 export type PlanAnswer = Extract<Command, { type: "approve_plan" | "revise_plan" }>;
 
-export interface PlanApprovalParts {
-  checkout: Pick<Checkout, "backlog">;
-  settings: LoopSettings;
-  store: StoryStore;
-  paths: RecordPaths;
-  emit: Emit;
-  redact: Redact;
-}
+type PlanApprovalParts = Pick<Parts, "checkout" | "settings" | "store" | "paths" | "emit" | "redact">;
 
 const IDS_SHOWN = 8;
 

@@ -1,27 +1,15 @@
-// Keeps the loop's picture true, after a crash and after what people did. It spends nothing, so it goes on while paused.
+// Brings statuses and holds up to date after a crash, and after people's edits. It spends nothing, so it goes on while paused.
 
 import { LaterFormatError } from "../base/stored-json.ts";
-import type { Checkout } from "../landing/checkout.ts";
 import { awayReason } from "../landing/checkout.ts";
-import type { Lander } from "../landing/lander.ts";
-import type { RecordPaths } from "../record/paths.ts";
-import type { Emit } from "../workflow/event.ts";
 import { HoldError } from "../workflow/hold.ts";
 import { IN_FLIGHT } from "../workflow/story.ts";
-import type { StoryUpdater } from "./apply.ts";
 import type { ClosedStories } from "./closed-stories.ts";
 import type { HeldStories } from "./held-stories.ts";
 import { wrappingUp } from "./milestones.ts";
-import type { LoopSettings } from "./settings.ts";
+import type { Parts } from "./wiring.ts";
 
-export interface ReconcilerParts {
-  checkout: Checkout;
-  settings: LoopSettings;
-  paths: RecordPaths;
-  updates: StoryUpdater;
-  lander: Lander;
-  emit: Emit;
-}
+export type ReconcilerParts = Pick<Parts, "checkout" | "settings" | "paths" | "updates" | "lander" | "emit">;
 
 export class Reconciler {
   private readonly wrapUp: () => Promise<void>;
@@ -36,7 +24,7 @@ export class Reconciler {
     this.wrapUp = wrappingUp({ project: settings.project, backlog: checkout.backlog, paths, emit });
   }
 
-  /** Makes every status true. Returns what a person must mend first, if anything. */
+  /** Finishes what the last loop left half done, and holds the stories that wait for an answer. Returns what a person must mend first, if anything. */
   async atStart(): Promise<string | undefined> {
     const { checkout, updates, lander } = this.parts;
     if (await awayReason(checkout)) return undefined;

@@ -1,13 +1,12 @@
-// Stories that change the same files take turns.
+// Has stories that change the same files, which are each other's rivals, take turns.
 
 import { unlessItFails } from "../base/errors.ts";
 import { listing } from "../base/text.ts";
-import type { StoryStore } from "../record/story-store.ts";
-import type { Emit } from "../workflow/event.ts";
 import { knownFiles } from "../workflow/known-files.ts";
 import { NO_PROGRESS, type Progress } from "../workflow/progress.ts";
 import { hasPassedQa } from "../workflow/stages.ts";
 import type { Story } from "../workflow/story.ts";
+import type { Parts } from "./wiring.ts";
 
 /** How far down the list of ready stories a better choice is looked for. */
 const MOST_CONSIDERED = 32;
@@ -18,7 +17,7 @@ export class Rivals {
   /** For whom each story was last said to wait. */
   private readonly told = new Map<string, string>();
 
-  constructor(private readonly parts: { store: StoryStore; emit: Emit }) {}
+  constructor(private readonly parts: Pick<Parts, "store" | "emit">) {}
 
   /**
    * Chooses which of the `ready` stories starts beside the `active` ones, among those that `mayStart`. It is the first, unless
@@ -31,11 +30,13 @@ export class Rivals {
     for (const story of ready) {
       if (!mayStart(story)) continue;
       const progress = this.progressOf(story);
-      const wouldBeInVain = hasConflicted(progress) || hasPassedQa(progress);
-      if (wouldBeInVain && this.mustWait(story)) continue;
+      // Resolving a conflict, or landing, is in vain until the rival has landed.
+      const dependsOnRivals = hasConflicted(progress) || hasPassedQa(progress);
+      if (dependsOnRivals && this.mustWait(story)) continue;
       const isBuilt = progress.files.length > 0 && !progress.ended;
       if (isBuilt || !knownFiles(story, progress).some((path) => busy.has(path))) return story;
-      if (passedOver.push(story) === MOST_CONSIDERED) break;
+      passedOver.push(story);
+      if (passedOver.length === MOST_CONSIDERED) break;
     }
     return passedOver[0];
   }
@@ -67,7 +68,7 @@ export class Rivals {
     for (const story of stories) if (story.status !== "todo" && hasConflicted(this.progressOf(story))) this.note(story);
   }
 
-  /** A record that cannot be read is reported by whoever works on its story. */
+  /** Returns a story's progress, or none if its record cannot be read. Whoever works on the story reports that. */
   private progressOf({ id }: Story): Progress {
     return unlessItFails(() => this.parts.store.read(id).progress) ?? NO_PROGRESS;
   }

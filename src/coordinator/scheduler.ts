@@ -1,4 +1,4 @@
-// Reconcile, select, work; until the goal is met or someone says stop.
+// Fills each free slot with a story, and holds or pauses on what comes back, until the goal is met or the loop is stopped.
 
 import type { ExitCode } from "../base/errors.ts";
 import { causeOf, codeOf, EXIT, messageOf, UserError } from "../base/errors.ts";
@@ -30,7 +30,7 @@ const TICK_MS = 2000;
 const GRACE_MS = 5000;
 const BLOCKED_IN_A_ROW = `${MOST_BLOCKED} stories blocked in a row, which suggests a common cause. Read their reasons, then resume.`;
 
-export interface SchedulerParts extends WorkParts, ReconcilerParts {
+interface SchedulerParts extends WorkParts, ReconcilerParts {
   recorder: Pick<Recorder, "clearLive" | "restoreSnapshot" | "subscribe">;
   /** Aborted, with an Ending as its reason, to stop all work now. */
   stopping: AbortController;
@@ -57,7 +57,7 @@ export class Scheduler {
 
   constructor(
     private readonly parts: SchedulerParts,
-    /** A loop behind a screen has none: it waits instead of exiting. */
+    /** What a headless loop is to do before it exits. A loop behind a screen has no goal, and waits instead. */
     private readonly goal?: Goal,
   ) {
     const { checkout, lander, pauses, recorder, emit } = parts;
@@ -145,23 +145,25 @@ export class Scheduler {
     return this.hasFreeSlot() || this.holds.anyIsDue;
   }
 
-  /** Chooses the next story. Another look at a held one costs no agent and so takes no slot, but they go one at a time. */
+  /** Chooses the next story. Rechecking a held one costs no agent and so takes no slot, but rechecks go one at a time. */
   private pick(backlog: Backlog): string | undefined {
-    const { active, holds, goal } = this;
+    const { active, holds } = this;
     const mayWork = this.hasFreeSlot();
-    const mayLook = !active.ids.some((id) => holds.isRechecked(id));
+    const mayRecheck = !active.ids.some((id) => holds.isRechecked(id));
     const ready = survey(backlog, holds.byStory)
       .ready.map(({ story }) => story)
-      .filter(({ id }) => (goal?.story ?? id) === id && !active.has(id));
+      .filter(({ id }) => this.isAskedFor(id) && !active.has(id));
     const working = backlog.stories.filter(({ id }) => active.has(id));
     const { hive } = this.parts;
     // A stage that an earlier loop left with a worker holds a slot there, and stops unless it is taken up.
     const away = hive && mayWork && ready.find((story) => story.status !== "todo" && hive.isAway(story));
     if (away) return away.id;
     const hasRoom = hive?.roomBeside(working.filter(({ id }) => !holds.isRechecked(id))) ?? (() => true);
-    const mayStart = (story: Story) => (holds.isRechecked(story.id) ? mayLook : mayWork && hasRoom(story));
+    const mayStart = (story: Story) => (holds.isRechecked(story.id) ? mayRecheck : mayWork && hasRoom(story));
     return this.rivals.choose(ready, working, mayStart)?.id;
   }
+
+  private readonly isAskedFor = (id: string) => (this.goal?.story ?? id) === id;
 
   private hasFreeSlot(): boolean {
     const { holds, goal, tally } = this;
@@ -218,9 +220,8 @@ export class Scheduler {
   private idle({ stories }: Backlog): false {
     const { goal } = this;
     const { lander, paths, pauses, stopping, emit } = this.parts;
-    const isAsked = (id: string) => (goal?.story ?? id) === id;
-    const watched = this.holds.watched.filter(isAsked);
-    if (this.holds.unserved.some(isAsked) && pauses.mode !== "paused") {
+    const watched = this.holds.watched.filter(this.isAskedFor);
+    if (this.holds.unserved.some(this.isAskedFor) && pauses.mode !== "paused") {
       pauses.setIdle("waiting for a worker");
       return false;
     }
@@ -261,9 +262,9 @@ export class Scheduler {
       return false;
     }
     if (this.stashedSince === undefined) emit({ type: "notice", level: "warning", text: STASHED });
-    this.stashedSince ??= Date.now();
+    this.stashedSince ??= awakeMs();
     if (this.active.ids.length > 0) return true;
-    if (this.goal && Date.now() - this.stashedSince > GRACE_MS) this.needPerson(STASHED);
+    if (this.goal && awakeMs() - this.stashedSince > GRACE_MS) this.needPerson(STASHED);
     else pauses.setIdle("the backlog is stashed");
     return true;
   }

@@ -6,7 +6,6 @@ import { readNotebook } from "../backlog/notebook.ts";
 import { prdOf } from "../backlog/proposals/prd.ts";
 import { namesIn } from "../base/files.ts";
 import { plain } from "../base/text.ts";
-import type { Checkout } from "../landing/checkout.ts";
 import { readLearnings } from "../landing/checkout.ts";
 import { governingDocs } from "../project/docs.ts";
 import { loadRole } from "../project/roles.ts";
@@ -24,13 +23,9 @@ import type { Story } from "../workflow/story.ts";
 import { sameCriteria } from "../workflow/story.ts";
 import type { StoryContext } from "../workspace/workspace.ts";
 import { requirementNews } from "./requirements.ts";
-import type { LoopSettings } from "./settings.ts";
+import type { Parts } from "./wiring.ts";
 
-export interface InputSources {
-  settings: LoopSettings;
-  checkout: Checkout;
-  paths: RecordPaths;
-}
+export type InputSources = Pick<Parts, "settings" | "checkout" | "paths">;
 
 /** Gathers the input of a stage, for a story whose workspace is open. */
 export async function stageInput(

@@ -12,7 +12,7 @@ import { standingHolds } from "../record/holds.ts";
 import { GitHubTracker } from "./github-tracker.ts";
 import type { Parts } from "./wiring.ts";
 
-export type TrackerParts = Pick<Parts, "settings" | "checkout" | "paths" | "shell" | "tokens" | "emit" | "redact">;
+type TrackerParts = Pick<Parts, "settings" | "checkout" | "paths" | "shell" | "tokens" | "emit" | "redact">;
 
 const NO_TRACKER =
   "No tracker is set. Put `tracker: { github: { label: ralph } }` in ralph.yaml. A loop reads that when it starts.";

@@ -27,7 +27,7 @@ export async function withStoryCode<T>(
   use: (code: StoryCode) => Promise<T>,
 ): Promise<T> {
   const story = parts.checkout.backlog.story(id);
-  const code = await codeOf(parts, story);
+  const code = await newestCode(parts, story);
   const place = { name: `ralph-try-${story.id}-${process.pid}`, from: code.commit };
   return parts.workspaces.lend(place, signal, async (context) => {
     const failure = await setUp(context);
@@ -37,7 +37,7 @@ export async function withStoryCode<T>(
 }
 
 /** Finds the story's newest code: its branch if that holds work, or else the commit that last landed it. */
-async function codeOf(
+async function newestCode(
   { checkout, workspaces, paths, settings }: Parts,
   story: Story,
 ): Promise<Pick<StoryCode, "commit" | "hasLanded">> {

@@ -7,9 +7,9 @@ import type { Redact } from "../base/secrets.ts";
 import { plain } from "../base/text.ts";
 import { keepNotesThroughRewrites } from "../git/history.ts";
 import { openRemote } from "../git/remote.ts";
-import { chooseBase, openRepository } from "../git/repository.ts";
+import { chooseBase } from "../git/repository.ts";
 import { StashWatch } from "../git/stash.ts";
-import { TOKEN_VARIABLES, tokensIn } from "../github/gh.ts";
+import { tokensIn } from "../github/gh.ts";
 import type { Checkout } from "../landing/checkout.ts";
 import { GitHubConnection } from "../landing/github/connection.ts";
 import { GitHubLander } from "../landing/github/lander.ts";
@@ -17,15 +17,11 @@ import { SentBranches } from "../landing/github/sent.ts";
 import type { Lander } from "../landing/lander.ts";
 import { LocalLander } from "../landing/local/lander.ts";
 import { BaseMoves } from "../landing/moves.ts";
-import { ruleOnHost } from "../permissions/web-rules.ts";
 import type { Environment } from "../process/child.ts";
-import { childEnvironment, secretVariables } from "../process/environment.ts";
-import { takeLock } from "../process/lock.ts";
-import { Sandbox } from "../process/sandbox/sandbox.ts";
-import { Secrets } from "../process/secrets.ts";
-import { Shell } from "../process/shell.ts";
+import type { Secrets } from "../process/secrets.ts";
+import type { Shell } from "../process/shell.ts";
 import type { Project } from "../project/project.ts";
-import { agentFolderOf, backlogNameOf, topOf } from "../project/project.ts";
+import { agentFolderOf, backlogNameOf } from "../project/project.ts";
 import { writePages } from "../record/audit/pages.ts";
 import type { RecordPaths } from "../record/paths.ts";
 import { recordPaths } from "../record/paths.ts";
@@ -33,14 +29,13 @@ import { Recorder } from "../record/recorder.ts";
 import { StoryStore } from "../record/story-store.ts";
 import type { Emit } from "../workflow/event.ts";
 import { loopFiles } from "../workspace/loop-files.ts";
-import { placeWorktrees } from "../workspace/placing.ts";
 import type { WorktreePool } from "../workspace/workspace.ts";
-import { worktreePool } from "../workspace/workspace.ts";
 import { Workspaces } from "../workspace/workspaces.ts";
 import { StoryUpdater } from "./apply.ts";
+import { lockRepository, openMachine } from "./machine.ts";
 import { LoopSettings } from "./settings.ts";
 
-/** Only whoever starts something holds all of these. Each part takes no more than it uses. */
+/** All the parts that need no agent. Whatever is built on them picks those that it uses. */
 export interface Parts {
   settings: LoopSettings;
   checkout: Checkout;
@@ -55,7 +50,7 @@ export interface Parts {
   moves: BaseMoves;
   /** What lets `gh` in to GitHub, if that is kept from other children. */
   tokens: Environment;
-  /** Says how stories are kept from the code in the operator's checkout, where that changes what they set. */
+  /** Warnings of the operator's settings that are changed, to keep stories from the code in their checkout. */
   diversions: string[];
   emit: Emit;
   redact: Redact;
@@ -76,17 +71,12 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   // With the token, an agent's command could merge its own work, or label an issue. Otherwise it may be the project's,
   // for a package registry.
   const tokens = byRequest || config.tracker ? tokensIn(env) : {};
-  const inherited = Object.entries(env).filter(([name]) => !Object.hasOwn(tokens, name));
-  const childEnv = childEnvironment(Object.fromEntries(inherited), ...config.keyVariables);
-  const { folder, redirect, diversions } = await placeWorktrees(project, childEnv);
-  const shell = new Shell(childEnv, redirect);
-  const repository = await openRepository(shell, topOf(project));
+  const { shell, repository, secrets, diversions, openPool } = await openMachine(project, env, tokens);
   const base = await chooseBase(repository, config.base);
   const remote = byRequest ? await openRemote(repository, base, tokens) : undefined;
   const trunk = remote?.trackingRef(base) ?? base;
 
   const paths = recordPaths(root);
-  const secrets = new Secrets(env, shell, secretVariables(env, ...config.keyVariables), TOKEN_VARIABLES);
   const { redact } = secrets;
   const agentFolder = agentFolderOf(project);
   const files = loopFiles(project);
@@ -97,15 +87,10 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   const settings = new LoopSettings(project, checkout, userFolder);
   const store = new StoryStore(paths);
   const updates = new StoryUpdater({ checkout, store, paths, settings, emit, redact });
-  const sandbox = new Sandbox({
-    shell,
-    config: () => settings.config.sandbox,
-    checkout: repository.root,
-    worktrees: folder,
-    secrets: secrets.names,
-    ruleOn: (host) => ruleOnHost(settings.rules(), host),
-  });
-  const pool = worktreePool(repository, folder, sandbox);
+  const pool = openPool(
+    () => settings.config.sandbox,
+    () => settings.rules(),
+  );
   pool.spares.most = () => settings.config.concurrency;
   const workspaces = new Workspaces({
     pool,
@@ -154,13 +139,11 @@ export async function openParts(project: Project, env: Environment, emit: Emit):
   };
 }
 
-/** Opens the project and takes its lock, and ends the processes that a killed loop left. Both lie in .git, which outlasts .ralph/. */
+/** Opens the project and takes its lock. Throws a UserError if another loop holds that. */
 export async function lockParts(project: Project, env: Environment): Promise<LockedParts> {
   const parts = await openParts(project, env, (event) => recorder.emit(event));
   const recorder: Recorder = new Recorder(parts.paths, parts.redact, project.config.transcriptBytes);
-  const folder = join(parts.checkout.repository.commonDir, "ralph-tui");
-  const unlock = await takeLock(join(folder, "lock"));
-  await parts.shell.keepLedger(join(folder, "processes"));
+  const unlock = await lockRepository(parts.checkout.repository);
   if (!project.config.commitRecords) await keepNotesThroughRewrites(parts.checkout.repository.git);
   recorder.closeAbandonedRuns();
   return { ...parts, recorder, unlock };

@@ -2,11 +2,9 @@
 
 import { landingOf } from "../git/history.ts";
 import { findTip } from "../git/repository.ts";
-import type { Checkout } from "../landing/checkout.ts";
 import { awayReason } from "../landing/checkout.ts";
-import type { Lander, LandingTurn } from "../landing/lander.ts";
+import type { LandingTurn } from "../landing/lander.ts";
 import type { Recorder } from "../record/recorder.ts";
-import type { StoryStore } from "../record/story-store.ts";
 import type { WorkResult } from "../workflow/goal.ts";
 import { HoldError } from "../workflow/hold.ts";
 import { wordingOf } from "../workflow/identity.ts";
@@ -18,24 +16,17 @@ import { queueOf } from "../workflow/selection.ts";
 import type { Story } from "../workflow/story.ts";
 import { hasLanded } from "../workflow/story.ts";
 import { isProtected } from "../workspace/loop-files.ts";
-import type { Workspaces } from "../workspace/workspaces.ts";
 import type { ActiveStory } from "./active-stories.ts";
 import type { Agents } from "./agents.ts";
-import type { StoryUpdater } from "./apply.ts";
 import type { PauseController } from "./pauses.ts";
 import type { PlanApproval } from "./plan-approval.ts";
 import type { Rivals } from "./rivals.ts";
-import type { LoopSettings } from "./settings.ts";
+import type { Parts } from "./wiring.ts";
 
-export interface WorkParts {
-  checkout: Checkout;
-  settings: LoopSettings;
-  store: StoryStore;
-  updates: StoryUpdater;
-  workspaces: Workspaces;
+export interface WorkParts
+  extends Pick<Parts, "checkout" | "settings" | "store" | "updates" | "workspaces" | "lander"> {
   agents: Agents;
   plans: PlanApproval;
-  lander: Lander;
   pauses: PauseController;
   recorder: Pick<Recorder, "clearLive">;
 }

@@ -1,4 +1,5 @@
 // Finds out what gh's token may not do. GitHub lists no permissions for a fine-grained token or an app's, so each is tried.
+
 import * as z from "zod";
 import { type Gh, Refusal } from "./gh.ts";
 import { readChecks } from "./read.ts";

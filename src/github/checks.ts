@@ -1,4 +1,5 @@
 // Whose a check that is not green is: the engineer's, a person's, or nobody's.
+
 import picomatch from "picomatch";
 
 export interface Check {

@@ -1,4 +1,5 @@
 // Requests to GitHub through the user's own gh, which holds the login. Only `gh api` is used, with flags that old versions know.
+
 import { text } from "node:stream/consumers";
 import type * as z from "zod";
 import { EXIT, UserError } from "../base/errors.ts";

@@ -1,4 +1,5 @@
 // Reads the issues that have a label, and one issue with all that was done to it.
+
 import * as z from "zod";
 import { EXIT, UserError } from "../base/errors.ts";
 import { oneLine, plain } from "../base/text.ts";

@@ -1,4 +1,5 @@
 // What is to be done about a pull request, decided from plain data.
+
 import { oneLine } from "../base/text.ts";
 import { type Check, sortChecks } from "./checks.ts";
 

@@ -1,4 +1,5 @@
 // Opens, merges and tidies pull requests.
+
 import * as z from "zod";
 import type { Gh } from "./gh.ts";
 import type { PullRequest, Sent } from "./pull-request.ts";

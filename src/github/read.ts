@@ -1,4 +1,5 @@
 // Reads a pull request whole: one query, and one more for each further page of a long list.
+
 import * as z from "zod";
 import type { Check } from "./checks.ts";
 import type { Gh } from "./gh.ts";

@@ -1,4 +1,5 @@
 // Which repository on GitHub a checkout belongs to.
+
 import { EXIT, UserError } from "../base/errors.ts";
 import type { Access, Repo } from "./gh.ts";
 

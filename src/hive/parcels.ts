@@ -3,7 +3,6 @@
 
 import { randomBytes } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
-import { union } from "../base/collections.ts";
 import { EXIT, UserError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { NO_HOOKS } from "../git/git.ts";
@@ -18,6 +17,7 @@ interface Contents {
   result: Delivery;
 }
 
+/** How parcels travel. */
 export interface Route {
   repository: Repository;
   remote: string;
@@ -28,7 +28,7 @@ export interface Route {
   seal: Seal;
 }
 
-/** Ends the tries at a transfer. `warn` is told once that they have begun to fail. */
+/** A transfer is tried until `signal` aborts. `warn` is told once that it has begun to fail. */
 export interface Patience {
   signal: AbortSignal;
   warn(text: string): void;
@@ -44,9 +44,13 @@ const FETCH = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-r
 const NO_SUCH_REF = "couldn't find remote ref";
 const REFUSED = /\[remote rejected\].*(declined|deny|denied)/;
 
-/** Names a job of a story, once and for all. */
+/** Returns a new ticket: the name of one try at one job of a story. */
 export function newTicket(story: string): string {
   return `${story}/${Date.now()}-${randomBytes(4).toString("hex")}`;
+}
+
+export function storyOf(ticket: string): string {
+  return ticket.slice(0, ticket.indexOf("/"));
 }
 
 export class Parcels {
@@ -57,7 +61,7 @@ export class Parcels {
   }
 
   /** Throws a UserError unless the remote can be read and takes pushes. Returns the tickets that lie there. */
-  async check(): Promise<{ ticket: string; story: string; madeAt: number }[]> {
+  async check(): Promise<{ ticket: string; madeAt: number }[]> {
     const { repository, remote } = this.route;
     const listed = await this.call(["ls-remote", remote, `${this.prefix}/*`]);
     const tried = listed.ok ? await this.call([...PUSH, "--dry-run", remote, `HEAD:${this.prefix}/base`]) : listed;
@@ -72,8 +76,8 @@ export class Parcels {
     // A process that was killed while it fetched leaves these.
     const left = await repository.git.run(["for-each-ref", "--format=delete %(refname)", RECEIVED]);
     if (left) await repository.git.attempt(["update-ref", "--stdin"], `${left}\n`);
-    const found = listed.output.matchAll(/\/(([^/\s]+)\/(\d+)-\w+)\/(?:job|result)$/gm);
-    return [...found].map(([, ticket = "", story = "", time]) => ({ ticket, story, madeAt: Number(time) }));
+    const found = listed.output.matchAll(/\/([^/\s]+\/(\d+)-\w+)\/(?:job|result)$/gm);
+    return [...found].map(([, ticket = "", time]) => ({ ticket, madeAt: Number(time) }));
   }
 
   /** Pushes `content` together with `commits`, in place of whatever the ticket had of that kind. */
@@ -88,7 +92,7 @@ export class Parcels {
     const sealed = seal.close(ref, content);
     const script = [
       `commit ${ref}\nmark :1\ncommitter ralph-tui <ralph-tui@invalid> now\ndata 7\nParcel`,
-      ...union([], commits).map((commit) => `merge ${commit}`),
+      ...[...new Set(commits)].map((commit) => `merge ${commit}`),
       `M 644 inline parcel\ndata ${sealed.length}\n${sealed}`,
       // The reset keeps git from making the ref here.
       `get-mark :1\nreset ${ref}\n\n`,

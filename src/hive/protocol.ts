@@ -112,6 +112,8 @@ export type Assignment = { needsSandbox: boolean } & (
   | { kind: "checks"; commit: string; commands: ProjectCommands; settings: Settings }
 );
 
+export type StageAssignment = Extract<Assignment, { kind: "stage" }>;
+
 /** What comes back by git: when the job ends, and before that when an engineer has finished and the checks begin. */
 export interface Delivery {
   /** What the loop had not read of the stream. */

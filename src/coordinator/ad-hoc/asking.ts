@@ -2,7 +2,6 @@
 
 import { findTip } from "../../git/repository.ts";
 import { awayReason } from "../../landing/checkout.ts";
-import type { StoryStore } from "../../record/story-store.ts";
 import { briefWithApp, consultationBrief, requestBrief } from "../../stage/ad-hoc-brief.ts";
 import type { AgentRun } from "../../stage/agent-run.ts";
 import { withAppIfNeeded } from "../../stage/app.ts";
@@ -15,17 +14,15 @@ import { reportOf } from "../../workflow/verdict.ts";
 import { noteIgnoredFiles, setIgnoredFilesAside } from "../../workspace/ignored-files.ts";
 import { prepare } from "../../workspace/verify.ts";
 import { scratchOf } from "../../workspace/workspace.ts";
-import type { Workspaces } from "../../workspace/workspaces.ts";
 import type { Agents } from "../agents.ts";
 import { fileFindings } from "../findings.ts";
 import type { InputSources } from "../stage-input.ts";
 import { documentsFor } from "../stage-input.ts";
+import type { Parts } from "../wiring.ts";
 import type { AdHocRecord } from "./records.ts";
 
-export interface AskingParts extends InputSources {
+export interface AskingParts extends InputSources, Pick<Parts, "workspaces" | "store" | "emit"> {
   agents: Agents;
-  workspaces: Workspaces;
-  store: StoryStore;
 }
 
 /** Has the assistant do what the operator asks, on a new branch from the base, or on that of the changes that it follows up. */
@@ -68,9 +65,7 @@ export async function consult(
   const { emit } = run.context;
   store.record(story.id, { type: "consulted", stage, verdict });
   emit({ type: "notice", level: "info", story: story.id, text: `${who}, on demand: ${reportOf(verdict)}` });
-  const triage = parts.settings.config.bugs === "triage";
-  if (!(await awayReason(checkout)))
-    await fileFindings(checkout, story, { ...verdict, run: run.id, role }, emit, triage);
+  if (!(await awayReason(checkout))) await fileFindings({ ...parts, emit }, story, { ...verdict, run: run.id, role });
   return result;
 }
 

@@ -13,31 +13,22 @@ import { UserError } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Worktree } from "../../git/worktree.ts";
 import { readIssue } from "../../github/issues.ts";
-import type { Checkout } from "../../landing/checkout.ts";
-import type { Environment } from "../../process/child.ts";
 import { missingDocs } from "../../project/docs.ts";
 import type { Project } from "../../project/project.ts";
 import type { RecordPaths } from "../../record/paths.ts";
-import type { StoryStore } from "../../record/story-store.ts";
 import type { Supervised } from "../../stage/supervisor.ts";
 import type { Command } from "../../workflow/command.ts";
 import type { Emit } from "../../workflow/event.ts";
 import type { Backlog } from "../../workflow/story.ts";
 import { scratchOf } from "../../workspace/workspace.ts";
-import type { Workspaces } from "../../workspace/workspaces.ts";
 import type { Agents } from "../agents.ts";
-import type { LoopSettings } from "../settings.ts";
+import type { Parts } from "../wiring.ts";
+
 export type ProposalCommand = Extract<Command, { type: "propose" | "research" | "revise_proposal" }>;
 
-export interface ProposingParts {
-  checkout: Checkout;
-  settings: LoopSettings;
-  paths: RecordPaths;
-  store: StoryStore;
-  workspaces: Workspaces;
+export interface ProposingParts
+  extends Pick<Parts, "checkout" | "settings" | "paths" | "store" | "workspaces" | "tokens"> {
   agents: Agents;
-  /** For `gh`, to read an issue. */
-  tokens: Environment;
 }
 
 /** How often a proposal with faults goes back to its agent. */

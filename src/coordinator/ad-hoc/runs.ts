@@ -1,51 +1,32 @@
 // The operator's own requests: one agent run in a worktree of its own, outside any story. Events call one an errand.
 
-import type { ProposalDecision } from "../../backlog/proposals/accept.ts";
-import { closeProposal } from "../../backlog/proposals/accept.ts";
 import type { Source } from "../../backlog/proposals/source.ts";
 import { isSameSource } from "../../backlog/proposals/source.ts";
 import { EXIT, messageOf, UserError } from "../../base/errors.ts";
-import type { Redact } from "../../base/secrets.ts";
-import { headAndTail, listing, oneLine, paragraphs, plain } from "../../base/text.ts";
-import { readFork, writeFork } from "../../git/fork.ts";
+import { listing, oneLine } from "../../base/text.ts";
 import { branchRef } from "../../git/git.ts";
-import type { Checkout } from "../../landing/checkout.ts";
 import type { RecordPaths } from "../../record/paths.ts";
-import type { StoryStore } from "../../record/story-store.ts";
 import type { Exchange } from "../../stage/ad-hoc-brief.ts";
 import type { Supervised } from "../../stage/supervisor.ts";
 import type { Command } from "../../workflow/command.ts";
-import type { AdHocRun, Emit } from "../../workflow/event.ts";
+import type { AdHocRun } from "../../workflow/event.ts";
 import { reportOf } from "../../workflow/verdict.ts";
-import type { Workspaces } from "../../workspace/workspaces.ts";
-import type { LoopSettings } from "../settings.ts";
+import type { Parts } from "../wiring.ts";
 import type { AskingParts } from "./asking.ts";
 import { assist, consult } from "./asking.ts";
 import type { ProposalCommand, ProposingParts } from "./proposing.ts";
 import { announceProposal, propose, sourceFor } from "./proposing.ts";
 import type { AdHocRecord } from "./records.ts";
-import { adHocIds, allAdHocRuns, readAdHocRun, runningProposals, saveAdHocRun } from "./records.ts";
+import { adHocIds, allAdHocRuns, readAdHocRun, requireEnded, runningProposals, saveAdHocRun } from "./records.ts";
 
 export type AdHocCommand = Extract<Command, { type: "errand" | "consult" }> | ProposalCommand;
 
-/** What settling an ad-hoc run takes, which needs no agent. */
-export interface SettlingParts {
-  checkout: Checkout;
-  settings: LoopSettings;
-  paths: RecordPaths;
-  store: StoryStore;
-  workspaces: Workspaces;
-  emit: Emit;
-}
-
-export interface AdHocParts extends SettlingParts, AskingParts, ProposingParts {
+interface AdHocParts extends AskingParts, ProposingParts, Pick<Parts, "redact"> {
   stopping: AbortController;
-  redact: Redact;
 }
 
 const PREFIXES = { errand: "ask", consult: "ask", propose: "plan", research: "research" };
-const LONGEST_TITLE = 72;
-const LONGEST_DESCRIPTION = 12_000;
+const LONGEST_REQUEST = 72;
 const INTERRUPTED = "The request was interrupted before it was answered.";
 
 export class AdHocRuns {
@@ -125,7 +106,7 @@ export class AdHocRuns {
       return { request: `${command.stage} ${id} ${command.text ?? ""}`.trim() };
     }
     const source = await sourceFor(this.parts, command);
-    return { request: oneLine(source.address || source.text || "Study the repository", LONGEST_TITLE), source };
+    return { request: oneLine(source.address || source.text || "Study the repository", LONGEST_REQUEST), source };
   }
 
   /** Runs the agent and saves its answer. Whatever goes wrong becomes the answer. */
@@ -167,64 +148,6 @@ export class AdHocRuns {
   }
 }
 
-/** Makes a run's changes a story that goes through review and QA like any other. */
-export async function fileChanges(
-  parts: SettlingParts,
-  id: string,
-  title?: string,
-): Promise<{ id: string; message: string }> {
-  const { backlog, repository, base } = parts.checkout;
-  const record = withChanges(parts.paths, id);
-  const exchanges = [...(record.earlier ?? []), record];
-  const [request = "", ...followUps] = exchanges.map((each) => each.request.split("\n\n", 1).join());
-  // "Do option 2" is no criterion without the answer that it refers to.
-  const conversation = exchanges.map((each) => `The operator: ${each.request}\n\nThe assistant: ${each.answer}`);
-  // Blocked until its branch exists, or a running loop would find no work and start the engineer.
-  const story = await backlog.add({
-    title: oneLine(title || request, LONGEST_TITLE),
-    description:
-      followUps.length > 0
-        ? headAndTail(plain(paragraphs(...conversation)), LONGEST_DESCRIPTION, "shortened")
-        : undefined,
-    acceptance: [
-      followUps.length > 0
-        ? "It does what the operator asks for in the conversation above, the latest wish first"
-        : request,
-    ],
-    status: "blocked",
-    blockedReason: `Being filed from ${id}`,
-  });
-  await repository.git.run(["branch", "--no-track", story.id, branchRef(id)]);
-  writeFork(repository, story.id, readFork(repository, id));
-  parts.store.record(story.id, { type: "adopted", base, files: record.files, summary: record.answer });
-  await backlog.update(story.id, () => ({ status: "review", blockedReason: "" }));
-  await close(parts, record, story.id);
-  return { id: story.id, message: `Filed as ${story.id}, to be reviewed.` };
-}
-
-/** Discards a run's changes. */
-export async function dropChanges(parts: SettlingParts, id: string): Promise<string> {
-  await close(parts, withChanges(parts.paths, id));
-  return `Dropped the changes of ${id}.`;
-}
-
-/** Accepts or drops a proposal, and returns what was done in words. */
-export async function settleProposal(
-  { settings, paths, emit }: SettlingParts,
-  decision: ProposalDecision,
-): Promise<string> {
-  const id = requireEnded(paths, decision.id);
-  const { filed, message } = await closeProposal(settings.project, decision);
-  emit({ type: "proposal.closed", story: id, id, filed });
-  return message;
-}
-
-async function close({ workspaces, paths, emit }: SettlingParts, record: AdHocRecord, filedAs?: string): Promise<void> {
-  await workspaces.remove(record.id);
-  saveAdHocRun(paths, { ...record, state: "closed", settled: filedAs ? `filed as ${filedAs}` : "dropped" });
-  emit({ type: "errand.closed", story: record.id, id: record.id, filedAs });
-}
-
 /** Returns all that has been said under `id`, and throws unless it can be followed up. */
 function conversationOf(paths: RecordPaths, id: string): Exchange[] {
   const record = readAdHocRun(paths, requireEnded(paths, id));
@@ -244,22 +167,6 @@ function conversationOf(paths: RecordPaths, id: string): Exchange[] {
     ...earlier,
     { request, answer, aftermath: files.length > 0 ? `Your changes to ${listing(files)} ${fate}.` : undefined },
   ];
-}
-
-/** Returns the id, and throws if that run is still at work. */
-function requireEnded(paths: RecordPaths, id: string): string {
-  if (readAdHocRun(paths, id)?.state !== "running") return id;
-  throw new UserError(`An agent is still at work on ${id}. Wait for it, or abort it.`);
-}
-
-/** Returns the run `id`, and throws unless it has changes waiting. */
-function withChanges(paths: RecordPaths, id: string): AdHocRecord {
-  const record = readAdHocRun(paths, id);
-  if (record?.state === "open") return record;
-  const open = allAdHocRuns(paths).flatMap((each) => (each.state === "open" ? each.id : []));
-  throw new UserError(
-    `${id} has no changes waiting. ${open.length > 0 ? `These have: ${open.join(", ")}.` : "No request has."}`,
-  );
 }
 
 function answerOf(result: Supervised): string {

@@ -1,3 +1,5 @@
+// Which workers get a story, and what is said when it has none.
+
 import { covers } from "../../base/globs.ts";
 import type { HiveConfig } from "../../workflow/config.ts";
 import type { Hold } from "../../workflow/hold.ts";

@@ -46,20 +46,11 @@ export class Follower {
     this.spent = stage?.away.spent ?? 0;
     this.opened = stage?.away.opened;
     if (!stage || !this.opened) return;
-    const { away, storyCost } = stage;
+    // An earlier loop announced the stage's start, but to its own screen.
     const { role, model, attempt } = this.opened;
-    const { run, worker } = away;
-    job.emit({
-      type: "stage.start",
-      story: job.story,
-      run,
-      stage: away.stage,
-      role,
-      model,
-      attempt,
-      storyCost,
-      worker,
-    });
+    const { run, worker, stage: name } = stage.away;
+    const { storyCost } = stage;
+    job.emit({ type: "stage.start", story: job.story, run, stage: name, role, model, attempt, storyCost, worker });
   }
 
   /** What the operator has said to the agent. A worker that is lost does not send that back. */
@@ -84,7 +75,7 @@ export class Follower {
 
     for (const [id, { withdraw }] of this.asks) if (!(id in report.asks)) withdraw.abort();
     for (const [id, { ask, isAllowed }] of Object.entries(report.asks)) {
-      const open = this.asks.get(id) ?? this.put(host, id, ask);
+      const open = this.asks.get(id) ?? this.putAsk(host, id, ask);
       if (open.isAllowed === isAllowed) continue;
       open.isAllowed = isAllowed;
       await reviewAsks();
@@ -142,7 +133,8 @@ export class Follower {
     this.job.emit(event);
   }
 
-  private put(host: StageHost, id: string, ask: JobReport["asks"][string]["ask"]) {
+  /** Puts a worker's permission request to the operator. The answer goes out with the next orders. */
+  private putAsk(host: StageHost, id: string, ask: JobReport["asks"][string]["ask"]) {
     const open = { withdraw: new AbortController(), isAllowed: false };
     const { signal } = open.withdraw;
     this.asks.set(id, open);

@@ -2,7 +2,6 @@
 
 import { createHash } from "node:crypto";
 import { basename } from "node:path";
-import { union } from "../../base/collections.ts";
 import { EXIT, UserError, unlessItFails } from "../../base/errors.ts";
 import { listing } from "../../base/text.ts";
 import type { Hive, HiveParts, HiveResult } from "../../coordinator/hive.ts";
@@ -15,7 +14,7 @@ import type { Story } from "../../workflow/story.ts";
 import type { Checked } from "../../workspace/checks.ts";
 import type { StoryContext } from "../../workspace/workspace.ts";
 import { filesIn, pack } from "../files.ts";
-import { newTicket, Parcels, type Patience } from "../parcels.ts";
+import { newTicket, Parcels, type Patience, storyOf } from "../parcels.ts";
 import type { Assignment, Delivery } from "../protocol.ts";
 import { Temporal } from "../temporal.ts";
 import { adopt } from "./adopt.ts";
@@ -27,7 +26,7 @@ import { type Seat, Seats } from "./seats.ts";
 const WIND_DOWN_MS = 10_000;
 const TIDY_MS = 5000;
 const MOST_TIDIED = 200;
-/** A parcel that no story waits for may be one that a lost worker sent late. */
+/** The age at which a parcel that no story waits for is deleted. A lost worker may have sent it late. */
 const STALE_MS = 86_400_000;
 
 /** Connects to the hive that ralph.yaml names. Throws a UserError if its server or its remote cannot be used. */
@@ -36,19 +35,10 @@ export async function joinHive(parts: HiveParts, config: HiveConfig): Promise<Hi
   const temporal = await Temporal.connect(config.name, env, "loop");
   try {
     const parcels = new Parcels({ ...config, repository: checkout.repository, tokens, seal: temporal.seal });
-    const stale = (await parcels.check()).filter(
-      ({ ticket, story, madeAt }) => Date.now() - madeAt > STALE_MS && awayOf(parts, story)?.ticket !== ticket,
+    const stale = (await parcels.check()).flatMap(({ ticket, madeAt }) =>
+      Date.now() - madeAt > STALE_MS ? ticket : [],
     );
-    return new TemporalHive(
-      parts,
-      config,
-      temporal,
-      parcels,
-      union(
-        [],
-        stale.map(({ ticket }) => ticket),
-      ),
-    );
+    return new TemporalHive(parts, config, temporal, parcels, new Set(stale));
   } catch (error) {
     await temporal.close();
     throw error;
@@ -68,7 +58,7 @@ class TemporalHive implements Hive {
     private readonly temporal: Temporal,
     private readonly parcels: Parcels,
     /** The tickets whose parcels are to be deleted. */
-    private readonly settled: string[],
+    private readonly settled: Set<string>,
   ) {
     const { settings, pauses, budget, stopping, emit } = parts;
     const intrusion = `Another loop is using the hive ${config.name}. Stop that one, or give this project another \`hive.name\`.`;
@@ -146,7 +136,13 @@ class TemporalHive implements Hive {
     if (!seat) return undefined;
     const ticket = newTicket(id);
     try {
-      const content: Assignment = { kind: "checks", commit, commands, settings: settings.read(), ...this.terms };
+      const content: Assignment = {
+        kind: "checks",
+        commit,
+        commands,
+        settings: settings.read(),
+        needsSandbox: this.needsSandbox,
+      };
       const patience = this.patience(id, signal);
       await this.parcels.send(ticket, "job", { content, commits: [commit] }, patience);
       const follower = new Follower(ticket, { story: id, emit, signal });
@@ -156,7 +152,7 @@ class TemporalHive implements Hive {
       if (delivery?.checked) return delivery.checked;
       throw new UserError(delivery?.fault ?? `The worker ${seat.worker} was lost.`);
     } finally {
-      this.settled.push(ticket);
+      this.settled.add(ticket);
       this.seats.leave(seat);
     }
   }
@@ -165,7 +161,7 @@ class TemporalHive implements Hive {
     if (this.isClosed) return;
     this.isClosed = true;
     clearInterval(this.tidying);
-    this.settled.push(...this.lost);
+    for (const ticket of this.lost) this.settled.add(ticket);
     await Promise.all([this.seats.close(), this.tidy()]);
     await this.temporal.close();
   }
@@ -185,7 +181,14 @@ class TemporalHive implements Hive {
       documents: packed(worktree.repository.root, unquoted),
     };
     const { fork, notes } = worktree;
-    const content: Assignment = { kind: "stage", input, fork, edited: notes.edited, files, ...this.terms };
+    const content: Assignment = {
+      kind: "stage",
+      input,
+      fork,
+      edited: notes.edited,
+      files,
+      needsSandbox: this.needsSandbox,
+    };
     const ticket = newTicket(story.id);
     await this.parcels.send(ticket, "job", { content, commits: [startCommit, baseCommit] }, patience);
 
@@ -230,7 +233,7 @@ class TemporalHive implements Hive {
 
     const { work, result, fault } = delivery ?? {};
     if (work) await adopt(context, away.start, work);
-    this.settled.push(away.ticket);
+    this.settled.add(away.ticket);
     // Interrupted, and not from here: the worker is giving the seat up.
     if (result?.outcome.type === "interrupted" && !signal.aborted) seat.isOver = true;
     if (!result && !fault && !signal.aborted) {
@@ -256,25 +259,29 @@ class TemporalHive implements Hive {
     }
   }
 
+  /** Deletes the parcels of settled tickets. If that fails, the next call tries again. */
   private async tidy(): Promise<void> {
     // A ticket is settled a moment before its story's state says so.
-    const tickets = this.settled.splice(0, MOST_TIDIED);
-    const due = tickets.filter((ticket) => awayOf(this.parts, ticket.split("/")[0] ?? "")?.ticket !== ticket);
-    const discard = async () =>
-      this.parcels.discard(union([], due), await this.parts.workspaces.baseCommit(), AbortSignal.timeout(TIDY_MS));
-    const isDone = due.length > 0 && (await discard().catch(() => false));
-    this.settled.push(...tickets.filter((ticket) => !(isDone && due.includes(ticket))));
+    const isAwaited = (ticket: string) => awayOf(this.parts, storyOf(ticket))?.ticket === ticket;
+    const due = [...this.settled].filter((ticket) => !isAwaited(ticket)).slice(0, MOST_TIDIED);
+    if (due.length === 0) return;
+    const discard = (base: string) => this.parcels.discard(due, base, AbortSignal.timeout(TIDY_MS));
+    const isDone = await this.parts.workspaces
+      .baseCommit()
+      .then(discard)
+      .catch(() => false);
+    if (isDone) for (const ticket of due) this.settled.delete(ticket);
   }
 
   private patience(story: string, signal: AbortSignal): Patience {
     return { signal, warn: (text) => this.parts.emit({ type: "notice", level: "warning", story, text }) };
   }
 
-  private get terms(): Pick<Assignment, "needsSandbox"> {
-    return { needsSandbox: this.parts.settings.config.sandbox.mode === "required" };
+  private get needsSandbox(): boolean {
+    return this.parts.settings.config.sandbox.mode === "required";
   }
 
-  /** The operator may change them during a pause. */
+  /** The domains as they are now. The operator may change them during a pause. */
   private get domains(): HiveConfig["domains"] {
     return (this.parts.settings.config.hive ?? this.config).domains;
   }
@@ -284,7 +291,7 @@ class TemporalHive implements Hive {
   }
 }
 
-/** A record that cannot be read is reported by whoever works on its story. */
+/** Returns the stage that a story has with a worker, if any. A record that cannot be read is reported by whoever works on it. */
 function awayOf({ store }: HiveParts, story: string): Away | undefined {
   return unlessItFails(() => store.read(story).away);
 }
@@ -293,13 +300,14 @@ function ended(outcome: Outcome): HiveResult {
   return { outcome, facts: [], artifacts: {} };
 }
 
-/** Names what a stage was asked. */
+/** Returns a hash of what a stage was asked to do. */
 function digestOf({ stage, story }: StageInput): string {
   return createHash("sha256")
     .update(JSON.stringify([stage, askedOf(story), wordingOf(story)]))
     .digest("hex");
 }
 
+/** Whether a file in a story's folders is one that agents may read, and not hidden or the loop's own state. */
 function isForAgents(path: string): boolean {
   return !/^\.|^state\.json/.test(basename(path));
 }

@@ -41,8 +41,9 @@ export interface SeatsParts {
   temporal: Temporal;
   lostAfter: number;
   emit: Emit;
-  /** What holds for all workers. The first is asked for often, the second with each sending. */
+  /** Whether all workers are to pause. A change is sent at once, so this is asked for often. */
   mode(): Pick<Orders, "isPaused" | "resumes">;
+  /** The rules and the money left, which go along with each order. */
   bounds(): Pick<Orders, "rules" | "runLeft">;
   /** Whether an earlier loop left a stage on that seat, which this one will take up. */
   isAwaited(story: string, seat: string): boolean;
@@ -69,9 +70,7 @@ export class Seats {
   /** Reads who is there, and keeps doing so until `close`. */
   async open(): Promise<void> {
     await this.findWorkers();
-    void (async () => {
-      while (await this.waits(LIST_MS)) await this.findWorkers();
-    })();
+    void this.keepFinding();
   }
 
   /** How many slots the workers of a domain have. */
@@ -131,6 +130,7 @@ export class Seats {
     await Promise.race([Promise.all(told), delay(READ_MS.idle, undefined, { ref: false })]);
   }
 
+  /** Marks the seat as over once Temporal says so. */
   private watch(seat: Seat): void {
     void this.parts.temporal.ended(seat.id, this.closing.signal).then(() => {
       seat.isOver = true;
@@ -138,9 +138,16 @@ export class Seats {
     });
   }
 
+  /** Looks for new workers from time to time, and gives up the seats that have been idle for long. */
+  private async keepFinding(): Promise<void> {
+    while (await this.waits(LIST_MS)) {
+      for (const { story, idleSince } of this.held.values())
+        if (idleSince && Date.now() - idleSince > LINGER_MS) this.release(story);
+      await this.findWorkers();
+    }
+  }
+
   private async findWorkers(): Promise<void> {
-    for (const { story, idleSince } of this.held.values())
-      if (idleSince && Date.now() - idleSince > LINGER_MS) this.release(story);
     await this.reach(async () => {
       const links = (await this.parts.temporal.links()).filter((link) => !this.workers.has(link));
       for (const link of links) this.workers.set(link, undefined);
@@ -193,6 +200,7 @@ export class Seats {
       const report = this.workers.get(link)?.report;
       if (!report?.seats.length) continue;
       const orders = this.ordersFor(report);
+      // The running totals change all the time, and are no reason to send.
       const gist = JSON.stringify(orders, (key, value) => (["read", "spent", "countedCost"].includes(key) ? 0 : value));
       const read = sum(Object.values(orders.seats).map((job) => job?.read ?? 0));
       if (gist === last.gist && Date.now() - last.at < repeatOrders && read - last.read < MUCH_READ) continue;

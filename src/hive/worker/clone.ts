@@ -7,32 +7,24 @@ import { openBackends } from "../../agent/backends.ts";
 import { EXIT, UserError } from "../../base/errors.ts";
 import { namesIn, removeAll } from "../../base/files.ts";
 import type { Redact } from "../../base/secrets.ts";
+import { lockRepository, openMachine } from "../../coordinator/machine.ts";
 import { withTemporaryChanges } from "../../git/checkpoint.ts";
 import { writeFork } from "../../git/fork.ts";
-import { chooseBase, findTip, openRepository } from "../../git/repository.ts";
+import { chooseBase, findTip } from "../../git/repository.ts";
 import { notePrivateFiles } from "../../git/untracked.ts";
 import { findWorktree, updateSubmodules } from "../../git/worktree.ts";
-import { TOKEN_VARIABLES, tokensIn } from "../../github/gh.ts";
+import { tokensIn } from "../../github/gh.ts";
 import type { Rules } from "../../permissions/rules.ts";
-import { ruleOnHost } from "../../permissions/web-rules.ts";
 import type { Environment } from "../../process/child.ts";
-import { childEnvironment, secretVariables } from "../../process/environment.ts";
-import { takeLock } from "../../process/lock.ts";
-import { Sandbox } from "../../process/sandbox/sandbox.ts";
-import { Secrets } from "../../process/secrets.ts";
-import { Shell } from "../../process/shell.ts";
-import { type Project, topOf } from "../../project/project.ts";
+import type { Project } from "../../project/project.ts";
 import { ensureFolder, type RecordPaths, recordPaths } from "../../record/paths.ts";
 import type { Config } from "../../workflow/config.ts";
 import type { Emit } from "../../workflow/event.ts";
-import { placeWorktrees } from "../../workspace/placing.ts";
 import { tearDown } from "../../workspace/setup.ts";
 import { giveUpWorktree, newWorktree } from "../../workspace/story-worktrees.ts";
-import { type Settings, type Workspace, type WorktreePool, worktreePool } from "../../workspace/workspace.ts";
+import type { Settings, Workspace, WorktreePool } from "../../workspace/workspace.ts";
 import { filesIn, pack, unpack } from "../files.ts";
-import type { Assignment, Delivery } from "../protocol.ts";
-
-type StageAssignment = Extract<Assignment, { kind: "stage" }>;
+import type { Delivery, StageAssignment } from "../protocol.ts";
 
 /** What the loop last sent. They replace the clone's own, which may be out of date. */
 interface Latest {
@@ -63,43 +55,34 @@ export class WorkerClone {
   static async open(project: Pick<Project, "root" | "config">, env: Environment, flag?: Config["backend"]) {
     const { root, config } = project;
     // With the token for the remote, an agent's command could push what it likes.
-    const inherited = Object.entries(env).filter(([name]) => !TOKEN_VARIABLES.includes(name));
-    const childEnv = childEnvironment(Object.fromEntries(inherited), ...config.keyVariables);
-    const { folder, redirect, diversions } = await placeWorktrees(project, childEnv);
-    const shell = new Shell(childEnv, redirect);
-    const repository = await openRepository(shell, topOf(project));
+    const tokens = tokensIn(env);
+    const { shell, repository, secrets, diversions, openPool } = await openMachine(project, env, tokens);
     await chooseBase(repository);
-    const unlock = await takeLock(join(repository.commonDir, "ralph-tui", "lock")).catch(() => {
+    const unlock = await lockRepository(repository).catch((error) => {
+      if (!(error instanceof UserError)) throw error;
       throw new UserError(
         `A loop or a worker is running in ${root}. Give each worker a clone of its own.`,
         EXIT.failed,
       );
     });
-    await shell.keepLedger(join(repository.commonDir, "ralph-tui", "processes"));
 
     const latest: Latest = { rules: { allow: [], ask: [], deny: [] } };
-    const secrets = new Secrets(env, shell, secretVariables(env, ...config.keyVariables), TOKEN_VARIABLES);
-    const sandbox = new Sandbox({
-      shell,
-      config: () => config.sandbox,
-      checkout: repository.root,
-      worktrees: folder,
-      secrets: secrets.names,
-      ruleOn: (host) => ruleOnHost(latest.rules, host),
-    });
-    const { isFault, text } = await sandbox.status();
+    const pool = openPool(
+      () => config.sandbox,
+      () => latest.rules,
+    );
+    const { isFault, text } = await pool.sandbox.status();
     const settings = {
       project,
       get config() {
         return { ...config, ...latest.settings?.config };
       },
     };
-    const backend = await openBackends({ shell, env, secrets, settings, pool: { sandbox } }, flag);
+    const backend = await openBackends({ shell, env, secrets, settings, pool }, flag);
     const warnings = [isFault && `The sandbox is off. ${text}`, backend.notice, ...diversions].flatMap(
       (each) => each || [],
     );
-    const pool = worktreePool(repository, folder, sandbox);
-    const clone = new WorkerClone(pool, backend, latest, secrets.redact, tokensIn(env), warnings, unlock);
+    const clone = new WorkerClone(pool, backend, latest, secrets.redact, tokens, warnings, unlock);
     for (const story of namesIn(join(clone.folder, "tasks"))) await clone.clear(story, () => {});
     await pool.clean.giveUp();
     return clone;

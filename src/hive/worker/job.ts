@@ -1,4 +1,4 @@
-// One job on a worker: a stage, or the merge queue's checks. It is the stage's host, on the strength of the loop's orders.
+// One job on a worker: a stage, or the merge queue's checks. It is the stage's host, and acts on the loop's orders.
 
 import { Changes } from "../../base/changes.ts";
 import { causeOf, EXIT, UserError } from "../../base/errors.ts";
@@ -18,7 +18,7 @@ import { checkCommit } from "../../workspace/checks.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { unpack } from "../files.ts";
 import type { Parcels } from "../parcels.ts";
-import type { Assignment, Delivery, JobOrder, JobReport } from "../protocol.ts";
+import type { Delivery, JobOrder, JobReport, StageAssignment } from "../protocol.ts";
 import { StreamWriter } from "../stream.ts";
 import type { WorkerClone } from "./clone.ts";
 
@@ -41,8 +41,6 @@ export interface JobSeat {
   ending: AbortSignal;
   tooLate: AbortSignal;
 }
-
-type StageAssignment = Extract<Assignment, { kind: "stage" }>;
 
 /** While the loop has this many characters to catch up on, commands' output is not streamed. */
 const MOST_UNREAD = 2_000_000;
@@ -122,12 +120,8 @@ export class Job {
       // Even if the remote refuses the code, it may take the reason.
       await this.deliver(ending).catch((error) => this.deliver({ fault: causeOf(error) }));
     } catch (error) {
-      this.parts.log({
-        type: "notice",
-        level: "warning",
-        story: this.seat.story,
-        text: `Not sent back: ${causeOf(error)}`,
-      });
+      const text = `Not sent back: ${causeOf(error)}`;
+      this.parts.log({ type: "notice", level: "warning", story: this.seat.story, text });
     }
     this.isDone = true;
   }
@@ -177,6 +171,7 @@ export class Job {
     }
   }
 
+  /** Gathers the story's code as it stands, with the facts and files that go with it. */
   private async workIn(workspace: Workspace, given: StageAssignment): Promise<Delivery["work"]> {
     const { clone } = this.parts;
     const { story } = this.seat;
@@ -233,7 +228,7 @@ export class Job {
     };
   }
 
-  /** Goes by the loop's last figures, plus what this job has spent that the loop had not counted by then. */
+  /** Waits until the run may pay for another call: by the loop's last figures, plus what this job has spent since. */
   private async admit(): ReturnType<StageHost["admit"]> {
     const uncounted = () => this.spent - this.order.spent;
     const hasMoney = () => (this.order.runLeft ?? Number.POSITIVE_INFINITY) > uncounted();
@@ -277,6 +272,7 @@ export class Job {
     this.stream.add({ event: NAME_FILES.includes(event.type) ? this.forLoop(event) : event });
   }
 
+  /** Returns a copy in which the worker's paths are those that the loop will have the files at. */
   private forLoop<T>(value: T): T {
     return mapStrings(value, (text) => this.parts.clone.inLoopsTerms(this.seat.story, text));
   }

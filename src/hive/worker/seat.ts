@@ -7,7 +7,7 @@ import { type JobOrder, type Orders, type SeatRequest, timesFor } from "../proto
 import type { Running } from "../temporal.ts";
 import { Job, type JobParts } from "./job.ts";
 
-const LOOK_MS = 100;
+const CHECK_MS = 100;
 
 export class WorkerSeat {
   job?: Job;
@@ -35,11 +35,11 @@ export class WorkerSeat {
   /** Follows the loop's latest word on this seat. */
   obey(order: JobOrder | null, { isPaused, runLeft }: Orders): void {
     // Orders that waited while this process was frozen come too late.
-    this.look();
+    this.checkSilence();
     if (this.ending.signal.aborted) return;
     this.heardAt = Date.now();
     this.isPaused = isPaused;
-    this.look();
+    this.checkSilence();
     if (this.job?.ticket !== order?.ticket) this.job?.cancel();
     if (!order) return;
     if (!this.tickets.has(order.ticket)) {
@@ -59,7 +59,10 @@ export class WorkerSeat {
   private async hold({ signal, heartbeat }: Running): Promise<void> {
     const { story, lostAfter } = this.request;
     const { clone, log } = this.parts;
-    const timers = [setInterval(heartbeat, timesFor(lostAfter).heartbeat), setInterval(() => this.look(), LOOK_MS)];
+    const timers = [
+      setInterval(heartbeat, timesFor(lostAfter).heartbeat),
+      setInterval(() => this.checkSilence(), CHECK_MS),
+    ];
     signal.addEventListener("abort", () => this.end());
     await new Promise((resolve) => this.ending.signal.addEventListener("abort", resolve));
 
@@ -73,30 +76,26 @@ export class WorkerSeat {
   }
 
   /** Pauses the job when the loop has been silent for a while, and later gives it up. Sleep counts, as it does for Temporal. */
-  private look(): void {
+  private checkSilence(): void {
     const { story, lostAfter } = this.request;
     const { pause, giveUp } = timesFor(lostAfter);
     const silence = Date.now() - this.heardAt;
     const mode = this.isPaused || silence > pause ? "paused" : "running";
     if (mode !== this.own.mode) this.own.set(mode);
     if (silence <= giveUp || this.ending.signal.aborted) return;
-    this.parts.log({
-      type: "notice",
-      level: "warning",
-      story,
-      text: "The loop has gone silent, so the story is given up.",
-    });
+    const text = "The loop has gone silent, so the story is given up.";
+    this.parts.log({ type: "notice", level: "warning", story, text });
     this.end();
   }
 
-  /** A pause is this seat's own, while a wait for the provider holds all that use this machine's credentials. */
+  /** The pauses that the job heeds. A pause is this seat's own, while a wait for the provider holds all that use this machine's credentials. */
   private get pauses(): Pauses {
     const { own } = this;
     const { provider } = this.parts;
-    const look = () => this.look();
+    const checkSilence = () => this.checkSilence();
     return {
       get isPaused() {
-        look();
+        checkSilence();
         return own.isPaused;
       },
       onPause: (listener) => own.onPause(listener),

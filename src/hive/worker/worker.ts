@@ -72,8 +72,9 @@ class Worker {
   private readonly seats = new Set<WorkerSeat>();
   private readonly provider = new PauseController(() => {});
   private readonly quitting = new AbortController();
-  /** Aborted with an Ending when no more work is taken; and then when all seats are gone, so that the link can end. */
+  /** Aborted with an Ending when no more work is taken. */
   private readonly stopping: AbortSignal;
+  /** Aborted after that, once all seats are gone, so that the link can end. */
   private readonly leaving = new AbortController();
   /** The latest orders, with the server's time of them. */
   private obeyed?: Orders & { at: number };
@@ -169,9 +170,9 @@ class Worker {
   private obey(orders: Orders, at: number): void {
     const { obeyed } = this;
     const { loop, number, rules, resumes } = orders;
-    if (loop === this.intruder || (obeyed && (loop === obeyed.loop ? number <= obeyed.number : at <= obeyed.at)))
-      return;
-    // A loop that speaks again after its successor was never succeeded.
+    const isOutdated = obeyed && (loop === obeyed.loop ? number <= obeyed.number : at <= obeyed.at);
+    if (isOutdated || loop === this.intruder) return;
+    // The former loop speaks again, so it has not ended, and the one that seemed to take over is a second loop.
     if (obeyed && loop === this.formerLoop) this.intruder = obeyed.loop;
     if (loop !== obeyed?.loop) this.formerLoop = obeyed?.loop;
     if (resumes !== obeyed?.resumes) this.provider.set("running");

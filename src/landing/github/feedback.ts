@@ -9,6 +9,7 @@ import type { Outcome } from "../../workflow/outcome.ts";
 import type { Story } from "../../workflow/story.ts";
 import type { GitHubConnection } from "./connection.ts";
 import { faultsInBrief, feedbackOn, MOST_LOGS, MOST_THREADS } from "./texts.ts";
+
 /** Returns the outcome that sends a story back with its failed checks and open threads. */
 export async function returnWith(github: GitHubConnection, story: Story, sent: Sent, all: Faults): Promise<Outcome> {
   const { gh } = await github.hub();

@@ -13,6 +13,7 @@ import type { Checkout } from "../checkout.ts";
 import { awayReason } from "../checkout.ts";
 import type { BaseMoves } from "../moves.ts";
 import type { GitHubConnection } from "./connection.ts";
+
 export const RECORDS_TITLE = "Update the backlog and the changelog";
 /** Its value names the checkout that sent them. */
 export const RECORDS_TRAILER = "Ralph-Records: ";

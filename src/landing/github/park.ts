@@ -13,6 +13,7 @@ import { stopAutoMerge } from "./merging.ts";
 import { poll } from "./poll.ts";
 import { storyOn } from "./sent.ts";
 import { blockingIssue } from "./texts.ts";
+
 /** Whether the request could still be merged although its story has changed, or nobody was told that it has stopped. */
 export function needsParking(store: StoryStore, sent: Sent, story: Story | undefined): boolean {
   if (story?.status === "testing")

@@ -8,6 +8,7 @@ import { HoldError } from "../../workflow/hold.ts";
 import type { GitHubConnection } from "./connection.ts";
 import { withdraw } from "./merging.ts";
 import { storyOn } from "./sent.ts";
+
 export interface Parcel extends Pick<Sent, "branch" | "commit" | "parent" | "message" | "source" | "excuse"> {
   body: string;
 }

@@ -1,5 +1,5 @@
 import { UserError } from "../../../base/errors.ts";
-import { dropChanges, fileChanges } from "../../../coordinator/ad-hoc/runs.ts";
+import { dropChanges, fileChanges } from "../../../coordinator/ad-hoc/settling.ts";
 import { openProject } from "../../../project/locate.ts";
 import { expanded, misspeltCommandWarning } from "../../../project/slash-commands.ts";
 import { runAdHocCommand } from "../ad-hoc.ts";
