@@ -8,9 +8,10 @@ import { count } from "../base/text.ts";
 import { awakeMs } from "../base/time.ts";
 import { isForbidden } from "../github/access.ts";
 import { type Access, Gh, Refusal } from "../github/gh.ts";
-import { labelledIssues, mayPush, readHistory, shownText } from "../github/issue-history.ts";
-import { CAN_PUSH, mutate } from "../github/pulls.ts";
+import { labelledIssues, mayPush, readHistory } from "../github/issue-history.ts";
+import { CAN_PUSH } from "../github/pulls.ts";
 import { repoOf } from "../github/repo.ts";
+import { shownText } from "../github/shown-text.ts";
 import type { TrackerConfig } from "../workflow/config.ts";
 
 /** The pause that GitHub asks for between two writes. */
@@ -116,7 +117,7 @@ export class GitHubTracker implements Tracker {
 
   private async write(mutation: string, input: object): Promise<void> {
     await delay(Math.max(0, this.nextWrite - awakeMs()));
-    await mutate(this.gh, mutation, input).finally(() => {
+    await this.gh.mutate(mutation, input).finally(() => {
       this.nextWrite = awakeMs() + Math.min(WRITE_GAP_MS, this.config.poll);
     });
   }

@@ -1,4 +1,4 @@
-// Whose a check that is not green is: the engineer's, a person's, or nobody's.
+// Decides who must see to a check that is not green: the engineer, a person, or nobody.
 
 import picomatch from "picomatch";
 

@@ -1,7 +1,7 @@
 // Requests to GitHub through the user's own gh, which holds the login. Only `gh api` is used, with flags that old versions know.
 
 import { text } from "node:stream/consumers";
-import type * as z from "zod";
+import * as z from "zod";
 import { EXIT, UserError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { Clock } from "../base/time.ts";
@@ -59,6 +59,7 @@ interface Reply {
 const PATIENCE_MS = 60_000;
 /** How long GitHub asks us to wait after a rate limit that names no time. */
 const REST_MS = 60_000;
+/** gh's exit code without a login. */
 const NEEDS_LOGIN = 4;
 const PAGE = 100;
 /** Variables that keep gh's output plain, whatever the user has set. */
@@ -94,10 +95,9 @@ export class Gh {
   /** Reads every page of a REST list. */
   async list<T>(path: string, item: z.ZodType<T>): Promise<T[]> {
     const items: T[] = [];
+    const paged = this.inRepo(`${path}${path.includes("?") ? "&" : "?"}per_page=${PAGE}`);
     for (let page = 1; ; page++) {
-      const reply = await this.request(
-        this.inRepo(`${path}${path.includes("?") ? "&" : "?"}per_page=${PAGE}&page=${page}`),
-      );
+      const reply = await this.request(`${paged}&page=${page}`);
       items.push(...shaped(item.array(), jsonOf(reply)));
       if (!reply.headers.get("link")?.includes('rel="next"')) return items;
     }
@@ -114,6 +114,24 @@ export class Gh {
     );
   }
 
+  /** Runs a query that takes `$owner` and `$name`, and returns the `repository` in its answer. */
+  async queryRepository<T>(query: string, variables: object, shape: z.ZodType<T>): Promise<T> {
+    const { owner, name } = this.repo;
+    return (await this.graphql(query, { owner, name, ...variables }, z.object({ repository: shape }))).repository;
+  }
+
+  /** Runs a GraphQL mutation, and returns the `fields` of its result. */
+  async mutate<T = void>(
+    name: string,
+    input: object,
+    fields = "clientMutationId",
+    shape: z.ZodType<T> = z.custom<T>(),
+  ): Promise<T> {
+    const type = name.replace(/^./, (letter) => letter.toUpperCase());
+    const query = `mutation ${type}($input: ${type}Input!) { result: ${name}(input: $input) { ${fields} } }`;
+    return (await this.graphql(query, { input }, z.object({ result: shape }))).result;
+  }
+
   async graphql<T>(query: string, variables: object, shape: z.ZodType<T>): Promise<T> {
     const reply = await this.request("graphql", { query, variables });
     const { data, errors } = jsonOf(reply) as { data?: unknown; errors?: { type?: string; message: string }[] };
@@ -122,11 +140,8 @@ export class Gh {
       throw this.limited(reply);
     const said = oneLine([...new Set(errors?.map(({ message }) => message))].join("; "), 300);
     if (/^Something went wrong/.test(said)) throw new Outage("GitHub failed to answer in time.");
-    if (said)
-      throw new Refusal(
-        `GitHub says: ${said}`,
-        errors?.some(({ type }) => type === "FORBIDDEN"),
-      );
+    const isForbidden = errors?.some(({ type }) => type === "FORBIDDEN");
+    if (said) throw new Refusal(`GitHub says: ${said}`, isForbidden);
     return shaped(shape, data);
   }
 
@@ -138,10 +153,8 @@ export class Gh {
     const { host } = this.repo;
     if (Date.now() < this.restUntil) throw this.resting();
     const posting = body ? ["--method", "POST", "--input", "-"] : [];
-    const { code, stdout, stderr } = await this.run(
-      ["api", "--hostname", host, "--include", ...flags, ...posting, path],
-      body,
-    );
+    const args = ["api", "--hostname", host, "--include", ...flags, ...posting, path];
+    const { code, stdout, stderr } = await this.run(args, body);
     const reply = replyIn(stdout);
     if (code === NEEDS_LOGIN || reply?.status === 401) {
       throw new UserError(`gh is not logged in to ${host}. Run \`gh auth login\`, or set GH_TOKEN.`, EXIT.failed);
@@ -191,6 +204,7 @@ export class Gh {
   }
 }
 
+/** Splits what `gh api --include` prints into status, headers and body. Undefined if it got no answer. */
 function replyIn(output: string): Reply | undefined {
   const [head, status, lines = ""] = /^HTTP\/\S+ (\d+).*\r?\n((?:.+\r?\n)*)\r?\n/.exec(output) ?? [];
   if (!head) return undefined;

@@ -2,9 +2,8 @@
 
 import * as z from "zod";
 import { EXIT, UserError } from "../base/errors.ts";
-import { oneLine, plain } from "../base/text.ts";
 import { type Gh, Refusal } from "./gh.ts";
-import { list } from "./read.ts";
+import { pagedList } from "./paging.ts";
 
 const WHO = "{ __typename login }";
 const Actor = z.object({ __typename: z.string(), login: z.string() }).nullable();
@@ -15,7 +14,7 @@ const IsJob = Actor.transform((actor) => actor?.__typename === "Bot" && actor.lo
 const Time = z.iso.datetime().transform(Date.parse);
 const Total = z.object({ totalCount: z.number() });
 
-const ISSUES = list(
+const ISSUES = pagedList(
   "Label",
   "issues",
   "number updatedAt comments { totalCount } timelineItems { totalCount }",
@@ -41,16 +40,21 @@ const Writing = z.object({
   lastEditedAt: Time.nullable(),
   editor: Person,
 });
-const COMMENTS = list(
+const COMMENTS = pagedList(
   "Issue",
   "comments",
   `${WRITING} createdAt viewerDidAuthor author ${WHO} byJob: author ${WHO}`,
   Writing.extend({ createdAt: Time, viewerDidAuthor: z.boolean(), author: Person, byJob: IsJob }),
 );
-const EDITS = list("Issue", "userContentEdits", `editedAt editor ${WHO}`, z.object({ editedAt: Time, editor: Person }));
-const LABELS = list("Issue", "labels", "name", z.object({ name: z.string() }));
+const EDITS = pagedList(
+  "Issue",
+  "userContentEdits",
+  `editedAt editor ${WHO}`,
+  z.object({ editedAt: Time, editor: Person }),
+);
+const LABELS = pagedList("Issue", "labels", "name", z.object({ name: z.string() }));
 const ACT = `createdAt actor ${WHO}`;
-const EVENTS = list(
+const EVENTS = pagedList(
   "Issue",
   "timelineItems",
   `__typename ... on LabeledEvent { ${ACT} label { name } } ... on RenamedTitleEvent { ${ACT} }
@@ -80,26 +84,6 @@ const History = z.object({
   }),
 });
 
-const TOOLTIP = /\s+(?:"[^"]*"|'[^']*'|\([^()]*\))/.source;
-/** Markdown that GitHub shows only as code. */
-const UNSHOWN = new RegExp(
-  [
-    /<!--[\s\S]*?(?:-->|(?![\s\S]))/.source,
-    // A tag that has more than a name.
-    /<[/?!]?[a-z[][^\s<>]*\s(?:"[^"]*"|'[^']*'|[^<>"'])*>|<\?[\s\S]*?\?>/.source,
-    // A picture's description, and the tooltip of a link or of its definition.
-    /(?<=!\[)[^\]]+/.source,
-    String.raw`(?=\s)(?:(?<=\]\(\S+)${TOOLTIP}(?=\s*\))|(?<=\]: *\S+)${TOOLTIP})`,
-    // A link's definition that has more than a word and an address.
-    /^ {0,3}\[(?![\w-]{1,30}\]: *\S+ *$)[^\]]{0,999}\]:.*/.source,
-  ].join("|"),
-  "gim",
-);
-/** What Markdown has on a line besides its words. */
-const MARKUP = /^\s*(\d+[.)]|```\w*)|\[x\]|\]\(\S*\)|[^\p{L}\p{N}]/giu;
-/** Characters without a shape, which a model reads all the same. Joiners stay, since scripts and emoji need them. */
-const SHAPELESS = /[\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]|\p{Variation_Selector}{2,}/gu;
-
 /**
  * Lists the open issues that have `label`, oldest first, and says who asks. Times are in whole seconds, so each issue
  * comes with counts too.
@@ -117,8 +101,7 @@ export async function labelledIssues(gh: Gh, label: string) {
 
 /** Reads an issue with every page of its labels, edits, events and comments. */
 export async function readHistory(gh: Gh, number: number) {
-  const { owner, name } = gh.repo;
-  const { repository } = await gh.graphql(HISTORY, { owner, name, number }, z.object({ repository: History }));
+  const repository = await gh.queryRepository(HISTORY, { number }, History);
   const { labels, userContentEdits, timelineItems, comments, ...issue } = repository.issue;
   return {
     ...issue,
@@ -128,23 +111,6 @@ export async function readHistory(gh: Gh, number: number) {
     events: await EVENTS.whole(gh, issue.id, timelineItems),
     comments: await COMMENTS.whole(gh, issue.id, comments),
   };
-}
-
-/** Returns Markdown without what its page hides. `bodyText` is what GitHub shows of it. */
-export function shownText({ body, bodyText = body }: { body: string; bodyText?: string }): string {
-  const wordsOf = (line: string) => line.replace(MARKUP, "");
-  const [shown, words] = [oneLine(bodyText), wordsOf(bodyText)];
-  const text = plain(body).replace(UNSHOWN, (part) => {
-    if (shown.includes(oneLine(part))) return part;
-    // A `<!--` in code starts nothing, so what follows it may be shown after all.
-    const lines = shown.includes(part.slice(0, 2))
-      ? part.split("\n").filter((line) => words.includes(wordsOf(line)))
-      : [];
-    return lines.some(wordsOf)
-      ? lines.join("\n")
-      : (/^<(?:img|a)\s[^>]*?\b(?:src|href)="(https?:[^\s"]+)"/i.exec(part)?.[1] ?? "");
-  });
-  return text.replace(SHAPELESS, "").trim();
 }
 
 /** Whether a person may push. GitHub counts the role of maintainer as `write`, and triage as `read`. */

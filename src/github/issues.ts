@@ -1,3 +1,5 @@
+// Reads one issue, and opens one.
+
 import * as z from "zod";
 import { UserError } from "../base/errors.ts";
 import { type Access, Gh, Refusal } from "./gh.ts";

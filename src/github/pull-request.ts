@@ -135,7 +135,7 @@ const OVERDUE = 40;
 const SLOWEST = 20;
 /** What follows a removal from the merge queue, by its reason, where that takes no person. */
 const AFTER_DROP: Record<string, Course> = {
-  merged: watch("the merge queue"),
+  merged: waitFor("the merge queue"),
   merge_conflict: { next: "update" },
 };
 
@@ -143,11 +143,11 @@ const AFTER_DROP: Record<string, Course> = {
 export function courseOf(request: PullRequest, sent: Sent, circumstances: Circumstances): Course {
   const { base, reviewers, ignoreChecks, queueChecks = [], age, ci } = circumstances;
   const { checks, mergeState } = request;
-  if (request.base !== base) return needs(`The pull request was pointed at another branch than ${base}`);
+  if (request.base !== base) return waitForPerson(`The pull request was pointed at another branch than ${base}`);
   const isOverdue = age > OVERDUE;
-  if (request.head === sent.earlier && request.head !== sent.commit && !isOverdue) return watch("CI", false);
+  if (request.head === sent.earlier && request.head !== sent.commit && !isOverdue) return waitFor("CI", false);
   if (request.head !== sent.commit)
-    return needs("Someone else has pushed to the pull request, so it is yours to review and merge");
+    return waitForPerson("Someone else has pushed to the pull request, so it is yours to review and merge");
   if (mergeState === "DIRTY") return { next: "update" };
 
   const { isRunning, forEngineer, forPerson } = sortChecks(checks, ignoreChecks, sent.excused);
@@ -155,32 +155,34 @@ export function courseOf(request: PullRequest, sent: Sent, circumstances: Circum
   const faults = { failed, threads: openThreads(request, sent, reviewers) };
   // Each return costs an attempt, so it should bring all that there is to mend.
   if (faults.failed.length + faults.threads.length > 0)
-    return isRunning && !isOverdue ? watch("CI", false) : { next: "mend", ...faults };
+    return isRunning && !isOverdue ? waitFor("CI", false) : { next: "mend", ...faults };
 
   const objector = request.objections.find((remark) => isHeeded(remark, reviewers));
-  if (objector) return needs(`${objector.author} asked for changes, and has yet to approve`);
-  if (request.isDraft) return needs("The pull request was made a draft");
-  if (request.isQueued) return watch("the merge queue");
+  if (objector) return waitForPerson(`${objector.author} asked for changes, and has yet to approve`);
+  if (request.isDraft) return waitForPerson("The pull request was made a draft");
+  if (request.isQueued) return waitFor("the merge queue");
   const drop = dropOf(request, sent);
   if (drop)
     return (
       AFTER_DROP[drop.reason] ??
-      needs(`It left the merge queue (${drop.reason || "no reason given"}), so it is yours to queue again`)
+      waitForPerson(`It left the merge queue (${drop.reason || "no reason given"}), so it is yours to queue again`)
     );
   if (sent.autoMerge === "on" && !request.hasAutoMerge)
-    return needs("Its automatic merge was switched off, so it is yours to merge");
+    return waitForPerson("Its automatic merge was switched off, so it is yours to merge");
   if (mergeState === "BEHIND") return { next: "update" };
 
-  if (isRunning || age < SETTLING) return watch("CI");
-  if (forPerson.length > 0) return needs(whyStuck(forPerson));
-  if (checks.length === 0 && ci !== "none" && !isOverdue) return watch("CI");
-  if (checks.length === 0 && ci === "certain") return needs("CI has not started. Start it, or merge without it");
-  if (request.needsApproval) return needs("The pull request needs an approving review", true);
+  if (isRunning || age < SETTLING) return waitFor("CI");
+  if (forPerson.length > 0) return waitForPerson(whyStuck(forPerson));
+  if (checks.length === 0 && ci !== "none" && !isOverdue) return waitFor("CI");
+  if (checks.length === 0 && ci === "certain")
+    return waitForPerson("CI has not started. Start it, or merge without it");
+  if (request.needsApproval) return waitForPerson("The pull request needs an approving review", true);
   // An automatic merge does not always queue what is ready. If a rule is in the way, GitHub's refusal names it.
   if (request.hasQueue && isOverdue) return { next: "merge" };
-  if (mergeState === "BLOCKED" && isOverdue) return needs("A rule of the repository holds the merge back", true);
+  if (mergeState === "BLOCKED" && isOverdue)
+    return waitForPerson("A rule of the repository holds the merge back", true);
   const isUpToGitHub = request.hasAutoMerge || mergeState === "BLOCKED" || mergeState === "UNKNOWN";
-  return isUpToGitHub ? watch("CI") : { next: "merge" };
+  return isUpToGitHub ? waitFor("CI") : { next: "merge" };
 }
 
 /** The removal from the merge queue that this commit has met, unless the loop asked for it or it is on its way back. */
@@ -240,16 +242,16 @@ function isHeeded({ author, isCollaborator }: Remark, reviewers: string[]): bool
 }
 
 /** The wait until the next poll, which grows the longer that nothing has happened. */
-export function nextLook(elapsed: number, poll: number): number {
+export function nextPollIn(elapsed: number, poll: number): number {
   return Math.round(Math.min(Math.max(poll, elapsed / 4), SLOWEST * poll));
 }
 
 /** A wait for something that needs no person, such as CI. */
-export function watch(what: string, mayMerge = true): Wait {
+export function waitFor(what: string, mayMerge = true): Wait {
   return { next: "wait", reason: `Waiting for ${what}`, forPerson: false, mayMerge };
 }
 
 /** A wait that only a person can end. */
-export function needs(reason: string, mayMerge = false): Wait {
+export function waitForPerson(reason: string, mayMerge = false): Wait {
   return { next: "wait", reason, forPerson: true, mayMerge };
 }

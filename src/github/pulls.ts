@@ -10,7 +10,7 @@ const Address = z.object({ id: z.string(), number: z.number(), url: z.string() }
 const ACCESS = `query Access($owner: String!, $name: String!, $base: String!) { viewer { login }
   repository(owner: $owner, name: $name) {
     id viewerPermission squashMergeAllowed autoMergeAllowed mergeQueue(branch: $base) { id } } }`;
-const Access = z.object({
+const Rights = z.object({
   viewer: z.object({ login: z.string() }),
   repository: z.object({
     id: z.string(),
@@ -21,7 +21,7 @@ const Access = z.object({
     mergeQueue: z.object({}).nullish(),
   }),
 });
-export type Standing = z.infer<typeof Access>;
+export type Rights = z.infer<typeof Rights>;
 /** The values of `viewerPermission` that allow a push. */
 export const CAN_PUSH = [null, "WRITE", "MAINTAIN", "ADMIN"];
 
@@ -45,9 +45,12 @@ const Merged = z.object({
   commits: z.object({ nodes: z.array(z.object({ commit: z.object({ message: z.string() }) })) }),
 });
 
+const requestsOf = <T>(node: z.ZodType<T>) =>
+  z.object({ pullRequests: z.object({ nodes: z.array(node) }) }).transform(({ pullRequests }) => pullRequests.nodes);
+
 /** Reads who gh is logged in as, their permission on the repository, and how it allows merging into `base`. */
-export function readStanding(gh: Gh, base: string): Promise<Standing> {
-  return gh.graphql(ACCESS, { owner: gh.repo.owner, name: gh.repo.name, base }, Access);
+export function readRights(gh: Gh, base: string): Promise<Rights> {
+  return gh.graphql(ACCESS, { owner: gh.repo.owner, name: gh.repo.name, base }, Rights);
 }
 
 /**
@@ -58,9 +61,8 @@ export async function findOpen(
   gh: Gh,
   branch: string,
 ): Promise<({ address: Address } & Pick<PullRequest, "hasQueue" | "isQueued" | "hasAutoMerge">) | undefined> {
-  const shape = z.object({ repository: z.object({ pullRequests: z.object({ nodes: z.array(Open) }) }) });
-  const { repository } = await gh.graphql(OPEN, { owner: gh.repo.owner, name: gh.repo.name, branch }, shape);
-  const open = repository.pullRequests.nodes.find(({ isCrossRepository }) => !isCrossRepository);
+  const requests = await gh.queryRepository(OPEN, { branch }, requestsOf(Open));
+  const open = requests.find(({ isCrossRepository }) => !isCrossRepository);
   return (
     open && {
       address: Address.parse(open),
@@ -76,9 +78,8 @@ export async function findMerged(
   gh: Gh,
   { branch, base, trailer }: Record<"branch" | "base" | "trailer", string>,
 ): Promise<string | undefined> {
-  const shape = z.object({ repository: z.object({ pullRequests: z.object({ nodes: z.array(Merged) }) }) });
-  const { repository } = await gh.graphql(MERGED, { owner: gh.repo.owner, name: gh.repo.name, branch, base }, shape);
-  return repository.pullRequests.nodes.find(
+  const requests = await gh.queryRepository(MERGED, { branch, base }, requestsOf(Merged));
+  return requests.find(
     ({ isCrossRepository, commits }) => !isCrossRepository && commits.nodes[0]?.commit.message.includes(trailer),
   )?.mergeCommit?.oid;
 }
@@ -87,9 +88,8 @@ export async function createRequest(
   gh: Gh,
   input: Record<"repositoryId" | "baseRefName" | "headRefName" | "title" | "body", string>,
 ): Promise<Address> {
-  return (
-    await mutate(gh, "createPullRequest", input, "pullRequest { id number url }", z.object({ pullRequest: Address }))
-  ).pullRequest;
+  const shape = z.object({ pullRequest: Address });
+  return (await gh.mutate("createPullRequest", input, "pullRequest { id number url }", shape)).pullRequest;
 }
 
 /** Sets a pull request's title and body. */
@@ -98,41 +98,36 @@ export async function describeRequest(
   pullRequestId: string,
   text: { title: string; body: string },
 ): Promise<void> {
-  await mutate(gh, "updatePullRequest", { pullRequestId, ...text });
+  await gh.mutate("updatePullRequest", { pullRequestId, ...text });
 }
 
 export async function enableAutoMerge(gh: Gh, request: Address, sent: Sent): Promise<void> {
-  await mutate(gh, "enablePullRequestAutoMerge", squash(request, sent));
+  await gh.mutate("enablePullRequestAutoMerge", squash(request, sent));
 }
 
 export async function disableAutoMerge(gh: Gh, pullRequestId: string): Promise<void> {
-  await mutate(gh, "disablePullRequestAutoMerge", { pullRequestId });
+  await gh.mutate("disablePullRequestAutoMerge", { pullRequestId });
 }
 
 /** Adds a pull request to its base's merge queue. GitHub refuses if its head is another commit, or a rule is unmet. */
 export async function enqueue(gh: Gh, pullRequestId: string, expectedHeadOid: string): Promise<void> {
-  await mutate(gh, "enqueuePullRequest", { pullRequestId, expectedHeadOid });
+  await gh.mutate("enqueuePullRequest", { pullRequestId, expectedHeadOid });
 }
 
 export async function dequeue(gh: Gh, pullRequestId: string): Promise<void> {
-  await mutate(gh, "dequeuePullRequest", { id: pullRequestId });
+  await gh.mutate("dequeuePullRequest", { id: pullRequestId });
 }
 
 /** Squash-merges a pull request, and returns the new commit on the base. */
 export async function mergeRequest(gh: Gh, request: Address, sent: Sent): Promise<string> {
   const shape = z.object({ pullRequest: z.object({ mergeCommit: z.object({ oid: z.string() }) }) });
-  const { pullRequest } = await mutate(
-    gh,
-    "mergePullRequest",
-    squash(request, sent),
-    "pullRequest { mergeCommit { oid } }",
-    shape,
-  );
+  const fields = "pullRequest { mergeCommit { oid } }";
+  const { pullRequest } = await gh.mutate("mergePullRequest", squash(request, sent), fields, shape);
   return pullRequest.mergeCommit.oid;
 }
 
 export async function resolveThread(gh: Gh, threadId: string): Promise<void> {
-  await mutate(gh, "resolveReviewThread", { threadId });
+  await gh.mutate("resolveReviewThread", { threadId });
 }
 
 /**
@@ -148,17 +143,4 @@ function squash({ id, number }: Address, { commit, message }: Sent): object {
     commitHeadline: `${subject} (#${number})`,
     commitBody: body.join("\n").trim(),
   };
-}
-
-/** Runs a GraphQL mutation, and returns the `fields` of its result. */
-export async function mutate<T>(
-  gh: Gh,
-  name: string,
-  input: object,
-  fields = "clientMutationId",
-  shape: z.ZodType<T> = z.custom<T>(),
-): Promise<T> {
-  const type = name.replace(/^./, (letter) => letter.toUpperCase());
-  const query = `mutation ${type}($input: ${type}Input!) { result: ${name}(input: $input) { ${fields} } }`;
-  return (await gh.graphql(query, { input }, z.object({ result: shape }))).result;
 }

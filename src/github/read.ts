@@ -3,40 +3,8 @@
 import * as z from "zod";
 import type { Check } from "./checks.ts";
 import type { Gh } from "./gh.ts";
+import { pagedList } from "./paging.ts";
 import type { PullRequest, Remark } from "./pull-request.ts";
-
-const pageOf = <T>(node: z.ZodType<T>) =>
-  z.object({
-    nodes: z.array(node.nullable()),
-    pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
-  });
-type Page<T> = z.infer<ReturnType<typeof pageOf<T>>>;
-
-/**
- * Describes a paged list in an object of the type `owner`: its GraphQL selection, its schema, and how to read all its
- * pages. `fields` may use `$request`, the id of a pull request. `filter` holds further arguments.
- */
-export function list<T>(owner: string, field: string, fields: string, node: z.ZodType<T>, filter = "") {
-  const selection = (after = "") =>
-    `${field}(first: 50${filter && `, ${filter}`}${after}) { pageInfo { hasNextPage endCursor } nodes { ${fields} } }`;
-  const declared = fields.includes("$request") ? ", $request: ID!" : "";
-  const more = `query More($id: ID!, $after: String${declared}) { node(id: $id) { ... on ${owner} { page: ${selection(", after: $after")} } } }`;
-  const shape = pageOf(node);
-  async function whole(gh: Gh, id: string, first: Page<T>, request?: string): Promise<T[]> {
-    const nodes = [...first.nodes];
-    for (let { pageInfo } = first; pageInfo.hasNextPage; ) {
-      const { node } = await gh.graphql(
-        more,
-        { id, after: pageInfo.endCursor, request },
-        z.object({ node: z.object({ page: shape }) }),
-      );
-      nodes.push(...node.page.nodes);
-      pageInfo = node.page.pageInfo;
-    }
-    return nodes.filter((node) => node !== null);
-  }
-  return { selection: selection(), shape, whole };
-}
 
 const SAID = "id body url authorAssociation author { __typename login }";
 const Said = z.object({
@@ -47,10 +15,10 @@ const Said = z.object({
   authorAssociation: z.string(),
   author: z.object({ __typename: z.string(), login: z.string() }).nullable(),
 });
-const COMMENTS = list("PullRequest", "comments", SAID, Said);
-const REVIEWS = list("PullRequest", "reviews", `${SAID} state`, Said);
-const REPLIES = list("PullRequestReviewThread", "comments", `${SAID} state`, Said);
-const THREADS = list(
+const COMMENTS = pagedList("PullRequest", "comments", SAID, Said);
+const REVIEWS = pagedList("PullRequest", "reviews", `${SAID} state`, Said);
+const REPLIES = pagedList("PullRequestReviewThread", "comments", `${SAID} state`, Said);
+const THREADS = pagedList(
   "PullRequest",
   "reviewThreads",
   `id isResolved path line ${REPLIES.selection}`,
@@ -85,7 +53,7 @@ const Context = z.union([
   }),
 ]);
 const contextsWith = (more: string) =>
-  list(
+  pagedList(
     "StatusCheckRollup",
     "contexts",
     `... on CheckRun {
@@ -95,7 +63,7 @@ const contextsWith = (more: string) =>
   );
 const CONTEXTS = contextsWith("");
 const CONTEXTS_OF_REQUEST = contextsWith("isRequired(pullRequestId: $request)");
-const SUITES = list(
+const SUITES = pagedList(
   "Commit",
   "checkSuites",
   `conclusion ${WORKFLOW}`,
@@ -202,10 +170,9 @@ export async function readRequest(gh: Gh, id: string): Promise<PullRequest> {
   };
 }
 
+/** Reads the checks of any commit. One that GitHub does not have has none. */
 export async function readChecks(gh: Gh, commit: string): Promise<Check[]> {
-  const { owner, name } = gh.repo;
-  const shape = z.object({ repository: z.object({ object: Commit.nullable() }) });
-  const { object } = (await gh.graphql(CHECKS, { owner, name, commit }, shape)).repository;
+  const { object } = await gh.queryRepository(CHECKS, { commit }, z.object({ object: Commit.nullable() }));
   return object ? checksIn(gh, object) : [];
 }
 
@@ -234,6 +201,7 @@ async function checksIn(
   return [...latest.values(), ...unseen];
 }
 
+/** Returns a check, with a key that is the same for each run of it. */
 function keyedCheck(context: z.infer<typeof Context>): [string, Check] {
   const { isRequired } = context;
   if ("context" in context) {
@@ -246,17 +214,8 @@ function keyedCheck(context: z.infer<typeof Context>): [string, Check] {
   const job = (run && databaseId) || undefined;
   // A job fails with no step when it gets no runner, as when the account's minutes are spent.
   const neverRan = job && conclusion === "FAILURE" && context.steps?.totalCount === 0 && !summary;
-  return [
-    `${name}\n${run?.event}`,
-    {
-      name,
-      state: neverRan ? "halted" : stateOf(conclusion),
-      url: detailsUrl ?? "",
-      summary: summary ?? "",
-      job,
-      isRequired,
-    },
-  ];
+  const state = neverRan ? "halted" : stateOf(conclusion);
+  return [`${name}\n${run?.event}`, { name, state, url: detailsUrl ?? "", summary: summary ?? "", job, isRequired }];
 }
 
 function stateOf(conclusion: string | null): Check["state"] {

@@ -6,6 +6,7 @@ import type { Access, Repo } from "./gh.ts";
 const ADDRESS =
   /^(?:(\w+):\/\/(?:[^@/]+@)?([\w.-]+)(?::\d+)?\/|(?:[^@/]+@)?([\w.-]+):\/?)([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/;
 
+/** Returns the repository that a git remote names. Throws a UserError if there is no such remote, or its address names none. */
 export async function repoOf({ shell, cwd }: Access, remote = "origin"): Promise<Repo> {
   const ask = async (program: string, ...args: string[]) => {
     const { ok, output } = await shell.runProgram(program, args, { cwd, timeout: 10_000 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { sortChecks } from "../../src/github/checks.ts";
-import { courseOf, nextLook, unheeded } from "../../src/github/pull-request.ts";
+import { courseOf, nextPollIn, unheeded } from "../../src/github/pull-request.ts";
 import { relevantPart, withoutSkipping } from "../../src/landing/github/texts.ts";
 
 const check = (state) => ({ name: state, state, url: "", summary: "" });
@@ -124,7 +124,7 @@ test("the operator is shown whatever no agent is", () => {
 });
 
 test("looks grow rarer, up to twenty times pr.poll apart", () => {
-  expect([0, 60, 240, 86_400].map((seconds) => nextLook(seconds * 1000, 15_000) / 1000)).toEqual([15, 15, 60, 300]);
+  expect([0, 60, 240, 86_400].map((seconds) => nextPollIn(seconds * 1000, 15_000) / 1000)).toEqual([15, 15, 60, 300]);
 });
 
 test("a title or a summary cannot switch CI off, but the operator's template can", () => {

@@ -8,9 +8,9 @@ import { Unreachable } from "../../git/remote.ts";
 import { tipOf } from "../../git/repository.ts";
 import { missingPermissions } from "../../github/access.ts";
 import { Gh, Outage, Refusal } from "../../github/gh.ts";
-import { nextLook, watch } from "../../github/pull-request.ts";
-import type { Standing } from "../../github/pulls.ts";
-import { CAN_PUSH, readStanding } from "../../github/pulls.ts";
+import { nextPollIn, waitFor } from "../../github/pull-request.ts";
+import type { Rights } from "../../github/pulls.ts";
+import { CAN_PUSH, readRights } from "../../github/pulls.ts";
 import { repoOf } from "../../github/repo.ts";
 import type { Config } from "../../workflow/config.ts";
 import type { Emit } from "../../workflow/event.ts";
@@ -19,11 +19,7 @@ import { HoldError } from "../../workflow/hold.ts";
 import type { Checkout } from "../checkout.ts";
 import { RECORDS_BRANCH, type SentBranches } from "./sent.ts";
 
-export interface Hub extends Standing {
-  gh: Gh;
-}
-
-export interface ConnectionParts {
+interface ConnectionParts {
   remote: Remote;
   checkout: Checkout;
   /** What was pushed there. */
@@ -46,7 +42,8 @@ export class GitHubConnection {
   readonly config: () => Config;
   readonly emit: Emit;
   readonly redact: Redact;
-  private known?: Hub;
+  private client?: Gh;
+  private knownRights?: Rights;
   /** Since when each task has met an outage. One that gets through says nothing of the others, which may need another service. */
   private readonly downSince = new Map<string, number>();
   private readonly warned = new Map<string, string | undefined>();
@@ -65,20 +62,25 @@ export class GitHubConnection {
     return Math.min(this.config().pr.poll, LONGEST_POLL);
   }
 
-  /** Returns the client for the repository, with what GitHub says of it and of the account. Asked only once. */
-  async hub(): Promise<Hub> {
-    if (this.known) return this.known;
+  /** Returns the client for the remote's repository. */
+  async gh(): Promise<Gh> {
     const { git, root } = this.checkout.repository;
     const access = { shell: git.shell, cwd: root, env: this.remote.tokens };
-    const gh = new Gh(access, await repoOf(access, this.remote.name));
-    this.known = { gh, ...(await readStanding(gh, this.checkout.base)) };
-    return this.known;
+    this.client ??= new Gh(access, await repoOf(access, this.remote.name));
+    return this.client;
+  }
+
+  /** Returns who gh is logged in as, and what the repository allows. GitHub is asked only once. */
+  async rights(): Promise<Rights> {
+    this.knownRights ??= await readRights(await this.gh(), this.checkout.base);
+    return this.knownRights;
   }
 
   /** Throws a UserError unless stories could land. Returns how they will, in words. */
   async check(): Promise<string> {
     try {
-      const { gh, viewer, repository } = await this.hub();
+      const gh = await this.gh();
+      const { viewer, repository } = await this.rights();
       const named = `${gh.repo.owner}/${gh.repo.name}`;
       if (!CAN_PUSH.includes(repository.viewerPermission))
         throw new UserError(
@@ -120,6 +122,14 @@ export class GitHubConnection {
     throw new UserError(`${name} has no branch ${base}. Run \`git push -u ${name} ${base}\`.`, EXIT.failed);
   }
 
+  /** Fetches the commit that a request was merged as, and returns it. */
+  async fetchMerge(commit: string | undefined, signal: AbortSignal): Promise<string> {
+    const { repository, base } = this.checkout;
+    const tip = await this.fetchTrunk(signal);
+    if (commit && (await repository.git.isAncestor(commit, tip))) return commit;
+    throw new Outage(`A pull request is merged, but ${base} on ${this.remote.name} does not hold it yet.`);
+  }
+
   /** Runs `task`, and turns trouble with GitHub into a hold: an outage is waited out, and anything else waits for the operator. */
   async retryOnOutage<T>(subject: string, task: () => Promise<T>): Promise<T | ({ type: "held" } & Hold)> {
     try {
@@ -137,18 +147,23 @@ export class GitHubConnection {
       const since = this.downSince.get(subject);
       if (since === undefined) {
         this.downSince.set(subject, awakeMs());
-        this.emit({ type: "notice", level: "warning", text: `${error.message} The loop will try again.` });
+        this.warn(`${error.message} The loop will try again.`);
       }
       const elapsed = since === undefined ? 0 : awakeMs() - since;
-      const after = Math.max(error instanceof Outage ? error.after : 0, nextLook(4 * elapsed, this.pollMs));
+      // This doubles the wait each time.
+      const after = Math.max(error instanceof Outage ? error.after : 0, nextPollIn(4 * elapsed, this.pollMs));
       if (elapsed > this.config().limits.stage) return { type: "held", kind: "person", reason: error.message, after };
-      return { type: "held", kind: "remote", reason: watch("GitHub to answer again").reason, after };
+      return { type: "held", kind: "remote", reason: waitFor("GitHub to answer again").reason, after };
     }
+  }
+
+  warn(text: string, story?: string): void {
+    this.emit({ type: "notice", level: "warning", story, text });
   }
 
   /** Warns of trouble with something that is tried again and again, unless it is the same as last time. No `text` ends it. */
   warnOnce(subject: string, text: string | undefined, story?: string): void {
-    if (text && this.warned.get(subject) !== text) this.emit({ type: "notice", level: "warning", story, text });
+    if (text && this.warned.get(subject) !== text) this.warn(text, story);
     this.warned.set(subject, text);
   }
 }

@@ -1,6 +1,7 @@
 // Carries red CI and review threads to the engineer, and resolves the threads once the answer is pushed.
 
 import { createHash } from "node:crypto";
+import { union } from "../../base/collections.ts";
 import type { Check } from "../../github/checks.ts";
 import type { Faults, PullRequest, Sent } from "../../github/pull-request.ts";
 import { heededIn } from "../../github/pull-request.ts";
@@ -12,7 +13,7 @@ import { faultsInBrief, feedbackOn, MOST_LOGS, MOST_THREADS } from "./texts.ts";
 
 /** Returns the outcome that sends a story back with its failed checks and open threads. */
 export async function returnWith(github: GitHubConnection, story: Story, sent: Sent, all: Faults): Promise<Outcome> {
-  const { gh } = await github.hub();
+  const gh = await github.gh();
   const faults = { ...all, threads: all.threads.slice(0, MOST_THREADS) };
   const logs: string[] = [];
   // A log may have expired, or be closed to this token. The check's summary will do then.
@@ -34,7 +35,8 @@ export async function returnWith(github: GitHubConnection, story: Story, sent: S
 
 /** Notes that these checks have had their turn, so that the optional ones among them hold the request back no longer. */
 export function excuseChecks(github: GitHubConnection, sent: Sent, checks: Check[]): void {
-  github.sent.update(sent, { excused: [...new Set([...(sent.excused ?? []), ...checks.map(({ name }) => name)])] });
+  const names = checks.map(({ name }) => name);
+  github.sent.update(sent, { excused: union(sent.excused ?? [], names) });
 }
 
 /**
@@ -53,7 +55,7 @@ export async function resolveFixedThreads(
   if (fixed.length === 0 || request.head !== sent.commit || sent.givenFor === (await changeIn(github, sent)))
     return request;
 
-  const { gh } = await github.hub();
+  const gh = await github.gh();
   for (const { id, isResolved } of fixed) {
     if (!isResolved) await resolveThread(gh, id);
     const { [id]: _resolved, ...given } = sent.given ?? {};

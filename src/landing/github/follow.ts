@@ -15,7 +15,7 @@ import type { BaseMoves } from "../moves.ts";
 import type { GitHubConnection } from "./connection.ts";
 
 export const RECORDS_TITLE = "Update the backlog and the changelog";
-/** Its value names the checkout that sent them. */
+/** Marks a commit of the loop's files. Its value names the checkout that sent it. */
 export const RECORDS_TRAILER = "Ralph-Records: ";
 
 /** A change to one of the loop's files that did not come from this checkout. */
@@ -38,6 +38,7 @@ export async function isBehind({ repository, base, trunk }: Checkout): Promise<b
   return (await tipOf(repository, base)) !== (await tipOf(repository, trunk));
 }
 
+/** Fast-forwards the checkout if it can. Returns what is in the way, if the operator should hear of that. */
 async function tryToFollow(github: GitHubConnection, moves: BaseMoves): Promise<string | undefined> {
   const { checkout } = github;
   const { repository, base, trunk } = checkout;
@@ -98,11 +99,8 @@ async function ownRecords(github: GitHubConnection, from: string, to: string): P
 /** Takes in what someone added to the rolling request. It is merged within this checkout's own commit, so is no foreign edit. */
 export async function takeInAmendments(github: GitHubConnection, sent: string, merged: string): Promise<void> {
   for (const path of await changedRecords(github.checkout, sent, merged, "--diff-filter=M")) {
-    if (
-      !lstatOf(join(github.checkout.repository.root, path))?.isFile() ||
-      (await takeIn(github.checkout, { path, from: sent, to: merged }))
-    )
-      continue;
+    const isThere = lstatOf(join(github.checkout.repository.root, path))?.isFile();
+    if (!isThere || (await takeIn(github.checkout, { path, from: sent, to: merged }))) continue;
     const problem = `Someone changed lines of ${path} in it that have changed here too.`;
     throw new UserError(
       `${problem} Make those lines as \`git show ${merged.slice(0, 7)}:${path}\` has them.`,
@@ -111,6 +109,7 @@ export async function takeInAmendments(github: GitHubConnection, sent: string, m
   }
 }
 
+/** Lists which of the loop's files, and the changelog, differ between two commits. */
 async function changedRecords(
   { repository, files }: Checkout,
   from: string,

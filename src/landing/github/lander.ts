@@ -7,7 +7,7 @@ import { branchRef } from "../../git/git.ts";
 import { landingTrailers, noteTrailers, revertTrailers } from "../../git/history.ts";
 import { findTip } from "../../git/repository.ts";
 import type { Sent } from "../../github/pull-request.ts";
-import { watch } from "../../github/pull-request.ts";
+import { waitFor } from "../../github/pull-request.ts";
 import { entryOf } from "../../workflow/commit-message.ts";
 import type { Event } from "../../workflow/event.ts";
 import { type Hold, HoldError } from "../../workflow/hold.ts";
@@ -117,7 +117,7 @@ export class GitHubLander extends Lander {
     const { checkout, moves, store, emit } = this.parts;
     const { id, reviewFeedback } = story;
     const isLanding = kind === "landed";
-    const warn = (text: string) => emit({ type: "notice", level: "warning", story: id, text });
+    const warn = (text: string) => this.github.warn(text, id);
     const sent = this.github.sent.read(branchOf(kind, id));
     if (!checkout.files.areCommitted && sent) {
       // GitHub has made a commit of its own, without the note.
@@ -155,11 +155,11 @@ export class GitHubLander extends Lander {
     const { github } = this;
     const sent = github.sent.read(branchFor("revert", id));
     if (!sent) return undefined;
-    const standing = await trackPullRequest(github, sent, signal);
-    if (standing.next === "wait") return holdFor(github, sent, standing);
-    if (standing.next === "update")
-      return holdFor(github, await this.sendRevert(github.checkout.backlog.story(id), signal), watch("CI"));
-    if (standing.next === "merged") await this.settle({ story: id, kind: "reverted", commit: standing.commit });
+    const tracked = await trackPullRequest(github, sent, signal);
+    if (tracked.next === "wait") return holdFor(github, sent, tracked);
+    if (tracked.next === "update")
+      return holdFor(github, await this.sendRevert(github.checkout.backlog.story(id), signal), waitFor("CI"));
+    if (tracked.next === "merged") await this.settle({ story: id, kind: "reverted", commit: tracked.commit });
     return undefined;
   }
 

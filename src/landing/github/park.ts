@@ -1,4 +1,4 @@
-// The request of a story that is no longer waiting for it.
+// Parks the pull request of a story that has been changed, blocked, finished or deleted: it stays open, and does not merge by itself.
 
 import { refusalOnly } from "../../github/gh.ts";
 import { openIssue } from "../../github/issues.ts";
@@ -35,21 +35,20 @@ export async function park(
     if (story?.status === "blocked" && sent.failure && store.read(story.id).progress.ended === "blocked")
       await raiseIssue(github, story, request.url, sent.failure);
     else
-      warn(
-        github,
-        storyOn("story", sent.branch),
+      github.warn(
         `Its pull request is still open, and yours to merge or close: ${request.url}`,
+        storyOn("story", sent.branch),
       );
   }
   github.sent.update(sent, { isParked: true, failure: undefined });
 }
 
 async function raiseIssue(github: GitHubConnection, story: Story, url: string, failure: string): Promise<void> {
-  const { gh, viewer } = await github.hub();
+  const { viewer } = await github.rights();
   const draft = github.redact(blockingIssue(story, url, failure));
-  const issue = await openIssue(gh, { ...draft, author: viewer.login }).catch(refusalOnly);
+  const issue = await openIssue(await github.gh(), { ...draft, author: viewer.login }).catch(refusalOnly);
   if ("url" in issue) github.emit({ type: "issue.opened", story: story.id, number: issue.number, url: issue.url });
-  else warn(github, story.id, `No issue could be opened. ${issue.message}`);
+  else github.warn(`No issue could be opened. ${issue.message}`, story.id);
 }
 
 function hasStopped(story: Story | undefined): boolean {
@@ -60,8 +59,4 @@ function hasStopped(story: Story | undefined): boolean {
 function wasEdited(story: Story, progress: Progress): boolean {
   const hasNewFeedback = story.reviewFeedback !== "" && !progress.feedback.includes(story.reviewFeedback);
   return hasNewFeedback || approvalIsOutdated(story, progress);
-}
-
-function warn({ emit }: GitHubConnection, story: string | undefined, text: string): void {
-  emit({ type: "notice", level: "warning", story, text });
 }

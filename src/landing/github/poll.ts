@@ -1,15 +1,14 @@
-// One poll of a pull request, of any kind, and what follows from it whatever the request holds.
+// Polls a pull request once, and does what that calls for alike in a story's request, a revert and the rolling request.
 
 import { oneLine } from "../../base/text.ts";
 import { isOptional, sortChecks } from "../../github/checks.ts";
-import { Outage } from "../../github/gh.ts";
 import type { Circumstances, Course, PullRequest, Sent, Wait } from "../../github/pull-request.ts";
-import { courseOf, dropOf, needs, nextLook, SETTLING, unheeded, watch } from "../../github/pull-request.ts";
+import { courseOf, dropOf, nextPollIn, SETTLING, unheeded, waitFor, waitForPerson } from "../../github/pull-request.ts";
 import { readChecks, readRequest } from "../../github/read.ts";
 import type { Hold } from "../../workflow/hold.ts";
 import type { GitHubConnection } from "./connection.ts";
 import { excuseChecks } from "./feedback.ts";
-import { merge, noteQueued, startAutoMerge, stopAutoMerge } from "./merging.ts";
+import { type Merged, merge, noteQueued, startAutoMerge, stopAutoMerge } from "./merging.ts";
 import { storyOn } from "./sent.ts";
 import { faultsInBrief } from "./texts.ts";
 
@@ -31,20 +30,13 @@ const RUNS_ON_REQUESTS = "^on:.*(pull_request|push)|^ +(- +)?pull_request(_targe
 /** Reads the request as it is now, and shows the operator what was said there that no agent will read. */
 export async function poll(github: GitHubConnection, sent: Sent): Promise<PullRequest | undefined> {
   if (!sent.request) return undefined;
-  const request = await readRequest((await github.hub()).gh, sent.request.id);
+  const request = await readRequest(await github.gh(), sent.request.id);
   const { shown = [] } = sent;
   const news = unheeded(request, github.config().pr.reviewers).filter(({ id }) => !shown.includes(id));
-  for (const { author, text, url } of news) {
-    const story = storyOn("story", sent.branch);
-    github.emit({
-      type: "pr.comment",
-      story,
-      number: request.number,
-      author,
-      text: oneLine(text, LONGEST_COMMENT),
-      url,
-    });
-  }
+  const story = storyOn("story", sent.branch);
+  const { number } = request;
+  for (const { author, text, url } of news)
+    github.emit({ type: "pr.comment", story, number, author, text: oneLine(text, LONGEST_COMMENT), url });
   if (news.length > 0) github.sent.update(sent, { shown: [...shown, ...news.map(({ id }) => id)] });
   if (request.state === "MERGED" && ![sent.commit, sent.earlier].includes(request.head))
     github.sent.update(sent, { amendment: request.head });
@@ -67,12 +59,12 @@ export async function chooseCourse(
   const { reviewers, ignoreChecks } = github.config().pr;
   const drop = dropOf(request, sent);
   const tried = drop?.reason === "failed_checks" && drop.commit;
-  const queueChecks = tried ? await readChecks((await github.hub()).gh, tried) : [];
+  const queueChecks = tried ? await readChecks(await github.gh(), tried) : [];
   const { base } = github.checkout;
   const course = courseOf(request, sent, { base, reviewers, ignoreChecks, queueChecks, age, ci });
   // What GitHub says of the base may be from before the last push.
   if (course.next === "update" && (await github.fetchTrunk(signal)) === sent.parent)
-    return watch(drop ? "the requests that are ahead in the merge queue" : "CI");
+    return waitFor(drop ? "the requests that are ahead in the merge queue" : "CI");
   if (course.next === "wait" && course.mayMerge) await startAutoMerge(github, sent, request);
   else if (course.next !== "wait" || request.hasAutoMerge || request.isQueued)
     await stopAutoMerge(github, sent, request);
@@ -87,19 +79,6 @@ function warnOfPassedOver(github: GitHubConnection, sent: Sent, { checks, url }:
   }
 }
 
-/** Fetches the commit that a request was merged as, and returns it. */
-export async function fetchMerge(
-  github: GitHubConnection,
-  commit: string | undefined,
-  signal: AbortSignal,
-): Promise<string> {
-  const tip = await github.fetchTrunk(signal);
-  if (commit && (await github.checkout.repository.git.isAncestor(commit, tip))) return commit;
-  throw new Outage(
-    `A pull request is merged, but ${github.checkout.base} on ${github.remote.name} does not hold it yet.`,
-  );
-}
-
 /** Turns a wait into a hold. `--ci` stays only for what will happen by itself, and gives that as long as a stage. */
 export function holdFor(github: GitHubConnection, sent: Sent, { reason, forPerson }: Wait): { type: "held" } & Hold {
   const age = ageOf({ at: sent.queue?.at ?? sent.at });
@@ -108,7 +87,7 @@ export function holdFor(github: GitHubConnection, sent: Sent, { reason, forPerso
     type: "held",
     reason: `${isStalled ? "The pull request has taken longer than limits.stage" : reason}: ${sent.request?.url}`,
     kind: forPerson || isStalled ? "person" : "remote",
-    after: nextLook(age, github.pollMs),
+    after: nextPollIn(age, github.pollMs),
   };
 }
 
@@ -120,7 +99,7 @@ function ageOf({ at = Date.now() }: Pick<Sent, "at">): number {
 async function expectedCi(github: GitHubConnection, { commit, parent }: Sent): Promise<Circumstances["ci"]> {
   const { git } = github.checkout.repository;
   if ((await git.remembered(["ls-tree", "--name-only", commit, "--", ...CI_FILES])) === "")
-    return (await readChecks((await github.hub()).gh, parent)).length > 0 ? "likely" : "none";
+    return (await readChecks(await github.gh(), parent)).length > 0 ? "likely" : "none";
   const having = async (pattern: string) =>
     (await git.attempt(["grep", "--no-color", "-lE", pattern, commit, "--", WORKFLOWS])).stdout
       .split("\n")
@@ -129,13 +108,13 @@ async function expectedCi(github: GitHubConnection, { commit, parent }: Sent): P
   return (await having(RUNS_ON_REQUESTS)).some((file) => !filtered.includes(file)) ? "certain" : "likely";
 }
 
-type Tracked = { next: "merged"; commit: string } | { next: "closed" | "update" } | Wait;
+type Tracked = Merged | { next: "closed" | "update" } | Wait;
 
 /** Polls a request that no agent works on, and merges it if it is ready. What is wrong with it is a person's to mend. */
 export async function trackPullRequest(github: GitHubConnection, sent: Sent, signal: AbortSignal): Promise<Tracked> {
   const request = await poll(github, sent);
   if (request?.state === "MERGED" && request.base === github.checkout.base)
-    return { next: "merged", commit: await fetchMerge(github, request.mergeCommit, signal) };
+    return { next: "merged", commit: await github.fetchMerge(request.mergeCommit, signal) };
   if (request && request.state !== "OPEN") {
     github.emit({ type: "pr.ended", number: request.number, merged: false });
     github.sent.update(sent, { request: undefined, autoMerge: undefined });
@@ -148,10 +127,9 @@ export async function trackPullRequest(github: GitHubConnection, sent: Sent, sig
   if (course.next === "update") return { next: "update" };
   if (course.next === "mend") {
     if (course.threads.length > 0 || !course.failed.every((check) => isOptional(check, request.checks)))
-      return needs(`It needs you, as ${faultsInBrief(course)}`);
+      return waitForPerson(`It needs you, as ${faultsInBrief(course)}`);
     excuseChecks(github, sent, course.failed);
-    return watch("CI");
+    return waitFor("CI");
   }
-  const result = await merge(github, sent, request);
-  return typeof result === "string" ? { next: "merged", commit: await fetchMerge(github, result, signal) } : result;
+  return merge(github, sent, request, signal);
 }

@@ -19,7 +19,7 @@ const RECORDS = "The pull request with the backlog and the changelog";
 /** How long to wait after a failure, in units of `pr.poll`. */
 const RETRY = 20;
 
-export interface PollerParts {
+interface PollerParts {
   moves: BaseMoves;
   workspaces: Workspaces;
   store: StoryStore;
@@ -28,7 +28,7 @@ export interface PollerParts {
   followRevert(id: string, signal: AbortSignal): Promise<Hold | undefined>;
 }
 
-/** Does nothing until it hears that the loop runs. */
+/** Polls those requests in rounds, beside the stories. It does nothing until it hears that the loop runs. */
 export class PullRequestPoller {
   private readonly abort = new AbortController();
   /** What each task last waited for, and when it is due again. */
@@ -38,7 +38,7 @@ export class PullRequestPoller {
   private isAwake = false;
   private isPoked = false;
   private isClosing = false;
-  /** `soon` waits until no story has a request open, since each merge of the records leaves those behind the base. */
+  /** When the rolling request is to be sent. `soon` waits until no story has a request open, since each merge of the records leaves those behind the base. */
   private recordsDue?: "soon" | "now";
 
   constructor(
@@ -125,6 +125,7 @@ export class PullRequestPoller {
     if (await isBehind(github.checkout)) await inTurn(() => followTrunk(github, moves));
   }
 
+  /** Runs a task if it is due, and notes what it then waits for. */
   private async attempt(name: string, task: () => Promise<Hold | undefined>): Promise<void> {
     const { github } = this;
     if ((this.waits.get(name)?.due ?? 0) > Date.now() || this.abort.signal.aborted) return;

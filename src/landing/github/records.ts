@@ -44,11 +44,11 @@ export async function followRecords(
 ): Promise<Hold | "update" | undefined> {
   const sent = github.sent.read(RECORDS_BRANCH);
   if (!sent || isDeclined(sent)) return undefined;
-  const standing = await trackPullRequest(github, sent, signal);
-  if (standing.next === "wait") return holdFor(github, sent, standing);
-  if (standing.next === "update") return "update";
-  if (standing.next === "merged") {
-    if (sent.amendment) await takeInAmendments(github, sent.commit, standing.commit);
+  const tracked = await trackPullRequest(github, sent, signal);
+  if (tracked.next === "wait") return holdFor(github, sent, tracked);
+  if (tracked.next === "update") return "update";
+  if (tracked.next === "merged") {
+    if (sent.amendment) await takeInAmendments(github, sent.commit, tracked.commit);
     github.emit({ type: "pr.ended", number: sent.request?.number ?? 0, merged: true });
     await deleteBranch(github, RECORDS_BRANCH);
   }
@@ -99,6 +99,7 @@ async function recordsIn(checkout: Checkout): Promise<Files> {
   );
 }
 
+/** Whether `commit` holds each of the files as it is in the checkout. */
 async function areOn({ repository }: Checkout, commit: string, files: Files): Promise<boolean> {
   const paths = [...files.keys()];
   if (paths.length === 0) return true;

@@ -9,45 +9,50 @@ import type { GitHubConnection } from "./connection.ts";
 import { withdraw } from "./merging.ts";
 import { storyOn } from "./sent.ts";
 
-export interface Parcel extends Pick<Sent, "branch" | "commit" | "parent" | "message" | "source" | "excuse"> {
+/** A commit to send, with the body of its pull request. */
+interface Outgoing extends Pick<Sent, "branch" | "commit" | "parent" | "message" | "source" | "excuse"> {
   body: string;
 }
 
 const OUR_TRAILER = /^Ralph-(?:Story|Revert|Records): /;
 const LONGEST_TITLE = 250;
+/** Clears what was known of the last commit on a branch, and does not hold for a new one. */
+const NOTHING_KNOWN = {
+  at: undefined,
+  autoMerge: undefined,
+  queue: undefined,
+  refusedMerges: 0,
+  ci: undefined,
+  amendment: undefined,
+  excuse: undefined,
+  isParked: false,
+};
 
 /** Pushes the commit, and opens or updates its pull request. */
-export async function send(github: GitHubConnection, { body, ...parcel }: Parcel, signal: AbortSignal): Promise<Sent> {
-  const { branch, commit } = parcel;
-  const { gh, repository } = await github.hub();
+export async function send(
+  github: GitHubConnection,
+  { body, ...outgoing }: Outgoing,
+  signal: AbortSignal,
+): Promise<Sent> {
+  const { branch, commit } = outgoing;
+  const gh = await github.gh();
+  const { repository } = await github.rights();
   const before = github.sent.read(branch);
   const open = await findOpen(gh, branch);
   // It was merged or closed while the checks ran. The next poll finds out which, and neither calls for a second request.
   if (before?.request && !open && storyOn("story", branch)) return before;
-  const earlier = await leaseOn(github, parcel, { before, isOpen: open !== undefined }, signal);
-  // It was asked for another commit, and for one whose checks are over. Nor does GitHub take a push to a queued branch.
+  const earlier = await leaseOn(github, outgoing, { before, isOpen: open !== undefined }, signal);
+  // An automatic merge was asked for another commit, whose checks are over. Nor does GitHub take a push to a queued branch.
   if (open) await withdraw(gh, { ...open, id: open.address.id });
 
-  const fresh = {
-    at: undefined,
-    autoMerge: undefined,
-    queue: undefined,
-    refusedMerges: 0,
-    ci: undefined,
-    amendment: undefined,
-    excuse: undefined,
-    isParked: false,
-  };
-  const sent: Sent = { ...before, ...fresh, ...parcel, earlier, request: open?.address };
+  const sent: Sent = { ...before, ...NOTHING_KNOWN, ...outgoing, earlier, request: open?.address };
   github.sent.write(sent);
-  const refusal = await github.remote.push(branch, commit, earlier, {
-    timeout: github.config().limits.command,
-    signal,
-  });
+  const timeout = github.config().limits.command;
+  const refusal = await github.remote.push(branch, commit, earlier, { timeout, signal });
   if (refusal !== undefined)
     throw new HoldError(`git cannot push ${branch}. Mend this, then resume: ${refusal}`, "person");
 
-  const text = github.redact({ title: oneLine(parcel.message.split("\n", 1).join(), LONGEST_TITLE), body });
+  const text = github.redact({ title: oneLine(outgoing.message.split("\n")[0] ?? "", LONGEST_TITLE), body });
   const description = `${text.title}\n${text.body}`;
   if (open && before?.request && before.description !== description) await describeRequest(gh, open.address.id, text);
   const request =
@@ -59,14 +64,9 @@ export async function send(github: GitHubConnection, { body, ...parcel }: Parcel
       ...text,
     }));
   github.sent.update(sent, { request, description, at: Date.now() });
-  if (request.id !== before?.request?.id)
-    github.emit({
-      type: "pr.opened",
-      story: storyOn("story", branch),
-      number: request.number,
-      url: request.url,
-      title: text.title,
-    });
+  const { id, number, url } = request;
+  if (id !== before?.request?.id)
+    github.emit({ type: "pr.opened", story: storyOn("story", branch), number, url, title: text.title });
   return sent;
 }
 
@@ -76,7 +76,7 @@ export async function send(github: GitHubConnection, { body, ...parcel }: Parcel
  */
 async function leaseOn(
   { remote, checkout: { repository } }: GitHubConnection,
-  { branch, source }: Pick<Parcel, "branch" | "source">,
+  { branch, source }: Pick<Outgoing, "branch" | "source">,
   { before, isOpen }: { before?: Sent; isOpen: boolean },
   signal: AbortSignal,
 ): Promise<string> {

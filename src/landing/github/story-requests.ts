@@ -5,7 +5,7 @@ import { landingTrailer, landingTrailers } from "../../git/history.ts";
 import { findTip, tipOf } from "../../git/repository.ts";
 import { type Check, isOptional } from "../../github/checks.ts";
 import type { Faults, PullRequest, Sent } from "../../github/pull-request.ts";
-import { needs, watch } from "../../github/pull-request.ts";
+import { waitFor, waitForPerson } from "../../github/pull-request.ts";
 import { findMerged } from "../../github/pulls.ts";
 import { readChecks } from "../../github/read.ts";
 import { ownerOf } from "../../record/owner.ts";
@@ -23,7 +23,7 @@ import { commitStory, commitWithHooks, heldForApproval, overruled, whileLanding,
 import type { GitHubConnection } from "./connection.ts";
 import { excuseChecks, resolveFixedThreads, returnWith } from "./feedback.ts";
 import { merge, stopAutoMerge } from "./merging.ts";
-import { chooseCourse, fetchMerge, holdFor, poll } from "./poll.ts";
+import { chooseCourse, holdFor, poll } from "./poll.ts";
 import { deleteBranch, send } from "./send.ts";
 import { branchFor } from "./sent.ts";
 import { requestBody, withoutSkipping } from "./texts.ts";
@@ -40,9 +40,7 @@ export class StoryRequests {
     const { github } = this;
     const sent = github.sent.read(branchFor("story", story.id));
     const request = sent && (await poll(github, sent));
-    const ending = await (sent
-      ? request && this.endingOf(story, sent, request, signal)
-      : this.mergedElsewhere(story, signal));
+    const ending = await this.endingOf(story, sent, request, signal);
     if (ending) return ending;
     const isCurrent = sent?.at && sent.source === (await tipOf(github.checkout.repository, story.id));
     if (isCurrent && request?.state === "OPEN") return this.actOn(story, sent, request, signal);
@@ -59,15 +57,12 @@ export class StoryRequests {
       const sent = github.sent.read(branchFor("story", story.id));
       const request = sent && (await poll(github, sent));
       if (sent && request) await stopAutoMerge(github, sent, request);
-      const ending = await (sent
-        ? request && this.endingOf(story, sent, request, signal)
-        : this.mergedElsewhere(story, signal));
+      const ending = await this.endingOf(story, sent, request, signal);
       if (!ending && !(await findTip(github.checkout.repository, story.id))) await github.fetchTrunk(signal);
       return ending;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      const text = `Going on without GitHub for now. ${error.message}`;
-      github.emit({ type: "notice", level: "warning", story: story.id, text });
+      github.warn(`Going on without GitHub for now. ${error.message}`, story.id);
       return undefined;
     }
   }
@@ -75,16 +70,18 @@ export class StoryRequests {
   /** Returns the outcome of a request that was merged or closed. Undefined while it is open, and if it ended in an earlier cycle. */
   private async endingOf(
     story: Story,
-    sent: Sent,
-    request: PullRequest,
+    sent: Sent | undefined,
+    request: PullRequest | undefined,
     signal: AbortSignal,
   ): Promise<Outcome | undefined> {
+    if (!sent) return this.mergedElsewhere(story, signal);
+    if (!request) return undefined;
     const { github } = this;
     const { base } = github.checkout;
     if (request.state === "OPEN") {
       if (sent.isParked) github.sent.update(sent, { isParked: false });
     } else if (request.state === "MERGED" && request.base === base) {
-      const commit = await fetchMerge(github, request.mergeCommit, signal);
+      const commit = await github.fetchMerge(request.mergeCommit, signal);
       if (!this.store.read(story.id).progress.commits.includes(commit)) return { type: "landed", commit };
       await deleteBranch(github, sent.branch);
     } else if (sent.isParked) {
@@ -108,9 +105,9 @@ export class StoryRequests {
     const tip = status === "testing" && (await findTip(repository, id));
     if (!tip || (await repository.git.isAncestor(await tipOf(repository, trunk), tip))) return undefined;
     const wanted = { branch: branchFor("story", id), base, trailer: landingTrailer(id, tip) };
-    const commit = await findMerged((await github.hub()).gh, wanted);
+    const commit = await findMerged(await github.gh(), wanted);
     if (!commit || this.store.read(id).progress.commits.includes(commit)) return undefined;
-    return { type: "landed", commit: await fetchMerge(github, commit, signal) };
+    return { type: "landed", commit: await github.fetchMerge(commit, signal) };
   }
 
   private async actOn(story: Story, sent: Sent, seen: PullRequest, signal: AbortSignal): Promise<Outcome> {
@@ -140,17 +137,17 @@ export class StoryRequests {
   ): Promise<Outcome> {
     const { github } = this;
     if (faults.threads.length > 0) return returnWith(github, story, sent, faults);
-    const onBase = await readChecks((await github.hub()).gh, await github.fetchTrunk(signal));
+    const onBase = await readChecks(await github.gh(), await github.fetchTrunk(signal));
     const failsOnBase = ({ name }: Check) => onBase.some((check) => check.name === name && check.state === "failed");
     const binding = faults.failed.filter((check) => !isOptional(check, request.checks));
     const inherited = faults.failed.filter((check) => !binding.includes(check) && failsOnBase(check));
     const failed = faults.failed.filter((check) => !inherited.includes(check));
     const toEngineer = () => returnWith(github, story, sent, { ...faults, failed });
     excuseChecks(github, sent, inherited);
-    if (failed.length === 0) return holdFor(github, sent, watch("CI"));
+    if (failed.length === 0) return holdFor(github, sent, waitFor("CI"));
     if (binding.length > 0 && binding.every(failsOnBase)) {
       github.sent.update(sent, { excuse: "base" });
-      return holdFor(github, sent, needs(`CI fails on ${github.checkout.base} too, so mend it there`));
+      return holdFor(github, sent, waitForPerson(`CI fails on ${github.checkout.base} too, so mend it there`));
     }
     if (sent.excuse === "formatted") return toEngineer();
 
@@ -205,21 +202,13 @@ export class StoryRequests {
     if ("type" in built) return built;
 
     const body = requestBody(story, summaryOf(story, progress), progress);
-    const parcel = {
-      branch: branchFor("story", story.id),
-      commit: built.commit,
-      parent,
-      message,
-      source,
-      body,
-      excuse,
-    };
-    const sent = await send(github, parcel, signal);
-    // At once, so that the automatic merge is asked for even if the loop ends here. Anything else can wait for the next poll.
+    const branch = branchFor("story", story.id);
+    const sent = await send(github, { branch, commit: built.commit, parent, message, source, body, excuse }, signal);
+    // Polled at once, so that the automatic merge is asked for even if the loop ends here. Anything else can wait for the next poll.
     const seen = await poll(github, sent);
     if (seen) this.noteAddress(story, seen);
     if (seen?.state === "OPEN") await chooseCourse(github, sent, await resolveFixedThreads(github, sent, seen), signal);
-    return holdFor(github, sent, watch("CI"));
+    return holdFor(github, sent, waitFor("CI"));
   }
 
   /** Merges a green request. CI judged it on the base of that time; if that has moved, the checks must pass on both together. */
@@ -232,10 +221,8 @@ export class StoryRequests {
     if (setback) return setback;
     if (await noticeNewCommits(context)) return { type: "interrupted" };
     github.sent.update(sent, { source: await context.worktree.tip() });
-    const result = await merge(github, sent, request);
-    return typeof result === "string"
-      ? { type: "landed", commit: await fetchMerge(github, result, context.signal) }
-      : holdFor(github, sent, result);
+    const result = await merge(github, sent, request, context.signal);
+    return result.next === "merged" ? { type: "landed", commit: result.commit } : holdFor(github, sent, result);
   }
 
   /** Puts the request's address in the story's state, for `show` and `status`, which read the record alone. */

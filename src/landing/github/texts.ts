@@ -11,13 +11,13 @@ const LONGEST_LOG = 4000;
 const LONGEST_REMARK = 2000;
 const LONGEST_BODY = 60_000;
 const LINES_OF_LOG = 200;
-/** The rest stay unresolved, and so come back with the next look. */
+/** How many threads the engineer is given at once. The rest stay unresolved, and so come back with the next poll. */
 export const MOST_THREADS = 25;
 export const MOST_LOGS = 3;
 const NOT_THE_CODE =
   "If no change to the code can mend a check, leave the code alone and report the story blocked, with why.";
 
-/** Neither a title nor an agent's summary can switch CI off. Only the operator's `template` can. */
+/** Defuses markers such as `[skip ci]` in a commit's message, unless they come from the operator's `template`. */
 export function withoutSkipping(message: string, template: string): string {
   return message.replace(/\[(?:(?:skip|no) (?:ci|actions)|(?:ci|actions) skip)\]|^skip-checks:/gim, (marker) =>
     template.includes(marker) ? marker : marker.replace(/[[\]:]/g, ""),
@@ -44,6 +44,7 @@ function section(heading: string, items: (string | false | undefined)[]): string
   return lines.length > 0 ? `## ${heading}\n\n${lines.join("\n")}` : "";
 }
 
+/** Says in one clause what is wrong with a request, without quoting a log or a reviewer. */
 export function faultsInBrief({ failed, threads }: Faults): string {
   return [
     failed.length > 0 && `CI failed in ${oneLine(failed.map(({ name }) => name).join(", "), 200)}`,
@@ -53,7 +54,7 @@ export function faultsInBrief({ failed, threads }: Faults): string {
     .join(", and ");
 }
 
-/** `logs` go with the first of the failed checks. */
+/** Words failed checks and open threads for the engineer. `logs` go with the first of the checks, in order. */
 export function feedbackOn(faults: Faults, logs: string[]): string {
   const checks = faults.failed.slice(0, MOST_LOGS).map((check, index) => accountOf(check, logs[index] ?? ""));
   const threads = faults.threads.map(({ place, remarks }) => {
@@ -88,7 +89,7 @@ export function relevantPart(log: string): string {
     .trim();
 }
 
-/** It may be public, so it holds no log and nothing that an agent wrote. */
+/** Words the issue about a blocked story. It may be public, so it holds no log and nothing that an agent wrote. */
 export function blockingIssue(story: Story, url: string, failure: string): { title: string; body: string } {
   return {
     title: oneLine(`${story.id} is blocked: ${story.title}`, 200),
