@@ -7,7 +7,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { filesIn, pack, unpack } from "../../src/hive/files.ts";
 import { adopt } from "../../src/hive/loop/adopt.ts";
 import { domainOf, unservedHold, workerCommand } from "../../src/hive/loop/domains.ts";
-import { newTicket, Parcels } from "../../src/hive/parcels.ts";
+import { newTicket, Parcels, storyOf } from "../../src/hive/parcels.ts";
 import { Seal } from "../../src/hive/seal.ts";
 import { StreamReader, StreamWriter } from "../../src/hive/stream.ts";
 import { readConfig } from "../../src/project/config.ts";
@@ -123,7 +123,7 @@ test("a parcel waits out a remote that is down, and one that is refused or forge
   expect(
     await new Parcels({ ...route, seal: sealWith("x".repeat(32)) }).receive(ticket, "result", patience),
   ).toBeUndefined();
-  expect(await parcels.check()).toMatchObject([{ ticket, story: "S-001" }]);
+  expect([await parcels.check(), storyOf(ticket)]).toMatchObject([[{ ticket }], "S-001"]);
   expect(project.git("--git-dir", remote, "log", "--all", "--patch")).not.toContain("moonbeam");
   expect(project.git("for-each-ref", "--format=%(refname)")).toBe("refs/heads/main");
 
