@@ -1,5 +1,6 @@
 // revert, ask and doctor.
 import { expect, test } from "vitest";
+import { temporaryFolder } from "../support/environment.ts";
 import { branchWith, ENGINEER, QA, REVIEWER, sendBack, startLoop, statusOf } from "../support/loop.ts";
 import { blocks, completes, scriptedModel, writes } from "../support/model.ts";
 import { newProject, story } from "../support/project.ts";
@@ -139,4 +140,17 @@ test("a follow-up has the conversation and the changes so far, and is filed with
     title: "How to store carts?",
     description: expect.stringMatching(/A map.*Do option 2/s),
   });
+});
+
+test("a killed loop's planning run whose worktree cannot be opened is ended with the cause, and holds no later loop", async () => {
+  const project = newProject();
+  const source = { kind: "repository", text: "" };
+  const run = { v: 1, id: "research-1", request: "Study", source, answer: "", files: [], state: "running" };
+  project.write({ ".ralph/errands/research-1.json": JSON.stringify(run) });
+  project.git("worktree", "add", "-b", "research-1", temporaryFolder());
+
+  expect((await project.run("--ci --max-time 10s")).exitCode).toBe(0);
+  expect(project.journal("errand.answered")).toMatchObject([
+    { id: "research-1", answer: expect.stringMatching(/interrupted.*\n\nCannot make a worktree/) },
+  ]);
 });

@@ -119,9 +119,7 @@ export class AdHocRuns {
       }),
       (error) => ({ answer: signal.aborted ? INTERRUPTED : messageOf(error), answered: false }),
     );
-    await this.conclude({ ...record, ...result }).catch((error) =>
-      saveAdHocRun(this.parts.paths, { ...record, answer: `${result.answer}\n\n${messageOf(error)}`, state: "closed" }),
-    );
+    await this.conclude({ ...record, ...result });
   }
 
   private perform(record: AdHocRecord, command: AdHocCommand, signal: AbortSignal): Promise<Supervised> {
@@ -132,15 +130,24 @@ export class AdHocRuns {
     return propose(this.parts, { id, source: source as Source, revision }, signal);
   }
 
-  /** Saves the run's work on its branch, or removes that if there is none to keep, and announces the answer. */
+  /** Ends a run, and announces its answer. Trouble with its worktree joins the answer: a run left `running` would be waited for. */
   private async conclude(record: AdHocRecord): Promise<void> {
-    const { workspaces, paths } = this.parts;
-    await workspaces.open(record.id, "errand");
-    const files = record.keepsChanges ? await workspaces.changedFiles(record.id) : [];
-    if (files.length === 0) await workspaces.remove(record.id);
-    this.announce({ ...record, files });
+    const ended = await this.saveWork(record).then(
+      (files) => ({ ...record, files }),
+      (error) => ({ ...record, answer: `${record.answer}\n\n${messageOf(error)}` }),
+    );
+    this.announce(ended);
     announceProposal(this.parts, record.id);
-    saveAdHocRun(paths, { ...record, files, state: files.length > 0 ? "open" : "closed" });
+    saveAdHocRun(this.parts.paths, { ...ended, state: ended.files.length > 0 ? "open" : "closed" });
+  }
+
+  /** Saves the run's work on its branch, or removes that if there is none to keep. Returns the changed files. */
+  private async saveWork({ id, keepsChanges }: AdHocRecord): Promise<string[]> {
+    const { workspaces } = this.parts;
+    await workspaces.open(id, "errand");
+    const files = keepsChanges ? await workspaces.changedFiles(id) : [];
+    if (files.length === 0) await workspaces.remove(id);
+    return files;
   }
 
   private announce({ id, request, answer, files }: AdHocRun): void {
