@@ -2,7 +2,7 @@
 import { isTiny, isWide, type PaneName, positionOf, type State } from "./state.ts";
 import { type Document, documentOf, type Position, type Size, TOP, viewOf } from "./text/document.ts";
 import type { Line } from "./text/line.ts";
-import { dialogLineCount } from "./views/dialog.ts";
+import { dialogLines } from "./views/dialog.ts";
 import { contextDocument, figuresOf, todosDocument, todosPosition } from "./views/figures.ts";
 import { mainDocument, mainHeading, selectMain } from "./views/main.ts";
 import { backlogErrorLines, statusLines } from "./views/status.ts";
@@ -45,8 +45,8 @@ export function layoutOf(state: State): Layout {
   let room = Math.max(0, height - above - below);
 
   const maxLines = Math.max(1, state.menu ? room - BORDERS : Math.min(MOST_FIELD_LINES, Math.floor(room / 2) - 1));
-  const lines = dialogLineCount(state, inside(state.size).width, maxLines);
-  const dialog = lines === undefined ? undefined : { width, height: Math.min(room, lines + BORDERS), maxLines };
+  const lines = dialogLines(state, inside(state.size).width, maxLines);
+  const dialog = lines && { width, height: Math.min(room, lines.length + BORDERS), maxLines };
   room -= dialog?.height ?? 0;
 
   const askHeight = heightOfAsk(state, room);

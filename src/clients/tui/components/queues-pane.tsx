@@ -8,7 +8,7 @@ import { type State, stageOn } from "../state.ts";
 import { firstThatFits, fit, joined, type Line, type Span, span } from "../text/line.ts";
 import { wrapText } from "../text/wrap.ts";
 import { Pane, type Placement } from "./pane.tsx";
-import { Lines, Text, TextLine } from "./text.tsx";
+import { Lines, TextLine } from "./text.tsx";
 import { useScreen } from "./use-screen.ts";
 
 const CURSOR = span("▸", "cyan", "bold");
@@ -81,7 +81,7 @@ const Heading = memo(function Heading({ width, ...group }: Pick<Group, "name" | 
 
 /** Why the item above it waits. */
 const Reason = memo(function Reason({ text, width }: { text: string; width: number }) {
-  return <Text dim maxWidth={width + 1}>{`   └ ${oneLine(text, width * 2)}`}</Text>;
+  return <TextLine line={[span(`   └ ${oneLine(text, width * 2)}`, "dim")]} maxWidth={width + 1} />;
 });
 
 interface ItemProps {

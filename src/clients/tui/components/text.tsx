@@ -1,22 +1,12 @@
 // The components that put text on the screen. Unlike Ink's own <Text>, they follow the screen's palette and drop the
 // control sequences that a story or an agent may have put into the text.
 import { Transform } from "ink";
-import { type Color, clip, type Line, lineWidth, paint, span } from "../text/line.ts";
+import { clip, type Line, lineWidth, paint } from "../text/line.ts";
 import { useScreen } from "./use-screen.ts";
-
-const EFFECTS = ["bold", "dim", "inverse"] as const;
 
 interface Clipped {
   /** Longer text is cut with an ellipsis. Nothing wraps here: `text/wrap.ts` does that beforehand. */
   maxWidth?: number;
-}
-
-type TextProps = Clipped & Partial<Record<(typeof EFFECTS)[number], boolean>> & { color?: Color; children: string };
-
-/** A piece of text in one style. */
-export function Text({ children, color, maxWidth, ...effects }: TextProps) {
-  const styles = [...(color ? [color] : []), ...EFFECTS.filter((effect) => effects[effect])];
-  return <Lines lines={[[span(children, ...styles)]]} maxWidth={maxWidth} />;
 }
 
 /** One line in several styles. */

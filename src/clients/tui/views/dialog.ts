@@ -5,20 +5,25 @@ import { nextCharacter } from "../terminal/editing.ts";
 import { type Line, span } from "../text/line.ts";
 import { firstLines, shortened, wrap, wrapText } from "../text/wrap.ts";
 
-/** How many lines the open menu or field takes inside its border, if it may take `maxLines`. */
-export function dialogLineCount({ field, menu }: State, width: number, maxLines: number): number | undefined {
-  if (menu) return menuText(menu, width, maxLines).length + menu.choices.length;
-  return field && fieldLines(field, width, maxLines).length;
+/** The lines of the open menu or field, which may take `maxLines`. Undefined if neither is open. */
+export function dialogLines({ field, menu }: Pick<State, "field" | "menu">, width: number, maxLines: number) {
+  if (menu) return menuLines(menu, width, maxLines);
+  return field && fieldLines(field, width, maxLines);
 }
 
-/** The text above a menu's choices, as far as they leave room for it. */
-export function menuText({ text, choices }: Menu, width: number, maxLines: number): Line[] {
+/** A menu's choices, below as much of its text as they leave room for. */
+function menuLines({ text, choices, chosen }: Menu, width: number, maxLines: number): Line[] {
   const room = maxLines - choices.length;
-  return text && room > 0 ? firstLines(wrapText(text, width), room) : [];
+  const rows = choices.map(({ key, label }, index) =>
+    index === chosen
+      ? [span(`▸ ${key}`, "cyan", "bold"), span(`  ${label}`, "bold")]
+      : [span(`  ${key}`, "cyan", "bold"), span(`  ${label}`)],
+  );
+  return [...(text && room > 0 ? firstLines(wrapText(text, width), room) : []), ...rows];
 }
 
 /** A field's lines: what is being answered, the draft around its cursor, and the completions. */
-export function fieldLines({ about, draft, completions = [], explain }: Field, width: number, height: number): Line[] {
+function fieldLines({ about, draft, completions = [], explain }: Field, width: number, height: number): Line[] {
   // Only the text near the cursor is laid out, however much was pasted.
   const before = draft.before.slice(-width * height).split("\n");
   const under = nextCharacter(draft).replace("\n", "");
