@@ -50,8 +50,11 @@ function matchesWildcards(pattern: string, text: string): boolean {
 export function matchesCommand({ tool, specifier }: Rule, command: string): boolean {
   if (tool !== "run_command") return false;
   if (specifier === undefined) return true;
-  const prefix = /^(.*)[ :]\*$/s.exec(specifier)?.[1];
-  return (prefix === undefined ? [specifier] : [prefix, `${prefix} *`]).some((each) => matchesWildcards(each, command));
+  // A rule that was pasted from a web page may have no-break spaces.
+  return [specifier, specifier.replaceAll("\u00a0", " ")].some((pattern) => {
+    const prefix = /^(.*)[ :]\*$/s.exec(pattern)?.[1];
+    return (prefix === undefined ? [pattern] : [prefix, `${prefix} *`]).some((each) => matchesWildcards(each, command));
+  });
 }
 
 /** Whether a rule names this very command line, with no wildcard. */

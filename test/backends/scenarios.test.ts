@@ -217,8 +217,21 @@ describe.for(BACKENDS)("on $backend", { timeout: 180_000 }, (row) => {
     expect(project.story("S-001").status).toBe("review");
   });
 
-  // On the other two, these commands have tests of their own.
-  test.runIf(agent)("init --research, plan and ask come to their ends, and results reach the model whole", async () => {
+  test("a key in the project's .env is never used", async () => {
+    const project = shop({ files: { ".env": `${key}=${DUMMY_KEY}\n` } });
+    const model = await scriptedModel();
+
+    const { exitCode, all } = await runCi(project, model, { env: { [key]: undefined } });
+
+    expect([exitCode, model.requests()]).toEqual([1, []]);
+    expect(all).toMatch(noLogin);
+    expect(project.story("S-001").status).toBe(triesWithoutLogin ? "in_progress" : "todo");
+  });
+
+  // On api and claude, these commands have tests of their own.
+  if (!agent) return;
+
+  test("init --research, plan and ask come to their ends, and results reach the model whole", async () => {
     // Left alone, Gemini CLI fails on JSON that is no object, and agents cut a long result in the middle.
     const files = { "sizes.json": "[1, 2]", "long.txt": `${"語".repeat(49)}\n`.repeat(1200) };
     const project = shop({ files, config: { context: { max_tool_output: 70_000 } } });
@@ -244,16 +257,5 @@ describe.for(BACKENDS)("on $backend", { timeout: 180_000 }, (row) => {
     for (const role of ["onboarder", PLANNER, "assistant"])
       expect(model.toolResults(role)[0]).toMatchObject({ text: "[1, 2]", isError: false });
     expect(model.toolResults("assistant")[1].text === files["long.txt"], "the long result is whole").toBe(true);
-  });
-
-  test("a key in the project's .env is never used", async () => {
-    const project = shop({ files: { ".env": `${key}=${DUMMY_KEY}\n` } });
-    const model = await scriptedModel();
-
-    const { exitCode, all } = await runCi(project, model, { env: { [key]: undefined } });
-
-    expect([exitCode, model.requests()]).toEqual([1, []]);
-    expect(all).toMatch(noLogin);
-    expect(project.story("S-001").status).toBe(triesWithoutLogin ? "in_progress" : "todo");
   });
 });

@@ -175,3 +175,9 @@ test("the scripts of a package.json that starts with a byte order mark are looke
 
   expect(await world.command("npm run ship")).toMatchObject({ action: "ask", rule: "default:publishing" });
 });
+
+test("a rule on a command holds if it was pasted with no-break spaces", async () => {
+  const decision = await newWorld().command("git log -3", { deny: ["Bash(git\u00a0log\u00a0*)"] });
+
+  expect(decision.action).toBe("deny");
+});
