@@ -104,8 +104,9 @@ test("a line of 50 MB is passed over with a note, and what follows is shown", as
 test("going back to a story reads only what its output has gained, and shows none that is gone", async () => {
   const { app, store, project, emit, press, frame } = await cockpit([story("S-1"), story("S-2")]);
   app.host.project = openProject({ cwd: project.root });
-  emit(about("S-1", numbered(1, 500)));
   onTestFinished(keepInSync(app, store));
+  emit(about("S-1", numbered(1, 500)));
+  await expect.poll(frame).toContain("file-500.js");
   press("j");
   emit(about("S-1", text("Meanwhile.")));
   const parse = vi.spyOn(JSON, "parse");

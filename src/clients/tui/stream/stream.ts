@@ -130,7 +130,7 @@ export function streamOpener(): (id: string, path: string) => Stream {
   return (id, path) => {
     const stream = (existsSync(path) && kept.find((each) => each.id === id)) || new Stream(id, path);
     stream.update();
-    kept = [...kept.filter((each) => each.id !== id), ...(stream.isEmpty ? [] : [stream])].slice(-STREAMS_KEPT);
+    kept = [...kept.filter((each) => each.id !== id && !each.isEmpty), stream].slice(-STREAMS_KEPT);
     return stream;
   };
 }
