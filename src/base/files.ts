@@ -1,8 +1,11 @@
 import {
   accessSync,
   chmodSync,
+  closeSync,
   constants,
   existsSync,
+  fsyncSync,
+  openSync,
   readdirSync,
   readFileSync,
   renameSync,
@@ -16,22 +19,27 @@ import { unlessItFails } from "./errors.ts";
 
 /**
  * Replaces a file that only one process writes. A reader sees the old content or the new, also after a crash or on a
- * full disk, where write-file-atomic would rename a short write into place. With `flush` it survives a power cut too.
+ * full disk. With `flush` the new content survives a power cut too.
  */
 export function writeAtomically(file: string, content: string, { flush = false } = {}): void {
   // Renaming over a file makes some file systems write it out, which costs far more than reading it.
-  if (!flush && holds(file, content)) return;
+  if (!flush && tryReadText(file) === content) return;
   const draft = join(dirname(file), `.${basename(file)}.draft`);
   writeFileSync(draft, content, { flush });
   renameSync(draft, file);
+  if (flush) syncFolder(dirname(file));
 }
 
-function holds(file: string, content: string): boolean {
-  try {
-    return readFileSync(file, "utf8") === content;
-  } catch {
-    return false;
-  }
+/** Reads a text file. Undefined if it is absent or cannot be read. */
+export function tryReadText(file: string): string | undefined {
+  return unlessItFails(() => readFileSync(file, "utf8"));
+}
+
+/** Brings the names in a folder to the disk, if its file system can do that. */
+export function syncFolder(folder: string): void {
+  const descriptor = openSync(folder, "r");
+  unlessItFails(() => fsyncSync(descriptor));
+  closeSync(descriptor);
 }
 
 /** Lists the names in a folder that end in `ending`. A folder that has not been made yet holds none. */

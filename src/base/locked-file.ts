@@ -3,11 +3,13 @@
 // A writer makes a claim, a folder with a name of its own beside the file, and goes on if it then sees no other. The
 // new content is written inside the claim and renamed over the file. So taking a claim from a writer that only seemed
 // dead loses nothing: its rename fails and it starts again. A lock with one shared name cannot promise that.
+
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { codeOf, EXIT, messageOf, UserError } from "./errors.ts";
+import { syncFolder } from "./files.ts";
 import { awakeMs } from "./time.ts";
 import { shownPath } from "./yaml/source.ts";
 
@@ -123,17 +125,6 @@ function commit(
 function copyOwnership({ mode, uid, gid }: fs.Stats, file: string): void {
   fs.chmodSync(file, mode);
   if (process.getuid?.() === 0 && fs.statSync(file).uid !== uid) fs.chownSync(file, uid, gid);
-}
-
-function syncFolder(folder: string): void {
-  const descriptor = fs.openSync(folder, "r");
-  try {
-    fs.fsyncSync(descriptor);
-  } catch {
-    // Some file systems cannot sync a folder. The rename has happened all the same.
-  } finally {
-    fs.closeSync(descriptor);
-  }
 }
 
 function withdraw(claim: string): boolean {

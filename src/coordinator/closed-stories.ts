@@ -9,7 +9,7 @@ import { branchRef } from "../git/git.ts";
 import { checkedOutAt, keptBranches, othersCommits } from "../git/ownership.ts";
 import { findTip, tipOf } from "../git/repository.ts";
 import { unsavedFiles } from "../git/untracked.ts";
-import { findWorktree, placeOf } from "../git/worktree.ts";
+import { findWorktree, placeOf } from "../git/worktree-folders.ts";
 import { awayReason } from "../landing/checkout.ts";
 import { inspectState } from "../record/story-store.ts";
 import type { Backlog } from "../workflow/story.ts";

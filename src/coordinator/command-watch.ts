@@ -1,9 +1,8 @@
 // Says so at once if the base, git's config or ralph.yaml changes while one of a story's commands runs. The loop cannot
 // tell whether that was the command or the operator, so it only warns.
 
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { unlessItFails } from "../base/errors.ts";
+import { tryReadText } from "../base/files.ts";
 import { oneAtATime } from "../base/one-at-a-time.ts";
 import { listing, oneLine } from "../base/text.ts";
 import { findTip } from "../git/repository.ts";
@@ -133,5 +132,5 @@ function entriesOf(config: string): Map<string, string> {
 }
 
 function textOf(file: string): string {
-  return unlessItFails(() => readFileSync(file, "utf8")) ?? "";
+  return tryReadText(file) ?? "";
 }

@@ -1,10 +1,10 @@
 // Notices what a person has changed in the PRD or answered in QUESTIONS.md since a story's last stage.
 
-import { createHash } from "node:crypto";
 import { basename, dirname, join } from "node:path";
 import { structuredPatch } from "diff";
 import { readNotebook } from "../backlog/notebook.ts";
 import { settledQuestions } from "../backlog/questions.ts";
+import { sha256 } from "../base/hash.ts";
 import { readStored, writeStored } from "../base/stored-json.ts";
 import { headAndTail, paragraphs } from "../base/text.ts";
 import { governingDocs } from "../project/docs.ts";
@@ -55,7 +55,7 @@ function difference(before: string, after: string): string {
 /** Stores a text under its hash, once however many stories saw it, and returns the hash. */
 function keep(paths: RecordPaths, text: string): string {
   if (text === "") return "";
-  const hash = createHash("sha256").update(text).digest("hex").slice(0, 16);
+  const hash = sha256(text, 16);
   if (recall(paths, hash) === "") {
     ensureFolder(paths, dirname(paths.requirements(hash)));
     writeStored(paths.requirements(hash), { text }, { flush: false });

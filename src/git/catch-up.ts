@@ -14,7 +14,8 @@ import {
   keepBothSides,
   unmarkedConflicts,
 } from "./unmarked-conflicts.ts";
-import { updateSubmodules, type Worktree } from "./worktree.ts";
+import type { Worktree } from "./worktree.ts";
+import { updateSubmodules } from "./worktree-lifecycle.ts";
 
 const SUBJECT = "Catch up with the base";
 /** Starts each line of a commit's message that names a file that conflicted, so that the branch itself remembers them. */

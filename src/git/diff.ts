@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { EXIT, UserError } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
 import type { Git } from "./git.ts";
 
 /** Options that override the user's own diff settings, which must not change what we show to an agent or parse. */
@@ -71,7 +71,5 @@ export async function changeId(git: Git, base: string, tip: string): Promise<str
   // Only its ids say how a binary file has changed.
   const lines = bytes.toString("latin1").split("\n");
   const kept = lines.filter((line, at) => !line.startsWith("index ") || lines[at + 1]?.startsWith("Binary files "));
-  return createHash("sha256")
-    .update(kept.map((line) => (line.startsWith("@@") ? "@@" : line)).join("\n"))
-    .digest("hex");
+  return sha256(kept.map((line) => (line.startsWith("@@") ? "@@" : line)).join("\n"));
 }

@@ -1,10 +1,9 @@
 // Checks a commit out over files that an agent or a check has had, and writes only those that differ. What tells them
 // apart is the index as the loop itself last wrote it, so no flag or setting of theirs can hide an edit.
 
-import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { unlessItFails } from "../base/errors.ts";
-import { removeAll } from "../base/files.ts";
+import { removeAll, tryReadText } from "../base/files.ts";
 import { readStored, writeStored } from "../base/stored-json.ts";
 import { lstatOf } from "./git.ts";
 import type { Worktree } from "./worktree.ts";
@@ -51,7 +50,7 @@ export async function checkOutAnew(
   const { git, gitDir, path, repository } = worktree;
   const before = readStored<Pristine>(recordOf(worktree));
   if (before) copy(pristineFolderOf(worktree), gitDir, DECIDING);
-  const attributes = unlessItFails(() => readFileSync(join(repository.commonDir, "info", "attributes"), "utf8"));
+  const attributes = tryReadText(join(repository.commonDir, "info", "attributes"));
   const conversion = [(await repository.git.attempt(["config", "--get-regexp", CONVERSION])).stdout, attributes].join();
   if (before) {
     await mendFolders(worktree, before);

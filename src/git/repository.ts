@@ -2,8 +2,8 @@
 
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { EXIT, UserError, unlessItFails } from "../base/errors.ts";
-import { namesIn } from "../base/files.ts";
+import { EXIT, UserError } from "../base/errors.ts";
+import { namesIn, tryReadText } from "../base/files.ts";
 import { oneAtATime } from "../base/one-at-a-time.ts";
 import type { Shell } from "../process/shell.ts";
 import { branchRef, Git, lstatOf, nulTerminated } from "./git.ts";
@@ -106,7 +106,7 @@ export async function findTip({ git, commonDir }: Repository, branch: string): P
 }
 
 function packedCommit(commonDir: string, ref: string): string | undefined {
-  const packed = unlessItFails(() => readFileSync(join(commonDir, "packed-refs"), "utf8")) ?? "";
+  const packed = tryReadText(join(commonDir, "packed-refs")) ?? "";
   const end = packed.indexOf(` ${ref}\n`);
   return end < 0 ? undefined : packed.slice(packed.lastIndexOf("\n", end) + 1, end);
 }

@@ -1,9 +1,9 @@
 // Tells an agent's work from the other files that lie in a worktree.
 
-import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { union } from "../base/collections.ts";
+import { sha256 } from "../base/hash.ts";
 import { narrowedTo } from "./git.ts";
 import { describePrivateFiles } from "./private-files.ts";
 import { ignoredIn, statusOf } from "./status.ts";
@@ -124,5 +124,5 @@ export async function unusualIgnored(worktree: Worktree, isTest: (path: string) 
 function fingerprint(worktree: Worktree, path: string): string {
   const file = join(worktree.path, path);
   if (!existsSync(file) || !statSync(file).isFile()) return "";
-  return createHash("sha256").update(readFileSync(file)).digest("hex");
+  return sha256(readFileSync(file));
 }

@@ -1,7 +1,7 @@
 // The steps that make a story's one commit, wherever that is then sent.
 
-import { createHash } from "node:crypto";
 import type { BacklogFile } from "../backlog/file.ts";
+import { sha256 } from "../base/hash.ts";
 import { headAndTail, plain } from "../base/text.ts";
 import { withTemporaryChanges } from "../git/checkpoint.ts";
 import type { CommitPlan } from "../git/commit.ts";
@@ -64,11 +64,7 @@ export async function heldForApproval(
   const { worktree, baseCommit, log } = context;
   const change =
     config.landApproval === "ask" ? await changeId(worktree.git, baseCommit, await worktree.tip()) : undefined;
-  const id =
-    change &&
-    createHash("sha256")
-      .update(JSON.stringify([wordingOf(story), change]))
-      .digest("hex");
+  const id = change && sha256(JSON.stringify([wordingOf(story), change]));
   await log.record({ type: "landing_offered", id });
   const hold = landingHold(story.id, log.state.progress, config);
   return hold && { type: "held", ...hold };

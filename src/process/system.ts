@@ -5,9 +5,10 @@
 // base/time.ts leaves sleep out on both.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { unlessItFails } from "../base/errors.ts";
+import { tryReadText } from "../base/files.ts";
 import { quoted } from "./quoted.ts";
 
 /** The variable that every child inherits, with a value that names the tree it belongs to. */
@@ -117,7 +118,7 @@ const bsd: System = {
 export const system: System = existsSync("/proc/self/stat") ? linux : bsd;
 
 function readProc(path: string): string | undefined {
-  return unlessItFails(() => readFileSync(`/proc/${path}`, "utf8"));
+  return tryReadText(`/proc/${path}`);
 }
 
 function procLink(path: string): string | undefined {

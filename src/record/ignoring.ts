@@ -1,8 +1,8 @@
 // Keeps the record out of git. Other tools keep tracked files in a .ralph/ too, and those must stay in sight.
-import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+
+import { appendFileSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { unlessItFails } from "../base/errors.ts";
-import { namesIn } from "../base/files.ts";
+import { namesIn, tryReadText } from "../base/files.ts";
 
 const ALL = "*\n";
 /** What is ours within the folders whose names other tools use too. */
@@ -28,7 +28,7 @@ export function ignoreOurs(folder: string, ours: () => string[]): void {
  */
 function share(folder: string, ours: string[]): boolean {
   const own = join(folder, ".gitignore");
-  const rules = textOf(own);
+  const rules = tryReadText(own) ?? "";
   const isOurs = (name: string) => name.startsWith(".") || ours.includes(name);
   const hasOthers = !namesIn(folder).every(isOurs) || namesIn(join(folder, "tasks"), ".md").length > 0;
   if (!hasOthers && (rules === "" || rules === ALL)) return false;
@@ -41,17 +41,13 @@ function share(folder: string, ours: string[]): boolean {
   if (place === "") return false;
 
   const exclude = resolve(folder, place);
-  const listed = textOf(exclude).split(/\r?\n/);
+  const listed = (tryReadText(exclude) ?? "").split(/\r?\n/);
   const names = [...new Set(ours)].flatMap((name) => WITHIN[name]?.map((part) => `${name}/${part}`) ?? name);
   const missing = [...names, "**/.*.draft"].map((name) => `**/.ralph/${name}`).filter((line) => !listed.includes(line));
   mkdirSync(dirname(exclude), { recursive: true });
   if (missing.length > 0) appendFileSync(exclude, `\n# The record of ralph-tui\n${missing.join("\n")}\n`);
   if (rules === ALL) rmSync(own, { force: true });
   return true;
-}
-
-function textOf(file: string): string {
-  return unlessItFails(() => readFileSync(file, "utf8")) ?? "";
 }
 
 /** What git prints, or "" if it fails. */

@@ -1,6 +1,6 @@
 // The marks by which a story's record and commits are told from those of another story under its id.
 
-import { createHash } from "node:crypto";
+import { sha256 } from "../base/hash.ts";
 import { REDACTED } from "../base/secrets.ts";
 import type { Asked, Owner } from "../workflow/identity.ts";
 import { isAnotherStory } from "../workflow/identity.ts";
@@ -18,8 +18,8 @@ export function ownProgress(story: Story, progress: Progress, backlog?: string):
 /** Returns a story's marks. Its key comes from the title that it began with, so that a clone without the record finds it too. */
 export function ownerOf(story: Story, progress: Progress, backlog: string): Owner {
   const { owner, asked } = ownProgress(story, progress, backlog);
-  const made = createHash("sha256").update([backlog, story.id, asked?.title ?? story.title].join("\n"));
-  return { backlog, key: owner?.key ?? made.digest("hex").slice(0, 12) };
+  const title = asked?.title ?? story.title;
+  return { backlog, key: owner?.key ?? sha256([backlog, story.id, title].join("\n"), 12) };
 }
 
 /** Completes a progress that does not say what was asked, as release 0.1.0 left it, from the story's last brief. */

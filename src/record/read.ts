@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { unlessItFails } from "../base/errors.ts";
+import { tryReadText } from "../base/files.ts";
 import type { StandingHold } from "../workflow/hold.ts";
 import { type Live, NOT_STARTED } from "../workflow/live.ts";
 import type { RecordPaths } from "./paths.ts";
@@ -21,15 +22,11 @@ function withKind(hold: StandingHold): StandingHold {
 
 /** What happened to a story, oldest first. */
 export function readTimeline(paths: RecordPaths, story: string): { ts: string; text: string }[] {
-  const lines = readText(paths.timeline(story))?.matchAll(/^- (\S+) (.*)$/gm) ?? [];
+  const lines = tryReadText(paths.timeline(story))?.matchAll(/^- (\S+) (.*)$/gm) ?? [];
   return [...lines].map(([, ts = "", text = ""]) => ({ ts, text }));
 }
 
 /** Reads a JSON file that we wrote ourselves and can do without. Undefined if it is absent or torn. */
 export function readJson<T>(path: string): T | undefined {
   return existsSync(path) ? unlessItFails(() => JSON.parse(readFileSync(path, "utf8"))) : undefined;
-}
-
-export function readText(path: string): string | undefined {
-  return unlessItFails(() => readFileSync(path, "utf8"));
 }

@@ -1,9 +1,9 @@
 // The one reader and writer of each story's state.json.
 
-import { createHash } from "node:crypto";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { messageOf } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
 import { replaceFileSync } from "../base/locked-file.ts";
 import { parseStored, storedJson } from "../base/stored-json.ts";
 import { applyFact, type Fact, type StoryLog } from "../workflow/facts.ts";
@@ -115,7 +115,7 @@ export class StoryStore {
     if (known?.bytes.equals(bytes)) return known;
     const { state, damage } = parseState(this.paths, id, bytes.toString());
     if (state) return this.remember(id, { bytes, state });
-    const aside = `${file}.damaged-${createHash("sha256").update(bytes).digest("hex").slice(0, 8)}`;
+    const aside = `${file}.damaged-${sha256(bytes, 8)}`;
     const rebuilt = `${damage} It is kept as ${basename(aside)}, and rebuilt from the journal and git.`;
     const progress = withLastBriefed(this.paths, id, rebuildProgress(this.paths, id));
     return this.remember(id, { bytes, aside, state: { progress, rebuilt } });

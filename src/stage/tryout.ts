@@ -1,5 +1,5 @@
 // Notes what a judge really does to the code, from its tool calls and not from its words.
-import { createHash } from "node:crypto";
+import { sha256 } from "../base/hash.ts";
 import type { Picture } from "../base/pictures.ts";
 import type { Redact } from "../base/secrets.ts";
 import { headAndTail, plain } from "../base/text.ts";
@@ -31,7 +31,7 @@ export class TryoutLog {
     const call = this.running.get(id);
     if (!call) return;
     for (const { format, data } of pictures) {
-      const file = `screenshots/${createHash("sha256").update(data).digest("hex").slice(0, 12)}.${format}`;
+      const file = `screenshots/${sha256(data, 12)}.${format}`;
       if (!this.seen.has(file)) this.seen.set(file, { source: this.inWords(call), data });
     }
     for (const file of this.seen.keys()) if (this.pictureBytes > MOST_PICTURE_BYTES) this.drop(file);

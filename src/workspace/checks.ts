@@ -1,7 +1,7 @@
 // Runs the project's checks on a commit, in a clean checkout, and tells a flaky one from one that fails.
 
 import { join } from "node:path";
-import { placeOf } from "../git/worktree.ts";
+import { placeOf } from "../git/worktree-folders.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
 import type { CommandKind } from "../workflow/event.ts";
 import type { CheckResult } from "../workflow/progress.ts";

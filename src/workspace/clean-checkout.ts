@@ -7,7 +7,7 @@ import { namesIn } from "../base/files.ts";
 import { checkOutAnew } from "../git/pristine.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Worktree } from "../git/worktree.ts";
-import { createDetachedWorktree, removeDetachedWorktree, updateSubmodules } from "../git/worktree.ts";
+import { createDetachedWorktree, removeDetachedWorktree, updateSubmodules } from "../git/worktree-lifecycle.ts";
 import { copyInto } from "./copy.ts";
 import { noteInstallation, renew } from "./installation.ts";
 import { isOccupied, newName, type Spares } from "./spares.ts";

@@ -1,11 +1,11 @@
 // Chooses where worktrees lie and which variables their commands get, so that neither leads to the operator's code.
 
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { messageOf, UserError } from "../base/errors.ts";
 import { isInside } from "../base/files.ts";
+import { sha256 } from "../base/hash.ts";
 import { listing } from "../base/text.ts";
 import type { Environment } from "../process/child.ts";
 import { Redirect } from "../process/redirect.ts";
@@ -32,7 +32,7 @@ export async function placeWorktrees(
 ): Promise<Placing> {
   const top = topOf({ root });
   const stateHome = env.XDG_STATE_HOME || join(env.HOME ?? homedir(), ".local", "state");
-  const name = `${basename(root).replace(/[^\w.-]+/g, "-")}-${createHash("sha256").update(root).digest("hex").slice(0, 8)}`;
+  const name = `${basename(root).replace(/[^\w.-]+/g, "-")}-${sha256(root, 8)}`;
   const usual = join(stateHome, "ralph-tui", name);
   const found = config.worktrees && reachedFrom(config.worktrees, top);
   const folder = makeFolder(found ? usual : (config.worktrees ?? usual), top);

@@ -1,6 +1,6 @@
-import { cpSync, existsSync, readFileSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { unlessItFails } from "../base/errors.ts";
+import { tryReadText } from "../base/files.ts";
 import { covers } from "../base/globs.ts";
 import { listing, paragraphs } from "../base/text.ts";
 import { checkpoint } from "../git/checkpoint.ts";
@@ -91,7 +91,7 @@ export function sayKept(emit: Emit, story: string, branches: string[]): void {
 /** Whether a judge's edit of a test file, since the commit `start`, leaves the tests that were there as they were. */
 async function addsTests({ git, path: root }: Worktree, start: string, path: string): Promise<boolean> {
   const before = await git.attempt(["cat-file", "--filters", `${start}:${path}`]);
-  const after = unlessItFails(() => readFileSync(join(root, path), "utf8"));
+  const after = tryReadText(join(root, path));
   if (reconfigures(path, before.ok ? before.stdout : undefined, after?.trimEnd())) return false;
   if (before.ok) return onlyAddsTests(path, before.stdout, after);
   return !contentsOf(path, after).marks.some(({ effect }) => effect === "focused");

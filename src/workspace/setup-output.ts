@@ -3,8 +3,7 @@
 import { readFileSync, type Stats } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
-import { unlessItFails } from "../base/errors.ts";
-import { isCode } from "../base/files.ts";
+import { isCode, tryReadText } from "../base/files.ts";
 import { parseJson } from "../base/text.ts";
 import { lstatOf } from "../git/git.ts";
 import type { Worktree } from "../git/worktree.ts";
@@ -48,7 +47,7 @@ export async function installsSource({ git, path: root }: Worktree, files: Untra
 function isDownloaded(root: string, path: string): boolean {
   if (FETCHED_BY_PNPM.test(path)) return true;
   const [, project = "", name = ""] = NPM_PACKAGE.exec(path) ?? [];
-  const record = unlessItFails(() => readFileSync(join(root, project, "node_modules/.package-lock.json"), "utf8"));
+  const record = tryReadText(join(root, project, "node_modules/.package-lock.json"));
   const { resolved = "", integrity } = npmRecord.safeParse(parseJson(record ?? "")).data?.packages[name] ?? {};
   return integrity !== undefined && !resolved.startsWith("file:");
 }

@@ -1,11 +1,12 @@
 // Keeps the files of worktrees that were given up, so that the next one need not be written and set up from nothing.
 // A spare is no worktree: git knows nothing of it, and it may be deleted at any time.
 
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { unlessItFails } from "../base/errors.ts";
 import { namesIn, removeAll } from "../base/files.ts";
+import { sha256 } from "../base/hash.ts";
 import { readStored, writeStored } from "../base/stored-json.ts";
 import { inheritPristine, pristineFolderOf } from "../git/pristine.ts";
 import type { Repository } from "../git/repository.ts";
@@ -49,7 +50,7 @@ export class Spares {
 
   constructor(repository: Repository, worktrees: string) {
     // Several repositories may have been given one folder.
-    const key = createHash("sha256").update(repository.commonDir).digest("hex").slice(0, 8);
+    const key = sha256(repository.commonDir, 8);
     this.folder = join(worktrees, `.spares-${key}`);
   }
 

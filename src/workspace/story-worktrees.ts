@@ -2,7 +2,9 @@
 
 import { join } from "node:path";
 import { adoptUntracked, noteAsCheckedOut } from "../git/untracked.ts";
-import { createWorktree, findWorktree, removeWorktree, WARM_PREFIX, type Worktree } from "../git/worktree.ts";
+import type { Worktree } from "../git/worktree.ts";
+import { findWorktree, WARM_PREFIX } from "../git/worktree-folders.ts";
+import { createWorktree, removeWorktree } from "../git/worktree-lifecycle.ts";
 import type { Emit } from "../workflow/event.ts";
 import { copyInto } from "./copy.ts";
 import { renew } from "./installation.ts";

@@ -1,6 +1,6 @@
 // Runs the checks on mixtures of a story and its base, to find out whether the story lowers its bar or proves its change.
 
-import { createHash } from "node:crypto";
+import { sha256 } from "../base/hash.ts";
 import { headAndTail } from "../base/text.ts";
 import { diffOf } from "../git/diff.ts";
 import type { Graft } from "../git/graft.ts";
@@ -27,7 +27,7 @@ export async function tryBaseChecks(
   const changedLines = patch.split("\n").filter((line) => /^(?:[-+]|Binary|old mode)/.test(line));
   return {
     ...(await trial(context, commit, "base's checks", definitions)),
-    id: createHash("sha256").update(changedLines.join("\n")).digest("hex").slice(0, 16),
+    id: sha256(changedLines.join("\n"), 16),
     base,
     diff: redact(headAndTail(patch.trim(), LONGEST_DIFF, "shortened")),
   };

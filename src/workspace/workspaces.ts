@@ -7,7 +7,8 @@ import { checkedOutAt, keepCommit, keepOthersCommits } from "../git/ownership.ts
 import { filesChangedSince, findTip, tipOf } from "../git/repository.ts";
 import { hasUnsavedFiles, notePrivateFiles } from "../git/untracked.ts";
 import type { Worktree } from "../git/worktree.ts";
-import { findWorktree, moveAside, placeOf, removeWorktree } from "../git/worktree.ts";
+import { findWorktree, placeOf } from "../git/worktree-folders.ts";
+import { moveAside, removeWorktree } from "../git/worktree-lifecycle.ts";
 import type { ProjectCommands } from "../workflow/config.ts";
 import type { Emit } from "../workflow/event.ts";
 import type { Fact, StoryLog } from "../workflow/facts.ts";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkpoint } from "../../src/git/checkpoint.ts";
 import { openRepository } from "../../src/git/repository.ts";
-import { createWorktree, removeWorktree } from "../../src/git/worktree.ts";
+import { createWorktree, removeWorktree } from "../../src/git/worktree-lifecycle.ts";
 import { Shell } from "../../src/process/shell.ts";
 import { temporaryFolder, writeFiles } from "../support/environment.ts";
 import { newProject } from "../support/project.ts";

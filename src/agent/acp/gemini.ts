@@ -1,11 +1,11 @@
 // Gemini CLI, on the user's own login, with our tools in the place of its own.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+
+import { mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import type { McpServerHttp, PromptResponse } from "@agentclientprotocol/sdk";
 import * as z from "zod";
-import { unlessItFails } from "../../base/errors.ts";
-import { removeAll } from "../../base/files.ts";
+import { removeAll, tryReadText } from "../../base/files.ts";
 import { parseJson } from "../../base/text.ts";
 import type { Child, Environment } from "../../process/shell.ts";
 import { BACKENDS } from "../../workflow/backends.ts";
@@ -147,7 +147,7 @@ function homeOf(env: Environment): string {
 /** How the user has told it to sign in. Undefined if their settings cannot be understood. */
 function loginType(env: Environment): string | undefined {
   const file = join(homeOf(env), "settings.json");
-  const text = unlessItFails(() => readFileSync(file, "utf8")) ?? "{}";
+  const text = tryReadText(file) ?? "{}";
   const { data } = userSettings.safeParse(parseJson(text.replace(STRING_OR_COMMENT, "$1").trim()));
   return data && (data.security?.auth?.selectedType ?? "gemini-api-key");
 }

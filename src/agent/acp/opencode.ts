@@ -1,9 +1,11 @@
 // OpenCode, on the user's own providers, with our tools in the place of its own.
-import { readFileSync, writeFileSync } from "node:fs";
+
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { PromptResponse } from "@agentclientprotocol/sdk";
 import * as z from "zod";
-import { EXIT, UserError, unlessItFails } from "../../base/errors.ts";
+import { EXIT, UserError } from "../../base/errors.ts";
+import { tryReadText } from "../../base/files.ts";
 import { parseJson } from "../../base/text.ts";
 import { freePort } from "../../process/sandbox/story-shell.ts";
 import type { Child, Environment } from "../../process/shell.ts";
@@ -105,7 +107,7 @@ function serves({ id }: Provider, model: string): boolean {
 
 /** The model last chosen on OpenCode's own screen, of those that are still there. `state` is its folder for such things. */
 function lastChosenModel(state: string, providers: Provider[]): string | undefined {
-  const text = unlessItFails(() => readFileSync(join(state, "model.json"), "utf8"));
+  const text = tryReadText(join(state, "model.json"));
   const { recent } = recentModels.parse(parseJson(text ?? ""));
   const last = recent.find(({ providerID, modelID }) => providers.find(({ id }) => id === providerID)?.models[modelID]);
   return last && `${last.providerID}/${last.modelID}`;

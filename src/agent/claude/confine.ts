@@ -1,8 +1,10 @@
 // Puts Claude Code's commands and command hooks in the story's sandbox. Claude Code itself stays outside, with its login.
-import { readFileSync, realpathSync, statSync } from "node:fs";
+
+import { realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { unlessItFails } from "../../base/errors.ts";
+import { tryReadText } from "../../base/files.ts";
 import { parseJson } from "../../base/text.ts";
 import type { Confinement } from "../../process/sandbox/story-shell.ts";
 import type { Environment } from "../../process/shell.ts";
@@ -37,7 +39,7 @@ export function confiningVariables(
 
 /** The scripts that the user's own hooks name. Claude Code passes over a hook that is not found, even one that guards. */
 function hookScripts(settingsFile: string, home: string): string[] {
-  const { hooks = {} } = Object(parseJson(unlessItFails(() => readFileSync(settingsFile, "utf8")) ?? ""));
+  const { hooks = {} } = Object(parseJson(tryReadText(settingsFile) ?? ""));
   const named = JSON.stringify(hooks).match(PATH_IN_COMMAND) ?? [];
   return named
     .map((path) => path.replace(/^[^/]+/, () => home))

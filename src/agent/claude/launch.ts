@@ -1,8 +1,8 @@
 // How Claude Code is started for a run: its flags, its settings and its opening request.
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+
+import { appendFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { unlessItFails } from "../../base/errors.ts";
-import { foldersDown } from "../../base/files.ts";
+import { foldersDown, tryReadText } from "../../base/files.ts";
 import { instructionFiles, MAX_INLINE_BYTES, sizeOf } from "../../base/instructions.ts";
 import { timerMs } from "../../base/time.ts";
 import { SETTINGS_FILES } from "../../permissions/rules.ts";
@@ -160,8 +160,8 @@ export function prompts(request: RunRequest): object {
 export function hasForeignSettings(request: RunRequest): boolean {
   const { worktree, checkout } = request;
   const files = foldersAround(request).flatMap((folder) => SETTINGS_FILES.map((file) => join(folder, file)));
-  const present = files.filter((file) => contentOf(join(worktree, file)) !== undefined);
-  return present.some((file) => contentOf(join(worktree, file)) !== contentOf(join(checkout, file)));
+  const present = files.filter((file) => tryReadText(join(worktree, file)) !== undefined);
+  return present.some((file) => tryReadText(join(worktree, file)) !== tryReadText(join(checkout, file)));
 }
 
 /**
@@ -178,10 +178,6 @@ function alreadyInPrompt(request: RunRequest): string[] {
 /** Lists the folders from the repository's top down to the agent's own, relative to that. */
 function foldersAround({ folder = "" }: RunRequest): string[] {
   return foldersDown("/", folder).map((each) => relative(join("/", folder), each));
-}
-
-function contentOf(path: string): string | undefined {
-  return unlessItFails(() => readFileSync(path, "utf8"));
 }
 
 /**

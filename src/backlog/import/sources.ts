@@ -1,6 +1,7 @@
 // An imported story's `source`, by which the next import knows its task.
-import { createHash } from "node:crypto";
+
 import { addTo } from "../../base/collections.ts";
+import { sha256 } from "../../base/hash.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Backlog } from "../../workflow/story.ts";
 import type { Task, TaskList } from "./task-list.ts";
@@ -88,5 +89,5 @@ function marksOf(tasks: Task[]): string[] {
 }
 
 function markOf(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 8);
+  return sha256(text, 8);
 }

@@ -1,8 +1,8 @@
 // The one comment on an issue. A stranger may have led the story's agents and may read this, so it is made of fixed
 // words, counts and ids. The one exception is a blocked story's reason, where the issue is not public.
 
-import { createHash } from "node:crypto";
 import * as z from "zod";
+import { sha256 } from "../../base/hash.ts";
 import { bullets, count, oneLine, paragraphs, parseJson, plain } from "../../base/text.ts";
 import type { Progress } from "../../workflow/progress.ts";
 import { newTestsInWords } from "../../workflow/proof.ts";
@@ -64,7 +64,7 @@ export function phaseOf(story: Story): string {
   if (story.status === "uat" && !queueOf(story)) return "landed";
   if (!isBlocked(story)) return "working";
   // An answer joins the feedback, so the same question after it is another phase.
-  return createHash("sha256").update(`${story.blockedReason}\0${story.reviewFeedback}`).digest("hex").slice(0, 12);
+  return sha256(`${story.blockedReason}\0${story.reviewFeedback}`, 12);
 }
 
 /** Words a story's standing. A checkout that has no record of a landed story keeps the evidence of the `earlier` text. */

@@ -1,7 +1,8 @@
 // Reads what is new in logs that others write: Claude Code's transcript for what the agent said, git's reflog for its commits.
+
 import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { readText } from "../../record/read.ts";
+import { tryReadText } from "../../base/files.ts";
 import { type Usage, usageOf } from "../../workflow/cost.ts";
 import { type Fields, fieldsOf, parseFields, textOf } from "./input.ts";
 
@@ -30,7 +31,7 @@ type Commits = { commits: string[]; offset: number };
 
 /** The commits that the reflog has gained since the byte `offset`. With no `offset`, it only finds the log's end. */
 export function commitsAfter(root: string, offset?: number, env = process.env): Commits {
-  const linked = /^gitdir: (.+)/.exec(readText(join(root, ".git")) ?? "")?.[1];
+  const linked = /^gitdir: (.+)/.exec(tryReadText(join(root, ".git")) ?? "")?.[1];
   const gitDir = resolve(root, linked ?? ".git");
   if (existsSync(join(gitDir, "reftable"))) return commitsInReftable(root, offset, env);
   const reflog = join(gitDir, "logs", "HEAD");

@@ -1,6 +1,6 @@
 // The demo's model. It keeps no state: each answer follows from the request alone, so the operator may interrupt at will.
 
-import { createHash } from "node:crypto";
+import { sha256 } from "../../base/hash.ts";
 import { oneLine } from "../../base/text.ts";
 import { ROLES, type RoleName } from "../../workflow/role.ts";
 import { type ModelRequest, type Reply, textOf, toolResultsOf } from "./model-server.ts";
@@ -57,7 +57,7 @@ const engineer: Script = (seen) => {
  * something.
  */
 function leaveNote({ story, brief }: Seen, subject: string): Step[] {
-  const path = `${NOTES}${story || "request"}-${createHash("sha256").update(brief).digest("hex").slice(0, 6)}.md`;
+  const path = `${NOTES}${story || "request"}-${sha256(brief, 6)}.md`;
   const summary = `${STAND_IN} that ${subject} asks for: ${oneLine(requestIn(brief), 200)}`;
   return [
     step(summary, write(path, `${summary}\n`)),

@@ -1,11 +1,12 @@
 // What a reply to a notification can settle. The notification's last line names its subject and the version that it is
 // about. Discord hands that back with a reply, so nothing is stored, and no kill can part the two.
-import { createHash } from "node:crypto";
+
 import { closeEpics } from "../../backlog/accept.ts";
 import { sendForRework } from "../../backlog/feedback.ts";
 import type { BacklogFile } from "../../backlog/file.ts";
 import { answerQuestion, readQuestions } from "../../backlog/questions.ts";
 import { UserError } from "../../base/errors.ts";
+import { sha256 } from "../../base/hash.ts";
 import type { RecordPaths } from "../../record/paths.ts";
 import { readProgress } from "../../record/story-store.ts";
 import { accept, unblock } from "../../workflow/edits.ts";
@@ -64,7 +65,7 @@ export function questionSubject({ agentFolder }: SubjectParts, id: string): Subj
 }
 
 function subjectOf(kind: Subject["kind"], id: string, ...facts: unknown[]): Subject {
-  return { kind, id, version: createHash("sha256").update(JSON.stringify(facts)).digest("hex").slice(0, 10) };
+  return { kind, id, version: sha256(JSON.stringify(facts), 10) };
 }
 
 /**

@@ -4,7 +4,7 @@ import { withTemporaryChanges } from "../../git/checkpoint.ts";
 import { writeFork } from "../../git/fork.ts";
 import { mergeCommits } from "../../git/merge.ts";
 import { keepCommit, keepOthersCommits } from "../../git/ownership.ts";
-import { updateSubmodules } from "../../git/worktree.ts";
+import { updateSubmodules } from "../../git/worktree-lifecycle.ts";
 import { saveWork, sayKept } from "../../workspace/saving.ts";
 import type { StoryContext } from "../../workspace/workspace.ts";
 import { unpack } from "../files.ts";

@@ -1,8 +1,8 @@
 // The loop's side of a hive: sends stages and checks to workers, and takes in what comes back.
 
-import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import { EXIT, UserError, unlessItFails } from "../../base/errors.ts";
+import { sha256 } from "../../base/hash.ts";
 import { listing } from "../../base/text.ts";
 import type { Hive, HiveParts, HiveResult } from "../../coordinator/hive.ts";
 import { askedOf, type StageHost, type StageInput } from "../../stage/boundary.ts";
@@ -302,9 +302,7 @@ function ended(outcome: Outcome): HiveResult {
 
 /** Returns a hash of what a stage was asked to do. */
 function digestOf({ stage, story }: StageInput): string {
-  return createHash("sha256")
-    .update(JSON.stringify([stage, askedOf(story), wordingOf(story)]))
-    .digest("hex");
+  return sha256(JSON.stringify([stage, askedOf(story), wordingOf(story)]));
 }
 
 /** Whether a file in a story's folders is one that agents may read, and not hidden or the loop's own state. */

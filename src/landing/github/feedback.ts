@@ -1,7 +1,7 @@
 // Carries red CI and review threads to the engineer, and resolves the threads once the answer is pushed.
 
-import { createHash } from "node:crypto";
 import { union } from "../../base/collections.ts";
+import { sha256 } from "../../base/hash.ts";
 import type { Check } from "../../github/checks.ts";
 import type { Faults, PullRequest, Sent } from "../../github/pull-request.ts";
 import { heededIn } from "../../github/pull-request.ts";
@@ -67,7 +67,5 @@ export async function resolveFixedThreads(
 /** Returns a hash of what was sent that is the same for the same edits, on whichever commit of the base. */
 async function changeIn({ checkout: { repository } }: GitHubConnection, { parent, commit }: Sent): Promise<string> {
   const patch = await repository.git.run(["diff-tree", "-p", "--binary", "--unified=0", parent, commit]);
-  return createHash("sha256")
-    .update(patch.replace(/^(?:@@|index) .*/gm, ""))
-    .digest("hex");
+  return sha256(patch.replace(/^(?:@@|index) .*/gm, ""));
 }

@@ -1,10 +1,9 @@
 // Tells from a command's output whether the sandbox was in its way, and names the key that would allow it. A hint needs
 // more than those words: the file must exist outside, the port be served there, the proxy have refused.
 
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { unlessItFails } from "../../base/errors.ts";
-import { isInside } from "../../base/files.ts";
+import { isInside, tryReadText } from "../../base/files.ts";
 import { escapeRegExp, plain } from "../../base/text.ts";
 import type { SandboxConfig } from "../../workflow/config.ts";
 import { accessTo, type Layout } from "./confiner.ts";
@@ -140,6 +139,6 @@ function shown(path: string, user: UserFolders): string {
 
 /** The ports on which something listens outside, as Linux lists them. */
 function servedPorts(): number[] {
-  const table = ["tcp", "tcp6"].map((name) => unlessItFails(() => readFileSync(`/proc/net/${name}`, "utf8"))).join("");
+  const table = ["tcp", "tcp6"].map((name) => tryReadText(`/proc/net/${name}`)).join("");
   return [...table.matchAll(/:([0-9A-F]{4}) 0+:0000 0A /g)].map(([, port = ""]) => Number.parseInt(port, 16));
 }

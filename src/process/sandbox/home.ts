@@ -1,11 +1,10 @@
 // A story's own home folder. It holds links to what the story may use of the user's, so that nothing is mounted in a
 // folder that commands can write.
 
-import { lstatSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { unlessItFails } from "../../base/errors.ts";
-import { isInside, removeAll } from "../../base/files.ts";
+import { isInside, removeAll, tryReadText } from "../../base/files.ts";
 import { parseJson } from "../../base/text.ts";
 
 /** What a home starts with, each by its place in it. A link beats whatever lies at or below its place. */
@@ -26,7 +25,7 @@ export function furnishHome(folder: string, { links, files }: Furnishing): void 
     ...Object.entries(links).map(([place, link]): [string, Entry] => [place, { link }]),
   ];
   const wanted = Object.fromEntries(entries.filter(([place]) => !isBelowLink(place)));
-  const before: Record<string, Entry> = Object(parseJson(unlessItFails(() => readFileSync(note, "utf8")) ?? ""));
+  const before: Record<string, Entry> = Object(parseJson(tryReadText(note) ?? ""));
   const changed = Object.keys({ ...before, ...wanted }).filter(
     (place) => !isDeepStrictEqual(before[place], wanted[place]),
   );

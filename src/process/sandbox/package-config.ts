@@ -1,8 +1,7 @@
 // Reads the user's package configuration: for the registries and the proxy that it names, and for a copy without logins.
 
-import { readFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { unlessItFails } from "../../base/errors.ts";
+import { tryReadText } from "../../base/files.ts";
 import type { Environment } from "../child.ts";
 import type { UserFolders } from "./user-folders.ts";
 
@@ -50,7 +49,7 @@ export interface PackageConfig {
 
 /** `checkout` is the operator's. A worktree's own configuration allows nothing, since an agent can write it. */
 export function readPackageConfig(user: UserFolders, checkout: string, env: Environment): PackageConfig {
-  const read = (path: string) => unlessItFails(() => readFileSync(path, "utf8")) ?? "";
+  const read = (path: string) => tryReadText(path) ?? "";
   const own = IN_HOME.map((place) => [place, read(user.find(place))] as const).filter(([, text]) => text !== "");
   const others = [...IN_PROJECT.map((name) => join(checkout, name)), ...IN_SYSTEM].map(read);
   const texts = [...own.map(([, text]) => text), ...others];

@@ -1,18 +1,10 @@
 // A repository that stands in for a worktree's real one. It borrows the objects and the tags, and has an index,
 // branches and settings of its own. So `git add` and hook installers work, and nothing that they write is kept.
 
-import {
-  copyFileSync,
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { copyFileSync, cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
 import { EXIT, UserError, unlessItFails } from "../../base/errors.ts";
+import { tryReadText } from "../../base/files.ts";
 import type { Shell } from "../shell.ts";
 import { withoutUserInfo } from "./package-config.ts";
 
@@ -106,7 +98,7 @@ function copyBranches(from: string, to: string): void {
 
 /** An object store, and those that it borrows from in turn. */
 function withAlternates(objects: string): string[] {
-  const lines = unlessItFails(() => readFileSync(join(objects, "info/alternates"), "utf8"))?.split("\n") ?? [];
+  const lines = tryReadText(join(objects, "info/alternates"))?.split("\n") ?? [];
   return [
     objects,
     ...lines.filter((line) => /^[^#]/.test(line)).flatMap((line) => withAlternates(resolve(objects, line))),

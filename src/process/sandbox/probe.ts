@@ -1,9 +1,8 @@
 // Finds out whether the sandbox works on this machine, by running the real recipe and seeing a forbidden write fail.
 
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { unlessItFails } from "../../base/errors.ts";
-import { programOnPath } from "../../base/files.ts";
+import { programOnPath, tryReadText } from "../../base/files.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Environment } from "../child.ts";
 import { INTERPRETER, type Shell } from "../shell.ts";
@@ -65,7 +64,7 @@ export async function probe(shell: Shell, folder: string, platform = process.pla
 
 /** Whether the kernel refuses to mount an overlay twice, as two commands of one story would. It shows once one was made. */
 function hasExclusiveOverlays(): boolean {
-  return unlessItFails(() => readFileSync("/sys/module/overlay/parameters/index", "utf8").trim()) === "Y";
+  return tryReadText("/sys/module/overlay/parameters/index")?.trim() === "Y";
 }
 
 export function remedyOn(machine: Machine): string {

@@ -1,10 +1,10 @@
 // Keeps transcripts within their size limit. Sizes are logged as runs end, so that no old run folder is looked at.
+
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { sum } from "../../base/collections.ts";
-import { namesIn, writeAtomically } from "../../base/files.ts";
+import { namesIn, tryReadText, writeAtomically } from "../../base/files.ts";
 import { appendLine } from "../append.ts";
 import { ensureFolder, type RecordPaths } from "../paths.ts";
-import { readText } from "../read.ts";
 
 /** Counts the transcript of `run` as the newest, then removes the oldest that are over `limit` bytes and not in use. */
 export function pruneTranscripts(paths: RecordPaths, run: string, limit: number): void {
@@ -30,7 +30,7 @@ export function pruneTranscripts(paths: RecordPaths, run: string, limit: number)
 /** Each transcript's size by its run, oldest first. A run that is logged again has grown, and counts as newer. */
 function readSizes(paths: RecordPaths): Map<string, number> {
   const sizes = new Map<string, number>();
-  for (const [, bytes, run = ""] of readText(paths.transcriptSizes)?.matchAll(/^(\d+) ([^./\n][^/\n]*)$/gm) ?? []) {
+  for (const [, bytes, run = ""] of tryReadText(paths.transcriptSizes)?.matchAll(/^(\d+) ([^./\n][^/\n]*)$/gm) ?? []) {
     sizes.delete(run);
     if (Number(bytes) > 0) sizes.set(run, Number(bytes));
   }

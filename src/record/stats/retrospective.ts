@@ -1,15 +1,15 @@
 // A finished milestone's retrospective, made from the journal by code alone.
+
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { sum } from "../../base/collections.ts";
-import { writeAtomically } from "../../base/files.ts";
+import { tryReadText, writeAtomically } from "../../base/files.ts";
 import { count, dollars, slug } from "../../base/text.ts";
 import type { Group } from "../../workflow/epics.ts";
 import type { EventOf } from "../../workflow/event.ts";
 import { inline, list, page, section } from "../audit/markdown.ts";
 import { readJournal } from "../journal.ts";
 import type { RecordPaths } from "../paths.ts";
-import { readText } from "../read.ts";
 import { isRejection, JournalDigest } from "./digest.ts";
 import { figuresOf, rowOf } from "./stats.ts";
 import { figureRows, storyTable } from "./tables.ts";
@@ -97,7 +97,7 @@ function fileFor(folder: string, name: string): string {
   const words = slug(name, LONGEST_NAME) || "milestone";
   for (let number = 1; ; number++) {
     const file = join(folder, `${words}${number > 1 ? `-${number}` : ""}.md`);
-    const text = readText(file);
+    const text = tryReadText(file);
     if (text === undefined || text.split(/\r?\n/, 1)[0] === `# ${titleOf(name)}`) return file;
   }
 }

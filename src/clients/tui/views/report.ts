@@ -2,10 +2,11 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { tryReadText } from "../../../base/files.ts";
 import { count, dollars } from "../../../base/text.ts";
 import { readDelegated } from "../../../record/audit/task-folder.ts";
 import type { RecordPaths } from "../../../record/paths.ts";
-import { readText, readTimeline } from "../../../record/read.ts";
+import { readTimeline } from "../../../record/read.ts";
 import { readProgress } from "../../../record/story-store.ts";
 import { progressInWords } from "../../../workflow/epics.ts";
 import type { Delegated } from "../../../workflow/event.ts";
@@ -112,7 +113,7 @@ function waitingPlan({ planning }: Progress, file: string, facts: string[]): Blo
   return [
     ...section("The plan's reviewer still objects", prose(planning?.objection), "yellow"),
     EMPTY_LINE,
-    ...prose(readText(file) ?? `${file} is gone. Ask for a change to have it written again.`),
+    ...prose(tryReadText(file) ?? `${file} is gone. Ask for a change to have it written again.`),
     ...section("So far", soFar),
   ];
 }
