@@ -81,6 +81,11 @@ const **x** = 1;
     const arrows = ">".repeat(19_000);
     expect(texts(markdown(arrows, 80)).join("")).toBe(arrows);
   });
+
+  test.each(["*", "-*a", "[a]("])("a paragraph full of %s is not parsed, which would take seconds", (mark) => {
+    const text = `**bold**${mark.repeat(4000)}`;
+    expect(texts(markdown(text, 80)).join("")).toBe(text);
+  });
 });
 
 describe("colours", () => {

@@ -4,15 +4,25 @@ import { plain } from "../../../base/text.ts";
 import { fit, joined, type Line, lineWidth, type Style, span, styled } from "./line.ts";
 import { hang, marked, wrap, wrapText } from "./wrap.ts";
 
-/** A longer text is not parsed, since that can take quadratic time. */
+/** The parser looks for the end of each mark, so a long text or a paragraph full of marks could hold the screen for seconds. */
 const LONGEST = 20_000;
+const MOST_IN_A_PARAGRAPH: [mark: RegExp, most: number][] = [
+  [/(?<![a-z\d])[*_]/gi, 500],
+  [/\]\(/g, 100],
+];
 /** In less room than this, a block is shown as it was written. */
 const NARROWEST = 8;
 
-/** Lays Markdown out as styled lines. Text that is too long, or nests more deeply than the stack allows, stays plain. */
+/** Lays Markdown out as styled lines. Text that is too costly to parse, or nests more deeply than the stack allows, stays plain. */
 export function markdown(text: string, width: number): Line[] {
-  if (text.length > LONGEST) return wrapText(text, width);
+  if (isTooCostly(text)) return wrapText(text, width);
   return unlessItFails(() => blocks(new Lexer({ gfm: true }).lex(plain(text)), width, true)) ?? wrapText(text, width);
+}
+
+function isTooCostly(text: string): boolean {
+  const isCrowded = (part: string) =>
+    MOST_IN_A_PARAGRAPH.some(([mark, most]) => (part.match(mark)?.length ?? 0) > most);
+  return text.length > LONGEST || text.split(/\n\s*\n/).some(isCrowded);
 }
 
 function blocks(tokens: Token[], width: number, spaced: boolean): Line[] {
