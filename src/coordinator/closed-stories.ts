@@ -8,7 +8,7 @@ import { readFork } from "../git/fork.ts";
 import { branchRef } from "../git/git.ts";
 import { checkedOutAt, keptBranches, othersCommits } from "../git/ownership.ts";
 import { findTip, tipOf } from "../git/repository.ts";
-import { unsavedFiles } from "../git/untracked.ts";
+import { hasUnsavedFiles } from "../git/untracked.ts";
 import { findWorktree, placeOf } from "../git/worktree-folders.ts";
 import { awayReason } from "../landing/checkout.ts";
 import { inspectState } from "../record/story-store.ts";
@@ -145,7 +145,7 @@ export class ClosedStories {
       const why = statuses.has(id) ? "closed" : "no longer in the backlog";
       const folder = worktree && existsSync(worktree) ? worktree : undefined;
       const whole = folder && findWorktree(repository, folder, id);
-      const isUnsaved = !!whole && (await unsavedFiles(whole)).length > 0;
+      const isUnsaved = !!whole && (await hasUnsavedFiles(whole));
       if (folder || branches.length > 0) found.push({ id, why, worktree: folder, isUnsaved, branches });
     }
     return found;

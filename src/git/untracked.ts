@@ -50,10 +50,11 @@ export async function unsavedFiles(worktree: Worktree, edits?: string[]): Promis
   return [...new Set(await worktree.git.list(args))].filter((path) => !isAsCheckedOut(path));
 }
 
-/** Whether there are any such files. A status is the quicker way to learn that there are none. */
+/** Whether there are any such files, or staged ones. A status is the quicker way to learn that there are none. */
 export async function hasUnsavedFiles(worktree: Worktree): Promise<boolean> {
-  const isClean = (await statusOf(worktree)).every((entry) => entry.startsWith("#"));
-  return !isClean && (await unsavedFiles(worktree)).length > 0;
+  const changes = (await statusOf(worktree)).filter((entry) => !entry.startsWith("#"));
+  const isStaged = changes.some((entry) => /^1 [^.]/.test(entry));
+  return isStaged || (changes.length > 0 && (await unsavedFiles(worktree)).length > 0);
 }
 
 /**

@@ -57,6 +57,16 @@ test("clean keeps a person's commits and unsaved changes, and does nothing from 
   expect(project.git("show", `${branches().at(-1)}:c.js`)).toBe("mine");
 });
 
+test("clean keeps an edit that is only staged", async () => {
+  const { project, worktree, closed } = await built();
+  project.sh('cd "$1"; echo mine > c.js; git add c.js', worktree);
+  editStories(project, (stories) => stories.pop());
+
+  expect(await closed.clean()).toContain("unsaved changes");
+  const aside = readdirSync(dirname(worktree)).find((name) => name.startsWith("S-001.unsaved"));
+  expect(existsSync(join(dirname(worktree), aside, "c.js"))).toBe(true);
+});
+
 test("a story that needs no change says how to close it, and so does accept", async () => {
   const { run, parts } = await stagedStory({ [ENGINEER]: [completes()] });
   await run("implement");
