@@ -8,7 +8,7 @@ import { AS_THE_LOOP, keepOthersCommits } from "./ownership.ts";
 import { isPrivate } from "./private-files.ts";
 import { committable, findTip } from "./repository.ts";
 import { editsSince, isMerging, noteClean } from "./status.ts";
-import { committableChanges, generatedPatterns } from "./untracked.ts";
+import { committableChanges, generatedPatterns, noteAsCheckedOut } from "./untracked.ts";
 import type { Worktree } from "./worktree.ts";
 
 export interface CheckpointOptions {
@@ -131,4 +131,6 @@ async function undoChanges(worktree: Worktree, within: string | undefined, onlyG
   if (isCommitted && (await git.attempt(["read-tree", "-m", "-u", detachedAt, target])).ok) return;
   await git.run(["reset", "--quiet", "--hard", "HEAD", "--"]);
   await git.run(["clean", "--quiet", "--force", "--force", "-d", ...generatedPatterns(worktree)]);
+  // A merge may have brought files that no reset makes clean.
+  if (onlyGitRan) await noteAsCheckedOut(worktree);
 }

@@ -74,14 +74,15 @@ export async function committableChanges(worktree: Worktree, edits?: string[]): 
 }
 
 /**
- * Notes the files that look changed in a new worktree, so that they do not count as work. Git calls a file modified
- * whose committed line ends contradict its attributes.
+ * Notes the files that look changed although git has just written them, so that they do not count as work. Git calls a
+ * file modified whose committed line ends contradict its attributes.
  */
 export async function noteAsCheckedOut(worktree: Worktree): Promise<void> {
   const edits = (await statusOf(worktree)).filter((entry) => !entry.startsWith("#"));
   const files = edits.length > 0 ? await unsavedFiles(worktree, edits) : [];
-  if (files.length > 0)
-    worktree.note({ asCheckedOut: Object.fromEntries(files.map((path) => [path, fingerprint(worktree, path)])) });
+  if (files.length === 0) return;
+  const found = Object.fromEntries(files.map((path) => [path, fingerprint(worktree, path)]));
+  worktree.note({ asCheckedOut: { ...worktree.notes.asCheckedOut, ...found } });
 }
 
 /** Notes the files that `copy` lists. What was noted before stays, since the worktree may still hold that. */

@@ -8,8 +8,6 @@ import type { CommitPlan } from "../git/commit.ts";
 import { buildCommit } from "../git/commit.ts";
 import { changeId } from "../git/diff.ts";
 import { noteTrailers } from "../git/history.ts";
-import { wasJustClean } from "../git/status.ts";
-import { hasUnsavedFiles } from "../git/untracked.ts";
 import { landingHold } from "../workflow/approval.ts";
 import type { Config } from "../workflow/config.ts";
 import { HoldError } from "../workflow/hold.ts";
@@ -21,7 +19,7 @@ import { hasPassedQa } from "../workflow/stages.ts";
 import type { Story } from "../workflow/story.ts";
 import { runHook } from "../workspace/commit-hook.ts";
 import type { LoopFiles } from "../workspace/loop-files.ts";
-import { leaveToOperator, noticeNewCommits } from "../workspace/operator-edits.ts";
+import { keepEditsSince, leaveToOperator, noticeNewCommits } from "../workspace/operator-edits.ts";
 import { checkTree, heldForChecks } from "../workspace/verify.ts";
 import type { CommandContext, StoryContext } from "../workspace/workspace.ts";
 import type { Workspaces } from "../workspace/workspaces.ts";
@@ -55,13 +53,17 @@ export async function whileLanding(
   }
 }
 
-/** Once the checks have passed, returns the hold on a story that may not land until a person approves it as it now is. */
+/**
+ * Once the checks have passed, returns the outcome for a story that lacks an approval as it now is: the judges', because the
+ * operator has edited it meanwhile, or a person's.
+ */
 export async function heldForApproval(
   context: StoryContext,
   story: Story,
   config: Config,
 ): Promise<Outcome | undefined> {
   const { worktree, baseCommit, log } = context;
+  if (await keepEditsSince(context, await worktree.tip())) return { type: "interrupted" };
   const change =
     config.landApproval === "ask" ? await changeId(worktree.git, baseCommit, await worktree.tip()) : undefined;
   const id = change && sha256(JSON.stringify([wordingOf(story), change]));
@@ -79,10 +81,7 @@ export async function commitStory<Built extends Committed>(
   { story, backlog }: { story: Story; backlog: BacklogFile },
   commit: () => Promise<Built | HookRefusal>,
 ): Promise<Built | Outcome> {
-  const { worktree } = context;
-  // The next step takes them up as the operator's edits.
-  if (!(await wasJustClean(worktree)) && (await hasUnsavedFiles(worktree))) return { type: "interrupted" };
-  const built = await withTemporaryChanges(worktree, async (): Promise<Built | Outcome> => {
+  const built = await withTemporaryChanges(context.worktree, async (): Promise<Built | Outcome> => {
     const made = await commit();
     if ("refusal" in made) return { type: "hook_refused", output: made.refusal };
     return (made.rewritten.length > 0 && ((await checkTree(context)) ?? heldForChecks(context))) || made;

@@ -54,14 +54,20 @@ export async function leaveToOperator({ worktree, log }: StoryContext): Promise<
 
 /** Keeps whatever differs from how the last stage left the worktree, committed or not. */
 export async function keepEditsBetweenStages(context: StoryContext): Promise<void> {
+  const { worktree } = context;
+  await keepEditsSince(context, worktree.notes.leftAt ?? (await worktree.tip()));
+}
+
+/** Keeps whatever differs from the commit `from` as the operator's edits, and says whether there were any. */
+export async function keepEditsSince(context: StoryContext, from: string): Promise<boolean> {
   const { worktree, log } = context;
-  const from = worktree.notes.leftAt ?? (await worktree.tip());
   if (!(await wasJustClean(worktree))) await saveWork(context, "everything");
   const to = await worktree.tip();
   const files = from === to ? [] : await worktree.git.changedFiles(from, to);
   // A judge's verdict that waited to be applied is about other code.
   if (files.length > 0 && log.state.underway?.stage !== "implement") await log.record({ type: "verdict_voided" });
   await noteEdits(context, files);
+  return files.length > 0;
 }
 
 /**

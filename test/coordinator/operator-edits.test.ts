@@ -126,7 +126,10 @@ test("an edit while the checks still run stays, since they run elsewhere", async
   expect(project.onBase("a.js")).toBe("v2");
 });
 
-test("an edit during a landing's checks is judged and lands, though nobody paused", async () => {
+test.each([
+  ["an edit", "true"],
+  ["a staged edit", "git add a.js"],
+])("%s during a landing's checks is judged and lands, though nobody paused", async (_name, stage) => {
   const slowAtLanding = `[ ! -e judged.test.js ] || { ${LINGERS}; }`;
   const project = newProject({ stories: [story("S-001", { status: "testing" })], config: { checks: [slowAtLanding] } });
   branchWith(project, "S-001", { "a.js": "v1" });
@@ -134,10 +137,12 @@ test("an edit during a landing's checks is judged and lands, though nobody pause
   const child = project.run("--ci", { model });
   await begun(project);
   edit(project, { "a.js": "v2" });
+  project.sh(`cd "$1"; ${stage}`, worktreeOf(project, "S-001"));
   letGo(project);
 
   expect((await child).exitCode).toBe(0);
   expect([project.onBase("a.js"), edited(project)]).toEqual(["v2", [["a.js"]]]);
+  expect(model.briefs(REVIEWER)).toEqual([expect.stringContaining("+v2")]);
 });
 
 test("an edit while setup still runs is saved as a patch, and the operator is told", async () => {

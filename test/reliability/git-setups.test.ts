@@ -3,9 +3,9 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { temporaryFolder } from "../support/environment.ts";
-import { ENGINEER, nearlyLanded, REVIEWER, worktreeOf } from "../support/loop.ts";
-import { completes, scriptedModel, writes } from "../support/model.ts";
-import { BACKLOG, newProject, story } from "../support/project.ts";
+import { ENGINEER, nearlyLanded, QA, REVIEWER, worktreeOf } from "../support/loop.ts";
+import { approves, completes, scriptedModel, writes } from "../support/model.ts";
+import { BACKLOG, COMMIT, newProject, story } from "../support/project.ts";
 
 test.each([
   ["no repository", (project) => rmSync(project.path(".git"), { recursive: true }), 1, "git init"],
@@ -136,6 +136,31 @@ test("submodules are there in a worktree, and an edit inside one blocks the stor
 
   expect(project.landed()).toEqual(["Add the library", "story(S-001): Title of S-001"]);
   expect(project.story("S-002").blocked_reason).toContain("the submodule vendor");
+});
+
+test("files that the base brings with line ends against their attributes are nobody's edits", async () => {
+  const project = nearlyLanded({ config: { checks: ["true"] }, files: { ".gitattributes": "* text\n" } });
+  const files = { "ralph.yaml": "checks: ['true']\r\n", "run.bat": "echo\r\n" };
+  const commitsAsTheyAre = () => {
+    project.write(files);
+    const add = 'git update-index --add --cacheinfo "100644,$(git hash-object -w --no-filters $file),$file"';
+    project.sh(`for file; do ${add}; done; ${COMMIT} Later`, ...Object.keys(files));
+  };
+  const model = await scriptedModel({ [QA]: [commitsAsTheyAre, approves()] });
+
+  const { exitCode, all } = await project.run("--ci --max-time 10s", { model });
+
+  expect([exitCode, project.landed().length, project.journal("landing.start").length], all).toEqual([0, 2, 1]);
+  expect(all).not.toMatch(/run\.bat|ralph\.yaml/);
+});
+
+test("a file that git can neither commit nor undo does not keep a story from landing", async () => {
+  const project = nearlyLanded({ config: { checks: ["true"] } });
+  const model = await scriptedModel({ [QA]: [[writes("git~1/a.txt", ""), writes("a.test.js", ""), approves()]] });
+
+  const { exitCode, all } = await project.run("--ci --max-time 10s", { model });
+
+  expect([exitCode, project.landed().length, project.journal("landing.start").length], all).toEqual([0, 1, 1]);
 });
 
 test("a fast-forward that fails halfway is taken back, and its files are never called the operator's", async () => {
