@@ -1,8 +1,9 @@
 // Tells whether a project's commands need Docker, which cannot be reached from the sandbox.
 import type { ProjectCommands } from "../../workflow/config.ts";
 import { folderAt } from "../folder.ts";
-import { reachedBy, wordsOf } from "./scripts.ts";
+import { reachedBy } from "./scripts.ts";
 
+const WORD = /[\w./:-]+/g;
 const RUNS_CONTAINERS = /(?<![\w./-])(docker|docker-compose|podman)\s+[a-z-]/;
 const STARTS_CONTAINERS = /testcontainers|dockertest|pytest-docker/i;
 const MANIFESTS = `package.json pyproject.toml requirements.txt requirements-dev.txt go.mod Cargo.toml pom.xml
@@ -11,12 +12,16 @@ const MANIFESTS = `package.json pyproject.toml requirements.txt requirements-dev
 /** Returns the command or the manifest that shows it, if they do. */
 export function whatNeedsDocker(root: string, { setup, checks }: ProjectCommands): string | undefined {
   const { read } = folderAt(root);
-  // A script in another language cannot be followed, but may start a container itself.
-  const scriptsIn = (command: string) =>
-    wordsOf(command).flatMap((word) => (word.endsWith("sh") || read(word).startsWith("#!") ? read(word) : []));
-  const runsContainers = (text: string) => RUNS_CONTAINERS.test(text.replace(/(^|\s)#.*/g, ""));
-  const reachesDocker = (line: string) =>
-    reachedBy(line, root).some((command) => [command, ...scriptsIn(command)].some(runsContainers));
+  const seen = new Set<string>();
+  // Any program may start a script or a target that it is given by name, as `concurrently` and `poetry run` do.
+  const meaningsOf = (word: string) => [
+    ...(/^\w/.test(word) ? [`npm run ${word}`, `make ${word}`] : []),
+    word.endsWith("sh") || read(word).startsWith("#!") ? read(word) : "",
+  ];
+  const reachesDocker = (text: string): boolean =>
+    reachedBy(text, root, seen).some(
+      (command) => RUNS_CONTAINERS.test(command) || command.match(WORD)?.flatMap(meaningsOf).some(reachesDocker),
+    );
 
   const command = [setup ?? "", ...checks].find(reachesDocker);
   return command ? `\`${command}\`` : MANIFESTS.find((name) => STARTS_CONTAINERS.test(read(name)));
