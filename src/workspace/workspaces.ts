@@ -79,9 +79,10 @@ export class Workspaces {
     const found = findWorktree(pool.repository, known ?? join(pool.folder, id), id);
     const base = await this.baseCommit();
     const worktree = found ?? (await newWorktree(pool, id, { from: base, base, settings, emit }));
-    // When one stage follows straight on another, git need not look at every file again.
+    // When one stage follows straight on another, git need not look at every file again. Before a catch-up it must,
+    // since that undoes whatever is not saved.
     const status = this.opened.get(id)?.lastStatus;
-    if (found && status && !this.wasPausedSince(status.at)) found.lastStatus = status;
+    if (found?.fork === base && status && !this.wasPausedSince(status.at)) found.lastStatus = status;
     this.opened.set(id, worktree);
     await notePrivateFiles(worktree, settings().config.copy);
     await log.record({ type: "worktree_opened", path: (found && known) || join(pool.folder, id) });

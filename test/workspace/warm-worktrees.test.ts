@@ -10,7 +10,7 @@ import { openProject } from "../../src/project/locate.ts";
 import { inCleanCheckout } from "../../src/workspace/checks.ts";
 import { noteIgnoredFiles, setIgnoredFilesAside } from "../../src/workspace/ignored-files.ts";
 import { saveWork } from "../../src/workspace/saving.ts";
-import { prepare } from "../../src/workspace/verify.ts";
+import { keepUpWithBase, prepare } from "../../src/workspace/verify.ts";
 import { newProject } from "../support/project.ts";
 
 const FILES = { ".gitignore": "node_modules\ndist\n*.local\n", "src/a.js": "good\n", "package-lock.json": "1" };
@@ -175,6 +175,21 @@ test.each([
   await workspaces.open("S-001", "review");
 
   expect(launch.mock.calls.filter(([, args]) => args.includes("status"))).toHaveLength(looks);
+});
+
+test("an edit just after a stage outlasts the next one's catch-up with the base", async () => {
+  const { project, parts, open, runIn } = await shop();
+  parts.workspaces.wasPausedSince = () => false;
+  const context = await open("S-001");
+  project.commit("Later", { "later.js": "" });
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  await saveWork(context, "everything");
+  runIn(context.worktree, "echo mine > src/a.js");
+
+  await keepUpWithBase(await parts.workspaces.open("S-001", "review"));
+
+  expect(readFileSync(join(context.worktree.path, "src/a.js"), "utf8")).toBe("mine\n");
 });
 
 test("what setup makes after an agent has worked serves no other story", async () => {
