@@ -38,6 +38,15 @@ export const baseUrl = scalar("Give an address that starts with https:// or http
   /^https?:\/\//i.test(text) && URL.canParse(text) ? text : undefined,
 );
 
+/** An address to which the gateway adds only the agent's own path. A login or a query may be secret, so it is not printed. */
+const providerUrl = shaped(
+  z.preprocess((value, context) => {
+    if (typeof value !== "string" || !/^[^/]*(\/\/[^/]*)?@|[?#]/.test(value)) return value;
+    return refuse(context, "…", "Give the address without a login, ? or #, and name the key's variable under `env`.");
+  }, baseUrl),
+  () => ({ type: ["string"] }),
+);
+
 const variable = scalar("Give a variable's name, such as OPENAI_BASE_URL.", (text) => /^[A-Za-z_]\w*$/.exec(text)?.[0]);
 
 const word = scalar("Give one text.", (text) => text, { type: ["string", "number", "boolean"] });
@@ -59,7 +68,7 @@ const backend = fields(
     env: listOf(keyEnv).describe("The variables that hold its keys, which are kept from the story's commands."),
     provider: fields(
       {
-        url: baseUrl.describe("Its provider's address, as the agent would be given it."),
+        url: providerUrl.describe("Its provider's address, as the agent would be given it."),
         variable: variable.describe("The variable from which the agent takes that address."),
       },
       "refuse",
@@ -84,7 +93,7 @@ export const backends = mappingOf(backend, NAME, NAME_RULE);
 
 /** A fault for each entry of `backends` that cannot work. */
 export function backendFaults(entries: Config["backends"]): Fault[] {
-  return Object.entries(entries).flatMap(([name, { command, provider }]) => {
+  return Object.entries(entries).flatMap(([name, { command, env, provider }]) => {
     const fault = (remedy: string) => ({
       path: ["backends", name],
       message: `The config has backends.${name}. ${remedy}`,
@@ -92,6 +101,10 @@ export function backendFaults(entries: Config["backends"]): Fault[] {
     if (name === AUTO.name) return fault("That name is taken, so choose another.");
     if (traitsOf(name).usesClaudeModels) return fault("That back end is set up by `models` and `api`, so remove this.");
     if (isBuiltIn(name) && provider) return fault("Its commands never get its key, so remove `provider`.");
+    if (provider && env.every((key) => key === provider.variable))
+      return fault(
+        "Its `provider` has no key to guard: `env` must name the key's variable, and `variable` the address's.",
+      );
     return isBuiltIn(name) || command?.length ? [] : fault("Give its `command`, such as [my-agent, --acp].");
   });
 }

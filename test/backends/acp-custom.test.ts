@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { HAS_BUBBLEWRAP, withBubblewrap } from "../sandbox/world.ts";
 import { REPOSITORY, writeFiles } from "../support/environment.ts";
-import { ENGINEER, gate, REVIEWER } from "../support/loop.ts";
+import { ENGINEER, gate, REVIEWER, startLoop } from "../support/loop.ts";
 import { approves, calls, runs, says, scriptedModel, writes } from "../support/model.ts";
 import { jsonLines, newProject, story } from "../support/project.ts";
 
@@ -121,6 +121,23 @@ test.for(["off", "required"])(
   },
 );
 
+test.each([undefined, ""])("with its provider named and the key %j, it is not started", async (MINE_KEY) => {
+  const project = shop({ command: ["false"], provider: { url: "http://127.0.0.1/v1", variable: "MINE_URL" } });
+
+  const { exitCode, all } = await project.run("--ci", { env: { MINE_KEY } });
+
+  expect([exitCode, all]).toEqual([1, expect.stringContaining("mine has no key for its provider. Export MINE_KEY")]);
+});
+
+test("if it reads its provider's address from another variable, the wait says so", async () => {
+  const model = await scriptedModel();
+  const project = shop({ provider: { url: model.url, variable: "MINE_ADDRESS" } });
+
+  await startLoop(project, { env: { MINE_KEY: KEY } }, "--ci --json");
+
+  await expect.poll(() => project.journal("provider.wait")[0]?.reason).toContain("reads the `variable`");
+});
+
 test("the cost that it reports meets the story's limit", async () => {
   const project = shop({ command: [...AGENT, "--dollars"], limits: { story_cost: 2.5 } });
   const model = await scriptedModel({ [ENGINEER]: [[1, 2, 3, 4, 5, 6].map((n) => writes(`${n}.js`, ""))] });
@@ -191,7 +208,7 @@ test("a cost that it does not report is unknown everywhere, and never zero", asy
 
 test.each([
   ["a login", AGENT, { MINE_KEY: KEY }, 0, /mine is 1\.2\.3[\s\S]*unguarded[\s\S]*given MINE_KEY.*provider/],
-  ["no login", AGENT, {}, 1, /mine is not logged in.*`backends\.mine\.env`/],
+  ["no login", AGENT, {}, 1, /mine is not logged in.*Export MINE_KEY.*`backends\.mine\.env`/],
   ["a program that ends", ["sh", "-c", "echo no such flag >&2; exit 2"], {}, 1, /exit code 2: no such flag/],
 ])("doctor tells of %s", async (_, command, env, exit, words) => {
   const { exitCode, all } = await shop({ command, checks: [] }).run("doctor", { env });

@@ -4,6 +4,7 @@ import { createServer, request } from "node:http";
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
+import { diagnosis } from "../../src/agent/acp/custom-faults.ts";
 import { openKeyGateway } from "../../src/agent/acp/key-gateway.ts";
 
 const KEY = "dummy-$&-key-0123456789";
@@ -85,4 +86,33 @@ test("a provider that is down is named", async () => {
   const answer = await fetch(url);
 
   expect([answer.status, await answer.text()]).toEqual([502, expect.stringContaining(`${real.origin} could not be`)]);
+});
+
+const faulted = (kind) => ({ kind: "fault", fault: { kind, message: "It failed." } });
+const CRASHED = { kind: "crash", reason: "exit code 1" };
+
+test("a provider that is down is waited for only if it has answered in some run", async () => {
+  const real = await provider();
+  const [earlier, later] = [await gatewayTo(real), await gatewayTo(real)];
+  await fetch(earlier.url);
+  real.server.close().closeAllConnections();
+  await fetch(later.url);
+  const diagnose = diagnosis("mine");
+  const message = expect.stringMatching(/could not be reached: .*ECONNREFUSED.*`provider\.url`/);
+
+  expect(diagnose(faulted("outage"), later.traffic)).toMatchObject({ fault: { kind: "unreachable", message } });
+  expect(diagnose(CRASHED, later.traffic)).toEqual({ kind: "crash", reason: message });
+  expect(diagnose(CRASHED, earlier.traffic)).toEqual(CRASHED);
+  expect(diagnose(faulted("outage"), later.traffic)).toMatchObject({ fault: { kind: "outage", message } });
+});
+
+test("a failure points to `variable` if no request came, and to `url` after a 404", async () => {
+  const { url, traffic } = await gatewayTo(await provider());
+  const told = (end) => JSON.stringify(diagnosis("mine")(end, traffic));
+
+  expect(told(CRASHED)).toMatch(/`variable`.*exit code 1/);
+  expect(told(faulted("fatal"))).toMatch(/It failed.*`variable`/);
+  await fetch(url);
+  expect(told(faulted("fatal"))).toBe(JSON.stringify(faulted("fatal")));
+  expect(told(faulted("model"))).toContain("`backends.mine.provider.url`");
 });

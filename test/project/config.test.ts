@@ -115,6 +115,25 @@ test.each([
   expect(() => configOf(text)).toThrow(message);
 });
 
+const withProvider = (url, env = "[KEY]", name = "mine") =>
+  `backends:\n  ${name}:\n    command: a\n    env: ${env}\n    provider: { url: "${url}", variable: URL }\n`;
+
+test.each([
+  "https://me:secret@a.test/v1",
+  "me:secret@a.test",
+  "https://a.test/v1?key=secret",
+  "https://a.test/#secret",
+])("a provider at %s is refused, and not printed", (url) => {
+  expect(() => configOf(withProvider(url))).toThrow(/^(?!.*secret).*provider\.url.*without a login/s);
+});
+
+test("a provider needs a key to guard, and an agent that would otherwise hold it", () => {
+  const url = "https://a.test/run/@team";
+  expect(configOf(withProvider(url, "[KEY, URL]")).backends.mine.provider).toEqual({ url, variable: "URL" });
+  for (const env of ["[]", "[URL]"]) expect(() => configOf(withProvider(url, env))).toThrow("has no key to guard");
+  expect(() => configOf(withProvider(url, "[KEY]", "codex"))).toThrow("remove `provider`");
+});
+
 test("every fault is listed at once", () => {
   expect(() => configOf("bas: x\nlimits: { turn: 1, idle: x }\nbackend: y")).toThrow(/^(.*ralph.yaml:\d.*\n?){4}$/);
 });

@@ -2,7 +2,7 @@
 
 import { setTimeout as delay } from "node:timers/promises";
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
-import { UserError } from "../../base/errors.ts";
+import { EXIT, UserError } from "../../base/errors.ts";
 import { bullets, headAndTail, oneLine, paragraphs } from "../../base/text.ts";
 import type { StoryShell } from "../../process/sandbox/story-shell.ts";
 import type { ToolName } from "../../workflow/tool.ts";
@@ -11,6 +11,7 @@ import type { BackendOptions, OpenBackend, Permission } from "../backend.ts";
 import { drive } from "../program/driver.ts";
 import type { PromptEnd, SessionSetup } from "../program/session.ts";
 import { type AgentNames, probe } from "./connection.ts";
+import { diagnosis, loginRemedyOf } from "./custom-faults.ts";
 import { type StartedAgent, startAgent } from "./custom-start.ts";
 import { merged, outputOf, todosIn, translated } from "./own-calls.ts";
 import { AcpSession, type Launch } from "./session.ts";
@@ -23,9 +24,10 @@ const NEEDS: Record<string, ToolName[]> = { run_command: ["run_command"], edit_f
 export const openCustom: OpenBackend = async (options) => {
   const { name, pool } = options;
   const isConfined = Boolean((await pool?.sandbox.status())?.on);
-  const inSandbox = isConfined ? " In the sandbox, its login's files must be under `sandbox.read` too." : "";
-  const loginRemedy = `Sign in with its own command, or name its key's variable under \`backends.${name}.env\`.${inSandbox}`;
-  const names = { title: name, loginRemedy };
+  const names = { title: name, loginRemedy: loginRemedyOf(options, isConfined) };
+  if (options.settings.config.backends[name]?.provider && !Object.values(options.credentials).some(Boolean))
+    throw new UserError(`${name} has no key for its provider. ${names.loginRemedy}`, EXIT.failed);
+  const diagnose = diagnosis(name);
   const tryIn = (cwd?: string, shell?: StoryShell) => tryOut(names, options, cwd, shell);
   const version = await (pool && isConfined ? pool.sandbox.withEmptyFolder(tryIn) : tryIn());
   return {
@@ -34,7 +36,7 @@ export const openCustom: OpenBackend = async (options) => {
     billing: "unknown",
     payer: `whichever account ${name} uses`,
     notice: warningsOf(options, isConfined).join("\n") || undefined,
-    run: drive({ start: (setup) => new CustomSession(setup, names, options), keepsOwnTools: true }, options),
+    run: drive({ start: (setup) => new CustomSession(setup, names, options, diagnose), keepsOwnTools: true }, options),
   };
 };
 
@@ -90,6 +92,7 @@ class CustomSession extends AcpSession {
     setup: SessionSetup,
     names: AgentNames,
     private readonly options: BackendOptions,
+    private readonly diagnose: ReturnType<typeof diagnosis>,
   ) {
     super(setup, names);
   }
@@ -98,7 +101,8 @@ class CustomSession extends AcpSession {
     // The protocol has no system prompt.
     const whole = paragraphs(!this.hasSpoken && this.setup.system, text);
     this.hasSpoken = true;
-    const end = await super.prompt(whole);
+    // Without a meter the session has not opened, which is no fault of the provider.
+    const end = this.diagnose(await super.prompt(whole), this.meter && this.started?.traffic);
     for (const { known } of this.calls.values()) this.endCall({ ...known, status: "failed" });
     await this.admitted;
     const refusals = this.refusals.splice(0);

@@ -9,13 +9,23 @@ import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { messageOf } from "../../base/errors.ts";
 import { openNetwork } from "../../base/network.ts";
+import { oneLine } from "../../base/text.ts";
 import type { Environment } from "../../process/shell.ts";
 import type { ProviderSettings } from "../../workflow/config.ts";
+
+/** What has become of the agent's requests so far. */
+export interface Traffic {
+  hasAsked: boolean;
+  hasAnswer: boolean;
+  /** Why the latest request did not reach the provider, with the remedy. */
+  failure?: string;
+}
 
 export interface KeyGateway {
   port: number;
   /** What the agent gets: the gateway's address, and a stand-in for each key. They are worthless once it has closed. */
   variables: Environment;
+  traffic: Traffic;
   close(): void;
 }
 
@@ -31,8 +41,10 @@ export async function openKeyGateway(provider: ProviderSettings, keys: Environme
   const withKeys = (text: string) => pairs.reduce((all, { key, standIn }) => all.replace(standIn, () => key), text);
   const withStandIns = (text: string) => pairs.reduce((all, { key, standIn }) => all.replaceAll(key, standIn), text);
   const network = openNetwork();
+  const traffic: Traffic = { hasAsked: false, hasAnswer: false };
 
   async function passOn(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    traffic.hasAsked = true;
     const gone = new AbortController();
     response.once("close", () => gone.abort());
     const asked = new URL(request.url ?? "/", origin);
@@ -48,6 +60,8 @@ export async function openKeyGateway(provider: ProviderSettings, keys: Environme
       redirect: "manual",
       signal: gone.signal,
     });
+    traffic.hasAnswer = true;
+    traffic.failure = undefined;
 
     for (const [name, value] of answer.headers)
       if (!OF_CONNECTION.includes(name) && name !== "content-encoding") response.setHeader(name, withStandIns(value));
@@ -59,8 +73,10 @@ export async function openKeyGateway(provider: ProviderSettings, keys: Environme
 
   const server = createServer((request, response) =>
     passOn(request, response).catch((error) => {
-      if (response.headersSent) return void response.destroy();
-      const message = withStandIns(`${origin} could not be reached: ${messageOf(error.cause ?? error)}`);
+      if (response.headersSent || response.destroyed) return void response.destroy();
+      const cause = oneLine(withStandIns(messageOf(error.cause ?? error)), 200);
+      const message = `${origin} could not be reached: ${cause} (check the network, and \`provider.url\` in ralph.yaml)`;
+      traffic.failure = message;
       response.writeHead(502, { "content-type": "application/json" }).end(JSON.stringify({ error: { message } }));
     }),
   );
@@ -72,6 +88,7 @@ export async function openKeyGateway(provider: ProviderSettings, keys: Environme
       ...Object.fromEntries(pairs.map(({ name, standIn }) => [name, standIn])),
       [provider.variable]: `http://127.0.0.1:${port}${pathname.replace(/\/$/, "")}`,
     },
+    traffic,
     close() {
       server.close().closeAllConnections();
       void network.close();
