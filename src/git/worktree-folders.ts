@@ -2,8 +2,9 @@
 
 import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { union } from "../base/collections.ts";
 import { unlessItFails } from "../base/errors.ts";
-import { tryReadText } from "../base/files.ts";
+import { namesIn, tryReadText } from "../base/files.ts";
 import { lstatOf } from "./git.ts";
 import type { Repository } from "./repository.ts";
 import { Worktree } from "./worktree.ts";
@@ -49,4 +50,13 @@ export function belongsToAnother(repository: Repository, path: string): boolean 
   const link = tryReadText(join(path, ".git"))?.replace(/^gitdir:/, "");
   const gitDir = link && unlessItFails(() => realpathSync(resolve(path, link.trim())));
   return !!gitDir && folderOf(gitDir) === path && !gitDirsOf(repository).includes(gitDir);
+}
+
+/** Lists what lies in `folder`, and the worktrees that git still has there although a crash took their files away. */
+export function pathsIn(repository: Repository, folder: string): string[] {
+  const listed = gitDirsOf(repository).flatMap((gitDir) => folderOf(gitDir) ?? []);
+  return union(
+    namesIn(folder).map((name) => join(folder, name)),
+    listed.filter((path) => dirname(path) === folder),
+  );
 }

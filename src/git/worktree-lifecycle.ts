@@ -3,7 +3,7 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, symlinkSync, unlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { messageOf } from "../base/errors.ts";
-import { namesIn, removeAll, tryReadText } from "../base/files.ts";
+import { removeAll, tryReadText } from "../base/files.ts";
 import { readStored } from "../base/stored-json.ts";
 import { sandboxFolderOf } from "../process/sandbox/sandbox.ts";
 import { HoldError } from "../workflow/hold.ts";
@@ -13,7 +13,7 @@ import { branchLocks, clearStaleLocks } from "./locks.ts";
 import { findTip, type Repository } from "./repository.ts";
 import type { Notes } from "./worktree.ts";
 import { notesFile, Worktree } from "./worktree.ts";
-import { belongsToAnother, folderOf, gitDirOf, gitDirsOf, placeOf, WARM_PREFIX } from "./worktree-folders.ts";
+import { belongsToAnother, folderOf, gitDirOf, gitDirsOf, pathsIn, placeOf, WARM_PREFIX } from "./worktree-folders.ts";
 
 export interface WorktreePlan {
   branch: string;
@@ -149,7 +149,7 @@ function removeFolders(repository: Repository, link: string): void {
 
 /** Deletes the warm worktrees in `folder` that no story's link leads to. Whoever deleted that meant the worktree. */
 function removeUnlinked(repository: Repository, folder: string): void {
-  const paths = namesIn(folder).map((name) => join(folder, name));
+  const paths = pathsIn(repository, folder);
   const linked = paths.flatMap((path) => (placeOf(path) === path ? [] : placeOf(path)));
   for (const path of paths)
     if (basename(path).startsWith(WARM_PREFIX) && !linked.includes(path)) removeFolders(repository, path);

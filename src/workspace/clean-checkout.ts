@@ -1,12 +1,12 @@
 // The checkouts in which the checks that count run. One holds a commit, the `copy` files and what `setup` made of them.
 // No agent works there, and whatever a command leaves there, or in its sandbox's home and caches, is gone before the next use.
 
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { Changes } from "../base/changes.ts";
-import { namesIn } from "../base/files.ts";
 import { checkOutAnew } from "../git/pristine.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Worktree } from "../git/worktree.ts";
+import { pathsIn } from "../git/worktree-folders.ts";
 import { createDetachedWorktree, removeDetachedWorktree, updateSubmodules } from "../git/worktree-lifecycle.ts";
 import { copyInto } from "./copy.ts";
 import { noteInstallation, renew } from "./installation.ts";
@@ -89,8 +89,8 @@ export class CleanCheckouts {
 
   /** The folders of those that are not lent, with those that a killed loop left. */
   get idle(): string[] {
-    const paths = namesIn(this.folder).flatMap((name) => (name.startsWith(PREFIX) ? join(this.folder, name) : []));
-    return paths.filter((path) => !this.inUse.has(path));
+    const paths = pathsIn(this.repository, this.folder);
+    return paths.filter((path) => basename(path).startsWith(PREFIX) && !this.inUse.has(path));
   }
 
   /** Removes those, and makes spares of those whose state is known. */

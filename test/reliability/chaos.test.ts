@@ -90,10 +90,8 @@ async function runBacklog(ids, concurrency, moments, tally) {
   expect([...model.confirmedFiles].filter((path) => !project.has(path))).toEqual([]);
   expect(project.git("status", "--porcelain").split("\n")).toEqual(OWN_STATUS);
   expect(project.git("ls-files", "litter", "installed")).toBe("");
-  expect([
-    project.git("branch", "--format=%(refname:short)"),
-    project.git("worktree", "list").split("\n").length,
-  ]).toEqual(["main", 1]);
+  expect(project.git("branch", "--format=%(refname:short)")).toBe("main");
+  expect(project.git("worktree", "list").split("\n").slice(1)).toEqual([]);
   expect(
     readdirSync(project.path(".git"), { recursive: true }).filter((name) =>
       /(index|HEAD|main|packed-refs)\.lock$/.test(name),

@@ -327,6 +327,16 @@ test.each([
   expect([names(second.worktree), await world.inClean(second, names)]).toEqual([fresh, fresh]);
 });
 
+test("a clean checkout whose files a killed loop had just moved away is taken off git's list", async () => {
+  const world = await shop();
+  const path = await world.inClean(await world.open("S-001"), (checkout) => checkout.path);
+  rmSync(path, { recursive: true });
+
+  await (await openParts(openProject({ cwd: world.project.root }), world.project.env, () => {})).pool.clean.giveUp();
+
+  expect(world.project.git("worktree", "list")).not.toContain(path);
+});
+
 test("no more are kept than stories run at once, and `clean` removes those", async () => {
   const { project, open, parts, inClean } = await shop({ concurrency: 2 });
   const ids = ["S-001", "S-002", "S-003", "S-004"];
