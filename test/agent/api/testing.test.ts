@@ -158,6 +158,14 @@ test.each(["jest", "mocha", "pytest", "cargo", "go"])("a recorded log of %s give
   expect(failures.join("\n")).toMatch(/wrong.*(Received: 3|3 == 4|3 != 4|right: 4|got 2)/is);
 });
 
+test("tape's summary, which lines its figures up, gives counts", () => {
+  const { counts, failures } = resultsOf(
+    "TAP version 13\nok 1 a\nnot ok 2 b\n\n1..2\n# tests 2\n# pass  1\n# fail  1\n",
+  );
+
+  expect([counts, failures]).toEqual([{ passed: 1, failed: 1, skipped: 0 }, [expect.stringContaining("not ok 2 b")]]);
+});
+
 describe("a coverage report", () => {
   const cobertura = `<?xml version="1.0" ?><coverage line-rate="0.5"><sources><source>src</source></sources>
     <packages><package><classes><class filename="cart.py">
@@ -195,5 +203,12 @@ src/cart.py:\n  lines 3-7\n  functions unused (line 7)\n  branches at lines 2`);
       failure("No coverage report was written"),
       { text: expect.stringContaining("50%") },
     ]);
+  });
+
+  test("comes with the command and its output if that failed", async () => {
+    const command = "cp two.info lcov.info; ls absent";
+    const { texts } = await run(together(gaps({ command })), { files });
+
+    expect(texts()[0]).toMatch(/Failed.*\$ cp two\.info.*No such file.*50%/s);
   });
 });

@@ -185,7 +185,7 @@ async function carryOut({ commands: [command = "", ...rest], reports }: Job, con
   const before = reports.map(stampOf);
   for (const path of reports) if (path.startsWith(`${request.scratch}/`)) mkdirSync(dirname(path), { recursive: true });
 
-  const { text } = await testWith(command, ROOM_FOR_FAILURES, context);
+  const { ok, text } = await testWith(command, ROOM_FOR_FAILURES, context);
   const said = [text];
   for (const each of rest) said.push(headAndTail((await runLine(each, context)).output.trim(), 500));
 
@@ -196,5 +196,6 @@ async function carryOut({ commands: [command = "", ...rest], reports }: Job, con
 a \`command\` that writes lcov or Cobertura, with its file as \`report\`.\n\n${said.join("\n")}`);
   }
   if ((await host.judgeRead(path)) !== "allow") throw new ToolError(`Give \`report\` alone to ask for ${path}.`);
-  return { path, tests: text.split("\n", 1)[0] };
+  // After a failure the figures may be of little, so the agent must see why.
+  return { path, tests: ok ? text.split("\n", 1)[0] : text };
 }

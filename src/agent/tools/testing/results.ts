@@ -41,7 +41,7 @@ function tally(summary: string): Counts {
 }
 
 function nodeCounts(summary: string): Counts {
-  const of = (words: string) => sumOf(summary, `(?:${words}) (\\d+)`);
+  const of = (words: string) => sumOf(summary, `(?:${words}) +(\\d+)`);
   return { passed: of("pass"), failed: of("fail|cancelled"), skipped: of("skipped|todo") };
 }
 
@@ -61,8 +61,8 @@ const FORMATS: Record<string, Format> = {
     counts: tally,
     failure: /^ {2}\d+\) (.*\n {7})*.*:\n(\n| {3}.*\n)*/gm,
   },
-  "node, as TAP": {
-    summary: /^# tests \d+(\n# \w+ \d+)+/gm,
+  "node as TAP, and tape": {
+    summary: /^# tests \d+(\n# \w+ +\d+)+/gm,
     counts: nodeCounts,
     // A file that cannot be loaded says why in the comments above its entry. A suite only repeats its tests.
     failure:
