@@ -209,6 +209,6 @@ src/cart.py:\n  lines 3-7\n  functions unused (line 7)\n  branches at lines 2`);
     const command = "cp two.info lcov.info; ls absent";
     const { texts } = await run(together(gaps({ command })), { files });
 
-    expect(texts()[0]).toMatch(/Failed.*\$ cp two\.info.*No such file.*50%/s);
+    expect(texts()[0]).toMatch(/Failed.*\$ cp two\.info.*No such file.*delete that before you finish.*50%/s);
   });
 });

@@ -33,7 +33,7 @@ function coverageTool(description: string, describe: (files: Files) => string[])
         const files = sourcesIn(coverage, path);
         return files.length > 0
           ? [totals(files), ...describe(files)].join("\n")
-          : `No source file in ${path} was measured.`;
+          : `No source file in ${path} was measured. If the command is at fault, give another as \`command\`.`;
       }),
   });
 }
@@ -119,6 +119,7 @@ const USUAL_REPORTS = [
   ...["coverage.xml", "cobertura.xml", "coverage/cobertura-coverage.xml", "coverage/coverage.xml"],
 ];
 const USUAL_SCRIPTS = ["test:coverage", "coverage", "test:cov"];
+const LEFT_BEHIND = "Unless git ignores what this command wrote, delete that before you finish, or it is committed.";
 const ROOM_FOR_FAILURES = 3000;
 
 /**
@@ -161,7 +162,8 @@ function planCoverage(
       for (const job of jobs) {
         const { path, tests } = await carryOut(job, context);
         await read(path);
-        notes.push(`Tests: ${tests}\nReport: ${path}`);
+        const isInWork = !isInside(context.request.scratch, absolutePath(worktree, path));
+        notes.push(`Tests: ${tests}\nReport: ${path}${isInWork ? `\n${LEFT_BEHIND}` : ""}`);
       }
       return [...notes, describe(coverage)].join("\n\n");
     },
