@@ -4,10 +4,12 @@ import type { SubAgentName } from "../../workflow/role.ts";
 import type { RunHost, SpendDetails } from "../backend.ts";
 import type { MessageOf, Response } from "./protocol.ts";
 
+const IDS_KEPT = 2000;
+
 type Totals = MessageOf<"result">["modelUsage"];
 
 export class Meter {
-  private readonly counted = new Set<string>();
+  private counted = new Set<string>();
   private readonly spent = new Map<string, Usage>();
   private readonly searches = new Map<string, number>();
   /** The sub-agent that last used each model since the totals came. The next totals' surplus is taken to be its output. */
@@ -42,6 +44,8 @@ export class Meter {
   count({ id, model, usage }: Response, subAgent?: SubAgentName): void {
     if (this.counted.has(id)) return;
     this.counted.add(id);
+    // Memory must not grow with the length of a run. A response's blocks come close together, so old ids can go.
+    if (this.counted.size > IDS_KEPT) this.counted = new Set([...this.counted].slice(-IDS_KEPT / 2));
     if (subAgent) this.lastSubAgents.set(model, subAgent);
     this.spend(model, usageOf(usage), { subAgent });
   }
